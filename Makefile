@@ -1,0 +1,65 @@
+# `make` builds the library and the command under $(BUILD), and installs nothing.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+WERROR ?= -Werror
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+PP_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Icore -Icore/include
+PP_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
+LIB_LIBS := -ldw -lelf -liberty -lz
+CLI_LIBS := -ljansson
+
+CLI_SOURCES := $(wildcard core/cli/*.c)
+LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard core/*/*.c arch/*.c))
+UNIT_SOURCES := $(wildcard cases/unit/test_*.c)
+
+LIB := $(BUILD)/libprobeproof.a
+CLI := $(BUILD)/probeproof
+
+.PHONY: all clean check-quick check-unit check-sanitized check-offline print-cflags
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(LIB) $(CLI)
+
+# Optional dependencies, the runner's targets and packaging each add to the variables above.
+include $(wildcard core/*/*.mk runner/*.mk ci/*.mk)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LINK = $(CC) $(PP_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
+UNIT_TESTS := $(UNIT_SOURCES:cases/unit/%.c=$(BUILD)/unit/%)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(PP_CPPFLAGS) $(CPPFLAGS) $(PP_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIB): $(call objects,$(LIB_SOURCES))
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(CLI): $(call objects,$(CLI_SOURCES)) $(LIB)
+	$(LINK) $(CLI_LIBS) $(LIB_LIBS)
+
+$(BUILD)/unit/%: $(BUILD)/obj/cases/unit/%.o $(LIB)
+	@mkdir -p $(@D)
+	$(LINK) -lcmocka $(LIB_LIBS)
+
+check-unit: $(UNIT_TESTS)
+	@set -e; for test in $^; do echo "$$test"; "$$test"; done
+
+check-sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)' check-unit
+
+check-offline: $(CLI)
+	PROBEPROOF=$(abspath $(CLI)) /usr/bin/python3 -m pytest -q -n auto cases/offline
+
+check-quick: check-unit check-offline
+
+# For clang-tidy and editors.
+print-cflags:
+	@echo $(PP_CPPFLAGS) $(PP_CFLAGS)
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(patsubst %.o,%.d,$(call objects,$(LIB_SOURCES) $(CLI_SOURCES) $(UNIT_SOURCES)))
