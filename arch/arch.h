@@ -1,0 +1,235 @@
+/* What differs by ABI. Hooks take and return plain data; an optional one may be NULL. */
+#ifndef PP_ARCH_H
+#define PP_ARCH_H
+
+#include "base/reader.h"
+
+enum {
+	PP_NO_DWARF = -1
+};
+
+/* One word of the kernel's pt_regs. */
+struct pp_reg {
+	const char *name;  /* tracefs name, without the '%' */
+	int dwarf;	   /* or PP_NO_DWARF */
+	uint32_t offset;   /* in pt_regs */
+	const char *alias; /* another name that tracefs takes, or NULL */
+	bool bpf_only;	   /* tracefs has no name for it */
+};
+
+enum pp_probe_kind {
+	PP_KPROBE,
+	PP_UPROBE,
+};
+
+/* An ELF file, as far as hooks need it. */
+struct pp_abi_file {
+	uint32_t e_flags;
+	/* Reads the word at a link-time address, with relative relocations applied. */
+	bool (*read_word)(void *context, uint64_t address, uint64_t *out);
+	void *context;
+};
+
+struct pp_raw_symbol {
+	const char *name;
+	const char *section; /* its section's name, or "" */
+	uint64_t value;
+	uint8_t type; /* STT_* */
+	uint8_t other;
+};
+
+struct pp_decoded_symbol {
+	const char *name;    /* points into the raw name */
+	uint64_t address;    /* of the code itself */
+	uint8_t local_entry; /* where calls from the same file enter */
+	bool alternate_isa;  /* the code is in pp_arch.alternate_isa */
+	bool is_mapping;     /* marks code or data, and names nothing */
+};
+
+struct pp_entry_query {
+	enum pp_probe_kind kind;
+	bool is_return;
+	bool has_elf_symbol; /* false with kallsyms alone */
+	uint8_t local_entry;
+	struct pp_bytes code; /* the function as it is in the file; may be empty */
+};
+
+enum pp_flow {
+	PP_FLOW_NEXT,
+	PP_FLOW_CALL,
+	PP_FLOW_JUMP,
+	PP_FLOW_INDIRECT_JUMP,
+	PP_FLOW_RETURN, /* or a trap; a conditional one if a kernel's WARN resumes after it */
+};
+
+/* What an instruction's bytes say about control flow. */
+struct pp_step {
+	uint8_t length;
+	enum pp_flow flow;
+	bool conditional; /* may also go on to the next instruction */
+	uint64_t target;  /* of a direct jump or call, else 0 */
+};
+
+/* A parameter or result, as calling conventions see it. */
+struct pp_abi_type {
+	enum {
+		PP_ABI_VOID,
+		PP_ABI_INTEGER, /* also pointers */
+		PP_ABI_FLOAT,	/* real and binary */
+		/* A plain struct or union with no floating-point or misaligned member. */
+		PP_ABI_INTEGER_RECORD,
+		PP_ABI_OTHER,
+	} class;
+	uint64_t size;
+	unsigned alignment;
+};
+
+enum {
+	PP_MAX_SLOT_REGS = 8
+};
+
+/* Where a parameter is at the function's entry, or a result at its return. */
+struct pp_abi_slot {
+	enum {
+		PP_SLOT_UNKNOWN, /* the back end cannot vouch for it */
+		PP_SLOT_FLOAT_REGISTER,
+		PP_SLOT_REGISTERS,
+		PP_SLOT_STACK,
+	} kind;
+	bool by_reference; /* the slot holds the object's address */
+	/* In memory order, a word each; an object smaller than a word is in the low bits. */
+	const struct pp_reg *regs[PP_MAX_SLOT_REGS];
+	unsigned reg_count;
+	int64_t stack_offset; /* of the object's first byte, from the stack pointer at entry */
+};
+
+struct pp_abi_call {
+	enum pp_probe_kind kind; /* a kernel may have its own convention */
+	uint32_t e_flags;
+	bool variadic;
+	struct pp_abi_type result;
+	const struct pp_abi_type *params;
+	size_t param_count;
+};
+
+/* An SDT operand, after its "SIZE@": symbol + base + index * scale + displacement. */
+struct pp_sdt_operand {
+	bool in_memory; /* the sum is the value's address, not the value */
+	const struct pp_reg *base, *index;
+	unsigned scale;
+	unsigned base_shift; /* bits below the operand in its register: 8 for %ah */
+	int64_t displacement;
+	const char *symbol; /* points into the text; NULL if none */
+	size_t symbol_length;
+	const char *minus_symbol; /* a symbol whose address is subtracted from the sum, or NULL */
+};
+
+/* What C sources expect of the ABI, and clang's BPF target does not give them. */
+struct pp_c_target {
+	const char *kernel_name; /* its directory under the kernel's arch/ */
+	const char *triple;
+	const char *multiarch; /* Debian's name, if that is not the triple */
+	const char *macros;    /* NAME or NAME=VALUE, separated by spaces */
+};
+
+enum pp_relocation_effect {
+	PP_RELOCATION_SET,	/* to the target: symbol + addend */
+	PP_RELOCATION_RELATIVE, /* to the target's distance from the field */
+	PP_RELOCATION_ADD,
+	PP_RELOCATION_SUBTRACT,
+};
+
+enum {
+	PP_RELOCATION_ULEB128 = 0
+};
+
+/* A type of relocation that a module's DWARF or tables may hold. */
+struct pp_relocation {
+	uint32_t type;
+	enum pp_relocation_effect effect;
+	uint8_t bits; /* the field's width, or PP_RELOCATION_ULEB128 */
+};
+struct pp_syntax;
+
+struct pp_arch {
+	const char *name;
+	const char *uname; /* a glob for the machine names that uname gives */
+	uint16_t machine;
+	uint8_t word_size;
+	bool big_endian;
+	struct pp_c_target c;
+
+	const struct pp_reg *regs;
+	size_t reg_count;
+	const char *sp, *pc, *result; /* register names */
+	/* `count` DWARF numbers from `first` stand for those from zero again. */
+	struct {
+		uint16_t first, count;
+	} dwarf_synonyms;
+	/* $retval is not simply the result register. */
+	bool retval_is_altered;
+	/* The kernel cannot tell a user pointer from its own by its value. */
+	bool separate_user_space;
+	/* The name of a second instruction set, which uprobes cannot handle; or NULL. */
+	const char *alternate_isa;
+	/* Stack slots from this far above the CFA are filled by the caller, never by a spill. */
+	uint8_t stack_arguments_offset;
+	/* The bytes that kprobes must leave to ftrace, counted from an entry of ftrace's table. */
+	struct {
+		uint8_t offset, size;
+	} reserved_by_ftrace;
+	/* The kernel takes no kprobe on an instruction that is in its exception table. */
+	bool reserves_faulting_instructions;
+	/* Linux 5.10, whose features are assumed when none are known, has $argN. */
+	bool has_numbered_arguments;
+	/* Ends with a row of zeros. */
+	const struct pp_relocation *relocations;
+
+	const struct pp_syntax *syntax;
+
+	/* Optional. `out` arrives filled with the raw name and value. */
+	void (*decode_symbol)(const struct pp_abi_file *file, const struct pp_raw_symbol *raw,
+			      struct pp_decoded_symbol *out);
+	/* Optional. The offset from its symbol at which a function's probe sees every call. */
+	int (*entry_offset)(const struct pp_entry_query *query, uint64_t *out,
+			    struct pp_error *err);
+	/* Decodes the instruction at the start of `code`; false if it is cut short or invalid. */
+	bool (*step)(struct pp_bytes code, uint64_t address, struct pp_step *out);
+	/*
+	 * Why the kernel will not probe the instruction that starts at `offset` in a function, as a
+	 * noun phrase ("a locked instruction"); or NULL.
+	 */
+	const char *(*unprobeable)(enum pp_probe_kind kind, struct pp_bytes function,
+				   uint64_t offset);
+	/*
+	 * Optional. For an unprobeable instruction that does nothing but set registers: a bit for
+	 * the DWARF number of each. Else 0. A probe can move past it, and lose only what those
+	 * registers held.
+	 */
+	uint64_t (*only_sets)(struct pp_bytes code);
+	/* Fills one slot per parameter, and the result's. All arrive as PP_SLOT_UNKNOWN. */
+	void (*assign_slots)(const struct pp_arch *arch, const struct pp_abi_call *call,
+			     struct pp_abi_slot *params, struct pp_abi_slot *result);
+	int (*parse_sdt_operand)(const struct pp_arch *arch, const char *text,
+				 struct pp_sdt_operand *out, struct pp_error *err);
+};
+
+/* The registry, in the order that the documentation uses; NULL past its end. */
+const struct pp_arch *pp_arch_at(size_t index);
+/* NULL if no back end takes such a file. */
+const struct pp_arch *pp_arch_for_elf(uint16_t machine, unsigned word_size, bool big_endian);
+/* By uname's name for the machine; NULL if unknown. */
+const struct pp_arch *pp_arch_for_uname(const char *machine);
+
+/* These give NULL for a register that pt_regs lacks. */
+const struct pp_reg *pp_reg_by_name(const struct pp_arch *arch, const char *name);
+const struct pp_reg *pp_reg_by_dwarf(const struct pp_arch *arch, uint64_t number);
+/* For a name that a user typed, with or without its '%'. */
+int pp_reg_find(const struct pp_arch *arch, const char *name, const struct pp_reg **out,
+		struct pp_error *err);
+
+/* Walks from the function's start: PP_NOT_BOUNDARY or PP_BAD_INSTRUCTION if `offset` won't do. */
+int pp_arch_check_offset(const struct pp_arch *arch, enum pp_probe_kind kind,
+			 struct pp_bytes function, uint64_t offset, struct pp_error *err);
+
+#endif

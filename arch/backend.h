@@ -1,0 +1,146 @@
+/* What back ends share. Nothing outside arch/ includes this. */
+#ifndef PP_BACKEND_H
+#define PP_BACKEND_H
+
+#include <elf.h>
+
+#include "arch/syntax.h"
+
+extern const struct pp_arch pp_arch_x86_64, pp_arch_i386, pp_arch_aarch64, pp_arch_arm,
+	pp_arch_ppc64le, pp_arch_ppc64, pp_arch_s390x, pp_arch_riscv64;
+
+/* A row of a register table. */
+#define PP_REG(reg_name, number, at, ...)                                          \
+	{                                                                          \
+		.name = (reg_name), .dwarf = (number), .offset = (at), __VA_ARGS__ \
+	}
+
+/* Instructions. */
+
+static inline uint32_t pp_bits(uint64_t word, unsigned low, unsigned count)
+{
+	return (uint32_t)(word >> low & pp_bit_mask(count));
+}
+
+static inline struct pp_bytes pp_bytes_from(struct pp_bytes bytes, uint64_t offset)
+{
+	if (offset >= bytes.size)
+		return (struct pp_bytes){ 0 };
+	return (struct pp_bytes){ bytes.data + offset, bytes.size - offset };
+}
+
+/* False if `code` ends before the `size` bytes at `offset` do. */
+bool pp_code_word(struct pp_bytes code, uint64_t offset, unsigned size, bool big_endian,
+		  uint32_t *out);
+
+/* The instructions with (word & mask) == value. A table of them ends with a zero mask. */
+struct pp_encoding {
+	uint32_t mask, value;
+	const char *what;
+};
+
+/* The first matching row's `what`, which may be NULL to exempt it from later rows. */
+const char *pp_encoding_find(const struct pp_encoding *table, uint32_t word);
+
+enum pp_reservation_role {
+	PP_NO_RESERVATION,
+	PP_RESERVES,	      /* a load-reserved */
+	PP_NEEDS_RESERVATION, /* a store-conditional */
+};
+
+/*
+ * A reason if `offset` is in such a pair, else NULL. Kernels accept a probe there, but its trap
+ * drops the reservation and the program retries for ever.
+ */
+const char *pp_breaks_reservation(const struct pp_arch *arch,
+				  enum pp_reservation_role (*role)(uint32_t word),
+				  struct pp_bytes function, uint64_t offset);
+
+/* Whether `name` is '$', one of `letters`, and nothing more but an optional ".suffix". */
+bool pp_is_mapping_symbol(const char *name, const char *letters);
+
+/* What is known of a register while a far branch is read. A zeroed one is unknown. */
+struct pp_tracked {
+	enum {
+		PP_TRACKED_UNKNOWN,
+		PP_TRACKED_VALUE,
+		PP_TRACKED_LOADED, /* from the address in `value` */
+	} state;
+	uint64_t value;
+};
+
+struct pp_tracked pp_tracked_value(uint64_t value);
+struct pp_tracked pp_tracked_add(struct pp_tracked base, int64_t offset);
+struct pp_tracked pp_tracked_load(struct pp_tracked base, int64_t offset);
+/* Ends a far branch of `length` bytes; false if `destination` is unknown. */
+bool pp_tracked_branch(struct pp_tracked destination, uint64_t length, struct pp_far_branch *out);
+
+/* Disassembly. */
+
+/* A row of a mnemonic table: the flow without its prefix, then any further members. */
+#define PP_MNEMONIC(pattern, operand_pattern, kind, ...)                                  \
+	{                                                                                 \
+		.name = (pattern), .operands = (operand_pattern), .flow = PP_FLOW_##kind, \
+		__VA_ARGS__                                                               \
+	}
+#define PP_DIRECT(pattern, kind, ...) \
+	PP_MNEMONIC(pattern, NULL, kind, .read_target = pp_last_operand, __VA_ARGS__)
+
+/* All of `text` as a hexadecimal address, with or without "0x". */
+bool pp_read_address(const char *text, uint64_t *out);
+/* The last one, since the registers before it may look like numbers: "bne a5,a4,6da". */
+bool pp_last_operand(const char *operands, uint64_t *out);
+
+/* Calling conventions. */
+
+/* The argument registers and stack that are still free. */
+struct pp_slot_cursor {
+	const struct pp_arch *arch;
+	const uint8_t *regs; /* DWARF numbers */
+	unsigned reg_count, next_reg;
+	unsigned floats_left;
+	uint64_t stack_base; /* from the stack pointer at entry */
+	uint64_t stack_used;
+};
+
+/* These take nothing and give false when the object does not fit. */
+bool pp_slot_take_registers(struct pp_slot_cursor *cursor, uint64_t size, struct pp_abi_slot *slot);
+bool pp_slot_take_float(struct pp_slot_cursor *cursor, struct pp_abi_slot *slot);
+void pp_slot_take_stack(struct pp_slot_cursor *cursor, uint64_t size, unsigned alignment,
+			struct pp_abi_slot *slot);
+/* The next register, or else stack word, for the object's address. */
+void pp_slot_take_reference(struct pp_slot_cursor *cursor, struct pp_abi_slot *slot);
+/* For an object that starts in the last registers and ends on the stack; its slot stays unknown. */
+void pp_slot_skip_split(struct pp_slot_cursor *cursor, uint64_t size);
+
+/* Whether the type's class and size are enough to place it. */
+bool pp_abi_type_is_plain(const struct pp_abi_type *type);
+
+/* Places one plain parameter; false if neither it nor those after it can be vouched for. */
+typedef bool pp_slot_rule(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
+			  struct pp_abi_slot *slot);
+void pp_slots_assign(struct pp_slot_cursor *cursor, const struct pp_abi_call *call,
+		     pp_slot_rule *rule, struct pp_abi_slot *params);
+
+/* Assembler operands. Each pp_take_ skips blanks, and moves *text only when it gives true. */
+
+bool pp_take(const char **text, const char *literal);
+bool pp_take_number(const char **text, int64_t *out);
+/* `prefix` and a decimal number below `limit`, as a whole word. */
+bool pp_take_numbered(const char **text, const char *prefix, unsigned limit, unsigned *out);
+/* `word`, where no letter or digit follows. */
+bool pp_take_word(const char **text, const char *word);
+/* A register by its name in the table. */
+bool pp_take_register(const char **text, const struct pp_arch *arch, const struct pp_reg **out);
+/* A sum of numbers and at most one symbol, which is added to the operand. */
+bool pp_take_sum(const char **text, struct pp_sdt_operand *operand);
+
+/* Arm's optional ", lsl #N" after an index register; false if something else follows a comma. */
+bool pp_take_index_shift(const char **text, struct pp_sdt_operand *operand);
+
+/* Ends a parse: an error unless it is `understood` and nothing is left in `rest`. */
+int pp_sdt_finish(bool understood, const char *text, const char *rest, struct pp_error *err);
+int pp_sdt_fail_float(const char *text, struct pp_error *err);
+int pp_sdt_fail_thread_local(const char *text, struct pp_error *err);
+
+#endif

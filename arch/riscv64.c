@@ -1,0 +1,395 @@
+/* riscv64. */
+#include "arch/backend.h"
+
+#define X(n, name) PP_REG(name, n, 8 * (n))
+
+static const struct pp_reg regs[] = {
+	X(1, "ra"),
+	X(2, "sp"),
+	X(3, "gp"),
+	X(4, "tp"),
+	X(5, "t0"),
+	X(6, "t1"),
+	X(7, "t2"),
+	X(8, "s0"),
+	X(9, "s1"),
+	X(10, "a0"),
+	X(11, "a1"),
+	X(12, "a2"),
+	X(13, "a3"),
+	X(14, "a4"),
+	X(15, "a5"),
+	X(16, "a6"),
+	X(17, "a7"),
+	X(18, "s2"),
+	X(19, "s3"),
+	X(20, "s4"),
+	X(21, "s5"),
+	X(22, "s6"),
+	X(23, "s7"),
+	X(24, "s8"),
+	X(25, "s9"),
+	X(26, "s10"),
+	X(27, "s11"),
+	X(28, "t3"),
+	X(29, "t4"),
+	X(30, "t5"),
+	X(31, "t6"),
+	PP_REG("epc", PP_NO_DWARF, 0),
+	PP_REG("status", PP_NO_DWARF, 256),
+	PP_REG("badaddr", PP_NO_DWARF, 264),
+	PP_REG("cause", PP_NO_DWARF, 272),
+	PP_REG("orig_a0", PP_NO_DWARF, 280),
+};
+
+enum {
+	RA = 1,
+	FTRACE_SITE_SIZE = 8,
+	OP_FENCE = 0x0f,
+	OP_AUIPC = 0x17,
+	OP_BRANCH = 0x63,
+	OP_JALR = 0x67,
+	OP_JAL = 0x6f,
+	OP_SYSTEM = 0x73,
+	EBREAK = 0x00100073,
+	SRET = 0x10200073,
+	C_EBREAK = 0x9002,
+};
+
+/* Symbols. */
+
+static void decode_symbol(const struct pp_abi_file *file, const struct pp_raw_symbol *raw,
+			  struct pp_decoded_symbol *out)
+{
+	(void)file;
+	/* Relocations keep the assembler's local labels in the symbol table. */
+	out->is_mapping = pp_is_mapping_symbol(raw->name, "xd") ||
+			  pp_starts_with(raw->name, "$xrv") ||
+			  (raw->type == STT_NOTYPE && pp_starts_with(raw->name, ".L") &&
+			   !pp_starts_with(raw->name, ".LANCHOR"));
+}
+
+static bool starts_with_ftrace_site(struct pp_bytes code)
+{
+	static const uint8_t compressed_nops[FTRACE_SITE_SIZE] = { 1, 0, 1, 0, 1, 0, 1, 0 };
+	static const uint8_t nops[FTRACE_SITE_SIZE] = { 0x13, 0, 0, 0, 0x13, 0, 0, 0 };
+
+	return code.size > FTRACE_SITE_SIZE &&
+	       (memcmp(code.data, compressed_nops, FTRACE_SITE_SIZE) == 0 ||
+		memcmp(code.data, nops, FTRACE_SITE_SIZE) == 0);
+}
+
+/* The kernel refuses a kprobe on the ftrace site, yet counts only offset 0 as the entry. */
+static int entry_offset(const struct pp_entry_query *query, uint64_t *out, struct pp_error *err)
+{
+	bool has_site = query->kind == PP_KPROBE &&
+			(!query->code.size || starts_with_ftrace_site(query->code));
+
+	if (has_site && query->is_return)
+		return pp_fail(
+			err, PP_NOT_ENTRY,
+			"a riscv64 kernel takes a return probe only at offset 0, which ftrace "
+			"reserves; probe the function's last line instead");
+	*out = has_site ? FTRACE_SITE_SIZE : 0;
+	return 0;
+}
+
+/* Instructions. */
+
+/* Gives the length, or 0. */
+static unsigned read_insn(struct pp_bytes code, uint64_t offset, uint32_t *out)
+{
+	if (!pp_code_word(code, offset, 2, false, out))
+		return 0;
+	if ((*out & 3) != 3)
+		return 2;
+	return pp_code_word(code, offset, 4, false, out) ? 4 : 0;
+}
+
+/* `order` says which bit of the immediate each instruction bit holds, from bit `top` down. */
+static uint64_t unscramble(uint32_t word, unsigned top, const int8_t *order, size_t count)
+{
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (order[i] >= 0)
+			value |= (uint64_t)pp_bits(word, top - i, 1) << order[i];
+	return (uint64_t)pp_sign_extend(value, order[0] + 1);
+}
+
+static enum pp_flow register_flow(unsigned link, unsigned base)
+{
+	return link ? PP_FLOW_CALL : base == RA ? PP_FLOW_RETURN : PP_FLOW_INDIRECT_JUMP;
+}
+
+static void step_compressed(uint32_t word, uint64_t address, struct pp_step *out)
+{
+	static const int8_t jump[] = { 11, 4, 9, 8, 10, 6, 7, 3, 2, 1, 5 };
+	static const int8_t branch[] = { 8, 4, 3, -1, -1, -1, 7, 6, 2, 1, 5 };
+
+	if ((word & 0xe003) == 0xa001) { /* c.j */
+		out->flow = PP_FLOW_JUMP;
+		out->target = address + unscramble(word, 12, jump, PP_COUNT(jump));
+	} else if ((word & 0xc003) == 0xc001) { /* c.beqz, c.bnez */
+		out->flow = PP_FLOW_JUMP;
+		out->conditional = true;
+		out->target = address + unscramble(word, 12, branch, PP_COUNT(branch));
+	} else if ((word & 0xe07f) == 0x8002 && pp_bits(word, 7, 5)) { /* c.jr, c.jalr */
+		out->flow = register_flow(pp_bits(word, 12, 1), pp_bits(word, 7, 5));
+	}
+}
+
+static void step_full(uint32_t word, uint64_t address, struct pp_step *out)
+{
+	unsigned link = pp_bits(word, 7, 5);
+
+	if ((word & 0x7f) == OP_JAL) {
+		uint32_t distance = pp_bits(word, 31, 1) << 20 | pp_bits(word, 12, 8) << 12 |
+				    pp_bits(word, 20, 1) << 11 | pp_bits(word, 21, 10) << 1;
+
+		out->flow = link ? PP_FLOW_CALL : PP_FLOW_JUMP;
+		out->target = address + (uint64_t)pp_sign_extend(distance, 21);
+	} else if ((word & 0x7f) == OP_BRANCH) {
+		uint32_t distance = pp_bits(word, 31, 1) << 12 | pp_bits(word, 7, 1) << 11 |
+				    pp_bits(word, 25, 6) << 5 | pp_bits(word, 8, 4) << 1;
+
+		out->flow = PP_FLOW_JUMP;
+		out->conditional = true;
+		out->target = address + (uint64_t)pp_sign_extend(distance, 13);
+	} else if ((word & 0x7f) == OP_JALR) {
+		out->flow = register_flow(link, pp_bits(word, 15, 5));
+	} else if (word == SRET) {
+		out->flow = PP_FLOW_RETURN;
+	}
+}
+
+static bool step(struct pp_bytes code, uint64_t address, struct pp_step *out)
+{
+	uint32_t word;
+	unsigned length = read_insn(code, 0, &word);
+
+	if (!length)
+		return false;
+	*out = (struct pp_step){ .length = (uint8_t)length };
+	if (word == EBREAK || word == C_EBREAK) {
+		out->flow = PP_FLOW_RETURN;
+		out->conditional = true;
+	} else if (length == 2) {
+		step_compressed(word, address, out);
+	} else {
+		step_full(word, address, out);
+	}
+	return true;
+}
+
+static enum pp_reservation_role reservation_role(uint32_t word)
+{
+	if ((word & 0xf000607f) != 0x1000202f)
+		return PP_NO_RESERVATION;
+	return pp_bits(word, 27, 1) ? PP_NEEDS_RESERVATION : PP_RESERVES;
+}
+
+static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function, uint64_t offset)
+{
+	uint32_t word;
+
+	if (!read_insn(function, offset, &word))
+		return "an invalid instruction";
+	if (kind == PP_KPROBE && offset < FTRACE_SITE_SIZE && starts_with_ftrace_site(function))
+		return "the ftrace site in a function's first 8 bytes";
+	if (word == C_EBREAK || (word & 0x7f) == OP_SYSTEM)
+		return "a system instruction";
+	if ((word & 0x7f) == OP_FENCE)
+		return "a fence";
+	return pp_breaks_reservation(&pp_arch_riscv64, reservation_role, function, offset);
+}
+
+/* The calling convention. */
+
+static bool place(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
+		  struct pp_abi_slot *slot)
+{
+	if (type->class == PP_ABI_FLOAT && type->size <= 8 && pp_slot_take_float(cursor, slot))
+		return true;
+	if (type->size > 16)
+		pp_slot_take_reference(cursor, slot);
+	else if (cursor->next_reg == cursor->reg_count)
+		pp_slot_take_stack(cursor, type->size, type->alignment, slot);
+	else if (!pp_slot_take_registers(cursor, type->size, slot))
+		pp_slot_skip_split(cursor, type->size);
+	return true;
+}
+
+static void assign_slots(const struct pp_arch *arch, const struct pp_abi_call *call,
+			 struct pp_abi_slot *params, struct pp_abi_slot *result)
+{
+	static const uint8_t a0_to_a7[] = { 10, 11, 12, 13, 14, 15, 16, 17 };
+	unsigned float_abi = call->e_flags & EF_RISCV_FLOAT_ABI;
+	struct pp_slot_cursor in = { .arch = arch,
+				     .regs = a0_to_a7,
+				     .reg_count = 8,
+				     .floats_left = float_abi == EF_RISCV_FLOAT_ABI_SOFT ? 0 : 8 };
+	struct pp_slot_cursor out = in;
+
+	if (float_abi != EF_RISCV_FLOAT_ABI_SOFT && float_abi != EF_RISCV_FLOAT_ABI_DOUBLE)
+		return;
+	if (call->result.class != PP_ABI_VOID) {
+		if (!pp_abi_type_is_plain(&call->result))
+			return;
+		if (call->result.size > 16)
+			in.next_reg++;
+		else
+			place(&out, &call->result, result);
+	}
+	pp_slots_assign(&in, call, place, params);
+}
+
+/* SDT operands. */
+
+static bool take_register(const char **text, const struct pp_arch *arch, const struct pp_reg **out)
+{
+	unsigned number;
+
+	if (pp_take_word(text, "zero"))
+		number = 0;
+	else if (pp_take_word(text, "fp"))
+		number = 8;
+	else if (!pp_take_numbered(text, "x", 32, &number))
+		return pp_take_register(text, arch, out);
+	*out = pp_reg_by_dwarf(arch, number);
+	return true;
+}
+
+/* REGISTER, NUMBER, OFFSET(BASE) or %lo(SYMBOL)(BASE) */
+static int parse_sdt_operand(const struct pp_arch *arch, const char *text,
+			     struct pp_sdt_operand *out, struct pp_error *err)
+{
+	const char *at = text;
+	bool understood = true;
+	unsigned number;
+
+	*out = (struct pp_sdt_operand){ .scale = 1 };
+	if (pp_take(&at, "%tprel"))
+		return pp_sdt_fail_thread_local(text, err);
+	if (pp_take_numbered(&at, "fa", 8, &number) || pp_take_numbered(&at, "fs", 12, &number) ||
+	    pp_take_numbered(&at, "ft", 12, &number))
+		return pp_sdt_fail_float(text, err);
+	if (!take_register(&at, arch, &out->base)) {
+		understood = pp_take(&at, "%lo(") ? pp_take_sum(&at, out) && pp_take(&at, ")")
+						  : pp_take_number(&at, &out->displacement);
+		out->in_memory = pp_take(&at, "(");
+		if (out->in_memory)
+			understood = understood && take_register(&at, arch, &out->base) &&
+				     pp_take(&at, ")");
+		/* The linker may have deleted the instruction that loads the upper part. */
+		if (out->symbol)
+			out->base = NULL;
+	}
+	return pp_sdt_finish(understood, text, at, err);
+}
+
+#ifndef R_RISCV_SET_ULEB128
+#define R_RISCV_SET_ULEB128 60
+#define R_RISCV_SUB_ULEB128 61
+#endif
+
+/* The linker may shorten code, so even the distances within a function are left to it. */
+static const struct pp_relocation relocations[] = {
+	{ R_RISCV_64, PP_RELOCATION_SET, 64 },
+	{ R_RISCV_32, PP_RELOCATION_SET, 32 },
+	{ R_RISCV_32_PCREL, PP_RELOCATION_RELATIVE, 32 },
+	{ R_RISCV_SET6, PP_RELOCATION_SET, 6 },
+	{ R_RISCV_SET8, PP_RELOCATION_SET, 8 },
+	{ R_RISCV_SET16, PP_RELOCATION_SET, 16 },
+	{ R_RISCV_SET32, PP_RELOCATION_SET, 32 },
+	{ R_RISCV_ADD8, PP_RELOCATION_ADD, 8 },
+	{ R_RISCV_ADD16, PP_RELOCATION_ADD, 16 },
+	{ R_RISCV_ADD32, PP_RELOCATION_ADD, 32 },
+	{ R_RISCV_ADD64, PP_RELOCATION_ADD, 64 },
+	{ R_RISCV_SUB6, PP_RELOCATION_SUBTRACT, 6 },
+	{ R_RISCV_SUB8, PP_RELOCATION_SUBTRACT, 8 },
+	{ R_RISCV_SUB16, PP_RELOCATION_SUBTRACT, 16 },
+	{ R_RISCV_SUB32, PP_RELOCATION_SUBTRACT, 32 },
+	{ R_RISCV_SUB64, PP_RELOCATION_SUBTRACT, 64 },
+	{ R_RISCV_SET_ULEB128, PP_RELOCATION_SET, PP_RELOCATION_ULEB128 },
+	{ R_RISCV_SUB_ULEB128, PP_RELOCATION_SUBTRACT, PP_RELOCATION_ULEB128 },
+	{ 0 },
+};
+
+/* Disassembly. */
+
+static const struct pp_mnemonic mnemonics[] = {
+	PP_MNEMONIC("jal", "zero,*", JUMP, .read_target = pp_last_operand),
+	PP_DIRECT("jal", CALL),
+	PP_DIRECT("j", JUMP),
+	PP_MNEMONIC("ret", NULL, RETURN),
+	PP_MNEMONIC("sret", NULL, RETURN),
+	PP_MNEMONIC("jr", "ra", RETURN),
+	PP_MNEMONIC("jalr", "zero,0(ra)", RETURN),
+	PP_MNEMONIC("jr", NULL, INDIRECT_JUMP),
+	PP_MNEMONIC("jalr", "zero,*", INDIRECT_JUMP),
+	PP_MNEMONIC("jalr", NULL, CALL),
+	PP_DIRECT("b%", JUMP),
+	{ 0 },
+};
+
+/* auipc, an optional ld, and jalr. */
+static bool read_far_branch(const struct pp_far_query *query, struct pp_far_branch *out)
+{
+	struct pp_tracked x[32] = { 0 };
+	unsigned length;
+	uint32_t word;
+
+	for (uint64_t at = 0; (length = read_insn(query->code, at, &word)); at += length) {
+		struct pp_tracked *to = &x[pp_bits(word, 7, 5)], from = x[pp_bits(word, 15, 5)];
+		int64_t immediate = pp_sign_extend(word >> 20, 12);
+
+		if ((word & 0x7f) == OP_AUIPC)
+			*to = pp_tracked_add(pp_tracked_value(query->address + at),
+					     pp_sign_extend(word & 0xfffff000, 32));
+		else if ((word & 0x707f) == 0x3003) /* ld */
+			*to = pp_tracked_load(from, immediate);
+		else if ((word & 0x707f) == OP_JALR)
+			return pp_tracked_branch(pp_tracked_add(from, immediate), at + 4, out);
+		else if ((word & 0xe07f) == 0x8002) /* c.jr, c.jalr */
+			return pp_tracked_branch(*to, at + 2, out);
+		else
+			break;
+	}
+	return false;
+}
+
+static const struct pp_syntax syntax = {
+	.triple = "riscv64-linux-gnu",
+	.mnemonics = mnemonics,
+	.conditions = PP_LIST("eq", "ne", "lt", "ge", "gt", "le", "ltu", "geu", "gtu", "leu", "eqz",
+			      "nez", "lez", "gez", "ltz", "gtz"),
+	.comment = "#",
+	.offset_table_reads = PP_LIST("add *", "lw *", "lwu *"),
+	.address_table_reads = PP_LIST("ld *,0(*"),
+	.read_far_branch = read_far_branch,
+};
+
+const struct pp_arch pp_arch_riscv64 = {
+	.name = "riscv64",
+	.uname = "riscv64",
+	.c = { .kernel_name = "riscv",
+	       .triple = "riscv64-linux-gnu",
+	       .macros = "__riscv __riscv_xlen=64 __riscv_flen=64 __riscv_float_abi_double" },
+	.machine = EM_RISCV,
+	.word_size = 8,
+	.regs = regs,
+	.reg_count = PP_COUNT(regs),
+	.sp = "sp",
+	.pc = "epc",
+	.result = "a0",
+	.reserved_by_ftrace = { .size = FTRACE_SITE_SIZE },
+	.syntax = &syntax,
+	.decode_symbol = decode_symbol,
+	.entry_offset = entry_offset,
+	.relocations = relocations,
+	.step = step,
+	.unprobeable = unprobeable,
+	.assign_slots = assign_slots,
+	.parse_sdt_operand = parse_sdt_operand,
+};

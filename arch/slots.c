@@ -1,0 +1,73 @@
+/* The steps that calling conventions are made of. */
+#include "arch/backend.h"
+
+static uint64_t words_in(const struct pp_slot_cursor *cursor, uint64_t size)
+{
+	return (size + cursor->arch->word_size - 1) / cursor->arch->word_size;
+}
+
+bool pp_slot_take_registers(struct pp_slot_cursor *cursor, uint64_t size, struct pp_abi_slot *slot)
+{
+	uint64_t words = words_in(cursor, size);
+
+	if (cursor->next_reg + words > cursor->reg_count)
+		return false;
+	slot->kind = PP_SLOT_REGISTERS;
+	slot->reg_count = (unsigned)words;
+	for (unsigned i = 0; i < words; i++)
+		slot->regs[i] = pp_reg_by_dwarf(cursor->arch, cursor->regs[cursor->next_reg++]);
+	return true;
+}
+
+bool pp_slot_take_float(struct pp_slot_cursor *cursor, struct pp_abi_slot *slot)
+{
+	if (!cursor->floats_left)
+		return false;
+	cursor->floats_left--;
+	slot->kind = PP_SLOT_FLOAT_REGISTER;
+	return true;
+}
+
+void pp_slot_take_stack(struct pp_slot_cursor *cursor, uint64_t size, unsigned alignment,
+			struct pp_abi_slot *slot)
+{
+	unsigned word = cursor->arch->word_size;
+	uint64_t padding = cursor->arch->big_endian && size < word ? word - size : 0;
+
+	if (alignment > word)
+		cursor->stack_used = (cursor->stack_used + alignment - 1) / alignment * alignment;
+	slot->kind = PP_SLOT_STACK;
+	slot->stack_offset = (int64_t)(cursor->stack_base + cursor->stack_used + padding);
+	cursor->stack_used += words_in(cursor, size) * word;
+}
+
+void pp_slot_take_reference(struct pp_slot_cursor *cursor, struct pp_abi_slot *slot)
+{
+	slot->by_reference = true;
+	if (!pp_slot_take_registers(cursor, cursor->arch->word_size, slot))
+		pp_slot_take_stack(cursor, cursor->arch->word_size, 0, slot);
+}
+
+void pp_slot_skip_split(struct pp_slot_cursor *cursor, uint64_t size)
+{
+	uint64_t on_stack = words_in(cursor, size) - (cursor->reg_count - cursor->next_reg);
+
+	cursor->next_reg = cursor->reg_count;
+	cursor->stack_used += on_stack * cursor->arch->word_size;
+}
+
+bool pp_abi_type_is_plain(const struct pp_abi_type *type)
+{
+	/* Languages and compilers disagree about empty and over-aligned records. */
+	return type->class != PP_ABI_VOID && type->class != PP_ABI_OTHER && type->size > 0 &&
+	       type->size <= UINT32_MAX && type->alignment <= 16;
+}
+
+void pp_slots_assign(struct pp_slot_cursor *cursor, const struct pp_abi_call *call,
+		     pp_slot_rule *rule, struct pp_abi_slot *params)
+{
+	for (size_t i = 0; i < call->param_count; i++)
+		if (!pp_abi_type_is_plain(&call->params[i]) ||
+		    !rule(cursor, &call->params[i], &params[i]))
+			return;
+}

@@ -1,0 +1,547 @@
+/* x86_64 and i386. */
+#include "arch/backend.h"
+#include "arch/x86_decode.h"
+
+static const struct pp_reg x86_64_regs[] = {
+	PP_REG("ax", 0, 80),   PP_REG("dx", 1, 96),   PP_REG("cx", 2, 88),
+	PP_REG("bx", 3, 40),   PP_REG("si", 4, 104),  PP_REG("di", 5, 112),
+	PP_REG("bp", 6, 32),   PP_REG("sp", 7, 152),  PP_REG("r8", 8, 72),
+	PP_REG("r9", 9, 64),   PP_REG("r10", 10, 56), PP_REG("r11", 11, 48),
+	PP_REG("r12", 12, 24), PP_REG("r13", 13, 16), PP_REG("r14", 14, 8),
+	PP_REG("r15", 15, 0),  PP_REG("ip", 16, 128), PP_REG("flags", 49, 144),
+	PP_REG("cs", 51, 136), PP_REG("ss", 52, 160), PP_REG("orig_ax", PP_NO_DWARF, 120),
+};
+
+static const struct pp_reg i386_regs[] = {
+	PP_REG("ax", 0, 24),
+	PP_REG("cx", 1, 4),
+	PP_REG("dx", 2, 8),
+	PP_REG("bx", 3, 0),
+	PP_REG("sp", 4, 60),
+	PP_REG("bp", 5, 20),
+	PP_REG("si", 6, 12),
+	PP_REG("di", 7, 16),
+	PP_REG("ip", 8, 48),
+	PP_REG("flags", 9, 56),
+	PP_REG("es", 40, 32),
+	PP_REG("cs", 41, 52),
+	PP_REG("ss", 42, 64),
+	PP_REG("ds", 43, 28),
+	PP_REG("fs", 44, 36),
+	PP_REG("gs", 45, 40),
+	PP_REG("orig_ax", PP_NO_DWARF, 44),
+};
+
+/* Instructions. */
+
+enum {
+	ESCAPED = 0x100,	    /* added to an opcode that follows 0F */
+	MODRM_ABSOLUTE_CALL = 0x15, /* relative to the next instruction in long mode */
+	MODRM_ABSOLUTE_JUMP = 0x25,
+	MODRM_EBX_JUMP = 0xa3,
+};
+
+/* -1 for the maps that hold no branch and nothing special. */
+static int legacy_opcode(const struct pp_x86_insn *insn)
+{
+	return insn->vector || insn->map > 1 ? -1 : insn->map * ESCAPED + insn->opcode;
+}
+
+static unsigned modrm_reg(const struct pp_x86_insn *insn)
+{
+	return pp_bits(insn->modrm, 3, 3);
+}
+
+static bool step(struct pp_bytes code, uint64_t address, bool long_mode, struct pp_step *out)
+{
+	struct pp_x86_insn insn;
+	uint64_t target;
+
+	if (!pp_x86_decode(code, long_mode, &insn))
+		return false;
+	*out = (struct pp_step){ .length = insn.length };
+	target = (address + insn.length + (uint64_t)insn.immediate) &
+		 pp_bit_mask(long_mode ? 64 : 32);
+	switch (legacy_opcode(&insn)) {
+	case 0xc7:
+		if (insn.modrm != 0xf8) /* xbegin */
+			break;
+		/* fall through */
+	case 0x70 ... 0x7f:
+	case 0xe0 ... 0xe3:
+	case ESCAPED + 0x80 ... ESCAPED + 0x8f:
+		out->conditional = true;
+		/* fall through */
+	case 0xe9:
+	case 0xeb:
+		out->flow = PP_FLOW_JUMP;
+		out->target = target;
+		break;
+	case 0xe8:
+		out->target = target;
+		/* fall through */
+	case 0x9a:
+		out->flow = PP_FLOW_CALL;
+		break;
+	case 0xea:
+		out->flow = PP_FLOW_INDIRECT_JUMP;
+		break;
+	case 0xff:
+		if (modrm_reg(&insn) >= 2 && modrm_reg(&insn) <= 5)
+			out->flow = modrm_reg(&insn) <= 3 ? PP_FLOW_CALL : PP_FLOW_INDIRECT_JUMP;
+		break;
+	case 0xcc:
+	case ESCAPED + 0x0b: /* ud2 */
+		out->conditional = true;
+		/* fall through */
+	case 0xc2:
+	case 0xc3:
+	case 0xca:
+	case 0xcb:
+	case 0xcf:
+	case ESCAPED + 0x07: /* sysret */
+	case ESCAPED + 0x35: /* sysexit */
+		out->flow = PP_FLOW_RETURN;
+		break;
+	default:
+		break;
+	}
+	return true;
+}
+
+static const char *refused_in_kernel(const struct pp_x86_insn *insn)
+{
+	switch (legacy_opcode(insn)) {
+	case 0xcc:
+	case ESCAPED + 0x0b:
+		return "a trap";
+	case 0x9a:
+	case 0xea:
+	case 0xcf:
+		return "a far branch";
+	case 0xff:
+		if (modrm_reg(insn) == 3 || modrm_reg(insn) == 5)
+			return "a far branch";
+		/* A paravirtual call has this form in the file, and is made direct at boot. */
+		if (insn->modrm == MODRM_ABSOLUTE_CALL)
+			return NULL;
+		if ((modrm_reg(insn) == 2 || modrm_reg(insn) == 4) && insn->modrm < 0xc0)
+			return "a branch through memory";
+		return NULL;
+	case ESCAPED + 0x01:
+		return (insn->modrm & 0xf8) == 0xc0 ? "a virtual-machine instruction" : NULL;
+	default:
+		return NULL;
+	}
+}
+
+/* Uprobes judge a vector instruction by its opcode byte, as if that stood alone. */
+static const char *refused_vector(uint8_t opcode, bool long_mode)
+{
+	static const uint8_t refused[] = { 0x07, 0x17, 0x1f, 0x6c, 0x6d, 0x6e, 0x6f, 0xcc,
+					   0xcd, 0xce, 0xcf, 0xe4, 0xe5, 0xe6, 0xe7, 0xec,
+					   0xed, 0xee, 0xef, 0xf1, 0xf4, 0xfa, 0xfb };
+	static const uint8_t refused_in_long_mode[] = { 0x06, 0x0e, 0x16, 0x1e, 0x27, 0x2f,
+							0x37, 0x3f, 0x60, 0x61, 0x62, 0x82,
+							0x9a, 0xd4, 0xd5, 0xd6, 0xea };
+
+	if (memchr(refused, opcode, sizeof(refused)) ||
+	    (long_mode && memchr(refused_in_long_mode, opcode, sizeof(refused_in_long_mode))))
+		return "a vector instruction that it takes for a privileged or invalid one";
+	if ((opcode & 0xf0) == 0x70 || opcode == 0x90 || opcode == 0xe8 || opcode == 0xe9 ||
+	    opcode == 0xeb)
+		return "a vector instruction that it would emulate as a branch";
+	return NULL;
+}
+
+static const char *refused_in_program(const struct pp_x86_insn *insn, bool long_mode)
+{
+	if (insn->lock)
+		return "a locked instruction";
+	if (insn->flat_segment)
+		return "an instruction with a segment or notrack prefix";
+	if (insn->vector)
+		return refused_vector(insn->opcode, long_mode);
+	switch (legacy_opcode(insn)) {
+	case 0x07:
+	case 0x1f:
+		return "a pop to a segment register";
+	case 0xcc ... 0xcf:
+	case 0xf1:
+		return "an interrupt instruction";
+	case 0x6c ... 0x6f:
+	case 0xe4 ... 0xe7:
+	case 0xec ... 0xef:
+	case 0xf4:
+	case 0xfa:
+	case 0xfb:
+		return "a privileged instruction";
+	case 0x70 ... 0x7f:
+	case 0xe8:
+	case 0xe9:
+	case 0xeb:
+	case ESCAPED + 0x80 ... ESCAPED + 0x8f:
+		return insn->operand_size ? "a branch with an operand-size prefix" : NULL;
+	default:
+		return NULL;
+	}
+}
+
+static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes code, bool long_mode)
+{
+	struct pp_x86_insn insn;
+
+	if (!pp_x86_decode(code, long_mode, &insn))
+		return "an invalid instruction";
+	if (legacy_opcode(&insn) == 0x17 || (legacy_opcode(&insn) == 0x8e && modrm_reg(&insn) == 2))
+		return "a load of the stack segment";
+	return kind == PP_KPROBE ? refused_in_kernel(&insn) : refused_in_program(&insn, long_mode);
+}
+
+static bool x86_64_step(struct pp_bytes code, uint64_t address, struct pp_step *out)
+{
+	return step(code, address, true, out);
+}
+
+static bool i386_step(struct pp_bytes code, uint64_t address, struct pp_step *out)
+{
+	return step(code, address, false, out);
+}
+
+static const char *x86_64_unprobeable(enum pp_probe_kind kind, struct pp_bytes function,
+				      uint64_t offset)
+{
+	return unprobeable(kind, pp_bytes_from(function, offset), true);
+}
+
+static const char *i386_unprobeable(enum pp_probe_kind kind, struct pp_bytes function,
+				    uint64_t offset)
+{
+	return unprobeable(kind, pp_bytes_from(function, offset), false);
+}
+
+/* Calling conventions. */
+
+static bool x86_64_place(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
+			 struct pp_abi_slot *slot)
+{
+	if (type->class == PP_ABI_FLOAT) {
+		/* long double goes on the stack, and __float128 of the same size does not. */
+		if (type->size > 8)
+			return false;
+		if (pp_slot_take_float(cursor, slot))
+			return true;
+	} else if (type->size <= 16 && pp_slot_take_registers(cursor, type->size, slot)) {
+		return true;
+	} else if (type->class == PP_ABI_INTEGER && type->size > 8) {
+		/* gcc and clang before 18 place an __int128 differently here. */
+		return false;
+	}
+	pp_slot_take_stack(cursor, type->size, type->alignment, slot);
+	return true;
+}
+
+static void x86_64_assign_slots(const struct pp_arch *arch, const struct pp_abi_call *call,
+				struct pp_abi_slot *params, struct pp_abi_slot *result)
+{
+	static const uint8_t di_si_dx_cx_r8_r9[] = { 5, 4, 1, 2, 8, 9 }, ax_dx[] = { 0, 1 };
+	struct pp_slot_cursor in = { .arch = arch,
+				     .regs = di_si_dx_cx_r8_r9,
+				     .reg_count = 6,
+				     .floats_left = 8,
+				     .stack_base = 8 };
+	struct pp_slot_cursor out = { .arch = arch, .regs = ax_dx, .reg_count = 2 };
+
+	if (call->result.class == PP_ABI_FLOAT) {
+		result->kind = PP_SLOT_FLOAT_REGISTER;
+	} else if (call->result.class != PP_ABI_VOID) {
+		if (!pp_abi_type_is_plain(&call->result))
+			return;
+		if (!pp_slot_take_registers(&out, call->result.size, result)) {
+			pp_slot_take_reference(&out, result);
+			in.next_reg++;
+		}
+	}
+	pp_slots_assign(&in, call, x86_64_place, params);
+}
+
+static bool i386_place(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
+		       struct pp_abi_slot *slot)
+{
+	if (type->alignment > 8 && type->size >= 16)
+		return false;
+	if (type->class != PP_ABI_FLOAT) {
+		if (pp_slot_take_registers(cursor, type->size, slot))
+			return true;
+		cursor->next_reg = cursor->reg_count;
+	}
+	pp_slot_take_stack(cursor, type->size, 0, slot);
+	return true;
+}
+
+/* The kernel is built with -mregparm=3 and -freg-struct-return. */
+static void i386_assign_slots(const struct pp_arch *arch, const struct pp_abi_call *call,
+			      struct pp_abi_slot *params, struct pp_abi_slot *result)
+{
+	static const uint8_t ax_dx_cx[] = { 0, 2, 1 };
+	bool kernel = call->kind == PP_KPROBE;
+	struct pp_slot_cursor in = { .arch = arch,
+				     .regs = ax_dx_cx,
+				     .reg_count = kernel && !call->variadic ? 3 : 0,
+				     .stack_base = 4 };
+	struct pp_slot_cursor out = { .arch = arch, .regs = ax_dx_cx, .reg_count = 2 };
+	const struct pp_abi_type *type = &call->result;
+	bool fits = type->size <= 8 && (type->size & (type->size - 1)) == 0;
+	struct pp_abi_slot hidden = { 0 };
+
+	if (type->class == PP_ABI_FLOAT && type->size <= 12) {
+		result->kind = PP_SLOT_FLOAT_REGISTER;
+	} else if (type->class != PP_ABI_VOID) {
+		if (!pp_abi_type_is_plain(type))
+			return;
+		if (fits && (type->class == PP_ABI_INTEGER || kernel)) {
+			pp_slot_take_registers(&out, type->size, result);
+		} else {
+			pp_slot_take_reference(&out, result);
+			pp_slot_take_reference(&in, &hidden);
+		}
+	}
+	pp_slots_assign(&in, call, i386_place, params);
+}
+
+/* SDT operands, in AT&T syntax. */
+
+struct named_register {
+	const struct pp_reg *reg;
+	unsigned size, shift;
+};
+
+static bool take_register(const char **text, const struct pp_arch *arch, struct named_register *out)
+{
+	static const char *const spellings[][5] = {
+		{ "rax", "eax", "ax", "al", "ah" }, { "rbx", "ebx", "bx", "bl", "bh" },
+		{ "rcx", "ecx", "cx", "cl", "ch" }, { "rdx", "edx", "dx", "dl", "dh" },
+		{ "rsi", "esi", "si", "sil" },	    { "rdi", "edi", "di", "dil" },
+		{ "rbp", "ebp", "bp", "bpl" },	    { "rsp", "esp", "sp", "spl" },
+		{ "r8", "r8d", "r8w", "r8b" },	    { "r9", "r9d", "r9w", "r9b" },
+		{ "r10", "r10d", "r10w", "r10b" },  { "r11", "r11d", "r11w", "r11b" },
+		{ "r12", "r12d", "r12w", "r12b" },  { "r13", "r13d", "r13w", "r13b" },
+		{ "r14", "r14d", "r14w", "r14b" },  { "r15", "r15d", "r15w", "r15b" },
+	};
+	const char *at = *text;
+
+	if (!pp_take(&at, "%"))
+		return false;
+	for (size_t row = 0; row < PP_COUNT(spellings); row++) {
+		for (unsigned column = 0; column < 5 && spellings[row][column]; column++) {
+			if (!pp_take_word(&at, spellings[row][column]))
+				continue;
+			out->reg = pp_reg_by_name(arch, spellings[row][row < 8 ? 2 : 0]);
+			out->size = column == 4 ? 1 : 8 >> column;
+			out->shift = column == 4 ? 8 : 0;
+			if (!out->reg || out->size > arch->word_size)
+				return false;
+			*text = at;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool take_address_register(const char **text, const struct pp_arch *arch,
+				  const struct pp_reg **out)
+{
+	struct named_register named;
+
+	if (!take_register(text, arch, &named) || named.size != arch->word_size)
+		return false;
+	*out = named.reg;
+	return true;
+}
+
+/* [SUM][(BASE[,INDEX[,SCALE]])] */
+static bool take_memory(const char **text, const struct pp_arch *arch, struct pp_sdt_operand *out)
+{
+	int64_t scale = 1;
+
+	out->in_memory = true;
+	if (**text != '(' && !pp_take_sum(text, out))
+		return false;
+	if (pp_take_word(text, "@GOTOFF")) {
+		out->minus_symbol = "_GLOBAL_OFFSET_TABLE_";
+		if ((**text == '+' || **text == '-') && !pp_take_sum(text, out))
+			return false;
+	}
+	if (!pp_take(text, "("))
+		return true;
+	if (pp_take(text, "%rip)"))
+		return out->symbol;
+	if (**text != ',' && !take_address_register(text, arch, &out->base))
+		return false;
+	if (pp_take(text, ",")) {
+		if (!take_address_register(text, arch, &out->index) ||
+		    (pp_take(text, ",") && !pp_take_number(text, &scale)))
+			return false;
+		out->scale = (unsigned)scale;
+	}
+	return (scale == 1 || scale == 2 || scale == 4 || scale == 8) && pp_take(text, ")");
+}
+
+static int parse_sdt_operand(const struct pp_arch *arch, const char *text,
+			     struct pp_sdt_operand *out, struct pp_error *err)
+{
+	struct named_register named;
+	const char *at = text;
+	bool understood = true;
+
+	*out = (struct pp_sdt_operand){ .scale = 1 };
+	if (pp_take(&at, "%fs:") || pp_take(&at, "%gs:") || strcasestr(text, "tpoff"))
+		return pp_sdt_fail_thread_local(text, err);
+	if (pp_take(&at, "%xmm") || pp_take(&at, "%ymm") || pp_take(&at, "%st"))
+		return pp_sdt_fail_float(text, err);
+	if (take_register(&at, arch, &named)) {
+		out->base = named.reg;
+		out->base_shift = named.shift;
+	} else if (pp_take(&at, "$")) {
+		understood = pp_take_sum(&at, out);
+	} else {
+		understood = take_memory(&at, arch, out);
+	}
+	return pp_sdt_finish(understood, text, at, err);
+}
+
+static const struct pp_relocation x86_64_relocations[] = {
+	{ R_X86_64_64, PP_RELOCATION_SET, 64 },
+	{ R_X86_64_32, PP_RELOCATION_SET, 32 },
+	{ R_X86_64_32S, PP_RELOCATION_SET, 32 },
+	{ R_X86_64_PC64, PP_RELOCATION_RELATIVE, 64 },
+	{ R_X86_64_PC32, PP_RELOCATION_RELATIVE, 32 },
+	{ R_X86_64_PLT32, PP_RELOCATION_RELATIVE, 32 },
+	{ 0 },
+};
+
+/* Disassembly, in AT&T syntax. */
+
+static const struct pp_mnemonic mnemonics[] = {
+	PP_DIRECT("call*", CALL),
+	PP_MNEMONIC("lcall*", NULL, CALL),
+	PP_DIRECT("jmp*", JUMP),
+	PP_MNEMONIC("ljmp*", NULL, INDIRECT_JUMP),
+	PP_DIRECT("j*", JUMP, .conditional = true),
+	PP_DIRECT("loop*", JUMP, .conditional = true),
+	PP_DIRECT("xbegin*", JUMP, .conditional = true),
+	PP_MNEMONIC("ret*", NULL, RETURN),
+	PP_MNEMONIC("lret*", NULL, RETURN),
+	PP_MNEMONIC("iret*", NULL, RETURN),
+	PP_MNEMONIC("sysret*", NULL, RETURN),
+	PP_MNEMONIC("sysexit*", NULL, RETURN),
+	{ 0 },
+};
+
+/* A branch through a fixed slot, after an optional endbr. */
+static bool read_far_branch(const struct pp_far_query *query, bool long_mode,
+			    struct pp_far_branch *out)
+{
+	struct pp_x86_insn insn;
+	uint64_t length = 0, base;
+
+	do {
+		if (!pp_x86_decode(pp_bytes_from(query->code, length), long_mode, &insn))
+			return false;
+		length += insn.length;
+	} while (length == insn.length && legacy_opcode(&insn) == ESCAPED + 0x1e);
+	if (legacy_opcode(&insn) != 0xff)
+		return false;
+	if (insn.modrm == MODRM_ABSOLUTE_CALL || insn.modrm == MODRM_ABSOLUTE_JUMP)
+		base = long_mode ? query->address + length : 0;
+	else if (insn.modrm == MODRM_EBX_JUMP && !long_mode && query->got)
+		base = query->got;
+	else
+		return false;
+	pp_tracked_branch(pp_tracked_load(pp_tracked_value(base), insn.displacement), length, out);
+	out->address &= pp_bit_mask(long_mode ? 64 : 32);
+	return true;
+}
+
+static bool x86_64_far_branch(const struct pp_far_query *query, struct pp_far_branch *out)
+{
+	return read_far_branch(query, true, out);
+}
+
+static bool i386_far_branch(const struct pp_far_query *query, struct pp_far_branch *out)
+{
+	return read_far_branch(query, false, out);
+}
+
+#define BOTH_MODES                                                                                 \
+	.mnemonics = mnemonics,                                                                    \
+	.prefixes =                                                                                \
+		PP_LIST("bnd", "notrack", "rep*", "lock", "data16", "addr32", "rex*", "cs", "ds"), \
+	.comment = "#", .destination_is_last = true, .branches_count_from_end = true,              \
+	.offset_table_reads = PP_LIST("add*", "lea*(*,*)*"),                                       \
+	.address_table_reads = PP_LIST("*,8)*", "*,4)*", "mov* (*),*"),                            \
+	.indirect_thunks = PP_LIST("__x86_indirect_*thunk*", "__indirect_thunk_start",             \
+				   "__llvm_retpoline_*", "__llvm_external_retpoline_*"),           \
+	.return_thunks = PP_LIST("*_return_thunk")
+
+static const struct pp_syntax x86_64_syntax = {
+	BOTH_MODES,
+	.triple = "x86_64-linux-gnu",
+	.read_far_branch = x86_64_far_branch,
+};
+
+static const struct pp_syntax i386_syntax = {
+	BOTH_MODES,
+	.triple = "i686-linux-gnu",
+	.read_far_branch = i386_far_branch,
+};
+
+const struct pp_arch pp_arch_x86_64 = {
+	.name = "x86_64",
+	.uname = "x86_64",
+	.c = { .kernel_name = "x86", .triple = "x86_64-linux-gnu", .macros = "__x86_64__" },
+	.machine = EM_X86_64,
+	.word_size = 8,
+	.regs = x86_64_regs,
+	.reg_count = PP_COUNT(x86_64_regs),
+	.sp = "sp",
+	.pc = "ip",
+	.result = "ax",
+	.relocations = x86_64_relocations,
+	.has_numbered_arguments = true,
+	.syntax = &x86_64_syntax,
+	.step = x86_64_step,
+	.unprobeable = x86_64_unprobeable,
+	.assign_slots = x86_64_assign_slots,
+	.parse_sdt_operand = parse_sdt_operand,
+};
+
+static const struct pp_relocation i386_relocations[] = {
+	{ R_386_32, PP_RELOCATION_SET, 32 },
+	{ R_386_PC32, PP_RELOCATION_RELATIVE, 32 },
+	{ R_386_PLT32, PP_RELOCATION_RELATIVE, 32 },
+	{ 0 },
+};
+
+const struct pp_arch pp_arch_i386 = {
+	.name = "i386",
+	.uname = "i[3-6]86",
+	.c = { .kernel_name = "x86",
+	       .triple = "i686-linux-gnu",
+	       .multiarch = "i386-linux-gnu",
+	       .macros = "__i386__" },
+	.machine = EM_386,
+	.word_size = 4,
+	.regs = i386_regs,
+	.reg_count = PP_COUNT(i386_regs),
+	.sp = "sp",
+	.pc = "ip",
+	.result = "ax",
+	.relocations = i386_relocations,
+	.has_numbered_arguments = true,
+	.syntax = &i386_syntax,
+	.step = i386_step,
+	.unprobeable = i386_unprobeable,
+	.assign_slots = i386_assign_slots,
+	.parse_sdt_operand = parse_sdt_operand,
+};

@@ -1,0 +1,73 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+	BLOCK_SIZE = 8192
+};
+
+struct pp_arena_block {
+	struct pp_arena_block *next;
+	size_t used, size;
+	alignas(max_align_t) char bytes[];
+};
+
+void *pp_arena_alloc(struct pp_arena *arena, size_t size)
+{
+	struct pp_arena_block *block = arena->blocks;
+
+	if (size > SIZE_MAX / 2)
+		return NULL;
+	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	if (!block || size > block->size - block->used) {
+		size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+
+		block = calloc(1, sizeof(*block) + room);
+		if (!block)
+			return NULL;
+		block->size = room;
+		block->next = arena->blocks;
+		arena->blocks = block;
+	}
+	block->used += size;
+	return block->bytes + block->used - size;
+}
+
+char *pp_arena_strndup(struct pp_arena *arena, const char *text, size_t length)
+{
+	length = strnlen(text, length);
+
+	char *copy = pp_arena_alloc(arena, length + 1);
+
+	return copy ? memcpy(copy, text, length) : NULL;
+}
+
+char *pp_arena_printf(struct pp_arena *arena, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	int length = vsnprintf(NULL, 0, format, args);
+	va_end(args);
+
+	char *text = length < 0 ? NULL : pp_arena_alloc(arena, (size_t)length + 1);
+
+	if (text) {
+		va_start(args, format);
+		vsnprintf(text, (size_t)length + 1, format, args);
+		va_end(args);
+	}
+	return text;
+}
+
+void pp_arena_fini(struct pp_arena *arena)
+{
+	while (arena->blocks) {
+		struct pp_arena_block *next = arena->blocks->next;
+
+		free(arena->blocks);
+		arena->blocks = next;
+	}
+}

@@ -1,0 +1,74 @@
+/* Errors and the few macros that every layer uses. */
+#ifndef PP_BASE_H
+#define PP_BASE_H
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "probeproof.h"
+
+#define PP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PP_PRINTF(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
+
+/* Calls function(&variable) when the variable leaves its scope. */
+#define PP_CLEANUP(function) __attribute__((cleanup(function)))
+#define PP_AUTO_FREE PP_CLEANUP(pp_free_pointee)
+/* Moves a pointer out of a variable that has a cleanup. */
+#define PP_TAKE(pointer)                                \
+	({                                              \
+		__typeof__(pointer) taken_ = (pointer); \
+		(pointer) = NULL;                       \
+		taken_;                                 \
+	})
+
+static inline void pp_free_pointee(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
+/* The low `count` bits set, for 0 to 64. */
+static inline uint64_t pp_bit_mask(unsigned count)
+{
+	return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+/* The low `count` bits of `value` as a signed number, for 1 to 64. */
+static inline int64_t pp_sign_extend(uint64_t value, unsigned count)
+{
+	uint64_t sign = UINT64_C(1) << ((count - 1) & 63);
+
+	return (int64_t)(((value & pp_bit_mask(count)) ^ sign) - sign);
+}
+
+static inline bool pp_starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The arguments may include err->message, to put context around it. */
+void pp_error_set(struct pp_error *err, enum pp_reason reason, const char *format, ...)
+	PP_PRINTF(3, 4);
+/* Appends errno's text, and picks the reason from it. */
+void pp_error_set_errno(struct pp_error *err, const char *format, ...) PP_PRINTF(2, 3);
+
+/* Macros, so that compilers and analysers see the -1. */
+#define pp_fail(err, reason, ...) (pp_error_set(err, reason, __VA_ARGS__), -1)
+#define pp_fail_errno(err, ...) (pp_error_set_errno(err, __VA_ARGS__), -1)
+#define pp_fail_no_memory(err) pp_fail(err, PP_NO_MEMORY, "out of memory")
+
+enum pp_reason_class {
+	PP_CLASS_REFUSAL = 1, /* may apply to one site or value only */
+	PP_CLASS_USAGE = 2,
+	PP_CLASS_ENVIRONMENT = 3,
+};
+
+/* The classes' values are the command's exit codes. */
+enum pp_reason_class pp_reason_class(enum pp_reason reason);
+
+static inline bool pp_is_refusal(const struct pp_error *err)
+{
+	return pp_reason_class(err->reason) == PP_CLASS_REFUSAL;
+}
+
+#endif

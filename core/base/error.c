@@ -1,0 +1,108 @@
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/base.h"
+
+static const char *const reason_names[] = {
+	[PP_OK] = "ok",
+	[PP_USAGE] = "usage",
+	[PP_BAD_SPEC] = "bad-spec",
+	[PP_IO] = "io",
+	[PP_CORRUPT] = "corrupt",
+	[PP_NO_MEMORY] = "no-memory",
+	[PP_MISSING_TOOL] = "missing-tool",
+	[PP_PERMISSION] = "permission",
+	[PP_NOT_FOUND] = "not-found",
+	[PP_NO_LINE] = "no-line",
+	[PP_NO_DEBUG_INFO] = "no-debug-info",
+	[PP_AMBIGUOUS] = "ambiguous",
+	[PP_IFUNC] = "ifunc",
+	[PP_THUMB] = "thumb",
+	[PP_MOVING_STACK] = "moving-stack",
+	[PP_INIT_CODE] = "init-code",
+	[PP_BLACKLISTED] = "blacklisted",
+	[PP_NOTRACE] = "notrace",
+	[PP_BAD_INSTRUCTION] = "bad-instruction",
+	[PP_NOT_BOUNDARY] = "not-boundary",
+	[PP_NOT_ENTRY] = "not-entry",
+	[PP_INLINED_RETURN] = "inlined-return",
+	[PP_TOO_MANY_PROBES] = "too-many-probes",
+	[PP_NO_VARIABLE] = "no-variable",
+	[PP_NO_MEMBER] = "no-member",
+	[PP_BAD_TYPE] = "bad-type",
+	[PP_OPTIMIZED_OUT] = "optimized-out",
+	[PP_ENTRY_VALUE] = "entry-value",
+	[PP_FLOAT_REGISTER] = "float-register",
+	[PP_THREAD_LOCAL] = "thread-local",
+	[PP_PER_CPU] = "per-cpu",
+	[PP_POINTER_WIDTH] = "pointer-width",
+	[PP_COMPUTED_VALUE] = "computed-value",
+	[PP_SIGNED_BITFIELD] = "signed-bitfield",
+	[PP_KERNEL_FEATURE] = "kernel-feature",
+	[PP_LIMIT] = "limit",
+	[PP_BAD_PATH] = "bad-path",
+	[PP_EXISTS] = "exists",
+	[PP_KERNEL_REJECTED] = "kernel-rejected",
+	[PP_UNSUPPORTED] = "unsupported",
+};
+
+const char *pp_reason_name(enum pp_reason reason)
+{
+	return (size_t)reason < PP_COUNT(reason_names) ? reason_names[reason] : "unknown";
+}
+
+enum pp_reason_class pp_reason_class(enum pp_reason reason)
+{
+	switch (reason) {
+	case PP_USAGE:
+	case PP_BAD_SPEC:
+		return PP_CLASS_USAGE;
+	case PP_IO:
+	case PP_CORRUPT:
+	case PP_NO_MEMORY:
+	case PP_MISSING_TOOL:
+	case PP_PERMISSION:
+		return PP_CLASS_ENVIRONMENT;
+	default:
+		return PP_CLASS_REFUSAL;
+	}
+}
+
+static void set_message(struct pp_error *err, const char *format, va_list args)
+{
+	/* Formatted aside, since an argument may be the old message. */
+	char message[sizeof(err->message)];
+
+	if (vsnprintf(message, sizeof(message), format, args) >= (int)sizeof(message))
+		memcpy(message + sizeof(message) - sizeof("..."), "...", sizeof("..."));
+	memcpy(err->message, message, strlen(message) + 1);
+}
+
+void pp_error_set(struct pp_error *err, enum pp_reason reason, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	set_message(err, format, args);
+	va_end(args);
+	err->reason = reason;
+}
+
+void pp_error_set_errno(struct pp_error *err, const char *format, ...)
+{
+	int number = errno;
+	enum pp_reason reason = PP_IO;
+	char buffer[128];
+	va_list args;
+
+	if (number == ENOMEM)
+		reason = PP_NO_MEMORY;
+	else if (number == EACCES || number == EPERM)
+		reason = PP_PERMISSION;
+	va_start(args, format);
+	set_message(err, format, args);
+	va_end(args);
+	pp_error_set(err, reason, "%s: %s", err->message,
+		     strerror_r(number, buffer, sizeof(buffer)));
+}

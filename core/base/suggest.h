@@ -1,0 +1,25 @@
+/* Near matches for a misspelt name. */
+#ifndef PP_SUGGEST_H
+#define PP_SUGGEST_H
+
+#include "base/base.h"
+
+enum {
+	PP_MAX_SUGGESTIONS = 4
+};
+
+/* Start with `wanted` set and the rest zero. Offered names are borrowed. */
+struct pp_suggestions {
+	const char *wanted;
+	size_t count;
+	struct {
+		const char *name;
+		unsigned distance;
+	} best[PP_MAX_SUGGESTIONS];
+};
+
+void pp_suggestions_offer(struct pp_suggestions *suggestions, const char *name);
+/* Appends "; did you mean ...?" to the error's message, if any name was near. */
+void pp_suggestions_append(const struct pp_suggestions *suggestions, struct pp_error *err);
+
+#endif

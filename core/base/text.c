@@ -1,0 +1,53 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static bool reserve(struct pp_text *text, size_t more)
+{
+	if (text->length + more < text->capacity)
+		return true;
+
+	size_t capacity = 2 * (text->length + more) + 64;
+	char *chars = realloc(text->chars, capacity);
+
+	if (!chars)
+		return false;
+	text->chars = chars;
+	text->capacity = capacity;
+	return true;
+}
+
+void pp_text_add(struct pp_text *text, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	int length = vsnprintf(NULL, 0, format, args);
+	va_end(args);
+
+	if (length < 0 || !reserve(text, (size_t)length)) {
+		text->failed = true;
+		return;
+	}
+	va_start(args, format);
+	vsnprintf(text->chars + text->length, (size_t)length + 1, format, args);
+	va_end(args);
+	text->length += (size_t)length;
+}
+
+const char *pp_text_chars(const struct pp_text *text)
+{
+	return text->chars ? text->chars : "";
+}
+
+int pp_text_check(const struct pp_text *text, struct pp_error *err)
+{
+	return text->failed ? pp_fail_no_memory(err) : 0;
+}
+
+void pp_text_fini(struct pp_text *text)
+{
+	free(text->chars);
+	*text = (struct pp_text){ 0 };
+}
