@@ -1,0 +1,25 @@
+/* The relocations that say where a branch, or a slot that it reads, will point once loaded. */
+#ifndef PP_CODE_RELOCATIONS_H
+#define PP_CODE_RELOCATIONS_H
+
+#include "image/image.h"
+
+struct pp_code_relocation {
+	uint64_t place;
+	const char *symbol; /* borrowed from the image; NULL for none, "" for a section's */
+	uint64_t value;	    /* the symbol's address plus any explicit addend */
+	bool undefined;	    /* the symbol is in another file */
+	bool addend_in_place;
+	bool applied; /* to the bytes that pp_image_bytes gives */
+};
+
+PP_VEC(pp_code_relocations, struct pp_code_relocation);
+
+/* Appends, by place, what the loader will apply to the section that holds `address`. */
+int pp_image_section_relocations(struct pp_image *image, uint64_t address,
+				 struct pp_code_relocations *out, struct pp_error *err);
+
+/* A descriptor of the file without its compression, to be closed; -1 if it has none. */
+int pp_image_open_decompressed(struct pp_image *image, int *fd, struct pp_error *err);
+
+#endif

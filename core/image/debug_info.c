@@ -1,0 +1,98 @@
+/* Making an image's DWARF ready for libdw: inflated, relocated, and with its side files. */
+#include "image/debug_compression.h"
+#include "image/debug_file.h"
+#include "image/dwarf.h"
+#include "image/module.h"
+
+struct opened_dwarf {
+	struct pp_elf_file *inflated; /* or NULL */
+	Dwarf *handle;
+};
+
+struct pp_debug_info {
+	struct opened_dwarf own, shared;
+	struct pp_elf_file *shared_file;
+	struct pp_dwarf *dwarf;
+};
+
+static void close_dwarf(struct opened_dwarf *opened)
+{
+	dwarf_end(opened->handle);
+	pp_elf_file_close(opened->inflated);
+}
+
+void pp_debug_info_free(struct pp_debug_info *debug_info)
+{
+	if (!debug_info)
+		return;
+	pp_dwarf_free(debug_info->dwarf);
+	close_dwarf(&debug_info->own);
+	close_dwarf(&debug_info->shared);
+	pp_elf_file_close(debug_info->shared_file);
+	free(debug_info);
+}
+
+static int open_dwarf(const struct pp_image *image, struct pp_elf_file *file,
+		      struct opened_dwarf *out, struct pp_error *err)
+{
+	bool is_module = image->info.kind == PP_IMAGE_MODULE;
+
+	/* libdw would follow its references into the wrong file. */
+	if (pp_elf_section_named(file, ".debug_sup"))
+		return pp_fail(err, PP_NO_DEBUG_INFO,
+			       "the debug information in '%s' uses a DWARF 5 supplementary file, "
+			       "which is not supported; run dwz without --dwarf-5",
+			       file->path);
+	if (pp_inflate_debug_sections(file, &out->inflated, err))
+		return -1;
+	if (out->inflated) {
+		file = out->inflated;
+		if (is_module)
+			pp_module_place_debug_file(image, file);
+	}
+	if (is_module && pp_module_relocate_dwarf(image, file, err))
+		return -1;
+	out->handle = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (!out->handle)
+		return pp_fail(err, PP_CORRUPT, "cannot read the DWARF in '%s': %s", file->path,
+			       dwarf_errmsg(-1));
+	return 0;
+}
+
+static int open_debug_info(struct pp_image *image, struct pp_error *err)
+{
+	struct pp_debug_info *info = image->debug_info = calloc(1, sizeof(*info));
+	struct pp_elf_file *file;
+
+	if (!info)
+		return pp_fail_no_memory(err);
+	if (!image->file)
+		return pp_fail(err, PP_NO_DEBUG_INFO,
+			       "'%s' holds only symbols; name the kernel's vmlinux with -k",
+			       image->info.path);
+	if (pp_image_dwarf_file(image, &file, err) ||
+	    pp_open_shared_debug_file(image, file, &info->shared_file, err) ||
+	    open_dwarf(image, file, &info->own, err))
+		return -1;
+	if (info->shared_file) {
+		if (open_dwarf(image, info->shared_file, &info->shared, err))
+			return -1;
+		dwarf_setalt(info->own.handle, info->shared.handle);
+	}
+	return pp_dwarf_new(info->own.handle, &info->dwarf, err);
+}
+
+int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_error *err)
+{
+	struct pp_attempt *attempt = &image->dwarf_opening;
+
+	if (!attempt->made && open_debug_info(image, &attempt->error) == 0)
+		attempt->error.reason = PP_OK;
+	attempt->made = true;
+	if (attempt->error.reason) {
+		*err = attempt->error;
+		return -1;
+	}
+	*out = image->debug_info->dwarf;
+	return 0;
+}

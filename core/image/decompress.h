@@ -1,0 +1,15 @@
+/* The formats that modules, debug sections and MiniDebugInfo come in: gzip, xz and zstd. */
+#ifndef PP_DECOMPRESS_H
+#define PP_DECOMPRESS_H
+
+#include "base/reader.h"
+
+enum {
+	PP_MAX_DECOMPRESSED_SIZE = 1 << 30
+};
+
+bool pp_is_compressed(struct pp_bytes start);
+/* `*out` is to be freed. */
+int pp_decompress(struct pp_bytes packed, void **out, size_t *out_size, struct pp_error *err);
+
+#endif

@@ -1,0 +1,67 @@
+/* One ELF file in memory: its header, section table and raw contents. */
+#ifndef PP_ELF_FILE_H
+#define PP_ELF_FILE_H
+
+#include <gelf.h>
+
+#include "base/reader.h"
+
+struct pp_elf_section {
+	const char *name;
+	GElf_Shdr header;
+	const struct pp_elf_section *pending_relocations; /* in a module; or NULL */
+};
+
+struct pp_elf_file {
+	char *path;
+	Elf *elf;
+	int fd;
+	void *buffer; /* the contents, if they were decompressed */
+	struct pp_bytes contents;
+	GElf_Ehdr header;
+	unsigned word_size;
+	bool big_endian;
+	struct pp_elf_section *sections; /* by ELF index */
+	size_t section_count;
+	struct pp_bytes build_id;
+};
+
+#define PP_AUTO_ELF_FILE PP_CLEANUP(pp_elf_file_close_pointee)
+
+/* The file may be compressed. The contents of a relocatable one are a private, writable copy. */
+int pp_elf_file_open(const char *path, struct pp_elf_file **out, struct pp_error *err);
+/* Takes `buffer` over, also on failure. `label` stands for a path in messages. */
+int pp_elf_file_from_memory(const char *label, void *buffer, size_t size, struct pp_elf_file **out,
+			    struct pp_error *err);
+void pp_elf_file_close(struct pp_elf_file *file);
+
+static inline void pp_elf_file_close_pointee(struct pp_elf_file **file)
+{
+	pp_elf_file_close(*file);
+}
+
+/* These give NULL if there is no such section. */
+struct pp_elf_section *pp_elf_section_named(const struct pp_elf_file *file, const char *name);
+struct pp_elf_section *pp_elf_section_of_type(const struct pp_elf_file *file, uint32_t type);
+
+static inline struct pp_elf_section *pp_elf_section(const struct pp_elf_file *file, size_t index)
+{
+	return index && index < file->section_count ? &file->sections[index] : NULL;
+}
+
+static inline Elf_Scn *pp_elf_scn(const struct pp_elf_file *file,
+				  const struct pp_elf_section *section)
+{
+	return elf_getscn(file->elf, (size_t)(section - file->sections));
+}
+
+/* As they are in the file; empty for NULL. */
+struct pp_bytes pp_elf_bytes(const struct pp_elf_file *file, const struct pp_elf_section *section);
+
+static inline struct pp_reader pp_elf_reader(const struct pp_elf_file *file,
+					     const struct pp_elf_section *section)
+{
+	return pp_reader_of(pp_elf_bytes(file, section), file->big_endian);
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* What the files behind image.h share. */
+#ifndef PP_IMAGE_PRIVATE_H
+#define PP_IMAGE_PRIVATE_H
+
+#include "base/arena.h"
+#include "image/elf_file.h"
+#include "image/image.h"
+
+/* The outcome of work that is done on first use, and never repeated. */
+struct pp_attempt {
+	bool made;
+	struct pp_error error;
+};
+
+PP_VEC(pp_elf_sections, struct pp_elf_section *);
+PP_VEC(pp_segments, GElf_Phdr);
+
+struct pp_image {
+	struct pp_image_info info;
+	struct pp_arena arena;
+	const char *symfs;	       /* without a final slash: "" for the root */
+	struct pp_elf_file *file;      /* NULL for kallsyms */
+	struct pp_elf_sections loaded; /* by address */
+	struct pp_segments segments;   /* PT_LOAD only */
+
+	struct pp_symbols kallsyms;
+	struct pp_symbol_index *symbols;
+	struct pp_pointers *pointers;
+
+	struct pp_attempt debug_file_search, dwarf_opening;
+	struct pp_elf_file *debug_file, *mini_debug_file;
+	bool has_debug_file; /* even one that was rejected */
+	struct pp_debug_info *debug_info;
+};
+
+#define PP_AUTO_IMAGE PP_CLEANUP(pp_image_close_pointee)
+
+static inline void pp_image_close_pointee(struct pp_image **image)
+{
+	pp_image_close(*image);
+}
+
+/* An image with only its path and kind. */
+int pp_image_new(const char *path, enum pp_image_kind kind, struct pp_image **out,
+		 struct pp_error *err);
+struct pp_elf_section *pp_image_loaded_section(const struct pp_image *image, uint64_t address);
+
+void pp_symbol_index_free(struct pp_symbol_index *index);
+void pp_pointers_free(struct pp_pointers *pointers);
+void pp_debug_info_free(struct pp_debug_info *debug_info);
+
+#endif

@@ -1,0 +1,254 @@
+#include "image/names.h"
+#include "image/symbol_index.h"
+
+enum {
+	SEARCHES_BEFORE_HASHING = 1,
+	LONGEST_KEYWORD = 128,
+};
+
+/* A name's stem is what its versions, clones and parts share. */
+static const char *stem_start(const char *name)
+{
+	return name + (*name == '.');
+}
+
+static bool ends_stem(char c)
+{
+	return !c || c == '.' || c == '@';
+}
+
+static bool stems_equal(const char *a, const char *b)
+{
+	for (a = stem_start(a), b = stem_start(b); !ends_stem(*a); a++, b++)
+		if (*a != *b)
+			return false;
+	return ends_stem(*b);
+}
+
+static uint32_t stem_hash(const char *name)
+{
+	uint32_t hash = 0;
+
+	for (name = stem_start(name); !ends_stem(*name); name++)
+		hash = hash * 33 + (uint8_t)*name;
+	return hash;
+}
+
+static int hash_names(struct pp_symbol_index *index, struct pp_error *err)
+{
+	size_t size = 1;
+
+	while (size < index->id_count / 2)
+		size *= 2;
+
+	PP_AUTO_FREE uint32_t *buckets = calloc(size, sizeof(*buckets));
+	PP_AUTO_FREE uint32_t *chains = calloc(index->id_count + 1, sizeof(*chains));
+
+	if (!buckets || !chains)
+		return pp_fail_no_memory(err);
+	for (size_t id = index->id_count; id--;) {
+		uint32_t *bucket =
+			&buckets[stem_hash(pp_symbol_index_name(index, id)) & (size - 1)];
+
+		chains[id] = *bucket;
+		*bucket = id + 1;
+	}
+	index->bucket_mask = size - 1;
+	index->buckets = PP_TAKE(buckets);
+	index->chains = PP_TAKE(chains);
+	return 0;
+}
+
+static inline int find_where(struct pp_symbol_index *index,
+			     bool (*wanted)(const char *, const void *), const void *context,
+			     struct pp_symbols *out, struct pp_error *err)
+{
+	for (size_t t = 0; t < index->table_count; t++) {
+		struct pp_symbol_table *table = &index->tables[t];
+
+		for (size_t i = 0; i < table->count; i++)
+			if (wanted(pp_symbol_table_name(table, i), context) &&
+			    pp_symbol_table_decode(table, i, out, err))
+				return -1;
+	}
+	return 0;
+}
+
+static bool has_stem(const char *name, const void *wanted)
+{
+	return stems_equal(wanted, name);
+}
+
+static bool holds_keyword(const char *name, const void *keyword)
+{
+	return strstr(name, keyword);
+}
+
+static int find_by_stem(struct pp_symbol_index *index, const char *name, struct pp_symbols *out,
+			struct pp_error *err)
+{
+	if (!index->buckets && ++index->name_searches > SEARCHES_BEFORE_HASHING &&
+	    hash_names(index, err))
+		return -1;
+	if (!index->buckets)
+		return find_where(index, has_stem, name, out, err);
+	for (uint32_t link = index->buckets[stem_hash(name) & index->bucket_mask]; link;
+	     link = index->chains[link - 1])
+		if (stems_equal(name, pp_symbol_index_name(index, link - 1)) &&
+		    pp_symbol_index_decode(index, link - 1, out, err))
+			return -1;
+	return 0;
+}
+
+/* Kallsyms repeats nothing, though hidden addresses make namesakes look alike. */
+static void drop_repeats(const struct pp_image *image, struct pp_symbols *symbols, size_t first)
+{
+	if (!image->info.addresses_hidden)
+		pp_symbols_normalize(symbols, first);
+}
+
+int pp_image_symbols_named(struct pp_image *image, const char *name, struct pp_symbols *out,
+			   struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_symbols candidates = { 0 };
+	struct pp_symbol_index *index;
+	size_t first = out->count;
+
+	if (pp_symbol_index_get(image, &index, err) || find_by_stem(index, name, &candidates, err))
+		return -1;
+	PP_EACH(symbol, &candidates)
+		if (strcmp(symbol->name, name) == 0 && pp_vec_push(out, *symbol, err))
+			return -1;
+	drop_repeats(image, out, first);
+	return 0;
+}
+
+int pp_image_symbols_where(struct pp_image *image, bool (*wanted)(const char *, const void *),
+			   const void *context, struct pp_symbols *out, struct pp_error *err)
+{
+	struct pp_symbol_index *index;
+	size_t first = out->count;
+
+	if (pp_symbol_index_get(image, &index, err) || find_where(index, wanted, context, out, err))
+		return -1;
+	if (index->table_count > 1)
+		drop_repeats(image, out, first);
+	return 0;
+}
+
+static int list_mangled(struct pp_symbol_index *index, struct pp_error *err)
+{
+	if (index->mangled_listed)
+		return 0;
+	index->mangled.count = 0;
+	for (size_t id = 0; id < index->id_count; id++)
+		if (pp_is_mangled(stem_start(pp_symbol_index_name(index, id))) &&
+		    pp_vec_push(&index->mangled, id, err))
+			return -1;
+	index->mangled_listed = true;
+	return 0;
+}
+
+/* Appends at least the symbols that `pattern` picks, and few others. */
+static int find_candidates(struct pp_symbol_index *index, const char *pattern,
+			   struct pp_symbols *out, struct pp_error *err)
+{
+	char keyword[LONGEST_KEYWORD];
+
+	pp_name_keyword(pattern, keyword, sizeof(keyword));
+	if (strpbrk(pattern, "*?["))
+		return find_where(index, holds_keyword, keyword, out, err);
+	if (pp_starts_with(pattern, "::"))
+		pattern += strlen("::");
+	if (find_by_stem(index, pattern, out, err))
+		return -1;
+	if (pp_is_mangled(pattern))
+		return 0;
+	if (list_mangled(index, err))
+		return -1;
+	PP_EACH(id, &index->mangled)
+		if (strstr(pp_symbol_index_name(index, *id), keyword) &&
+		    pp_symbol_index_decode(index, *id, out, err))
+			return -1;
+	return 0;
+}
+
+/* Gives 1 if `pattern` picks the function, 0 if not, or -1. */
+static int picks(const struct pp_image *image, const char *pattern, const char *name,
+		 struct pp_error *err)
+{
+	size_t base_length;
+
+	if (pp_name_matches(pattern, name))
+		return 1;
+	/* In Go, a suffix names another function: a closure, or a package's next init. */
+	if (image->info.moving_stacks && !pp_is_mangled(name))
+		return 0;
+	if (pp_symbol_role(name, &base_length) == PP_ROLE_PLAIN && !pp_is_mangled(name))
+		return 0;
+
+	PP_AUTO_FREE char *base = strndup(name, base_length);
+
+	if (!base)
+		return pp_fail_no_memory(err);
+	if (pp_name_matches(pattern, base))
+		return 1;
+
+	PP_AUTO_FREE char *demangled = pp_demangle(base, true);
+
+	return demangled && pp_name_matches(pattern, demangled);
+}
+
+/* `wanted` is "", "@VERSION" or "@@VERSION". */
+static bool has_version(const struct pp_symbol *symbol, const char *wanted)
+{
+	return !*wanted ||
+	       (symbol->version && strcmp(symbol->version, wanted + strspn(wanted, "@")) == 0);
+}
+
+int pp_image_functions_matching(struct pp_image *image, const char *pattern, struct pp_symbols *out,
+				struct pp_error *err)
+{
+	const char *version = strchrnul(pattern, image->info.moving_stacks ? '\0' : '@');
+	PP_AUTO_FREE char *name = strndup(pattern, (size_t)(version - pattern));
+	PP_AUTO_VEC struct pp_symbols candidates = { 0 };
+	struct pp_symbol_index *index;
+	size_t first = out->count;
+
+	if (!name)
+		return pp_fail_no_memory(err);
+	if (pp_symbol_index_get(image, &index, err) ||
+	    find_candidates(index, name, &candidates, err))
+		return -1;
+	PP_EACH(symbol, &candidates) {
+		if (!pp_symbol_is_code(symbol) || !has_version(symbol, version))
+			continue;
+
+		int picked = picks(image, name, symbol->name, err);
+
+		if (picked < 0 || (picked && pp_vec_push(out, *symbol, err)))
+			return -1;
+	}
+	drop_repeats(image, out, first);
+	return 0;
+}
+
+bool pp_image_imports(struct pp_image *image, const char *pattern)
+{
+	if (image->info.kind == PP_IMAGE_KERNEL)
+		return false;
+
+	uint32_t type = image->info.kind == PP_IMAGE_MODULE ? SHT_SYMTAB : SHT_DYNSYM;
+	struct pp_elf_symbols symbols =
+		pp_elf_symbols_of(image->file, pp_elf_section_of_type(image->file, type));
+	struct pp_error ignored;
+
+	for (size_t i = 1; i < symbols.table.count; i++) {
+		struct pp_elf_symbol symbol = pp_elf_symbol(&symbols, i);
+
+		if (!symbol.section && !symbol.absolute &&
+		    picks(image, pattern, pp_elf_symbol_name(&symbols, i), &ignored) > 0)
+			return true;
+	}
+	return false;
+}

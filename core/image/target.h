@@ -1,0 +1,60 @@
+/* What differs by kernel. */
+#ifndef PP_TARGET_H
+#define PP_TARGET_H
+
+#include "base/arena.h"
+#include "image/image.h"
+
+struct btf;
+
+/* What the tracefs README offers. */
+struct pp_features {
+	bool hex_types;
+	bool return_offset; /* a return probe at SYMBOL+OFFSET */
+	bool semaphores;
+	bool arrays;
+	bool symbol_type;
+	bool symbol_string_type;
+	bool char_type;
+	bool numbered_arguments; /* $argN */
+	bool return_arguments;	 /* $argN in a return probe */
+	bool user_memory;	 /* +uN(...) and ustring */
+	bool multi_probe;
+	bool immediates;
+	bool comm;
+};
+
+/* The addresses are those of one boot, or zero if they were hidden. */
+struct pp_blacklist_range {
+	uint64_t start, end;
+	const char *symbol;
+	const char *module; /* or NULL */
+};
+
+PP_VEC(pp_blacklist, struct pp_blacklist_range);
+
+struct pp_module_btf {
+	const char *module;
+	struct btf *btf; /* extends the kernel's */
+};
+
+PP_VEC(pp_module_btfs, struct pp_module_btf);
+
+struct pp_target {
+	const struct pp_arch *arch; /* the kernel's, whose words may be wider than a program's */
+	struct pp_features features;
+	bool has_readme;	   /* else the features are assumed */
+	struct pp_image *kallsyms; /* or NULL */
+	struct pp_blacklist blacklist;
+	struct pp_strings traceable; /* the functions that ftrace knows, sorted; empty if unknown */
+	struct btf *btf;	     /* or NULL */
+	struct pp_module_btfs module_btfs;
+	struct pp_arena arena;
+};
+
+/* Reads tracefs' available_filter_functions. */
+int pp_target_load_traceable(struct pp_target *target, const char *path, struct pp_error *err);
+/* True also when the target has no list. */
+bool pp_target_may_trace(const struct pp_target *target, const char *function);
+
+#endif

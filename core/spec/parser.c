@@ -1,0 +1,111 @@
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "spec/parser.h"
+
+enum {
+	/* How much text a message shows on each side of the caret. */
+	CONTEXT = 60
+};
+
+static bool is_control(char c)
+{
+	return (unsigned char)c < ' ' || c == 0x7f;
+}
+
+static bool continues_character(char c)
+{
+	return (c & 0xc0) == 0x80;
+}
+
+int pp_parser_init(struct pp_parser *p, const char *text, struct pp_arena *arena,
+		   struct pp_error *err)
+{
+	*p = (struct pp_parser){ .text = text, .at = text, .arena = arena, .err = err };
+	if (strlen(text) > PP_MAX_SPEC_LENGTH)
+		return pp_fail(err, PP_BAD_SPEC, "the text is longer than %d bytes",
+			       PP_MAX_SPEC_LENGTH);
+	for (const char *at = text; *at; at++)
+		if (is_control(*at) && !pp_is_space(*at))
+			return pp_parser_fail(p, at, "unexpected control character 0x%02x", *at);
+	pp_parser_skip_space(p);
+	return 0;
+}
+
+void pp_parser_error(const struct pp_parser *p, const char *where, const char *format, ...)
+{
+	const char *start = where - p->text > CONTEXT ? where - CONTEXT : p->text;
+	const char *end = where + strnlen(where, CONTEXT);
+	char problem[256], shown[2 * CONTEXT + 1];
+	size_t length = 0;
+	int column = 0;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(problem, sizeof(problem), format, args);
+	va_end(args);
+	while (start < where && continues_character(*start))
+		start++;
+	while (end > where && continues_character(*end))
+		end--;
+	for (const char *at = start; at < end; at++) {
+		shown[length++] = pp_is_space(*at) ? ' ' : is_control(*at) ? '?' : *at;
+		column += at < where && !continues_character(*at);
+	}
+	shown[length] = '\0';
+
+	const char *cut = start > p->text ? "..." : "";
+
+	pp_error_set(p->err, PP_BAD_SPEC, "%s\n%s%s%s\n%*s^", problem, cut, shown,
+		     *end ? "..." : "", column + (int)strlen(cut), "");
+}
+
+int pp_parser_number(struct pp_parser *p, const char *what, uint64_t most, uint64_t *out)
+{
+	uint64_t value;
+	char *end;
+
+	errno = 0;
+	value = strtoull(p->at, &end, 0);
+	if (!pp_is_digit(*p->at) || pp_is_word(*end))
+		return pp_parser_fail(p, p->at, "expected %s", what);
+	if (errno || value > most)
+		return pp_parser_fail(p, p->at, "%s cannot be above %" PRIu64, what, most);
+	p->at = end;
+	*out = value;
+	return 0;
+}
+
+int pp_parser_copy(struct pp_parser *p, const char *start, const char *end, const char **out)
+{
+	*out = pp_arena_strndup(p->arena, start, (size_t)(end - start));
+	return *out ? 0 : pp_fail_no_memory(p->err);
+}
+
+int pp_parser_unescape(struct pp_parser *p, const char *start, const char *end, const char **out)
+{
+	char *to = pp_arena_alloc(p->arena, (size_t)(end - start) + 1);
+
+	if (!to)
+		return pp_fail_no_memory(p->err);
+	*out = to;
+	for (const char *at = start; at < end; at++) {
+		if (*at == '\\' && ++at == end)
+			return pp_parser_fail(p, at - 1, "a backslash needs a character to escape");
+		*to++ = *at;
+	}
+	return 0;
+}
+
+int pp_parser_identifier(struct pp_parser *p, const char *what, const char *start, const char *end,
+			 const char **out)
+{
+	const char *at = start;
+
+	while (at < end && pp_is_word(*at) && !(*at & 0x80) && !pp_is_digit(*start))
+		at++;
+	if (at < end || start == end)
+		return pp_parser_fail(p, at, "the name of %s must be a C identifier", what);
+	return pp_parser_copy(p, start, end, out);
+}
