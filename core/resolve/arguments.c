@@ -1,0 +1,214 @@
+/* Gives each probe the values that can be fetched there, and accounts for the others. */
+#include "resolve/naming.h"
+#include "resolve/resolver.h"
+#include "value/sdt.h"
+
+enum {
+	MAX_ARGUMENTS = 128
+};
+
+struct fetch {
+	struct pp_resolver *resolver;
+	struct pp_probe *probe;
+	struct pp_arena *arena;
+	struct pp_scope *scope;
+	struct pp_strings
+		names; /* also of the values left out, so that names agree between sites */
+	size_t position;
+};
+
+static void fetch_fini(struct fetch *fetch)
+{
+	pp_scope_free(fetch->scope);
+	pp_vec_fini(&fetch->names);
+}
+
+/* A value that exists but cannot be rendered has a way out; one that is absent has none. */
+static int usefulness(enum pp_reason reason)
+{
+	if (reason == PP_NO_VARIABLE || reason == PP_NO_DEBUG_INFO)
+		return 0;
+	return reason == PP_OPTIMIZED_OUT || reason == PP_ENTRY_VALUE ? 1 : 2;
+}
+
+/* Records the current error, if it is a refusal. `tally` may be NULL. */
+static int leave_out(struct fetch *fetch, const char *text, struct pp_tally *tally)
+{
+	struct pp_error *err = fetch->resolver->err;
+	const struct pp_site *site = &fetch->probe->site;
+	if (!pp_is_refusal(err))
+		return -1;
+	if (tally &&
+	    (!tally->refused++ || usefulness(err->reason) > usefulness(tally->why.reason))) {
+		tally->why = *err;
+		tally->where = *site;
+	}
+	return pp_report_omit(&fetch->resolver->resolution->report, text, site->address, err, err);
+}
+
+static const char *take_name(struct fetch *fetch, const struct pp_argument *argument)
+{
+	struct pp_error *err = fetch->resolver->err;
+	const char *name =
+		pp_argument_name(fetch->arena, argument, ++fetch->position, &fetch->names);
+
+	if (!name)
+		(void)pp_fail_no_memory(err);
+	return name && !pp_vec_push(&fetch->names, name, err) ? name : NULL;
+}
+
+static int offer(struct fetch *fetch, struct pp_value value, struct pp_tally *tally)
+{
+	struct pp_resolver *resolver = fetch->resolver;
+	struct pp_error *err = resolver->err;
+
+	if (resolver->request->output->check_value(resolver->resolution, fetch->probe, &value, err))
+		return leave_out(fetch, value.text, tally);
+	if (fetch->probe->values.count == MAX_ARGUMENTS)
+		return pp_fail(err, PP_LIMIT, "a probe takes at most %d arguments", MAX_ARGUMENTS);
+	if (tally)
+		tally->fetched++;
+	return pp_vec_push(&fetch->probe->values, value, err);
+}
+
+static int add_argument(struct fetch *fetch, const struct pp_argument *argument,
+			struct pp_tally *tally)
+{
+	const char *name = take_name(fetch, argument);
+	struct pp_value value;
+	char *end;
+
+	if (!name)
+		return -1;
+	if (pp_scope_value(fetch->scope, argument, &value, fetch->resolver->err))
+		return leave_out(fetch, argument->text, tally);
+	value.name = name;
+	value.unnamed = !argument->name && argument->kind != PP_ARGUMENT_VARIABLE &&
+			pp_starts_with(name, "arg") &&
+			strtoul(name + strlen("arg"), &end, 10) == fetch->probe->values.count + 1 &&
+			!*end;
+	return offer(fetch, value, tally);
+}
+
+static int add_variables(struct fetch *fetch, const struct pp_argument *all, struct pp_tally *tally)
+{
+	PP_AUTO_VEC struct pp_variables variables = { 0 };
+	struct pp_error *err = fetch->resolver->err;
+
+	if (fetch->resolver->resolution->is_return)
+		return pp_fail(err, PP_BAD_SPEC, "%s is gone by the time that a function returns",
+			       all->text);
+	if (pp_scope_variables(fetch->scope,
+			       all->kind == PP_ARGUMENT_VARS ? PP_VARIABLE_LOCAL
+							     : PP_VARIABLE_PARAMETER,
+			       &variables, err)) {
+		pp_error_set(err, err->reason, "%s cannot be listed: %s", all->text, err->message);
+		return leave_out(fetch, all->text, tally);
+	}
+	tally->fetched++;
+	PP_EACH(variable, &variables) {
+		struct pp_argument one = { .kind = PP_ARGUMENT_VARIABLE,
+					   .text = variable->name,
+					   .variable = variable->name };
+
+		if (add_argument(fetch, &one, NULL))
+			return -1;
+	}
+	return 0;
+}
+
+static int add_marker_arguments(struct fetch *fetch)
+{
+	struct pp_image *image = fetch->resolver->resolution->image;
+	const struct pp_marker *marker = &fetch->probe->site.marker;
+	struct pp_builder builder = { pp_image_arch(image), fetch->arena };
+	struct pp_argument unnamed = { .kind = PP_ARGUMENT_RAW };
+
+	for (size_t i = 0, count = pp_sdt_argument_count(marker); i < count; i++) {
+		const char *name = take_name(fetch, &unnamed);
+		struct pp_value value = { .name = name };
+
+		if (!name)
+			return -1;
+
+		int status =
+			pp_sdt_argument(image, &builder, marker, i, &value, fetch->resolver->err);
+
+		value.name = value.text = name;
+		if (status ? leave_out(fetch, name, NULL) : offer(fetch, value, NULL))
+			return -1;
+	}
+	return 0;
+}
+
+int pp_fetch_arguments(struct pp_resolver *resolver, struct pp_probe *probe)
+{
+	struct pp_resolution *resolution = resolver->resolution;
+	const struct pp_arguments *arguments = &resolver->spec->arguments;
+	PP_CLEANUP(fetch_fini)
+	struct fetch fetch = { resolver, probe, &resolution->report.arena, .position = 0 };
+
+	PP_EACH(argument, arguments)
+		if (argument->name && pp_vec_push(&fetch.names, argument->name, resolver->err))
+			return -1;
+	if (probe->site.marker.name && add_marker_arguments(&fetch))
+		return -1;
+	if (arguments->count &&
+	    pp_scope_new(resolution->image, resolution->target, &probe->site, resolution->is_return,
+			 fetch.arena, &fetch.scope, resolver->err))
+		return -1;
+	PP_EACH(argument, arguments) {
+		struct pp_tally *tally = &resolver->tallies[argument - arguments->items];
+		bool is_many =
+			argument->kind == PP_ARGUMENT_PARAMS || argument->kind == PP_ARGUMENT_VARS;
+
+		if ((is_many ? add_variables : add_argument)(&fetch, argument, tally))
+			return -1;
+	}
+	return 0;
+}
+
+static int add_live_lines(struct pp_resolver *resolver, const struct pp_argument *argument,
+			  struct pp_tally *tally)
+{
+	struct pp_resolution *resolution = resolver->resolution;
+	PP_AUTO_TEXT struct pp_text lines = { 0 };
+	struct pp_scope *scope;
+
+	if (argument->kind != PP_ARGUMENT_VARIABLE || usefulness(tally->why.reason) != 1)
+		return 0;
+	if (pp_scope_new(resolution->image, resolution->target, &tally->where, false,
+			 &resolution->report.arena, &scope, resolver->err))
+		return -1;
+
+	int status = pp_scope_live_lines(scope, argument->variable, &lines, resolver->err);
+
+	pp_scope_free(scope);
+	if (lines.length)
+		pp_error_set(&tally->why, tally->why.reason, "%s; it is live at %s",
+			     tally->why.message, lines.chars);
+	return status;
+}
+
+int pp_check_arguments(struct pp_resolver *resolver)
+{
+	PP_EACH(argument, &resolver->spec->arguments) {
+		struct pp_tally *tally =
+			&resolver->tallies[argument - resolver->spec->arguments.items];
+
+		char place[PP_SITE_NAME_SIZE];
+
+		if (tally->fetched)
+			continue;
+		pp_error_set(&tally->why, tally->why.reason, "at %s, %s",
+			     pp_site_name(&tally->where, place), tally->why.message);
+		if (add_live_lines(resolver, argument, tally))
+			return -1;
+		if (tally->refused == 1)
+			return pp_fail(resolver->err, tally->why.reason, "%s", tally->why.message);
+		return pp_fail(resolver->err, tally->why.reason,
+			       "%s (and none of the %zu sites has it)", tally->why.message,
+			       tally->refused);
+	}
+	return 0;
+}

@@ -1,0 +1,147 @@
+/* Puts probes with the same arguments into one event, and names the events. */
+#include <search.h>
+
+#include "resolve/naming.h"
+#include "resolve/resolver.h"
+
+/* Maps a string to a number; a glob may make thousands of events. */
+struct binding {
+	const char *key;
+	size_t value;
+};
+
+struct grouping {
+	struct pp_resolver *resolver;
+	struct pp_arena scratch;
+	void *events; /* what probes have in common -> index of their event */
+	void *stems;  /* stem -> the last number that it got */
+	void *names;  /* the names given so far */
+};
+
+static int compare_bindings(const void *a, const void *b)
+{
+	return strcmp(((const struct binding *)a)->key, ((const struct binding *)b)->key);
+}
+
+static void keep_binding(void *entry)
+{
+	(void)entry; /* it is in the scratch arena */
+}
+
+static void grouping_fini(struct grouping *grouping)
+{
+	tdestroy(grouping->events, keep_binding);
+	tdestroy(grouping->stems, keep_binding);
+	tdestroy(grouping->names, keep_binding);
+	pp_arena_fini(&grouping->scratch);
+}
+
+/* A new entry has the value 0. NULL when out of memory, also for a NULL key. */
+static struct binding *look_up(struct grouping *grouping, void **map, const char *key)
+{
+	struct binding *entry = pp_arena_alloc(&grouping->scratch, sizeof(*entry)), **found;
+
+	if (!entry || !key)
+		return NULL;
+	entry->key = pp_arena_printf(&grouping->scratch, "%s", key);
+	found = entry->key ? tsearch(entry, map, compare_bindings) : NULL;
+	return found ? *found : NULL;
+}
+
+static int name_event(struct grouping *grouping, const char *stem, struct pp_event *event)
+{
+	struct pp_resolver *resolver = grouping->resolver;
+	const struct pp_request *request = resolver->request;
+	struct binding *last = look_up(grouping, &grouping->stems, stem);
+	bool is_return = resolver->resolution->is_return;
+
+	while (last) {
+		size_t number = last->value++;
+
+		event->name =
+			pp_event_name(&resolver->resolution->report.arena, stem, is_return, number);
+
+		struct binding *used = look_up(grouping, &grouping->names, event->name);
+
+		if (!used)
+			break;
+		if (request->taken && pp_strings_contain(request->taken, event->name)) {
+			if (!request->force && !number)
+				return pp_fail(
+					resolver->err, PP_EXISTS,
+					"event '%s' already exists; delete it with -d, choose a "
+					"name with NAME=, or number it with -f",
+					event->name);
+			is_return &= number > 0; /* as perf numbers them */
+		} else if (!used->value++) {
+			return 0;
+		}
+	}
+	return pp_fail_no_memory(resolver->err);
+}
+
+/* The kernel takes one place only once in an event, so `repeat` counts the probes there. */
+static void describe_probe(const struct pp_resolver *resolver, const struct pp_probe *probe,
+			   size_t repeat, struct pp_text *out)
+{
+	const struct pp_output *output = resolver->request->output;
+
+	pp_text_add(out, " %zu", repeat);
+	PP_EACH(value, &probe->values) {
+		pp_text_add(out, " %s:%d.%u.%u", value->name, value->format.kind,
+			    value->format.size, value->format.elements);
+		if (output->field_type)
+			output->field_type(resolver->resolution, probe, value, out);
+	}
+}
+
+static int add_probe(struct grouping *grouping, struct pp_probe *probe, size_t repeat)
+{
+	struct pp_resolver *resolver = grouping->resolver;
+	struct pp_resolution *resolution = resolver->resolution;
+	struct pp_events *events = &resolution->events;
+	const char *stem = pp_event_stem(&grouping->scratch, resolver->spec, &probe->site);
+	struct pp_event event = { .group = pp_group_name(&resolution->report.arena, resolver->spec,
+							 resolution->image, &probe->site) };
+	PP_AUTO_TEXT struct pp_text key = { 0 };
+
+	if (!stem || !event.group)
+		return pp_fail_no_memory(resolver->err);
+	pp_text_add(&key, "%s/%s", event.group, stem);
+	describe_probe(resolver, probe, repeat, &key);
+
+	struct binding *known = look_up(grouping, &grouping->events, key.failed ? NULL : key.chars);
+
+	if (!known)
+		return pp_fail_no_memory(resolver->err);
+	if (!known->value || !resolution->target->features.multi_probe) {
+		if (name_event(grouping, stem, &event) || pp_vec_push(events, event, resolver->err))
+			return -1;
+		known->value = events->count;
+	}
+	if (pp_vec_push(&events->items[known->value - 1].probes, *probe, resolver->err))
+		return -1;
+	probe->values = (struct pp_values){ 0 };
+	return 0;
+}
+
+static bool is_same_place(const struct pp_probe *a, const struct pp_probe *b)
+{
+	return a->site.address == b->site.address &&
+	       (!a->anchor.symbol || strcmp(a->anchor.symbol, b->anchor.symbol) == 0);
+}
+
+int pp_group_probes(struct pp_resolver *resolver)
+{
+	PP_CLEANUP(grouping_fini) struct grouping grouping = { .resolver = resolver };
+	size_t repeat = 0;
+
+	PP_EACH(probe, &resolver->probes) {
+		repeat = probe > resolver->probes.items && is_same_place(probe - 1, probe)
+				 ? repeat + 1
+				 : 0;
+		if (add_probe(&grouping, probe, repeat))
+			return -1;
+	}
+	return 0;
+}

@@ -1,0 +1,180 @@
+/* Names addresses in a way that the kernel accepts, and that holds after a reboot. */
+#include "resolve/resolve.h"
+
+/* Counts the symbols of a name in `module`, or everywhere if that is NULL, and gives the first. */
+static int count_named(struct pp_image *image, const char *name, const char *module, size_t *count,
+		       struct pp_symbol *first, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
+
+	*count = 0;
+	if (pp_image_symbols_named(image, name, &symbols, err))
+		return -1;
+	PP_EACH(symbol, &symbols)
+		if ((!module || !symbol->module || strcmp(module, symbol->module) == 0) &&
+		    !(*count)++)
+			*first = *symbol;
+	return 0;
+}
+
+static struct pp_image *kallsyms_of(const struct pp_resolution *resolution)
+{
+	if (pp_image_info(resolution->image)->symbols_only)
+		return resolution->image;
+	return resolution->target->kallsyms;
+}
+
+/* Every kallsyms has _stext; it has _text too if that is code, or if it has all symbols. */
+static int anchor_on_text(const struct pp_resolution *resolution, uint64_t address,
+			  struct pp_anchor *out, struct pp_error *err)
+{
+	struct pp_image *kallsyms = kallsyms_of(resolution);
+	size_t text_count, start_count, listed = 0;
+	struct pp_symbol text, start, ignored;
+
+	if (count_named(resolution->image, "_text", NULL, &text_count, &text, err) ||
+	    count_named(resolution->image, "_stext", NULL, &start_count, &start, err) ||
+	    (kallsyms && count_named(kallsyms, "_text", NULL, &listed, &ignored, err)))
+		return -1;
+	if (text_count && (kallsyms ? listed : !start_count || text.address == start.address))
+		start = text;
+	else if (!start_count)
+		return pp_fail(err, PP_AMBIGUOUS, "%s has neither _text nor _stext to count from",
+			       pp_image_info(resolution->image)->path);
+	*out = (struct pp_anchor){ .symbol = start.name,
+				   .offset = (int64_t)(address - start.address) };
+	return 0;
+}
+
+/* Modules move apart from _text, so a repeated name counts from a unique one before it. */
+static int anchor_in_module(struct pp_image *image, const char *module, const struct pp_site *site,
+			    struct pp_anchor *out, struct pp_error *err)
+{
+	struct pp_section section = { .address = 0 };
+	struct pp_symbol base = site->symbol, ignored;
+	size_t count;
+
+	pp_image_section_at(image, site->address, &section);
+	for (;;) {
+		if (count_named(image, base.name, module, &count, &ignored, err))
+			return -1;
+		if (count == 1)
+			break;
+
+		/* Padding lies between functions. */
+		uint64_t before = base.address;
+		bool found = false;
+
+		while (!found && before > section.address && base.address - before < 256)
+			found = !pp_image_symbol_at(image, --before, &base, err);
+		if (!found || (base.module && strcmp(base.module, module) != 0))
+			return pp_fail(
+				err, PP_AMBIGUOUS,
+				"module %s has several '%s', and no unique symbol before this one",
+				module, site->symbol.name);
+	}
+	*out = (struct pp_anchor){ module, base.name, (int64_t)(site->address - base.address) };
+	return 0;
+}
+
+static int anchor_code(const struct pp_resolution *resolution, const struct pp_site *site,
+		       struct pp_anchor *out, struct pp_error *err)
+{
+	const struct pp_image_info *info = pp_image_info(resolution->image);
+	const char *module = site->symbol.module ? site->symbol.module : info->module;
+	bool needs_name = resolution->is_return && !resolution->target->features.return_offset;
+	struct pp_symbol ignored;
+	size_t count;
+
+	if (module)
+		return anchor_in_module(resolution->image, module, site, out, err);
+	/* A module loaded later may repeat any name, so a known target counts from _text. */
+	if (!info->symbols_only && resolution->target->kallsyms && !needs_name)
+		return anchor_on_text(resolution, site->address, out, err);
+	if (count_named(resolution->image, site->symbol.name, NULL, &count, &ignored, err))
+		return -1;
+	if (count > 1 && info->addresses_hidden)
+		return pp_fail(
+			err, PP_AMBIGUOUS,
+			"%zu symbols are called '%s', and %s hides the addresses that tell them "
+			"apart; save it as root, with kernel.kptr_restrict below 2",
+			count, site->symbol.name, info->path);
+	if (count > 1)
+		return anchor_on_text(resolution, site->address, out, err);
+	*out = (struct pp_anchor){ .symbol = site->symbol.name,
+				   .offset = (int64_t)(site->address - site->symbol.address) };
+	return 0;
+}
+
+static int place_kprobe(const struct pp_resolution *resolution, struct pp_probe *probe,
+			struct pp_error *err)
+{
+	if (anchor_code(resolution, &probe->site, &probe->anchor, err))
+		return -1;
+	if (probe->anchor.offset < 0 || probe->anchor.offset > UINT32_MAX)
+		return pp_fail(err, PP_BLACKLISTED, "'%s' is outside the kernel's text",
+			       probe->site.symbol.name);
+	if (resolution->is_return && probe->anchor.offset &&
+	    !resolution->target->features.return_offset)
+		return pp_fail(err, PP_KERNEL_FEATURE,
+			       "this kernel takes no return probe with an offset, which '%s' needs",
+			       probe->site.symbol.name);
+	return 0;
+}
+
+int pp_place_probe(const struct pp_resolution *resolution, struct pp_probe *probe,
+		   struct pp_error *err)
+{
+	const struct pp_site *site = &probe->site;
+
+	if (resolution->kind == PP_KPROBE)
+		return place_kprobe(resolution, probe, err);
+	if (!pp_image_file_offset(resolution->image, site->address, &probe->file_offset))
+		return pp_fail(err, PP_NOT_FOUND, "0x%" PRIx64 " is in no segment that is loaded",
+			       site->address);
+	if (!site->marker.semaphore)
+		return 0;
+	if (!resolution->target->features.semaphores)
+		return pp_fail(err, PP_KERNEL_FEATURE,
+			       "marker '%s' has a semaphore, and this kernel has no ref_ctr_offset",
+			       site->marker.name);
+	if (site->marker.semaphore % 2 ||
+	    !pp_image_file_offset(resolution->image, site->marker.semaphore,
+				  &probe->semaphore_offset))
+		return pp_fail(
+			err, PP_UNSUPPORTED,
+			"the semaphore of marker '%s' is not in the file, where uprobes need it",
+			site->marker.name);
+	return 0;
+}
+
+int pp_anchor_data(const struct pp_resolution *resolution, uint64_t address, struct pp_anchor *out,
+		   struct pp_error *err)
+{
+	const char *module = pp_image_info(resolution->image)->module;
+	struct pp_image *kallsyms = kallsyms_of(resolution);
+	struct pp_symbol object, listed;
+	size_t own = 0, count = 0;
+
+	if (pp_image_symbol_at(resolution->image, address, &object, err)) {
+		if (!pp_is_refusal(err))
+			return -1;
+	} else if (kallsyms &&
+		   (count_named(resolution->image, object.name, NULL, &own, &listed, err) ||
+		    count_named(kallsyms, object.name, NULL, &count, &listed, err))) {
+		return -1;
+	}
+	if (own == 1 && count == 1 &&
+	    (module ? listed.module && strcmp(listed.module, module) == 0 : !listed.module)) {
+		*out = (struct pp_anchor){ module, object.name,
+					   (int64_t)(address - object.address) };
+		return 0;
+	}
+	if (!module)
+		return anchor_on_text(resolution, address, out, err);
+	return pp_fail(
+		err, PP_KERNEL_FEATURE,
+		"is module data, which only a unique name in the target's kallsyms can reach%s",
+		kallsyms ? "; that needs CONFIG_KALLSYMS_ALL, and the module loaded"
+			 : "; give one with --kallsyms");
+}

@@ -1,0 +1,79 @@
+/* From a spec to named events, with a record of all that was left out. */
+#ifndef PP_RESOLVE_H
+#define PP_RESOLVE_H
+
+#include "value/value.h"
+
+/* A kernel address, in a form that holds after a reboot. */
+struct pp_anchor {
+	const char *module; /* or NULL */
+	const char *symbol;
+	int64_t offset;
+};
+
+struct pp_probe {
+	struct pp_site site;
+	struct pp_anchor anchor;   /* kprobes */
+	uint64_t file_offset;	   /* uprobes */
+	uint64_t semaphore_offset; /* in the file; 0 if none */
+	struct pp_values values;
+};
+
+PP_VEC(pp_probes, struct pp_probe);
+
+/* Probes with the same arguments, in address order. */
+struct pp_event {
+	const char *group, *name;
+	struct pp_probes probes;
+};
+
+PP_VEC(pp_events, struct pp_event);
+
+/* It borrows the image and the target, but not the spec. */
+struct pp_resolution {
+	struct pp_image *image;
+	const struct pp_target *target;
+	const char *spec; /* as typed */
+	enum pp_probe_kind kind;
+	bool is_return;
+	const char *path; /* of a uprobe's file, on the target */
+	struct pp_events events;
+	struct pp_report report;
+};
+
+/* What the result is for: a value that its output cannot render exactly is left out. */
+struct pp_output {
+	int (*check_value)(const struct pp_resolution *resolution, const struct pp_probe *probe,
+			   const struct pp_value *value, struct pp_error *err);
+	/* Optional. Appends how an accepted value is stored: an event's probes must agree on it. */
+	void (*field_type)(const struct pp_resolution *resolution, const struct pp_probe *probe,
+			   const struct pp_value *value, struct pp_text *out);
+};
+
+struct pp_request {
+	const struct pp_output *output;
+	const char *target_path;
+	const char *source_dir;
+	size_t max_probes; /* 0 for no limit */
+	bool no_inlines;
+	bool strict;
+	/* Choose the sites as if the spec had variables, to see what could be asked for there. */
+	bool wants_variables;
+	/* Event names in use, without groups. A clash is PP_EXISTS, unless `force` numbers it. */
+	const struct pp_strings *taken;
+	bool force;
+};
+
+int pp_resolve_request(struct pp_image *image, const struct pp_target *target,
+		       const struct pp_spec *spec, const struct pp_request *request,
+		       struct pp_resolution **out, struct pp_error *err);
+
+/* Fills in where the kernel is told to put the probe. */
+int pp_place_probe(const struct pp_resolution *resolution, struct pp_probe *probe,
+		   struct pp_error *err);
+
+/* How the target's kallsyms can name a kernel object's link-time address. */
+int pp_anchor_data(const struct pp_resolution *resolution, uint64_t address, struct pp_anchor *out,
+		   struct pp_error *err);
+
+#endif

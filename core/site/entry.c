@@ -1,0 +1,286 @@
+/* Sites at, or counted from, the start of an out-of-line function. */
+#include "image/die.h"
+#include "site/locator.h"
+#include "site/prologue.h"
+
+static int entry_address(struct pp_locator *locator, const struct pp_symbol *symbol, uint64_t *out)
+{
+	const struct pp_image_info *info = pp_image_info(locator->image);
+	struct pp_entry_query query = {
+		.kind = pp_image_probe_kind(locator->image),
+		.is_return = locator->query->point->is_return,
+		.has_elf_symbol = !info->symbols_only,
+		.local_entry = symbol->local_entry,
+		.code = pp_image_bytes(locator->image, symbol->address, symbol->size),
+	};
+	uint64_t offset = 0;
+
+	if (info->arch->entry_offset && info->arch->entry_offset(&query, &offset, locator->err))
+		return -1;
+	*out = symbol->address + offset;
+	return 0;
+}
+
+static int load_flow(struct pp_locator *locator, struct pp_site *site, struct pp_flow_graph *out)
+{
+	if (site->symbol.alternate_isa)
+		return 0;
+	if (site->has_dwarf)
+		return pp_flow_of_function(locator->image, &site->instance.function, out,
+					   locator->err);
+	return pp_flow_of_symbol(locator->image, &site->symbol, out, locator->err);
+}
+
+static bool is_loop_head(const struct pp_flow_graph *graph, uint64_t address)
+{
+	const struct pp_flow_node *node = pp_flow_at(graph, address);
+
+	return node && node->loop_end;
+}
+
+static bool is_too_early(struct pp_locator *locator, const struct pp_flow_graph *graph,
+			 struct pp_site *site)
+{
+	/* A run time that grows stacks restarts the function from its entry afterwards. */
+	if (pp_image_info(locator->image)->moving_stacks)
+		return is_loop_head(graph, site->address);
+	return locator->query->wants_variables && pp_is_unoptimized(&site->instance.function);
+}
+
+static int leave_prologue(struct pp_locator *locator, const struct pp_flow_graph *graph,
+			  struct pp_site *site)
+{
+	uint64_t end;
+
+	if (pp_prologue_end(locator->image, &site->instance.function, &end, locator->err))
+		return -1;
+
+	const struct pp_flow_node *node = pp_flow_at(graph, end);
+
+	/* A body that opens with a loop would fire on each pass; the entry is the safer place. */
+	if (!node || end <= site->address || node->loop_end)
+		return 0;
+	site->address = site->pc = end;
+	site->view = PP_LAST_VIEW;
+	site->at_entry = false;
+	return 0;
+}
+
+int pp_settle_entry(struct pp_locator *locator, struct pp_site *site)
+{
+	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+
+	site->at_entry = true;
+	if ((site->symbol.name && entry_address(locator, &site->symbol, &site->address)) ||
+	    load_flow(locator, site, &graph))
+		return -1;
+	if (site->has_dwarf && !locator->query->point->is_return &&
+	    is_too_early(locator, &graph, site) && leave_prologue(locator, &graph, site))
+		return -1;
+	if (is_loop_head(&graph, site->address) && !site->is_line)
+		return pp_report_note(locator->report, locator->err,
+				      "the first instruction of '%s' is also a loop head: "
+				      "the probe fires on every pass, not once per call",
+				      site->function);
+	return 0;
+}
+
+static int site_of_match(struct pp_locator *locator, struct pp_match *match, struct pp_site *out)
+{
+	*out = (struct pp_site){ .address = match->entry,
+				 .symbol = match->symbol,
+				 .pc = match->entry,
+				 .has_dwarf = match->has_dwarf,
+				 .instance = match->instance };
+	if (match->has_dwarf && match->symbol.role != PP_ROLE_COLD)
+		pp_die_entry(&out->instance.function, &out->pc);
+	return pp_locator_describe(locator, out);
+}
+
+static int add_entry(struct pp_locator *locator, struct pp_match *match)
+{
+	struct pp_site site;
+
+	if (site_of_match(locator, match, &site))
+		return -1;
+	if (site.symbol.role == PP_ROLE_COLD) {
+		site.view = PP_LAST_VIEW;
+		if (locator->query->point->is_return)
+			return pp_fail(
+				locator->err, PP_NOT_ENTRY,
+				"'%s' is jumped to, not called, so it has no return to probe",
+				site.symbol.name);
+	} else if (pp_settle_entry(locator, &site)) {
+		return pp_locator_leave_out(locator, site.address);
+	}
+	return pp_vec_push(&locator->sites, site, locator->err);
+}
+
+static int report_unseen_returns(struct pp_locator *locator, const struct pp_matches *matches)
+{
+	const struct pp_match *first = NULL;
+	size_t count = 0;
+
+	PP_EACH(match, matches)
+		if (match->inlined && !match->is_continuation && !count++)
+			first = match;
+	if (!first)
+		return 0;
+	pp_error_set(locator->err, PP_INLINED_RETURN,
+		     "'%s' has %zu inlined cop%s, whose returns cannot be seen",
+		     locator->query->point->function, count, count == 1 ? "y" : "ies");
+	return pp_locator_leave_out(locator, first->entry);
+}
+
+int pp_find_entry_sites(struct pp_locator *locator)
+{
+	const struct pp_point *point = locator->query->point;
+	PP_AUTO_VEC struct pp_matches matches = { 0 };
+
+	if (pp_match_functions(locator, &matches))
+		return -1;
+	PP_EACH(match, &matches)
+		if (!match->inlined && !match->is_continuation && add_entry(locator, match))
+			return -1;
+	if (!locator->query->no_inlines &&
+	    (point->is_return ? report_unseen_returns(locator, &matches)
+			      : pp_add_inlined_entries(locator, &matches)))
+		return -1;
+	if (locator->sites.count || locator->report->omissions.count)
+		return 0;
+	PP_EACH(match, &matches)
+		if (match->inlined)
+			return pp_fail(locator->err, PP_NOT_FOUND,
+				       "'%s' exists only inlined, and --no-inlines was given",
+				       point->function);
+	return pp_fail(locator->err, PP_NOT_ENTRY,
+		       "only a part of '%s' has a symbol ('%s'); its start is inlined, and "
+		       "finding that needs DWARF",
+		       point->function, matches.count ? matches.items[0].symbol.name : "");
+}
+
+/* Marks a site that the user placed exactly, if the frame is still as the caller left it. */
+static int place_exactly(struct pp_locator *locator, struct pp_site *site, uint64_t address)
+{
+	uint64_t entry = site->address;
+
+	if (site->symbol.name && entry_address(locator, &site->symbol, &entry))
+		return -1;
+	site->is_exact = true;
+	site->at_entry =
+		address >= site->address && address <= entry && site->symbol.role != PP_ROLE_COLD;
+	site->address = address;
+	if (!site->at_entry && address >= site->pc) {
+		site->pc = address;
+		site->view = PP_LAST_VIEW;
+	}
+	if (locator->query->point->is_return && address != entry)
+		return pp_fail(locator->err, PP_NOT_ENTRY,
+			       "a return probe must be at a function's entry, here 0x%" PRIx64,
+			       entry);
+	if (address < site->symbol.address + site->symbol.local_entry &&
+	    pp_report_note(locator->report, locator->err,
+			   "calls from the same file enter '%s' at +%u, so they miss this probe",
+			   site->symbol.name, site->symbol.local_entry))
+		return -1;
+	return pp_vec_push(&locator->sites, *site, locator->err);
+}
+
+static int add_offset(struct pp_locator *locator, struct pp_match *match)
+{
+	const struct pp_point *point = locator->query->point;
+	struct pp_site site;
+
+	if (site_of_match(locator, match, &site))
+		return -1;
+	if (site.symbol.size ? point->offset >= site.symbol.size : point->offset > UINT32_MAX) {
+		pp_error_set(locator->err, PP_NOT_BOUNDARY,
+			     "offset %" PRIu64 " is outside '%s', which has %" PRIu64 " bytes",
+			     point->offset, site.function, site.symbol.size);
+		return pp_locator_leave_out(locator, site.address);
+	}
+	return place_exactly(locator, &site, site.address + point->offset);
+}
+
+static bool is_clone(const struct pp_match *match)
+{
+	return match->symbol.role == PP_ROLE_CLONE;
+}
+
+int pp_find_offset_sites(struct pp_locator *locator)
+{
+	PP_AUTO_VEC struct pp_matches matches = { 0 };
+	bool has_original = false, has_code = false;
+
+	if (pp_match_functions(locator, &matches))
+		return -1;
+	PP_EACH(match, &matches)
+		has_original |= !match->inlined && !match->is_continuation && !is_clone(match);
+	/* An offset is read off one disassembly; it means nothing in a clone's. */
+	PP_EACH(match, &matches) {
+		if (match->inlined || match->is_continuation || (has_original && is_clone(match)))
+			continue;
+		has_code = true;
+		if (add_offset(locator, match))
+			return -1;
+	}
+	if (has_code)
+		return 0;
+	return pp_fail(locator->err, PP_NOT_FOUND,
+		       "'%s' exists only inlined, so there is no symbol to count an offset from",
+		       locator->query->point->function);
+}
+
+/* An address seen on the target has moved with its kernel. */
+static int undo_relocation(struct pp_locator *locator, uint64_t *address)
+{
+	struct pp_image *kallsyms = locator->query->target->kallsyms;
+	PP_AUTO_VEC struct pp_symbols bases = { 0 };
+
+	if (!kallsyms || pp_image_info(locator->image)->kind != PP_IMAGE_KERNEL)
+		return 0;
+	if (pp_image_symbols_named(locator->image, "_stext", &bases, locator->err) ||
+	    pp_image_symbols_named(kallsyms, "_stext", &bases, locator->err))
+		return -1;
+	if (bases.count == 2 && bases.items[1].address)
+		*address -= bases.items[1].address - bases.items[0].address;
+	return 0;
+}
+
+int pp_find_address_site(struct pp_locator *locator)
+{
+	const struct pp_image_info *info = pp_image_info(locator->image);
+	uint64_t given = locator->query->point->address, address = given;
+
+	if (undo_relocation(locator, &address))
+		return -1;
+	if (info->kind == PP_IMAGE_USER && !pp_image_is_code(locator->image, address))
+		pp_image_address_of_offset(locator->image, given, &address);
+
+	struct pp_site site = { .address = address, .pc = address };
+
+	if (pp_locator_describe(locator, &site))
+		return -1;
+	if (info->symbols_only ? !site.symbol.name || site.symbol.type != PP_SYMBOL_FUNCTION
+			       : !pp_image_is_code(locator->image, address))
+		return pp_fail(locator->err, PP_NOT_FOUND,
+			       "0x%" PRIx64 " is not in the code of %s%s", given, info->path,
+			       info->addresses_hidden ? ", whose addresses are hidden" : "");
+	if (!site.symbol.name && locator->query->point->is_return)
+		return pp_fail(locator->err, PP_NOT_ENTRY,
+			       "no symbol shows that 0x%" PRIx64 " is a function's entry", given);
+	if (site.symbol.name)
+		site.address = site.symbol.address;
+	if (site.has_dwarf)
+		pp_die_entry(&site.instance.function, &site.pc);
+	if (!site.symbol.name) {
+		site.is_exact = true;
+		site.at_entry = site.has_dwarf && site.pc == address;
+		site.pc = address;
+		site.view = site.at_entry ? 0 : PP_LAST_VIEW;
+		return pp_vec_push(&locator->sites, site, locator->err);
+	}
+	if (site.symbol.role == PP_ROLE_COLD)
+		site.pc = site.symbol.address;
+	return place_exactly(locator, &site, address);
+}

@@ -1,0 +1,314 @@
+/* The entries of inlined copies. */
+#include "image/die.h"
+#include "site/locator.h"
+#include "site/prologue.h"
+
+static int add_site(struct pp_locator *locator, struct pp_site site)
+{
+	site.pc = site.address;
+	site.inlined = site.has_dwarf = site.starts_copy = true;
+	if (pp_locator_describe(locator, &site))
+		return -1;
+	return pp_vec_push(&locator->sites, site, locator->err);
+}
+
+static const struct pp_row *next_statement(const struct pp_rows *rows, const struct pp_row *row)
+{
+	while (++row < rows->items + rows->count)
+		if (row->is_statement)
+			return row;
+	return NULL;
+}
+
+static bool is_marker_at(const struct pp_row *row, const struct pp_row *position)
+{
+	return row->is_statement && pp_same_position(row, position);
+}
+
+/* What one macro defines has one position throughout, where a row may be any statement. */
+static bool only_entries_are_marked(const struct pp_body *body, const struct pp_copy *function)
+{
+	PP_EACH(copy, &body->copies)
+		if (pp_same_position(&copy->declared, &function->declared) &&
+		    !pp_same_die(&copy->origin, &function->origin))
+			return false;
+	PP_EACH(row, &body->rows) {
+		if (!is_marker_at(row, &function->declared))
+			continue;
+
+		const struct pp_row *next = next_statement(&body->rows, row);
+
+		if (next && pp_same_position(next, row))
+			return false;
+	}
+	return true;
+}
+
+static bool is_recorded_entry(const struct pp_body *body, const struct pp_copy *function,
+			      const struct pp_row *row)
+{
+	PP_EACH(copy, &body->copies)
+		if (pp_same_die(&copy->origin, &function->origin) && copy->has_entry &&
+		    copy->entry == row->address)
+			return true;
+	return false;
+}
+
+/* The line of the statement that leads to an entry, or 0. */
+static uint64_t calling_line(const struct pp_body *body, const struct pp_copy *function,
+			     const struct pp_row *entry)
+{
+	for (const struct pp_row *row = entry; row-- > body->rows.items;)
+		if (row->is_statement && !pp_body_is_within(body, row, function))
+			return entry->address < pp_flow_block_end(&body->graph, row->address)
+				       ? row->line
+				       : 0;
+	return 0;
+}
+
+/* The copy that an entry belongs to: the one called from that line, else the one whose code is
+ * here. */
+static struct pp_copy *copy_entered(const struct pp_body *body, const struct pp_copy *function,
+				    const struct pp_row *row)
+{
+	struct pp_copy *any = NULL, *called = NULL, *holding = NULL;
+	uint64_t line = calling_line(body, function, row), call_line;
+	size_t copies = 0, calls = 0;
+
+	PP_EACH(copy, &body->copies) {
+		if (!pp_same_die(&copy->origin, &function->origin))
+			continue;
+		copies++;
+		any = copy;
+		if (pp_die_number(&copy->die, DW_AT_call_line, &call_line) && call_line == line) {
+			calls++;
+			called = copy;
+		}
+		if (dwarf_haspc(&copy->die, row->address) > 0)
+			holding = copy;
+	}
+	if (copies == 1)
+		return any;
+	return calls == 1 ? called : holding;
+}
+
+static struct pp_copy *copy_of_match(const struct pp_body *body, const struct pp_match *match)
+{
+	PP_EACH(copy, &body->copies)
+		if (pp_same_die(&copy->die, &match->instance.die))
+			return copy;
+	return NULL;
+}
+
+static int add_marked_entries(struct pp_locator *locator, const struct pp_body *body,
+			      const struct pp_match *match)
+{
+	struct pp_copy *function = copy_of_match(body, match);
+
+	if (!function || !only_entries_are_marked(body, function))
+		return 0;
+	PP_EACH(row, &body->rows) {
+		if (!is_marker_at(row, &function->declared) ||
+		    is_recorded_entry(body, function, row))
+			continue;
+
+		struct pp_copy *copy = copy_entered(body, function, row);
+		struct pp_site site = { .address = row->address,
+					.view = row->view,
+					.instance = { (copy ?: function)->die,
+						      match->instance.function },
+					.unknown_copy = !copy };
+
+		if (copy && (copy->is_continuation || copy == body->copies.items))
+			continue;
+		if (add_site(locator, site))
+			return -1;
+	}
+	return 0;
+}
+
+/* Loading a body is slow, so first compare the number of markers with that of the copies. */
+static int count_markers(struct pp_locator *locator, struct pp_match *match, size_t copies,
+			 size_t *out)
+{
+	PP_AUTO_VEC struct pp_rows rows = { 0 };
+
+	/* The bound spares most units the decoding of their line tables. */
+	*out = pp_dwarf_statement_bound(locator->dwarf, &match->instance.function,
+					&match->instance.die);
+	if (*out <= copies)
+		return 0;
+	if (pp_rows_of(&match->instance.function, &rows, locator->err))
+		return -1;
+
+	struct pp_row declared = pp_declared_position(&match->instance.die);
+	*out = 0;
+	PP_EACH(row, &rows)
+		*out += is_marker_at(row, &declared);
+	return 0;
+}
+
+/*
+ * When GCC duplicates an inlined copy, as in unrolling, the DIE keeps one entry. The line table
+ * keeps them all, as markers with the position of the declaration.
+ */
+static int add_repeated_entries(struct pp_locator *locator, struct pp_match *match)
+{
+	PP_AUTO_BODY struct pp_body body = { 0 };
+
+	if (pp_body_load(locator->image, &match->instance.function, &body, locator->err))
+		return -1;
+	return add_marked_entries(locator, &body, match);
+}
+
+static int mark_first_statements(const struct pp_body *body, const struct pp_copy *function,
+				 struct pp_marks *marks, struct pp_error *err)
+{
+	PP_EACH(row, &body->rows) {
+		if (!row->is_statement)
+			continue;
+
+		struct pp_mark mark = { .address = row->address,
+					.item = row,
+					.is_inside =
+						pp_same_die(&pp_body_function_of(body, row)->origin,
+							    &function->origin) };
+
+		if ((mark.is_inside || !pp_body_is_within(body, row, function)) &&
+		    pp_vec_push(marks, mark, err))
+			return -1;
+	}
+	return pp_flow_find_starts(&body->graph, body->copies.items[0].entry, marks, err);
+}
+
+/*
+ * On some targets GCC records no entries, and a copy's first instruction may have been moved
+ * anywhere. Its first statement marker stands in. 1 if that gave every copy a site, 0 if it added
+ * nothing, -1 on failure.
+ */
+static int add_first_statements(struct pp_locator *locator, struct pp_match *matches, size_t count)
+{
+	PP_AUTO_VEC struct pp_marks marks = { 0 };
+	PP_AUTO_BODY struct pp_body body = { 0 };
+	size_t starts = 0, calls = 0;
+
+	if (pp_body_load(locator->image, &matches->instance.function, &body, locator->err))
+		return -1;
+
+	struct pp_copy *function = copy_of_match(&body, matches), *outer = body.copies.items;
+
+	if (!function || !body.has_markers || pp_same_die(&function->origin, &outer->origin))
+		return 0;
+	if (mark_first_statements(&body, function, &marks, locator->err))
+		return -1;
+	PP_EACH(mark, &marks) {
+		if (mark->is_start && pp_may_precede_label(&body, mark->item))
+			return 0;
+		starts += mark->is_start;
+	}
+	for (size_t i = 0; i < count; i++)
+		calls += !matches[i].is_continuation;
+	if (!starts || starts < calls)
+		return 0;
+	PP_EACH(mark, &marks) {
+		const struct pp_row *row = mark->item;
+		struct pp_copy *copy = mark->is_start ? copy_entered(&body, function, row) : NULL;
+		struct pp_site site = { .address = row->address,
+					.view = row->view,
+					.instance = { (copy ?: function)->die, outer->die },
+					.unknown_copy = !copy };
+
+		if (mark->is_start && add_site(locator, site))
+			return -1;
+	}
+	return 1;
+}
+
+/* A jump back to the entry from within the copy is its own loop, not one around the call. */
+static int note_loop_heads(struct pp_locator *locator, struct pp_match *matches, size_t count)
+{
+	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+
+	for (struct pp_match *match = matches; match < matches + count; match++) {
+		graph.count = 0;
+		if (pp_flow_of_function(locator->image, &match->instance.die, &graph, locator->err))
+			return -1;
+
+		const struct pp_flow_node *node = pp_flow_at(&graph, match->entry);
+
+		if (node && node->loop_end && !match->is_continuation &&
+		    pp_report_note(locator->report, locator->err,
+				   "the inlined '%s' at 0x%" PRIx64
+				   " starts at a loop head: if the loop is its own, the probe "
+				   "fires on every pass",
+				   pp_die_name(&match->instance.die) ?: "function", match->entry))
+			return -1;
+	}
+	return 0;
+}
+
+/* `matches` are one function's copies in one body. */
+static int add_copies(struct pp_locator *locator, struct pp_match *matches, size_t count)
+{
+	size_t markers = 0;
+
+	if (pp_built_by_gcc(&matches->instance.die) &&
+	    !pp_is_unoptimized(&matches->instance.function)) {
+		if (count_markers(locator, matches, count, &markers))
+			return -1;
+
+		int added = markers ? 0 : add_first_statements(locator, matches, count);
+
+		if (added)
+			return added < 0 ? -1 : 0;
+	}
+	for (struct pp_match *match = matches; match < matches + count; match++) {
+		struct pp_site site = { .address = match->entry,
+					.view = pp_entry_view(&match->instance.die),
+					.instance = match->instance };
+
+		if (!match->is_continuation && add_site(locator, site))
+			return -1;
+	}
+	if (markers > count && add_repeated_entries(locator, matches))
+		return -1;
+	return note_loop_heads(locator, matches, count);
+}
+
+static const void *origin_of(const struct pp_match *match)
+{
+	Dwarf_Die die = match->instance.die;
+
+	return pp_die_origin(&die).addr;
+}
+
+/* Gathers the inlined copies of one function in one body. */
+static int compare_matches(const void *left, const void *right)
+{
+	const struct pp_match *a = left, *b = right;
+
+	if (a->inlined != b->inlined || !a->inlined)
+		return PP_COMPARE(a->inlined, b->inlined);
+	if (!pp_same_die(&a->instance.function, &b->instance.function))
+		return PP_COMPARE(a->instance.function.addr, b->instance.function.addr);
+	return PP_COMPARE(origin_of(a), origin_of(b));
+}
+
+int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matches)
+{
+	struct pp_match *run = NULL;
+
+	pp_vec_sort(matches, compare_matches);
+	PP_EACH(match, matches) {
+		if (!match->inlined)
+			continue;
+		run = run ? run : match;
+		if (match + 1 < matches->items + matches->count &&
+		    !compare_matches(match, match + 1))
+			continue;
+		if (add_copies(locator, run, match + 1 - run))
+			return -1;
+		run = NULL;
+	}
+	return 0;
+}

@@ -1,0 +1,350 @@
+/* The source lines that a point selects, and the functions that hold their code. */
+#include <limits.h>
+#include <sys/param.h>
+
+#include "image/die.h"
+#include "image/names.h"
+#include "image/source.h"
+#include "site/locator.h"
+
+enum {
+	NEARBY_LINES = 16
+};
+
+/* A function that the point names, in one of the bodies that hold it. */
+struct holder {
+	Dwarf_Die body;
+	Dwarf_Die origin; /* unset for FILE:LINE */
+	struct pp_row declared;
+};
+
+PP_VEC(holders, struct holder);
+
+struct search {
+	struct pp_locator *locator;
+	int first, last; /* relative to the function, if one is named */
+	const char *pattern;
+	struct pp_source source; /* of the file last tested against the pattern */
+	const char *source_file;
+	struct pp_probeable_lines seen; /* every line with a statement, selected or not */
+	bool lists_only;
+};
+
+static void search_fini(struct search *search)
+{
+	pp_source_fini(&search->source);
+	pp_vec_fini(&search->seen.lines);
+}
+
+static const char *build_dir_of(Dwarf_Die *die)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Die unit;
+
+	if (!pp_die_line_unit(die, &unit))
+		return NULL;
+	return dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attr));
+}
+
+/* 1 if the search selects the row's line, 0 if not, -1 on failure. */
+static int selects(struct search *search, struct holder *holder, const struct pp_row *row)
+{
+	int line = row->line - holder->declared.line;
+
+	if (!search->pattern)
+		return line >= search->first && line <= search->last;
+	if (!pp_same_file(search->source_file, row->file)) {
+		pp_source_fini(&search->source);
+		search->source = (struct pp_source){ 0 };
+		search->source_file = row->file;
+		if (pp_source_read(row->file, build_dir_of(&holder->body),
+				   search->locator->query->source_dir, &search->source,
+				   search->locator->err))
+			return -1;
+	}
+	return (size_t)row->line <= search->source.lines.count &&
+	       pp_lazy_match(search->pattern, search->source.lines.items[row->line - 1]);
+}
+
+static bool is_wanted_file(const struct search *search, const struct pp_row *row,
+			   const struct pp_row **last_match)
+{
+	if (!(*last_match && (*last_match)->file == row->file) &&
+	    !pp_path_matches(search->locator->query->point->file, row->file))
+		return false;
+	*last_match = row;
+	return true;
+}
+
+static int remember_line(struct search *search, struct holder *holder, const struct pp_row *row)
+{
+	struct pp_probeable_lines *seen = &search->seen;
+
+	if (!seen->file) {
+		seen->file = row->file;
+		seen->build_dir = build_dir_of(&holder->body);
+		seen->function_line = holder->declared.line;
+	}
+	if (!pp_same_file(seen->file, row->file) || seen->function_line != holder->declared.line)
+		return 0;
+	return pp_vec_push(&seen->lines, row->line, search->locator->err);
+}
+
+/* One line of one source function; a line may hold several, such as a lambda and its caller. */
+struct visited {
+	const struct pp_row *row;
+	const void *origin;
+};
+
+PP_VEC(visited_lines, struct visited);
+
+static bool was_visited(const struct visited_lines *visited, struct visited line)
+{
+	PP_EACH(other, visited)
+		if (other->row->line == line.row->line && other->origin == line.origin &&
+		    pp_same_file(other->row->file, line.row->file))
+			return true;
+	return false;
+}
+
+static int search_body(struct search *search, struct holder *holder)
+{
+	struct pp_locator *locator = search->locator;
+	PP_AUTO_VEC struct visited_lines visited = { 0 };
+	PP_AUTO_BODY struct pp_body body = { 0 };
+	const struct pp_row *last_match = NULL;
+
+	if (pp_body_load(locator->image, &holder->body, &body, locator->err))
+		return -1;
+	PP_EACH(row, &body.rows) {
+		if (!row->is_statement || row->line <= 0 ||
+		    !(holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
+					  : is_wanted_file(search, row, &last_match)))
+			continue;
+
+		struct visited line = { row, pp_body_function_of(&body, row)->origin.addr };
+
+		if ((holder->origin.addr && line.origin != holder->origin.addr) ||
+		    was_visited(&visited, line))
+			continue;
+
+		int selected = selects(search, holder, row);
+
+		if (selected < 0 || pp_vec_push(&visited, line, locator->err) ||
+		    (!search->lists_only && remember_line(search, holder, row)))
+			return -1;
+		if (!selected)
+			continue;
+
+		size_t before = locator->sites.count;
+
+		/* A listing shows a line only if it really yields a site. */
+		if (pp_add_statement_sites(locator, &body, row) ||
+		    (search->lists_only && locator->sites.count > before &&
+		     remember_line(search, holder, row)))
+			return -1;
+	}
+	return 0;
+}
+
+static int holders_of_function(struct search *search, struct holders *out)
+{
+	PP_AUTO_VEC struct pp_matches matches = { 0 };
+	struct pp_locator *locator = search->locator;
+
+	if (pp_match_functions(locator, &matches) ||
+	    pp_locator_need_dwarf(locator, "finding a line"))
+		return -1;
+	PP_EACH(match, &matches) {
+		if (!match->has_dwarf)
+			continue;
+
+		struct holder holder = { match->instance.function,
+					 pp_die_origin(&match->instance.die),
+					 pp_declared_position(&match->instance.die) };
+
+		if (holder.declared.file && holder.declared.line &&
+		    pp_vec_push(out, holder, locator->err))
+			return -1;
+	}
+	if (out->count)
+		return 0;
+	return pp_fail(locator->err, PP_NO_DEBUG_INFO, "DWARF gives no source lines for '%s'",
+		       locator->query->point->function);
+}
+
+static int holders_in_unit(struct search *search, Dwarf_Die *unit, struct holders *out)
+{
+	struct pp_locator *locator = search->locator;
+	PP_AUTO_VEC struct pp_rows rows = { 0 };
+	const struct pp_row *last_match = NULL;
+	struct holder in_unit = { .body = *unit }, holder = { 0 };
+
+	if (pp_rows_of(unit, &rows, locator->err))
+		return -1;
+	PP_EACH(row, &rows) {
+		if (!row->is_statement || row->line <= 0 ||
+		    !is_wanted_file(search, row, &last_match))
+			continue;
+
+		int selected = selects(search, &in_unit, row);
+
+		if (selected < 0 ||
+		    (!(selected && search->lists_only) && remember_line(search, &in_unit, row)))
+			return -1;
+		if (!selected || !pp_image_is_code(locator->image, row->address) ||
+		    (holder.body.addr && dwarf_haspc(&holder.body, row->address) > 0))
+			continue;
+		if (pp_dwarf_function_at(locator->dwarf, row->address, &holder.body,
+					 locator->err)) {
+			if (!pp_is_refusal(locator->err))
+				return -1;
+		} else if (pp_vec_push(out, holder, locator->err)) {
+			return -1;
+		}
+	}
+	return 0;
+}
+
+/* Without code on the lines themselves, the units with code near them tell what to suggest. */
+static int find_units(struct search *search, struct pp_dies *out)
+{
+	struct pp_locator *locator = search->locator;
+	const char *file = locator->query->point->file;
+
+	for (int margin = 0; !search->pattern && !out->count && margin <= NEARBY_LINES;
+	     margin += NEARBY_LINES)
+		if (pp_dwarf_units_with_lines(locator->dwarf, file, MAX(search->first - margin, 0),
+					      (uint32_t)search->last + margin, out, locator->err))
+			return -1;
+	return out->count ? 0 : pp_dwarf_units_with_file(locator->dwarf, file, out, locator->err);
+}
+
+static int holders_of_file(struct search *search, struct holders *out)
+{
+	struct pp_locator *locator = search->locator;
+	const char *file = locator->query->point->file;
+	PP_AUTO_VEC struct pp_dies units = { 0 };
+
+	if (pp_locator_need_dwarf(locator, "finding a line") || find_units(search, &units))
+		return -1;
+
+	int declared = search->pattern || search->lists_only
+			       ? 0
+			       : pp_add_declared_entries(locator, &units);
+
+	if (declared)
+		return declared < 0 ? -1 : 0;
+	PP_EACH(unit, &units)
+		if (holders_in_unit(search, unit, out))
+			return -1;
+	if (search->seen.file || out->count)
+		return 0;
+	return pp_fail(locator->err, PP_NOT_FOUND,
+		       "no such source file: no code in %s comes from '%s'",
+		       pp_image_info(locator->image)->path, file);
+}
+
+static int compare_holders(const void *left, const void *right)
+{
+	const struct holder *a = left, *b = right;
+
+	return a->body.addr != b->body.addr ? PP_COMPARE(a->body.addr, b->body.addr)
+					    : PP_COMPARE(a->origin.addr, b->origin.addr);
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+	return PP_COMPARE(*(const int *)a, *(const int *)b);
+}
+
+static int run_search(struct search *search)
+{
+	struct pp_line_numbers *lines = &search->seen.lines;
+	PP_AUTO_VEC struct holders holders = { 0 };
+	size_t kept = 0;
+
+	if (search->locator->query->point->function ? holders_of_function(search, &holders)
+						    : holders_of_file(search, &holders))
+		return -1;
+	pp_vec_sort(&holders, compare_holders);
+	PP_EACH(holder, &holders)
+		if ((holder == holders.items || compare_holders(holder - 1, holder)) &&
+		    search_body(search, holder))
+			return -1;
+	pp_vec_sort(lines, compare_lines);
+	PP_EACH(line, lines)
+		if (!kept || *line != lines->items[kept - 1])
+			lines->items[kept++] = *line;
+	lines->count = kept;
+	return 0;
+}
+
+static int fail_no_line(const struct search *search)
+{
+	const struct pp_point *point = search->locator->query->point;
+	const char *name = point->function ? point->function : point->file;
+	PP_AUTO_TEXT struct pp_text nearest = { 0 };
+	int before = -1, after = -1;
+
+	if (point->pattern)
+		return pp_fail(search->locator->err, PP_NO_LINE,
+			       "no line of '%s' that has code matches '%s'", name, point->pattern);
+	PP_EACH(absolute, &search->seen.lines) {
+		int line = *absolute - search->seen.function_line;
+
+		if (line < point->line)
+			before = line;
+		else if (line > point->line && after < 0)
+			after = line;
+	}
+	if (before >= 0)
+		pp_text_add(&nearest, "; try %s:%d", name, before);
+	if (after >= 0)
+		pp_text_add(&nearest, "%s %s:%d", before >= 0 ? " or" : "; try", name, after);
+	return pp_fail(search->locator->err, PP_NO_LINE, "%s:%d has no code%s", name, point->line,
+		       pp_text_chars(&nearest));
+}
+
+int pp_find_line_sites(struct pp_locator *locator)
+{
+	const struct pp_point *point = locator->query->point;
+	PP_CLEANUP(search_fini)
+	struct search search = { .locator = locator,
+				 .first = point->line,
+				 .last = point->line,
+				 .pattern = point->pattern };
+
+	if (run_search(&search))
+		return -1;
+	return locator->sites.count || locator->report->omissions.count ? 0 : fail_no_line(&search);
+}
+
+int pp_find_probeable_lines(struct pp_image *image, const struct pp_line_range *range,
+			    struct pp_probeable_lines *out, struct pp_error *err)
+{
+	struct pp_point point = { .kind = PP_POINT_LINE,
+				  .function = range->function,
+				  .file = range->file };
+	struct pp_site_query query = { .image = image, .point = &point };
+	PP_CLEANUP(pp_report_fini) struct pp_report report = { 0 };
+	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
+	PP_CLEANUP(search_fini)
+	struct search search = {
+		.locator = &locator, .first = range->first, .last = range->last, .lists_only = true
+	};
+
+	/* A function's few lines are all listed, so that the caller knows where it ends. */
+	if (range->function) {
+		search.first = 0;
+		search.last = INT_MAX;
+	}
+	if (pp_locator_init(&locator, &query, &report, err) || run_search(&search))
+		return -1;
+	if (!search.seen.file)
+		return pp_fail(err, PP_NO_LINE, "no line of '%s' has code",
+			       range->function ? range->function : range->file);
+	*out = search.seen;
+	search.seen.lines = (struct pp_line_numbers){ 0 };
+	return 0;
+}

@@ -1,0 +1,59 @@
+#include "site/locator.h"
+
+#include "image/die.h"
+
+int pp_locator_init(struct pp_locator *locator, const struct pp_site_query *query,
+		    struct pp_report *report, struct pp_error *err)
+{
+	*locator = (struct pp_locator){
+		.query = query, .image = query->image, .report = report, .err = err
+	};
+	if (pp_image_dwarf(query->image, &locator->dwarf, &locator->no_dwarf) &&
+	    !pp_is_refusal(&locator->no_dwarf)) {
+		*err = locator->no_dwarf;
+		return -1;
+	}
+	return 0;
+}
+
+void pp_locator_fini(struct pp_locator *locator)
+{
+	pp_vec_fini(&locator->sites);
+}
+
+int pp_locator_leave_out(struct pp_locator *locator, uint64_t address)
+{
+	if (!pp_is_refusal(locator->err))
+		return -1;
+	return pp_report_omit(locator->report, NULL, address, locator->err, locator->err);
+}
+
+int pp_locator_need_dwarf(struct pp_locator *locator, const char *purpose)
+{
+	if (locator->dwarf)
+		return 0;
+	return pp_fail(locator->err, locator->no_dwarf.reason, "%s needs DWARF: %s", purpose,
+		       locator->no_dwarf.message);
+}
+
+int pp_locator_describe(struct pp_locator *locator, struct pp_site *site)
+{
+	struct pp_error *err = locator->err;
+
+	if (!site->symbol.name &&
+	    pp_image_symbol_at(locator->image, site->address, &site->symbol, err) &&
+	    !pp_is_refusal(err))
+		return -1;
+	if (locator->dwarf && !site->has_dwarf) {
+		site->has_dwarf = !pp_dwarf_function_at(locator->dwarf, site->pc,
+							&site->instance.function, err);
+		if (!site->has_dwarf && !pp_is_refusal(err))
+			return -1;
+		site->instance.die = site->instance.function;
+	}
+	if (site->has_dwarf && !site->function)
+		site->function = pp_die_name(&site->instance.die);
+	if (!site->function)
+		site->function = site->symbol.name;
+	return 0;
+}

@@ -1,0 +1,76 @@
+/* What the parts of the site search share. */
+#ifndef PP_LOCATOR_H
+#define PP_LOCATOR_H
+
+#include "site/body.h"
+#include "site/site.h"
+
+struct pp_locator {
+	const struct pp_site_query *query;
+	struct pp_image *image;
+	struct pp_dwarf *dwarf;	  /* or NULL */
+	struct pp_error no_dwarf; /* why not */
+	struct pp_sites sites;	  /* not yet checked */
+	int declared_line;	  /* if not 0, only functions declared there match */
+	struct pp_report *report;
+	struct pp_error *err;
+};
+
+int pp_locator_init(struct pp_locator *locator, const struct pp_site_query *query,
+		    struct pp_report *report, struct pp_error *err);
+void pp_locator_fini(struct pp_locator *locator);
+
+/* Records the locator's error as a site left out, if it is a refusal; else passes it on. */
+int pp_locator_leave_out(struct pp_locator *locator, uint64_t address);
+/* Fails unless the image has DWARF. */
+int pp_locator_need_dwarf(struct pp_locator *locator, const char *purpose);
+/* Sets the site's symbol and, unless it has one, its DWARF function, where there are such. */
+int pp_locator_describe(struct pp_locator *locator, struct pp_site *site);
+
+/* function.c */
+
+/* A copy of a function that the point names. */
+struct pp_match {
+	uint64_t entry;
+	bool has_dwarf, inlined;
+	bool is_continuation;
+	struct pp_instance instance;
+	struct pp_symbol symbol; /* unset when inlined */
+};
+
+PP_VEC(pp_matches, struct pp_match);
+
+/* Fails if there are none. */
+int pp_match_functions(struct pp_locator *locator, struct pp_matches *out);
+
+/* unmatched.c. Both always fail, and say what would work. */
+
+int pp_fail_no_function(struct pp_locator *locator);
+int pp_fail_ifunc(struct pp_locator *locator, const struct pp_symbol *ifunc);
+
+/* entry.c */
+
+int pp_find_entry_sites(struct pp_locator *locator);
+int pp_find_offset_sites(struct pp_locator *locator);
+int pp_find_address_site(struct pp_locator *locator);
+/* Moves a site at the start of its function to where a probe sees each call and its values. */
+int pp_settle_entry(struct pp_locator *locator, struct pp_site *site);
+
+/* inlined.c */
+
+int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matches);
+
+/* declaration.c: 1 if FILE:LINE declares functions, whose entries it adds; else 0, or -1. */
+
+int pp_add_declared_entries(struct pp_locator *locator, struct pp_dies *units);
+
+/* line.c and statement.c */
+
+int pp_find_line_sites(struct pp_locator *locator);
+/* Whether a probe on the marker might also fire for jumps that do not run its statement. */
+bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marker);
+/* Adds the sites at which the body starts on the line that the row `wanted` is in. */
+int pp_add_statement_sites(struct pp_locator *locator, const struct pp_body *body,
+			   const struct pp_row *wanted);
+
+#endif

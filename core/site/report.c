@@ -1,0 +1,45 @@
+/* The record of what was left out, and of what else the user should know. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "site/site.h"
+
+int pp_report_omit(struct pp_report *report, const char *value, uint64_t address,
+		   const struct pp_error *why, struct pp_error *err)
+{
+	struct pp_omission omission = {
+		.value = value ? pp_arena_printf(&report->arena, "%s", value) : NULL,
+		.address = address,
+		.reason = why->reason,
+		.message = pp_arena_printf(&report->arena, "%s", why->message),
+	};
+
+	if (!omission.message || (value && !omission.value))
+		return pp_fail_no_memory(err);
+	return pp_vec_push(&report->omissions, omission, err);
+}
+
+int pp_report_note(struct pp_report *report, struct pp_error *err, const char *format, ...)
+{
+	char text[sizeof(err->message)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+
+	/* Repeats come in runs, one for each site. */
+	if (report->notes.count && !strcmp(report->notes.items[report->notes.count - 1], text))
+		return 0;
+
+	const char *note = pp_arena_printf(&report->arena, "%s", text);
+
+	return note ? pp_vec_push(&report->notes, note, err) : pp_fail_no_memory(err);
+}
+
+void pp_report_fini(struct pp_report *report)
+{
+	pp_vec_fini(&report->omissions);
+	pp_vec_fini(&report->notes);
+	pp_arena_fini(&report->arena);
+}

@@ -1,0 +1,239 @@
+/* Finds a point's sites, and keeps those that the kernel can probe without harm. */
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "base/suggest.h"
+#include "image/die.h"
+#include "site/kernel_text.h"
+#include "site/locator.h"
+
+static int find_marker_sites(struct pp_locator *locator)
+{
+	const struct pp_point *point = locator->query->point;
+	struct pp_suggestions near = { .wanted = point->marker };
+	PP_AUTO_VEC struct pp_markers markers = { 0 };
+
+	if (pp_image_markers(locator->image, &markers, locator->err))
+		return -1;
+	PP_EACH(marker, &markers) {
+		struct pp_site site = { .address = marker->address,
+					.pc = marker->address,
+					.view = PP_LAST_VIEW,
+					.marker = *marker };
+
+		pp_suggestions_offer(&near, marker->name);
+		/* The note outlives code that the linker discards. */
+		if (fnmatch(point->marker, marker->name, 0) ||
+		    (point->provider && fnmatch(point->provider, marker->provider, 0)) ||
+		    !pp_image_is_code(locator->image, marker->address))
+			continue;
+		if (pp_locator_describe(locator, &site) ||
+		    pp_vec_push(&locator->sites, site, locator->err))
+			return -1;
+	}
+	if (locator->sites.count)
+		return 0;
+	pp_error_set(locator->err, PP_NOT_FOUND, "no such SDT marker: '%s%s%s' in %s",
+		     point->provider ? point->provider : "", point->provider ? ":" : "",
+		     point->marker, pp_image_info(locator->image)->path);
+	pp_suggestions_append(&near, locator->err);
+	return -1;
+}
+
+static int find_candidates(struct pp_locator *locator)
+{
+	switch (locator->query->point->kind) {
+	case PP_POINT_ENTRY:
+		return pp_find_entry_sites(locator);
+	case PP_POINT_OFFSET:
+		return pp_find_offset_sites(locator);
+	case PP_POINT_ADDRESS:
+		return pp_find_address_site(locator);
+	case PP_POINT_MARKER:
+		return find_marker_sites(locator);
+	default:
+		return pp_find_line_sites(locator);
+	}
+}
+
+static int check_instruction(struct pp_image *image, const struct pp_site *site,
+			     struct pp_error *err)
+{
+	const struct pp_arch *arch = pp_image_arch(image);
+	enum pp_probe_kind kind = pp_image_probe_kind(image);
+	uint64_t start = site->symbol.name ? site->symbol.address : site->address;
+	struct pp_bytes code = pp_image_bytes(image, start, site->symbol.size ?: UINT32_MAX);
+
+	if (site->symbol.alternate_isa && kind == PP_UPROBE)
+		return pp_fail(
+			err, PP_THUMB,
+			"the code is %s, which uprobes cannot handle: a probe would never fire, "
+			"and would corrupt the program",
+			arch->alternate_isa);
+	if (arch->alternate_isa && !site->symbol.name)
+		return pp_fail(
+			err, PP_THUMB,
+			"no symbol shows that the code is not %s, which a uprobe would corrupt",
+			arch->alternate_isa);
+	if (!code.size || site->symbol.alternate_isa)
+		return 0;
+	/* The compiler's own addresses start instructions, but kprobes walk up to them anyway. */
+	if (site->is_exact || kind == PP_KPROBE)
+		return pp_arch_check_offset(arch, kind, code, site->address - start, err);
+
+	const char *what = site->address - start < code.size
+				   ? arch->unprobeable(kind, code, site->address - start)
+				   : NULL;
+
+	return what ? pp_fail(err, PP_BAD_INSTRUCTION, "the kernel does not probe %s", what) : 0;
+}
+
+/* Moves a site past instructions that cannot be probed, where every run still reaches it. */
+static int step_over_unprobeable(struct pp_locator *locator, struct pp_site *site)
+{
+	const struct pp_arch *arch = pp_image_arch(locator->image);
+	struct pp_bytes code =
+		pp_image_bytes(locator->image, site->symbol.address, site->symbol.size);
+	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+	uint64_t offset, registers;
+
+	if (!arch->only_sets || !site->has_dwarf || site->is_exact || site->marker.name ||
+	    locator->query->point->is_return)
+		return 0;
+	while ((offset = site->address - site->symbol.address) < code.size &&
+	       arch->unprobeable(pp_image_probe_kind(locator->image), code, offset) &&
+	       (registers = arch->only_sets(
+			(struct pp_bytes){ code.data + offset, code.size - offset }))) {
+		if (!graph.count && pp_flow_of_function(locator->image, &site->instance.function,
+							&graph, locator->err))
+			return -1;
+
+		const struct pp_flow_node *node = pp_flow_at(&graph, site->address);
+		const struct pp_flow_node *next =
+			node ? pp_flow_at(&graph, node->address + node->step.length) : NULL;
+
+		if (!next || next->jumped_to)
+			break;
+		site->address = next->address;
+		site->overwritten |= registers;
+	}
+	return 0;
+}
+
+static int check_site(struct pp_locator *locator, struct pp_kernel_text *kernel,
+		      struct pp_site *site)
+{
+	struct pp_error *err = locator->err;
+	char place[PP_SITE_NAME_SIZE];
+
+	if (kernel && !site->symbol.name)
+		return pp_fail(err, PP_NOT_FOUND,
+			       "0x%" PRIx64 " is in no function that has a symbol", site->address);
+	if (kernel && pp_kernel_text_check(kernel, &site->symbol, site->address, err))
+		return -1;
+	if (check_instruction(locator->image, site, err))
+		return pp_fail(err, err->reason, "at %s, %s", pp_site_name(site, place),
+			       err->message);
+	return 0;
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+	const struct pp_site *a = left, *b = right;
+
+	if (a->address != b->address)
+		return PP_COMPARE(a->address, b->address);
+	if (a->view != b->view)
+		return PP_COMPARE(a->view, b->view);
+	if (a->instance.die.addr != b->instance.die.addr)
+		return PP_COMPARE(a->instance.die.addr, b->instance.die.addr);
+	return strcmp(a->symbol.name ?: "", b->symbol.name ?: "");
+}
+
+/* Views tell apart calls or statements that really do follow each other at one address. */
+static bool is_repeat(const struct pp_locator *locator, const struct pp_site *a,
+		      const struct pp_site *b)
+{
+	if (a->address != b->address || pp_image_info(locator->image)->addresses_hidden)
+		return false;
+	return a->view == b->view || !pp_same_die(&a->instance.function, &b->instance.function) ||
+	       a->line != b->line;
+}
+
+static int keep_probeable(struct pp_locator *locator, struct pp_kernel_text *kernel,
+			  struct pp_sites *out)
+{
+	pp_vec_sort(&locator->sites, compare_sites);
+	PP_EACH(found, &locator->sites) {
+		struct pp_site site = *found;
+
+		if (found > locator->sites.items && is_repeat(locator, found - 1, found))
+			continue;
+		if (step_over_unprobeable(locator, &site))
+			return -1;
+		if (check_site(locator, kernel, &site) ? pp_locator_leave_out(locator, site.address)
+						       : pp_vec_push(out, site, locator->err))
+			return -1;
+	}
+	return 0;
+}
+
+static int fail_all_left_out(const struct pp_report *report, struct pp_error *err)
+{
+	const struct pp_omission *first = report->omissions.items;
+
+	if (!report->omissions.count)
+		return pp_fail(err, PP_NOT_FOUND, "no code matches");
+	if (report->omissions.count == 1)
+		return pp_fail(err, first->reason, "%s", first->message);
+	return pp_fail(err, first->reason, "%s (and no other site can be probed)", first->message);
+}
+
+int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struct pp_report *report,
+		  struct pp_error *err)
+{
+	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
+	struct pp_kernel_text *kernel = NULL;
+
+	if (query->point->is_return && pp_image_info(query->image)->moving_stacks)
+		return pp_fail(err, PP_MOVING_STACK,
+			       "a return probe would crash this program: Go moves its stacks, and "
+			       "finds the return address that the kernel replaced");
+	if (pp_locator_init(&locator, query, report, err) || find_candidates(&locator))
+		return -1;
+	if (pp_image_probe_kind(query->image) == PP_KPROBE &&
+	    pp_kernel_text_new(query->image, query->target, &kernel, err))
+		return -1;
+
+	int status = keep_probeable(&locator, kernel, out);
+
+	pp_kernel_text_free(kernel);
+	if (status)
+		return -1;
+	return out->count ? 0 : fail_all_left_out(report, err);
+}
+
+bool pp_site_line(struct pp_site *site, const char **file, int *line)
+{
+	struct pp_row row = { .file = site->file, .line = site->line };
+
+	if (!site->has_dwarf)
+		return false;
+	if (!row.file && !site->is_exact && !site->marker.name)
+		row = pp_declared_position(&site->instance.die);
+	if (!row.file && !pp_row_at(&site->instance.function, site->pc, &row))
+		return false;
+	*file = row.file;
+	*line = row.line;
+	return true;
+}
+
+const char *pp_site_name(const struct pp_site *site, char buffer[PP_SITE_NAME_SIZE])
+{
+	if (site->symbol.name)
+		snprintf(buffer, PP_SITE_NAME_SIZE, "%.200s+%" PRIu64, site->symbol.name,
+			 site->address - site->symbol.address);
+	else
+		snprintf(buffer, PP_SITE_NAME_SIZE, "0x%" PRIx64, site->address);
+	return buffer;
+}

@@ -1,0 +1,93 @@
+/* The addresses that a point stands for. */
+#ifndef PP_SITE_H
+#define PP_SITE_H
+
+#include "image/dwarf.h"
+#include "image/image.h"
+#include "image/target.h"
+#include "spec/spec.h"
+
+/* The state just before the instruction runs, after every statement that shares its address. */
+#define PP_LAST_VIEW UINT32_MAX
+
+struct pp_site {
+	uint64_t address;
+	struct pp_symbol symbol; /* the one that holds the address; its name is NULL if none does */
+	const char *function;	 /* the source name of the function probed, or NULL */
+	bool inlined;
+	bool at_entry; /* registers and stack are as the caller left them */
+	/* Where DWARF is asked: an entry probe may sit after padding that DWARF does not cover. */
+	uint64_t pc;
+	uint32_t view;
+	/* An instruction of the line itself, which `pc` need not be: it tells the block. Or 0. */
+	uint64_t block_pc;
+	uint64_t overwritten; /* DWARF registers set between `pc` and `address`, a bit for each */
+	bool has_dwarf;
+	struct pp_instance instance; /* the copy that was asked for */
+	bool unknown_copy; /* DWARF does not tell which copy runs here; `instance` is some copy */
+	bool starts_copy;  /* the entry of an inlined copy */
+	bool is_line;	   /* asked for by line */
+	bool statements_follow; /* later ones share its address */
+	bool recurs_here;	/* the same statement runs again at its address */
+	bool is_exact;		/* asked for by offset or address */
+	const char *file;	/* known already for a line; else see pp_site_line */
+	int line;
+	struct pp_marker marker; /* its name is NULL for other sites */
+};
+
+PP_VEC(pp_sites, struct pp_site);
+
+PP_VEC(pp_omissions, struct pp_omission);
+
+/* What the user should be told beside the result. */
+struct pp_report {
+	struct pp_omissions omissions;
+	struct pp_strings notes;
+	struct pp_arena arena;
+};
+
+int pp_report_omit(struct pp_report *report, const char *value, uint64_t address,
+		   const struct pp_error *why, struct pp_error *err);
+int pp_report_note(struct pp_report *report, struct pp_error *err, const char *format, ...)
+	PP_PRINTF(3, 4);
+void pp_report_fini(struct pp_report *report);
+
+struct pp_site_query {
+	struct pp_image *image;
+	const struct pp_target *target;
+	const struct pp_point *point;
+	const char *source_dir;
+	bool no_inlines;
+	bool wants_variables; /* an entry in unoptimised code then moves past the spills */
+};
+
+/*
+ * Gives the sites that can be probed, in address order, and reports the others. It fails if there
+ * are none. Strings are borrowed from the image and the report.
+ */
+int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struct pp_report *report,
+		  struct pp_error *err);
+
+/* The source position of a site; false if DWARF has none. */
+bool pp_site_line(struct pp_site *site, const char **file, int *line);
+
+enum {
+	PP_SITE_NAME_SIZE = 256
+};
+
+/* "SYMBOL+OFFSET", for messages. Returns `buffer`. */
+const char *pp_site_name(const struct pp_site *site, char buffer[PP_SITE_NAME_SIZE]);
+
+PP_VEC(pp_line_numbers, int);
+
+/* The lines that pp_find_sites takes, for -L. Numbers count from the file's start. */
+struct pp_probeable_lines {
+	const char *file, *build_dir;
+	int function_line;	      /* the declaration's; 0 when a file was asked for */
+	struct pp_line_numbers lines; /* sorted; the caller frees it */
+};
+
+int pp_find_probeable_lines(struct pp_image *image, const struct pp_line_range *range,
+			    struct pp_probeable_lines *out, struct pp_error *err);
+
+#endif

@@ -1,0 +1,13 @@
+/* Source types that BTF describes. It exists only in a build with libbpf. */
+#ifndef PP_BTF_TYPE_H
+#define PP_BTF_TYPE_H
+
+#include "value/type.h"
+
+struct btf;
+
+int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type *out, struct pp_error *err);
+/* NULL for an empty name, or an offset outside the strings. */
+const char *pp_btf_name(const struct btf *btf, uint32_t offset);
+
+#endif

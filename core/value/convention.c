@@ -1,0 +1,315 @@
+/* Finds parameters and results by the calling convention, where that can be trusted. */
+#include "image/btf.h"
+#include "image/die.h"
+#include "image/names.h"
+#include "site/body.h"
+#include "site/prologue.h"
+#include "value/scope.h"
+
+enum {
+	MAX_RECORD_DEPTH = 16,
+	MAX_RECORD_MEMBERS = 1024
+};
+
+static int language_of(Dwarf_Die *function)
+{
+	Dwarf_Die origin = pp_die_origin(function), unit;
+
+	return dwarf_diecu(&origin, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+}
+
+static bool has_own_convention(Dwarf_Die *function)
+{
+	int language = language_of(function);
+
+	return language == DW_LANG_Rust || language == DW_LANG_Go || language == DW_LANG_Swift;
+}
+
+static bool is_described_by_dwarf(struct pp_scope *scope)
+{
+	return scope->site.has_dwarf &&
+	       language_of(&scope->site.instance.function) != DW_LANG_Mips_Assembler;
+}
+
+static int add_parameters(struct pp_scope *scope, Dwarf_Die *parent, bool in_pack,
+			  struct pp_signature *out, struct pp_error *err)
+{
+	Dwarf_Die child;
+
+	pp_for_each_child(child, parent) {
+		struct pp_parameter parameter = { .name = pp_die_name(&child) };
+		int tag = dwarf_tag(&child);
+
+		out->variadic |= tag == DW_TAG_unspecified_parameters;
+		if (tag == DW_TAG_GNU_formal_parameter_pack && !in_pack &&
+		    add_parameters(scope, &child, true, out, err))
+			return -1;
+		if (tag == DW_TAG_formal_parameter &&
+		    (pp_type_of_die(scope->dwarf, &child, &parameter.type, err) ||
+		     pp_vec_push(&out->parameters, parameter, err)))
+			return -1;
+	}
+	return 0;
+}
+
+int pp_scope_signature(struct pp_scope *scope, struct pp_signature *out, struct pp_error *err)
+{
+	if (is_described_by_dwarf(scope)) {
+		Dwarf_Die origin = pp_die_origin(&scope->site.instance.function);
+
+		if (pp_type_of_die(scope->dwarf, &origin, &out->result, err))
+			return -1;
+		return add_parameters(scope, &origin, false, out, err);
+	}
+
+	const char *module = pp_image_info(scope->image)->module ?: scope->site.symbol.module;
+
+	if (pp_target_btf(scope->target, module) && scope->site.symbol.name &&
+	    pp_image_probe_kind(scope->image) == PP_KPROBE)
+		return pp_signature_from_btf(scope->target, scope->image, &scope->site.symbol, out,
+					     err);
+	if (scope->dwarf)
+		return pp_fail(err, PP_NO_DEBUG_INFO, "DWARF does not describe '%s'",
+			       scope->site.function ? scope->site.function : "this code");
+	*err = scope->no_dwarf;
+	return -1;
+}
+
+/* Sets `alignment` to the strictest in the type, or to 0 unless it is all naturally placed
+ * integers. */
+static int integer_alignment(const struct pp_type *type, unsigned depth, unsigned *budget,
+			     unsigned *alignment, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_members members = { 0 };
+	struct pp_type element;
+	unsigned inner;
+
+	*alignment = 0;
+	if (type->is_special || depth > MAX_RECORD_DEPTH || !*budget)
+		return 0;
+	--*budget;
+	if (type->kind == PP_TYPE_INTEGER || type->kind == PP_TYPE_POINTER ||
+	    type->kind == PP_TYPE_REFERENCE)
+		*alignment = type->size;
+	if (type->kind == PP_TYPE_ARRAY)
+		return type->ops->target(type, &element, err)
+			       ? -1
+			       : integer_alignment(&element, depth + 1, budget, alignment, err);
+	if (type->kind != PP_TYPE_RECORD)
+		return 0;
+	if (type->ops->members(type, &members, err))
+		return -1;
+	PP_EACH(member, &members) {
+		if (integer_alignment(&member->type, depth + 1, budget, &inner, err))
+			return -1;
+		/* A packed record is passed in another way. */
+		if (!inner || type->size % inner ||
+		    (!member->bit_count && member->bit_offset % (8UL * inner))) {
+			*alignment = 0;
+			break;
+		}
+		*alignment = inner > *alignment ? inner : *alignment;
+	}
+	return 0;
+}
+
+static int classify(const struct pp_type *type, struct pp_abi_type *out, struct pp_error *err)
+{
+	unsigned budget = MAX_RECORD_MEMBERS;
+
+	*out = (struct pp_abi_type){ PP_ABI_OTHER, type->size, 0 };
+	if (type->kind == PP_TYPE_VOID) {
+		out->class = PP_ABI_VOID;
+	} else if (type->kind == PP_TYPE_FLOAT) {
+		out->class = PP_ABI_FLOAT;
+		out->alignment = type->size;
+	} else if (type->kind != PP_TYPE_ARRAY && type->size) {
+		if (integer_alignment(type, 0, &budget, &out->alignment, err))
+			return -1;
+		if (out->alignment)
+			out->class = type->kind == PP_TYPE_RECORD ? PP_ABI_INTEGER_RECORD
+								  : PP_ABI_INTEGER;
+	}
+	return 0;
+}
+
+/* The slot of the parameter at `index`, or the result's for an index past the last. */
+static int find_slot(struct pp_scope *scope, const struct pp_signature *signature, size_t index,
+		     struct pp_abi_slot *out, struct pp_error *err)
+{
+	size_t count = signature->parameters.count;
+	PP_AUTO_FREE struct pp_abi_type *types = calloc(count + 1, sizeof(*types));
+	PP_AUTO_FREE struct pp_abi_slot *slots = calloc(count + 1, sizeof(*slots));
+	struct pp_abi_call call = { .kind = pp_image_probe_kind(scope->image),
+				    .e_flags = pp_image_info(scope->image)->e_flags,
+				    .variadic = signature->variadic,
+				    .params = types,
+				    .param_count = count };
+
+	if (!types || !slots)
+		return pp_fail_no_memory(err);
+	if (classify(&signature->result, &call.result, err))
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		if (classify(&signature->parameters.items[i].type, &types[i], err))
+			return -1;
+	scope->builder.arch->assign_slots(scope->builder.arch, &call, slots, &slots[count]);
+	*out = slots[index];
+	return 0;
+}
+
+static int locate_slot(struct pp_scope *scope, const struct pp_abi_slot *slot,
+		       const struct pp_type *type, struct pp_object *out, struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	unsigned word = b->arch->word_size;
+	uint64_t size = slot->by_reference ? word : type->size;
+	struct pp_piece pieces[PP_MAX_SLOT_REGS];
+	const struct pp_expr *address;
+	int status;
+
+	if (slot->kind == PP_SLOT_FLOAT_REGISTER)
+		return pp_fail_missing(PP_FLOAT_REGISTER, err);
+	if (slot->kind == PP_SLOT_UNKNOWN)
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "has no place here that the calling convention is sure of");
+	*out = (struct pp_object){ .type = *type };
+	for (unsigned i = 0; i < slot->reg_count; i++, size -= word)
+		pieces[i] = (struct pp_piece){ .kind = PP_PIECE_VALUE,
+					       .bit_count = 8 * (size < word ? size : word),
+					       .expr = pp_expr_register(b, slot->regs[i]),
+					       .valid_bits = 8 * word };
+	if (slot->kind == PP_SLOT_REGISTERS) {
+		status = pp_location_of(b, pieces, slot->reg_count, &out->location, err);
+	} else {
+		address = pp_expr_register(b, pp_reg_by_name(b->arch, b->arch->sp));
+		status = pp_location_in_memory(b, pp_expr_offset(b, address, slot->stack_offset),
+					       false, &out->location, err);
+	}
+	if (status || !slot->by_reference)
+		return status;
+	if (pp_location_read(b, &out->location, 0, 8 * word, &address, err))
+		return -1;
+	return pp_location_in_memory(b, address, false, &out->location, err);
+}
+
+static bool has_normal_convention(Dwarf_Die *function)
+{
+	uint64_t convention = DW_CC_normal;
+
+	pp_die_number(function, DW_AT_calling_convention, &convention);
+	return convention == DW_CC_normal;
+}
+
+/* An optimiser may call a function in its own way when it sees every caller. */
+static bool keeps_convention(struct pp_scope *scope, const struct pp_abi_slot *slot)
+{
+	Dwarf_Die *function = &scope->site.instance.function, origin = pp_die_origin(function);
+	const struct pp_symbol *symbol = &scope->site.symbol;
+
+	if (has_own_convention(function) || !has_normal_convention(function) ||
+	    pp_die_count_children(function, DW_TAG_formal_parameter) !=
+		    pp_die_count_children(&origin, DW_TAG_formal_parameter))
+		return false;
+	if (pp_is_unoptimized(function))
+		return true;
+	if (!symbol->name || pp_symbol_role(symbol->name, NULL) != PP_ROLE_PLAIN)
+		return false;
+	/* GCC renames a function whose parameters it changes, but may move them off the stack. */
+	return symbol->global || (pp_built_by_gcc(function) && slot->kind != PP_SLOT_STACK);
+}
+
+int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_object *out,
+			struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_signature signature = { .variadic = false };
+	struct pp_abi_slot slot;
+
+	if (pp_scope_signature(scope, &signature, err))
+		return -1;
+	PP_EACH(parameter, &signature.parameters) {
+		if (!name || !parameter->name || strcmp(parameter->name, name) != 0)
+			continue;
+		if (!scope->site.at_entry)
+			return pp_fail(
+				err, PP_NO_DEBUG_INFO,
+				"BTF describes a function's entry only; other places need DWARF");
+		if (find_slot(scope, &signature, parameter - signature.parameters.items, &slot,
+			      err))
+			return -1;
+		if (is_described_by_dwarf(scope) && !keeps_convention(scope, &slot))
+			return pp_fail(
+				err, PP_OPTIMIZED_OUT,
+				"is not placed by DWARF at the entry, and this function need not "
+				"follow the calling convention");
+		return locate_slot(scope, &slot, &parameter->type, out, err);
+	}
+	return pp_fail(err, PP_NO_VARIABLE, "is not a parameter");
+}
+
+int pp_is_stacked_reference(struct pp_scope *scope, const char *name, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_signature signature = { .variadic = false };
+	struct pp_abi_slot slot = { .kind = PP_SLOT_UNKNOWN };
+
+	if (pp_scope_signature(scope, &signature, err))
+		return -1;
+	PP_EACH(parameter, &signature.parameters)
+		if (name && parameter->name && strcmp(parameter->name, name) == 0 &&
+		    find_slot(scope, &signature, parameter - signature.parameters.items, &slot,
+			      err))
+			return -1;
+	return slot.kind == PP_SLOT_STACK && slot.by_reference;
+}
+
+static int check_result_is_returned(struct pp_scope *scope, const struct pp_type *type,
+				    struct pp_error *err)
+{
+	Dwarf_Die *function = &scope->site.instance.function;
+	const char *symbol = scope->site.symbol.name;
+
+	if (type->kind == PP_TYPE_VOID)
+		return pp_fail(err, PP_BAD_TYPE, "does not exist: '%s' returns void",
+			       scope->site.function);
+	if (!is_described_by_dwarf(scope))
+		return 0;
+	if ((symbol && (strstr(symbol, ".isra") || pp_symbol_role(symbol, NULL) == PP_ROLE_PART)) ||
+	    !has_normal_convention(function))
+		return pp_fail(
+			err, PP_OPTIMIZED_OUT,
+			"may have been dropped: the compiler changed this function's signature");
+	if (has_own_convention(function) &&
+	    (type->kind == PP_TYPE_RECORD || type->size > scope->builder.arch->word_size))
+		return pp_fail(err, PP_UNSUPPORTED,
+			       "is returned by a language's private convention");
+	return 0;
+}
+
+int pp_locate_result(struct pp_scope *scope, struct pp_object *out, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_signature signature = { .variadic = false };
+	struct pp_abi_slot slot;
+
+	if (pp_scope_signature(scope, &signature, err) ||
+	    check_result_is_returned(scope, &signature.result, err) ||
+	    find_slot(scope, &signature, signature.parameters.count, &slot, err))
+		return -1;
+	return locate_slot(scope, &slot, &signature.result, out, err);
+}
+
+int pp_locate_word_argument(struct pp_scope *scope, size_t index, const struct pp_expr **out,
+			    struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_signature signature = { .result.kind = PP_TYPE_VOID };
+	struct pp_parameter word = { .type = pp_untyped(scope->builder.arch->word_size) };
+	struct pp_abi_slot slot;
+	struct pp_object object;
+
+	while (signature.parameters.count <= index)
+		if (pp_vec_push(&signature.parameters, word, err))
+			return -1;
+	if (find_slot(scope, &signature, index, &slot, err) ||
+	    locate_slot(scope, &slot, &word.type, &object, err))
+		return -1;
+	return pp_location_read(&scope->builder, &object.location, 0, 8 * word.type.size, out, err);
+}

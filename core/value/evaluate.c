@@ -1,0 +1,610 @@
+#include "value/evaluate.h"
+
+#include "image/die.h"
+
+enum {
+	MAX_STACK = 32,
+	MAX_STEPS = 4096,
+	MAX_BRANCH_DEPTH = 16
+};
+
+/* Bits of `expr` above `bits` are junk until an operation needs them cut. */
+struct operand {
+	const struct pp_expr *expr;
+	unsigned bits;
+	enum {
+		GENERIC,
+		SIGNED,
+		UNSIGNED
+	} type;
+};
+
+struct stack {
+	struct operand items[MAX_STACK];
+	unsigned depth;
+};
+
+struct run {
+	const struct pp_machine *machine;
+	const struct pp_builder *b;
+	Dwarf_Attribute attr;
+	const Dwarf_Op *end;
+	unsigned steps, branch_depth;
+	struct pp_error *err;
+};
+
+static int fail_malformed(struct run *run)
+{
+	return pp_fail(run->err, PP_UNSUPPORTED, "has a malformed DWARF expression");
+}
+
+static int push(struct run *run, struct stack *stack, struct operand operand)
+{
+	if (stack->depth == MAX_STACK)
+		return fail_malformed(run);
+	stack->items[stack->depth++] = operand;
+	return pp_expr_check(operand.expr, run->err);
+}
+
+static struct operand generic(const struct run *run, const struct pp_expr *expr)
+{
+	return (struct operand){ expr, 8 * run->b->arch->word_size, GENERIC };
+}
+
+static int push_constant(struct run *run, struct stack *stack, uint64_t value)
+{
+	return push(run, stack, generic(run, pp_expr_constant(run->b, value)));
+}
+
+static int pop(struct run *run, struct stack *stack, struct operand *out)
+{
+	if (!stack->depth)
+		return fail_malformed(run);
+	*out = stack->items[--stack->depth];
+	return 0;
+}
+
+static const struct pp_expr *extended(const struct run *run, struct operand operand, bool is_signed)
+{
+	return pp_expr_bits(run->b, operand.expr, 0, operand.bits, is_signed);
+}
+
+static int read_register(struct run *run, uint64_t number, const struct pp_expr **out)
+{
+	const struct pp_reg *reg = pp_reg_by_dwarf(run->b->arch, number);
+	int64_t skew = 0;
+
+	if (!reg)
+		return pp_fail_missing(PP_FLOAT_REGISTER, run->err);
+	if (run->machine->stack_skew && reg == pp_reg_by_name(run->b->arch, run->b->arch->sp) &&
+	    run->machine->stack_skew(run->machine->context, &skew, run->err))
+		return -1;
+	*out = pp_expr_offset(run->b, pp_expr_register(run->b, reg), skew);
+	return 0;
+}
+
+static int push_register(struct run *run, struct stack *stack, uint64_t number, uint64_t offset)
+{
+	const struct pp_expr *reg = NULL;
+
+	if (read_register(run, number, &reg))
+		return -1;
+	return push(run, stack, generic(run, pp_expr_offset(run->b, reg, (int64_t)offset)));
+}
+
+static bool names_register(const Dwarf_Op *op, uint64_t *number)
+{
+	*number = op->atom == DW_OP_regx ? op->number : (uint64_t)op->atom - DW_OP_reg0;
+	return op->atom == DW_OP_regx || (op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31);
+}
+
+/* Sets the width and sign of `out` from the base type that a typed operation names. */
+static int take_type(struct run *run, const Dwarf_Op *op, struct operand *out)
+{
+	uint64_t encoding = 0, size = 0, bits;
+	Dwarf_Die type;
+
+	if (dwarf_getlocation_die(&run->attr, op, &type))
+		return fail_malformed(run);
+	pp_die_number(&type, DW_AT_encoding, &encoding);
+	pp_die_number(&type, DW_AT_byte_size, &size);
+	if (encoding == DW_ATE_float)
+		return pp_fail(run->err, PP_FLOAT_REGISTER, "is computed in floating point");
+	if (!pp_die_number(&type, DW_AT_bit_size, &bits))
+		bits = 8 * size;
+	/* LLVM rounds DW_AT_byte_size, but names the type by its true width: DW_ATE_signed_1. */
+	if (pp_die_name(&type) && pp_starts_with(pp_die_name(&type), "DW_ATE_"))
+		bits = strtoul(strrchr(pp_die_name(&type), '_') + 1, NULL, 10);
+	if (bits < 1 || bits > 64)
+		return pp_fail(run->err, PP_UNSUPPORTED, "is computed in more than 64 bits");
+	out->bits = bits;
+	out->type = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ? SIGNED : UNSIGNED;
+	return 0;
+}
+
+static int run_typed_register(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	struct operand value;
+
+	if (read_register(run, op->number, &value.expr) || take_type(run, op, &value))
+		return -1;
+	if (value.bits > 8U * run->b->arch->word_size)
+		return pp_fail(run->err, PP_OPTIMIZED_OUT, "is only partly available");
+	return push(run, stack, value);
+}
+
+static int run_typed_constant(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	Dwarf_Attribute attr;
+	struct operand value;
+	Dwarf_Block block;
+
+	if (take_type(run, op, &value))
+		return -1;
+	if (dwarf_getlocation_attr(&run->attr, op, &attr) || dwarf_formblock(&attr, &block) ||
+	    block.length > 8)
+		return fail_malformed(run);
+
+	struct pp_reader reader = pp_reader_of((struct pp_bytes){ block.data, block.length },
+					       run->b->arch->big_endian);
+
+	value.expr = pp_expr_constant(run->b, pp_read_uint(&reader, block.length));
+	return push(run, stack, value);
+}
+
+static int run_conversion(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	struct operand from, to = generic(run, NULL);
+
+	if (pop(run, stack, &from) || (op->number && take_type(run, op, &to)))
+		return -1;
+	/* An untyped value has no sign of its own; compilers mean the new type's. */
+	to.expr = extended(run, from, (from.type == GENERIC ? to.type : from.type) == SIGNED);
+	return push(run, stack, to);
+}
+
+static int run_dereference(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	uint64_t size = op->atom == DW_OP_deref ? run->b->arch->word_size : op->number;
+	struct operand address, value = generic(run, NULL);
+	struct pp_location memory;
+
+	if (size < 1 || size > 8)
+		return pp_fail_missing(PP_UNSUPPORTED, run->err);
+	if (pop(run, stack, &address) ||
+	    (op->atom != DW_OP_deref && op->atom != DW_OP_deref_size &&
+	     take_type(run, op, &value)) ||
+	    pp_location_in_memory(run->b, address.expr, false, &memory, run->err) ||
+	    pp_location_read(run->b, &memory, 0, 8 * size, &value.expr, run->err))
+		return -1;
+	return push(run, stack, value);
+}
+
+static int run_address(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	const struct pp_expr *expr;
+	Dwarf_Addr address = op->number;
+	Dwarf_Attribute attr;
+
+	if (op->atom != DW_OP_addr &&
+	    (dwarf_getlocation_attr(&run->attr, op, &attr) || dwarf_formaddr(&attr, &address)))
+		return fail_malformed(run);
+	if (run->machine->address(run->machine->context, address, &expr, run->err))
+		return -1;
+	return push(run, stack, generic(run, expr));
+}
+
+static int run_frame_address(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	const struct pp_machine *machine = run->machine;
+	bool is_cfa = op->atom == DW_OP_call_frame_cfa;
+	const struct pp_expr *base;
+
+	if (!(is_cfa ? machine->cfa : machine->frame_base))
+		return fail_malformed(run);
+	if ((is_cfa ? machine->cfa : machine->frame_base)(machine->context, &base, run->err))
+		return -1;
+	return push(run, stack,
+		    generic(run, pp_expr_offset(run->b, base, is_cfa ? 0 : (int64_t)op->number)));
+}
+
+static int run_from(struct run *run, struct stack *stack, const Dwarf_Op *op);
+
+static int run_entry_value(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	struct run inner = *run;
+	uint64_t number;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (!run->machine->at_entry)
+		return pp_fail_missing(PP_ENTRY_VALUE, run->err);
+	if (++inner.branch_depth > MAX_BRANCH_DEPTH ||
+	    dwarf_getlocation_attr(&run->attr, op, &inner.attr) ||
+	    dwarf_getlocation(&inner.attr, &ops, &count) || !count)
+		return fail_malformed(run);
+	if (count == 1 && names_register(ops, &number))
+		return push_register(run, stack, number, 0);
+	inner.end = ops + count;
+	return run_from(&inner, stack, ops);
+}
+
+static int run_shuffle(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	uint64_t reach = 1;
+
+	if (op->atom == DW_OP_over || op->atom == DW_OP_swap)
+		reach = 2;
+	else if (op->atom == DW_OP_rot)
+		reach = 3;
+	else if (op->atom == DW_OP_pick)
+		reach = (op->number & 0xff) + 1;
+	if (stack->depth < reach)
+		return fail_malformed(run);
+
+	struct operand *deepest = &stack->items[stack->depth - reach];
+	struct operand top = stack->items[stack->depth - 1];
+
+	if (op->atom == DW_OP_drop) {
+		stack->depth--;
+	} else if (op->atom == DW_OP_swap || op->atom == DW_OP_rot) {
+		memmove(deepest + 1, deepest, (reach - 1) * sizeof(top));
+		*deepest = top;
+	} else {
+		return push(run, stack, *deepest);
+	}
+	return 0;
+}
+
+static int run_unary(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	const struct pp_builder *b = run->b;
+	const struct pp_expr *zero = pp_expr_constant(b, 0);
+	struct operand value;
+
+	if (pop(run, stack, &value))
+		return -1;
+
+	const struct pp_expr *negated = pp_expr_binary(b, PP_EXPR_SUB, zero, value.expr);
+
+	if (op->atom == DW_OP_plus_uconst)
+		value.expr = pp_expr_offset(b, value.expr, (int64_t)op->number);
+	else if (op->atom == DW_OP_not)
+		value.expr =
+			pp_expr_binary(b, PP_EXPR_XOR, value.expr, pp_expr_constant(b, UINT64_MAX));
+	else if (op->atom == DW_OP_neg)
+		value.expr = negated;
+	else if (value.type != UNSIGNED)
+		value.expr = pp_expr_select(
+			b, pp_expr_binary(b, PP_EXPR_SIGNED_LESS, extended(run, value, true), zero),
+			negated, value.expr);
+	return push(run, stack, value);
+}
+
+static const struct pp_expr *compare(const struct run *run, unsigned atom, struct operand left,
+				     struct operand right)
+{
+	const struct pp_builder *b = run->b;
+	bool is_signed = left.type != UNSIGNED;
+	bool swap = atom == DW_OP_gt || atom == DW_OP_le;
+	bool invert = atom == DW_OP_ne || atom == DW_OP_le || atom == DW_OP_ge;
+	enum pp_expr_kind kind = is_signed ? PP_EXPR_SIGNED_LESS : PP_EXPR_LESS;
+
+	if (atom == DW_OP_eq || atom == DW_OP_ne)
+		kind = PP_EXPR_EQUAL;
+	return pp_expr_binary(b, PP_EXPR_XOR,
+			      pp_expr_binary(b, kind, extended(run, swap ? right : left, is_signed),
+					     extended(run, swap ? left : right, is_signed)),
+			      pp_expr_constant(b, invert));
+}
+
+/* DWARF shifts everything out when the count is too large; a shift node wraps the count. */
+static const struct pp_expr *shift(const struct run *run, unsigned atom, struct operand left,
+				   struct operand right)
+{
+	const struct pp_builder *b = run->b;
+	const struct pp_expr *count = extended(run, right, false), *value = left.expr;
+	const struct pp_expr *emptied = pp_expr_constant(b, 0);
+	enum pp_expr_kind kind = PP_EXPR_SHL;
+
+	if (atom != DW_OP_shl) {
+		kind = atom == DW_OP_shra ? PP_EXPR_SIGNED_SHR : PP_EXPR_SHR;
+		value = extended(run, left, atom == DW_OP_shra);
+	}
+	if (atom == DW_OP_shra)
+		emptied = pp_expr_bits(b, value, 63, 1, true);
+	return pp_expr_select(b, pp_expr_binary(b, PP_EXPR_LESS, count, pp_expr_constant(b, 64)),
+			      pp_expr_binary(b, kind, value, count), emptied);
+}
+
+static const struct pp_expr *divide(const struct run *run, unsigned atom, struct operand left,
+				    struct operand right)
+{
+	const struct pp_builder *b = run->b;
+	/* On untyped values, division is signed and the modulus is not. */
+	bool is_signed = atom == DW_OP_div ? left.type != UNSIGNED : left.type == SIGNED;
+	const struct pp_expr *x = extended(run, left, is_signed),
+			     *y = extended(run, right, is_signed);
+
+	if (!is_signed)
+		return pp_expr_binary(b, atom == DW_OP_div ? PP_EXPR_DIV : PP_EXPR_MOD, x, y);
+
+	const struct pp_expr *quotient = pp_expr_binary(b, PP_EXPR_SIGNED_DIV, x, y);
+
+	if (atom == DW_OP_div)
+		return quotient;
+	return pp_expr_binary(b, PP_EXPR_SUB, x, pp_expr_binary(b, PP_EXPR_MUL, quotient, y));
+}
+
+static int run_binary(struct run *run, struct stack *stack, unsigned atom)
+{
+	static const enum pp_expr_kind plain[] = {
+		[DW_OP_and] = PP_EXPR_AND, [DW_OP_minus] = PP_EXPR_SUB, [DW_OP_mul] = PP_EXPR_MUL,
+		[DW_OP_or] = PP_EXPR_OR,   [DW_OP_plus] = PP_EXPR_ADD,	[DW_OP_xor] = PP_EXPR_XOR,
+	};
+	struct operand left, right;
+
+	if (pop(run, stack, &right) || pop(run, stack, &left))
+		return -1;
+	if (atom >= DW_OP_eq)
+		left = generic(run, compare(run, atom, left, right));
+	else if (atom == DW_OP_shl || atom == DW_OP_shr || atom == DW_OP_shra)
+		left.expr = shift(run, atom, left, right);
+	else if (atom == DW_OP_div || atom == DW_OP_mod)
+		left.expr = divide(run, atom, left, right);
+	else if (left.bits == right.bits)
+		left.expr = pp_expr_binary(run->b, plain[atom], left.expr, right.expr);
+	else /* LLVM mixes types, against the standard: it means plain arithmetic. */
+		left = (struct operand){ pp_expr_binary(run->b, plain[atom],
+							extended(run, left, left.type == SIGNED),
+							extended(run, right, right.type == SIGNED)),
+					 left.bits > right.bits ? left.bits : right.bits,
+					 left.type };
+	return push(run, stack, left);
+}
+
+static int run_operation(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	switch (op->atom) {
+	case DW_OP_lit0 ... DW_OP_lit31:
+		return push_constant(run, stack, op->atom - DW_OP_lit0);
+	case DW_OP_const1u ... DW_OP_consts:
+		return push_constant(run, stack, op->number);
+	case DW_OP_breg0 ... DW_OP_breg31:
+		return push_register(run, stack, op->atom - DW_OP_breg0, op->number);
+	case DW_OP_bregx:
+		return push_register(run, stack, op->number, op->number2);
+	case DW_OP_addr:
+	case DW_OP_addrx:
+	case DW_OP_GNU_addr_index:
+		return run_address(run, stack, op);
+	case DW_OP_fbreg:
+	case DW_OP_call_frame_cfa:
+		return run_frame_address(run, stack, op);
+	case DW_OP_deref:
+	case DW_OP_deref_size:
+	case DW_OP_deref_type:
+	case DW_OP_GNU_deref_type:
+		return run_dereference(run, stack, op);
+	case DW_OP_dup ... DW_OP_rot:
+		return run_shuffle(run, stack, op);
+	case DW_OP_abs:
+	case DW_OP_neg:
+	case DW_OP_not:
+	case DW_OP_plus_uconst:
+		return run_unary(run, stack, op);
+	case DW_OP_and ... DW_OP_mul:
+	case DW_OP_or:
+	case DW_OP_plus:
+	case DW_OP_shl ... DW_OP_xor:
+	case DW_OP_eq ... DW_OP_ne:
+		return run_binary(run, stack, op->atom);
+	case DW_OP_regval_type:
+	case DW_OP_GNU_regval_type:
+		return run_typed_register(run, stack, op);
+	case DW_OP_const_type:
+	case DW_OP_GNU_const_type:
+		return run_typed_constant(run, stack, op);
+	case DW_OP_convert:
+	case DW_OP_GNU_convert:
+	case DW_OP_reinterpret:
+	case DW_OP_GNU_reinterpret:
+		return run_conversion(run, stack, op);
+	case DW_OP_entry_value:
+	case DW_OP_GNU_entry_value:
+		return run_entry_value(run, stack, op);
+	case DW_OP_GNU_parameter_ref:
+		return pp_fail_missing(PP_OPTIMIZED_OUT, run->err);
+	case DW_OP_nop:
+		return 0;
+	default:
+		return pp_fail_missing(PP_UNSUPPORTED, run->err);
+	}
+}
+
+/* Only forward jumps are followed, so every run ends. NULL for any other. */
+static const Dwarf_Op *jump_target(const struct run *run, const Dwarf_Op *jump)
+{
+	uint64_t offset = jump->offset + 3 + (int16_t)jump->number;
+	const Dwarf_Op *op = jump + 1;
+
+	while (op < run->end && op->offset < offset)
+		op++;
+	return (int16_t)jump->number < 0 || (op < run->end && op->offset != offset) ? NULL : op;
+}
+
+/* Runs both ways to the end, and chooses between their results. */
+static int run_branch(struct run *run, struct stack *stack, const Dwarf_Op *op,
+		      const Dwarf_Op *target)
+{
+	struct operand condition, taken, passed;
+
+	if (pop(run, stack, &condition))
+		return -1;
+	if (++run->branch_depth > MAX_BRANCH_DEPTH)
+		return pp_fail_missing(PP_UNSUPPORTED, run->err);
+
+	struct stack other = *stack;
+
+	if (run_from(run, &other, target) || pop(run, &other, &taken) ||
+	    run_from(run, stack, op + 1) || pop(run, stack, &passed))
+		return -1;
+	run->branch_depth--;
+	passed.expr =
+		pp_expr_select(run->b, extended(run, condition, false), taken.expr, passed.expr);
+	return push(run, stack, passed);
+}
+
+static int run_from(struct run *run, struct stack *stack, const Dwarf_Op *op)
+{
+	while (op < run->end) {
+		if (++run->steps > MAX_STEPS)
+			return pp_fail_missing(PP_UNSUPPORTED, run->err);
+		if (op->atom != DW_OP_bra && op->atom != DW_OP_skip) {
+			if (run_operation(run, stack, op++))
+				return -1;
+			continue;
+		}
+
+		const Dwarf_Op *target = jump_target(run, op);
+
+		if (!target)
+			return pp_fail_missing(PP_UNSUPPORTED, run->err);
+		if (op->atom == DW_OP_bra)
+			return run_branch(run, stack, op, target);
+		op = target;
+	}
+	return 0;
+}
+
+static bool has_operation(const Dwarf_Op *op, const Dwarf_Op *end, unsigned atom)
+{
+	for (; op < end; op++)
+		if (op->atom == atom)
+			return true;
+	return false;
+}
+
+static int evaluate_implicit(struct run *run, const Dwarf_Op *op, struct pp_piece *piece)
+{
+	Dwarf_Block block;
+
+	if (op->atom == DW_OP_implicit_value) {
+		if (dwarf_getlocation_implicit_value(&run->attr, op, &block))
+			return fail_malformed(run);
+		piece->kind = PP_PIECE_BYTES;
+		piece->bytes = (struct pp_bytes){ block.data, block.length };
+		return 0;
+	}
+	if (dwarf_getlocation_die(&run->attr, op, &piece->pointee))
+		return fail_malformed(run);
+	piece->kind = PP_PIECE_POINTER;
+	piece->pointee_offset = (int64_t)op->number2;
+	return 0;
+}
+
+/* Fills in what the operations up to `run->end` say of one piece. */
+static int evaluate_piece(struct run *run, const Dwarf_Op *op, struct pp_piece *piece)
+{
+	struct stack stack = { .depth = 0 };
+	struct operand result;
+	uint64_t number;
+
+	if (op == run->end || has_operation(op, run->end, DW_OP_GNU_uninit))
+		return pp_fail_missing(PP_OPTIMIZED_OUT, run->err);
+	if (has_operation(op, run->end, DW_OP_form_tls_address) ||
+	    has_operation(op, run->end, DW_OP_GNU_push_tls_address))
+		return pp_fail_missing(PP_THREAD_LOCAL, run->err);
+	if (op->atom == DW_OP_implicit_value || op->atom == DW_OP_implicit_pointer ||
+	    op->atom == DW_OP_GNU_implicit_pointer)
+		return evaluate_implicit(run, op, piece);
+	if (op + 1 == run->end && names_register(op, &number)) {
+		piece->kind = PP_PIECE_VALUE;
+		piece->valid_bits = 8 * run->b->arch->word_size;
+		return read_register(run, number, &piece->expr);
+	}
+
+	bool is_value = run->end[-1].atom == DW_OP_stack_value;
+
+	run->end -= is_value;
+	if (run_from(run, &stack, op) || pop(run, &stack, &result))
+		return -1;
+	piece->kind = is_value ? PP_PIECE_VALUE : PP_PIECE_MEMORY;
+	piece->expr = result.expr;
+	/* LLVM gives 64-bit constants as untyped ones on 32-bit targets too. */
+	piece->valid_bits =
+		result.type == GENERIC && result.expr->kind == PP_EXPR_CONSTANT ? 64 : result.bits;
+	if (result.type != GENERIC) {
+		piece->expr = extended(run, result, result.type == SIGNED);
+		piece->valid_bits = (result.bits + 7) / 8 * 8;
+	}
+	return 0;
+}
+
+static struct run start_run(const struct pp_machine *machine,
+			    const struct pp_operations *operations, struct pp_error *err)
+{
+	return (struct run){ .machine = machine,
+			     .b = machine->builder,
+			     .attr = operations->attr,
+			     .end = operations->ops + operations->count,
+			     .err = err };
+}
+
+PP_VEC(piece_list, struct pp_piece);
+
+int pp_evaluate_location(const struct pp_machine *machine, const struct pp_operations *operations,
+			 uint64_t size, struct pp_location *out, struct pp_error *err)
+{
+	if (!operations->count)
+		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
+
+	PP_AUTO_VEC struct piece_list pieces = { 0 };
+	struct run run = start_run(machine, operations, err);
+	const Dwarf_Op *start = operations->ops, *end = run.end;
+
+	for (const Dwarf_Op *op = start; op < end; op++) {
+		if (op->atom != DW_OP_piece && op->atom != DW_OP_bit_piece)
+			continue;
+
+		struct pp_piece piece = { .bit_count = 8 * op->number };
+
+		if (op->atom == DW_OP_bit_piece)
+			piece = (struct pp_piece){ .bit_count = op->number,
+						   .skip_bits = op->number2 };
+		run.end = op;
+		if (evaluate_piece(&run, start, &piece)) {
+			if (!pp_is_refusal(err))
+				return -1;
+			piece.kind = PP_PIECE_MISSING;
+			piece.why_missing = err->reason;
+		}
+		if (pp_vec_push(&pieces, piece, err))
+			return -1;
+		start = op + 1;
+	}
+	if (pieces.count)
+		return pp_location_of(run.b, pieces.items, pieces.count, out, err);
+
+	struct pp_piece whole = { .bit_count = 8 * size };
+
+	if (evaluate_piece(&run, start, &whole))
+		return -1;
+	if (whole.kind == PP_PIECE_MEMORY)
+		whole.bit_count = PP_WHOLE;
+	return pp_location_of(run.b, &whole, 1, out, err);
+}
+
+int pp_evaluate_address(const struct pp_machine *machine, const struct pp_operations *operations,
+			const struct pp_expr **out, struct pp_error *err)
+{
+	struct run run = start_run(machine, operations, err);
+	struct pp_piece piece = { 0 };
+
+	if (evaluate_piece(&run, operations->ops, &piece))
+		return -1;
+	if (piece.kind != PP_PIECE_MEMORY && piece.kind != PP_PIECE_VALUE)
+		return fail_malformed(&run);
+	*out = piece.expr;
+	return pp_expr_check(piece.expr, err);
+}

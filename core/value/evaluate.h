@@ -1,0 +1,34 @@
+/* Runs DWARF expressions on value expressions instead of numbers. */
+#ifndef PP_EVALUATE_H
+#define PP_EVALUATE_H
+
+#include "value/location.h"
+
+struct pp_operations {
+	Dwarf_Attribute attr; /* where they came from; zero for the CFI's */
+	const Dwarf_Op *ops;
+	size_t count;
+};
+
+/* What an expression may refer to. */
+struct pp_machine {
+	const struct pp_builder *builder;
+	bool at_entry; /* entry values are the registers' present ones */
+	int (*frame_base)(void *context, const struct pp_expr **out, struct pp_error *err);
+	int (*cfa)(void *context, const struct pp_expr **out, struct pp_error *err);
+	/* Optional. How far above the stack pointer offsets from it count from. */
+	int (*stack_skew)(void *context, int64_t *out, struct pp_error *err);
+	int (*address)(void *context, uint64_t address, const struct pp_expr **out,
+		       struct pp_error *err);
+	void *context;
+};
+
+/* The location of an object of `size` bytes. A piece that cannot be had is marked, not an error. */
+int pp_evaluate_location(const struct pp_machine *machine, const struct pp_operations *operations,
+			 uint64_t size, struct pp_location *out, struct pp_error *err);
+
+/* A frame base or CFA: the address computed, or the contents of the register named. */
+int pp_evaluate_address(const struct pp_machine *machine, const struct pp_operations *operations,
+			const struct pp_expr **out, struct pp_error *err);
+
+#endif

@@ -1,0 +1,247 @@
+/* What DWARF expressions refer to at a site: the frame, and the image's data. */
+#include "image/die.h"
+#include "site/flow.h"
+#include "site/prologue.h"
+#include "value/scope.h"
+
+struct frame {
+	struct pp_scope *scope;
+	struct pp_moment moment;
+};
+
+static Dwarf_Frame *find_frame(struct pp_scope *scope, uint64_t pc)
+{
+	Dwarf_CFI *debug_frame = dwarf_getcfi(pp_dwarf_handle(scope->dwarf));
+	Dwarf_Frame *frame;
+
+	if (debug_frame && !dwarf_cfi_addrframe(debug_frame, pc, &frame))
+		return frame;
+	if (!scope->eh_frame)
+		scope->eh_frame = dwarf_getcfi_elf(pp_image_elf(scope->image));
+	if (scope->eh_frame && !dwarf_cfi_addrframe(scope->eh_frame, pc, &frame))
+		return frame;
+	return NULL;
+}
+
+static int data_address(void *context, uint64_t address, const struct pp_expr **out,
+			struct pp_error *err)
+{
+	return pp_data_address(((struct frame *)context)->scope, address, out, err);
+}
+
+static int cfa(void *context, const struct pp_expr **out, struct pp_error *err)
+{
+	struct frame *at = context;
+	struct pp_machine machine = { &at->scope->builder, .address = data_address, .context = at };
+	PP_AUTO_FREE Dwarf_Frame *frame = find_frame(at->scope, at->moment.pc);
+	struct pp_operations operations = { .count = 0 };
+	Dwarf_Op *ops;
+
+	if (!frame || dwarf_frame_cfa(frame, &ops, &operations.count) || !operations.count)
+		return pp_fail(
+			err, PP_NO_DEBUG_INFO,
+			"is in the stack frame, and no call frame information covers this address");
+	operations.ops = ops;
+	return pp_evaluate_address(&machine, &operations, out, err);
+}
+
+/* The register that an address counts from, or NULL. */
+static const struct pp_reg *split_address(const struct pp_expr *address, int64_t *offset)
+{
+	*offset = 0;
+	if (address->kind == PP_EXPR_ADD && address->right->kind == PP_EXPR_CONSTANT) {
+		*offset = (int64_t)address->right->value;
+		address = address->left;
+	}
+	return address->kind == PP_EXPR_REGISTER ? address->reg : NULL;
+}
+
+/* How far the CFA is above the stack pointer; negative if it counts from something else. */
+static int64_t stack_depth(struct pp_scope *scope, uint64_t pc)
+{
+	const struct pp_arch *arch = scope->builder.arch;
+	struct frame at = { scope, { .pc = pc } };
+	const struct pp_expr *address;
+	struct pp_error ignored;
+	int64_t depth;
+
+	if (cfa(&at, &address, &ignored) ||
+	    split_address(address, &depth) != pp_reg_by_name(arch, arch->sp))
+		return -1;
+	return depth;
+}
+
+/* The depth with the frame set up and no arguments pushed, as it is between basic blocks. */
+static int resting_depth(struct pp_scope *scope, int64_t *out, struct pp_error *err)
+{
+	Dwarf_Die *function = &scope->site.instance.function;
+	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+	uint64_t entry = 0, body, first_call = 0;
+
+	pp_die_entry(function, &entry);
+	if (pp_prologue_end(scope->image, function, &body, err) ||
+	    pp_flow_of_function(scope->image, function, &graph, err))
+		return -1;
+
+	int64_t frameless = stack_depth(scope, entry);
+
+	*out = frameless;
+	PP_EACH(node, &graph) {
+		if (*out == frameless && node->step.flow == PP_FLOW_JUMP)
+			*out = stack_depth(scope, node->address);
+		if (!first_call && node->step.flow == PP_FLOW_CALL &&
+		    node->step.target != node->address + node->step.length)
+			first_call = node->address;
+	}
+	if (*out == frameless && body)
+		*out = stack_depth(scope, body);
+	/* A frame that is set up late, and taken down in the same block. */
+	if (*out == frameless && first_call)
+		*out = stack_depth(scope, first_call);
+	return 0;
+}
+
+/* LLVM's offsets ignore what is pushed for a call, and what the epilogue has popped. */
+static int stack_skew(void *context, int64_t *out, struct pp_error *err)
+{
+	struct frame *at = context;
+	struct pp_scope *scope = at->scope;
+
+	*out = 0;
+	if (!scope->site.has_dwarf || !pp_built_by_llvm(&scope->site.instance.function))
+		return 0;
+
+	int64_t depth = stack_depth(scope, at->moment.pc);
+
+	if (depth >= 0 && !scope->has_resting_depth) {
+		if (resting_depth(scope, &scope->resting_depth, err))
+			return -1;
+		scope->has_resting_depth = true;
+	}
+	if (depth >= 0 && scope->resting_depth >= 0)
+		*out = depth - scope->resting_depth;
+	return 0;
+}
+
+static int frame_base(void *context, const struct pp_expr **out, struct pp_error *err)
+{
+	struct frame *at = context;
+	struct pp_machine machine = { &at->scope->builder, .cfa = cfa, .stack_skew = stack_skew,
+				      .address = data_address, .context = at };
+	struct pp_operations operations;
+
+	if (!at->scope->site.has_dwarf ||
+	    !pp_location_at(&at->scope->site.instance.function, DW_AT_frame_base, at->moment,
+			    &operations))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is in a stack frame whose base is not known here");
+	return pp_evaluate_address(&machine, &operations, out, err);
+}
+
+static int locate(struct frame *at, const struct pp_operations *operations, uint64_t size,
+		  struct pp_location *out, struct pp_error *err)
+{
+	struct pp_machine machine = {
+		.builder = &at->scope->builder,
+		.at_entry = at->scope->site.at_entry && at->moment.pc == at->scope->site.pc,
+		.frame_base = frame_base,
+		.stack_skew = stack_skew,
+		.cfa = cfa,
+		.address = data_address,
+		.context = at,
+	};
+
+	return pp_evaluate_location(&machine, operations, size, out, err);
+}
+
+int pp_locate_operations(struct pp_scope *scope, const struct pp_operations *operations,
+			 uint64_t size, struct pp_location *out, struct pp_error *err)
+{
+	return locate(&(struct frame){ scope, pp_scope_moment(scope) }, operations, size, out, err);
+}
+
+int pp_locate_stack_argument(struct pp_scope *scope, const struct pp_operations *operations,
+			     uint64_t pc, struct pp_location *out, struct pp_error *err)
+{
+	struct frame later = { scope, { pc, PP_LAST_VIEW, false, false } };
+	struct frame now = { scope, pp_scope_moment(scope) };
+	const struct pp_expr *later_cfa, *present_cfa;
+	struct pp_location location;
+	int64_t offset, cfa_offset;
+
+	if (locate(&later, operations, 0, &location, err) || cfa(&later, &later_cfa, err) ||
+	    cfa(&now, &present_cfa, err))
+		return pp_is_refusal(err) ? 0 : -1;
+	if (location.count != 1 || location.pieces->kind != PP_PIECE_MEMORY)
+		return 0;
+
+	const struct pp_reg *base = split_address(location.pieces->expr, &offset);
+
+	if (!base || base != split_address(later_cfa, &cfa_offset))
+		return 0;
+	offset = (int64_t)((uint64_t)offset - (uint64_t)cfa_offset);
+	if (offset < scope->builder.arch->stack_arguments_offset)
+		return 0;
+	return pp_location_in_memory(&scope->builder,
+				     pp_expr_offset(&scope->builder, present_cfa, offset), false,
+				     out, err)
+		       ? -1
+		       : 1;
+}
+
+static bool uses_register(const struct pp_expr *expr, const struct pp_reg *reg)
+{
+	if (!expr || expr->kind == PP_EXPR_LOAD)
+		return false;
+	if (expr->kind == PP_EXPR_REGISTER)
+		return expr->reg == reg;
+	return uses_register(expr->left, reg) || uses_register(expr->right, reg) ||
+	       uses_register(expr->condition, reg);
+}
+
+bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr)
+{
+	const struct pp_arch *arch = scope->builder.arch;
+	struct frame at = { scope, pp_scope_moment(scope) };
+	const struct pp_expr *base;
+	struct pp_error ignored;
+	int64_t offset;
+
+	return uses_register(expr, pp_reg_by_name(arch, arch->sp)) ||
+	       (!frame_base(&at, &base, &ignored) &&
+		uses_register(expr, split_address(base, &offset)));
+}
+
+static int check_kernel_section(const struct pp_section *section, struct pp_error *err)
+{
+	if (pp_starts_with(section->name, ".data..percpu"))
+		return pp_fail_missing(PP_PER_CPU, err);
+	if (pp_starts_with(section->name, ".init.") && !section->executable)
+		return pp_fail(err, PP_INIT_CODE, "is in %s, which is freed after initialisation",
+			       section->name);
+	return 0;
+}
+
+int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_expr **out,
+		    struct pp_error *err)
+{
+	const struct pp_image_info *info = pp_image_info(scope->image);
+	const struct pp_builder *b = &scope->builder;
+	struct pp_section section;
+	uint64_t slot;
+
+	/* A pointer may stand just past the last object of a section. */
+	if (!info->symbols_only && ((!address && info->kind == PP_IMAGE_USER) ||
+				    (!pp_image_section_at(scope->image, address, &section) &&
+				     !pp_image_section_at(scope->image, address - 1, &section))))
+		return pp_fail(err, PP_OPTIMIZED_OUT, "was discarded by the linker");
+	if (!info->symbols_only && info->kind != PP_IMAGE_USER &&
+	    check_kernel_section(&section, err))
+		return -1;
+	/* The program may hold the live copy of a library's object. */
+	if (info->is_library && pp_image_got_slot(scope->image, address, &slot))
+		*out = pp_expr_load(b, pp_expr_address(b, slot), b->arch->word_size, false);
+	else
+		*out = pp_expr_address(b, address);
+	return pp_expr_check(*out, err);
+}

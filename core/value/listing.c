@@ -1,0 +1,147 @@
+/* Lists what can be asked for at a site, and where else a variable can be had. */
+#include "image/die.h"
+#include "site/body.h"
+#include "value/scope.h"
+
+enum {
+	MAX_LIVE_LINES = 6
+};
+
+static int add_variable(struct pp_scope *scope, struct pp_variable variable,
+			const struct pp_type *type, struct pp_variables *out, struct pp_error *err)
+{
+	PP_AUTO_TEXT struct pp_text spelling = { 0 };
+
+	type->ops->spell(type, &spelling);
+	variable.type = pp_arena_printf(scope->builder.arena, "%s", pp_text_chars(&spelling));
+	variable.is_aggregate = type->kind == PP_TYPE_RECORD || type->kind == PP_TYPE_ARRAY;
+	if (!variable.type || spelling.failed)
+		return pp_fail_no_memory(err);
+	return pp_vec_push(out, variable, err);
+}
+
+static int add_die(struct pp_scope *scope, Dwarf_Die *die, enum pp_variable_class class,
+		   struct pp_variables *out, struct pp_error *err)
+{
+	struct pp_variable variable = { pp_die_name(die), class, .has_die = true, .die = *die };
+	struct pp_type type;
+
+	/* The first of a name hides the rest. */
+	PP_EACH(known, out)
+		if (strcmp(known->name, variable.name) == 0)
+			return 0;
+	if (pp_type_of_die(scope->dwarf, die, &type, err))
+		return -1;
+	return add_variable(scope, variable, &type, out, err);
+}
+
+static int add_locals(struct pp_scope *scope, enum pp_variable_class class,
+		      struct pp_variables *out, struct pp_error *err)
+{
+	PP_EACH(local, &scope->locals) {
+		struct pp_local *meant = NULL, *hidden;
+
+		if (local->is_parameter != (class == PP_VARIABLE_PARAMETER) || local->depth < 0)
+			continue;
+		if (pp_find_local(scope, local->name, &meant, &hidden, err) && !pp_is_refusal(err))
+			return -1;
+		if (meant == local && add_die(scope, &local->die, class, out, err))
+			return -1;
+	}
+	return 0;
+}
+
+static int add_globals(struct pp_scope *scope, struct pp_variables *out, struct pp_error *err)
+{
+	Dwarf_Die origin = pp_die_origin(&scope->site.instance.die), unit, child;
+
+	if (!dwarf_diecu(&origin, &unit, NULL, NULL))
+		return pp_fail_dwarf(err);
+	pp_for_each_child(child, &unit)
+		if (dwarf_tag(&child) == DW_TAG_variable && pp_die_name(&child) &&
+		    add_die(scope, &child, PP_VARIABLE_GLOBAL, out, err))
+			return -1;
+	return 0;
+}
+
+static int add_signature(struct pp_scope *scope, struct pp_variables *out, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_signature signature = { .variadic = false };
+
+	if (pp_scope_signature(scope, &signature, err))
+		return -1;
+	PP_EACH(parameter, &signature.parameters) {
+		struct pp_variable variable = { .name = parameter->name,
+						.class = PP_VARIABLE_PARAMETER };
+
+		if (variable.name && add_variable(scope, variable, &parameter->type, out, err))
+			return -1;
+	}
+	return 0;
+}
+
+int pp_scope_variables(struct pp_scope *scope, enum pp_variable_class widest,
+		       struct pp_variables *out, struct pp_error *err)
+{
+	if (!scope->site.has_dwarf)
+		return add_signature(scope, out, err);
+	if (pp_load_locals(scope, err) || add_locals(scope, PP_VARIABLE_PARAMETER, out, err) ||
+	    (widest >= PP_VARIABLE_LOCAL && add_locals(scope, PP_VARIABLE_LOCAL, out, err)))
+		return -1;
+	return widest >= PP_VARIABLE_GLOBAL ? add_globals(scope, out, err) : 0;
+}
+
+static bool is_live_at(struct pp_scope *scope, struct pp_local *local, const struct pp_row *row)
+{
+	struct pp_moment moment = { row->address, row->view, false, false };
+	struct pp_operations operations;
+
+	if (!pp_location_at(&local->die, DW_AT_location, moment, &operations))
+		return false;
+	for (size_t i = 0; i < operations.count; i++)
+		if (operations.ops[i].atom == DW_OP_entry_value ||
+		    operations.ops[i].atom == DW_OP_GNU_entry_value)
+			return false;
+	return pp_is_location_list(&operations.attr) ||
+	       (row->address != scope->site.pc && row->line > pp_local_line(local));
+}
+
+int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_text *out,
+			struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_addresses seen = { 0 }, live = { 0 };
+	PP_AUTO_BODY struct pp_body body = { 0 };
+	struct pp_local *local, *hidden;
+
+	if (pp_find_local(scope, variable, &local, &hidden, err))
+		return pp_is_refusal(err) ? 0 : -1;
+	local = local ? local : hidden;
+	if (!local)
+		return 0;
+	if (pp_body_load(scope->image, &scope->site.instance.function, &body, err))
+		return -1;
+
+	Dwarf_Die origin = pp_die_origin(&scope->site.instance.die);
+	struct pp_row declared = pp_declared_position(&origin);
+
+	/* A line's probe goes to its first statement row. */
+	PP_EACH(row, &body.rows) {
+		uint64_t line = row->line - declared.line;
+
+		if (!row->is_statement || row->line <= declared.line ||
+		    !pp_same_file(row->file, declared.file) || pp_addresses_contain(&seen, line) ||
+		    !pp_same_die(&pp_body_function_of(&body, row)->origin, &origin))
+			continue;
+		if (pp_vec_push(&seen, line, err) ||
+		    (is_live_at(scope, local, row) && pp_vec_push(&live, line, err)))
+			return -1;
+		pp_addresses_normalize(&seen);
+	}
+	pp_addresses_normalize(&live);
+	for (size_t i = 0; i < live.count && i < MAX_LIVE_LINES; i++)
+		pp_text_add(out, "%s%s:%" PRIu64, i ? ", " : "", scope->site.function,
+			    live.items[i]);
+	if (live.count > MAX_LIVE_LINES)
+		pp_text_add(out, " and %zu more lines", live.count - MAX_LIVE_LINES);
+	return pp_text_check(out, err);
+}

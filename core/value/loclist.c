@@ -1,0 +1,133 @@
+#include "value/loclist.h"
+
+#include "image/die.h"
+
+bool pp_is_location_list(Dwarf_Attribute *attr)
+{
+	unsigned form = dwarf_whatform(attr);
+
+	return form == DW_FORM_sec_offset || form == DW_FORM_loclistx || form == DW_FORM_data4 ||
+	       form == DW_FORM_data8;
+}
+
+/*
+ * libdw does not read DW_AT_GNU_locviews: a first and an end view for each entry of the list.
+ * The reader is empty when there are none.
+ */
+static struct pp_reader open_views(Dwarf_Die *die)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Half version;
+	uint8_t offset_size;
+
+	if (!dwarf_attr(die, DW_AT_GNU_locviews, &attr) ||
+	    dwarf_cu_info(die->cu, &version, NULL, NULL, NULL, NULL, NULL, &offset_size))
+		return (struct pp_reader){ 0 };
+
+	/* dwarf_formudata may add a split unit's base, which views do not count from. */
+	struct pp_reader value = pp_reader_of((struct pp_bytes){ attr.valp, offset_size },
+					      pp_die_is_big_endian(die));
+	struct pp_reader views =
+		pp_reader_of(pp_die_section(die, version >= 5 ? "loclists" : "loc"), false);
+
+	pp_read_bytes(&views, pp_read_uint(&value, offset_size));
+	return views;
+}
+
+struct entry {
+	Dwarf_Addr start, end;
+	Dwarf_Op *ops;
+	size_t count;
+};
+
+struct list {
+	Dwarf_Attribute *attr;
+	Dwarf_Addr base;
+	ptrdiff_t next; /* negative after an entry that libdw cannot parse */
+};
+
+static bool next_entry(struct list *list, struct entry *out)
+{
+	list->next = dwarf_getlocations(list->attr, list->next, &list->base, &out->start, &out->end,
+					&out->ops, &out->count);
+	return list->next > 0;
+}
+
+static bool is_before(struct pp_moment moment, uint64_t pc, uint64_t view)
+{
+	return moment.pc < pc || (moment.pc == pc && moment.view < view);
+}
+
+static bool find_by_view(struct list *list, struct pp_reader views, struct pp_moment moment,
+			 struct entry *out)
+{
+	while (next_entry(list, out)) {
+		uint64_t first_view = pp_read_uleb(&views), end_view = pp_read_uleb(&views);
+
+		if (!is_before(moment, out->start, first_view) &&
+		    is_before(moment, out->end, end_view))
+			return true;
+	}
+	return false;
+}
+
+static bool find_by_address(struct list *list, struct pp_moment moment, bool is_parameter,
+			    struct entry *out)
+{
+	bool is_initial = is_parameter;
+
+	while (next_entry(list, out)) {
+		if (out->start == moment.pc && moment.is_start)
+			return true;
+		/* A location that starts here may be the work of a statement yet to run. */
+		if (out->start <= moment.pc && moment.pc < out->end)
+			return out->start < moment.pc || is_initial || !moment.statements_follow;
+		is_initial = false;
+	}
+	return false;
+}
+
+/* libdw's own look-up skips entries that it cannot parse, but is exact only inside a range. */
+static bool find_inside_range(Dwarf_Attribute *attr, uint64_t pc, struct entry *out)
+{
+	struct entry before;
+
+	return dwarf_getlocation_addr(attr, pc, &out->ops, &out->count, 1) == 1 &&
+	       dwarf_getlocation_addr(attr, pc - 1, &before.ops, &before.count, 1) == 1 &&
+	       before.ops == out->ops;
+}
+
+bool pp_location_at(Dwarf_Die *die, unsigned attribute, struct pp_moment moment,
+		    struct pp_operations *out)
+{
+	struct list list = { .attr = &out->attr };
+	struct pp_reader views = open_views(die);
+	struct entry entry;
+
+	if (!dwarf_attr_integrate(die, attribute, &out->attr))
+		return false;
+	if (!(views.at ? find_by_view(&list, views, moment, &entry)
+		       : find_by_address(&list, moment, dwarf_tag(die) == DW_TAG_formal_parameter,
+					 &entry)) &&
+	    !(list.next < 0 && find_inside_range(&out->attr, moment.pc, &entry)))
+		return false;
+	out->ops = entry.ops;
+	out->count = entry.count;
+	return entry.count > 0;
+}
+
+bool pp_location_first(Dwarf_Die *die, uint64_t from, struct pp_operations *out, uint64_t *start)
+{
+	struct list list = { .attr = &out->attr };
+	struct entry entry, first = { .count = 0, .start = UINT64_MAX };
+
+	if (!dwarf_attr(die, DW_AT_location, &out->attr) || !pp_is_location_list(&out->attr))
+		return false;
+	while (next_entry(&list, &entry))
+		if (entry.start >= from && entry.start < first.start)
+			first = entry;
+	*start = first.start;
+	out->ops = first.ops;
+	out->count = first.count;
+	return first.count > 0;
+}

@@ -1,0 +1,113 @@
+/* What the parts of the value layer share about one site. */
+#ifndef PP_SCOPE_H
+#define PP_SCOPE_H
+
+#include "value/loclist.h"
+#include "value/object.h"
+#include "value/signature.h"
+
+/* A parameter or local variable of the site's function. */
+struct pp_local {
+	const char *name;
+	Dwarf_Die die;
+	const void *origin; /* its abstract DIE's identity */
+	bool is_parameter;
+	bool in_scope; /* its block holds the site's address */
+	int depth;     /* of its block; negative for other functions inlined at the site */
+};
+
+PP_VEC(pp_locals, struct pp_local);
+
+struct pp_scope {
+	struct pp_image *image;
+	const struct pp_target *target;
+	struct pp_site site;
+	bool is_return;
+	struct pp_builder builder;
+	struct pp_dwarf *dwarf;	  /* or NULL */
+	struct pp_error no_dwarf; /* why not */
+	struct pp_locals locals;
+	bool has_locals;
+	int64_t resting_depth; /* of the stack, worked out on first use */
+	bool has_resting_depth;
+	Dwarf_CFI *eh_frame; /* opened on first use */
+};
+
+static inline struct pp_moment pp_scope_moment(const struct pp_scope *scope)
+{
+	const struct pp_site *site = &scope->site;
+
+	return (struct pp_moment){ site->pc, site->view,
+				   (site->at_entry || site->starts_copy) && !site->is_line,
+				   site->statements_follow };
+}
+
+/* locals.c */
+
+int pp_load_locals(struct pp_scope *scope, struct pp_error *err);
+/* The line of its declaration, or 0. */
+int pp_local_line(struct pp_local *local);
+/*
+ * Gives the local that `name` means at the site in `visible`, or else one that is out of scope in
+ * `hidden`; either may be NULL.
+ */
+int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **visible,
+		  struct pp_local **hidden, struct pp_error *err);
+
+/* frame.c */
+
+/* `size` is the object's. */
+int pp_locate_operations(struct pp_scope *scope, const struct pp_operations *operations,
+			 uint64_t size, struct pp_location *out, struct pp_error *err);
+/*
+ * For operations that hold at a later `pc`: the same place as seen from the site, if they name a
+ * stack slot that the caller filled. 1 if so, 0 if not, -1 on failure.
+ */
+int pp_locate_stack_argument(struct pp_scope *scope, const struct pp_operations *operations,
+			     uint64_t pc, struct pp_location *out, struct pp_error *err);
+/* Whether a value is computed from the stack or frame pointer itself, with no read of memory. */
+bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr);
+/* The run-time address of the image's data, or the reason why it has none. */
+int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_expr **out,
+		    struct pp_error *err);
+
+/* variable.c */
+
+bool pp_is_static_variable(Dwarf_Die *die);
+int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
+		       struct pp_error *err);
+
+/* global.c */
+
+/* PP_NO_VARIABLE if there is none. */
+int pp_locate_global(struct pp_scope *scope, const char *name, bool own_unit_only,
+		     struct pp_object *out, struct pp_error *err);
+/* The address of a data symbol, and its size if known. */
+int pp_symbol_address(struct pp_scope *scope, const char *name, const struct pp_expr **out,
+		      uint64_t *size, struct pp_error *err);
+
+/* convention.c: these give PP_NO_DEBUG_INFO when nothing describes the function. */
+
+int pp_scope_signature(struct pp_scope *scope, struct pp_signature *out, struct pp_error *err);
+/* Where the calling convention puts a parameter; PP_OPTIMIZED_OUT if it cannot be trusted. */
+int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_object *out,
+			struct pp_error *err);
+/* 1 if the parameter's address is passed on the stack, 0 if not, -1 on failure. */
+int pp_is_stacked_reference(struct pp_scope *scope, const char *name, struct pp_error *err);
+int pp_locate_result(struct pp_scope *scope, struct pp_object *out, struct pp_error *err);
+/* The word-sized argument at `index`, from 0, if all before it are words too. */
+int pp_locate_word_argument(struct pp_scope *scope, size_t index, const struct pp_expr **out,
+			    struct pp_error *err);
+
+/* raw.c */
+
+int pp_raw_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,
+		 struct pp_error *err);
+
+/* A type known only by its size. */
+static inline struct pp_type pp_untyped(uint64_t size)
+{
+	return (struct pp_type){ .kind = PP_TYPE_INTEGER, .size = size };
+}
+
+#endif

@@ -1,0 +1,262 @@
+/* Looks an argument's name up, and follows it to a value. */
+#include "base/suggest.h"
+#include "image/die.h"
+#include "value/scope.h"
+#include "value/sdt.h"
+
+int pp_scope_new(struct pp_image *image, const struct pp_target *target, const struct pp_site *site,
+		 bool is_return, struct pp_arena *arena, struct pp_scope **out,
+		 struct pp_error *err)
+{
+	PP_AUTO_FREE struct pp_scope *scope = calloc(1, sizeof(*scope));
+
+	if (!scope)
+		return pp_fail_no_memory(err);
+	scope->image = image;
+	scope->target = target;
+	scope->site = *site;
+	scope->is_return = is_return;
+	scope->builder = (struct pp_builder){ pp_image_arch(image), arena };
+	if (pp_image_dwarf(image, &scope->dwarf, &scope->no_dwarf) &&
+	    !pp_is_refusal(&scope->no_dwarf)) {
+		*err = scope->no_dwarf;
+		return -1;
+	}
+	*out = PP_TAKE(scope);
+	return 0;
+}
+
+void pp_scope_free(struct pp_scope *scope)
+{
+	if (!scope)
+		return;
+	if (scope->eh_frame)
+		dwarf_cfi_end(scope->eh_frame);
+	pp_vec_fini(&scope->locals);
+	free(scope);
+}
+
+/* Rewords the reason why nothing describes the site's function. */
+static int fail_undescribed(struct pp_scope *scope, struct pp_error *err)
+{
+	bool suggest_btf = pp_image_probe_kind(scope->image) == PP_KPROBE && !scope->target->btf &&
+			   !strstr(err->message, "--btf");
+
+	if (!pp_is_refusal(err))
+		return -1;
+	return pp_fail(err, err->reason, "cannot be looked up: %s%s", err->message,
+		       suggest_btf ? "; for parameters, --btf will do" : "");
+}
+
+static int fail_no_variable(struct pp_scope *scope, const char *name, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_variables variables = { 0 };
+	struct pp_suggestions near = { .wanted = name };
+
+	if (pp_scope_variables(scope, PP_VARIABLE_GLOBAL, &variables, err))
+		return fail_undescribed(scope, err);
+	PP_EACH(variable, &variables)
+		pp_suggestions_offer(&near, variable->name);
+	pp_error_set(err, PP_NO_VARIABLE, "is unknown: no such name in '%s' or among the globals",
+		     scope->site.function ? scope->site.function : "this code");
+	if (pp_image_probe_kind(scope->image) == PP_KPROBE && strcmp(name, "current") == 0)
+		return pp_fail(err, PP_NO_VARIABLE,
+			       "is a macro, not a variable; use $comm, or the common_pid field of "
+			       "every event");
+	pp_suggestions_append(&near, err);
+	return -1;
+}
+
+/* In a C++ method, a bare name may be a member of *this. 1 if it is, 0 if not, -1 on failure. */
+static int locate_own_member(struct pp_scope *scope, const char *name, struct pp_object *out,
+			     struct pp_error *err)
+{
+	struct pp_accessor member = { .kind = PP_ACCESS_ARROW, .member = name };
+	struct pp_local *self, *hidden;
+	struct pp_object probe = { .bit_count = 0 };
+
+	if (pp_find_local(scope, "this", &self, &hidden, err))
+		return -1;
+	if (!self || !pp_die_flag(&self->die, DW_AT_artificial))
+		return 0;
+	/* Try it on the type first, so that a lost `this` does not hide a global. */
+	if (pp_type_of_die(scope->dwarf, &self->die, &probe.type, err) ||
+	    pp_location_in_memory(&scope->builder, pp_expr_constant(&scope->builder, 0), false,
+				  &probe.location, err))
+		return -1;
+	if (pp_object_access(scope, &probe, &member, false, err))
+		return err->reason == PP_NO_MEMBER ? 0 : -1;
+	if (pp_locate_variable(scope, &self->die, out, err) ||
+	    pp_object_access(scope, out, &member, false, err))
+		return -1;
+	return 1;
+}
+
+/* DWARF from GCC does not record __user, but a system call's pointers all are. */
+static bool is_system_call(const struct pp_scope *scope)
+{
+	const char *function = scope->site.function;
+
+	return function && pp_image_probe_kind(scope->image) == PP_KPROBE &&
+	       (pp_starts_with(function, "__do_sys_") ||
+		pp_starts_with(function, "__do_compat_sys_"));
+}
+
+static int locate_name(struct pp_scope *scope, const char *name, struct pp_object *out,
+		       struct pp_error *err)
+{
+	struct pp_local *local, *hidden;
+
+	if (pp_find_local(scope, name, &local, &hidden, err))
+		return -1;
+	if (local && scope->is_return)
+		return pp_fail(err, PP_NOT_ENTRY,
+			       "is gone by the time that the function returns; fetch it with a "
+			       "second probe, at the entry");
+	if (local) {
+		if (pp_locate_variable(scope, &local->die, out, err))
+			return -1;
+		out->type.points_to_user |= local->is_parameter && is_system_call(scope);
+		return 0;
+	}
+	if (!scope->site.has_dwarf && !scope->is_return) {
+		if (!pp_locate_parameter(scope, name, out, err))
+			return 0;
+		/* A symbol of that name may be some other file's, unless nothing describes the
+		 * function. */
+		if (err->reason == PP_NO_DEBUG_INFO || err->reason == PP_AMBIGUOUS) {
+			if (scope->target->btf)
+				return fail_undescribed(scope, err);
+		} else if (err->reason != PP_NO_VARIABLE) {
+			return -1;
+		}
+	}
+
+	int is_member = hidden ? 0 : locate_own_member(scope, name, out, err);
+
+	if (is_member)
+		return is_member < 0 ? -1 : 0;
+	if (!pp_locate_global(scope, name, hidden, out, err))
+		return 0;
+	if (err->reason != PP_NO_VARIABLE)
+		return -1;
+	if (!hidden)
+		return fail_no_variable(scope, name, err);
+	/* A static lives outside its block too. */
+	if (!scope->is_return && (hidden->in_scope || pp_is_static_variable(&hidden->die)))
+		return pp_locate_variable(scope, &hidden->die, out, err);
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "belongs to a block that does not cover this address");
+}
+
+static int locate_retval(struct pp_scope *scope, struct pp_object *out, struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	struct pp_piece word = { .kind = PP_PIECE_VALUE,
+				 .bit_count = 8UL * b->arch->word_size,
+				 .valid_bits = 8 * b->arch->word_size };
+
+	if (!scope->is_return)
+		return pp_fail(err, PP_BAD_SPEC, "needs a %%return probe");
+	if (!pp_locate_result(scope, out, err))
+		return 0;
+	if (err->reason != PP_NO_DEBUG_INFO && err->reason != PP_AMBIGUOUS)
+		return -1;
+	word.expr = pp_expr_register(b, pp_reg_by_name(b->arch, b->arch->result));
+	*out = (struct pp_object){ .type = pp_untyped(b->arch->word_size) };
+	return pp_location_of(b, &word, 1, &out->location, err);
+}
+
+/* A marker's arguments have no types, so a cast that reads memory takes them for pointers. */
+static int cast_marker_argument(struct pp_scope *scope, const struct pp_argument *argument,
+				size_t index, struct pp_value *out, struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	struct pp_value plain;
+
+	if (argument->accessor_count)
+		return pp_fail(err, PP_BAD_TYPE, "is a marker's argument, which has no type");
+	if (pp_sdt_argument(scope->image, b, &scope->site.marker, index, &plain, err))
+		return pp_fail(err, err->reason, "cannot be fetched: %s", err->message);
+	if (pp_cast_reads_memory(&argument->cast))
+		return pp_cast_memory(b, plain.expr, argument->user, &argument->cast, out, err);
+	return pp_cast_number(b, plain.expr, plain.format, &argument->cast, out, err);
+}
+
+/* `subject` follows along, so that a message can name the part that failed. */
+static int follow_argument(struct pp_scope *scope, const struct pp_argument *argument,
+			   struct pp_text *subject, struct pp_value *out, struct pp_error *err)
+{
+	bool is_retval = argument->kind == PP_ARGUMENT_RETVAL;
+	struct pp_object object;
+	size_t index;
+
+	if (argument->kind == PP_ARGUMENT_RAW) {
+		pp_text_add(subject, "%s", argument->text);
+		return pp_raw_value(scope, argument, out, err);
+	}
+	pp_text_add(subject, "%s", is_retval ? "$retval" : argument->variable);
+	if (!is_retval && pp_sdt_names_argument(&scope->site.marker, argument->variable, &index))
+		return cast_marker_argument(scope, argument, index, out, err);
+	if (is_retval ? locate_retval(scope, &object, err)
+		      : locate_name(scope, argument->variable, &object, err))
+		return -1;
+	for (size_t i = 0; i < argument->accessor_count; i++) {
+		const struct pp_accessor *accessor = &argument->accessors[i];
+
+		if (pp_object_access(scope, &object, accessor, argument->user, err))
+			return -1;
+		if (accessor->kind == PP_ACCESS_INDEX)
+			pp_text_add(subject, "[%" PRId64 "]", accessor->index);
+		else
+			pp_text_add(subject, "%s%s", accessor->kind == PP_ACCESS_DOT ? "." : "->",
+				    accessor->member);
+	}
+	/* Without a type, the result register is taken for the pointer that a string needs. */
+	if (is_retval && !object.type.ops && pp_cast_reads_memory(&argument->cast))
+		return pp_cast_memory(&scope->builder, object.location.pieces->expr, argument->user,
+				      &argument->cast, out, err);
+	return pp_object_value(scope, &object, &argument->cast, argument->user, out, err);
+}
+
+static bool reads_register(const struct pp_expr *expr, uint64_t dwarf_numbers)
+{
+	if (!expr || !dwarf_numbers)
+		return false;
+	if (expr->kind == PP_EXPR_REGISTER)
+		return expr->reg->dwarf >= 0 && expr->reg->dwarf < 64 &&
+		       dwarf_numbers >> expr->reg->dwarf & 1;
+	return reads_register(expr->left, dwarf_numbers) ||
+	       reads_register(expr->right, dwarf_numbers) ||
+	       reads_register(expr->condition, dwarf_numbers);
+}
+
+static int check_not_overwritten(const struct pp_scope *scope, const struct pp_value *value,
+				 struct pp_error *err)
+{
+	if (!reads_register(value->expr, scope->site.overwritten))
+		return 0;
+	return pp_fail(
+		err, PP_OPTIMIZED_OUT,
+		"is overwritten before the first instruction here that the kernel can probe");
+}
+
+int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,
+		   struct pp_error *err)
+{
+	PP_AUTO_TEXT struct pp_text subject = { 0 };
+	struct pp_value value = { .text = pp_arena_printf(scope->builder.arena, "%s",
+							  argument->text ? argument->text
+									 : argument->variable) };
+
+	if (!value.text)
+		return pp_fail_no_memory(err);
+	if (!follow_argument(scope, argument, &subject, &value, err) &&
+	    !check_not_overwritten(scope, &value, err)) {
+		*out = value;
+		return 0;
+	}
+	if (pp_reason_class(err->reason) == PP_CLASS_ENVIRONMENT)
+		return -1;
+	return pp_fail(err, err->reason, "'%s' %s", pp_text_chars(&subject), err->message);
+}

@@ -1,0 +1,62 @@
+/* From an argument at a site to a value expression. */
+#ifndef PP_VALUE_H
+#define PP_VALUE_H
+
+#include "site/site.h"
+#include "value/expr.h"
+
+struct pp_value {
+	const char *name; /* valid and distinct in its event, once resolved */
+	bool unnamed;	  /* the name is the kernel's own "argN" */
+	const char *text; /* what the user asked for, or the variable that $params stands for */
+	/*
+	 * The number, extended to 64 bits by its type; for a string or an array cast, the address.
+	 * NULL for a raw argument that only tracefs can evaluate.
+	 */
+	const struct pp_expr *expr;
+	/* How it is shown. The kind is never PP_CAST_NONE or PP_CAST_BITFIELD, nor the size 0. */
+	struct pp_cast format;
+	bool user;	 /* the string or array is in user space */
+	const char *raw; /* FETCH[:TYPE] that tracefs takes as it stands, or NULL */
+};
+
+PP_VEC(pp_values, struct pp_value);
+
+/* The variables that can be named at one site. It borrows its arguments. */
+struct pp_scope;
+
+int pp_scope_new(struct pp_image *image, const struct pp_target *target, const struct pp_site *site,
+		 bool is_return, struct pp_arena *arena, struct pp_scope **out,
+		 struct pp_error *err);
+void pp_scope_free(struct pp_scope *scope);
+
+/* For any argument but $params and $vars. The value lives in the scope's arena. */
+int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,
+		   struct pp_error *err);
+
+/* Appends the lines of the site's function where a variable has a location, as points to type. */
+int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_text *out,
+			struct pp_error *err);
+
+enum pp_variable_class {
+	PP_VARIABLE_PARAMETER,
+	PP_VARIABLE_LOCAL,
+	PP_VARIABLE_GLOBAL, /* at the top level of the site's unit */
+};
+
+struct pp_variable {
+	const char *name;
+	enum pp_variable_class class;
+	const char *type;  /* spelt in C */
+	bool is_aggregate; /* only its members or elements can be fetched */
+	bool has_die;	   /* false with BTF */
+	Dwarf_Die die;
+};
+
+PP_VEC(pp_variables, struct pp_variable);
+
+/* Appends the visible variables of the classes up to `widest`, parameters first and in order. */
+int pp_scope_variables(struct pp_scope *scope, enum pp_variable_class widest,
+		       struct pp_variables *out, struct pp_error *err);
+
+#endif

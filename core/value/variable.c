@@ -1,0 +1,268 @@
+/* Where a variable is at a site. DWARF's word is checked where compilers are known to overstate. */
+#include "image/die.h"
+#include "site/body.h"
+#include "site/prologue.h"
+#include "value/scope.h"
+
+static int locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_object *object,
+			   struct pp_error *err)
+{
+	struct pp_piece piece = { .kind = PP_PIECE_BYTES, .bit_count = 8 * object->type.size };
+	const char *text = dwarf_formstring(attr);
+	Dwarf_Block block;
+	Dwarf_Word number;
+
+	if (text) {
+		piece.bytes = (struct pp_bytes){ (const uint8_t *)text, strlen(text) + 1 };
+	} else if (!dwarf_formblock(attr, &block)) {
+		piece.bytes = (struct pp_bytes){ block.data, block.length };
+	} else {
+		/* The fixed-size forms have no sign: compilers zero-extend them, and use sdata
+		 * below 0. */
+		if (dwarf_formudata(attr, &number))
+			return pp_fail(err, PP_UNSUPPORTED,
+				       "is a constant in an unknown DWARF form");
+		piece.kind = PP_PIECE_VALUE;
+		piece.expr = pp_expr_constant(&scope->builder, number);
+		piece.valid_bits = 64;
+	}
+	return pp_location_of(&scope->builder, &piece, 1, &object->location, err);
+}
+
+static bool is_static(const struct pp_operations *operations)
+{
+	for (size_t i = 0; i < operations->count; i++) {
+		unsigned atom = operations->ops[i].atom;
+
+		if (atom == DW_OP_fbreg || atom == DW_OP_call_frame_cfa || atom == DW_OP_regx ||
+		    atom == DW_OP_bregx || (atom >= DW_OP_reg0 && atom <= DW_OP_breg31))
+			return false;
+	}
+	return true;
+}
+
+bool pp_is_static_variable(Dwarf_Die *die)
+{
+	struct pp_operations operations;
+
+	return pp_location_at(die, DW_AT_location, (struct pp_moment){ .pc = 0 }, &operations) &&
+	       !pp_is_location_list(&operations.attr) && is_static(&operations);
+}
+
+static bool is_in_register(const struct pp_operations *operations)
+{
+	unsigned atom = operations->ops->atom;
+
+	return atom == DW_OP_regx || (atom >= DW_OP_reg0 && atom <= DW_OP_reg31);
+}
+
+static bool is_own_parameter(struct pp_scope *scope, Dwarf_Die *die)
+{
+	const struct pp_instance *instance = &scope->site.instance;
+
+	return dwarf_tag(die) == DW_TAG_formal_parameter &&
+	       pp_same_die(&instance->die, &instance->function);
+}
+
+/* The value as it was passed, for a parameter that DWARF places only later on. */
+static int locate_as_passed(struct pp_scope *scope, Dwarf_Die *die,
+			    const struct pp_operations *later, uint64_t later_pc,
+			    struct pp_object *object, struct pp_error *err)
+{
+	int found = pp_locate_stack_argument(scope, later, later_pc, &object->location, err);
+
+	if (found)
+		return found < 0 ? -1 : 0;
+	if (!scope->site.at_entry)
+		return pp_fail(err, PP_OPTIMIZED_OUT, "is not yet stored where DWARF places it");
+	return pp_locate_parameter(scope, pp_die_name(die), object, err);
+}
+
+/* One location for a whole function does not hold in its prologue. */
+static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
+			const struct pp_operations *operations, struct pp_object *object,
+			struct pp_error *err)
+{
+	struct pp_site *site = &scope->site;
+	Dwarf_Die *function = &site->instance.function;
+	uint64_t entry = 0, body = 0;
+
+	if (!is_static(operations) &&
+	    !(is_in_register(operations) && !pp_is_unoptimized(function))) {
+		pp_die_entry(function, &entry);
+		if (pp_prologue_end(scope->image, function, &body, err))
+			return -1;
+		if (site->at_entry ? body != entry || is_own_parameter(scope, die)
+				   : site->pc >= entry && site->pc < body) {
+			if (!is_own_parameter(scope, die))
+				return pp_fail(err, PP_OPTIMIZED_OUT,
+					       "is in a stack frame that is not yet set up");
+			return locate_as_passed(scope, die, operations, body ? body : entry, object,
+						err);
+		}
+	}
+	return pp_locate_operations(scope, operations, object->type.size, &object->location, err);
+}
+
+static bool is_computed(const struct pp_location *location)
+{
+	for (size_t i = 0; i < location->count; i++) {
+		const struct pp_expr *expr = location->pieces[i].expr;
+
+		if (location->pieces[i].kind != PP_PIECE_VALUE)
+			continue;
+		if (expr->kind == PP_EXPR_BITS && expr->bit_offset == 0)
+			expr = expr->left;
+		if (expr->kind != PP_EXPR_REGISTER && expr->kind != PP_EXPR_CONSTANT &&
+		    expr->kind != PP_EXPR_LOAD && expr->kind != PP_EXPR_ADDRESS)
+			return true;
+	}
+	return false;
+}
+
+static bool is_partial(const struct pp_object *object)
+{
+	uint64_t bits = 0;
+
+	for (size_t i = 0; i < object->location.count; i++) {
+		const struct pp_piece *piece = &object->location.pieces[i];
+
+		if (piece->bit_count == PP_WHOLE)
+			return false;
+		bits += piece->kind == PP_PIECE_MISSING ? 0 : piece->bit_count;
+	}
+	return bits < 8 * object->type.size;
+}
+
+/* DWARF may place the pieces of a parameter only as the code takes it apart. */
+static int complete_parameter(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			      struct pp_error *err)
+{
+	struct pp_object whole;
+
+	if (!pp_locate_parameter(scope, pp_die_name(die), &whole, err))
+		*object = whole;
+	else if (!pp_is_refusal(err))
+		return -1;
+	return 0;
+}
+
+/* When LLVM spills the operand of a computed value, it may forget to read the stack slot. */
+static int check_spills_are_read(struct pp_scope *scope, Dwarf_Die *die,
+				 const struct pp_object *object, struct pp_error *err)
+{
+	if (object->type.kind == PP_TYPE_POINTER || object->type.kind == PP_TYPE_REFERENCE ||
+	    scope->site.at_entry || !pp_built_by_llvm(die))
+		return 0;
+	for (size_t i = 0; i < object->location.count; i++)
+		if (object->location.pieces[i].kind == PP_PIECE_VALUE &&
+		    pp_is_stack_address(scope, object->location.pieces[i].expr))
+			return pp_fail(
+				err, PP_OPTIMIZED_OUT,
+				"is lost: DWARF gives a stack address in place of its value");
+	return 0;
+}
+
+static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			 struct pp_error *err)
+{
+	struct pp_moment moment = pp_scope_moment(scope), next = moment;
+	bool is_passed = moment.is_start && scope->site.at_entry && is_own_parameter(scope, die);
+	struct pp_operations operations;
+	uint64_t start;
+
+	/* GCC may bind a parameter after the entry's view, but does so before the first
+	 * statement's. */
+	next.view += moment.is_start && moment.view != PP_LAST_VIEW;
+	if (pp_location_at(die, DW_AT_location, moment, &operations) ||
+	    pp_location_at(die, DW_AT_location, next, &operations)) {
+		if (pp_locate_operations(scope, &operations, object->type.size, &object->location,
+					 err) ||
+		    check_spills_are_read(scope, die, object, err))
+			return -1;
+		/* LLVM drops the first location when the first statement changes the value for
+		 * free. */
+		if (is_passed && !pp_built_by_gcc(die) && is_computed(&object->location))
+			return pp_locate_parameter(scope, pp_die_name(die), object, err);
+		return is_passed && is_partial(object) ? complete_parameter(scope, die, object, err)
+						       : 0;
+	}
+	if (!is_passed || !pp_location_first(die, moment.pc, &operations, &start))
+		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
+
+	int found = pp_locate_stack_argument(scope, &operations, start, &object->location, err);
+	uint64_t body;
+
+	if (found)
+		return found < 0 ? -1 : 0;
+	if (pp_prologue_end(scope->image, &scope->site.instance.function, &body, err))
+		return -1;
+	/* Callers may skip an unused argument; a list starting in the prologue shows use. */
+	if (start > body)
+		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
+	return pp_locate_parameter(scope, pp_die_name(die), object, err);
+}
+
+/* LLVM may place a struct in the stack slot that holds only its address. */
+static int check_reference_is_followed(struct pp_scope *scope, Dwarf_Die *die,
+				       const struct pp_object *object, struct pp_error *err)
+{
+	const struct pp_piece *piece = object->location.pieces;
+
+	if (object->type.kind != PP_TYPE_RECORD || piece->bit_count != PP_WHOLE ||
+	    !is_own_parameter(scope, die) || !pp_built_by_llvm(die) ||
+	    !pp_is_stack_address(scope, piece->expr))
+		return 0;
+
+	int by_reference = pp_is_stacked_reference(scope, pp_die_name(die), err);
+
+	if (by_reference <= 0)
+		return by_reference;
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is lost: it is passed by address, and DWARF places it on the stack");
+}
+
+static bool is_const(Dwarf_Die *variable)
+{
+	Dwarf_Die type;
+
+	return pp_die_reference(variable, DW_AT_type, &type) &&
+	       dwarf_tag(&type) == DW_TAG_const_type;
+}
+
+int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
+		       struct pp_error *err)
+{
+	struct pp_operations operations;
+	Dwarf_Attribute attr;
+
+	*out = (struct pp_object){ .bit_count = 0 };
+	if (pp_type_of_die(scope->dwarf, die, &out->type, err))
+		return -1;
+
+	bool has_location = dwarf_attr_integrate(die, DW_AT_location, &attr);
+	bool is_fixed = has_location && !pp_is_location_list(&attr) &&
+			pp_location_at(die, DW_AT_location, pp_scope_moment(scope), &operations);
+	bool differs_by_copy =
+		dwarf_hasattr(die, DW_AT_abstract_origin) &&
+		!(is_fixed && is_static(&operations) && !dwarf_hasattr(die, DW_AT_location));
+
+	if (scope->site.unknown_copy && differs_by_copy)
+		return pp_fail(
+			err, PP_OPTIMIZED_OUT,
+			"belongs to one of several inlined copies, and DWARF does not tell which");
+	if (has_location) {
+		if (is_fixed ? locate_fixed(scope, die, &operations, out, err)
+			     : locate_listed(scope, die, out, err))
+			return -1;
+		return check_reference_is_followed(scope, die, out, err);
+	}
+	/* Where a loop's runs collapse onto one address, GCC may keep only its counter's last
+	 * value. */
+	if (dwarf_hasattr(die, DW_AT_const_value) && scope->site.recurs_here && !is_const(die))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "has one recorded value for several runs that share this address");
+	if (dwarf_attr_integrate(die, DW_AT_const_value, &attr))
+		return locate_constant(scope, &attr, out, err);
+	return pp_fail_missing(PP_OPTIMIZED_OUT, err);
+}
