@@ -1,0 +1,23 @@
+/* One line of GNU objdump's or llvm-objdump's disassembly. Nothing is run or opened. */
+#ifndef PP_PARSE_H
+#define PP_PARSE_H
+
+#include "arch/syntax.h"
+
+struct pp_insn {
+	uint64_t address;
+	const char *text;   /* from the first prefix or the mnemonic; points into the line */
+	size_t bare_length; /* of the text, without the symbol and comment after the operands */
+	/* Cut short where they do not fit, which no branch's are. */
+	char mnemonic[24]; /* without prefixes and suffixes */
+	char operands[80]; /* without spaces */
+	enum pp_flow flow;
+	bool conditional;
+	bool has_target;
+	uint64_t target;
+};
+
+/* False for a line that holds no instruction. An unknown one has PP_FLOW_NEXT. */
+bool pp_insn_parse(const struct pp_syntax *syntax, const char *line, struct pp_insn *out);
+
+#endif
