@@ -1,0 +1,95 @@
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/suggest.h"
+#include "cli/options.h"
+
+static int check_long_name(const struct pp_cli_options *options, const char *word,
+			   struct pp_error *err)
+{
+	char name[64];
+	struct pp_suggestions near = { .wanted = name };
+
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(word + 2, "="), word + 2);
+	for (const struct option *known = options->names; known->name; known++) {
+		if (strcmp(known->name, name)) {
+			pp_suggestions_offer(&near, known->name);
+			continue;
+		}
+		if (known->has_arg == no_argument && strchr(word, '='))
+			return pp_fail(err, PP_USAGE, "option '--%s' takes no value", name);
+		return 0;
+	}
+	pp_error_set(err, PP_USAGE, "unknown option '--%s'", name);
+	pp_suggestions_append(&near, err);
+	return -1;
+}
+
+static int next_word(struct pp_cli_options *options)
+{
+	if (optind >= options->argc)
+		return PP_OPTION_END;
+	options->value = options->argv[optind++];
+	return PP_OPTION_WORD;
+}
+
+int pp_cli_next_option(struct pp_cli_options *options, struct pp_error *err)
+{
+	const char *word = optind < options->argc ? options->argv[optind] : "";
+	bool is_long = pp_starts_with(word, "--") && word[2];
+	char letters[128];
+	int option;
+
+	if (options->only_words)
+		return next_word(options);
+	if (is_long && check_long_name(options, word, err))
+		return PP_OPTION_ERROR;
+	snprintf(letters, sizeof(letters), "-:%s", options->letters);
+	option = getopt_long(options->argc, options->argv, letters, options->names, NULL);
+	options->value = optarg;
+	switch (option) {
+	case PP_OPTION_END:
+		options->only_words = true;
+		return next_word(options);
+	case ':':
+		pp_error_set(err, PP_USAGE, "option '%s' needs a value", word);
+		return PP_OPTION_ERROR;
+	case '?':
+		pp_error_set(err, PP_USAGE, "unknown option '-%c'", optopt);
+		return PP_OPTION_ERROR;
+	default:
+		return option;
+	}
+}
+
+const char *pp_cli_optional_value(struct pp_cli_options *options)
+{
+	if (!options->value && optind < options->argc && options->argv[optind][0] != '-')
+		next_word(options);
+	return options->value;
+}
+
+bool pp_cli_wants_json(int argc, char **argv)
+{
+	for (int i = 1; i < argc && strcmp(argv[i], "--"); i++)
+		if (!strcmp(argv[i], "--json"))
+			return true;
+	return false;
+}
+
+int pp_cli_number(const char *option, const char *text, uint64_t least, uint64_t most,
+		  uint64_t *out, struct pp_error *err)
+{
+	uint64_t value;
+	char *end;
+
+	errno = 0;
+	value = strtoull(text, &end, 0);
+	if (!isdigit((unsigned char)*text) || *end || errno || value < least || value > most)
+		return pp_fail(err, PP_USAGE,
+			       "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+			       option, least, most, text);
+	*out = value;
+	return 0;
+}

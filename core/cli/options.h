@@ -1,0 +1,41 @@
+/* Reading a command's arguments. */
+#ifndef PP_CLI_OPTIONS_H
+#define PP_CLI_OPTIONS_H
+
+#include <getopt.h>
+
+#include "base/base.h"
+
+enum {
+	PP_OPTION_END = -1,
+	PP_OPTION_WORD = 1, /* not an option, or after "--"; it is in `value` */
+	PP_OPTION_ERROR = '?',
+	PP_OPTION_OWN = 0x200, /* a command numbers its long-only options from here */
+};
+
+/* Set the first four members, and leave the rest zero. */
+struct pp_cli_options {
+	int argc;
+	char **argv;
+	const char *letters; /* as for getopt, with no leading '+', '-' or ':' */
+	const struct option *names;
+
+	const char *value; /* of the last option or word, or NULL */
+	bool only_words;   /* "--" was seen */
+};
+
+/*
+ * getopt_long, but arguments come in the order typed, long options cannot be abbreviated, and an
+ * unknown option or a missing value fills *err.
+ */
+int pp_cli_next_option(struct pp_cli_options *options, struct pp_error *err);
+/* For an option with an optional value: its value, or the next word unless that is an option. */
+const char *pp_cli_optional_value(struct pp_cli_options *options);
+
+/* Whether --json is among the arguments, so that usage errors before it are JSON too. */
+bool pp_cli_wants_json(int argc, char **argv);
+/* A whole number from `least` to `most`, in C's notation. `option` is for the message. */
+int pp_cli_number(const char *option, const char *text, uint64_t least, uint64_t most,
+		  uint64_t *out, struct pp_error *err);
+
+#endif
