@@ -1,0 +1,18 @@
+# Generated programs. docs/generated.md describes both targets.
+.PHONY: check-generated campaign
+
+check-generated: all
+	$(WITH_CLI) runner/probeproof-runner conform --arch x86_64 --generate 2 --out $(BUILD)/generated
+	$(WITH_CLI) runner/probeproof-runner conform --arch aarch64 --cases cases/generated \
+		--output tracefs --out $(BUILD)/generated-cases
+
+GENERATE = $(WITH_CLI) runner/probeproof-runner conform $(CONFORM_FLAGS) --generate 8
+
+# The merged report gives the exit status, so a failure in the first part does not stop the second.
+campaign: guest-packages
+	$(MAKE) all
+	$(RM) -r $(BUILD)/campaign
+	-$(GENERATE) --out $(BUILD)/campaign/guests
+	-$(GENERATE) --out $(BUILD)/campaign/kernels --arch x86_64 --kernel 5.10 --kernel 6.12
+	runner/probeproof-runner conform --out $(BUILD)/campaign \
+		--merge $(BUILD)/campaign/guests/report.json $(BUILD)/campaign/kernels/report.json

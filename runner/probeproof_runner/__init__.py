@@ -1,0 +1,1 @@
+"""The conformance runner: builds subjects, boots guests and grades probes."""

@@ -1,0 +1,97 @@
+"""Tells a compiler's wrong value from ours: gdb reads the same variable at the same address."""
+
+import json
+import re
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ..errors import RunnerError
+from ..guests import Guest
+from ..paths import FIXTURES
+from ..placeholders import symbols
+from ..process import output, require
+from ..records import Datum
+from ..results import Result
+from ..subjects import Subject, build
+from ..toolchain import runtime_files
+from .trials import Outcome
+
+SCRIPT = FIXTURES / "generator" / "read_values.gdb"
+TIMEOUT_S = 600
+
+
+def _addresses(file: Path, result: Result) -> list[int]:
+    """Returns the link-time addresses at which the kernel was told to probe."""
+    segments = [[int(word, 16) for word in match] for match in re.findall(
+        r"LOAD +(\w+) (\w+) \w+ (\w+)", output(["readelf", "-Wl", file]))]
+    offsets = (int(line.split()[1].rpartition(":")[2], 0) for line in result.definitions)
+    return [address + offset - start for offset in offsets for start, address, size in segments
+            if start <= offset < start + size]
+
+
+def _read(guest: Guest, subject: Subject, outcomes: Sequence[Outcome]) -> list[list[Datum | None]]:
+    """Runs the subject under QEMU's user-mode stub. Returns each outcome's value at each hit."""
+    built = build(subject, guest)
+    file = built.library or built.program
+    request = {
+        "symbols": symbols(built.program) | {"run_generated": symbols(file)["run_generated"]},
+        "values": [{"addresses": _addresses(file, each.result), "function": each.task.site.function,
+                    "expression": each.task.site.values[0].fetch} for each in outcomes]}
+    with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
+        root, socket = Path(scratch), Path(scratch, "socket")
+        for place, library in runtime_files(guest, built.program).items():
+            link = root / place.lstrip("/")
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(library.resolve())
+        (root / "probed").symlink_to(file)
+        (root / "request.json").write_text(json.dumps(request))
+        with subprocess.Popen(
+                [require("setpriv"), "--pdeathsig", "KILL", require(f"qemu-{guest.arch}"),
+                 "-L", root, "-E", f"LD_LIBRARY_PATH={root}/lib", "-g", socket, built.program],
+                stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL) as qemu:
+            try:
+                while not socket.exists() and qemu.poll() is None:
+                    time.sleep(0.05)
+                output(["timeout", str(TIMEOUT_S), require("gdb-multiarch"), "-nx", "-batch",
+                        "-x", SCRIPT, built.program], cwd=root)
+            finally:
+                qemu.kill()
+        return list(json.loads((root / "answer.json").read_text()))
+
+
+def ask_gdb(guest: Guest, outcomes: Iterable[Outcome]) -> None:
+    """Adds gdb's opinion to each wrong value. A return value is no variable, so it gets none."""
+    by_subject: dict[Subject, list[Outcome]] = defaultdict(list)
+    for each in outcomes:
+        if each.result.verdict == "wrong" and each.task.site.kind != "return":
+            by_subject[each.task.subject].append(each)
+    for subject, group in by_subject.items():
+        try:
+            answers = _read(guest, subject, group)
+        except RunnerError as error:
+            for each in group:
+                each.result.message += f"\ngdb gave no opinion: {error}"
+            continue
+        for each, values in zip(group, answers):
+            _note(each.result, values)
+
+
+def _note(result: Result, values: Sequence[Datum | None]) -> None:
+    seen, expected = ([row[0] for row in rows] for rows in (result.seen, result.expected))
+    if len(values) == len(seen) == len(expected):
+        at_our_faults = [(theirs, right) for ours, theirs, right in zip(seen, values, expected)
+                         if ours not in (None, right)]
+        # A wrong location often holds an address or old stack. That differs between runs, and
+        # is sometimes right by chance.
+        result.gdb_agrees = (all(theirs is not None for theirs, _ in at_our_faults)
+                             and 0 < len(at_our_faults) <= 2 * sum(
+                                 theirs != right for theirs, right in at_our_faults))
+    elif len(values) == len(seen):
+        result.gdb_agrees = all(ours in (None, theirs) for ours, theirs in zip(seen, values))
+    shown = ", ".join("nothing" if value is None else str(value) for value in values[:12])
+    result.message += f"\ngdb reads {shown or 'no hit'}"

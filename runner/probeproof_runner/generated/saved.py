@@ -1,0 +1,84 @@
+"""Saves the failures of a `--generate` run as small cases that `--cases` runs again."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from generator.program import SOURCE_NAME
+
+from ..batch import Batch
+from ..known import EXCUSABLE
+from ..records import normal_name
+from ..results import Result
+from ..settings import OUTPUTS, Settings
+from .campaign import tasks_by_program
+from .reduce import reduce_failure
+from .samples import MAIN
+from .trials import TOPIC, Outcome, Task
+
+REDUCED_PER_RUN = 3
+RECORDS = """\
+/* What the recording build of generated.c printed at the site. */
+#include <stdio.h>
+
+__attribute__((constructor)) static void print_records(void)
+{{
+{}}}
+"""
+
+
+def _records_source(task: Task) -> str:
+    lines = ("\t".join([f"@{task.site.label}", *(f"{each.fetch}\t{hit[normal_name(each.fetch)]}"
+                                                 for each in task.site.values)])
+             for hit in task.sample.records[task.site.label])
+    return RECORDS.format("".join(f"\tputs({json.dumps(line)});\n" for line in lines))
+
+
+def save_case(task: Task, arch: str, folder: Path) -> None:
+    """The case takes its name from the folder."""
+    check, subject = task.check(), task.subject
+    keys = {
+        "name": folder.name, "sources": [*(file.name for file in subject.sources), "records.c"],
+        "library": [file.name for file in subject.library], "target": check.target,
+        "builds": [" ".join((subject.compiler, *subject.flags))], "cflags": subject.cflags,
+        "point": check.point, "hits": check.hits,
+        "values": [value.fetch for value in task.site.values],
+        "may_refuse": sorted(check.may_refuse), "skip": f"reduced for {arch}",
+        f"on.{arch}.skip": ""}
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(task.sample.source, folder / SOURCE_NAME)
+    shutil.copyfile(MAIN, folder / MAIN.name)
+    (folder / "records.c").write_text(_records_source(task))
+    # JSON's strings and arrays are also TOML's.
+    (folder / f"{TOPIC}.toml").write_text("schema = 1\n\n[[case]]\n" + "".join(
+        f"{key} = {json.dumps(value)}\n" for key, value in keys.items() if value != []))
+
+
+def _chosen(settings: Settings, results: Iterable[Result]) -> list[Result]:
+    """One fault fails many checks, so this takes one for each program and verdict."""
+    distinct: dict[tuple[str, str], Result] = {}
+    for result in sorted(results, key=lambda result: result.passed):
+        if result.verdict in EXCUSABLE and (not result.passed or result.known and settings.only):
+            distinct.setdefault((result.case, result.verdict), result)
+    return list(distinct.values())[:REDUCED_PER_RUN]
+
+
+def save_failures(settings: Settings, results: Iterable[Result], out: Path) -> Iterator[str]:
+    """Yields a line of progress before and after each."""
+    for result in _chosen(settings, results):
+        yield f"reducing {result.guest} {result.output} {result.id}"
+        kernel = next(each for each in settings.kernels() if each.name == result.guest)
+        task = next(task for tasks in tasks_by_program(kernel, settings.seed, settings.generate,
+                                                       [result.id]) for task in tasks)
+        if result.id != task.id:
+            task = replace(task, site=replace(task.site, values=tuple(
+                value for value in task.site.values if value.fetch in result.values)))
+        batch = Batch(kernel, OUTPUTS[result.output], settings.make_resolver(), settings.seed)
+        small = reduce_failure(batch, Outcome(task, result)).task
+        name = f"{result.arch}-seed{settings.seed}-{result.case}-{task.site.label}"
+        folder = out / "cases" / re.sub(r"[^\w-]", "_", name)
+        save_case(small, result.arch, folder)
+        yield f"saved a case of {len(small.sample.program.source().splitlines())} lines in {folder}"

@@ -1,0 +1,111 @@
+"""Kernels to boot: Debian's, fetched into the cache on first use, or the user's own."""
+
+import lzma
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cache import cached, digest
+from .debian import Archive, extract
+from .errors import RunnerError, UsageError
+from .guests import GUESTS, Guest
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A guest with a kernel. Making one fetches nothing."""
+
+    arch: str
+    suite: str  # "custom" for the user's own
+    own_image: Path | None = None
+    own_vmlinux: Path | None = None
+
+    @staticmethod
+    def default(arch: str) -> "Kernel":
+        return Kernel(arch, GUESTS[arch].suites[0])
+
+    @property
+    def guest(self) -> Guest:
+        return GUESTS[self.arch]
+
+    @property
+    def name(self) -> str:
+        return f"{self.arch}-{self.suite}"
+
+    @property
+    def archive(self) -> Archive:
+        return Archive(self.suite, self.guest.debian_arch)
+
+    def image(self) -> Path:
+        return self.own_image or self._image_entry() / "image"
+
+    def identity(self) -> str:
+        """Returns a cache path that changes whenever the kernel does."""
+        if self.own_image:
+            return f"kernels/{self.name}/{digest(self.own_image.read_bytes())}"
+        return f"kernels/{self.name}/{self.package()[1]}"
+
+    def vmlinux(self) -> Path:
+        """Returns the image with DWARF. Debian's takes a download of up to 1 GB."""
+        if self.own_vmlinux:
+            return self.own_vmlinux
+        return self._debug_files("debug", {"*/boot/vmlinux-*": "vmlinux"}) / "vmlinux"
+
+    def module(self, name: str) -> Path:
+        """Returns a module of Debian's kernel, uncompressed and ready to load."""
+        def fill(folder: Path) -> None:
+            module = folder / f"{name}.ko"
+            extract(self._image_entry() / "package.deb", {f"*/{name}.ko*": module})
+            if (data := module.read_bytes()).startswith(b"\xfd7zXZ"):
+                module.write_bytes(lzma.decompress(data))
+
+        return cached(f"{self.identity()}/module-{name}", fill) / f"{name}.ko"
+
+    def debug_modules(self, names: Sequence[str]) -> Path:
+        """Returns a directory of NAME.ko files with DWARF. Each new set is a large download."""
+        return self._debug_files(f"debug-modules-{digest(*sorted(names))}",
+                                 {f"*/{name}.ko": f"{name}.ko" for name in names})
+
+    def _image_entry(self) -> Path:
+        if self.own_image:
+            raise UsageError("this needs one of Debian's kernels, or --vmlinux for your own")
+
+        def fill(folder: Path) -> None:
+            # The archive drops old kernels, so follow the metapackage and record what it gave.
+            depends = self.archive.describe(f"linux-image-{self.guest.flavour}")["Depends"]
+            package = next(word for word in depends.split() if word.startswith("linux-image-"))
+            version = self.archive.describe(package)["Version"]
+            deb = self.archive.download(f"{package}={version}", folder)
+            extract(deb, {"./boot/vmlinu[xz]-*": folder / "image",
+                          "./boot/config-*": folder / "config"})
+            deb.rename(folder / "package.deb")
+            (folder / "package").write_text(f"{package} {version}\n")
+
+        return cached(f"kernels/{self.name}/current", fill)
+
+    def package(self) -> list[str]:
+        """Returns the name and version of Debian's package."""
+        return (self._image_entry() / "package").read_text().split()
+
+    def _debug_files(self, entry: str, wanted: dict[str, str]) -> Path:
+        package, version = self.package()
+
+        def fill(folder: Path) -> None:
+            try:
+                deb = self.archive.download(f"{package}-dbg={version}", folder)
+            except RunnerError as error:
+                raise RunnerError(f"{error}\nIf Debian has replaced this kernel, remove "
+                                  f"{self._image_entry()} to fetch the new one.") from None
+            extract(deb, {glob: folder / name for glob, name in wanted.items()})
+            deb.unlink()
+
+        return cached(f"{self.identity()}/{entry}", fill)
+
+
+def busybox(guest: Guest) -> Path:
+    def fill(folder: Path) -> None:
+        deb = Archive(guest.suites[0], guest.debian_arch).download("busybox-static", folder)
+        extract(deb, {"*/bin/busybox": folder / "busybox"})
+        deb.unlink()
+
+    return cached(f"busybox/{guest.arch}", fill) / "busybox"

@@ -1,0 +1,56 @@
+"""The options that choose guests and kernels, which `conform` and `try` share."""
+
+import os
+import platform
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from .errors import RunnerError, UsageError
+from .guests import GUESTS, SUITES
+from .kernels import Kernel
+
+
+def existing_file(name: str) -> Path:
+    if not (os.path.isfile(name) and os.access(name, os.R_OK)):
+        raise RunnerError(f"{name}: not a readable file")
+    return Path(name).absolute()
+
+
+def add_kernel_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--arch", action="append", default=[], choices=list(GUESTS), metavar="A",
+                        help=f"a guest: {', '.join(GUESTS)}")
+    parser.add_argument("--kernel", action="append", default=[], metavar="SUITE",
+                        choices=[*SUITES.values(), *SUITES],
+                        help="a Debian kernel: " + ", ".join(
+                            f"{suite} or {version}" for version, suite in SUITES.items()))
+    parser.add_argument("--kernel-image", type=existing_file, metavar="FILE",
+                        help="boot your own kernel")
+    parser.add_argument("--vmlinux", type=existing_file, metavar="FILE",
+                        help="your own kernel's image with DWARF")
+
+
+def chosen_kernels(options: Namespace, default_arches: Sequence[str]) -> list[Kernel]:
+    """Without --arch, leaves out the architectures that a suite does not have."""
+    arches = list(dict.fromkeys(options.arch))
+    suites = list(dict.fromkeys(SUITES.get(name, name) for name in options.kernel))
+    if options.kernel_image:
+        if suites:
+            raise UsageError("--kernel and --kernel-image exclude each other")
+        if not arches:
+            arches = list(default_arches if len(default_arches) == 1 else [platform.machine()])
+        if len(arches) > 1 or arches[0] not in GUESTS:
+            raise UsageError("--kernel-image needs exactly one --arch")
+        return [Kernel(arches[0], "custom", options.kernel_image, options.vmlinux)]
+    if options.vmlinux:
+        raise UsageError("--vmlinux needs the --kernel-image that was built with it")
+
+    kernels = []
+    for arch in arches or default_arches:
+        offered = GUESTS[arch].suites
+        usable = [suite for suite in suites or offered[:1] if suite in offered]
+        if not usable and (arches or len(default_arches) == 1):
+            raise UsageError(f"Debian has no {arch} kernel in {' or '.join(suites)}; "
+                             f"choose from {', '.join(offered)}")
+        kernels += [Kernel(arch, suite) for suite in usable]
+    return kernels

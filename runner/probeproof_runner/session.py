@@ -1,0 +1,81 @@
+"""Runs the tests of worker.py under pytest, so that pytest-xdist can spread them."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from . import worker
+from .errors import RunnerError, UsageError
+from .paths import CASES, FIXTURES, ROOT, probeproof
+from .report import Part
+from .results import Result
+from .settings import Settings
+
+
+class _Plugin:
+    def __init__(self, settings: Settings, on_part: Callable[[Part], None]) -> None:
+        self.input = {"settings": settings.to_json()}
+        self.on_part = on_part
+        self.received = 0
+        self.problems: list[str] = []
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.stash[worker.WORKER_INPUT] = self.input
+
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput.update(self.input)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            self.problems.append(f"{report.nodeid}: {report.longreprtext}")
+        elif report.when == "call":
+            part = json.loads(str(dict(report.user_properties)["part"]))
+            results = [Result(**result) for result in part.pop("results")]
+            self.received += 1
+            self.on_part(Part(**part, results=results))
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.problems.append(report.longreprtext)
+
+    def pytest_internalerror(self, excrepr: object) -> None:
+        self.problems.append(str(excrepr))
+
+
+def _ship(scratch: Path, settings: Settings) -> list[str]:
+    """Returns the flags that copy a working checkout into each worker's own directory."""
+    folders = [ROOT / "runner", CASES, FIXTURES]
+    if not settings.resolver:
+        folders.append(scratch / "build")
+        folders[-1].mkdir()
+        shutil.copy(probeproof(), folders[-1] / "probeproof")
+    return ["--dist=load", *(f"--rsyncdir={folder}" for folder in folders)]
+
+
+def run_batches(settings: Settings, jobs: int, pytest_args: Sequence[str],
+                on_part: Callable[[Part], None]) -> None:
+    """Calls `on_part` as each batch ends. Returns only if they all did."""
+    batches = len(settings.guests) * len(settings.outputs)
+    plugin = _Plugin(settings, on_part)
+    with (tempfile.TemporaryDirectory(prefix="probeproof-") as scratch,
+          open(os.devnull, "w") as silence, redirect_stdout(silence)):
+        if any(arg.partition("=")[0] == "--tx" for arg in pytest_args):
+            workers = _ship(Path(scratch), settings)
+        else:
+            workers = [f"--numprocesses={min(jobs, batches)}"] * (min(jobs, batches) > 1)
+        status = pytest.main(["-pxdist", "-pno:cacheprovider", "--noconftest", "--capture=no",
+                              "--assert=plain", *workers, *pytest_args, worker.__file__], [plugin])
+    if status == pytest.ExitCode.INTERRUPTED and not plugin.problems:
+        raise KeyboardInterrupt
+    if status == pytest.ExitCode.USAGE_ERROR:
+        raise UsageError("pytest refused the arguments after --")
+    if status != pytest.ExitCode.OK or plugin.received != batches:
+        raise RunnerError("\n".join(plugin.problems)
+                          or f"pytest ran {plugin.received} of {batches} guests")

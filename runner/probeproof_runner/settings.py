@@ -1,0 +1,68 @@
+"""What one conformance run does, in a form that travels to pytest's workers."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from .bpf import Bpf
+from .cases import Check, load_checks
+from .guests import GUESTS
+from .kernels import Kernel
+from .outputs import Output
+from .paths import CASES
+from .process import quote
+from .resolver import Resolver
+from .results import Result
+from .tracefs import Tracefs
+
+DEFAULT_SEED = 1
+OUTPUTS: dict[str, Output] = {Tracefs.name: Tracefs(), Bpf.name: Bpf()}
+
+
+@dataclass(frozen=True)
+class Settings:
+    guests: list[list[str]]  # each an architecture and a suite
+    seed: int = DEFAULT_SEED
+    resolver: list[str] = field(default_factory=list)
+    cases: list[str] = field(default_factory=list)
+    only: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=lambda: list(OUTPUTS))
+    kernel_image: str = ""
+    vmlinux: str = ""
+    generate: int = 0  # programs for each guest, instead of cases
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @staticmethod
+    def from_json(text: str) -> "Settings":
+        return Settings(**json.loads(text))
+
+    def kernels(self) -> list[Kernel]:
+        own = [Path(name) if name else None for name in (self.kernel_image, self.vmlinux)]
+        return [Kernel(arch, suite, *own) for arch, suite in self.guests]
+
+    def checks(self, arch: str) -> list[Check]:
+        built_in = [CASES / "live"] + [CASES / "kernel"] * bool(self.vmlinux)
+        return load_checks(map(Path, self.cases) if self.cases else built_in, GUESTS[arch],
+                           self.only)
+
+    def make_resolver(self) -> Resolver:
+        return Resolver(tuple(self.resolver))
+
+    @property
+    def whole_set(self) -> bool:
+        """Rates are promised for the built-in cases as a whole."""
+        return not (self.cases or self.only or self.generate)
+
+    def repeat_command(self, result: Result) -> str:
+        words = ["probeproof", "conform", "--arch", result.arch, "--seed", str(self.seed)]
+        words += (["--kernel-image", self.kernel_image] if self.kernel_image
+                  else ["--kernel", result.kernel])
+        words += ["--vmlinux", self.vmlinux] * bool(self.vmlinux)
+        words += ["--resolver", quote(self.resolver)] * bool(self.resolver)
+        words += ["--generate", str(self.generate)] * bool(self.generate)
+        for folder in self.cases:
+            words += ["--cases", folder]
+        words += ["--output", result.output]
+        return quote([*words, "--only", result.id])

@@ -1,0 +1,52 @@
+"""What a kernel says about itself, saved from a boot of its own.
+
+Resolving from these files and firing on a later boot shows that definitions survive KASLR.
+"""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+
+from .boot import boot
+from .cache import cached, digest
+from .errors import RunnerError
+from .kernels import Kernel
+
+SCRIPT = """
+cd /out
+uname -r >release
+cat /proc/kallsyms >kallsyms
+cat /sys/kernel/tracing/README >README
+cat /sys/kernel/debug/kprobes/blacklist >blacklist
+ls /sys/kernel/tracing >tracefs
+"""
+
+# The file that each kernel option adds to tracefs.
+OPTIONS = {"CONFIG_FTRACE": "trace", "CONFIG_KPROBE_EVENTS": "kprobe_events",
+           "CONFIG_UPROBE_EVENTS": "uprobe_events"}
+
+
+@dataclass(frozen=True)
+class Survey:
+    release: str
+    kallsyms: Path
+    readme: Path
+    blacklist: Path
+    missing_options: frozenset[str]
+
+    def require(self, *options: str) -> None:
+        if missing := sorted(self.missing_options.intersection(("CONFIG_FTRACE", *options))):
+            raise RunnerError(f"kernel {self.release} was built without {' and '.join(missing)}")
+
+
+@functools.cache
+def survey(kernel: Kernel) -> Survey:
+    def fill(folder: Path) -> None:
+        for name, content in boot(kernel, SCRIPT).files.items():
+            (folder / name).write_bytes(content)
+
+    folder = cached(f"{kernel.identity()}/survey-{digest(SCRIPT)}", fill)
+    tracefs = (folder / "tracefs").read_text().split()
+    return Survey((folder / "release").read_text().strip(), folder / "kallsyms",
+                  folder / "README", folder / "blacklist",
+                  frozenset(option for option, file in OPTIONS.items() if file not in tracefs))

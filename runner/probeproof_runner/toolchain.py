@@ -1,0 +1,51 @@
+"""Compiling for a guest, and finding the libraries that a program needs there."""
+
+import functools
+import re
+from pathlib import Path
+
+from .errors import RunnerError
+from .guests import Guest
+from .process import output
+
+
+def compiler(guest: Guest, name: str = "gcc") -> list[str]:
+    """Returns the command of gcc, g++, clang or clang++ (or a -VERSION of them) for the guest."""
+    if name.startswith("clang"):
+        return [name, f"--target={guest.triple}", *guest.cflags, *guest.clang_flags]
+    return [f"{guest.triple}-{name}", *guest.cflags]
+
+
+@functools.cache
+def version(tool: str) -> str:
+    return output([tool, "--version"]).partition("\n")[0]
+
+
+@functools.cache
+def _system_library(guest: Guest, name: str) -> Path:
+    # gcc repeats the bare name when it has no such file.
+    return Path(output([*compiler(guest), f"-print-file-name={name}"]).strip())
+
+
+def runtime_files(guest: Guest, program: Path) -> dict[str, Path]:
+    """Returns the loader and shared libraries of `program`, by their paths in the guest.
+
+    Libraries come from the program's own directory or else from the cross toolchain.
+    """
+    files: dict[str, Path] = {}
+    pending = [program]
+    while pending:
+        headers = output(["env", "LC_ALL=C", "readelf", "-Wld", pending.pop()])
+        for name in re.findall(r"(?:interpreter: |Shared library: \[)(.+)\]", headers):
+            place = Path("/lib", name)
+            if str(place) in files:
+                continue
+            library = program.parent / place.name
+            if not library.is_file():
+                library = _system_library(guest, place.name)
+                if not library.is_absolute():
+                    raise RunnerError(f"{program} needs {name}, which is neither beside it nor "
+                                      f"in the {guest.triple} toolchain")
+            files[str(place)] = library
+            pending.append(library)
+    return files

@@ -1,0 +1,175 @@
+"""The `try` command."""
+
+import os
+import platform
+import re
+import shlex
+import subprocess
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from .agent import Log, Plan
+from .emulator import cannot_step
+from .errors import Refused, RunnerError, UsageError
+from .kernels import Kernel
+from .options import add_kernel_options, chosen_kernels, existing_file
+from .paths import probeproof
+from .stage import Stage, elf_arch, host_program
+from .survey import survey
+from .text import printable
+from .trace import decode_sample, dropped_records, parse_formats, parse_trace
+from .try_bpf import BpfProgram
+
+SUMMARY = "fire your own probes in a guest and print the trace"
+EXAMPLE = "-x ./prog -a 'parse text:string' -- ./prog"
+TRACEFS = "/sys/kernel/tracing"
+# The agent's own system calls are not what the user asked about.
+START_TRACING = f"echo $PPID >{TRACEFS}/set_event_notrace_pid\necho 1 >{TRACEFS}/tracing_on\n"
+
+Specs = dict[Path | None, list[str]]  # by the file that they are in; None is the kernel
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_kernel_options(parser)
+    parser.add_argument("-x", "--exec", dest="probes", action="append", default=[],
+                        type=existing_file, metavar="BIN",
+                        help="the program or library that the specs after it are in")
+    parser.add_argument("-a", "--add", dest="probes", action="append", metavar="SPEC",
+                        help="a probe; in the kernel unless -x is given")
+    parser.add_argument("--bpf", type=existing_file, metavar="SRC",
+                        help="a BPF source or object, whose sections hold specs")
+    parser.add_argument("words", nargs="+", metavar="-- CMD",
+                        help="a program of yours with its arguments, or one of busybox")
+
+
+def _specs(probes: Sequence[Path | str]) -> Specs:
+    specs: Specs = {}
+    file = None
+    for item in probes:
+        if isinstance(item, Path):
+            file = item
+        else:
+            specs.setdefault(file, []).append(item)
+    # As in perf, a lone -x may also follow its specs.
+    if file and list(specs) == [None]:
+        specs[file] = specs.pop(None)
+    return specs
+
+
+def _kernel(options: Namespace, files: Sequence[Path]) -> Kernel:
+    arches = {arch: file for file in files if (arch := elf_arch(file))}
+    wanted = options.arch[0] if options.arch else next(iter(arches), platform.machine())
+    for arch, file in arches.items():
+        if arch != wanted:
+            raise UsageError(f"{file} is for {arch}, not {wanted}")
+    kernels = chosen_kernels(options, [wanted])
+    if len(kernels) > 1:
+        raise UsageError("try boots one guest; give one --arch and one --kernel")
+    return kernels[0]
+
+
+def _ask(flags: Sequence[str | Path], specs: Sequence[str]) -> subprocess.CompletedProcess[str]:
+    command = [str(probeproof()), "probe", *map(str, flags),
+               *(f"--definition={spec}" for spec in specs)]
+    return subprocess.run(command, capture_output=True, text=True, errors="surrogateescape")
+
+
+def _resolve(kernel: Kernel, stage: Stage, file: Path | None, specs: Sequence[str]) -> list[str]:
+    facts = survey(kernel)
+    facts.require("CONFIG_UPROBE_EVENTS" if file else "CONFIG_KPROBE_EVENTS")
+    flags: list[str | Path] = ["--arch", kernel.arch, "--tracefs-readme", facts.readme]
+    if file:
+        done = _ask([*flags, "--target-path", stage.add_probed(file), "-x", file], specs)
+    else:
+        flags += ["--kallsyms", facts.kallsyms, "--blacklist", facts.blacklist]
+        done = _ask([*flags, "-k", kernel.own_vmlinux] if kernel.own_vmlinux else flags, specs)
+        # Debian's DWARF is a large download, so it waits until a spec needs it.
+        if done.returncode and "[no-debug-info]" in done.stderr and not kernel.own_image:
+            done = _ask([*flags, "-k", kernel.vmlinux()], specs)
+    print(printable(done.stderr), end="", file=sys.stderr)
+    if done.returncode:
+        raise SystemExit(done.returncode if done.returncode > 0 else RunnerError.exit_code)
+    definitions = done.stdout.splitlines()
+    if file and (reason := cannot_step(kernel.guest, file, definitions)):
+        raise Refused(f"{reason}, and the program would go wrong")
+    return definitions
+
+
+def _event(definition: str) -> str:
+    return definition.split()[0].partition(":")[2]
+
+
+def _fire(kernel: Kernel, stage: Stage, command: str, definitions: Specs,
+          bpf: BpfProgram | None) -> Log:
+    plan = Plan(kernel)
+    plan.files |= stage.files
+    plan.files["/setup"] = os.fsencode(stage.setup_script())
+    plan.files["/command"] = os.fsencode(f"cd {shlex.quote(stage.directory)}\n"
+                                         f"{START_TRACING}exec {command}\n")
+    plan.add("run", "setup", "/bin/sh", "-e", "/setup")
+    plan.add("write", "setup", "tracing_on", "0")
+    plan.add("write", "setup", "buffer_size_kb", "32768")
+    afterwards = f"cat {TRACEFS}/trace >/out/trace\n: >/out/formats\n"
+    if bpf:
+        bpf.start(plan)
+    for file, lines in definitions.items():
+        for line in lines:
+            plan.add("write", "define", "uprobe_events" if file else "kprobe_events", line)
+        for event in dict.fromkeys(map(_event, lines)):
+            if file or not kernel.guest.kprobes_need_perf:
+                plan.add("write", "enable", f"events/{event}/enable", "1")
+            else:
+                plan.add("sample", "enable", event)
+                afterwards += f"cat {TRACEFS}/events/{event}/format >>/out/formats || true\n"
+    plan.add("run", "command", "/bin/sh", "/command")
+    plan.add("write", "stop", "tracing_on", "0")
+    if bpf:
+        bpf.stop(plan)
+    return plan.execute(afterwards)
+
+
+def _sampled_lines(kernel: Kernel, log: Log) -> Iterator[str]:
+    formats = parse_formats(log.finished.text("formats"))
+    for raw in log.lines("sample", "command"):
+        event, hit = decode_sample(bytes.fromhex(raw), formats, kernel.guest.big_endian)
+        yield f"{event}:" + "".join(f" {name}={value}" for name, value in hit.items())
+
+
+def _report(kernel: Kernel, log: Log, bpf: BpfProgram | None) -> None:
+    if log.run("setup").status:
+        raise RunnerError(f"cannot set the guest up: {log.run('setup').output}")
+    if failures := log.lines("failed", "define") or log.lines("failed", "enable"):
+        raise Refused("the kernel rejected a probe: " + "\n".join(failures))
+
+    ran, trace = log.run("command"), log.finished.text("trace")
+    sampled = [*_sampled_lines(kernel, log), *(bpf.lines(log) if bpf else ())]
+    print(printable(ran.output), end="", file=sys.stderr, flush=True)
+    for line in [*re.sub(r"\A(#.*\n)*", "", trace).splitlines(), *sampled]:
+        print(printable(line))
+    sys.stdout.flush()
+    hits = len(list(parse_trace(trace))) + len(sampled)
+    print(f"{hits} hit{'s' * (hits != 1)} on {kernel.name}", file=sys.stderr)
+    if dropped_records(trace) or log.lines("lost", "command"):
+        raise RunnerError("the trace is not whole: there were more hits than its buffer holds")
+    if trouble := log.kernel_trouble("command"):
+        raise Refused(trouble)
+    if ran.status:
+        raise Refused(f"the command {ran.ending}")
+
+
+def run(options: Namespace) -> int:
+    specs = _specs(options.probes)
+    if not specs and not options.bpf:
+        raise UsageError("there is nothing to try; give a probe with -a SPEC, or --bpf SRC")
+    probed = [item for item in options.probes if isinstance(item, Path)]
+    program = host_program(options.words, probed)
+    kernel = _kernel(options, [*probed, *filter(None, [program])])
+    stage = Stage(kernel.guest)
+    command = stage.add_command(options.words, program)
+    definitions = {file: _resolve(kernel, stage, file, texts) for file, texts in specs.items()}
+    bpf = options.bpf and BpfProgram.prepare(kernel, stage, options.bpf,
+                                             probed[-1] if probed else program)
+    _report(kernel, _fire(kernel, stage, command, definitions, bpf), bpf)
+    return 0

@@ -1,0 +1,111 @@
+"""The case file format."""
+
+import re
+
+import pytest
+
+from probeproof_runner.cases import load_checks
+from probeproof_runner.errors import UsageError
+from probeproof_runner.guests import GUESTS
+from probeproof_runner.paths import CASES, ROOT
+from probeproof_runner.placeholders import expand
+from probeproof_runner.subjects import build
+
+SOURCE = "void f(void) /* @start */\n{\n\n\tg(); // @call\n}\n"
+CASE = """schema = 1
+sources = ["mine.c"]
+
+[[case]]
+name = "first"
+point = "f:{line:call-start}"
+hits = "f"
+values = ["a[1]", { fetch = "x=b", expect = { x = "b" } }]
+ordinary = true
+on.arm.skip = "why not"
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text=CASE, arch="x86_64", only=(), source=SOURCE):
+        (tmp_path / "mine.c").write_bytes(source.encode())
+        (tmp_path / "topic.toml").write_bytes(text.encode(errors="surrogateescape"))
+        return load_checks([tmp_path], GUESTS[arch], only)
+    return load
+
+
+def test_each_value_of_each_build_is_a_check(load):
+    assert [check.id for check in load()] == [
+        f"topic/first/{build}/{value}" for build in ("gcc-O0", "gcc-O2", "clang-O2")
+        for value in ("a[1]", "x=b")]
+
+
+def test_only_optimised_builds_excuse_refusals(load):
+    assert ["optimized-out" in check.may_refuse for check in load()[::2]] == [False, True, True]
+    assert not any(check.may_refuse for check in load(CASE + "required = true\n"))
+
+
+def test_an_architecture_overrides_keys(load):
+    assert (load()[0].skip, load(arch="arm")[0].skip) == ("", "why not")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_markers_give_lines(load, ending):
+    check = load(source=SOURCE.replace("\n", ending))[0]
+    assert expand(check.point + " {line:call}", check.subject, GUESTS["arm"], None) == "f:3 4"
+
+
+def test_files_as_other_editors_save_them(load):
+    assert load("\ufeff\r\n" + CASE.replace("\n", "  \r\n\r\n").rstrip()) == load()
+
+
+@pytest.mark.parametrize("pattern, count", [
+    ("topic", 6), ("first", 6), ("topic/first/gcc-O0", 2), ("topic/first/gcc-O0/a[1]", 1),
+    ("*/clang-*", 2), ("fir", 0)])
+def test_selection(load, pattern, count):
+    assert len(load(only=[pattern])) == count
+
+
+@pytest.mark.parametrize("old, new, complaint", [
+    ("schema = 1", "", "key 'schema': must be 1, and is missing"),
+    ("schema = 1", "schema = 2", "key 'schema': must be 1"),
+    ("schema = 1", "schema = ", "line 1"),
+    ("schema = 1", "schema = 1 # \udcff", "can't decode"),
+    ("hits =", "hist =", "case 'first': key 'hist': unknown key; did you mean 'hits'?"),
+    ('hits = "f"', "", "key 'hits': is missing"),
+    ('hits = "f"', 'hits = "f"\ntarget = "kernel"', "key 'target': 'kernel' is unknown"),
+    ('hits = "f"', 'hits = "f"\nbuilds = [""]', "key 'builds': '' is not a compiler"),
+    ("ordinary = true", "ordinary = 1", "key 'ordinary': must be true or false"),
+    ("mine.c", "gone.c", "key 'sources': 'gone.c' is neither in"),
+    ("call-start", "gone", "key 'point': the sources have 0 comments '@gone'"),
+    ("{line:", "{lines:", "key 'point': {lines:call-start} is not"),
+    ("on.arm", "on.mips", "key 'mips': unknown key"),
+    ("arm.skip", "arm.skpi", "on.arm: key 'skpi'"),
+    ("expect =", "expected =", "values: key 'expected'"),
+    ('"a[1]"', '"a[1]", "a[1]"', "is already defined"),
+])
+def test_a_mistake_names_file_key_and_cause(load, old, new, complaint):
+    with pytest.raises(UsageError) as error:
+        load(CASE.replace(old, new))
+    assert "topic.toml" in str(error.value) and complaint in str(error.value)
+
+
+def test_a_directory_without_cases_is_an_error(tmp_path):
+    with pytest.raises(UsageError, match="no case files"):
+        load_checks([tmp_path], GUESTS["arm"])
+
+
+@pytest.mark.parametrize("arch", GUESTS)
+def test_built_in_cases_load(arch):
+    checks = load_checks([CASES / "live", CASES / "kernel"], GUESTS[arch])
+    assert {check.target for check in checks} == {"program", "library", "kallsyms", "vmlinux"}
+
+
+def test_the_documented_example_builds(tmp_path):
+    blocks = re.findall(r"`(area\.\w+)`:\n\n```\w+\n(.*?)```",
+                        (ROOT / "docs" / "cases.md").read_text(), re.DOTALL)
+    for name, text in blocks:
+        (tmp_path / name).write_text(text)
+    checks = load_checks([tmp_path], GUESTS["s390x"])
+    assert len(checks) == 9 and "area/at-entry/gcc-O2/width" in [check.id for check in checks]
+    assert build(checks[0].subject, GUESTS["s390x"]).program.is_file()

@@ -1,0 +1,128 @@
+"""The generator and what surrounds it, as far as no guest is needed."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from probeproof_runner.cases import load_checks
+from probeproof_runner.errors import RunnerError
+from probeproof_runner.generated.gdb import ask_gdb
+from probeproof_runner.generated.samples import LINKS, Build, choose_build, record
+from probeproof_runner.generated.saved import save_case
+from probeproof_runner.generated.totals import count_values
+from probeproof_runner.generated.trials import Outcome, tasks_of
+from probeproof_runner.guests import GUESTS
+from probeproof_runner.kernels import Kernel
+from probeproof_runner.known import apply_known, load_known
+from probeproof_runner.paths import CASES, probeproof
+from probeproof_runner.placeholders import expand
+from probeproof_runner.process import output
+from probeproof_runner.records import parse_records
+from probeproof_runner.results import Result
+from probeproof_runner.subjects import build
+
+from generator.program import Node, Program
+from generator.writer import generate
+
+PLAIN = Build("gcc", ("-O0",), False)
+SHARED = LINKS["shared"]
+
+
+def result(name="generated/p0-line1/gcc-O2", arch="x86_64", output="tracefs", **fields):
+    return Result(name, "generated", "p0", "gcc-O2", arch, "bookworm", output, **fields)
+
+
+@pytest.fixture(scope="module")
+def sample():
+    """One group of a program, which builds quickly."""
+    program = generate("1/0")
+    calls = [node.number for node in program.nodes() if node.text.startswith("total = total")]
+    return record("p0", program.without(calls[1:]))
+
+
+def one_value(sample, build):
+    task = next(task for task in tasks_of(sample, build)
+                if task.site.kind == "line" and task.site.function.startswith("group"))
+    value = next(value for value in task.site.values if value.fetch == "v1")
+    return replace(task, site=replace(task.site, values=(value,)))
+
+
+def test_the_seed_decides_the_program():
+    assert generate("1/0").source() == generate("1/0").source() != generate("2/0").source()
+
+
+def test_the_probed_source_records_nothing_at_its_sites():
+    program = generate("1/0")
+    assert "subject_record" not in program.source()
+    assert program.source(recording=True).count("subject_record") >= len(program.sites()) > 50
+
+
+def test_undefined_behaviour_is_an_error():
+    body = (Node(2, "volatile int most = 2147483647;"), Node(3, "consume(most + 1);"))
+    with pytest.raises(RunnerError, match="signed integer overflow"):
+        record("p0", Program((Node(1, "void run_generated(void)\n", body=body),)))
+
+
+@pytest.mark.parametrize("step", [3, 7, 20])
+def test_a_program_that_lost_parts_is_still_valid(sample, step):
+    inner = [node.number for function in sample.program.definitions for node in function.body or ()]
+    smaller = sample.program.without(inner[::step])
+    assert len(smaller.source()) < len(sample.program.source())
+    assert "end" in record("p0", smaller).records
+
+
+def test_builds_cover_every_option():
+    builds = [choose_build(Kernel.default(arch), 1, number)
+              for arch in GUESTS for number in range(10)]
+    assert len({(each.compiler, each.flags[0]) for each in builds[:10]}) == 10
+    assert {flag for each in builds for flag in each.flags} >= {
+        "-flto", "-gdwarf-4", "-gdwarf-5", "-pie", "-no-pie", "-static", "-fPIC"}
+
+
+def test_a_value_counts_once_and_under_its_worst_outcome():
+    assert count_values([
+        result(values={"a": "right", "b": "computed-value", "c": "right", "d": "entry-value"}),
+        result(output="bpf", values={"a": "right", "b": "right", "d": "entry-value"}),
+        result("generated/p0-line1/gcc-O2/c", output="bpf", values={"c": "wrong"}),
+        result("generated/p0-line1/gcc-O2/e", values={"e": "wrong"}, known="compiler"),
+        result(arch="arm", values={"a": "right"}),
+    ]) == {"right": 3, "wrong": 1, "compiler": 1, "entry-value": 1}
+
+
+def test_only_what_gdb_confirms_is_the_compilers():
+    results = [result(verdict="wrong", gdb_agrees=True), result(verdict="wrong"),
+               result(verdict="miscounted"), result(verdict="right", passed=True)]
+    apply_known(load_known(CASES / "known.toml"), results, must_fail=True)
+    assert [(each.passed, each.known) for each in results] == [
+        (True, "compiler"), (False, ""), (False, ""), (True, "")]
+
+
+@pytest.mark.parametrize("arch, flags, shared", [
+    ("x86_64", SHARED, True), ("i386", ("-fPIE", "-pie"), False),
+    ("aarch64", ("-static",), False), ("arm", SHARED, True), ("ppc64le", SHARED, True),
+    ("s390x", ("-fPIE", "-pie"), False), ("riscv64", ("-no-pie",), False)])
+def test_gdb_sides_with_the_debug_information(sample, arch, flags, shared):
+    task, guest = one_value(sample, Build("gcc", ("-O0", *flags), shared)), GUESTS[arch]
+    built = build(task.subject, guest)
+    file = built.library or built.program
+    definitions = output([probeproof(), "probe", "-x", file, "--target-path", "/subject", "-D",
+                          expand(task.site.point, task.subject, guest, file)]).splitlines()
+    held = [[hit["v1"]] for hit in sample.records[task.site.label]]
+    other = [[value + 1] for value, in held]
+    misread, misdescribed = (
+        result(verdict="wrong", definitions=definitions, expected=expected, seen=seen)
+        for expected, seen in ((held, other), (other, held)))
+    ask_gdb(guest, [Outcome(task, misread), Outcome(task, misdescribed)])
+    assert f"gdb reads {held[0][0]}, {held[1][0]}" in misread.message
+    assert (misread.gdb_agrees, misdescribed.gdb_agrees) == (False, True)
+
+
+def test_a_saved_case_holds_its_records(sample, tmp_path):
+    task, guest = one_value(sample, PLAIN), GUESTS["x86_64"]
+    save_case(task, "x86_64", tmp_path / "saved")
+    (check,) = load_checks([tmp_path], guest)
+    assert not check.skip and load_checks([tmp_path], GUESTS["arm"])[0].skip
+    assert re.fullmatch(r"generated/saved/gcc-O0/v1", check.id)
+    records = parse_records(output([build(check.subject, guest).program]))
+    assert records[check.hits] == [{"v1": hit["v1"]} for hit in sample.records[check.hits]]
