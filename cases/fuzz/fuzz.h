@@ -1,0 +1,126 @@
+/* What the libFuzzer targets share. */
+#ifndef PP_FUZZ_H
+#define PP_FUZZ_H
+
+#include <assert.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "bpf/header.h"
+#include "bpf/plan.h"
+#include "resolve/inspect.h"
+#include "tracefs/render.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* A copy that ends in a NUL, to be freed. */
+static inline char *text_of(const uint8_t *data, size_t size)
+{
+	char *text = strndup((const char *)data, size);
+
+	assert(text);
+	return text;
+}
+
+/* The path of a file that holds the bytes until the next call. */
+static inline const char *file_of(const uint8_t *data, size_t size)
+{
+	static char name[] = "input.XXXXXX";
+	static int fd = -1;
+
+	if (fd < 0)
+		fd = mkstemp(name);
+	if (pwrite(fd, data, size, 0) != (ssize_t)size || ftruncate(fd, (off_t)size))
+		abort();
+	return name;
+}
+
+/* One of the sound files that run.py puts in the working directory. */
+static inline struct pp_image *open_sound(const char *path, enum pp_image_kind kind)
+{
+	struct pp_image *image;
+	struct pp_error err;
+
+	if (pp_image_open(path, kind, NULL, &image, &err)) {
+		fprintf(stderr, "%s\n", err.message);
+		abort();
+	}
+	return image;
+}
+
+static inline struct pp_target *new_target(const struct pp_arch *arch)
+{
+	struct pp_target *target;
+	struct pp_error err;
+
+	if (pp_target_new(arch, &target, &err))
+		abort();
+	return target;
+}
+
+static inline void render_for_tracefs(const struct pp_resolution *resolution)
+{
+	struct pp_error err;
+	char *line;
+
+	for (size_t i = 0; !pp_resolution_definition(resolution, i, &line, &err); i++) {
+		assert(!strpbrk(line, "\n\r#\033"));
+		free(line);
+	}
+}
+
+static inline void render_for_bpf(const struct pp_resolution *resolution)
+{
+	PP_CLEANUP(pp_bpf_plan_fini) struct pp_bpf_plan plan = { 0 };
+	PP_AUTO_TEXT struct pp_text header = { 0 };
+	struct pp_error err;
+
+	pp_bpf_plan_add(&plan, "section", resolution, &err);
+	pp_bpf_render_header(resolution, "name", &header, &err);
+}
+
+static inline void list_variables(const struct pp_resolution *resolution)
+{
+	PP_CLEANUP(pp_arena_fini) struct pp_arena arena = { 0 };
+	PP_AUTO_VEC struct pp_inspection found = { 0 };
+	PP_AUTO_VEC struct pp_spans spans = { 0 };
+	struct pp_inspect_query query = { .resolution = resolution,
+					  .probe = resolution->events.items->probes.items,
+					  .output = &pp_tracefs_output,
+					  .widest = PP_VARIABLE_GLOBAL };
+	struct pp_error err;
+
+	if (pp_filter_parse("*", &arena, &query.filter, &err) ||
+	    pp_inspect_variables(&query, &arena, &found, &err))
+		return;
+	PP_EACH(each, &found)
+		if (each->variable.has_die && each->variable.class != PP_VARIABLE_GLOBAL)
+			pp_inspect_spans(&query.probe->site, &each->variable, &spans, &err);
+}
+
+/* Takes a spec through the resolver to one output. */
+static inline void resolve(struct pp_image *image, const struct pp_target *target, const char *text,
+			   enum pp_purpose purpose)
+{
+	struct pp_resolve_options options = { .purpose = purpose, .target_path = "/subject" };
+	struct pp_resolution *resolution;
+	struct pp_error err = { 0 };
+	struct pp_spec *spec = NULL;
+
+	if (pp_spec_parse(text, &spec, &err) ||
+	    pp_resolve(image, target, spec, &options, &resolution, &err)) {
+		assert(err.reason != PP_OK && err.reason != PP_NO_MEMORY && *err.message);
+		pp_spec_free(spec);
+		return;
+	}
+	pp_spec_free(spec);
+	if (purpose == PP_FOR_BPF) {
+		render_for_bpf(resolution);
+	} else {
+		render_for_tracefs(resolution);
+		list_variables(resolution);
+	}
+	pp_resolution_free(resolution);
+}
+
+#endif

@@ -1,0 +1,68 @@
+"""Names and places in real kernels that users of probe tools trip over."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from probeproof_runner.resolver import Request, Resolver
+from probeproof_runner.survey import survey
+from probeproof_runner.sweep import sweep
+
+# Inlined all over a kernel, so their copies meet init code, jump labels, traps and alternatives.
+INLINED = ["kmalloc_array* n", "might_alloc", "trace_sched_switch", "trace_kmalloc",
+           "get_mm_counter", "page_ref_dec_and_test"]
+
+
+@pytest.fixture
+def ask(kernel):
+    return lambda spec: Resolver().ask(Request(spec, kernel, "vmlinux", kernel.vmlinux()))
+
+
+def test_the_kernel_takes_every_site_that_is_kept(kernel):
+    result = sweep(kernel, [*INLINED, "name_show", "name_show@kernel/irq/irqdesc.c",
+                            "vfs_read jiffies", "vfs_read init_task.pid"])
+    assert (result.errors, result.rejections) == ([], {})
+    sites = {spec: len(answer.definitions) for spec, answer in result.answers.items()}
+    assert sites["kmalloc_array* n"] > 20
+    assert sites["name_show"] >= survey(kernel).kallsyms.read_text().count(" name_show\n") > 1
+    assert sites["name_show@kernel/irq/irqdesc.c"] == 1
+    assert sites["vfs_read jiffies"] == sites["vfs_read init_task.pid"] == 1
+
+
+# On a boot of its own: s390x runs out of room for kprobes at a little over 600.
+def test_the_kernel_takes_the_sites_of_a_function_with_a_warning(kernel):
+    result = sweep(kernel, ["check_copy_size"])
+    assert (result.errors, result.rejections) == ([], {})
+    assert len(result.answers["check_copy_size"].definitions) > 20
+
+
+@pytest.mark.parametrize("spec, reason", [
+    ("start_kernel", "init-code"), ("trace_clock_local", "notrace"),
+    ("notify_die", "blacklisted"), ("set_user_nice runqueues.nr_running", "per-cpu")])
+def test_refusals(ask, spec, reason):
+    answer = ask(spec)
+    assert (answer.definitions, [each.reason for each in answer.refusals]) == ((), [reason])
+
+
+def test_image_alone_knows_the_blacklist(kernel, probeproof):
+    names = re.findall(r"\t(\w+)$", survey(kernel).blacklist.read_text(), re.MULTILINE)
+    kallsyms = survey(kernel).kallsyms.read_text()
+    unique = [name for name in names[::10] if kallsyms.count(f" {name}\n") == 1]
+    assert len(unique) > 5
+    for name in unique:
+        done = subprocess.run([probeproof, "probe", "--json", "--no-inlines", "-k",
+                               kernel.vmlinux(), "-D", name], capture_output=True, text=True)
+        assert done.returncode == 1, done.stdout
+        assert json.loads(done.stderr)["error"]["reason"] in ("blacklisted", "init-code"), name
+
+
+def test_a_listed_line_of_getname_flags_gives_the_name(kernel, probeproof, ask):
+    listing = subprocess.run([probeproof, "probe", "-k", kernel.vmlinux(), "-L", "getname_flags"],
+                             capture_output=True, text=True, check=True).stdout
+    specs = (f"getname_flags:{line} result->name:string"
+             for line in reversed(re.findall(r"^ *(\d+)", listing, re.MULTILINE)))
+    spec = next(spec for spec in specs if ask(spec).definitions)
+    result = sweep(kernel, [spec])
+    assert (result.errors, result.rejections) == ([], {})

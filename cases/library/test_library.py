@@ -1,0 +1,134 @@
+"""The library and the command as installed. These build the project, so they are not quick."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from probeproof_runner.paths import FIXTURES, ROOT
+
+HERE = ROOT / "cases" / "library"
+
+
+def run(*command, **options):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True,
+                          **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def make(*arguments):
+    return run("make", f"-j{os.cpu_count()}", *arguments, cwd=ROOT,
+               env={**os.environ, "MAKEFLAGS": ""})
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    staged = tmp_path_factory.mktemp("staged")
+    make("install", f"DESTDIR={staged}", "PREFIX=/opt/pp")
+    return staged / "opt" / "pp"
+
+
+@pytest.fixture(scope="module")
+def flags(prefix):
+    return run("pkg-config", "--cflags", "--libs", "probeproof",
+               env={**os.environ, "PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig")}).split()
+
+
+@pytest.fixture(scope="module")
+def subjects(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("subjects")
+    for triple in ("x86_64-linux-gnu", "s390x-linux-gnu"):
+        run(f"{triple}-gcc", "-O2", "-g", FIXTURES / "resolve" / "subject.c", "-o",
+            directory / triple.split("-")[0])
+    return directory
+
+
+@pytest.mark.parametrize("compiler", [["gcc"], ["g++", "-x", "c++"]], ids=["c", "c++"])
+def test_the_example_builds_against_the_installed_copy(flags, subjects, tmp_path, compiler):
+    run(*compiler, "-Wall", "-Wextra", "-Werror", ROOT / "docs" / "example.c", *flags, "-o",
+        tmp_path / "example")
+    assert re.fullmatch(r"""probe_s390x:plain
+  first: 4 bytes, signed
+  second: 1 bytes, unsigned
+  p:probe_s390x/plain \S+/s390x:0x\w+ first=%r2:s32 second=%r3:x8
+  [1-8] BPF instructions
+""", run(tmp_path / "example", subjects / "s390x", "plain first second"))
+
+
+def test_every_exported_symbol_has_the_prefix(prefix):
+    names = re.findall(r"^\w+ \w (\S+)$", run("nm", "-g", "--defined-only",
+                                              prefix / "lib" / "libprobeproof.a"), re.M)
+    assert "pp_resolve" in names
+    assert [name for name in names if not name.startswith("pp_")] == []
+    assert len(names) == len(set(names))
+
+
+@pytest.mark.parametrize("spec", ["members node->next->name:string node->grid[1][2] counter",
+                                  "repeated value", "plain:2 $vars"])
+def test_a_failed_allocation_is_an_error(flags, subjects, tmp_path, spec):
+    run("gcc", "-fsanitize=address", HERE / "allocations.c", *flags, "-o", tmp_path / "program",
+        "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray")
+    assert int(run(tmp_path / "program", spec, subjects / "x86_64")) > 20
+
+
+def test_two_images_in_two_threads(flags, subjects, tmp_path):
+    make("BUILD=build/threads", "CFLAGS=-fsanitize=thread", "build/threads/libprobeproof.a")
+    run("gcc", "-fsanitize=thread", HERE / "threads.c", f"-L{ROOT}/build/threads", *flags, "-o",
+        tmp_path / "program")
+    # ThreadSanitizer cannot place its shadow under every address-space layout.
+    lines = run("setarch", "-R", tmp_path / "program", "members node->wide", subjects / "x86_64",
+                subjects / "s390x").splitlines()
+    assert [line.split()[-1] for line in lines] == ["wide=+0(%di):x64", "wide=+0(%r2):x64"]
+
+
+def test_the_manual_and_completion_know_every_command(prefix):
+    commands = ["annotate", "bpf", "calls", "conform", "probe", "regs", "try"]
+    page = (prefix / "share" / "man" / "man1" / "probeproof.1").read_text()
+    assert sorted(re.findall(r'^\.SH "PROBEPROOF (\w+)"', page.lower(), re.M | re.I)) == commands
+    for command in commands:
+        text = run(prefix / "bin" / "probeproof", command, "--help")
+        assert re.search(rf"example.*probeproof {command}\b", text, re.S | re.I)
+
+    def complete(*words):
+        script = ('. "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'
+                  '_probeproof "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"')
+        return run("bash", "-c", script, "bash",
+                   prefix / "share" / "bash-completion" / "completions" / "probeproof",
+                   prefix / "bin" / "probeproof", *words).split()
+
+    assert complete("") == commands
+    assert complete("probe", "--target-") == ["--target-ns", "--target-path"]
+    assert complete("regs", "--arch", "s") == ["s390x"]
+
+
+def test_the_installed_runner_writes_only_to_its_output_and_cache(prefix, tmp_path):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in prefix.rglob("*")}
+
+    before = files()
+    environment = {name: value for name, value in os.environ.items()
+                   if name not in ("PROBEPROOF", "PYTHONPATH")}
+    text = run(prefix / "bin" / "probeproof", "conform", "--arch", "aarch64", "--only", "points",
+               "--out", "out", cwd=tmp_path, env=environment)
+    assert re.search(r"^[1-9]\d* passed, 0 failed", text, re.M)
+    assert files() == before
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_uninstall_leaves_no_file(tmp_path):
+    make("install", f"DESTDIR={tmp_path}")
+    assert (tmp_path / "usr" / "local" / "bin" / "probeproof").is_file()
+    make("uninstall", f"DESTDIR={tmp_path}")
+    assert [path for path in tmp_path.rglob("*") if not path.is_dir()] == []
+
+
+def test_the_package_depends_on_its_libraries(tmp_path):
+    make("deb")
+    version = run(ROOT / "build" / "probeproof", "--version").split()[1]
+    [package] = (ROOT / "build").glob(f"probeproof_{version}_*.deb")
+    assert {"libdw1", "libelf1", "libjansson4", "python3"} <= set(
+        run("dpkg-deb", "--field", package, "Depends").replace(",", " ").split())
+    run("dpkg-deb", "--extract", package, tmp_path)
+    assert "r15" in run(tmp_path / "usr" / "bin" / "probeproof", "regs", "--arch", "s390x")

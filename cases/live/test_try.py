@@ -1,0 +1,83 @@
+"""`probeproof try`, as a user runs it."""
+
+import fcntl
+import re
+import shutil
+import subprocess
+
+import pytest
+from product import SOURCE, scale
+
+from probeproof_runner import process, subjects, toolchain
+from probeproof_runner.guests import GUESTS
+from probeproof_runner.trace import parse_trace
+
+
+@pytest.fixture
+def attempt(probeproof, tmp_path):
+    def run(*args, code=0):
+        done = subprocess.run([probeproof, "try", *args], cwd=tmp_path, capture_output=True,
+                              text=True)
+        assert done.returncode == code, done.stderr
+        return done
+
+    return run
+
+
+@pytest.mark.arches("aarch64")
+def test_program_and_its_library_under_odd_names(kernel, attempt, tmp_path):
+    folder = tmp_path / "my $work #1"
+    folder.mkdir()
+    cc = [*toolchain.compiler(kernel.guest), "-O2", "-g"]
+    process.output([*cc, "-shared", "-fPIC", SOURCE, "-o", "libscale.so.1"], folder)
+    (folder / "libscale.so").symlink_to("libscale.so.1")
+    process.output([*cc, "-L.", "-lscale", "-o", "it's"], folder)
+
+    done = attempt("-x", folder / "libscale.so.1", "-a", "scale factor box->label:string",
+                   "--", f"{folder.name}/it's", "-7", "8\n; reboot")
+    assert [hit[1:] for hit in parse_trace(done.stdout)] == [
+        ("scale", {"factor": factor, "label": '"crate"'}) for factor in (-7, 8)]
+    assert "scaling by -7\nscaling by 8\n2 hits on aarch64" in done.stderr
+
+
+# Its kprobes reach the trace only through perf.
+@pytest.mark.arches("riscv64")
+def test_kernel_probe(kernel, attempt):
+    program = subjects.tool(kernel.guest, SOURCE.with_name("resize_pipe.c"))
+    done = attempt("-a", "pipe_fcntl cmd=%a1:u32 size=%a2:u32", "--", program, "4096", "70000")
+    assert re.findall(r"pipe_fcntl:.* cmd=(\d+) size=(\d+)", done.stdout) == [
+        (str(fcntl.F_SETPIPE_SZ), size) for size in ("4096", "70000")]
+
+
+@pytest.mark.arches("aarch64")
+def test_failing_command_still_shows_the_trace(kernel, attempt, tmp_path):
+    shutil.copy(scale(kernel.guest), tmp_path)
+    done = attempt("-a", "main argc", "-x", "scale", "--", "scale", code=1)
+    assert [hit[1:] for hit in parse_trace(done.stdout)] == [("main", {"argc": 1})]
+    assert "the command exited with 1" in done.stderr
+
+
+@pytest.mark.arches("aarch64")
+def test_mistakes_end_before_a_boot(kernel, attempt):
+    program = scale(kernel.guest)
+    for args, code, text in [
+            (["-x", program, "-a", "scael", "--", program], 1, "[not-found]"),
+            (["-x", program, "-a", "scale+", "--", program], 2, "[bad-spec]"),
+            (["-x", program, "--", program], 2, "nothing to try"),
+            (["-x", program, "-a", "scale", "--", "./missing"], 3, "./missing"),
+            (["-x", program, "-a", "scale", "--", scale(GUESTS["arm"])], 2, "is for arm"),
+            (["--arch", "s390x", "-x", program, "-a", "scale", "--", program], 2, "not s390x")]:
+        done = attempt(*args, code=code)
+        assert done.stdout == "" and text in done.stderr
+
+
+@pytest.mark.arches("aarch64")
+def test_a_function_of_the_stripped_c_library(kernel, attempt, tmp_path):
+    (tmp_path / "parse.c").write_text(
+        "#include <arpa/inet.h>\nint main(int argc, char **argv)\n"
+        "{ char address[16]; return inet_pton(AF_INET6, argv[argc - 1], address) != 1; }\n")
+    cc = toolchain.compiler(kernel.guest)
+    process.output([*cc, "parse.c", "-o", "parse"], tmp_path)
+    libc = process.output([*cc, "-print-file-name=libc.so.6"]).strip()
+    done = attempt("-x", libc, "-a", "inet_pton text=+0($arg2):string", "--", "./parse", "::1")
+    assert [hit[1:] for hit in parse_trace(done.stdout)] == [("inet_pton", {"text": '"::1"'})]

@@ -1,0 +1,105 @@
+"""Running the command, and building subjects for any ABI."""
+
+import dataclasses
+import json
+import os
+import shlex
+import subprocess
+
+from probeproof_runner import cache, paths, process, toolchain
+from probeproof_runner.guests import GUESTS
+
+FIXTURES = paths.FIXTURES
+BUILT = paths.ROOT / "build" / "fixtures"
+
+# Debian has a compiler for big-endian ppc64 but no kernel, so it is not among the guests.
+ABIS = {**GUESTS, "ppc64": dataclasses.replace(GUESTS["ppc64le"], arch="ppc64", big_endian=True,
+                                               triple="powerpc64-linux-gnu")}
+
+
+class Command:
+    def __call__(self, *args, code=0, env=None, **options):
+        """Runs the command and checks its exit code (any, for None); returns the process."""
+        environment = {**os.environ, "DEBUGINFOD_URLS": "", **(env or {})}
+        command = [paths.probeproof(), *(str(arg) for arg in args)]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True,
+                              errors="surrogateescape", timeout=300, **options)
+        expected = (0, 1, 2, 3) if code is None else (code,)
+        assert done.returncode in expected, f"{process.quote(command)}\n{done.stderr}"
+        return done
+
+    def json(self, command, *args, **options):
+        """Returns what a command that succeeds prints with --json."""
+        return json.loads(self(command, "--json", *args, **options).stdout)
+
+    def error(self, command, *args, code=1, **options):
+        """Returns the `reason` and `message` of a command that fails, with nothing on stdout."""
+        done = self(command, "--json", *args, code=code, **options)
+        assert done.stdout == ""
+        return json.loads(done.stderr)["error"]
+
+    # `subject` is a program's path, or the options that name another target: ["-k", vmlinux].
+
+    def definitions(self, subject, spec, *args):
+        """Returns the lines that `probe -D` prints."""
+        return self("probe", *_target(subject), *args, "-D", spec).stdout.splitlines()
+
+    def resolve(self, subject, spec, *args):
+        """Returns the spec's `events`, `omitted` and `notes`."""
+        return self.json("probe", *_target(subject), *args, "-D", spec)["specs"][0]
+
+    def sites(self, subject, spec, *args):
+        """Returns the sites of all of the spec's events."""
+        events = self.resolve(subject, spec, *args)["events"]
+        return [site for event in events for site in event["sites"]]
+
+    def refusal(self, subject, spec, *args, code=1):
+        """Returns the `reason` and `message` with which the spec is refused."""
+        return self.error("probe", *_target(subject), *args, "-D", spec, code=code)
+
+
+def _target(subject):
+    return subject if isinstance(subject, (list, tuple)) else ["-x", subject]
+
+
+def cached(name, inputs, fill):
+    """Returns a directory that `fill(directory)` populates once for these strings or bytes.
+
+    It is filled in place, since DWARF records paths. Tests must not change what it holds.
+    """
+    entry = BUILT / f"{name}-{cache.digest(*inputs)}"
+    with cache.locked(entry):
+        if not (entry / ".done").exists():
+            entry.mkdir(exist_ok=True)
+            fill(entry)
+            (entry / ".done").touch()
+    return entry
+
+
+def build(*sources, arch="x86_64", cc="gcc", flags="-O2 -g", name=None):
+    """Compiles and links sources (absolute, or under fixtures/); returns the cached output.
+
+    `cc` is gcc, g++, clang or clang++. `flags`, a string or a list, follow the sources and so
+    override the ABI's own. The output is called `name`, by default after the first source.
+    """
+    files = [FIXTURES / source for source in sources]
+    name = name or files[0].stem
+    words = shlex.split(flags) if isinstance(flags, str) else [str(flag) for flag in flags]
+    command = [*toolchain.compiler(ABIS[arch], cc), *map(str, files), *words, "-o", name]
+    included = sorted({path for file in files for pattern in ("*.h", "*.lds", "*.map", "*.inc")
+                       for path in file.parent.glob(pattern)})
+    inputs = [toolchain.version(command[0]), *command,
+              *(path.read_bytes() for path in files + included)]
+    return cached(f"{name}-{arch}", inputs, lambda entry: process.output(command, entry)) / name
+
+
+def tool(arch, name, *args):
+    """Returns the output of one of the ABI's binutils: `tool("arm", "nm", prog)`."""
+    return process.output([f"{ABIS[arch].triple}-{name}", *map(str, args)])
+
+
+def line_of(source, marker):
+    """Returns the number of the one line of a fixture that holds `marker`."""
+    lines = (FIXTURES / source).read_text().splitlines()
+    [number] = [number for number, line in enumerate(lines, 1) if marker in line]
+    return number

@@ -1,0 +1,177 @@
+"""`probeproof bpf`, as far as it needs no kernel."""
+
+import json
+import os
+import re
+import shutil
+import struct
+import subprocess
+
+import pytest
+
+import offline
+
+BASIC = offline.FIXTURES / "bpf" / "basic.bpf.c"
+CALL = 0x85
+
+
+@pytest.fixture
+def boxes(build):
+    return build("bpf/boxes.c")
+
+
+def compile_text(pp, folder, text, *options, name="program.c", code=0):
+    (folder / name).write_text(text)
+    return pp("bpf", "compile", *options, "--", name, cwd=folder, code=code)
+
+
+def object_with(folder, *sections, arch="x86_64"):
+    """Assembles an empty program into each section, which is quicker than compiling."""
+    target = "bpfeb" if offline.ABIS[arch].big_endian else "bpfel"
+    text = "".join(f'.section "{name}","ax",@progbits\nexit\n' for name in sections)
+    subprocess.run(["clang", f"--target={target}", "-c", "-xassembler", "-", "-o", folder / "a.o"],
+                   input=text, text=True, check=True)
+    return folder / "a.o"
+
+
+def plan(pp, *args, **options):
+    return json.loads(pp("bpf", "plan", *args, **options).stdout)["probes"]
+
+
+def plan_error(pp, *args, code=1):
+    return json.loads(pp("bpf", "plan", "--json", *args, code=code).stderr)["error"]
+
+
+def test_compiles_for_each_byte_order_with_the_architectures_macros(pp, arch, tmp_path):
+    macro, kernel_name = {
+        "x86_64": ("__x86_64__", "x86"), "i386": ("__i386__", "x86"),
+        "aarch64": ("__aarch64__", "arm64"), "arm": ("__arm__", "arm"),
+        "ppc64le": ("__powerpc64__", "powerpc"), "ppc64": ("__powerpc64__", "powerpc"),
+        "s390x": ("__s390x__", "s390"), "riscv64": ("__riscv", "riscv")}[arch]
+    compile_text(pp, tmp_path, f"""#include "{BASIC}"
+#include <stdint.h>
+_Static_assert({macro} && __TARGET_ARCH_{kernel_name} && LINUX_VERSION_CODE == 0x50a00, "");
+""", "--arch", arch)
+    header = (tmp_path / "program.o").read_bytes()
+    order = ">" if offline.ABIS[arch].big_endian else "<"
+    assert struct.unpack_from(f"{order}H", header, 18) == (247,)
+
+
+def test_the_version_is_the_running_kernels_and_no_shell_reads_options(pp, tmp_path):
+    major, minor = re.findall(r"\d+", os.uname().release)[:2]
+    compile_text(pp, tmp_path, f"""
+_Static_assert(LINUX_VERSION_CODE >> 8 == ({major} << 8 | {minor}) && sizeof(TEXT) == 16, "");
+""", "--clang-opt", '-DTEXT="$(touch x); `y`"', name="-a b;$c.c")
+    assert sorted(os.listdir(tmp_path)) == ["-a b;$c.c", "-a b;$c.o"]
+
+
+def test_a_missing_clang_and_missing_headers_are_told_apart(pp, tmp_path):
+    no_clang = pp("bpf", "compile", BASIC, env={"PATH": str(tmp_path)}, cwd=tmp_path, code=3).stderr
+    assert "--clang" in no_clang and "[missing-tool]" in no_clang and "kbuild" not in no_clang
+    assert "/none" in pp("bpf", "compile", "--clang", "/none", BASIC, cwd=tmp_path, code=3).stderr
+    no_headers = compile_text(pp, tmp_path, "#include <linux/dcache.h>", "--arch", "arm", code=3)
+    assert re.search(r"probeproof: .*linux/dcache.h.*--kbuild-dir", no_headers.stderr)
+    wrong = pp("bpf", "compile", "--kbuild-dir", tmp_path, BASIC, cwd=tmp_path, code=3)
+    assert "has no kernel headers" in wrong.stderr
+    assert os.listdir(tmp_path) == ["program.c"]
+
+
+def test_a_versioned_clang_is_found(pp, tmp_path):
+    (tmp_path / "clang-19").symlink_to(shutil.which("clang"))
+    pp("bpf", "compile", BASIC, env={"PATH": str(tmp_path)}, cwd=tmp_path)
+    assert (tmp_path / "basic.bpf.o").exists()
+
+
+def test_a_failed_compile_shows_why_and_loses_nothing(pp, tmp_path):
+    (tmp_path / "program.o").write_text("earlier")
+    assert "program.c:1:" in compile_text(pp, tmp_path, "int f(", code=2).stderr
+    assert (tmp_path / "program.o").read_text() == "earlier"
+    assert "overwrite" in compile_text(pp, tmp_path, "int x;", "-o", "./program.c", code=2).stderr
+
+
+def test_register_prologues_are_short_and_each_site_has_its_own(pp, build, arch, tmp_path):
+    program = build("bpf/boxes.c", arch=arch)
+    spec = "weigh_two first second" if arch != "i386" else "weigh_two %ax:s8 %dx:u16"
+    registers, inlined = plan(pp, "--arch", arch, object_with(
+        tmp_path, f"exec={program};a={spec}", f"exec={program};b=weigh grams", arch=arch))
+    [site] = registers["sites"]
+    assert len(site["prologue"]) <= 3 * 2 + 2
+    assert CALL not in [row[0] for row in site["prologue"]]
+    first, second = inlined["sites"]
+    assert first["prologue"] != second["prologue"]
+
+
+def test_keys_may_be_spaced_and_x_stands_in(pp, boxes, tmp_path):
+    compiled = object_with(tmp_path, " force = Yes ; exec = /opt/boxes ;  seen=open_box  x ",
+                           "kprobe/vfs_read")
+    [probe] = plan(pp, compiled, "-x", boxes, "--target-path", "/usr/bin/b")
+    [definition] = pp.definitions(boxes, "open_box x")
+    assert probe["path"] == "/usr/bin/b"
+    assert f":{probe['sites'][0]['file_offset']} " in definition
+
+
+@pytest.mark.parametrize("section, code, words", [
+    ("exe=boxes;a=main", 2, "unknown key 'exe'"),
+    ("exec=boxes;main", 2, "EVENT=SPEC"),
+    ("exec=boxes;open_box n=x", 2, "EVENT="),
+    ("exec=;a=main", 2, "needs a value"),
+    ("exec=boxes;module=m;a=main", 2, "only one"),
+    ("exec=boxes;inlines=maybe;a=main", 2, "yes or no"),
+    ("exec=boxes;inlines=no;a=weigh", 1, "weigh"),
+    ("exec=boxes;a=open_box box x y opened", 1, "bpf header"),
+    ("exec=boxes;a=open_box $comm", 1, "only tracefs"),
+    ("exec=boxes;a=open_box xx", 1, "xx"),
+])
+def test_a_bad_section_is_named(pp, boxes, tmp_path, section, code, words):
+    message = plan_error(pp, object_with(tmp_path, section), "-x", boxes, code=code)["message"]
+    prefix = f'SEC("{section}"): '
+    assert message.startswith(prefix) and words in message.removeprefix(prefix)
+
+
+def test_the_object_must_fit(pp, boxes, tmp_path):
+    compiled = object_with(tmp_path, f"exec={boxes};a=main", arch="s390x")
+    assert "--arch x86_64" in plan_error(pp, compiled, "--arch", "x86_64", code=2)["message"]
+    assert "not a BPF object" in plan_error(pp, boxes, code=3)["message"]
+    compiled.write_bytes(compiled.read_bytes()[:-40])
+    assert plan_error(pp, compiled, code=3)["reason"] == "corrupt"
+
+
+@pytest.mark.parametrize("damage", [
+    lambda text: text[:-9], lambda text: "[]", lambda text: text.replace('"0x', '"x'),
+    lambda text: re.sub(r'"relocations": ?\[', r'\g<0>{"index": 99, "anchor": null}', text),
+])
+def test_a_damaged_plan_is_named(pp, boxes, tmp_path, damage):
+    compiled = object_with(tmp_path, f"exec={boxes};a=main")
+    (tmp_path / "plan").write_text(damage(pp("bpf", "plan", compiled, "--arch", "x86_64").stdout))
+    done = pp("bpf", "run", "--plan", tmp_path / "plan", compiled, code=3)
+    assert re.search("plan is not a plan|this build has none", done.stderr)
+
+
+def test_the_header_is_typed_and_keeps_text_as_text(pp, build, tmp_path):
+    path = '/a "b"\\*/??/\n'
+    header = pp("bpf", "header", "-x", build("bpf/boxes.c", arch="arm"), "--target-path", path,
+                "seen=open_box box->small int=x int_=y box->wide box->label:string").stdout
+    (tmp_path / "seen.h").write_text(header)
+    checks = "".join(
+        f'_Static_assert(_Generic(((struct seen_values *)0)->{name}, {kind}: 1), "");\n'
+        for name, kind in [("small", "signed char"), ("int__", "int"), ("int_", "long long"),
+                           ("wide", "unsigned long long"), ("label", "char *")])
+    both = f'#include "seen.h"\n#include "seen.h"\n{checks}'
+    strict = [f"--clang-opt={flag}" for flag in ("-Wall", "-Wextra", "-Werror")]
+    handler = "static int on(void *c, int e, struct seen_values *v) { return c && e && v; }"
+    compile_text(pp, tmp_path, f"{both}{handler}\nSEEN_PROGRAMS(on)", "--arch", "arm", *strict)
+    assert "on arm" in pp("bpf", "compile", "--arch", "aarch64", "program.c", cwd=tmp_path,
+                          code=2).stderr
+    subprocess.run(["cc", "-std=c11", "-xc", "-", "-o", "loader"], cwd=tmp_path, check=True,
+                   input=f"{both}int puts(const char *); int main() {{ puts(SEEN_PATH); }}",
+                   text=True)
+    assert subprocess.check_output(tmp_path / "loader", text=True) == path + "\n"
+
+
+@pytest.mark.parametrize("words", [
+    [], ["fly"], ["run"], ["run", "a.c", "b"], ["compile", "--plan", "p", "a.c"], ["header"],
+    ["plan", "--target-path", "/p", "a.o"],
+])
+def test_bad_usage(pp, words):
+    done = pp("bpf", *words, code=2)
+    assert "[usage]" in done.stderr and not done.stdout

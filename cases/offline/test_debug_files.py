@@ -1,0 +1,249 @@
+"""However its debug information is stored, a program gives the events that plain DWARF gives."""
+
+import contextlib
+import http.server
+import lzma
+import shutil
+import struct
+import threading
+
+import pytest
+
+import binutils
+import offline
+from probeproof_runner import process
+
+SOURCE = "files/program.c"
+SPECS = ["deposit amount account->balance account->owner:string", "audit", "hidden amount",
+         f"program.c:{offline.line_of(SOURCE, 'deposited')}"]
+
+
+def events(pp, program, *flags, **options):
+    specs = [word for spec in SPECS for word in ("-D", spec)]
+    lines = pp("probe", "--target-path", "/prog", "-x", program, *flags, *specs, **options).stdout
+    assert "account->balance" not in lines and "balance=" in lines
+    return [line.split(maxsplit=1)[1] for line in lines.splitlines()]
+
+
+def objcopy(*args, arch="x86_64"):
+    offline.tool(arch, "objcopy", *args)
+
+
+def split(whole, folder, arch="x86_64", link=True):
+    """Returns a stripped copy of `whole` and its debug file, both in `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    program, debug = folder / "prog", folder / "prog.debug"
+    objcopy("--only-keep-debug", whole, debug, arch=arch)
+    objcopy("--strip-all", *([f"--add-gnu-debuglink={debug}"] if link else []), whole, program,
+            arch=arch)
+    return program, debug
+
+
+def move(file, destination):
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    return file.rename(destination)
+
+
+def in_build_id_tree(root, file):
+    name = binutils.build_id(file)
+    return root / f"usr/lib/debug/.build-id/{name[:2]}/{name[2:]}.debug"
+
+
+def lacks_debug_info(pp, program, *flags, **options):
+    error = pp.error("probe", "-x", program, *flags, "-D", "main argc", **options)
+    assert error["reason"] in ("no-debug-info", "not-found")
+    return error["message"]
+
+
+def test_debug_link(pp, build, arch, tmp_path):
+    whole = build(SOURCE, arch=arch)
+    program, _ = split(whole, tmp_path, arch)
+    assert events(pp, program) == events(pp, whole)
+    assert "hidden" in pp("probe", "-x", program, "-F").stdout.split()
+
+
+@pytest.mark.parametrize("place", ["usr/bin/.debug", "usr/lib/debug/usr/bin", "usr/lib/debug/bin"])
+@pytest.mark.parametrize("flags", ["-O2 -g", "-O2 -g -Wl,--build-id=none"])
+def test_debug_link_directories(pp, build, tmp_path, place, flags):
+    whole = build(SOURCE, flags=flags)
+    program, debug = split(whole, tmp_path / "usr/bin")
+    move(debug, tmp_path / place / debug.name)
+    assert events(pp, program, "--symfs", tmp_path) == events(pp, whole)
+
+
+def test_build_id_tree(pp, build, tmp_path):
+    whole = build(SOURCE)
+    program, debug = split(whole, tmp_path, link=False)
+    expected = in_build_id_tree(tmp_path / "root", whole)
+    assert str(expected) in lacks_debug_info(pp, program, "--symfs", tmp_path / "root")
+    move(debug, expected)
+    assert events(pp, program, "--symfs", tmp_path / "root") == events(pp, whole)
+
+
+@pytest.mark.parametrize("flags, cause", [("", "build ID"), ("-Wl,--build-id=none", "checksum")])
+def test_stale_debug_file_is_named(pp, build, tmp_path, flags, cause):
+    program, debug = split(build(SOURCE, flags=f"-O2 -g {flags}"), tmp_path)
+    objcopy("--only-keep-debug", build(SOURCE, flags=f"-O0 -g {flags}"), debug)
+    message = lacks_debug_info(pp, program)
+    assert str(debug) in message and f"its {cause} differs" in message
+
+
+def test_symbols_alone_warn_of_a_stale_debug_file(pp, build, tmp_path):
+    whole, program, debug = build(SOURCE), tmp_path / "prog", tmp_path / "prog.debug"
+    objcopy("--only-keep-debug", build(SOURCE, flags="-O0 -g"), debug)
+    objcopy("--strip-debug", f"--add-gnu-debuglink={debug}", whole, program)
+    [note] = pp.resolve(program, "deposit")["notes"]
+    assert str(debug) in note
+    debug.unlink()
+    assert pp.resolve(program, "deposit")["notes"] == []
+
+
+def test_stale_debug_file_does_not_hide_the_right_one(pp, build, tmp_path):
+    whole = build(SOURCE)
+    program, debug = split(whole, tmp_path)
+    move(debug, tmp_path / ".debug" / debug.name)
+    objcopy("--only-keep-debug", build(SOURCE, flags="-O0 -g"), debug)
+    assert events(pp, program) == events(pp, whole)
+
+
+def test_damaged_or_missing_debug_file_is_named(pp, build, tmp_path):
+    program, debug = split(build(SOURCE), tmp_path)
+    debug.write_bytes(debug.read_bytes()[:1000])
+    assert f"'{debug}' is truncated" in lacks_debug_info(pp, program)
+    debug.unlink()
+    assert "'prog.debug' is missing" in lacks_debug_info(pp, program)
+
+
+@pytest.mark.parametrize("owner, package", [
+    ("bank:amd64", "bank-dbgsym"), ("python3.11", "python3.11-dbgsym"),
+    ("libc6:amd64", "libc6-dbg")])
+def test_missing_package_is_named(pp, build, tmp_path, owner, package):
+    program, debug = split(build(SOURCE), tmp_path / "usr/bin")
+    debug.unlink()
+    lists = tmp_path / "var/lib/dpkg/info"
+    lists.mkdir(parents=True)
+    (lists / "other.list").write_text("/.\n/usr/bin/prog2\n/opt/bin/prog\n")
+    (lists / f"{owner}.list").write_text("/.\n/bin/prog\n")
+    assert f"install the package {package}" in lacks_debug_info(pp, program, "--symfs", tmp_path)
+
+
+def test_debug_file_itself_is_refused(pp, build, tmp_path):
+    error = pp.refusal(split(build(SOURCE), tmp_path)[1], "deposit")
+    assert error["reason"] == "bad-path" and "separate debug file" in error["message"]
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "i386", "s390x"])
+@pytest.mark.parametrize("method", ["zlib", "zlib-gnu", "zstd"])
+def test_compressed_sections(pp, build, tmp_path, arch, method):
+    whole = build(SOURCE, arch=arch)
+    objcopy(f"--compress-debug-sections={method}", whole, tmp_path / "prog", arch=arch)
+    assert (tmp_path / "prog").stat().st_size < whole.stat().st_size
+    assert events(pp, tmp_path / "prog") == events(pp, whole)
+
+
+@pytest.mark.parametrize("method", ["zlib", "zstd"])
+@pytest.mark.parametrize("at, data, code, cause", [
+    (24, b"damage", 3, "cannot decompress .debug_info"),
+    (8, struct.pack("<Q", 1 << 40), 1, "past the limit"),
+], ids=["stream", "size"])
+def test_damaged_compressed_section(pp, build, tmp_path, method, at, data, code, cause):
+    program = tmp_path / "prog"
+    objcopy(f"--compress-debug-sections={method}", build(SOURCE), program)
+    with program.open("r+b") as file:
+        file.seek(binutils.section(program, ".debug_info")[0] + at)
+        file.write(data)
+    assert cause in pp.refusal(program, "deposit amount", code=code)["message"]
+
+
+def share_with_dwz(whole, folder, *flags):
+    program, twin, shared = folder / "prog", folder / "twin", folder / "shared.debug"
+    shutil.copy(whole, program)
+    shutil.copy(whole, twin)
+    process.output(["dwz", "-m", shared, *flags, program, twin])
+    return program, shared
+
+
+@pytest.mark.parametrize("link, place", [
+    ("shared.debug", "shared.debug"), ("/usr/lib/debug/.dwz/bank", "usr/lib/debug/.dwz/bank"),
+    ("/elsewhere", None)], ids=["relative", "absolute", "build-id"])
+def test_dwz(pp, build, tmp_path, link, place):
+    whole = build(SOURCE)
+    program, shared = share_with_dwz(whole, tmp_path, "-M", link)
+    move(shared, tmp_path / place if place else in_build_id_tree(tmp_path, shared))
+    assert events(pp, program, "--symfs", tmp_path) == events(pp, whole)
+
+
+def test_stale_or_missing_dwz_file_is_named(pp, build, tmp_path):
+    program, shared = share_with_dwz(build(SOURCE), tmp_path)
+    shutil.copy(build(SOURCE), shared)
+    assert f"'{shared}' is from another build" in lacks_debug_info(pp, program)
+    shared.unlink()
+    assert f"'{shared}', which is missing" in lacks_debug_info(pp, program)
+
+
+def test_supplementary_file_is_refused(pp, build, tmp_path):
+    program, _ = share_with_dwz(build(SOURCE), tmp_path, "--dwarf-5")
+    assert "supplementary file" in lacks_debug_info(pp, program)
+
+
+@pytest.mark.parametrize("cc, version", [("gcc", 4), ("gcc", 5), ("clang", 5)])
+def test_split_dwarf(pp, build, tmp_path, cc, version):
+    flags = ["-O2", f"-gdwarf-{version}"]
+    process.output([cc, *flags, "-gsplit-dwarf", "-c", offline.FIXTURES / SOURCE], tmp_path)
+    process.output([cc, "program.o", "-o", "prog"], tmp_path)
+    assert events(pp, tmp_path / "prog") == events(pp, build(SOURCE, cc=cc, flags=flags))
+    (tmp_path / "program.dwo").unlink()
+    assert "program.dwo is missing" in lacks_debug_info(pp, tmp_path / "prog")
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "ppc64"])
+def test_mini_debug_info(pp, build, tmp_path, arch):
+    whole = build(SOURCE, arch=arch)
+    program, debug = split(whole, tmp_path, arch, link=False)
+    objcopy("--strip-all", "--keep-symbol=hidden", debug, arch=arch)
+    packed = lzma.compress(debug.read_bytes(), preset=0)
+    for name, data in ("good", packed), ("bad", packed[:-30]):
+        debug.write_bytes(data)
+        objcopy(f"--add-section=.gnu_debugdata={debug}", program, tmp_path / name, arch=arch)
+    assert binutils.addresses(pp.sites(tmp_path / "good", "hidden")) == [
+        binutils.code_address(arch, whole, "hidden")]
+    assert "MiniDebugInfo" in pp.refusal(tmp_path / "bad", "hidden", code=3)["message"]
+
+
+@contextlib.contextmanager
+def debuginfod(files):
+    """Serves files by their build IDs on loopback. Gives the URL and the list of requests."""
+    paths = {f"/buildid/{binutils.build_id(file)}/debuginfo": file for file in files}
+    requests = []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self.path)
+            body = paths[self.path].read_bytes() if self.path in paths else b""
+            self.send_response(200 if body else 404)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()
+
+
+def test_debuginfod(pp, build, tmp_path):
+    whole = build(SOURCE)
+    small, shared = share_with_dwz(whole, tmp_path, "-M", "/elsewhere")
+    program, debug = split(small, tmp_path / "bin", link=False)
+    unknown, _ = split(build(SOURCE, flags="-O0 -g"), tmp_path / "other", link=False)
+    with debuginfod([debug, shared]) as (url, requests):
+        env = {"DEBUGINFOD_CACHE_PATH": str(tmp_path / "cache"), "no_proxy": "*"}
+        assert "DEBUGINFOD_URLS" not in lacks_debug_info(pp, program, env=env)
+        env["DEBUGINFOD_URLS"] = url
+        expected = events(pp, whole, env=env)
+        assert requests == []
+        assert events(pp, program, env=env) == expected
+        assert len(requests) == 2
+        assert "DEBUGINFOD_URLS did not supply" in lacks_debug_info(pp, unknown, env=env)

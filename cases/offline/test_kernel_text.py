@@ -1,0 +1,94 @@
+"""Places that a kernel would reject are refused offline, with the reason."""
+
+import fake_kernel
+import pytest
+
+FUNCTIONS = {"in_init": "init-code", "in_exit": "init-code", "in_kprobes": "blacklisted",
+             "in_noinstr": "blacklisted", "marked": "blacklisted", "marked.isra.0": "blacklisted",
+             "untraced": "notrace", "orphan.isra.0": "notrace",
+             "plain.isra.0": None, "listed": None}
+# Where ftrace's site is closed to kprobes, by the label of the instruction.
+FTRACE_SITES = {"aarch64": ["ftrace_second"], "arm": ["ftrace_first"],
+                "riscv64": ["ftrace_first", "ftrace_second"]}
+
+
+def verdict(pp, target, spec):
+    done = pp("probe", *target, "-D", spec, code=None)
+    return done.stderr.rpartition("[")[2].partition("]")[0] if done.returncode else None
+
+
+@pytest.fixture(params=["-k", "-m"])
+def image(request, arch):
+    build = fake_kernel.vmlinux if request.param == "-k" else fake_kernel.module
+    return lambda flags="": [request.param, build(arch, flags)]
+
+
+def test_functions(pp, image):
+    target = image()
+    expected = {**FUNCTIONS, "in_entry": "blacklisted" if "-k" in target else None}
+    assert {name: verdict(pp, target, name) for name in expected} == expected
+
+
+@pytest.mark.parametrize("tables", ["", "-DABSOLUTE"])
+def test_instructions(pp, arch, image, tables):
+    target = image(tables)
+    at = fake_kernel.addresses(arch, target[1])
+    expected = {"ftrace_first": None, "ftrace_second": None, "jump_label": "bad-instruction",
+                "static_call": "bad-instruction", "bug": "bad-instruction",
+                "faulting": "bad-instruction" if arch == "aarch64" else None,
+                "alternative_first": None, "alternative_second": "not-boundary", "ordinary": None,
+                **dict.fromkeys(FTRACE_SITES.get(arch, []), "bad-instruction")}
+    assert {label: verdict(pp, target, f"patched+{at[label] - at['patched']}")
+            for label in expected} == expected
+
+
+def test_kernel_built_to_take_notrace_functions(pp):
+    assert verdict(pp, ["-k", fake_kernel.vmlinux(flags="-DEVENTS=1")], "untraced") == "notrace"
+    assert verdict(pp, ["-k", fake_kernel.vmlinux(flags="-DEVENTS=2")], "untraced") is None
+
+
+def test_other_sites_of_a_glob_are_kept(pp):
+    answer = pp.resolve(["-k", fake_kernel.vmlinux()], "[lu][in][st][tr]*")
+    assert len(answer["events"]) == 1
+    assert [part["reason"] for part in answer["omitted"]] == ["notrace"]
+
+
+def test_kallsyms_alone(pp, tmp_path):
+    kallsyms = fake_kernel.kallsyms(fake_kernel.vmlinux(), tmp_path)
+    target = ["--arch", "x86_64", "--kallsyms", kallsyms]
+    expected = {"in_init": "init-code", "in_kprobes": "blacklisted", "in_noinstr": "blacklisted",
+                "in_entry": "blacklisted", "plain": None}
+    assert {name: verdict(pp, target, name) for name in expected} == expected
+
+
+def blacklist(folder, names, slide):
+    at = fake_kernel.addresses("x86_64", fake_kernel.vmlinux())
+    ranges = [(0, 0) if slide is None else (at[name] + slide, at[name] + slide + 8)
+              for name in names]
+    path = folder / "blacklist"
+    path.write_text("".join(f"{start:#018x}-{end:#018x}\t{name}\n"
+                            for (start, end), name in zip(ranges, names)))
+    return path
+
+
+@pytest.mark.parametrize("slide", [0, 0x1c000000, None])
+@pytest.mark.parametrize("symbols", ["vmlinux", 0x2e00000, None])
+def test_saved_blacklist_of_any_boot(pp, tmp_path, slide, symbols):
+    kernel = fake_kernel.vmlinux()
+    target = ["--blacklist", blacklist(tmp_path, ["marked", "listed"], slide), "--arch", "x86_64"]
+    target += (["-k", kernel] if symbols == "vmlinux"
+               else ["--kallsyms", fake_kernel.kallsyms(kernel, tmp_path, symbols)])
+    assert verdict(pp, target, "listed") == "blacklisted"
+    assert verdict(pp, target, "typed") is None
+    if symbols and (slide is not None or symbols == "vmlinux"):
+        assert verdict(pp, target, "listed_alias") == "blacklisted"
+
+
+def test_blacklist_line_of_a_module(pp, tmp_path):
+    path = tmp_path / "blacklist"
+    path.write_text("0xffffffffc0001000-0xffffffffc0001010\tlisted [text]\n"
+                    "0xffffffffc0002000-0xffffffffc0002010\ttyped [other]\n")
+    in_module = ["--blacklist", path, "-m", fake_kernel.module()]
+    assert verdict(pp, in_module, "listed") == "blacklisted"
+    assert verdict(pp, in_module, "typed") is None
+    assert verdict(pp, ["--blacklist", path, "-k", fake_kernel.vmlinux()], "listed") is None

@@ -1,0 +1,64 @@
+"""A target's README and blacklist, as users save them."""
+
+import fake_kernel
+import pytest
+
+README = fake_kernel.FOLDER / "README"
+BLACKLIST = "0x0000000000001000-0x0000000000001010\tlisted\n0x2000-0x2010\tother [other]\n"
+SAVED = {
+    "as it is": lambda text: text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "blank lines": lambda text: "\n \n" + text.replace("\n", "\n\n"),
+    "byte order mark": lambda text: "\ufeff" + text,
+    "spacing": lambda text: " " + text.replace(" ", "  ").replace("\t", " ").replace("\n", " \n\t"),
+    "no last line end": lambda text: text.rstrip(),
+}
+# An argument that needs each phrase.
+FEATURES = {"\\imm-value": "n=\\5", "[u]": "n=+u0(%di):u8",
+            "symstr": "n=%di:symstr", "char, ": "n=%di:char", "<array-size>": "n=+0(%di):u8[2]"}
+
+
+@pytest.fixture
+def kernel():
+    return ["-k", fake_kernel.vmlinux()]
+
+
+def save(folder, text):
+    (folder / "saved").write_bytes(text.encode())
+    return folder / "saved"
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_saved_forms(pp, kernel, tmp_path, form):
+    readme = save(tmp_path, SAVED[form](README.read_text()))
+    spec = " ".join(["typed", *(argument.removeprefix("n=") for argument in FEATURES.values())])
+    assert pp.definitions(kernel, spec, "--tracefs-readme", readme)
+    blacklist = save(tmp_path, SAVED[form](BLACKLIST))
+    assert pp.refusal(kernel, "listed", "--blacklist", blacklist)["reason"] == "blacklisted"
+
+
+@pytest.mark.parametrize("phrase", FEATURES)
+def test_feature_that_the_readme_lacks(pp, kernel, tmp_path, phrase):
+    readme = save(tmp_path, README.read_text().replace(phrase, ""))
+    refusal = pp.refusal(kernel, f"typed {FEATURES[phrase]}", "--tracefs-readme", readme)
+    assert refusal["reason"] == "kernel-feature"
+
+
+@pytest.mark.parametrize("symbol", ["readme_msg", "unnamed"])
+def test_readme_inside_the_image_yields_to_a_file(pp, kernel, symbol):
+    old = ["-k", fake_kernel.vmlinux(flags=f"-DREADME={symbol}")]
+    assert pp.definitions(kernel, "typed n=\\5")
+    assert pp.refusal(old, "typed n=\\5")["reason"] == "kernel-feature"
+    assert pp.definitions(old, "typed n=\\5", "--tracefs-readme", README)
+
+
+@pytest.mark.parametrize("option", ["--tracefs-readme", "--blacklist", "--btf"])
+def test_file_of_the_wrong_kind(pp, kernel, tmp_path, option):
+    for path in (fake_kernel.vmlinux(), fake_kernel.kallsyms(kernel[1], tmp_path), tmp_path,
+                 tmp_path / "missing"):
+        assert str(path) in pp.refusal(kernel, "typed", option, path, code=3)["message"]
+
+
+def test_damaged_blacklist_line_is_named(pp, kernel, tmp_path):
+    blacklist = save(tmp_path, BLACKLIST + "\r\n0x3000-")
+    assert "line 4" in pp.refusal(kernel, "typed", "--blacklist", blacklist, code=3)["message"]

@@ -1,0 +1,335 @@
+/* Registers, symbols, entries and instructions. Encodings are from each architecture's manual. */
+#include <elf.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "arch/arch.h"
+
+#include <cmocka.h>
+
+static const struct pp_arch *arch_named(const char *name)
+{
+	const struct pp_arch *arch = NULL;
+	struct pp_error err;
+
+	assert_int_equal(pp_arch_find(name, &arch, &err), 0);
+	return arch;
+}
+
+/* Each hexadecimal word is stored in the architecture's byte order, and is as wide as it is
+ * written. */
+static struct pp_bytes assemble(const struct pp_arch *arch, const char *words, uint8_t *buffer)
+{
+	size_t size = 0;
+
+	for (char *end; *words; words = end + strspn(end, " ")) {
+		uint64_t word = strtoull(words, &end, 16);
+		size_t width = (size_t)(end - words) / 2;
+
+		for (size_t i = 0; i < width; i++)
+			buffer[size++] =
+				(uint8_t)(word >> 8 * (arch->big_endian ? width - 1 - i : i));
+	}
+	return (struct pp_bytes){ buffer, size };
+}
+
+static void registry_finds_every_abi(void **state)
+{
+	const struct pp_arch *arch;
+	size_t count = 0;
+
+	(void)state;
+	for (; (arch = pp_arch_at(count)); count++) {
+		assert_ptr_equal(arch_named(pp_arch_name(arch)), arch);
+		assert_ptr_equal(pp_arch_for_elf(arch->machine, arch->word_size, arch->big_endian),
+				 arch);
+	}
+	assert_int_equal(count, 8);
+	assert_null(pp_arch_for_elf(EM_X86_64, 4, false));
+	assert_null(pp_arch_for_elf(EM_AARCH64, 8, true));
+	assert_ptr_equal(pp_arch_for_uname("i686"), arch_named("i386"));
+	assert_ptr_equal(pp_arch_for_uname("armv7l"), arch_named("arm"));
+	assert_ptr_equal(pp_arch_for_uname("ppc64"), arch_named("ppc64"));
+	assert_null(pp_arch_for_uname("armv7b"));
+}
+
+static void tables_have_no_duplicates(void **state)
+{
+	const struct pp_arch *arch;
+
+	(void)state;
+	for (size_t i = 0; (arch = pp_arch_at(i)); i++) {
+		for (const struct pp_reg *reg = arch->regs; reg < arch->regs + arch->reg_count;
+		     reg++) {
+			assert_ptr_equal(pp_reg_by_name(arch, reg->name), reg);
+			if (reg->alias)
+				assert_ptr_equal(pp_reg_by_name(arch, reg->alias), reg);
+			if (reg->dwarf != PP_NO_DWARF)
+				assert_ptr_equal(pp_reg_by_dwarf(arch, (uint64_t)reg->dwarf), reg);
+			assert_int_equal(reg->offset % arch->word_size, 0);
+			for (const struct pp_reg *other = arch->regs; other < reg; other++)
+				assert_int_not_equal(other->offset, reg->offset);
+		}
+		assert_non_null(pp_reg_by_name(arch, arch->sp));
+		assert_non_null(pp_reg_by_name(arch, arch->pc));
+		assert_non_null(pp_reg_by_name(arch, arch->result));
+		assert_null(pp_reg_by_dwarf(arch, UINT64_MAX));
+	}
+}
+
+static void registers_follow_the_psabi_and_pt_regs(void **state)
+{
+	static const struct {
+		const char *arch, *name;
+		int dwarf;
+		uint32_t offset;
+	} rows[] = {
+		{ "x86_64", "dx", 1, 96 },    { "x86_64", "di", 5, 112 },
+		{ "x86_64", "r15", 15, 0 },   { "i386", "cx", 1, 4 },
+		{ "i386", "sp", 4, 60 },      { "aarch64", "x21", 21, 168 },
+		{ "aarch64", "lr", 30, 240 }, { "arm", "ip", 12, 48 },
+		{ "ppc64", "r31", 31, 248 },  { "s390x", "r2", 2, 40 },
+		{ "riscv64", "a0", 10, 80 },  { "riscv64", "s2", 18, 144 },
+	};
+	struct pp_error err;
+	uint32_t offset;
+
+	(void)state;
+	for (size_t i = 0; i < PP_COUNT(rows); i++) {
+		const struct pp_arch *arch = arch_named(rows[i].arch);
+
+		assert_int_equal(pp_reg_by_name(arch, rows[i].name)->dwarf, rows[i].dwarf);
+		assert_int_equal(pp_arch_register_offset(arch, rows[i].name, &offset, &err), 0);
+		assert_int_equal(offset, rows[i].offset);
+	}
+	assert_int_equal(pp_arch_register_offset(arch_named("s390x"), "%r15", &offset, &err), 0);
+	assert_int_equal(offset, 144);
+	assert_int_equal(pp_arch_register_offset(arch_named("arm"), "r13", &offset, &err), -1);
+	assert_null(pp_reg_by_dwarf(arch_named("riscv64"), 0));
+	assert_string_equal(pp_reg_by_dwarf(arch_named("ppc64le"), 1224)->name, "gpr24");
+	assert_null(pp_reg_by_dwarf(arch_named("ppc64le"), 1232));
+}
+
+static bool read_descriptor(void *context, uint64_t address, uint64_t *out)
+{
+	(void)context;
+	*out = 0xa10;
+	return address == 0x1000;
+}
+
+static struct pp_decoded_symbol decode(const char *arch, uint32_t e_flags, struct pp_raw_symbol raw)
+{
+	const struct pp_abi_file file = { e_flags, read_descriptor, NULL };
+	struct pp_decoded_symbol out = { .name = raw.name, .address = raw.value };
+
+	arch_named(arch)->decode_symbol(&file, &raw, &out);
+	return out;
+}
+
+#define FUNCTION(name, section, value, other) \
+	((struct pp_raw_symbol){ name, section, value, STT_FUNC, other })
+#define LABEL(name) ((struct pp_raw_symbol){ name, ".text", 0x565, STT_NOTYPE, 0 })
+
+static void symbols_are_decoded(void **state)
+{
+	static const uint8_t local_entries[] = { 0, 0, 4, 8, 16, 32, 64 };
+
+	(void)state;
+	for (size_t code = 0; code < PP_COUNT(local_entries); code++) {
+		struct pp_raw_symbol raw = FUNCTION("f", ".text", 0x1000, code << 5 | STV_HIDDEN);
+
+		assert_int_equal(decode("ppc64le", 2, raw).local_entry, local_entries[code]);
+		assert_int_equal(decode("ppc64", 2, raw).local_entry, local_entries[code]);
+		assert_int_equal(decode("ppc64", 1, raw).local_entry, 0);
+	}
+	assert_int_equal(decode("ppc64", 1, FUNCTION("f", ".opd", 0x1000, 0)).address, 0xa10);
+	assert_string_equal(decode("ppc64", 0, FUNCTION(".f", ".text", 0xa10, 0)).name, "f");
+	assert_string_equal(decode("ppc64", 1, LABEL(".TOC.")).name, ".TOC.");
+	assert_int_equal(decode("arm", 0, FUNCTION("f", ".text", 0x565, 0)).address, 0x564);
+	assert_true(decode("arm", 0, FUNCTION("f", ".text", 0x565, 0)).alternate_isa);
+	assert_int_equal(decode("arm", 0, LABEL("odd")).address, 0x565);
+	assert_true(decode("arm", 0, LABEL("$t.1")).is_mapping);
+	assert_false(decode("arm", 0, LABEL("$data")).is_mapping);
+	assert_true(decode("aarch64", 0, LABEL("$x")).is_mapping);
+	assert_true(decode("riscv64", 0, LABEL("$xrv64i2p1_m2p0")).is_mapping);
+}
+
+static void entries_are_where_every_call_passes(void **state)
+{
+	enum {
+		REFUSED = -1
+	};
+	static const struct {
+		const char *arch;
+		struct pp_entry_query query;
+		const char *code;
+		int offset;
+	} rows[] = {
+		{ "ppc64le",
+		  { .kind = PP_UPROBE, .has_elf_symbol = true, .local_entry = 16 },
+		  "",
+		  16 },
+		{ "ppc64le", { .kind = PP_KPROBE, .has_elf_symbol = true }, "", 0 },
+		{ "ppc64le", { .kind = PP_KPROBE }, "", 8 },
+		{ "ppc64le", { .kind = PP_UPROBE }, "", 0 },
+		{ "ppc64", { .kind = PP_KPROBE }, "", 0 },
+		{ "riscv64", { .kind = PP_KPROBE }, "", 8 },
+		{ "riscv64", { .kind = PP_KPROBE }, "0001 0001 0001 0001 8082", 8 },
+		{ "riscv64", { .kind = PP_KPROBE }, "1141 e406 e022 0800 8082", 0 },
+		{ "riscv64", { .kind = PP_UPROBE }, "0001 0001 0001 0001 8082", 0 },
+		{ "riscv64", { .kind = PP_KPROBE, .is_return = true }, "", REFUSED },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < PP_COUNT(rows); i++) {
+		const struct pp_arch *arch = arch_named(rows[i].arch);
+		struct pp_entry_query query = rows[i].query;
+		struct pp_error err;
+		uint8_t buffer[32];
+		uint64_t offset;
+
+		query.code = assemble(arch, rows[i].code, buffer);
+		if (arch->entry_offset(&query, &offset, &err)) {
+			assert_int_equal(rows[i].offset, REFUSED);
+			assert_int_equal(err.reason, PP_NOT_ENTRY);
+		} else {
+			assert_int_equal(offset, rows[i].offset);
+		}
+	}
+}
+
+/* Each row is one whole instruction at 0x1000, and fails when cut short. */
+static void steps_give_length_and_flow(void **state)
+{
+	static const struct {
+		const char *arch, *code;
+		enum pp_flow flow;
+		bool conditional;
+		uint64_t target;
+	} rows[] = {
+#define NEXT PP_FLOW_NEXT, false, 0
+		{ "x86_64", "48 b8 1122334455667788", NEXT },	 /* movabs */
+		{ "x86_64", "66 81 84 24 00000100 1234", NEXT }, /* addw $imm, disp32(%rsp) */
+		{ "x86_64", "f6 00 01", NEXT },			 /* testb */
+		{ "x86_64", "f6 10", NEXT },			 /* notb */
+		{ "x86_64", "67 a1 11223344", NEXT },		 /* a 32-bit address */
+		{ "x86_64", "c5 f8 77", NEXT },			 /* vzeroupper */
+		{ "x86_64", "c4 e3 7d 18 c1 01", NEXT },	 /* vinsertf128 */
+		{ "x86_64", "62 f3 7d 48 3f 47 01 00", NEXT },	 /* vpcmpb */
+		{ "x86_64", "8f e8 78 c2 c1 05", NEXT },	 /* vprotd */
+		{ "x86_64", "66 0f 78 c0 01 02", NEXT },	 /* extrq */
+		{ "x86_64", "0f 20 05", NEXT },			 /* mov %cr0, %rbp */
+		{ "x86_64", "e8 fffffffb", PP_FLOW_CALL, false, 0x1000 },
+		{ "x86_64", "0f 84 00000010", PP_FLOW_JUMP, true, 0x1016 },
+		{ "x86_64", "e2 fe", PP_FLOW_JUMP, true, 0x1000 },
+		{ "x86_64", "3e ff e0", PP_FLOW_INDIRECT_JUMP, false, 0 },
+		{ "x86_64", "f3 c3", PP_FLOW_RETURN, false, 0 },
+		{ "i386", "40", NEXT },		   /* inc */
+		{ "i386", "c5 00", NEXT },	   /* lds */
+		{ "i386", "67 8b 06 1234", NEXT }, /* a 16-bit address */
+		{ "i386", "e9 ffff0000", PP_FLOW_JUMP, false, 0xffff1005 },
+		{ "aarch64", "97ffffff", PP_FLOW_CALL, false, 0xffc },
+		{ "aarch64", "3717ffe0", PP_FLOW_JUMP, true, 0xffc }, /* tbnz */
+		{ "aarch64", "d65f0bff", PP_FLOW_RETURN, false, 0 },  /* retaa */
+		{ "arm", "fb000000", PP_FLOW_CALL, false, 0x100a },   /* blx */
+		{ "arm", "08bd8010", PP_FLOW_RETURN, true, 0 },	      /* popeq {r4, pc} */
+		{ "arm", "908ff100", PP_FLOW_INDIRECT_JUMP, true, 0 },
+		{ "ppc64le", "4d820020", PP_FLOW_RETURN, true, 0 }, /* beqlr */
+		{ "ppc64", "4200fff8", PP_FLOW_JUMP, true, 0xff8 }, /* bdnz */
+		{ "ppc64le", "04100000 e5800008", NEXT },	    /* pld */
+		{ "s390x", "c0e5ffffff00", PP_FLOW_CALL, false, 0xe00 },
+		{ "s390x", "c00400000000", NEXT }, /* jgnop */
+		{ "s390x", "0dd0", NEXT },	   /* basr %r13, 0 */
+		{ "s390x", "ec280004007e", PP_FLOW_JUMP, true, 0x1008 },
+		{ "riscv64", "bffd", PP_FLOW_JUMP, false, 0xffe },
+		{ "riscv64", "2505", NEXT }, /* c.addiw, which is c.jal in 32-bit code */
+		{ "riscv64", "fe941ee3", PP_FLOW_JUMP, true, 0xffc },
+		{ "riscv64", "8082", PP_FLOW_RETURN, false, 0 },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < PP_COUNT(rows); i++) {
+		const struct pp_arch *arch = arch_named(rows[i].arch);
+		uint8_t buffer[32];
+		struct pp_bytes code = assemble(arch, rows[i].code, buffer);
+		struct pp_step step;
+
+		if (!arch->step(code, 0x1000, &step) || step.length != code.size ||
+		    step.flow != rows[i].flow || step.conditional != rows[i].conditional ||
+		    step.target != rows[i].target)
+			fail_msg("%s: %s", rows[i].arch, rows[i].code);
+		while (code.size--)
+			assert_false(arch->step(code, 0x1000, &step));
+	}
+}
+
+static void offsets_are_checked(void **state)
+{
+	enum {
+		BAD = PP_BAD_INSTRUCTION
+	};
+	static const struct {
+		const char *arch, *code;
+		uint64_t offset;
+		int kprobe, uprobe;
+	} rows[] = {
+		{ "x86_64", "48 89 e5 c3", 1, PP_NOT_BOUNDARY, PP_NOT_BOUNDARY },
+		{ "x86_64", "48 89 e5 c3", 3, PP_OK, PP_OK },
+		{ "x86_64", "48 89 e5 c3", 4, PP_NOT_BOUNDARY, PP_NOT_BOUNDARY },
+		{ "x86_64", "f0 ff 07", 0, PP_OK, BAD },
+		{ "x86_64", "ff 50 08", 0, BAD, PP_OK },
+		{ "x86_64", "f3 0f 1e fa", 0, PP_OK, PP_OK },
+		{ "x86_64", "64 48 8b 04 25 00000028", 0, PP_OK, PP_OK },
+		{ "x86_64", "c5 fd 74 0f", 0, PP_OK, BAD }, /* vpcmpeqb has je's opcode */
+		{ "i386", "cd 80", 0, PP_OK, BAD },
+		{ "aarch64", "d503233f", 0, PP_OK, PP_OK }, /* paciasp */
+		{ "aarch64", "d50323bf", 0, BAD, BAD },	    /* autiasp */
+		{ "aarch64", "d53bd040", 0, PP_OK, PP_OK }, /* mrs tpidr_el0 */
+		{ "aarch64", "58000040", 0, PP_OK, BAD },   /* ldr literal */
+		{ "aarch64", "885f7c01 11000421 88027c01 d65f03c0", 4, BAD, BAD },
+		{ "aarch64", "885f7c01 11000421 88027c01 d65f03c0", 12, PP_OK, PP_OK },
+		{ "aarch64", "88dffc01 11000421", 4, BAD, PP_OK }, /* after ldar */
+		{ "arm", "e92d4010", 0, PP_OK, PP_OK },
+		{ "arm", "ed2d8b02", 0, BAD, BAD },   /* vpush */
+		{ "arm", "e52d0100", 0, BAD, PP_OK }, /* str r0, [sp, #-256]! */
+		{ "ppc64le", "44000002", 0, BAD, BAD },
+		{ "ppc64le", "04100000 e5800008", 4, PP_NOT_BOUNDARY, PP_NOT_BOUNDARY },
+		{ "ppc64", "7d201828 39290001 7d20192d", 4, BAD, BAD },
+		{ "s390x", "c61000000010", 0, BAD, BAD },     /* exrl */
+		{ "s390x", "c61d00000010", 0, PP_OK, PP_OK }, /* crl */
+		{ "riscv64", "0ff0000f", 0, BAD, BAD },
+		{ "riscv64", "0001 0001 0001 0001 8082", 2, BAD, PP_OK },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < PP_COUNT(rows); i++) {
+		for (enum pp_probe_kind kind = PP_KPROBE; kind <= PP_UPROBE; kind++) {
+			const struct pp_arch *arch = arch_named(rows[i].arch);
+			struct pp_error err = { .reason = PP_OK };
+			uint8_t buffer[32];
+
+			pp_arch_check_offset(arch, kind, assemble(arch, rows[i].code, buffer),
+					     rows[i].offset, &err);
+			if ((int)err.reason !=
+			    (kind == PP_KPROBE ? rows[i].kprobe : rows[i].uprobe))
+				fail_msg("%s: %s, kind %d: %s", rows[i].arch, rows[i].code, kind,
+					 err.message);
+		}
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(registry_finds_every_abi),
+		cmocka_unit_test(tables_have_no_duplicates),
+		cmocka_unit_test(registers_follow_the_psabi_and_pt_regs),
+		cmocka_unit_test(symbols_are_decoded),
+		cmocka_unit_test(entries_are_where_every_call_passes),
+		cmocka_unit_test(steps_give_length_and_flow),
+		cmocka_unit_test(offsets_are_checked),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

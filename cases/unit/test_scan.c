@@ -1,0 +1,207 @@
+/* The scanner's parts. Whole look-ups are compared with the walk in cases/offline/test_scan.py. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "image/scan.h"
+#include "image/scan_filter.h"
+#include "image/scan_threads.h"
+
+static void filter_finds_a_needle_at_every_place(void **state)
+{
+	static const struct pp_needle needles[] = {
+		{ { 0x12, 0x34, 0x56, 0 }, 4 },
+		{ { 0, 0x56, 0x34, 0x12 }, 4 },
+		{ { 'f', 'l', 's' }, 3 },
+	};
+	enum {
+		SIZE = 300
+	};
+
+	(void)state;
+	for (const struct pp_needle *needle = needles; needle < needles + PP_COUNT(needles);
+	     needle++) {
+		struct pp_filter filter = { 2, { { { 9, 9, 9, 9 }, 4 }, *needle } };
+
+		for (size_t at = 0; at + needle->size <= SIZE; at++) {
+			uint8_t *bytes = test_malloc(SIZE);
+
+			memset(bytes, 0xee, SIZE);
+			memcpy(bytes + at, needle->bytes, needle->size);
+			assert_true(pp_filter_finds(&filter, (struct pp_bytes){ bytes, SIZE }));
+			assert_true(pp_filter_finds(&filter,
+						    (struct pp_bytes){ bytes, at + needle->size }));
+			assert_false(pp_filter_finds(
+				&filter, (struct pp_bytes){ bytes, at + needle->size - 1 }));
+			assert_false(pp_filter_finds(
+				&filter, (struct pp_bytes){ bytes + at + 1, SIZE - at - 1 }));
+			test_free(bytes);
+		}
+	}
+}
+
+static bool filter_has_offset(const struct pp_filter *filter, uint8_t offset)
+{
+	return pp_filter_finds(filter, (struct pp_bytes){ (uint8_t[]){ 0, 0, 0, offset }, 4 });
+}
+
+static void filter_takes_every_string_that_starts_with_the_word(void **state)
+{
+	static const char strings[] = "Box\0InBox\0~Box\0Box<int>\0Boxer";
+	struct pp_scan_file file = { .str = { (const uint8_t *)strings, sizeof(strings) },
+				     .big_endian = true };
+	struct pp_filter filter = { 0 };
+
+	(void)state;
+	assert_true(pp_filter_add_word(&filter, &file, "Box", 3));
+	for (size_t offset = 0; offset < sizeof(strings); offset++)
+		assert_int_equal(filter_has_offset(&filter, offset),
+				 offset == 0 || offset == 6 || offset == 10 || offset == 11 ||
+					 offset == 15);
+	assert_false(pp_filter_add_word(&filter, &file, "f", 1));
+}
+
+static bool count_job(void *context, unsigned worker, size_t index)
+{
+	((unsigned *)context)[index]++;
+	return worker < 4 && index != 1000;
+}
+
+static void jobs_run_once_each_and_a_failure_is_reported(void **state)
+{
+	unsigned runs[1001] = { 0 };
+
+	(void)state;
+	assert_true(pp_run_jobs(1000, 4, count_job, runs));
+	for (size_t i = 0; i < 1000; i++)
+		assert_int_equal(runs[i], 1);
+	assert_false(pp_run_jobs(1001, 4, count_job, runs));
+}
+
+/* clang-format off */
+static const uint8_t abbrev[] = {
+	1, DW_TAG_compile_unit, 1, DW_AT_stmt_list, DW_FORM_sec_offset, DW_AT_low_pc, DW_FORM_addr,
+		DW_AT_str_offsets_base, DW_FORM_sec_offset, 0, 0,
+	2, DW_TAG_structure_type, 1, DW_AT_name, DW_FORM_string, DW_AT_sibling, DW_FORM_ref4,
+		DW_AT_decl_line, DW_FORM_implicit_const, 7, 0, 0,
+	3, DW_TAG_subprogram, 0, DW_AT_name, DW_FORM_strx1, DW_AT_frame_base, DW_FORM_exprloc, 0, 0,
+	4, DW_TAG_subprogram, 0, DW_AT_abstract_origin, DW_FORM_ref_addr, DW_AT_low_pc, DW_FORM_addr,
+		0, 0,
+	0,
+};
+static const uint8_t info[] = {
+	43, 0, 0, 0, 5, 0, DW_UT_compile, 4, 0, 0, 0, 0,
+	/* 12 */ 1, 0, 0, 0, 0, 0, 16, 0, 0, 8, 0, 0, 0,
+	/* 25 */ 2, 's', 0, 33, 0, 0, 0, 0,
+	/* 33 */ 3, 0, 1, DW_OP_call_frame_cfa,
+	/* 37 */ 4, 33, 0, 0, 0, 0, 16, 0, 0,
+	0,
+};
+static const uint8_t str_offsets[] = { 8, 0, 0, 0, 5, 0, 0, 0, 1, 0, 0, 0 };
+static const uint8_t str[] = "_wanted";
+static const uint8_t line[] = {
+	46, 0, 0, 0, 5, 0, 4, 0, 30, 0, 0, 0,
+	1, 1, 1, 0xfb, 14, 5, 0, 1, 1, 1,
+	1, DW_LNCT_path, DW_FORM_string, 1, '/', 0,
+	2, DW_LNCT_path, DW_FORM_string, DW_LNCT_directory_index, DW_FORM_udata, 1, 'd', '/', 'a', '.',
+		'c', 0, 0, 0,
+	DW_LNS_set_file, 0, DW_LNS_advance_line, 9, DW_LNS_copy, 0, 1, DW_LNE_end_sequence,
+};
+/* clang-format on */
+
+enum {
+	INFO,
+	ABBREV,
+	LINE,
+	STR_OFFSETS,
+	STR,
+	SECTIONS
+};
+
+static const struct pp_bytes intact[SECTIONS] = {
+	{ info, sizeof(info) }, { abbrev, sizeof(abbrev) },
+	{ line, sizeof(line) }, { str_offsets, sizeof(str_offsets) },
+	{ str, sizeof(str) },
+};
+
+static size_t count_hits(const struct pp_scan_file *file, enum pp_query_kind kind, const char *name)
+{
+	struct pp_query query = pp_query_of(kind, name);
+	PP_AUTO_VEC struct pp_scan_hits hits = { 0 };
+
+	if (!pp_scan_names(file, &(struct pp_queries){ &query, 1, 1 }, 1, &hits))
+		return 0;
+	PP_EACH(hit, &hits)
+		assert_true(hit->die < file->info.size && hit->function <= hit->die);
+	return hits.count;
+}
+
+/* Returns how many of the function, the type and the line are found. */
+static size_t scan(const struct pp_bytes *sections)
+{
+	struct pp_scan_file *file = calloc(1, sizeof(*file));
+	PP_AUTO_VEC struct pp_addresses units = { 0 };
+	size_t found = 0;
+
+	if (!file)
+		abort();
+	*file = (struct pp_scan_file){ .info = sections[INFO],
+				       .abbrev = sections[ABBREV],
+				       .line = sections[LINE],
+				       .str_offsets = sections[STR_OFFSETS],
+				       .str = sections[STR] };
+	if (pp_scan_file_index(file)) {
+		found = count_hits(file, PP_QUERY_FUNCTION, "wanted") +
+			count_hits(file, PP_QUERY_TYPE, "s");
+		if (pp_scan_lines(file, &(struct pp_row_query){ "a.c", 10, 10 }, 1, &units))
+			found += units.count;
+	}
+	pp_scan_file_free(file);
+	return found;
+}
+
+/* Each section is its own allocation, so that the sanitizer sees a read past its end. */
+static size_t scan_changed(size_t section, size_t size, size_t at, uint8_t value)
+{
+	struct pp_bytes sections[SECTIONS];
+	PP_AUTO_FREE uint8_t *copy = malloc(size);
+
+	if (!copy)
+		abort();
+	memcpy(sections, intact, sizeof(sections));
+	memcpy(copy, intact[section].data, size);
+	copy[at] = value;
+	sections[section] = (struct pp_bytes){ copy, size };
+	return scan(sections);
+}
+
+static void damage_stays_in_bounds(void **state)
+{
+	(void)state;
+	assert_int_equal(scan(intact), 3);
+	for (size_t section = 0; section < SECTIONS; section++) {
+		struct pp_bytes bytes = intact[section];
+
+		for (size_t at = 0; at < bytes.size; at++) {
+			if (at)
+				assert_true(scan_changed(section, at, 0, bytes.data[0]) < 3);
+			for (unsigned value = 0; value <= UINT8_MAX; value++)
+				scan_changed(section, bytes.size, at, value);
+		}
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(filter_finds_a_needle_at_every_place),
+		cmocka_unit_test(filter_takes_every_string_that_starts_with_the_word),
+		cmocka_unit_test(jobs_run_once_each_and_a_failure_is_reported),
+		cmocka_unit_test(damage_stays_in_bounds),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
