@@ -1,0 +1,60 @@
+name: CI
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  lint:
+    runs-on: ubuntu-latest
+    container: debian:bookworm
+    steps:
+      # Without git, the checkout is a plain directory, and ci/lint cannot list its files.
+      - run: apt-get update && apt-get install -y git ca-certificates
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$PWD"
+      - run: ci/setup
+      - run: ci/lint
+      - run: make -j"$(nproc)" check-sanitized
+
+  guest:
+    runs-on: ubuntu-latest
+    container: debian:bookworm
+    strategy:
+      fail-fast: false
+      matrix:
+        arch: [x86_64, i386, aarch64, arm, ppc64le, s390x, riscv64]
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/setup
+      - run: make -j"$(nproc)" check ARCH=${{ matrix.arch }}
+      - run: make check-kernel ARCH=${{ matrix.arch }}
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: conform-${{ matrix.arch }}
+          path: build/conform*/
+
+  # Also enforces the share of right values over all guests, which no single job above can.
+  report:
+    needs: guest
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    container: debian:bookworm
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/setup subjects
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: conform-*
+          path: build/jobs
+      - run: >-
+          runner/probeproof-runner conform --out build/report
+          --merge build/jobs/*/conform/report.json
+          $(find build/jobs -path '*/conform-kernel/report.json')
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: report
+          path: build/report/

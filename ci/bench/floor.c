@@ -1,0 +1,29 @@
+/*
+ * Usage: bench_floor VMLINUX
+ * One thread's vectorised pass over .debug_info, for bytes that it does not hold: the least that a
+ * tool must do which reads all of it.
+ */
+#include <stdio.h>
+
+#include "image/image.h"
+#include "image/scan_filter.h"
+
+int main(int argc, char **argv)
+{
+	struct pp_filter filter = { 1, { { { 0xd7, 0xfe, 0xe9, 0xc5 }, 4 } } };
+	struct pp_error err = { .message = "usage: bench_floor VMLINUX" };
+	struct pp_image *image;
+	struct pp_dwarf *dwarf;
+
+	if (argc != 2 || pp_image_open(argv[1], PP_IMAGE_KERNEL, NULL, &image, &err) ||
+	    pp_image_dwarf(image, &dwarf, &err)) {
+		fprintf(stderr, "%s\n", err.message);
+		return 3;
+	}
+
+	/* Finding them would have cut the pass short. */
+	bool found = pp_filter_finds(&filter, pp_debug_section(pp_dwarf_handle(dwarf), "info"));
+
+	pp_image_close(image);
+	return found;
+}
