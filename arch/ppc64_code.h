@@ -1,0 +1,18 @@
+/* What POWER instructions mean to a probe, as bytes and as disassembly. */
+#ifndef PP_PPC64_CODE_H
+#define PP_PPC64_CODE_H
+
+#include "arch/backend.h"
+
+extern const struct pp_syntax pp_ppc64le_syntax, pp_ppc64_syntax;
+
+bool pp_ppc64le_step(struct pp_bytes code, uint64_t address, struct pp_step *out);
+bool pp_ppc64_step(struct pp_bytes code, uint64_t address, struct pp_step *out);
+const char *pp_ppc64le_unprobeable(enum pp_probe_kind kind, struct pp_bytes function,
+				   uint64_t offset);
+const char *pp_ppc64_unprobeable(enum pp_probe_kind kind, struct pp_bytes function,
+				 uint64_t offset);
+uint64_t pp_ppc64le_only_sets(struct pp_bytes code);
+uint64_t pp_ppc64_only_sets(struct pp_bytes code);
+
+#endif
