@@ -1,7 +1,7 @@
 /* probeproof calls: the calls that a function makes, as a table, a graph or JSON. */
 #include <sys/param.h>
 
-#include "cli/calls_session.h"
+#include "cli/calls_table.h"
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/print.h"
@@ -27,114 +27,6 @@ static const char *const kind_names[] = {
 	[PP_CALL_TAIL] = "tail",
 };
 
-struct row {
-	const struct pp_graph_node *node;
-	const struct pp_listed *call;
-	const char *caller, *target; /* for people; the target is "" if unknown */
-	const char *spec;	     /* NULL if it takes no probe */
-	enum pp_reason reason;
-	const char *refusal;
-};
-
-PP_VEC(rows, struct row);
-
-struct table {
-	struct pp_cli_session *session;
-	struct rows rows;
-	bool *listed; /* by node */
-	struct pp_arena arena;
-};
-
-static void table_fini(struct table *table)
-{
-	pp_vec_fini(&table->rows);
-	free(table->listed);
-	pp_arena_fini(&table->arena);
-}
-
-/* Empties `text`. */
-static int keep(struct table *table, struct pp_text *text, const char **out, struct pp_error *err)
-{
-	bool failed = text->failed;
-
-	*out = pp_arena_printf(&table->arena, "%s", pp_text_chars(text));
-	pp_text_fini(text);
-	*text = (struct pp_text){ 0 };
-	return failed || !*out ? pp_fail_no_memory(err) : 0;
-}
-
-/* A name that several functions share would probe them all. */
-static int add_spec(struct pp_image *image, const struct pp_symbol *function, uint64_t address,
-		    struct pp_text *text, struct pp_error *err)
-{
-	PP_AUTO_VEC struct pp_symbols namesakes = { 0 };
-	bool shared = false;
-
-	if (pp_image_symbols_named(image, function->name, &namesakes, err))
-		return -1;
-	PP_EACH(symbol, &namesakes)
-		shared |= symbol->address != function->address;
-	if (shared && pp_image_info(image)->kind != PP_IMAGE_MODULE)
-		pp_text_add(text, "0x%" PRIx64, address);
-	else if (shared && function->file)
-		pp_text_add(text, "%s@%s+0x%" PRIx64, function->name, function->file,
-			    address - function->address);
-	else
-		pp_text_add(text, "%s+0x%" PRIx64, function->name, address - function->address);
-	return 0;
-}
-
-static int add_row(struct table *table, const struct pp_graph_node *node,
-		   const struct pp_listed *call, struct pp_error *err)
-{
-	struct pp_cli_session *session = table->session;
-	PP_AUTO_TEXT struct pp_text text = { 0 };
-	struct row row = { .node = node, .call = call };
-	struct pp_error why;
-
-	pp_cli_add_name(&text, session->graph.nodes.items[node->owner].listing.function.name);
-	if (keep(table, &text, &row.caller, err))
-		return -1;
-	pp_cli_add_destination(session, &text, call);
-	if (keep(table, &text, &row.target, err) ||
-	    pp_cli_check_probe(session, &node->listing, call, &why, err))
-		return -1;
-	row.reason = why.reason;
-	if (why.reason != PP_OK)
-		pp_text_add(&text, "%s", why.message);
-	else if (add_spec(session->opened.image, &node->listing.function, call->insn.address, &text,
-			  err))
-		return -1;
-	if (keep(table, &text, why.reason == PP_OK ? &row.spec : &row.refusal, err))
-		return -1;
-	return pp_vec_push(&table->rows, row, err);
-}
-
-/* A function's calls are listed once, under the first of its shallowest callers. */
-static int add_rows(struct table *table, size_t function, struct pp_error *err)
-{
-	const struct pp_graph *graph = &table->session->graph;
-
-	if (table->listed[function])
-		return 0;
-	table->listed[function] = true;
-	for (size_t i = function; i < graph->nodes.count && graph->nodes.items[i].owner == function;
-	     i++) {
-		const struct pp_graph_node *node = &graph->nodes.items[i], *callee;
-
-		PP_EACH(listed, &node->listing.insns) {
-			if (!listed->call)
-				continue;
-			callee = pp_graph_find(graph, &listed->destination);
-			if (add_row(table, node, listed, err) ||
-			    (callee && callee->depth > node->depth &&
-			     add_rows(table, callee->owner, err)))
-				return -1;
-		}
-	}
-	return 0;
-}
-
 static void format_source(const struct pp_listed *call, char *out, size_t size)
 {
 	if (call->file)
@@ -148,7 +40,7 @@ static int widen(int column, size_t length)
 	return length > MAX_COLUMN ? column : MAX(column, (int)length);
 }
 
-static void print_text(const struct table *table)
+static void print_text(const struct pp_call_table *table)
 {
 	int address_width = 7, target_width = 6, source_width = 6;
 	char source[NAME_MAX + 16], address[24];
@@ -178,12 +70,12 @@ static void print_text(const struct table *table)
 	}
 }
 
-static json_t *address_json(const struct table *table, bool known, uint64_t address)
+static json_t *address_json(const struct pp_call_table *table, bool known, uint64_t address)
 {
 	return known ? pp_cli_json_hex(pp_cli_shown_address(table->session, address)) : json_null();
 }
 
-static json_t *row_json(const struct table *table, const struct row *row)
+static json_t *row_json(const struct pp_call_table *table, const struct pp_call_row *row)
 {
 	const struct pp_listed *call = row->call;
 	const struct pp_destination *to = &call->destination;
@@ -211,7 +103,7 @@ static json_t *row_json(const struct table *table, const struct row *row)
 				      "message", pp_cli_json_text(row->refusal)));
 }
 
-static int print_json(const struct table *table, struct pp_error *err)
+static int print_json(const struct pp_call_table *table, struct pp_error *err)
 {
 	json_t *calls = json_array();
 
@@ -222,99 +114,6 @@ static int print_json(const struct table *table, struct pp_error *err)
 					   pp_image_arch(table->session->opened.image)->name,
 					   "calls", calls),
 				 err);
-}
-
-/* Namesakes in one file get their addresses too, since Graphviz would merge them. */
-static int add_dot_node(const struct table *table, const char *name, const struct pp_symbol *symbol,
-			struct pp_text *line, struct pp_error *err)
-{
-	PP_AUTO_VEC struct pp_symbols namesakes = { 0 };
-
-	if (symbol->name &&
-	    pp_image_symbols_named(table->session->opened.image, symbol->name, &namesakes, err))
-		return -1;
-	pp_text_add(line, "\"");
-	for (; *name; name++)
-		pp_text_add(line,
-			    *name == '&'	    ? "%camp;"
-			    : strchr("\"\\", *name) ? "\\%c"
-						    : "%c",
-			    *name);
-	if (namesakes.count > 1 && !symbol->global)
-		pp_text_add(line, " (0x%" PRIx64 ")",
-			    pp_cli_shown_address(table->session, symbol->address));
-	pp_text_add(line, "\"");
-	return 0;
-}
-
-static bool repeats_edge(const struct table *table, const struct row *row)
-{
-	for (const struct row *other = table->rows.items; other < row; other++)
-		if (other->node->owner == row->node->owner &&
-		    other->call->call == row->call->call &&
-		    other->call->destination.symbol.address ==
-			    row->call->destination.symbol.address &&
-		    strcmp(other->target, row->target) == 0)
-			return true;
-	return false;
-}
-
-static int print_dot(const struct table *table, struct pp_error *err)
-{
-	static const char *const styles[] = { [PP_CALL_DIRECT] = "",
-					      [PP_CALL_INDIRECT] = " [style=dotted]",
-					      [PP_CALL_TAIL] = " [style=dashed]" };
-	const struct pp_graph_nodes *nodes = &table->session->graph.nodes;
-
-	puts("digraph calls {\n\trankdir=LR;\n\tnode [shape=box];");
-	PP_EACH(node, nodes) {
-		PP_AUTO_TEXT struct pp_text name = { 0 }, line = { 0 };
-
-		if (node->depth || node != &nodes->items[node->owner])
-			continue;
-		pp_cli_add_name(&name, node->listing.function.name);
-		if (pp_text_check(&name, err) ||
-		    add_dot_node(table, pp_text_chars(&name), &node->listing.function, &line,
-				 err) ||
-		    pp_text_check(&line, err))
-			return -1;
-		pp_cli_line(stdout, "\t%s [style=bold];", pp_text_chars(&line));
-	}
-	PP_EACH(row, &table->rows) {
-		PP_AUTO_TEXT struct pp_text line = { 0 };
-
-		if (repeats_edge(table, row))
-			continue;
-		if (add_dot_node(table, row->caller,
-				 &nodes->items[row->node->owner].listing.function, &line, err))
-			return -1;
-		pp_text_add(&line, " -> ");
-		if (add_dot_node(table, *row->target ? row->target : "(indirect)",
-				 &row->call->destination.symbol, &line, err) ||
-		    pp_text_check(&line, err))
-			return -1;
-		pp_cli_line(stdout, "\t%s%s;", pp_text_chars(&line), styles[row->call->call]);
-	}
-	puts("}");
-	return 0;
-}
-
-static int fill_table(struct table *table, struct pp_error *err)
-{
-	struct pp_cli_session *session = table->session;
-	struct pp_graph *graph = &session->graph;
-
-	if (pp_cli_session_open(session, err) ||
-	    pp_graph_expand(graph, session->depth ? (unsigned)session->depth - 1 : 0, SIZE_MAX,
-			    err))
-		return -1;
-	table->listed = calloc(graph->nodes.count, sizeof(*table->listed));
-	if (!table->listed)
-		return pp_fail_no_memory(err);
-	PP_EACH(node, &graph->nodes)
-		if (node->depth == 0 && add_rows(table, node->owner, err))
-			return -1;
-	return 0;
 }
 
 static int run(int argc, char **argv, bool json, struct pp_error *err)
@@ -331,7 +130,7 @@ static int run(int argc, char **argv, bool json, struct pp_error *err)
 		.argc = argc, .argv = argv, .letters = PP_CLI_INPUT_LETTERS "h", .names = names
 	};
 	PP_CLEANUP(pp_cli_session_fini) struct pp_cli_session session = { 0 };
-	PP_CLEANUP(table_fini) struct table table = { .session = &session };
+	PP_CLEANUP(pp_call_table_fini) struct pp_call_table table = { .session = &session };
 	bool dot = false;
 
 	for (int option; (option = pp_cli_next_option(&options, err)) != PP_OPTION_END;) {
@@ -347,10 +146,10 @@ static int run(int argc, char **argv, bool json, struct pp_error *err)
 	}
 	if (dot && json)
 		return pp_fail(err, PP_USAGE, "--dot and --json exclude each other");
-	if (fill_table(&table, err))
+	if (pp_call_table_fill(&table, err))
 		return -1;
 	if (json || dot)
-		return json ? print_json(&table, err) : print_dot(&table, err);
+		return json ? print_json(&table, err) : pp_call_table_print_dot(&table, err);
 	print_text(&table);
 	return 0;
 }
