@@ -78,9 +78,8 @@ static int fill(struct pp_target *target, struct pp_image *image, const char *tr
 				    "/sys/kernel/debug/kprobes/blacklist", err),
 		     err))
 		return -1;
-	if (!info->symbols_only &&
-	    optional(pp_target_load(target, PP_TARGET_KALLSYMS, "/proc/kallsyms", err), err))
-		return -1;
+	if (!info->symbols_only)
+		pp_target_defer_kallsyms(target, "/proc/kallsyms");
 	if (info->symbols_only && tracefs && load_traceable(target, tracefs, err))
 		return -1;
 	if (pp_image_dwarf(image, &dwarf, err) && load_btf(target, info, err))

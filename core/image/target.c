@@ -9,12 +9,19 @@
 #define README_TITLE "tracing mini-HOWTO:"
 #define BLANKS " \t"
 
+struct pp_lazy_kallsyms {
+	const char *unread_path; /* or NULL */
+	struct pp_image *image;	 /* or NULL */
+};
+
 int pp_target_new(const struct pp_arch *arch, struct pp_target **out, struct pp_error *err)
 {
 	struct pp_target *target = calloc(1, sizeof(*target));
 
-	if (!target)
+	if (!target || !(target->kallsyms = calloc(1, sizeof(*target->kallsyms)))) {
+		free(target);
 		return pp_fail_no_memory(err);
+	}
 	target->arch = arch;
 	target->features = (struct pp_features){
 		.hex_types = true,
@@ -36,7 +43,8 @@ void pp_target_free(struct pp_target *target)
 {
 	if (!target)
 		return;
-	pp_image_close(target->kallsyms);
+	pp_image_close(target->kallsyms->image);
+	free(target->kallsyms);
 	pp_vec_fini(&target->blacklist);
 	pp_vec_fini(&target->traceable);
 	pp_target_drop_btf(target);
@@ -210,14 +218,32 @@ static int load_blacklist(struct pp_target *target, const char *path, struct pp_
 	return 0;
 }
 
-static int load_kallsyms(struct pp_target *target, const char *path, struct pp_error *err)
+static int load_kallsyms(const struct pp_target *target, const char *path, struct pp_error *err)
 {
 	struct pp_image *kallsyms;
 
 	if (pp_image_open_kallsyms(path, target->arch, &kallsyms, err))
 		return -1;
-	pp_image_close(target->kallsyms);
-	target->kallsyms = kallsyms;
+	pp_image_close(target->kallsyms->image);
+	*target->kallsyms = (struct pp_lazy_kallsyms){ .image = kallsyms };
+	return 0;
+}
+
+void pp_target_defer_kallsyms(struct pp_target *target, const char *path)
+{
+	target->kallsyms->unread_path = path;
+}
+
+int pp_target_kallsyms(const struct pp_target *target, struct pp_image **out, struct pp_error *err)
+{
+	struct pp_error why;
+
+	if (target->kallsyms->unread_path &&
+	    load_kallsyms(target, target->kallsyms->unread_path, &why) &&
+	    why.reason == PP_NO_MEMORY)
+		return pp_fail_no_memory(err);
+	target->kallsyms->unread_path = NULL;
+	*out = target->kallsyms->image;
 	return 0;
 }
 

@@ -43,14 +43,23 @@ PP_VEC(pp_module_btfs, struct pp_module_btf);
 struct pp_target {
 	const struct pp_arch *arch; /* the kernel's, whose words may be wider than a program's */
 	struct pp_features features;
-	bool has_readme;	   /* else the features are assumed */
-	struct pp_image *kallsyms; /* or NULL */
+	bool has_readme; /* else the features are assumed */
+	struct pp_lazy_kallsyms *kallsyms;
 	struct pp_blacklist blacklist;
 	struct pp_strings traceable; /* the functions that ftrace knows, sorted; empty if unknown */
 	struct btf *btf;	     /* or NULL */
 	struct pp_module_btfs module_btfs;
 	struct pp_arena arena;
 };
+
+/*
+ * Has the target read this kallsyms when it is first asked for, since a kernel takes longer to
+ * print its own than we take over most requests. Borrows `path`. If it cannot be read there is
+ * none.
+ */
+void pp_target_defer_kallsyms(struct pp_target *target, const char *path);
+/* Borrowed; NULL if the target has none. */
+int pp_target_kallsyms(const struct pp_target *target, struct pp_image **out, struct pp_error *err);
 
 /* Reads tracefs' available_filter_functions. */
 int pp_target_load_traceable(struct pp_target *target, const char *path, struct pp_error *err);

@@ -17,22 +17,25 @@ static int count_named(struct pp_image *image, const char *name, const char *mod
 	return 0;
 }
 
-static struct pp_image *kallsyms_of(const struct pp_resolution *resolution)
+static int kallsyms_of(const struct pp_resolution *resolution, struct pp_image **out,
+		       struct pp_error *err)
 {
-	if (pp_image_info(resolution->image)->symbols_only)
-		return resolution->image;
-	return resolution->target->kallsyms;
+	if (!pp_image_info(resolution->image)->symbols_only)
+		return pp_target_kallsyms(resolution->target, out, err);
+	*out = resolution->image;
+	return 0;
 }
 
 /* Every kallsyms has _stext; it has _text too if that is code, or if it has all symbols. */
 static int anchor_on_text(const struct pp_resolution *resolution, uint64_t address,
 			  struct pp_anchor *out, struct pp_error *err)
 {
-	struct pp_image *kallsyms = kallsyms_of(resolution);
 	size_t text_count, start_count, listed = 0;
 	struct pp_symbol text, start, ignored;
+	struct pp_image *kallsyms;
 
-	if (count_named(resolution->image, "_text", NULL, &text_count, &text, err) ||
+	if (kallsyms_of(resolution, &kallsyms, err) ||
+	    count_named(resolution->image, "_text", NULL, &text_count, &text, err) ||
 	    count_named(resolution->image, "_stext", NULL, &start_count, &start, err) ||
 	    (kallsyms && count_named(kallsyms, "_text", NULL, &listed, &ignored, err)))
 		return -1;
@@ -83,13 +86,16 @@ static int anchor_code(const struct pp_resolution *resolution, const struct pp_s
 	const struct pp_image_info *info = pp_image_info(resolution->image);
 	const char *module = site->symbol.module ? site->symbol.module : info->module;
 	bool needs_name = resolution->is_return && !resolution->target->features.return_offset;
+	struct pp_image *kallsyms;
 	struct pp_symbol ignored;
 	size_t count;
 
 	if (module)
 		return anchor_in_module(resolution->image, module, site, out, err);
+	if (kallsyms_of(resolution, &kallsyms, err))
+		return -1;
 	/* A module loaded later may repeat any name, so a known target counts from _text. */
-	if (!info->symbols_only && resolution->target->kallsyms && !needs_name)
+	if (!info->symbols_only && kallsyms && !needs_name)
 		return anchor_on_text(resolution, site->address, out, err);
 	if (count_named(resolution->image, site->symbol.name, NULL, &count, &ignored, err))
 		return -1;
@@ -152,10 +158,12 @@ int pp_anchor_data(const struct pp_resolution *resolution, uint64_t address, str
 		   struct pp_error *err)
 {
 	const char *module = pp_image_info(resolution->image)->module;
-	struct pp_image *kallsyms = kallsyms_of(resolution);
 	struct pp_symbol object, listed;
+	struct pp_image *kallsyms;
 	size_t own = 0, count = 0;
 
+	if (kallsyms_of(resolution, &kallsyms, err))
+		return -1;
 	if (pp_image_symbol_at(resolution->image, address, &object, err)) {
 		if (!pp_is_refusal(err))
 			return -1;

@@ -234,10 +234,13 @@ int pp_find_offset_sites(struct pp_locator *locator)
 /* An address seen on the target has moved with its kernel. */
 static int undo_relocation(struct pp_locator *locator, uint64_t *address)
 {
-	struct pp_image *kallsyms = locator->query->target->kallsyms;
 	PP_AUTO_VEC struct pp_symbols bases = { 0 };
+	struct pp_image *kallsyms = NULL;
 
-	if (!kallsyms || pp_image_info(locator->image)->kind != PP_IMAGE_KERNEL)
+	if (pp_image_info(locator->image)->kind == PP_IMAGE_KERNEL &&
+	    pp_target_kallsyms(locator->query->target, &kallsyms, locator->err))
+		return -1;
+	if (!kallsyms)
 		return 0;
 	if (pp_image_symbols_named(locator->image, "_stext", &bases, locator->err) ||
 	    pp_image_symbols_named(kallsyms, "_stext", &bases, locator->err))

@@ -74,14 +74,17 @@ static int imported_address(struct pp_scope *scope, const char *name, const stru
 			    struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
+	struct pp_image *kallsyms = NULL;
 
-	if (pp_image_info(scope->image)->kind == PP_IMAGE_MODULE && scope->target->kallsyms &&
-	    pp_image_symbols_named(scope->target->kallsyms, name, &symbols, err))
+	if (pp_image_info(scope->image)->kind == PP_IMAGE_MODULE &&
+	    pp_target_kallsyms(scope->target, &kallsyms, err))
+		return -1;
+	if (kallsyms && pp_image_symbols_named(kallsyms, name, &symbols, err))
 		return -1;
 	if (symbols.count != 1)
 		return pp_fail(err, PP_NO_VARIABLE, "is not defined in %s",
 			       pp_image_info(scope->image)->path);
-	if (check_not_per_cpu(scope->target->kallsyms, symbols.items, err))
+	if (check_not_per_cpu(kallsyms, symbols.items, err))
 		return -1;
 	*out = pp_expr_symbol(&scope->builder, symbols.items->name);
 	return pp_expr_check(*out, err);
