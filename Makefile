@@ -6,7 +6,7 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 PP_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Icore -Icore/include
 PP_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
-LIB_LIBS := -ldw -lelf -liberty -lz
+LIB_LIBS := -ldw -lelf -liberty -ldeflate
 CLI_LIBS := -ljansson
 
 CLI_SOURCES := $(wildcard core/cli/*.c)

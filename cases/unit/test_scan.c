@@ -8,7 +8,7 @@
 
 #include "image/scan.h"
 #include "image/scan_filter.h"
-#include "image/scan_threads.h"
+#include "image/threads.h"
 
 static void filter_finds_a_needle_at_every_place(void **state)
 {

@@ -1,11 +1,11 @@
 #include "image/debug_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <libdeflate.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/text.h"
 #include "image/debug_sources.h"
@@ -55,7 +55,7 @@ static const char *mismatch(const struct search *search, const struct pp_elf_fil
 			       ? NULL
 			       : "its build ID differs";
 	if (search->has_checksum &&
-	    crc32_z(0, file->contents.data, file->contents.size) == search->checksum)
+	    libdeflate_crc32(0, file->contents.data, file->contents.size) == search->checksum)
 		return NULL;
 	return "its checksum differs";
 }

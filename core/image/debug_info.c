@@ -4,56 +4,37 @@
 #include "image/dwarf.h"
 #include "image/module.h"
 
-struct opened_dwarf {
-	struct pp_elf_file *inflated; /* or NULL */
-	Dwarf *handle;
-};
-
 struct pp_debug_info {
-	struct opened_dwarf own, shared;
+	Dwarf *own, *shared;
 	struct pp_elf_file *shared_file;
 	struct pp_dwarf *dwarf;
 };
-
-static void close_dwarf(struct opened_dwarf *opened)
-{
-	dwarf_end(opened->handle);
-	pp_elf_file_close(opened->inflated);
-}
 
 void pp_debug_info_free(struct pp_debug_info *debug_info)
 {
 	if (!debug_info)
 		return;
 	pp_dwarf_free(debug_info->dwarf);
-	close_dwarf(&debug_info->own);
-	close_dwarf(&debug_info->shared);
+	dwarf_end(debug_info->own);
+	dwarf_end(debug_info->shared);
 	pp_elf_file_close(debug_info->shared_file);
 	free(debug_info);
 }
 
-static int open_dwarf(const struct pp_image *image, struct pp_elf_file *file,
-		      struct opened_dwarf *out, struct pp_error *err)
+static int open_dwarf(const struct pp_image *image, struct pp_elf_file *file, Dwarf **out,
+		      struct pp_error *err)
 {
-	bool is_module = image->info.kind == PP_IMAGE_MODULE;
-
 	/* libdw would follow its references into the wrong file. */
 	if (pp_elf_section_named(file, ".debug_sup"))
 		return pp_fail(err, PP_NO_DEBUG_INFO,
 			       "the debug information in '%s' uses a DWARF 5 supplementary file, "
 			       "which is not supported; run dwz without --dwarf-5",
 			       file->path);
-	if (pp_inflate_debug_sections(file, &out->inflated, err))
+	if (pp_inflate_debug_sections(file, err) ||
+	    (image->info.kind == PP_IMAGE_MODULE && pp_module_relocate_dwarf(image, file, err)))
 		return -1;
-	if (out->inflated) {
-		file = out->inflated;
-		if (is_module)
-			pp_module_place_debug_file(image, file);
-	}
-	if (is_module && pp_module_relocate_dwarf(image, file, err))
-		return -1;
-	out->handle = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	if (!out->handle)
+	*out = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (!*out)
 		return pp_fail(err, PP_CORRUPT, "cannot read the DWARF in '%s': %s", file->path,
 			       dwarf_errmsg(-1));
 	return 0;
@@ -77,9 +58,9 @@ static int open_debug_info(struct pp_image *image, struct pp_error *err)
 	if (info->shared_file) {
 		if (open_dwarf(image, info->shared_file, &info->shared, err))
 			return -1;
-		dwarf_setalt(info->own.handle, info->shared.handle);
+		dwarf_setalt(info->own, info->shared);
 	}
-	return pp_dwarf_new(info->own.handle, &info->dwarf, err);
+	return pp_dwarf_new(info->own, &info->dwarf, err);
 }
 
 int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_error *err)

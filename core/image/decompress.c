@@ -1,9 +1,8 @@
 #include "image/decompress.h"
 
-#define ZLIB_CONST
+#include <libdeflate.h>
 #include <lzma.h>
 #include <sys/param.h>
-#include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -11,6 +10,7 @@ enum outcome {
 	DONE,
 	NEEDS_ROOM,
 	DAMAGED,
+	NO_MEMORY,
 };
 
 /* `*size` arrives as the room in `out`. */
@@ -18,22 +18,18 @@ typedef enum outcome unpack_fn(struct pp_bytes packed, uint8_t *out, size_t *siz
 
 static enum outcome unpack_gzip(struct pp_bytes packed, uint8_t *out, size_t *size)
 {
-	enum {
-		GZIP_WRAPPER = 16
-	};
-	z_stream stream = { .next_in = packed.data,
-			    .avail_in = MIN(packed.size, UINT_MAX),
-			    .next_out = out,
-			    .avail_out = *size };
+	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
 
-	if (inflateInit2(&stream, MAX_WBITS + GZIP_WRAPPER) != Z_OK)
-		return DAMAGED;
+	if (!decompressor)
+		return NO_MEMORY;
 
-	int status = inflate(&stream, Z_FINISH);
+	enum libdeflate_result result = libdeflate_gzip_decompress(decompressor, packed.data,
+								   packed.size, out, *size, size);
 
-	*size = stream.total_out;
-	inflateEnd(&stream);
-	return status == Z_STREAM_END ? DONE : stream.avail_out ? DAMAGED : NEEDS_ROOM;
+	libdeflate_free_decompressor(decompressor);
+	if (result == LIBDEFLATE_SUCCESS)
+		return DONE;
+	return result == LIBDEFLATE_INSUFFICIENT_SPACE ? NEEDS_ROOM : DAMAGED;
 }
 
 static enum outcome unpack_xz(struct pp_bytes packed, uint8_t *out, size_t *size)
@@ -43,7 +39,7 @@ static enum outcome unpack_xz(struct pp_bytes packed, uint8_t *out, size_t *size
 	};
 
 	if (lzma_stream_decoder(&stream, PP_MAX_DECOMPRESSED_SIZE, 0) != LZMA_OK)
-		return DAMAGED;
+		return NO_MEMORY;
 
 	lzma_ret status = lzma_code(&stream, LZMA_FINISH);
 
@@ -98,12 +94,10 @@ int pp_decompress(struct pp_bytes packed, void **out, size_t *out_size, struct p
 	for (uint64_t room = packed.size; room < PP_MAX_DECOMPRESSED_SIZE;) {
 		size_t size = room = MIN(room * GROWTH, PP_MAX_DECOMPRESSED_SIZE);
 		PP_AUTO_FREE uint8_t *buffer = malloc(size);
+		enum outcome outcome = buffer ? format->unpack(packed, buffer, &size) : NO_MEMORY;
 
-		if (!buffer)
+		if (outcome == NO_MEMORY)
 			return pp_fail_no_memory(err);
-
-		enum outcome outcome = format->unpack(packed, buffer, &size);
-
 		if (outcome == DAMAGED)
 			return pp_fail(err, PP_CORRUPT, "the %s data is truncated or damaged",
 				       format->name);

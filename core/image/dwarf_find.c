@@ -2,7 +2,7 @@
 
 #include <search.h>
 
-#include "image/scan_threads.h"
+#include "image/threads.h"
 #include "image/walk.h"
 
 struct answer {

@@ -198,6 +198,7 @@ void pp_elf_file_close(struct pp_elf_file *file)
 		close(file->fd);
 	free(file->sections);
 	free(file->buffer);
+	free(file->inflated);
 	free(file->path);
 	free(file);
 }

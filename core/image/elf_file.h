@@ -16,7 +16,8 @@ struct pp_elf_file {
 	char *path;
 	Elf *elf;
 	int fd;
-	void *buffer; /* the contents, if they were decompressed */
+	void *buffer;	/* the contents, if they were decompressed */
+	void *inflated; /* what libelf gives for the compressed debug sections */
 	struct pp_bytes contents;
 	GElf_Ehdr header;
 	unsigned word_size;

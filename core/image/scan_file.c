@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "image/scan_abbrev.h"
-#include "image/scan_threads.h"
+#include "image/threads.h"
 
 enum {
 	CHUNK_SIZE = 4 << 20,

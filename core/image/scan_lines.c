@@ -4,7 +4,7 @@
 #include "image/scan.h"
 #include "image/scan_die.h"
 #include "image/scan_line_table.h"
-#include "image/scan_threads.h"
+#include "image/threads.h"
 
 PP_VEC(flags, bool);
 

@@ -3,7 +3,7 @@
 #include "image/scan.h"
 #include "image/scan_filter.h"
 #include "image/scan_match.h"
-#include "image/scan_threads.h"
+#include "image/threads.h"
 
 enum {
 	MISSES_KEPT = 4096,

@@ -1,8 +1,8 @@
 #include "resolve/naming.h"
 
 #include <ctype.h>
+#include <libdeflate.h>
 #include <stdio.h>
-#include <zlib.h>
 
 #include "image/die.h"
 #include "image/names.h"
@@ -67,8 +67,8 @@ static const char *fit(struct pp_arena *arena, const char *stem, const char *suf
 
 	if (length <= room)
 		return pp_arena_printf(arena, "%s%s", stem, suffix);
-	return pp_arena_printf(arena, "%.*s_%08lx%s", (int)(room - HASH_LENGTH), stem,
-			       crc32(0, (const Bytef *)stem, length), suffix);
+	return pp_arena_printf(arena, "%.*s_%08" PRIx32 "%s", (int)(room - HASH_LENGTH), stem,
+			       libdeflate_crc32(0, stem, length), suffix);
 }
 
 const char *pp_group_name(struct pp_arena *arena, const struct pp_spec *spec,

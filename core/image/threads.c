@@ -1,4 +1,4 @@
-#include "image/scan_threads.h"
+#include "image/threads.h"
 
 #include <pthread.h>
 #include <sched.h>
