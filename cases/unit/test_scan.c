@@ -3,47 +3,124 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
 #include "image/scan.h"
 #include "image/scan_filter.h"
+#include "image/scan_sweep.h"
 #include "image/threads.h"
 
-static void filter_finds_a_needle_at_every_place(void **state)
+static const struct pp_needles needles = {
+	3, { { { 0x12, 0x34, 0x56, 0 }, 4 }, { { 0, 0x56, 0x34, 0x12 }, 4 }, { { 'f', 'l', 's' }, 3 } }
+};
+
+static void check_needle_at_every_place(pp_search_fn *search, const struct pp_needle *needle)
 {
-	static const struct pp_needle needles[] = {
-		{ { 0x12, 0x34, 0x56, 0 }, 4 },
-		{ { 0, 0x56, 0x34, 0x12 }, 4 },
-		{ { 'f', 'l', 's' }, 3 },
-	};
 	enum {
-		SIZE = 300
+		SIZE = 700
 	};
 
-	(void)state;
-	for (const struct pp_needle *needle = needles; needle < needles + PP_COUNT(needles);
-	     needle++) {
-		struct pp_filter filter = { 2, { { { 9, 9, 9, 9 }, 4 }, *needle } };
+	for (size_t at = 0; at + needle->size <= SIZE; at++) {
+		uint8_t *bytes = test_malloc(SIZE);
+		size_t end = at + needle->size;
 
-		for (size_t at = 0; at + needle->size <= SIZE; at++) {
-			uint8_t *bytes = test_malloc(SIZE);
-
-			memset(bytes, 0xee, SIZE);
-			memcpy(bytes + at, needle->bytes, needle->size);
-			assert_true(pp_filter_finds(&filter, (struct pp_bytes){ bytes, SIZE }));
-			assert_true(pp_filter_finds(&filter,
-						    (struct pp_bytes){ bytes, at + needle->size }));
-			assert_false(pp_filter_finds(
-				&filter, (struct pp_bytes){ bytes, at + needle->size - 1 }));
-			assert_false(pp_filter_finds(
-				&filter, (struct pp_bytes){ bytes + at + 1, SIZE - at - 1 }));
-			test_free(bytes);
-		}
+		memset(bytes, 0xee, SIZE);
+		memcpy(bytes + at, needle->bytes, needle->size);
+		assert_int_equal(search(&needles, (struct pp_bytes){ bytes, SIZE }), at);
+		assert_int_equal(search(&needles, (struct pp_bytes){ bytes + at / 3, SIZE - at / 3 }), at - at / 3);
+		assert_int_equal(search(&needles, (struct pp_bytes){ bytes, end }), at);
+		assert_int_equal(search(&needles, (struct pp_bytes){ bytes, end - 1 }), end - 1);
+		assert_int_equal(search(&needles, (struct pp_bytes){ bytes + at + 1, SIZE - at - 1 }), SIZE - at - 1);
+		test_free(bytes);
 	}
 }
 
-static bool filter_has_offset(const struct pp_filter *filter, uint8_t offset)
+static void every_search_finds_a_needle_at_every_place(void **state)
+{
+	(void)state;
+	assert_non_null(pp_host_search(0));
+	for (unsigned rank = 0; pp_host_search(rank); rank++)
+		for (size_t n = 0; n < needles.count; n++)
+			check_needle_at_every_place(pp_host_search(rank), &needles.items[n]);
+}
+
+static size_t first_by_memmem(struct pp_bytes bytes)
+{
+	size_t first = bytes.size;
+
+	for (size_t n = 0; n < needles.count; n++) {
+		const uint8_t *found = memmem(bytes.data, bytes.size, needles.items[n].bytes, needles.items[n].size);
+
+		if (found && (size_t)(found - bytes.data) < first)
+			first = found - bytes.data;
+	}
+	return first;
+}
+
+static void every_search_finds_the_first_among_near_misses(void **state)
+{
+	static const uint8_t alphabet[] = { 0, 0x12, 0x34, 0x56, 'f', 'l', 's', 1, 2, 3, 4 };
+	uint8_t noise[8192];
+	uint32_t seed = 1;
+
+	(void)state;
+	for (size_t i = 0; i < sizeof(noise); i++) {
+		seed = seed * 1103515245 + 12345;
+		noise[i] = alphabet[(seed >> 16) % sizeof(alphabet)];
+	}
+	assert_true(first_by_memmem((struct pp_bytes){ noise, sizeof(noise) }) < sizeof(noise));
+	for (size_t from = 0; from < sizeof(noise); from++) {
+		struct pp_bytes rest = { noise + from, sizeof(noise) - from };
+
+		for (unsigned rank = 0; pp_host_search(rank); rank++)
+			assert_int_equal(pp_host_search(rank)(&needles, rest), first_by_memmem(rest));
+	}
+}
+
+/* Empty DWARF 4 units of one size, in a file that is several windows long. */
+static void sweep_marks_the_units_that_hold_needles(void **state)
+{
+	enum {
+		UNIT_SIZE = 700000,
+		UNITS = 50
+	};
+	/* Across the ends of a chunk and of a window, and at the very end. */
+	static const size_t places[] = { (1 << 20) - 1, (16 << 20) - 2, (size_t)UNITS * UNIT_SIZE - 3 };
+	const size_t size = (size_t)UNITS * UNIT_SIZE;
+	const uint32_t length = htole32(UNIT_SIZE - 4);
+	uint8_t header[] = { 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 8 };
+	int fd = memfd_create("info", MFD_CLOEXEC);
+	struct pp_scan_file *file = calloc(1, sizeof(*file));
+	PP_AUTO_FREE bool *marks = NULL;
+
+	(void)state;
+	if (!file)
+		abort();
+	memcpy(header, &length, sizeof(length));
+	assert_int_equal(ftruncate(fd, size), 0);
+	for (size_t at = 0; at < size; at += UNIT_SIZE)
+		assert_int_equal(pwrite(fd, header, sizeof(header), at), sizeof(header));
+	for (size_t i = 0; i < PP_COUNT(places); i++)
+		assert_int_equal(pwrite(fd, "fls", 3, places[i]), 3);
+
+	void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	assert_true(mapping != MAP_FAILED);
+	*file = (struct pp_scan_file){ .info = { mapping, size }, .abbrev = { header, 1 }, .info_is_mapped = true };
+	assert_true(pp_sweep_for_needles(file, &needles, true, 3, &marks));
+	assert_int_equal(file->units.count, UNITS);
+	for (size_t i = 0; i < UNITS; i++)
+		assert_int_equal(pp_unit_is_marked(&file->units.items[i], marks),
+				 i == places[0] / UNIT_SIZE || i == places[1] / UNIT_SIZE || i == UNITS - 1);
+	pp_scan_file_free(file);
+	munmap(mapping, size);
+	close(fd);
+}
+
+static bool filter_has_offset(const struct pp_needles *filter, uint8_t offset)
 {
 	return pp_filter_finds(filter, (struct pp_bytes){ (uint8_t[]){ 0, 0, 0, offset }, 4 });
 }
@@ -53,7 +130,7 @@ static void filter_takes_every_string_that_starts_with_the_word(void **state)
 	static const char strings[] = "Box\0InBox\0~Box\0Box<int>\0Boxer";
 	struct pp_scan_file file = { .str = { (const uint8_t *)strings, sizeof(strings) },
 				     .big_endian = true };
-	struct pp_filter filter = { 0 };
+	struct pp_needles filter = { 0 };
 
 	(void)state;
 	assert_true(pp_filter_add_word(&filter, &file, "Box", 3));
@@ -127,7 +204,7 @@ static const struct pp_bytes intact[SECTIONS] = {
 	{ str, sizeof(str) },
 };
 
-static size_t count_hits(const struct pp_scan_file *file, enum pp_query_kind kind, const char *name)
+static size_t count_hits(struct pp_scan_file *file, enum pp_query_kind kind, const char *name)
 {
 	struct pp_query query = pp_query_of(kind, name);
 	PP_AUTO_VEC struct pp_scan_hits hits = { 0 };
@@ -152,8 +229,8 @@ static size_t scan(const struct pp_bytes *sections)
 				       .abbrev = sections[ABBREV],
 				       .line = sections[LINE],
 				       .str_offsets = sections[STR_OFFSETS],
-				       .str = sections[STR] };
-	if (pp_scan_file_index(file)) {
+				       .str = pp_whole_strings(sections[STR]) };
+	if (pp_sweep_for_units(file, 1)) {
 		found = count_hits(file, PP_QUERY_FUNCTION, "wanted") +
 			count_hits(file, PP_QUERY_TYPE, "s");
 		if (pp_scan_lines(file, &(struct pp_row_query){ "a.c", 10, 10 }, 1, &units))
@@ -197,7 +274,9 @@ static void damage_stays_in_bounds(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(filter_finds_a_needle_at_every_place),
+		cmocka_unit_test(every_search_finds_a_needle_at_every_place),
+		cmocka_unit_test(every_search_finds_the_first_among_near_misses),
+		cmocka_unit_test(sweep_marks_the_units_that_hold_needles),
 		cmocka_unit_test(filter_takes_every_string_that_starts_with_the_word),
 		cmocka_unit_test(jobs_run_once_each_and_a_failure_is_reported),
 		cmocka_unit_test(damage_stays_in_bounds),

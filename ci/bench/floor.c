@@ -10,7 +10,7 @@
 
 int main(int argc, char **argv)
 {
-	struct pp_filter filter = { 1, { { { 0xd7, 0xfe, 0xe9, 0xc5 }, 4 } } };
+	struct pp_needles filter = { 1, { { { 0xd7, 0xfe, 0xe9, 0xc5 }, 4 } } };
 	struct pp_error err = { .message = "usage: bench_floor VMLINUX" };
 	struct pp_image *image;
 	struct pp_dwarf *dwarf;

@@ -14,6 +14,14 @@ struct pp_bytes {
 	size_t size;
 };
 
+/* A table of strings, without a last one that has no NUL. */
+static inline struct pp_bytes pp_whole_strings(struct pp_bytes table)
+{
+	while (table.size && table.data[table.size - 1])
+		table.size--;
+	return table;
+}
+
 struct pp_reader {
 	const uint8_t *at, *end;
 	bool big_endian;

@@ -60,7 +60,7 @@ static int open_debug_info(struct pp_image *image, struct pp_error *err)
 			return -1;
 		dwarf_setalt(info->own, info->shared);
 	}
-	return pp_dwarf_new(info->own, &info->dwarf, err);
+	return pp_dwarf_new(info->own, pp_elf_file_mapping(file), &info->dwarf, err);
 }
 
 int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_error *err)

@@ -5,6 +5,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "base/reader.h"
 #include "base/vec.h"
 
 struct pp_dwarf;
@@ -20,8 +21,11 @@ struct pp_instance {
 
 PP_VEC(pp_instances, struct pp_instance);
 
-/* Borrows `handle`, which has its relocations applied and its dwz file set. */
-int pp_dwarf_new(Dwarf *handle, struct pp_dwarf **out, struct pp_error *err);
+/*
+ * Borrows `handle`, which has its relocations applied and its dwz file set. `mapping` is its file's
+ * read-only mapping, or empty.
+ */
+int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, struct pp_dwarf **out, struct pp_error *err);
 void pp_dwarf_free(struct pp_dwarf *dwarf);
 Dwarf *pp_dwarf_handle(const struct pp_dwarf *dwarf);
 

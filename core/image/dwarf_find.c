@@ -23,7 +23,7 @@ void pp_finder_fini(struct pp_finder *finder)
 static bool can_scan(struct pp_finder *finder)
 {
 	if (!finder->opened && !finder->walks)
-		finder->file = pp_scan_file_new(finder->units.handle);
+		finder->file = pp_scan_file_new(finder->units.handle, finder->mapping);
 	finder->opened = true;
 	if (finder->file && !finder->threads)
 		finder->threads = pp_threads_for(finder->file->info.size);

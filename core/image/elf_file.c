@@ -203,6 +203,20 @@ void pp_elf_file_close(struct pp_elf_file *file)
 	free(file);
 }
 
+struct pp_bytes pp_elf_file_mapping(const struct pp_elf_file *file)
+{
+	if (file->buffer || file->header.e_type == ET_REL)
+		return (struct pp_bytes){ 0 };
+
+	/* Where a file cannot be mapped, libelf reads it into the heap and does not tell. */
+	void *trial = mmap(NULL, file->contents.size, PROT_READ, MAP_PRIVATE, file->fd, 0);
+
+	if (trial == MAP_FAILED)
+		return (struct pp_bytes){ 0 };
+	munmap(trial, file->contents.size);
+	return file->contents;
+}
+
 struct pp_elf_section *pp_elf_section_named(const struct pp_elf_file *file, const char *name)
 {
 	for (size_t i = 1; i < file->section_count; i++)

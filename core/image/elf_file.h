@@ -41,6 +41,9 @@ static inline void pp_elf_file_close_pointee(struct pp_elf_file **file)
 	pp_elf_file_close(*file);
 }
 
+/* The contents, if they are a read-only mapping of the file; else empty. */
+struct pp_bytes pp_elf_file_mapping(const struct pp_elf_file *file);
+
 /* These give NULL if there is no such section. */
 struct pp_elf_section *pp_elf_section_named(const struct pp_elf_file *file, const char *name);
 struct pp_elf_section *pp_elf_section_of_type(const struct pp_elf_file *file, uint32_t type);

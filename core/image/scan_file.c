@@ -1,15 +1,6 @@
 #include "image/scan_file.h"
 
-#include <sys/param.h>
-
 #include "image/scan_abbrev.h"
-#include "image/threads.h"
-
-enum {
-	CHUNK_SIZE = 4 << 20,
-	/* Linux maps this much around a fault. */
-	FAULT_AROUND = 64 << 10,
-};
 
 struct pp_reader pp_read_contribution(struct pp_reader *section, uint8_t *offset_size)
 {
@@ -101,64 +92,53 @@ static bool assign_tables(struct pp_scan_file *file)
 	return true;
 }
 
-static void drop_open_string(struct pp_bytes *strings)
+bool pp_scan_file_list_units(struct pp_scan_file *file, size_t limit)
 {
-	while (strings->size && strings->data[strings->size - 1])
-		strings->size--;
-}
-
-bool pp_scan_file_index(struct pp_scan_file *file)
-{
+	struct pp_reader info = pp_reader_of(file->info, file->big_endian);
 	struct pp_error ignored;
 
-	drop_open_string(&file->str);
-	drop_open_string(&file->line_str);
-	for (struct pp_reader info = pp_reader_of(file->info, file->big_endian);
-	     pp_reader_left(&info);) {
+	if (file->tables)
+		return true;
+	if (file->units.count)
+		info.at = file->units.items[file->units.count - 1].end;
+	while ((size_t)(info.at - file->info.data) < limit) {
 		struct pp_scan_unit unit = { .file = file };
 
 		if (!read_header(&info, &unit) || pp_vec_push(&file->units, unit, &ignored))
 			return false;
 	}
-	return assign_tables(file);
+	return pp_reader_left(&info) || assign_tables(file);
 }
 
-static bool touch_chunk(void *context, unsigned worker, size_t index)
-{
-	const struct pp_bytes *bytes = context;
-	size_t end = MIN((index + 1) * CHUNK_SIZE, bytes->size);
-
-	(void)worker;
-	for (size_t at = index * CHUNK_SIZE; at < end; at += FAULT_AROUND)
-		(void)*(const volatile uint8_t *)&bytes->data[at];
-	return true;
-}
-
-static bool read_file(Dwarf *handle, struct pp_scan_file *file)
+static struct pp_scan_file *read_file(Dwarf *handle)
 {
 	const char *ident = elf_getident(dwarf_getelf(handle), NULL);
+	struct pp_scan_file *file = malloc(sizeof(*file));
 
-	file->big_endian = ident && ident[EI_DATA] == ELFDATA2MSB;
-	file->info = pp_debug_section(handle, "info");
-	file->abbrev = pp_debug_section(handle, "abbrev");
-	file->line = pp_debug_section(handle, "line");
-	file->str_offsets = pp_debug_section(handle, "str_offsets");
-	file->str = pp_debug_section(handle, "str");
-	file->line_str = pp_debug_section(handle, "line_str");
-	file->has_addr = pp_debug_section(handle, "addr").size;
-	/* Else one thread would take nearly all of the page faults, going from header to header. */
-	pp_run_jobs(howmany(file->info.size, CHUNK_SIZE), pp_threads_for(file->info.size),
-		    touch_chunk, &file->info);
-	return pp_scan_file_index(file);
+	if (file)
+		*file = (struct pp_scan_file){
+			.handle = handle,
+			.info = pp_debug_section(handle, "info"),
+			.abbrev = pp_debug_section(handle, "abbrev"),
+			.line = pp_debug_section(handle, "line"),
+			.str_offsets = pp_debug_section(handle, "str_offsets"),
+			.str = pp_whole_strings(pp_debug_section(handle, "str")),
+			.line_str = pp_whole_strings(pp_debug_section(handle, "line_str")),
+			.big_endian = ident && ident[EI_DATA] == ELFDATA2MSB,
+			.has_addr = pp_debug_section(handle, "addr").size,
+		};
+	return file;
 }
 
-struct pp_scan_file *pp_scan_file_new(Dwarf *handle)
+struct pp_scan_file *pp_scan_file_new(Dwarf *handle, struct pp_bytes mapping)
 {
-	struct pp_scan_file *file = calloc(1, sizeof(*file));
+	struct pp_scan_file *file = read_file(handle);
 	Dwarf *alt = dwarf_getalt(handle);
 
-	if (file && read_file(handle, file) && file->units.count &&
-	    (!alt || ((file->alt = calloc(1, sizeof(*file))) && read_file(alt, file->alt))))
+	if (!file)
+		return NULL;
+	file->info_is_mapped = (uintptr_t)file->info.data - (uintptr_t)mapping.data < mapping.size;
+	if (!alt || ((file->alt = read_file(alt)) && pp_scan_file_list_units(file->alt, file->alt->info.size)))
 		return file;
 	pp_scan_file_free(file);
 	return NULL;

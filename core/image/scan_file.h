@@ -1,4 +1,4 @@
-/* A file's raw DWARF sections and unit headers. Nothing here is changed by reading it. */
+/* A file's raw DWARF sections and unit headers. Once they are listed, threads share them. */
 #ifndef PP_SCAN_FILE_H
 #define PP_SCAN_FILE_H
 
@@ -30,20 +30,22 @@ struct pp_scan_unit {
 PP_VEC(pp_scan_units, struct pp_scan_unit);
 
 struct pp_scan_file {
+	Dwarf *handle;
 	struct pp_bytes info, abbrev, line, str_offsets;
 	struct pp_bytes str, line_str; /* each ends in a NUL */
 	bool big_endian;
+	bool info_is_mapped; /* from the file, so that its pages can be given up */
 	bool has_addr; /* .debug_addr, without which no unit is split */
 	struct pp_scan_units units;
-	struct pp_abbrev_table *tables;
+	struct pp_abbrev_table *tables; /* NULL until all units are listed */
 	size_t table_count;
 	struct pp_scan_file *alt; /* the dwz file, or NULL */
 };
 
-/* NULL if the units are not ones that the scanner can read. */
-struct pp_scan_file *pp_scan_file_new(Dwarf *handle);
-/* The second half of that, for a file that has its sections and nothing else. */
-bool pp_scan_file_index(struct pp_scan_file *file);
+/* Its units are not yet listed. `mapping` is as for pp_dwarf_new. NULL on failure. */
+struct pp_scan_file *pp_scan_file_new(Dwarf *handle, struct pp_bytes mapping);
+/* Goes on to list the units that start before `limit`. False if the scanner cannot read one. */
+bool pp_scan_file_list_units(struct pp_scan_file *file, size_t limit);
 void pp_scan_file_free(struct pp_scan_file *file);
 
 /* The unit whose DIEs include this offset of .debug_info, or NULL. */

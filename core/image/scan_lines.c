@@ -4,6 +4,7 @@
 #include "image/scan.h"
 #include "image/scan_die.h"
 #include "image/scan_line_table.h"
+#include "image/scan_sweep.h"
 #include "image/threads.h"
 
 PP_VEC(flags, bool);
@@ -185,13 +186,15 @@ static void scan_fini(struct scan *scan)
 	free(scan->found);
 }
 
-bool pp_scan_lines(const struct pp_scan_file *file, const struct pp_row_query *rows,
+bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows,
 		   unsigned threads, struct pp_addresses *out)
 {
 	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .rows = rows };
 	const char *slash = strrchr(rows->file, '/');
 	struct pp_error ignored;
 
+	if (!pp_sweep_for_units(file, threads))
+		return false;
 	scan.base_name = slash ? slash + 1 : rows->file;
 	scan.base_length = strpbrk(rows->file, "*?[\\") ? 0 : strlen(scan.base_name);
 	scan.found = calloc(file->units.count, sizeof(*scan.found));

@@ -3,6 +3,7 @@
 #include "image/scan.h"
 #include "image/scan_filter.h"
 #include "image/scan_match.h"
+#include "image/scan_sweep.h"
 #include "image/threads.h"
 
 enum {
@@ -23,7 +24,8 @@ struct scan {
 	enum pp_query_kind kind;
 	struct pp_matcher matcher;
 	bool filtered;
-	struct pp_filter filter;
+	struct pp_needles filter;
+	bool *marks; /* of a sweep for the filter's needles; or NULL */
 	struct worker workers[PP_MAX_THREADS];
 };
 
@@ -188,13 +190,26 @@ static bool is_c(uint64_t language)
 	       language == DW_LANG_C11;
 }
 
+/* With these sections, each unit's root has a say in where its names are. */
+static bool needs_every_root(const struct pp_scan_file *file)
+{
+	return file->str_offsets.size || file->has_addr;
+}
+
+static bool stops_at_first_hit(const struct scan *scan)
+{
+	return scan->kind == PP_QUERY_EXTERN && scan->matcher.queries->count == 1;
+}
+
 static bool may_hold_name(const struct scan *scan, const struct pp_scan_unit *unit,
 			  struct pp_bytes str_offsets)
 {
-	return !scan->filtered || pp_abbrevs_may_link_out(unit->table) ||
-	       pp_filter_finds(&scan->filter, str_offsets) ||
-	       pp_filter_finds(&scan->filter,
-			       (struct pp_bytes){ unit->root, unit->end - unit->root });
+	struct pp_bytes dies = { unit->root, unit->end - unit->root };
+
+	return !scan->filtered ||
+	       (scan->marks ? pp_unit_is_marked(unit, scan->marks) : pp_filter_finds(&scan->filter, dies)) ||
+	       (str_offsets.size && pp_filter_finds(&scan->filter, str_offsets)) ||
+	       pp_abbrevs_may_link_out(unit->table);
 }
 
 static bool scan_unit(void *context, unsigned worker, size_t index)
@@ -206,13 +221,11 @@ static bool scan_unit(void *context, unsigned worker, size_t index)
 			     .worker = &scan->workers[worker],
 			     .wanted = kinds[scan->kind].wanted,
 			     .entered = kinds[scan->kind].entered };
-	/* With these sections, the unit's root has a say in where its names are. */
-	bool root_first = scan->file->str_offsets.size || scan->file->has_addr;
+	bool root_first = needs_every_root(scan->file);
 	struct pp_form_value root[PP_COUNT(names)];
 
 	/* A worker takes units in order, so its first hit is the only one that can be the first. */
-	if (scan->kind == PP_QUERY_EXTERN && scan->matcher.queries->count == 1 &&
-	    pass.worker->hits.count)
+	if (stops_at_first_hit(scan) && pass.worker->hits.count)
 		return true;
 	if (!root_first && !may_hold_name(scan, unit, (struct pp_bytes){ 0 }))
 		return true;
@@ -276,9 +289,10 @@ static void scan_fini(struct scan *scan)
 		free(worker->misses);
 	}
 	pp_matcher_fini(&scan->matcher);
+	free(scan->marks);
 }
 
-bool pp_scan_names(const struct pp_scan_file *file, const struct pp_queries *queries,
+bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries,
 		   unsigned threads, struct pp_scan_hits *out)
 {
 	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .kind = queries->items[0].kind };
@@ -286,5 +300,9 @@ bool pp_scan_names(const struct pp_scan_file *file, const struct pp_queries *que
 	if (!pp_matcher_init(&scan.matcher, queries))
 		return false;
 	scan.filtered = make_filter(&scan);
+	if (scan.filtered && !stops_at_first_hit(&scan)
+		    ? !pp_sweep_for_needles(file, &scan.filter, !needs_every_root(file), threads, &scan.marks)
+		    : !pp_sweep_for_units(file, threads))
+		return false;
 	return pp_run_jobs(file->units.count, threads, scan_unit, &scan) && merge_hits(&scan, out);
 }
