@@ -26,7 +26,8 @@ static inline TARGET bool VARIANT(any)(VARIANT(octets) mask)
 static TARGET size_t VARIANT(search_exactly)(const struct pp_needles *needles,
 					     struct pp_bytes bytes, size_t from, size_t to)
 {
-	for (; from < to && bytes.size - from >= VECTOR_SIZE + PP_NEEDLE_SIZE; from += VECTOR_SIZE) {
+	for (; from < to && bytes.size - from >= VECTOR_SIZE + PP_NEEDLE_SIZE;
+	     from += VECTOR_SIZE) {
 		const uint8_t *at = bytes.data + from;
 		VARIANT(octets) starts = { 0 };
 
@@ -61,7 +62,8 @@ static TARGET size_t VARIANT(search)(const struct pp_needles *needles, struct pp
 
 #pragma GCC unroll 8
 		for (size_t ahead = 0; ahead < block_size; ahead += CACHE_LINE)
-			__builtin_prefetch((const void *)((uintptr_t)at + PREFETCH_DISTANCE + ahead));
+			__builtin_prefetch(
+				(const void *)((uintptr_t)at + PREFETCH_DISTANCE + ahead));
 		for (size_t n = 0; n < needles->count; n++)
 #pragma GCC unroll 8
 			for (size_t i = 0; i < block_size; i += VECTOR_SIZE) {

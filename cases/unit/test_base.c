@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "base/arena.h"
+#include "base/sort.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/vec.h"
@@ -88,6 +89,32 @@ static void near_names_come_nearest_first(void **state)
 	assert_string_equal(err.message, "no; did you mean 'vfs_read', 'vfs_readv'?");
 }
 
+static void two_edits_never_lack_letters(void **state)
+{
+	uint32_t letters = pp_letters_of("vfs_read");
+
+	(void)state;
+	assert_false(pp_lacks_letters("VFS_READ", letters));
+	assert_false(pp_lacks_letters("vfs_re", letters));
+	assert_true(pp_lacks_letters("vfs_r", letters));
+}
+
+static void sort_by_key_is_stable_in_every_digit(void **state)
+{
+	struct pp_keyed items[200];
+	struct pp_error err;
+
+	(void)state;
+	for (size_t i = 0; i < PP_COUNT(items); i++)
+		items[i] = (struct pp_keyed){ UINT64_C(1) << (i * 37 % 64), i };
+	assert_int_equal(pp_sort_by_key(items, PP_COUNT(items), &err), 0);
+	for (size_t i = 1; i < PP_COUNT(items); i++) {
+		assert_int_equal(items[i].key, UINT64_C(1) << (items[i].rest * 37 % 64));
+		assert_true(items[i - 1].key < items[i].key || (items[i - 1].key == items[i].key &&
+								items[i - 1].rest < items[i].rest));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -96,6 +123,8 @@ int main(void)
 		cmocka_unit_test(reader_follows_byte_order_and_stops_at_the_end),
 		cmocka_unit_test(containers_grow),
 		cmocka_unit_test(near_names_come_nearest_first),
+		cmocka_unit_test(two_edits_never_lack_letters),
+		cmocka_unit_test(sort_by_key_is_stable_in_every_digit),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

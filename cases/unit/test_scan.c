@@ -14,7 +14,8 @@
 #include "image/threads.h"
 
 static const struct pp_needles needles = {
-	3, { { { 0x12, 0x34, 0x56, 0 }, 4 }, { { 0, 0x56, 0x34, 0x12 }, 4 }, { { 'f', 'l', 's' }, 3 } }
+	3,
+	{ { { 0x12, 0x34, 0x56, 0 }, 4 }, { { 0, 0x56, 0x34, 0x12 }, 4 }, { { 'f', 'l', 's' }, 3 } }
 };
 
 static void check_needle_at_every_place(pp_search_fn *search, const struct pp_needle *needle)
@@ -30,10 +31,14 @@ static void check_needle_at_every_place(pp_search_fn *search, const struct pp_ne
 		memset(bytes, 0xee, SIZE);
 		memcpy(bytes + at, needle->bytes, needle->size);
 		assert_int_equal(search(&needles, (struct pp_bytes){ bytes, SIZE }), at);
-		assert_int_equal(search(&needles, (struct pp_bytes){ bytes + at / 3, SIZE - at / 3 }), at - at / 3);
+		assert_int_equal(
+			search(&needles, (struct pp_bytes){ bytes + at / 3, SIZE - at / 3 }),
+			at - at / 3);
 		assert_int_equal(search(&needles, (struct pp_bytes){ bytes, end }), at);
 		assert_int_equal(search(&needles, (struct pp_bytes){ bytes, end - 1 }), end - 1);
-		assert_int_equal(search(&needles, (struct pp_bytes){ bytes + at + 1, SIZE - at - 1 }), SIZE - at - 1);
+		assert_int_equal(
+			search(&needles, (struct pp_bytes){ bytes + at + 1, SIZE - at - 1 }),
+			SIZE - at - 1);
 		test_free(bytes);
 	}
 }
@@ -52,7 +57,8 @@ static size_t first_by_memmem(struct pp_bytes bytes)
 	size_t first = bytes.size;
 
 	for (size_t n = 0; n < needles.count; n++) {
-		const uint8_t *found = memmem(bytes.data, bytes.size, needles.items[n].bytes, needles.items[n].size);
+		const uint8_t *found = memmem(bytes.data, bytes.size, needles.items[n].bytes,
+					      needles.items[n].size);
 
 		if (found && (size_t)(found - bytes.data) < first)
 			first = found - bytes.data;
@@ -76,7 +82,8 @@ static void every_search_finds_the_first_among_near_misses(void **state)
 		struct pp_bytes rest = { noise + from, sizeof(noise) - from };
 
 		for (unsigned rank = 0; pp_host_search(rank); rank++)
-			assert_int_equal(pp_host_search(rank)(&needles, rest), first_by_memmem(rest));
+			assert_int_equal(pp_host_search(rank)(&needles, rest),
+					 first_by_memmem(rest));
 	}
 }
 
@@ -88,7 +95,8 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 		UNITS = 50
 	};
 	/* Across the ends of a chunk and of a window, and at the very end. */
-	static const size_t places[] = { (1 << 20) - 1, (16 << 20) - 2, (size_t)UNITS * UNIT_SIZE - 3 };
+	static const size_t places[] = { (1 << 20) - 1, (16 << 20) - 2,
+					 (size_t)UNITS * UNIT_SIZE - 3 };
 	const size_t size = (size_t)UNITS * UNIT_SIZE;
 	const uint32_t length = htole32(UNIT_SIZE - 4);
 	uint8_t header[] = { 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 8 };
@@ -109,12 +117,15 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 	void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 
 	assert_true(mapping != MAP_FAILED);
-	*file = (struct pp_scan_file){ .info = { mapping, size }, .abbrev = { header, 1 }, .info_is_mapped = true };
+	*file = (struct pp_scan_file){ .info = { mapping, size },
+				       .abbrev = { header, 1 },
+				       .info_is_mapped = true };
 	assert_true(pp_sweep_for_needles(file, &needles, true, 3, &marks));
 	assert_int_equal(file->units.count, UNITS);
 	for (size_t i = 0; i < UNITS; i++)
 		assert_int_equal(pp_unit_is_marked(&file->units.items[i], marks),
-				 i == places[0] / UNIT_SIZE || i == places[1] / UNIT_SIZE || i == UNITS - 1);
+				 i == places[0] / UNIT_SIZE || i == places[1] / UNIT_SIZE ||
+					 i == UNITS - 1);
 	pp_scan_file_free(file);
 	munmap(mapping, size);
 	close(fd);

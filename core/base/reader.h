@@ -60,12 +60,16 @@ static inline uint64_t pp_read_uint(struct pp_reader *reader, unsigned size)
 	const uint8_t *bytes = pp_read_bytes(reader, size);
 	uint64_t value = 0;
 
-	/* The commonest size in DWARF; compilers do not make one load of the loop. */
+	/* The commonest sizes; compilers do not make one load of the loop. */
 	if (bytes && size == 4) {
 		uint32_t word;
 
 		memcpy(&word, bytes, sizeof(word));
 		return reader->big_endian ? be32toh(word) : le32toh(word);
+	}
+	if (bytes && size == 8) {
+		memcpy(&value, bytes, sizeof(value));
+		return reader->big_endian ? be64toh(value) : le64toh(value);
 	}
 	for (unsigned i = 0; bytes && i < size; i++)
 		value = value << 8 | bytes[reader->big_endian ? i : size - 1 - i];

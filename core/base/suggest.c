@@ -4,7 +4,8 @@
 #include <sys/param.h>
 
 enum {
-	LONGEST_NAME = 128
+	LONGEST_NAME = 128,
+	MAX_EDITS = 2,
 };
 
 /* Edits between two names, ignoring case, with a swap as one. Above `limit` it may stop early. */
@@ -33,10 +34,25 @@ static unsigned edit_distance(const char *a, size_t a_length, const char *b, siz
 	return rows[a_length % 3][b_length];
 }
 
+uint32_t pp_letters_of(const char *name)
+{
+	uint32_t letters = 0;
+
+	/* The two cases of a letter share a bit. */
+	for (; *name; name++)
+		letters |= UINT32_C(1) << ((uint8_t)*name % 32);
+	return letters;
+}
+
+bool pp_lacks_letters(const char *name, uint32_t letters)
+{
+	return __builtin_popcount(letters & ~pp_letters_of(name)) > MAX_EDITS;
+}
+
 void pp_suggestions_offer(struct pp_suggestions *suggestions, const char *name)
 {
 	size_t wanted_length = strlen(suggestions->wanted), length = strlen(name);
-	unsigned limit = wanted_length < 5 ? 1 : 2;
+	unsigned limit = wanted_length < 5 ? 1 : MAX_EDITS;
 
 	if (length > LONGEST_NAME || length > wanted_length + limit ||
 	    wanted_length > length + limit)

@@ -18,6 +18,11 @@ struct pp_suggestions {
 	} best[PP_MAX_SUGGESTIONS];
 };
 
+/* A set of the letters in `name`, for pp_lacks_letters. */
+uint32_t pp_letters_of(const char *name);
+/* A quick test that `name` is too far from the one with these letters to be suggested for it. */
+bool pp_lacks_letters(const char *name, uint32_t letters);
+
 void pp_suggestions_offer(struct pp_suggestions *suggestions, const char *name);
 /* Appends "; did you mean ...?" to the error's message, if any name was near. */
 void pp_suggestions_append(const struct pp_suggestions *suggestions, struct pp_error *err);

@@ -9,7 +9,8 @@ struct pp_dwarf {
 	struct pp_statement_cache statements;
 };
 
-int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, struct pp_dwarf **out, struct pp_error *err)
+int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, struct pp_dwarf **out,
+		 struct pp_error *err)
 {
 	struct pp_dwarf *dwarf = calloc(1, sizeof(*dwarf));
 

@@ -25,7 +25,8 @@ PP_VEC(pp_instances, struct pp_instance);
  * Borrows `handle`, which has its relocations applied and its dwz file set. `mapping` is its file's
  * read-only mapping, or empty.
  */
-int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, struct pp_dwarf **out, struct pp_error *err);
+int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, struct pp_dwarf **out,
+		 struct pp_error *err);
 void pp_dwarf_free(struct pp_dwarf *dwarf);
 Dwarf *pp_dwarf_handle(const struct pp_dwarf *dwarf);
 

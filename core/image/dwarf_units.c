@@ -13,7 +13,7 @@ enum {
 struct unit_functions {
 	const void *unit;
 	struct pp_instances found;
-	struct pp_code_ranges ranges;
+	struct pp_owned_ranges ranges;
 };
 
 static void free_functions(void *node)
@@ -117,13 +117,13 @@ int pp_units_list(struct pp_units *units, const struct pp_dies **out, struct pp_
 	return 0;
 }
 
-static int add_ranges(struct pp_code_ranges *ranges, Dwarf_Die *die, size_t owner,
+static int add_ranges(struct pp_owned_ranges *ranges, Dwarf_Die *die, size_t owner,
 		      struct pp_error *err)
 {
 	Dwarf_Addr base, start, end;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
-		struct pp_code_range range = { .start = start, .end = end, .owner = owner };
+		struct pp_owned_range range = { .start = start, .end = end, .owner = owner };
 
 		if (start > LAST_DISCARDED_ADDRESS && start < end &&
 		    pp_vec_push(ranges, range, err))
@@ -135,13 +135,13 @@ static int add_ranges(struct pp_code_ranges *ranges, Dwarf_Die *die, size_t owne
 /* Searches go backward, so that of equal ranges the first owner's is found first. */
 static int compare_ranges(const void *left, const void *right)
 {
-	const struct pp_code_range *a = left, *b = right;
+	const struct pp_owned_range *a = left, *b = right;
 
 	return a->start != b->start ? PP_COMPARE(a->start, b->start)
 				    : PP_COMPARE(b->owner, a->owner);
 }
 
-static void sort_ranges(struct pp_code_ranges *ranges)
+static void sort_ranges(struct pp_owned_ranges *ranges)
 {
 	uint64_t reach = 0;
 
@@ -151,8 +151,8 @@ static void sort_ranges(struct pp_code_ranges *ranges)
 }
 
 /* The next range that holds `address`, after `previous` or else NULL; the latest start first. */
-static const struct pp_code_range *range_at(const struct pp_code_ranges *ranges, uint64_t address,
-					    const struct pp_code_range *previous)
+static const struct pp_owned_range *range_at(const struct pp_owned_ranges *ranges, uint64_t address,
+					     const struct pp_owned_range *previous)
 {
 	size_t count = previous ? (size_t)(previous - ranges->items) : ranges->count;
 	size_t at = PP_COUNT_LEADING(i, count, ranges->items[i].start <= address);
@@ -212,7 +212,7 @@ int pp_units_unit_at(struct pp_units *units, uint64_t address, Dwarf_Die *out, s
 	if (map_units(units, err))
 		return -1;
 
-	const struct pp_code_range *range = range_at(&units->ranges, address, NULL);
+	const struct pp_owned_range *range = range_at(&units->ranges, address, NULL);
 
 	if (!range)
 		return pp_fail(err, PP_NOT_FOUND, "no DWARF unit covers %#" PRIx64, address);
@@ -270,7 +270,7 @@ static int function_in(struct pp_units *units, Dwarf_Die *unit, uint64_t address
 	if (!functions)
 		return -1;
 
-	const struct pp_code_range *range = range_at(&functions->ranges, address, NULL);
+	const struct pp_owned_range *range = range_at(&functions->ranges, address, NULL);
 
 	if (range)
 		*out = functions->found.items[range->owner].die;
@@ -280,7 +280,7 @@ static int function_in(struct pp_units *units, Dwarf_Die *unit, uint64_t address
 int pp_units_function_at(struct pp_units *units, uint64_t address, Dwarf_Die *out,
 			 struct pp_error *err)
 {
-	const struct pp_code_range *range = NULL;
+	const struct pp_owned_range *range = NULL;
 	Dwarf_Die unit;
 	int found = 0;
 

@@ -5,20 +5,20 @@
 #include "image/die.h"
 
 /* Some of the code of a unit or function. */
-struct pp_code_range {
+struct pp_owned_range {
 	uint64_t start, end;
 	uint64_t reach; /* the highest end up to here, since ranges may overlap */
 	size_t owner;
 };
 
-PP_VEC(pp_code_ranges, struct pp_code_range);
+PP_VEC(pp_owned_ranges, struct pp_owned_range);
 
 /* Each part is filled on first use. Start with `handle` set and the rest zero. */
 struct pp_units {
 	Dwarf *handle;
 	bool listed, mapped;
 	struct pp_dies dies;
-	struct pp_code_ranges ranges;
+	struct pp_owned_ranges ranges;
 	void *functions; /* a tsearch tree of each unit's */
 };
 

@@ -18,7 +18,8 @@ struct pp_elf_symbols pp_elf_symbols_of(const struct pp_elf_file *file,
 	    (section->header.sh_type != SHT_SYMTAB && section->header.sh_type != SHT_DYNSYM))
 		return symbols;
 	symbols.table = table_of(file, section, ELF_T_SYM);
-	symbols.names = pp_whole_strings(pp_elf_bytes(file, pp_elf_section(file, section->header.sh_link)));
+	symbols.names =
+		pp_whole_strings(pp_elf_bytes(file, pp_elf_section(file, section->header.sh_link)));
 	if (section->header.sh_type == SHT_SYMTAB && file->section_count >= SHN_LORESERVE)
 		symbols.section_indexes =
 			pp_elf_bytes(file, pp_elf_section_of_type(file, SHT_SYMTAB_SHNDX));

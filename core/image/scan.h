@@ -21,12 +21,12 @@ PP_VEC(pp_scan_hits, struct pp_scan_hit);
 PP_VEC(pp_queries, struct pp_query);
 
 /* The queries are of one kind. `out` starts empty, and is sorted by query and then by DIE. */
-bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries,
-		   unsigned threads, struct pp_scan_hits *out);
+bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries, unsigned threads,
+		   struct pp_scan_hits *out);
 
 /* `out` starts empty, and gets the DIEs of the units that have such rows, in order. */
-bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows,
-		   unsigned threads, struct pp_addresses *out);
+bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, unsigned threads,
+		   struct pp_addresses *out);
 
 /* Appends the address of each statement row at that position, in any file, of one line table. */
 bool pp_scan_statements(const struct pp_scan_file *file, uint64_t table_offset, uint32_t line,

@@ -138,7 +138,8 @@ struct pp_scan_file *pp_scan_file_new(Dwarf *handle, struct pp_bytes mapping)
 	if (!file)
 		return NULL;
 	file->info_is_mapped = (uintptr_t)file->info.data - (uintptr_t)mapping.data < mapping.size;
-	if (!alt || ((file->alt = read_file(alt)) && pp_scan_file_list_units(file->alt, file->alt->info.size)))
+	if (!alt || ((file->alt = read_file(alt)) &&
+		     pp_scan_file_list_units(file->alt, file->alt->info.size)))
 		return file;
 	pp_scan_file_free(file);
 	return NULL;

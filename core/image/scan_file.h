@@ -35,7 +35,7 @@ struct pp_scan_file {
 	struct pp_bytes str, line_str; /* each ends in a NUL */
 	bool big_endian;
 	bool info_is_mapped; /* from the file, so that its pages can be given up */
-	bool has_addr; /* .debug_addr, without which no unit is split */
+	bool has_addr;	     /* .debug_addr, without which no unit is split */
 	struct pp_scan_units units;
 	struct pp_abbrev_table *tables; /* NULL until all units are listed */
 	size_t table_count;

@@ -1,5 +1,9 @@
 #include "image/scan_line_table.h"
 
+enum {
+	RECIPROCAL_BITS = 16
+};
+
 bool pp_line_table_open(const struct pp_scan_file *file, uint64_t offset, struct pp_line_table *out)
 {
 	struct pp_reader section = pp_reader_from(file->line, offset, file->big_endian);
@@ -28,7 +32,10 @@ bool pp_line_table_open(const struct pp_scan_file *file, uint64_t offset, struct
 	out->line_range = pp_read_uint(header, 1);
 	out->opcode_base = pp_read_uint(header, 1);
 	out->operand_counts = pp_read_bytes(header, (uint64_t)out->opcode_base - 1);
-	return !header->overrun && version >= 2 && version <= 5 && !has_bundles && out->line_range;
+	if (header->overrun || version < 2 || version > 5 || has_bundles || !out->line_range)
+		return false;
+	out->per_line_range = (1 << RECIPROCAL_BITS) / out->line_range + 1;
+	return true;
 }
 
 static inline uint64_t read_sleb(struct pp_reader *reader)
@@ -60,6 +67,12 @@ static inline void advance(struct pp_line_table *table, uint64_t instructions)
 	table->row.address += instructions * table->instruction_size;
 }
 
+/* By the line range. The product is exact for numbers of one byte, and far quicker. */
+static inline unsigned divide(const struct pp_line_table *table, unsigned special)
+{
+	return special * table->per_line_range >> RECIPROCAL_BITS;
+}
+
 /* Returns whether the operation makes a row. */
 static inline bool run_operation(struct pp_line_table *table, unsigned opcode)
 {
@@ -67,8 +80,11 @@ static inline bool run_operation(struct pp_line_table *table, unsigned opcode)
 	struct pp_line_row *row = &table->row;
 
 	if (opcode >= table->opcode_base) {
-		advance(table, (opcode - table->opcode_base) / table->line_range);
-		row->line += table->line_base + (opcode - table->opcode_base) % table->line_range;
+		unsigned special = opcode - table->opcode_base,
+			 instructions = divide(table, special);
+
+		advance(table, instructions);
+		row->line += table->line_base + special - instructions * table->line_range;
 		return true;
 	}
 	switch (opcode) {
@@ -93,7 +109,7 @@ static inline bool run_operation(struct pp_line_table *table, unsigned opcode)
 		row->is_statement = !row->is_statement;
 		break;
 	case DW_LNS_const_add_pc:
-		advance(table, (UINT8_MAX - table->opcode_base) / table->line_range);
+		advance(table, divide(table, UINT8_MAX - table->opcode_base));
 		break;
 	case DW_LNS_fixed_advance_pc:
 		row->address += pp_read_uint(program, 2);

@@ -15,7 +15,7 @@ struct pp_line_table {
 	struct pp_reader names;	     /* the lists of directories and files */
 	struct pp_reader program;
 	struct pp_line_row first_row, row;
-	unsigned instruction_size, line_range, opcode_base;
+	unsigned instruction_size, line_range, per_line_range, opcode_base;
 	int line_base;
 	const uint8_t *operand_counts; /* from opcode 1 */
 };

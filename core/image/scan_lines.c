@@ -186,8 +186,8 @@ static void scan_fini(struct scan *scan)
 	free(scan->found);
 }
 
-bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows,
-		   unsigned threads, struct pp_addresses *out)
+bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, unsigned threads,
+		   struct pp_addresses *out)
 {
 	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .rows = rows };
 	const char *slash = strrchr(rows->file, '/');

@@ -207,7 +207,8 @@ static bool may_hold_name(const struct scan *scan, const struct pp_scan_unit *un
 	struct pp_bytes dies = { unit->root, unit->end - unit->root };
 
 	return !scan->filtered ||
-	       (scan->marks ? pp_unit_is_marked(unit, scan->marks) : pp_filter_finds(&scan->filter, dies)) ||
+	       (scan->marks ? pp_unit_is_marked(unit, scan->marks)
+			    : pp_filter_finds(&scan->filter, dies)) ||
 	       (str_offsets.size && pp_filter_finds(&scan->filter, str_offsets)) ||
 	       pp_abbrevs_may_link_out(unit->table);
 }
@@ -292,8 +293,8 @@ static void scan_fini(struct scan *scan)
 	free(scan->marks);
 }
 
-bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries,
-		   unsigned threads, struct pp_scan_hits *out)
+bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries, unsigned threads,
+		   struct pp_scan_hits *out)
 {
 	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .kind = queries->items[0].kind };
 
@@ -301,7 +302,8 @@ bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries,
 		return false;
 	scan.filtered = make_filter(&scan);
 	if (scan.filtered && !stops_at_first_hit(&scan)
-		    ? !pp_sweep_for_needles(file, &scan.filter, !needs_every_root(file), threads, &scan.marks)
+		    ? !pp_sweep_for_needles(file, &scan.filter, !needs_every_root(file), threads,
+					    &scan.marks)
 		    : !pp_sweep_for_units(file, threads))
 		return false;
 	return pp_run_jobs(file->units.count, threads, scan_unit, &scan) && merge_hits(&scan, out);

@@ -93,7 +93,8 @@ static bool run_job(void *context, unsigned worker, size_t index)
 	if (index) {
 		size_t start = sweep->window.start + (index - 1) * CHUNK_SIZE;
 
-		search_chunk(sweep, (struct span){ start, MIN(start + CHUNK_SIZE, sweep->window.end) });
+		search_chunk(sweep,
+			     (struct span){ start, MIN(start + CHUNK_SIZE, sweep->window.end) });
 		return true;
 	}
 	if (!pp_scan_file_list_units(sweep->file, sweep->behind.end))
@@ -123,8 +124,8 @@ bool pp_sweep_for_units(struct pp_scan_file *file, unsigned threads)
 	return file->tables || run(&(struct sweep){ .file = file }, threads);
 }
 
-bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *needles,
-			  bool release, unsigned threads, bool **marks)
+bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *needles, bool release,
+			  unsigned threads, bool **marks)
 {
 	*marks = calloc(file->info.size / BYTES_PER_MARK + 1, sizeof(**marks));
 

@@ -16,8 +16,8 @@ bool pp_sweep_for_units(struct pp_scan_file *file, unsigned threads);
  * `*marks`, to be freed, tells where the needles are. With `release`, the parts that have none are
  * unmapped on the way, which is for a caller that will not read them.
  */
-bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *needles,
-			  bool release, unsigned threads, bool **marks);
+bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *needles, bool release,
+			  unsigned threads, bool **marks);
 /* True if the unit holds a needle, and perhaps if one is near. */
 bool pp_unit_is_marked(const struct pp_scan_unit *unit, const bool *marks);
 

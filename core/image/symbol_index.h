@@ -1,6 +1,6 @@
 /*
- * An image's symbol tables, and what speeds up searches in them. A pass over a kernel's raw table
- * costs far less than indexing it, so each index is built only once several searches have come.
+ * An image's symbol tables, and the indexes of them, each built on first use. A search by address
+ * costs far less than sorting a kernel's symbols, so they are sorted only once several have come.
  */
 #ifndef PP_SYMBOL_INDEX_H
 #define PP_SYMBOL_INDEX_H
@@ -23,12 +23,11 @@ struct pp_symbol_index {
 	struct pp_symbol_table tables[PP_MAX_SYMBOL_TABLES];
 	size_t table_count, id_count;
 
-	unsigned name_searches, address_searches;
+	unsigned address_searches;
 	/* Chains of ids, plus one, by the hash of their names' stems. */
 	uint32_t *buckets, *chains;
 	size_t bucket_mask;
 	struct pp_symbol_ids mangled;
-	bool mangled_listed;
 	/* By address. `reach` has the furthest end of each block of them and those before it. */
 	struct pp_symbol_extent *extents;
 	uint64_t *reach;

@@ -95,6 +95,24 @@ uint64_t pp_symbol_table_code_address(const struct pp_symbol_table *table, size_
 	return decoded.address;
 }
 
+size_t pp_symbol_table_next_near(const struct pp_symbol_table *table, size_t from, uint64_t address)
+{
+	const struct pp_elf_table *raw = &table->elf.table;
+
+	/* In the other tables, an entry's value is its address. */
+	if (table->decoded || raw->file->header.e_type == ET_REL ||
+	    table->image->info.arch->decode_symbol)
+		return from;
+	for (; from < table->count; from++) {
+		const uint8_t *entry = pp_elf_entry(raw, from);
+
+		if (address - PP_ELF_FIELD(raw->file, entry, Sym, st_value) <
+		    PP_ELF_FIELD(raw->file, entry, Sym, st_size))
+			break;
+	}
+	return from;
+}
+
 static bool is_in_memory(const struct pp_image *image, const struct pp_elf_symbol *entry)
 {
 	if (entry->type == STT_SECTION || entry->type == STT_FILE)

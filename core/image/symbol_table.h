@@ -36,6 +36,10 @@ bool pp_symbol_decode(struct pp_image *image, const struct pp_raw_symbol *raw,
 		      struct pp_decoded_symbol *out);
 uint64_t pp_symbol_table_code_address(const struct pp_symbol_table *table, size_t index);
 
+/* The first index from `from` on whose symbol may hold `address`, or else the count. */
+size_t pp_symbol_table_next_near(const struct pp_symbol_table *table, size_t from,
+				 uint64_t address);
+
 /* The decoded address and size, without a look at the name where that can be avoided. */
 static inline __attribute__((always_inline)) bool
 pp_symbol_table_extent(const struct pp_symbol_table *table, size_t index, uint64_t *address,

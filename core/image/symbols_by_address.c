@@ -1,12 +1,11 @@
 #include <sys/param.h>
 
+#include "base/sort.h"
 #include "image/symbol_index.h"
 
 enum {
 	SEARCHES_BEFORE_SORTING = 8,
 	REACH_BLOCK = 16,
-	RADIX_BITS = 11,
-	RADIX = 1 << RADIX_BITS,
 };
 
 /* Code, then the innermost, then the best-known name: "free", not "cfree" or "__libc_free". */
@@ -40,7 +39,8 @@ static int scan_for_holders(struct pp_symbol_index *index, uint64_t address, str
 		struct pp_symbol_table *table = &index->tables[t];
 		uint64_t start, size;
 
-		for (size_t i = 0; i < table->count; i++)
+		for (size_t i = 0;
+		     (i = pp_symbol_table_next_near(table, i, address)) < table->count; i++)
 			if (pp_symbol_table_extent(table, i, &start, &size) &&
 			    address - start < size && pp_symbol_table_decode(table, i, out, err))
 				return -1;
@@ -48,41 +48,15 @@ static int scan_for_holders(struct pp_symbol_index *index, uint64_t address, str
 	return 0;
 }
 
-/* A radix sort, since qsort on a kernel's symbols takes as long as the rest of a request. */
-static void sort_extents(struct pp_symbol_extent **extents, struct pp_symbol_extent **spare,
-			 size_t count)
-{
-	uint64_t varying = 0;
-
-	for (size_t i = 1; i < count; i++)
-		varying |= (*extents)[i].address ^ (*extents)[0].address;
-	for (unsigned shift = 0; shift < 64; shift += RADIX_BITS) {
-		struct pp_symbol_extent *from = *extents, *to = *spare;
-		uint32_t starts[RADIX + 1] = { 0 };
-
-		if ((varying >> shift) % RADIX == 0)
-			continue;
-		for (size_t i = 0; i < count; i++)
-			starts[(from[i].address >> shift) % RADIX + 1]++;
-		for (size_t digit = 1; digit < RADIX; digit++)
-			starts[digit] += starts[digit - 1];
-		for (size_t i = 0; i < count; i++)
-			to[starts[(from[i].address >> shift) % RADIX]++] = from[i];
-		*extents = to;
-		*spare = from;
-	}
-}
-
 static int index_addresses(struct pp_symbol_index *index, struct pp_error *err)
 {
 	PP_AUTO_FREE struct pp_symbol_extent *extents =
 		calloc(index->id_count + 1, sizeof(*extents));
-	PP_AUTO_FREE struct pp_symbol_extent *spare = calloc(index->id_count + 1, sizeof(*spare));
 	PP_AUTO_FREE uint64_t *reach = calloc(index->id_count / REACH_BLOCK + 1, sizeof(*reach));
 	uint64_t address, size, furthest = 0;
 	size_t count = 0, id = 0;
 
-	if (!extents || !spare || !reach)
+	if (!extents || !reach)
 		return pp_fail_no_memory(err);
 	for (size_t t = 0; t < index->table_count; t++)
 		for (size_t i = 0; i < index->tables[t].count; i++, id++)
@@ -90,7 +64,8 @@ static int index_addresses(struct pp_symbol_index *index, struct pp_error *err)
 				extents[count++] =
 					(struct pp_symbol_extent){ address, MIN(size, UINT32_MAX),
 								   id };
-	sort_extents(&extents, &spare, count);
+	if (pp_sort_by_key(extents, count, err))
+		return -1;
 	for (size_t i = 0; i < count; i++) {
 		furthest = MAX(furthest, extents[i].address + extents[i].size);
 		reach[i / REACH_BLOCK] = furthest;

@@ -1,9 +1,16 @@
+#include <sys/param.h>
+
 #include "image/names.h"
 #include "image/symbol_index.h"
+#include "image/threads.h"
 
 enum {
-	SEARCHES_BEFORE_HASHING = 1,
 	LONGEST_KEYWORD = 128,
+	NAMES_PER_JOB = 8192,
+	/* Names do not lie in the order of their entries. */
+	PREFETCH_AHEAD = 16,
+	/* The bit of a name's hash that says whether it is mangled. */
+	MANGLED = 1,
 };
 
 /* A name's stem is what its versions, clones and parts share. */
@@ -25,37 +32,81 @@ static bool stems_equal(const char *a, const char *b)
 	return ends_stem(*b);
 }
 
-static uint32_t stem_hash(const char *name)
+static uint64_t mix(uint64_t hash, uint64_t word)
 {
-	uint32_t hash = 0;
-
-	for (name = stem_start(name); !ends_stem(*name); name++)
-		hash = hash * 33 + (uint8_t)*name;
-	return hash;
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 32;
 }
 
-static int hash_names(struct pp_symbol_index *index, struct pp_error *err)
+static uint32_t stem_hash(const char *name)
+{
+	const char *stem = stem_start(name);
+	size_t length = strcspn(stem, ".@");
+	uint64_t hash = length, word = 0;
+
+	/* A word at a time, of which the last may overlap the one before. */
+	for (size_t at = 0; at + sizeof(word) < length; at += sizeof(word)) {
+		memcpy(&word, stem + at, sizeof(word));
+		hash = mix(hash, word);
+	}
+	if (length >= sizeof(word))
+		memcpy(&word, stem + length - sizeof(word), sizeof(word));
+	else
+		for (size_t at = 0; at < length; at++)
+			word = word << 8 | (uint8_t)stem[at];
+	return mix(mix(hash, word), 0);
+}
+
+static uint32_t *bucket_of(const struct pp_symbol_index *index, uint32_t hash)
+{
+	return &index->buckets[hash >> 1 & index->bucket_mask];
+}
+
+/* Leaves each name's hash where its link will be. */
+static bool hash_some_names(void *context, unsigned worker, size_t job)
+{
+	struct pp_symbol_index *index = context;
+	size_t end = MIN((job + 1) * NAMES_PER_JOB, index->id_count);
+
+	(void)worker;
+	for (size_t id = job * NAMES_PER_JOB; id < end; id++) {
+		const char *name = pp_symbol_index_name(index, id);
+
+		if (id + PREFETCH_AHEAD < end)
+			__builtin_prefetch(pp_symbol_index_name(index, id + PREFETCH_AHEAD));
+		index->chains[id] = (stem_hash(name) & ~MANGLED) |
+				    (pp_is_mangled(stem_start(name)) ? MANGLED : 0);
+	}
+	return true;
+}
+
+static int index_names(struct pp_symbol_index *index, struct pp_error *err)
 {
 	size_t size = 1;
 
-	while (size < index->id_count / 2)
+	if (index->buckets)
+		return 0;
+	while (size < index->id_count / 4)
 		size *= 2;
-
-	PP_AUTO_FREE uint32_t *buckets = calloc(size, sizeof(*buckets));
-	PP_AUTO_FREE uint32_t *chains = calloc(index->id_count + 1, sizeof(*chains));
-
-	if (!buckets || !chains)
+	if (!index->chains &&
+	    !(index->chains = calloc(index->id_count + 1, sizeof(*index->chains))))
 		return pp_fail_no_memory(err);
+	pp_run_jobs(howmany(index->id_count, NAMES_PER_JOB),
+		    pp_threads_for(index->id_count * sizeof(struct pp_symbol)), hash_some_names,
+		    index);
+	index->mangled.count = 0;
+	for (size_t id = 0; id < index->id_count; id++)
+		if (index->chains[id] & MANGLED && pp_vec_push(&index->mangled, id, err))
+			return -1;
+	if (!(index->buckets = calloc(size, sizeof(*index->buckets))))
+		return pp_fail_no_memory(err);
+	index->bucket_mask = size - 1;
 	for (size_t id = index->id_count; id--;) {
-		uint32_t *bucket =
-			&buckets[stem_hash(pp_symbol_index_name(index, id)) & (size - 1)];
+		uint32_t *bucket = bucket_of(index, index->chains[id]);
 
-		chains[id] = *bucket;
+		index->chains[id] = *bucket;
 		*bucket = id + 1;
 	}
-	index->bucket_mask = size - 1;
-	index->buckets = PP_TAKE(buckets);
-	index->chains = PP_TAKE(chains);
 	return 0;
 }
 
@@ -66,17 +117,15 @@ static inline int find_where(struct pp_symbol_index *index,
 	for (size_t t = 0; t < index->table_count; t++) {
 		struct pp_symbol_table *table = &index->tables[t];
 
-		for (size_t i = 0; i < table->count; i++)
+		for (size_t i = 0; i < table->count; i++) {
+			if (i + PREFETCH_AHEAD < table->count)
+				__builtin_prefetch(pp_symbol_table_name(table, i + PREFETCH_AHEAD));
 			if (wanted(pp_symbol_table_name(table, i), context) &&
 			    pp_symbol_table_decode(table, i, out, err))
 				return -1;
+		}
 	}
 	return 0;
-}
-
-static bool has_stem(const char *name, const void *wanted)
-{
-	return stems_equal(wanted, name);
 }
 
 static bool holds_keyword(const char *name, const void *keyword)
@@ -87,12 +136,9 @@ static bool holds_keyword(const char *name, const void *keyword)
 static int find_by_stem(struct pp_symbol_index *index, const char *name, struct pp_symbols *out,
 			struct pp_error *err)
 {
-	if (!index->buckets && ++index->name_searches > SEARCHES_BEFORE_HASHING &&
-	    hash_names(index, err))
+	if (index_names(index, err))
 		return -1;
-	if (!index->buckets)
-		return find_where(index, has_stem, name, out, err);
-	for (uint32_t link = index->buckets[stem_hash(name) & index->bucket_mask]; link;
+	for (uint32_t link = *bucket_of(index, stem_hash(name)); link;
 	     link = index->chains[link - 1])
 		if (stems_equal(name, pp_symbol_index_name(index, link - 1)) &&
 		    pp_symbol_index_decode(index, link - 1, out, err))
@@ -136,19 +182,6 @@ int pp_image_symbols_where(struct pp_image *image, bool (*wanted)(const char *, 
 	return 0;
 }
 
-static int list_mangled(struct pp_symbol_index *index, struct pp_error *err)
-{
-	if (index->mangled_listed)
-		return 0;
-	index->mangled.count = 0;
-	for (size_t id = 0; id < index->id_count; id++)
-		if (pp_is_mangled(stem_start(pp_symbol_index_name(index, id))) &&
-		    pp_vec_push(&index->mangled, id, err))
-			return -1;
-	index->mangled_listed = true;
-	return 0;
-}
-
 /* Appends at least the symbols that `pattern` picks, and few others. */
 static int find_candidates(struct pp_symbol_index *index, const char *pattern,
 			   struct pp_symbols *out, struct pp_error *err)
@@ -164,8 +197,6 @@ static int find_candidates(struct pp_symbol_index *index, const char *pattern,
 		return -1;
 	if (pp_is_mangled(pattern))
 		return 0;
-	if (list_mangled(index, err))
-		return -1;
 	PP_EACH(id, &index->mangled)
 		if (strstr(pp_symbol_index_name(index, *id), keyword) &&
 		    pp_symbol_index_decode(index, *id, out, err))

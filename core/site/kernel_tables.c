@@ -5,6 +5,8 @@
  */
 #include "site/kernel_tables.h"
 
+#include "base/sort.h"
+
 enum {
 	MAX_LAYOUTS = 6,
 	SAMPLED_ENTRIES = 32,
@@ -167,12 +169,16 @@ static const struct layout *choose_layout(const struct table *kind, const struct
 	return NULL;
 }
 
-static int compare_ranges(const void *a, const void *b)
+/* Of those that start together, the last is made to reach furthest. */
+static int sort_ranges(struct pp_code_ranges *ranges, struct pp_error *err)
 {
-	const struct pp_code_range *left = a, *right = b;
-
-	return left->start != right->start ? PP_COMPARE(left->start, right->start)
-					   : PP_COMPARE(left->end, right->end);
+	if (pp_sort_by_key(ranges->items, ranges->count, err))
+		return -1;
+	PP_EACH(range, ranges)
+		if (range > ranges->items && range[-1].start == range->start &&
+		    range[-1].end > range->end)
+			range->end = range[-1].end;
+	return 0;
 }
 
 int pp_kernel_table_read(struct pp_image *image, enum pp_kernel_table table,
@@ -190,7 +196,6 @@ int pp_kernel_table_read(struct pp_image *image, enum pp_kernel_table table,
 
 	const struct layout *layout = choose_layout(kind, &contents);
 	size_t size = layout ? entry_size(&contents, layout) : 0;
-	bool sorted = true;
 
 	for (size_t offset = 0; size && offset + size <= contents.bytes.size; offset += size) {
 		uint64_t start = entry_at(&contents, layout, offset);
@@ -205,14 +210,10 @@ int pp_kernel_table_read(struct pp_image *image, enum pp_kernel_table table,
 
 		if (layout->length_at)
 			range.end = start + read_field(&contents, offset + layout->length_at, 1);
-		if (out->count && compare_ranges(&out->items[out->count - 1], &range) > 0)
-			sorted = false;
 		if (pp_vec_push(out, range, err))
 			return -1;
 	}
-	if (!sorted)
-		pp_vec_sort(out, compare_ranges);
-	return 0;
+	return sort_ranges(out, err);
 }
 
 const struct pp_code_range *pp_code_range_below(const struct pp_code_ranges *ranges, uint64_t limit)

@@ -69,6 +69,7 @@ struct misspelling {
 	/* One slip leaves a half of the last component whole, also within a mangled name. */
 	const char *first_half, *second_half;
 	size_t first_half_length;
+	uint32_t letters;
 };
 
 static bool may_be_meant(const char *name, const void *context)
@@ -80,7 +81,8 @@ static bool may_be_meant(const char *name, const void *context)
 		return memmem(name, length, typed->first_half, typed->first_half_length) ||
 		       strstr(name, typed->second_half);
 	return length <= typed->length + MAX_LENGTH_DIFFERENCE &&
-	       typed->length <= length + MAX_LENGTH_DIFFERENCE;
+	       typed->length <= length + MAX_LENGTH_DIFFERENCE &&
+	       !pp_lacks_letters(name, typed->letters);
 }
 
 /* The last `count` components of a qualified name. */
@@ -97,7 +99,7 @@ static int append_near_matches(struct pp_image *image, const char *wanted, struc
 {
 	const char *last = last_components(wanted, 1);
 	const struct misspelling typed = { strlen(wanted), last, last + strlen(last) / 2,
-					   strlen(last) / 2 };
+					   strlen(last) / 2, pp_letters_of(wanted) };
 	PP_CLEANUP(pp_arena_fini) struct pp_arena names = { 0 };
 	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
 	struct pp_suggestions near = { .wanted = wanted };
