@@ -171,9 +171,8 @@ static bool may_link_out_by(struct pp_bytes table, uint8_t attribute)
 {
 	const uint8_t *last = table.data + table.size - 1;
 
-	/* After two zeros, which end an abbreviation, the byte is the next one's code. */
 	for (const uint8_t *at = table.data; (at = memchr(at, attribute, last - at)); at++)
-		if (may_leave_unit(at[1]) && at - table.data >= 2 && (at[-1] || at[-2]))
+		if (may_leave_unit(at[1]) && !pp_starts_abbrev(table, at))
 			return true;
 	return false;
 }

@@ -66,6 +66,12 @@ void pp_abbrevs_free(struct pp_abbrevs *abbrevs);
 /* False if no DIE that uses the table takes its name from another unit. Compiles nothing. */
 bool pp_abbrevs_may_link_out(const struct pp_abbrev_table *table);
 
+/* For a byte that is not zero: only the two zeros that end an abbreviation come before a code. */
+static inline bool pp_starts_abbrev(struct pp_bytes table, const uint8_t *at)
+{
+	return at == table.data || (at - table.data >= 2 && !at[-1] && !at[-2]);
+}
+
 /* An attribute and its form; both are 0 after an abbreviation's last. */
 struct pp_attribute_spec {
 	uint64_t name, form, implicit;

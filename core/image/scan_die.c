@@ -4,18 +4,17 @@
 static struct pp_reader seek_abbrev(const struct pp_open_unit *open, uint64_t wanted)
 {
 	struct pp_bytes bytes = open->unit->table->bytes;
-	struct pp_reader table = pp_reader_of(bytes, false);
+	uint8_t first_byte = wanted < 0x80 ? wanted : (wanted & 0x7f) | 0x80;
 
 	if (open->abbrevs && wanted - 1 < open->abbrevs->by_code.count)
 		return pp_reader_from(bytes, open->abbrevs->by_code.items[wanted - 1].offset,
 				      false);
-	for (uint64_t code; (code = pp_read_short_uleb(&table));) {
-		if (code == wanted)
+	for (const uint8_t *at = bytes.data;
+	     wanted && (at = memchr(at, first_byte, bytes.data + bytes.size - at)); at++) {
+		struct pp_reader table = pp_reader_from(bytes, at - bytes.data, false);
+
+		if (pp_starts_abbrev(bytes, at) && pp_read_uleb(&table) == wanted)
 			return table;
-		pp_read_short_uleb(&table);
-		pp_read_bytes(&table, 1);
-		while (pp_read_attribute_spec(&table).name)
-			;
 	}
 	return pp_reader_from(bytes, bytes.size, false);
 }

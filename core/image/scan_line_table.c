@@ -121,11 +121,17 @@ static inline bool run_operation(struct pp_line_table *table, unsigned opcode)
 	return false;
 }
 
-bool pp_line_table_next(struct pp_line_table *table, uint32_t first_line, uint32_t last_line)
+__attribute__((flatten)) bool pp_line_table_next(struct pp_line_table *table, uint32_t first_line,
+						 uint32_t last_line)
 {
-	while (pp_reader_left(&table->program))
-		if (run_operation(table, *table->program.at++) && table->row.line >= first_line &&
-		    table->row.line <= last_line)
-			return true;
-	return false;
+	/* A copy, which can stay in registers. */
+	struct pp_line_table running = *table;
+	bool found = false;
+
+	while (!found && pp_reader_left(&running.program))
+		found = run_operation(&running, *running.program.at++) &&
+			running.row.line - first_line <= last_line - first_line;
+	table->program = running.program;
+	table->row = running.row;
+	return found && first_line <= last_line;
 }

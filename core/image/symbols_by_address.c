@@ -4,7 +4,7 @@
 #include "image/symbol_index.h"
 
 enum {
-	SEARCHES_BEFORE_SORTING = 8,
+	SEARCHES_BEFORE_SORTING = 4,
 	REACH_BLOCK = 16,
 };
 
