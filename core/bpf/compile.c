@@ -1,13 +1,10 @@
 #include "bpf/compile.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "base/process.h"
 
 /* Distributions may install only clang-N. Older ones than this cannot describe maps in BTF. */
 enum {
@@ -142,61 +139,31 @@ static void build_back_end(struct command *command, const struct pp_bpf_compilat
 	add_words(command, "", "-c -Wno-override-module -Wno-unused-command-line-argument -xir -");
 }
 
-/* Returns an errno value. */
-static int spawn_clang(const char *chosen, struct command *command,
-		       const posix_spawn_file_actions_t *actions, pid_t *pid)
+static int run_clang(const char *chosen, struct command *command, int input,
+		     struct pp_process *process, struct pp_error *err)
 {
-	char versioned[sizeof("clang-2147483647")];
+	if (command->failed || pp_vec_push(&command->words, NULL, err))
+		return pp_fail_no_memory(err);
+
 	const char **words = command->words.items;
-	int status;
 
 	words[0] = chosen ? chosen : "clang";
-	status = posix_spawnp(pid, words[0], actions, NULL, (char **)words, environ);
-	for (int version = NEWEST_CLANG; !chosen && status == ENOENT && version >= OLDEST_CLANG;
-	     version--) {
-		snprintf(versioned, sizeof(versioned), "clang-%d", version);
-		words[0] = versioned;
-		status = posix_spawnp(pid, words[0], actions, NULL, (char **)words, environ);
+	if (pp_process_run(words, input, process, err))
+		return -1;
+	for (int version = NEWEST_CLANG; !chosen && process->start_errno == ENOENT; version--) {
+		if (version < OLDEST_CLANG)
+			return pp_fail(err, PP_MISSING_TOOL,
+				       "clang is not in PATH; install it, or name it with --clang");
+		words[0] = pp_arena_printf(&command->arena, "clang-%d", version);
+		if (!words[0])
+			return pp_fail_no_memory(err);
+		if (pp_process_run(words, input, process, err))
+			return -1;
 	}
-	words[0] = NULL;
-	return status;
-}
-
-/* `files` become its standard input, output and error. */
-static int run_clang(const char *clang, struct command *command, const int files[3],
-		     int *wait_status, struct pp_error *err)
-{
-	posix_spawn_file_actions_t actions;
-	int status = 0;
-	pid_t pid;
-
-	if (command->failed || pp_vec_push(&command->words, NULL, err) ||
-	    posix_spawn_file_actions_init(&actions))
-		return pp_fail_no_memory(err);
-	for (int i = STDIN_FILENO; !status && i <= STDERR_FILENO; i++)
-		status = posix_spawn_file_actions_adddup2(&actions, files[i], i);
-	if (!status)
-		status = spawn_clang(clang, command, &actions, &pid);
-	posix_spawn_file_actions_destroy(&actions);
-	if (status == ENOENT && !clang)
-		return pp_fail(err, PP_MISSING_TOOL,
-			       "clang is not in PATH; install it, or name it with --clang");
-	if (status)
-		return pp_fail(err, PP_MISSING_TOOL, "cannot run %s as clang: %s",
-			       clang ? clang : "clang", strerror(status));
-	while (waitpid(pid, wait_status, 0) < 0)
-		if (errno != EINTR)
-			return pp_fail_errno(err, "cannot wait for clang");
+	if (process->start_errno)
+		return pp_fail(err, PP_MISSING_TOOL, "cannot run %s as clang: %s", words[0],
+			       strerror(process->start_errno));
 	return 0;
-}
-
-static void append_contents(int fd, struct pp_text *out)
-{
-	char chunk[4096];
-	ssize_t size;
-
-	for (off_t at = 0; (size = pread(fd, chunk, sizeof(chunk), at)) > 0; at += size)
-		pp_text_add(out, "%.*s", (int)size, chunk);
 }
 
 static int explain_failure(const struct pp_bpf_compilation *compilation, const char *diagnostics,
@@ -220,70 +187,57 @@ static int explain_failure(const struct pp_bpf_compilation *compilation, const c
 		       compilation->source, (int)(end - header), header, advice);
 }
 
-static void close_pointee(const int *fd)
-{
-	if (*fd >= 0)
-		close(*fd);
-}
-
-/* Gives a file with the step's output, which the caller closes even after a failure. */
 static int run_step(const struct pp_bpf_compilation *compilation,
 		    void (*build)(struct command *, const struct pp_bpf_compilation *), int input,
-		    int *output, struct pp_text *diagnostics, struct pp_error *err)
+		    struct pp_process *step, struct pp_text *diagnostics, struct pp_error *err)
 {
 	PP_CLEANUP(command_fini) struct command command = { 0 };
-	PP_CLEANUP(close_pointee) int messages = memfd_create("messages", MFD_CLOEXEC);
-	size_t start = diagnostics->length;
-	int status;
 
-	*output = memfd_create("output", MFD_CLOEXEC);
-	if (*output < 0 || messages < 0)
-		return pp_fail_errno(err, "cannot make a file for clang's output");
 	build(&command, compilation);
-	if (run_clang(compilation->clang, &command, (int[]){ input, *output, messages }, &status,
-		      err))
+	if (run_clang(compilation->clang, &command, input, step, err))
 		return -1;
-	append_contents(messages, diagnostics);
+	pp_text_add(diagnostics, "%s", step->errors);
 	if (pp_text_check(diagnostics, err))
 		return -1;
-	if (WIFSIGNALED(status))
-		return pp_fail(err, PP_IO, "clang was ended by signal %d", WTERMSIG(status));
-	if (WEXITSTATUS(status))
-		return explain_failure(compilation, pp_text_chars(diagnostics) + start, err);
-	return 0;
+	if (WIFSIGNALED(step->status))
+		return pp_fail(err, PP_IO, "clang was ended by signal %d", WTERMSIG(step->status));
+	return WEXITSTATUS(step->status) ? explain_failure(compilation, step->errors, err) : 0;
 }
 
 /* Comments out what the headers had for the architecture's assembler outside any function. */
-static int drop_module_assembly(int fd, struct pp_error *err)
+static int drop_module_assembly(const struct pp_process *front_end, struct pp_error *err)
 {
-	PP_AUTO_TEXT struct pp_text code = { 0 };
+	PP_AUTO_FREE char *code = NULL;
 
-	append_contents(fd, &code);
-	if (pp_text_check(&code, err))
+	if (pp_process_output(front_end, &code, err))
 		return -1;
-	for (const char *at = pp_text_chars(&code); (at = strstr(at, "\nmodule asm "));)
-		if (pwrite(fd, ";", 1, ++at - code.chars) != 1)
+	for (const char *at = code; (at = strstr(at, "\nmodule asm "));)
+		if (pwrite(front_end->output, ";", 1, ++at - code) != 1)
 			return pp_fail_errno(err, "cannot change clang's output");
-	return lseek(fd, 0, SEEK_SET) ? pp_fail_errno(err, "cannot rewind clang's output") : 0;
+	if (lseek(front_end->output, 0, SEEK_SET))
+		return pp_fail_errno(err, "cannot rewind clang's output");
+	return 0;
 }
 
 int pp_bpf_compile(const struct pp_bpf_compilation *compilation, struct pp_bpf_object *out,
 		   struct pp_text *diagnostics, struct pp_error *err)
 {
-	PP_CLEANUP(close_pointee) int code = -1;
-	PP_CLEANUP(close_pointee) int object = -1;
+	PP_CLEANUP(pp_process_fini) struct pp_process front_end = PP_NO_PROCESS;
+	PP_CLEANUP(pp_process_fini) struct pp_process last = PP_NO_PROCESS;
 
 	if (access(compilation->source, R_OK))
 		return pp_fail_errno(err, "cannot read %s", compilation->source);
 	if (!compilation->kbuild) {
-		if (run_step(compilation, build_plain, STDIN_FILENO, &object, diagnostics, err))
+		if (run_step(compilation, build_plain, STDIN_FILENO, &last, diagnostics, err))
 			return -1;
-	} else if (run_step(compilation, build_front_end, STDIN_FILENO, &code, diagnostics, err) ||
-		   drop_module_assembly(code, err) ||
-		   run_step(compilation, build_back_end, code, &object, diagnostics, err)) {
+	} else if (run_step(compilation, build_front_end, STDIN_FILENO, &front_end, diagnostics,
+			    err) ||
+		   drop_module_assembly(&front_end, err) ||
+		   run_step(compilation, build_back_end, front_end.output, &last, diagnostics,
+			    err)) {
 		return -1;
 	}
-	if (pp_bpf_object_read(object, compilation->source, out, err))
+	if (pp_bpf_object_read(last.output, compilation->source, out, err))
 		return pp_fail(err, err->reason, "clang made no BPF object of %s",
 			       compilation->source);
 	return 0;

@@ -1,8 +1,7 @@
 /* The annotated functions as one page, with no script and nothing to fetch. */
-#include <unistd.h>
-
 #include "base/path.h"
 #include "cli/annotate_view.h"
+#include "cli/output_file.h"
 
 static const char page_head[] =
 	"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -146,9 +145,5 @@ int pp_cli_write_html(struct pp_cli_session *session, const char *source_dir, co
 	failed = ferror(stream);
 	if (fclose(stream) || failed)
 		return pp_fail_no_memory(err);
-	stream = fopen(path, "we");
-	if (!stream)
-		return pp_fail_errno(err, "cannot write '%s'", path);
-	failed = fwrite(page, 1, size, stream) != size;
-	return fclose(stream) || failed ? pp_fail_errno(err, "cannot write '%s'", path) : 0;
+	return pp_cli_save(path, page, size, err);
 }

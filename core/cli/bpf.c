@@ -107,15 +107,6 @@ static unsigned actions_that_take(int option)
 	}
 }
 
-static const char *name_of(int option)
-{
-	const struct option *known = names;
-
-	while (known->val != option)
-		known++;
-	return known->name;
-}
-
 static int take(struct pp_bpf_options *options, int option, const char *value, struct pp_error *err)
 {
 	struct pp_probe_options *probe = &options->probe;
@@ -180,7 +171,7 @@ static int run(const struct subcommand *subcommand, int argc, char **argv,
 		}
 		if (!(actions_that_take(option) & subcommand->action))
 			return pp_fail(err, PP_USAGE, "'bpf %s' does not take --%s",
-				       subcommand->name, name_of(option));
+				       subcommand->name, pp_cli_long_name(names, option));
 		if (take(options, option, reader.value, err))
 			return -1;
 	}

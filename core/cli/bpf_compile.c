@@ -1,12 +1,13 @@
 /* `bpf compile`, and the object that the other subcommands start from. */
 #include <fcntl.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "bpf/compile.h"
 #include "cli/bpf.h"
+#include "cli/output_file.h"
 #include "cli/print.h"
 #include "image/live.h"
 
@@ -123,32 +124,6 @@ int pp_cli_bpf_object(const struct pp_bpf_options *options, bool may_compile,
 	return status;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
-
-static int write_object(const char *path, struct pp_bytes bytes, struct pp_error *err)
-{
-	bool to_stdout = !strcmp(path, "-");
-	FILE *file = to_stdout ? stdout : fopen(path, "we");
-	struct stat status;
-	bool written;
-
-	if (!file)
-		return pp_fail_errno(err, "cannot write %s", path);
-	written = fwrite(bytes.data, 1, bytes.size, file) == bytes.size;
-	if (to_stdout || (!fclose(file) && written))
-		return 0;
-	pp_error_set_errno(err, "cannot write %s", path);
-	if (!lstat(path, &status) && S_ISREG(status.st_mode))
-		unlink(path);
-	return -1;
-}
-
 int pp_cli_bpf_compile(struct pp_bpf_options *options, struct pp_error *err)
 {
 	PP_CLEANUP(pp_bpf_object_fini) struct pp_bpf_object object = { 0 };
@@ -161,9 +136,12 @@ int pp_cli_bpf_compile(struct pp_bpf_options *options, struct pp_error *err)
 					 name);
 	if (!output)
 		return pp_fail_no_memory(err);
-	if (is_same_file(source, output))
+	if (pp_is_same_file(source, output))
 		return pp_fail(err, PP_USAGE, "the object would overwrite its source, %s", source);
 	if (compile(options, &object, err))
 		return -1;
-	return write_object(output, object.bytes, err);
+	if (strcmp(output, "-") != 0)
+		return pp_cli_save(output, object.bytes.data, object.bytes.size, err);
+	fwrite(object.bytes.data, 1, object.bytes.size, stdout);
+	return 0;
 }

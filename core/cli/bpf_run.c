@@ -161,7 +161,6 @@ static int start(struct run *run, char **command, struct pp_error *err)
 
 	sigemptyset(&watched);
 	sigaddset(&watched, SIGCHLD);
-	signal(SIGCHLD, SIG_DFL);
 	for (size_t i = 0; i < PP_COUNT(endings); i++) {
 		struct sigaction action;
 

@@ -70,6 +70,13 @@ const char *pp_cli_optional_value(struct pp_cli_options *options)
 	return options->value;
 }
 
+const char *pp_cli_long_name(const struct option *names, int option)
+{
+	while (names->name && names->val != option)
+		names++;
+	return names->name;
+}
+
 bool pp_cli_wants_json(int argc, char **argv)
 {
 	for (int i = 1; i < argc && strcmp(argv[i], "--"); i++)

@@ -38,4 +38,7 @@ bool pp_cli_wants_json(int argc, char **argv);
 int pp_cli_number(const char *option, const char *text, uint64_t least, uint64_t most,
 		  uint64_t *out, struct pp_error *err);
 
+/* Without its dashes; NULL if `names` lacks the option. */
+const char *pp_cli_long_name(const struct option *names, int option);
+
 #endif

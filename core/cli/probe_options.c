@@ -119,20 +119,12 @@ struct parse {
 	struct pp_error *err;
 };
 
-static const char *long_name(int letter)
-{
-	const struct option *option = names;
-
-	while (option->val != letter)
-		option++;
-	return option->name;
-}
-
 static int set_action(struct parse *p, enum pp_probe_action action)
 {
 	if (p->out->action && p->out->action != action)
-		return pp_fail(p->err, PP_USAGE, "--%s cannot be used with --%s", long_name(action),
-			       long_name(p->out->action));
+		return pp_fail(p->err, PP_USAGE, "--%s cannot be used with --%s",
+			       pp_cli_long_name(names, action),
+			       pp_cli_long_name(names, p->out->action));
 	p->out->action = action;
 	return 0;
 }
@@ -263,7 +255,7 @@ static int take_words(struct parse *p)
 	if (p->out->action && p->out->action != PP_ACTION_ADD)
 		return pp_fail(p->err, PP_USAGE,
 			       "unexpected '%s' with --%s; put quotes around a value with spaces",
-			       p->words.items[first], long_name(p->out->action));
+			       p->words.items[first], pp_cli_long_name(names, p->out->action));
 	for (size_t i = first; i < p->words.count; i++)
 		if (join(p, &spec, ' ', p->words.items[i]))
 			return -1;

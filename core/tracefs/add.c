@@ -42,7 +42,6 @@ static int add_line(struct addition *addition, const struct pp_resolution *resol
 
 	if (pp_render_definition(resolution, event, probe, *path, &line, err)) {
 		pp_text_fini(&line);
-		line = (struct pp_text){ 0 };
 		if (err->reason != PP_BAD_PATH ||
 		    pp_alias_make(&addition->aliases, *path, path, err) ||
 		    pp_render_definition(resolution, event, probe, *path, &line, err))

@@ -82,12 +82,6 @@ int pp_tracefs_read(const struct pp_tracefs *tracefs, const char *name, char **o
 	return err->reason == PP_PERMISSION ? fail_permission(path.chars, err) : -1;
 }
 
-void pp_close_descriptor(const int *fd)
-{
-	if (*fd >= 0)
-		close(*fd);
-}
-
 int pp_tracefs_open_events(const struct pp_tracefs *tracefs, enum pp_probe_kind kind, int *out,
 			   struct pp_error *err)
 {

@@ -2,6 +2,7 @@
 #ifndef PP_TRACEFS_FILES_H
 #define PP_TRACEFS_FILES_H
 
+#include "base/descriptor.h"
 #include "tracefs/tracefs.h"
 
 const char *pp_events_file_name(enum pp_probe_kind kind);
@@ -9,10 +10,6 @@ const char *pp_events_file_name(enum pp_probe_kind kind);
 /* The contents, to be freed; NULL if there is no such file. */
 int pp_tracefs_read(const struct pp_tracefs *tracefs, const char *name, char **out,
 		    struct pp_error *err);
-
-#define PP_AUTO_CLOSE PP_CLEANUP(pp_close_descriptor)
-
-void pp_close_descriptor(const int *fd);
 
 /* Opens an events file to append to it. Until it is closed, other runs of this library wait. */
 int pp_tracefs_open_events(const struct pp_tracefs *tracefs, enum pp_probe_kind kind, int *out,
