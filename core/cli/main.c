@@ -1,5 +1,10 @@
 /* Picks the command. */
+#include <signal.h>
 #include <stdio.h>
+
+#ifdef PP_HAVE_LIBBPF
+#include <bpf/libbpf.h>
+#endif
 
 #include "cli/commands.h"
 #include "cli/faults.h"
@@ -69,6 +74,12 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	pp_cli_catch_faults();
+	/* A parent may leave it ignored, and then no child can be waited for. */
+	signal(SIGCHLD, SIG_DFL);
+#ifdef PP_HAVE_LIBBPF
+	/* Its complaints about a file would only repeat ours. */
+	libbpf_set_print(NULL);
+#endif
 
 	int code = dispatch(argc - 1, argv + 1);
 	struct pp_error err;

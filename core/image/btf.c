@@ -13,12 +13,9 @@ static int parse(const struct pp_arch *arch, const char *path, struct btf *base,
 	if (access(path, R_OK))
 		return pp_fail_errno(err, "cannot open %s", path);
 
-	libbpf_print_fn_t print = libbpf_set_print(NULL);
 	struct btf *btf = btf__parse_split(path, base);
-	int number = errno;
 
-	libbpf_set_print(print);
-	if (!btf && number == ENOMEM)
+	if (!btf && errno == ENOMEM)
 		return pp_fail_no_memory(err);
 	if (!btf)
 		return pp_fail(err, PP_CORRUPT,

@@ -2,7 +2,8 @@
  * probeproof: turn a probe request into kprobe or uprobe definitions for any architecture.
  *
  * Errors: a function that returns int gives 0, or -1 with *err filled. Outputs are written only
- * on success. The library never prints or exits.
+ * on success. The library never prints or exits. It reads BTF through libbpf, which may report a
+ * damaged file to the callback that your program sets with libbpf_set_print.
  *
  * Ownership: what _open, _new, _parse or pp_resolve gives is yours until the matching _close or
  * _free, which accept NULL. Every other pointer is borrowed from the handle that it came from.
