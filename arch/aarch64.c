@@ -97,6 +97,8 @@ static const struct pp_encoding refused[] = {
 	{ 0xffffff3f, 0xd503241f, NULL }, /* bti */
 	{ 0xfffff01f, 0xd503201f, "a hint instruction that it cannot step" },
 	{ 0xffffffff, 0xd69f03e0, "an exception return" },
+	/* Kernels that do not know bc.cond step it out of line, where it jumps astray. */
+	{ 0xff000010, 0x54000010, "a conditional branch with a consistency hint" },
 	{ 0xfe1ff800, 0xd61f0800, "an authenticated branch" },
 	{ 0x3f800000, 0x08000000, "an exclusive load or store" },
 	{ 0x3b200c00, 0x19000400, "a memory copy or set instruction" },

@@ -80,8 +80,11 @@ static bool step(struct pp_bytes code, uint64_t address, bool long_mode, struct 
 static const char *refused_in_kernel(const struct pp_x86_insn *insn)
 {
 	switch (legacy_opcode(insn)) {
-	case 0xcc:
-	case ESCAPED + 0x0b:
+	case 0xcc ... 0xce:
+	case 0xf1:
+	case ESCAPED + 0x0b: /* ud2, ud1, ud0 */
+	case ESCAPED + 0xb9:
+	case ESCAPED + 0xff:
 		return "a trap";
 	case 0x9a:
 	case 0xea:

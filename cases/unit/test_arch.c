@@ -1,21 +1,7 @@
 /* Registers, symbols, entries and instructions. Encodings are from each architecture's manual. */
 #include <elf.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
 
-#include "arch/arch.h"
-
-#include <cmocka.h>
-
-static const struct pp_arch *arch_named(const char *name)
-{
-	const struct pp_arch *arch = NULL;
-	struct pp_error err;
-
-	assert_int_equal(pp_arch_find(name, &arch, &err), 0);
-	return arch;
-}
+#include "unit.h"
 
 /* Each hexadecimal word is stored in the architecture's byte order, and is as wide as it is
  * written. */
@@ -225,6 +211,13 @@ static void steps_give_length_and_flow(void **state)
 		{ "x86_64", "e2 fe", PP_FLOW_JUMP, true, 0x1000 },
 		{ "x86_64", "3e ff e0", PP_FLOW_INDIRECT_JUMP, false, 0 },
 		{ "x86_64", "f3 c3", PP_FLOW_RETURN, false, 0 },
+		{ "x86_64", "c8 0010 00", NEXT },			    /* enter */
+		{ "x86_64", "66 0f 38 00 c1", NEXT },			    /* pshufb */
+		{ "x86_64", "8f ea 78 10 c0 00000104", NEXT },		    /* bextr */
+		{ "x86_64", "c7 f8 00000010", PP_FLOW_JUMP, true, 0x1016 }, /* xbegin */
+		{ "x86_64", "0f 0b", PP_FLOW_RETURN, true, 0 },
+		{ "i386", "9a 11223344 0008", PP_FLOW_CALL, false, 0 },
+		{ "i386", "ea 11223344 0008", PP_FLOW_INDIRECT_JUMP, false, 0 },
 		{ "i386", "40", NEXT },		   /* inc */
 		{ "i386", "c5 00", NEXT },	   /* lds */
 		{ "i386", "67 8b 06 1234", NEXT }, /* a 16-bit address */
@@ -235,12 +228,19 @@ static void steps_give_length_and_flow(void **state)
 		{ "arm", "fb000000", PP_FLOW_CALL, false, 0x100a },   /* blx */
 		{ "arm", "08bd8010", PP_FLOW_RETURN, true, 0 },	      /* popeq {r4, pc} */
 		{ "arm", "908ff100", PP_FLOW_INDIRECT_JUMP, true, 0 },
-		{ "ppc64le", "4d820020", PP_FLOW_RETURN, true, 0 }, /* beqlr */
-		{ "ppc64", "4200fff8", PP_FLOW_JUMP, true, 0xff8 }, /* bdnz */
-		{ "ppc64le", "04100000 e5800008", NEXT },	    /* pld */
+		{ "ppc64le", "4d820020", PP_FLOW_RETURN, true, 0 },  /* beqlr */
+		{ "ppc64", "4200fff8", PP_FLOW_JUMP, true, 0xff8 },  /* bdnz */
+		{ "ppc64le", "4c000024", PP_FLOW_RETURN, false, 0 }, /* rfid */
+		{ "ppc64le", "04100000 e5800008", NEXT },	     /* pld */
 		{ "s390x", "c0e5ffffff00", PP_FLOW_CALL, false, 0xe00 },
-		{ "s390x", "c00400000000", NEXT }, /* jgnop */
-		{ "s390x", "0dd0", NEXT },	   /* basr %r13, 0 */
+		{ "s390x", "c00400000000", NEXT },			     /* jgnop */
+		{ "s390x", "47f01000", PP_FLOW_INDIRECT_JUMP, false, 0 },    /* b 0(%r1) */
+		{ "s390x", "4de01000", PP_FLOW_CALL, false, 0 },	     /* bas */
+		{ "s390x", "a7e50008", PP_FLOW_CALL, false, 0x1010 },	     /* bras */
+		{ "s390x", "cc16ffffffff", PP_FLOW_JUMP, true, 0xffe },	     /* brcth */
+		{ "s390x", "eb2410000044", PP_FLOW_INDIRECT_JUMP, true, 0 }, /* bxhg */
+		{ "s390x", "ec23e00080e4", PP_FLOW_RETURN, true, 0 },	     /* cgrbe to 0(%r14) */
+		{ "s390x", "0dd0", NEXT },				     /* basr %r13, 0 */
 		{ "s390x", "ec280004007e", PP_FLOW_JUMP, true, 0x1008 },
 		{ "riscv64", "bffd", PP_FLOW_JUMP, false, 0xffe },
 		{ "riscv64", "2505", NEXT }, /* c.addiw, which is c.jal in 32-bit code */
@@ -282,11 +282,36 @@ static void offsets_are_checked(void **state)
 		{ "x86_64", "f3 0f 1e fa", 0, PP_OK, PP_OK },
 		{ "x86_64", "64 48 8b 04 25 00000028", 0, PP_OK, PP_OK },
 		{ "x86_64", "c5 fd 74 0f", 0, PP_OK, BAD }, /* vpcmpeqb has je's opcode */
-		{ "i386", "cd 80", 0, PP_OK, BAD },
-		{ "aarch64", "d503233f", 0, PP_OK, PP_OK }, /* paciasp */
-		{ "aarch64", "d50323bf", 0, BAD, BAD },	    /* autiasp */
-		{ "aarch64", "d53bd040", 0, PP_OK, PP_OK }, /* mrs tpidr_el0 */
-		{ "aarch64", "58000040", 0, PP_OK, BAD },   /* ldr literal */
+		{ "i386", "cd 80", 0, BAD, BAD },
+		{ "x86_64", "f1", 0, BAD, BAD },	       /* int1 */
+		{ "x86_64", "0f 0b", 0, BAD, PP_OK },	       /* ud2 */
+		{ "x86_64", "67 0f b9 40 02", 0, BAD, PP_OK }, /* ud1, as clang's checks have it */
+		{ "x86_64", "48 cf", 0, BAD, BAD },	       /* iretq */
+		{ "x86_64", "ff 28", 0, BAD, PP_OK },	       /* ljmp */
+		{ "x86_64", "0f 01 c1", 0, BAD, PP_OK },       /* vmcall */
+		{ "x86_64", "8e d0", 0, BAD, BAD },	       /* mov to %ss */
+		{ "x86_64", "f4", 0, PP_OK, BAD },	       /* hlt */
+		{ "x86_64", "3e ff e0", 0, PP_OK, BAD },       /* notrack jmp */
+		{ "x86_64", "c5 fd ef c0", 0, PP_OK, BAD },    /* vpxor has out's opcode */
+		{ "x86_64", "06", 0, BAD, BAD },	       /* push %es is gone */
+		{ "i386", "1f", 0, PP_OK, BAD },	       /* pop %ds */
+		{ "aarch64", "54000040", 0, PP_OK, PP_OK },    /* b.eq */
+		{ "aarch64", "54000050", 0, BAD, BAD },	       /* bc.eq */
+		{ "arm", "e8bdc010", 0, PP_OK, BAD },	       /* pop {r4, lr, pc} */
+		{ "arm", "e1901f9f e2811001 e1802f91", 4, BAD, BAD }, /* in ldrex, strex */
+		{ "ppc64le", "7c7f1b78", 0, PP_OK, BAD },	      /* mr r31, r3 */
+		{ "ppc64le", "7fe3fb78", 0, PP_OK, PP_OK },	      /* mr r3, r31 */
+		{ "ppc64le", "7c7f206a", 0, PP_OK, BAD },	      /* ldux r3, r31, r4 */
+		{ "ppc64le", "7c7f216a", 0, PP_OK, BAD },	      /* stdux r3, r31, r4 */
+		{ "ppc64le", "8c7f0001", 0, PP_OK, BAD },	      /* lbzu r3, 1(r31) */
+		{ "ppc64le", "9c7f0001", 0, PP_OK, BAD },	      /* stbu r3, 1(r31) */
+		{ "ppc64le", "13e32173", 0, PP_OK, BAD },	      /* maddld r31, r3, r4, r5 */
+		{ "riscv64", "00000073", 0, BAD, BAD },		      /* ecall */
+		{ "riscv64", "100527af 0785 18f5272f", 4, BAD, BAD }, /* in lr.w, sc.w */
+		{ "aarch64", "d503233f", 0, PP_OK, PP_OK },	      /* paciasp */
+		{ "aarch64", "d50323bf", 0, BAD, BAD },		      /* autiasp */
+		{ "aarch64", "d53bd040", 0, PP_OK, PP_OK },	      /* mrs tpidr_el0 */
+		{ "aarch64", "58000040", 0, PP_OK, BAD },	      /* ldr literal */
 		{ "aarch64", "885f7c01 11000421 88027c01 d65f03c0", 4, BAD, BAD },
 		{ "aarch64", "885f7c01 11000421 88027c01 d65f03c0", 12, PP_OK, PP_OK },
 		{ "aarch64", "88dffc01 11000421", 4, BAD, PP_OK }, /* after ldar */

@@ -1,12 +1,8 @@
 /* Calling conventions, from each psABI, and SDT operands, as gcc writes them. */
 #include <elf.h>
-#include <setjmp.h>
-#include <stdarg.h>
 
-#include "arch/arch.h"
 #include "base/text.h"
-
-#include <cmocka.h>
+#include "unit.h"
 
 /* A class (void, integer, float, record or other) and a size, as in "i4" and "r12". */
 static struct pp_abi_type read_type(const char **text)
@@ -54,6 +50,9 @@ static void slots_follow_the_psabi(void **state)
 		{ "x86_64", USER(0), "r16 i8 i8 i8 i8 i8 r16 i8", "ax:dx di si dx cx r8 +8 r9" },
 		{ "x86_64", USER(0), "v0 i8 o16 i8", "? di ? ?" },
 		{ "x86_64", USER(0), "o32 i8", "? ?" },
+		{ "x86_64", USER(0), "f8 i8 f16 i8", "float di ? ?" },
+		{ "i386", USER(0), "f8 i4", "float +4" },
+		{ "ppc64le", USER(2), "f8 i8 f16 i8", "float gpr3 ? ?" },
 		{ "i386", USER(0), "i8 i1 i8 f8 i4", "ax:dx +4 +8 +16 +24" },
 		{ "i386", USER(0), "r4 i4", "*ax +8" },
 		{ "i386", KERNEL, "i4 i4 i8 i4", "ax ax dx:cx +4" },

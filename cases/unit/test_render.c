@@ -1,6 +1,4 @@
 /* Names and fetch text, against the rules of the kernel's kprobetrace document. */
-#include <stdio.h>
-
 #include "resolve/naming.h"
 #include "tracefs/fetch.h"
 #include "unit.h"
@@ -15,18 +13,10 @@ struct bench {
 /* A kernel of one symbol: the renderer asks its image for little but the architecture. */
 static void start(struct bench *bench, const char *arch)
 {
-	FILE *kallsyms = tmpfile();
 	struct pp_error err;
 
 	*bench = (struct bench){ .b = { arch_named(arch), &bench->arena } };
-	assert_non_null(kallsyms);
-	fputs("1000 T _stext\n", kallsyms);
-	fflush(kallsyms);
-	assert_int_equal(pp_image_open_kallsyms(pp_arena_printf(&bench->arena, "/proc/self/fd/%d",
-								fileno(kallsyms)),
-						bench->b.arch, &bench->resolution.image, &err),
-			 0);
-	fclose(kallsyms);
+	bench->resolution.image = kernel_of(arch, "1000 T _stext\n");
 	assert_int_equal(pp_target_new(bench->b.arch, &bench->target, &err), 0);
 	bench->resolution.target = bench->target;
 }
