@@ -14,7 +14,8 @@ enum {
 	CONFIG_SEMAPHORE_SHIFT = 32,
 };
 
-bool pp_bpf_read_number(const char *path, uint64_t *out)
+/* For a file of sysfs that holds one number; false, with errno set, if it cannot be read. */
+static bool read_number(const char *path, uint64_t *out)
 {
 	FILE *file = fopen(path, "re");
 	char line[32] = "";
@@ -33,7 +34,7 @@ static int find_section(const struct pp_anchor *anchor, uint64_t *out, struct pp
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "/sys/module/%s/sections/%s", anchor->module, anchor->symbol);
-	if (pp_bpf_read_number(path, out))
+	if (read_number(path, out))
 		return 0;
 	return pp_fail_errno(err, "the module %s must be loaded; cannot read %s", anchor->module,
 			     path);
@@ -103,7 +104,7 @@ static int choose_source(const char *name, struct perf_event_attr *attr, struct 
 	uint64_t type;
 
 	snprintf(path, sizeof(path), "/sys/bus/event_source/devices/%s/type", name);
-	if (!pp_bpf_read_number(path, &type))
+	if (!read_number(path, &type))
 		return pp_fail(err, PP_KERNEL_FEATURE,
 			       "this kernel has no %s events, or /sys is not mounted", name);
 	attr->type = (uint32_t)type;

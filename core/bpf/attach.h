@@ -17,7 +17,4 @@ int pp_bpf_kernel_address(struct pp_bpf_kernel *kernel, const struct pp_arch *ar
 int pp_bpf_attach_site(struct pp_bpf_kernel *kernel, const struct pp_bpf_probe *probe,
 		       const struct pp_bpf_site *site, int program, int *out, struct pp_error *err);
 
-/* Reads a file of sysfs or tracefs that holds one number; false, with errno set, if it cannot. */
-bool pp_bpf_read_number(const char *path, uint64_t *out);
-
 #endif

@@ -9,12 +9,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "bpf/attach.h"
+#include "base/arena.h"
+#include "base/text.h"
+#include "base/vec.h"
+#include "bpf/printk_format.h"
+#include "image/target_file.h"
 
 enum {
 	BUFFER_BYTES = 1 << 21, /* for each CPU */
-	/* Where the tracepoint's record has its __data_loc field, after the common ones. */
-	TEXT_LOCATION = 8,
 };
 
 /* With the sample types that are asked for below. */
@@ -23,12 +25,13 @@ struct sample {
 	uint32_t process, thread;
 	uint64_t time;
 	uint32_t size;
-	char record[];
+	uint8_t record[];
 };
 
 PP_VEC(messages, struct pp_bpf_message);
 
 struct pp_bpf_printk {
+	struct pp_bpf_printk_format format;
 	int map;
 	struct perf_buffer *buffer;
 	struct messages messages;
@@ -42,20 +45,12 @@ static bool keep_sample(struct pp_bpf_printk *printk, int cpu, const struct samp
 					  .pid = sample->thread,
 					  .cpu = cpu,
 					  .order = printk->messages.count };
-	uint32_t location, start;
+	struct pp_bytes record = { sample->record, sample->size }, text;
 	struct pp_error ignored;
-	size_t length;
 
-	if (sample->size < TEXT_LOCATION + sizeof(location))
+	if (!pp_bpf_printk_text(&printk->format, record, &text))
 		return false;
-	memcpy(&location, sample->record + TEXT_LOCATION, sizeof(location));
-	start = location & 0xffff;
-	if (start > sample->size)
-		return false;
-	length = strnlen(sample->record + start, sample->size - start);
-	if (length && sample->record[start + length - 1] == '\n')
-		length--;
-	message.text = pp_arena_strndup(&printk->texts, sample->record + start, length);
+	message.text = pp_arena_strndup(&printk->texts, (const char *)text.data, text.size);
 	return message.text && !pp_vec_push(&printk->messages, message, &ignored);
 }
 
@@ -68,12 +63,12 @@ static enum bpf_perf_event_ret on_record(void *context, int cpu, struct perf_eve
 	return LIBBPF_PERF_EVENT_CONT;
 }
 
-static int open_buffers(struct pp_bpf_printk *printk, uint64_t event_id, struct pp_error *err)
+static int open_buffers(struct pp_bpf_printk *printk, struct pp_error *err)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_TRACEPOINT,
 		.size = sizeof(attr),
-		.config = event_id,
+		.config = printk->format.event_id,
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
 		.watermark = 1,
@@ -96,18 +91,21 @@ static int open_buffers(struct pp_bpf_printk *printk, uint64_t event_id, struct 
 int pp_bpf_printk_open(const char *tracefs, struct pp_bpf_printk **out, struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text path = { 0 };
+	PP_AUTO_FREE char *text = NULL;
+	struct pp_bpf_printk_format format;
 	struct pp_bpf_printk *printk;
-	uint64_t event_id;
 
-	pp_text_add(&path, "%s/events/bpf_trace/bpf_trace_printk/id", tracefs);
-	if (pp_text_check(&path, err))
+	pp_text_add(&path, "%s/events/bpf_trace/bpf_trace_printk/format", tracefs);
+	if (pp_text_check(&path, err) ||
+	    pp_read_text_file(path.chars, "an event's format", &text, err))
 		return -1;
-	if (!pp_bpf_read_number(path.chars, &event_id))
-		return pp_fail_errno(err, "cannot read %s", path.chars);
+	if (!pp_bpf_printk_format_parse(text, &format))
+		return pp_fail(err, PP_CORRUPT, "%s gives no ID or no text field", path.chars);
 	printk = calloc(1, sizeof(*printk));
 	if (!printk)
 		return pp_fail_no_memory(err);
-	if (open_buffers(printk, event_id, err)) {
+	printk->format = format;
+	if (open_buffers(printk, err)) {
 		pp_bpf_printk_close(printk);
 		return -1;
 	}
