@@ -143,6 +143,11 @@ int pp_resolution_prologue(const struct pp_resolution *resolution, size_t site, 
 	if (pp_bpf_argument_model(resolution, &model, err) ||
 	    pp_bpf_site_prologue(resolution, probe, model, &prologue, err))
 		return -1;
+	if (prologue.relocations.count && !prologue.relocations.items->anchor.symbol)
+		return pp_fail(
+			err, PP_UNSUPPORTED,
+			"at a return, a global of a position-independent file needs a second "
+			"probe at the entry, which only 'probeproof bpf run' adds");
 	if (prologue.relocations.count)
 		return pp_fail(err, PP_UNSUPPORTED,
 			       "the prologue needs the address of '%s' in the running kernel, "

@@ -38,8 +38,15 @@ int pp_bpf_site_prologue(const struct pp_resolution *resolution, const struct pp
 	bool complete = pp_bpf_has_values_of(probe, model);
 	const struct pp_expr *values[PP_BPF_MAX_VALUES];
 
-	for (size_t i = 0; complete && i < model->values.count; i++)
-		values[i] = pp_bpf_value_named(probe, model->values.items[i].name)->expr;
+	for (size_t i = 0; complete && i < model->values.count; i++) {
+		const struct pp_value *value =
+			pp_bpf_value_named(probe, model->values.items[i].name);
+
+		/* The resolution may have been made for tracefs. */
+		if (pp_bpf_output.check_value(resolution, probe, value, err))
+			return -1;
+		values[i] = value->expr;
+	}
 	return pp_bpf_render_prologue(&place, complete ? values : NULL, model->values.count, out,
 				      err);
 }

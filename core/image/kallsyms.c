@@ -39,6 +39,13 @@ static bool parse_line(char *line, struct entry *out)
 	return true;
 }
 
+/* Code made at run time. A probe there would wait for ever for a module of that name to load. */
+static bool is_in_pseudo_module(const struct entry *entry)
+{
+	return entry->module &&
+	       (!strcmp(entry->module, "bpf") || pp_starts_with(entry->module, "__builtin__"));
+}
+
 static int add_entry(struct pp_image *image, const struct entry *entry, struct pp_error *err)
 {
 	bool is_code = strchr("tTwW", entry->type);
@@ -48,7 +55,7 @@ static int add_entry(struct pp_image *image, const struct entry *entry, struct p
 					   .type = is_code ? STT_FUNC : STT_OBJECT };
 	struct pp_decoded_symbol decoded;
 
-	if (entry->type == 'U' || pp_starts_with(raw.name, ".L") ||
+	if (entry->type == 'U' || is_in_pseudo_module(entry) || pp_starts_with(raw.name, ".L") ||
 	    !pp_symbol_decode(image, &raw, &decoded))
 		return 0;
 
