@@ -9,10 +9,12 @@ import subprocess
 
 import pytest
 
+import fake_kernel
 import offline
+from probeproof_runner import paths
 
 BASIC = offline.FIXTURES / "bpf" / "basic.bpf.c"
-CALL = 0x85
+CALL, LOAD_64_BITS = 0x85, 0x18
 
 
 @pytest.fixture
@@ -89,6 +91,50 @@ def test_a_failed_compile_shows_why_and_loses_nothing(pp, tmp_path):
     assert "overwrite" in compile_text(pp, tmp_path, "int x;", "-o", "./program.c", code=2).stderr
 
 
+def test_a_full_disk_keeps_the_old_file(pp, boxes, tmp_path):
+    # A limit on the size of files would also stop the tools, whose output goes to memory files.
+    full = offline.build("damage/full_disk.c", flags="-shared -fPIC")
+    (tmp_path / "old").write_text("earlier")
+    for command in (["bpf", "compile", "--arch", "arm", BASIC, "-o"],
+                    ["annotate", "-x", boxes, "main", "--html"]):
+        for name in ("old", "new"):
+            done = pp(*command, tmp_path / name, env={"LD_PRELOAD": str(full)}, code=3)
+            assert "No space left" in done.stderr
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old", "earlier")]
+
+
+def test_tools_run_under_a_parent_that_ignores_its_children(tmp_path):
+    subprocess.run(["env", "--ignore-signal=CHLD", paths.probeproof(), "bpf", "compile", "--arch",
+                    "arm", BASIC, "-o", tmp_path / "basic.o"], check=True)
+    assert (tmp_path / "basic.o").read_bytes().startswith(b"\x7fELF")
+
+
+def test_a_kernels_headers_give_its_architecture_and_version(pp, tmp_path):
+    """The layout is that of Debian's packages, and the assembly is not BPF's."""
+    files = {
+        "build/Makefile": "include /usr/src/common/Makefile\n",
+        "build/include/generated/autoconf.h":
+            "#define CONFIG_64BIT 1\n#define CONFIG_CPU_BIG_ENDIAN 1\n",
+        "build/include/generated/uapi/linux/version.h": "#define LINUX_VERSION_CODE 393472\n",
+        "build/arch/s390/include/generated/asm/made.h": 'asm(".machine z10");\n',
+        "common/include/linux/kconfig.h": "#include <generated/autoconf.h>\n",
+        "common/include/linux/compiler_types.h":
+            'static inline void pause(void) { asm volatile("bcr 14,0"); }\n'}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    source = """#include <asm/made.h>
+_Static_assert(CONFIG_64BIT && __KERNEL__ && __s390x__ && LINUX_VERSION_CODE == 393472, "");
+int run(void *ctx) { return 0; }"""
+    options = ["--kbuild-dir", tmp_path / "build", "--clang-opt=-mcpu=v2"]
+    compile_text(pp, tmp_path, source, *options)
+    assert struct.unpack_from(">H", (tmp_path / "program.o").read_bytes(), 18) == (247,)
+    assert "is for s390x" in compile_text(pp, tmp_path, source, *options, "--arch", "arm",
+                                          code=2).stderr
+    shutil.rmtree(tmp_path / "common")
+    assert "only generated" in compile_text(pp, tmp_path, source, *options, code=3).stderr
+
+
 def test_register_prologues_are_short_and_each_site_has_its_own(pp, build, arch, tmp_path):
     program = build("bpf/boxes.c", arch=arch)
     spec = "weigh_two first second" if arch != "i386" else "weigh_two %ax:s8 %dx:u16"
@@ -139,6 +185,8 @@ def test_the_object_must_fit(pp, boxes, tmp_path):
 @pytest.mark.parametrize("damage", [
     lambda text: text[:-9], lambda text: "[]", lambda text: text.replace('"0x', '"x'),
     lambda text: re.sub(r'"relocations": ?\[', r'\g<0>{"index": 99, "anchor": null}', text),
+    lambda text: re.sub(r'"prologue": ?\[', r"\g<0>[183, 18, 0, 0, 0], ", text),
+    lambda text: re.sub(r'"prologue": ?\[', r"\g<0>[183, 2, 0, 0, 4294967296], ", text),
 ])
 def test_a_damaged_plan_is_named(pp, boxes, tmp_path, damage):
     compiled = object_with(tmp_path, f"exec={boxes};a=main")
@@ -166,6 +214,50 @@ def test_the_header_is_typed_and_keeps_text_as_text(pp, build, tmp_path):
                    input=f"{both}int puts(const char *); int main() {{ puts(SEEN_PATH); }}",
                    text=True)
     assert subprocess.check_output(tmp_path / "loader", text=True) == path + "\n"
+
+
+def sections(header):
+    return re.findall(r'X\(arg, \d+, "([^"]*)"', header)
+
+
+def test_the_header_uses_a_section_name_only_where_it_is_read_back_whole(pp, boxes):
+    [site] = pp.sites(boxes, "open_box")
+    for path, section in [("/a", "uprobe//a:open_box+0"), ("/a;b", "uprobe//a;b:open_box+0"),
+                          ("/a:b", f"exec=/a:b;site={site['address']}"),
+                          ("/a!/b", f"exec=/a!/b;site={site['address']}"),
+                          ("/a:;inlines=no", "uprobe"), ("/a:b ", "uprobe")]:
+        header = pp("bpf", "header", "-x", boxes, "--target-path", path, "open_box").stdout
+        assert sections(header) == [section]
+
+
+def test_the_header_names_a_kernels_sites_and_data(pp):
+    image = fake_kernel.vmlinux(flags=f"-g {fake_kernel.FOLDER / 'data.c'}")
+    at = fake_kernel.addresses("x86_64", image)
+    header = pp("bpf", "header", "-k", image, "typed%return shared_total").stdout
+    assert sections(header) == ["kretprobe/typed"]
+    assert f"(pp_u64)&_text + {at['shared_total'] - at['_text']:#x}ULL" in header
+    assert sections(pp("bpf", "header", "-m", fake_kernel.module(), "typed%return").stdout) == [
+        "module=text;site=typed%return"]
+
+
+def test_the_header_as_json(pp, boxes):
+    answer = json.loads(pp("bpf", "header", "--json", "--arch", "x86_64", "-x", boxes,
+                           "open_box int=x box->label:string box->wide:u8[4]").stdout)
+    assert [(value["member"], value["kind"], value["elements"]) for value in answer["values"]] == [
+        ("int_", "signed", 0), ("label", "string", 0), ("wide", "unsigned", 4)]
+    [definition] = pp.definitions(boxes, "open_box")
+    assert [site["place"] for site in answer["sites"]] == definition.split()[1:]
+
+
+def test_a_modules_data_is_found_when_the_program_is_loaded(pp, build, tmp_path):
+    module = build("module/module.c", name="demo-mod.ko", flags="-O2 -g -c -fno-pie")
+    compiled = object_with(tmp_path, "module=demo_mod;a=demo_open demo_opens")
+    [site] = plan(pp, "--arch", "x86_64", "-m", module, compiled)[0]["sites"]
+    [relocation] = site["relocations"]
+    # It is the module's only zeroed variable.
+    assert relocation["anchor"]["symbol"] in (".bss", "demo_opens")
+    assert (relocation["anchor"]["module"], relocation["anchor"]["offset"]) == ("demo_mod", "0x0")
+    assert site["prologue"][relocation["index"]][0] == LOAD_64_BITS
 
 
 @pytest.mark.parametrize("words", [

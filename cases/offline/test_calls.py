@@ -34,6 +34,15 @@ def test_each_spec_probes_its_call_alone(pp, build, abi, flags):
         assert [site["address"] for site in pp.sites(program, row["spec"])] == [row["address"]]
 
 
+def test_a_name_with_the_grammars_punctuation_is_escaped(pp, build, tmp_path):
+    program = tmp_path / "renamed"
+    offline.tool("x86_64", "objcopy", "--redefine-sym=twice=type:twice",
+                 build(GRAPH, flags="-O2"), program)
+    rows = pp.json("calls", "-x", program, "type:twice")["calls"]
+    assert [pp.sites(program, row["spec"])[0]["address"] for row in rows] == [
+        row["address"] for row in rows] != []
+
+
 def test_thumb_calls_are_listed_without_a_spec(pp, build):
     rows = call_graph.check(pp, build(GRAPH, arch="arm", flags="-O2 -g -mthumb"))
     assert {(row["spec"], row["refusal"]["reason"]) for row in rows} == {(None, "thumb")}

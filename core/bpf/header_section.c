@@ -2,6 +2,7 @@
 #include <gelf.h>
 
 #include "bpf/header.h"
+#include "bpf/section.h"
 
 /* libbpf would cut any other name short. */
 static bool is_plain_name(const char *name)
@@ -39,19 +40,27 @@ static bool libbpf_finds(Elf *elf, const struct pp_symbol *wanted)
 	return found;
 }
 
+/* libbpf ends a path at ':', and from 1.2 on takes "!/" for the start of an archive's member. */
+static bool libbpf_takes_path(const char *path)
+{
+	return !strchr(path, ':') && !strstr(path, "!/");
+}
+
 static void name_uprobe(const struct pp_resolution *resolution, const struct pp_probe *probe,
 			struct pp_text *out)
 {
 	const struct pp_symbol *symbol = &probe->site.symbol;
 	const char *kind = resolution->is_return ? "uretprobe" : "uprobe";
 	uint64_t offset = probe->site.address - symbol->address;
+	bool is_for_libbpf = is_plain_name(symbol->name) && libbpf_takes_path(resolution->path) &&
+			     !(resolution->is_return && offset) &&
+			     libbpf_finds(pp_image_elf(resolution->image), symbol);
 
-	/* No section name can give a semaphore, so the user's loader must attach it. */
-	if (probe->semaphore_offset)
+	/* What no section name can say, the user's loader must attach. */
+	if (probe->semaphore_offset ||
+	    (!is_for_libbpf && !pp_bpf_section_takes_value(resolution->path)))
 		pp_text_add(out, "%s", kind);
-	else if (is_plain_name(symbol->name) && !strchr(resolution->path, ':') &&
-		 !(resolution->is_return && offset) &&
-		 libbpf_finds(pp_image_elf(resolution->image), symbol))
+	else if (is_for_libbpf)
 		pp_text_add(out, "%s/%s:%s+%" PRIu64, kind, resolution->path, symbol->name, offset);
 	else
 		pp_text_add(out, "exec=%s;site=%#" PRIx64 "%s", resolution->path,

@@ -9,6 +9,12 @@ bool pp_bpf_section_has_spec(const char *name)
 	return name[strcspn(name, "=/")] == '=';
 }
 
+bool pp_bpf_section_takes_value(const char *value)
+{
+	return *value && !strchr(value, ';') && !strchr(blanks, value[0]) &&
+	       !strchr(blanks, value[strlen(value) - 1]);
+}
+
 static char *trim(char *text)
 {
 	size_t length;

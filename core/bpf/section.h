@@ -12,6 +12,8 @@ struct pp_bpf_section {
 
 /* False for the names that libbpf knows, such as "kprobe/f". */
 bool pp_bpf_section_has_spec(const char *name);
+/* Whether `value` would be read back whole from "KEY=VALUE;". */
+bool pp_bpf_section_takes_value(const char *value);
 /* The strings live in `arena`. The spec is not parsed. */
 int pp_bpf_section_parse(const char *name, struct pp_arena *arena, struct pp_bpf_section *out,
 			 struct pp_error *err);

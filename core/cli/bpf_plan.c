@@ -106,6 +106,22 @@ static int read_anchor(struct reader *r, json_t *owner, struct pp_anchor *out)
 	return 0;
 }
 
+static int read_insn(struct reader *r, json_t *row, struct pp_bpf_insns *out)
+{
+	json_int_t code, dst, src, offset, immediate;
+
+	if (unpack(r, row, "[I, I, I, I, I!]", &code, &dst, &src, &offset, &immediate))
+		return -1;
+
+	struct pp_bpf_insn insn = { code, dst & 0xf, src & 0xf, (int16_t)offset,
+				    (int32_t)immediate };
+
+	if (insn.code != code || insn.dst != dst || insn.src != src || insn.offset != offset ||
+	    insn.immediate != immediate)
+		return pp_fail(r->err, PP_CORRUPT, "a field of an instruction is out of range");
+	return pp_vec_push(out, insn, r->err);
+}
+
 static int read_prologue(struct reader *r, json_t *site, struct pp_bpf_prologue *out)
 {
 	json_t *insns, *relocations, *item;
@@ -114,25 +130,19 @@ static int read_prologue(struct reader *r, json_t *site, struct pp_bpf_prologue 
 	if (read_array(r, site, "prologue", &insns) ||
 	    read_array(r, site, "relocations", &relocations))
 		return -1;
-	json_array_foreach(insns, i, item) {
-		int code, dst, src, offset, immediate;
-
-		if (unpack(r, item, "[i, i, i, i, i!]", &code, &dst, &src, &offset, &immediate) ||
-		    pp_vec_push(&out->insns,
-				((struct pp_bpf_insn){ code, dst, src, offset, immediate }),
-				r->err))
+	json_array_foreach(insns, i, item)
+		if (read_insn(r, item, &out->insns))
 			return -1;
-	}
 	json_array_foreach(relocations, i, item) {
 		struct pp_bpf_relocation relocation = { 0 };
-		int index;
+		json_int_t index;
 
-		if (unpack(r, item, "{s:i}", "index", &index) ||
+		if (unpack(r, item, "{s:I}", "index", &index) ||
 		    (!json_is_null(json_object_get(item, "anchor")) &&
 		     read_anchor(r, item, &relocation.anchor)))
 			return -1;
 		relocation.index = (size_t)index;
-		if (index < 0 || relocation.index + 1 >= out->insns.count)
+		if (index < 0 || index >= (json_int_t)out->insns.count - 1)
 			return pp_fail(r->err, PP_CORRUPT,
 				       "a relocation lies outside its prologue");
 		if (pp_vec_push(&out->relocations, relocation, r->err))

@@ -1,5 +1,7 @@
 #include "cli/calls_table.h"
 
+#include "spec/spec.h"
+
 void pp_call_table_fini(struct pp_call_table *table)
 {
 	pp_vec_fini(&table->rows);
@@ -29,13 +31,14 @@ static int add_spec(struct pp_image *image, const struct pp_symbol *function, ui
 		return -1;
 	PP_EACH(symbol, &namesakes)
 		shared |= symbol->address != function->address;
-	if (shared && pp_image_info(image)->kind != PP_IMAGE_MODULE)
+	if (shared && pp_image_info(image)->kind != PP_IMAGE_MODULE) {
 		pp_text_add(text, "0x%" PRIx64, address);
-	else if (shared && function->file)
-		pp_text_add(text, "%s@%s+0x%" PRIx64, function->name, function->file,
-			    address - function->address);
-	else
-		pp_text_add(text, "%s+0x%" PRIx64, function->name, address - function->address);
+		return 0;
+	}
+	pp_spec_print_function(function->name, text);
+	if (shared && function->file)
+		pp_text_add(text, "@%s", function->file);
+	pp_text_add(text, "+0x%" PRIx64, address - function->address);
 	return 0;
 }
 
