@@ -8,7 +8,7 @@ import offline
 import pytest
 
 INT, PTR, ARRAY, STRUCT, UNION, ENUM, FWD, TYPEDEF, _, CONST, _, FUNC, PROTO = range(1, 14)
-TYPE_TAG = 18
+FLOAT, TYPE_TAG, ENUM64 = 16, 18, 19
 # The registers of a kernel function's first three parameters.
 REGISTERS = {arch: abi.kernel_args.split() for arch, abi in offline.ABIS.items()}
 
@@ -115,6 +115,28 @@ def test_btf_inside_the_image(pp, tmp_path):
                  fake_kernel.vmlinux("s390x"), image)
     for target in (["-k", image], ["-k", fake_kernel.vmlinux("s390x"), "--btf", image]):
         assert arguments(pp, target, "typed count") == ["count=%r3:s32"]
+
+
+def test_enumerations_floats_and_arrays_of_pointers(pp, tmp_path):
+    btf = Btf("x86_64")
+    word = btf.integer("long int", 8, signed=True)
+    way = btf.add(ENUM, "way", 4, btf.name("DOWN"), 2**32 - 1, count=1, flag=1)
+    mask = btf.add(ENUM64, "mask", 8, btf.name("TOP"), 0, 1 << 31, count=1)
+    action = btf.add(PTR, "", btf.add(PROTO, "", 0))
+    table = btf.add(ARRAY, "", 0, btf.add(ARRAY, "", 0, action, word, 3), word, 2)
+    all_kinds = btf.record(STRUCT, "kinds", 72, [
+        ("way", way, 0), ("mask", mask, 64), ("ratio", btf.add(FLOAT, "double", 8), 128),
+        ("table", table, 192)])
+    btf.function("typed", 0, [("kinds", btf.add(PTR, "", all_kinds)), ("action", action),
+                              ("unknown", btf.add(PTR, "", btf.add(FWD, "unknown", 0, flag=1)))])
+    target = ["-k", fake_kernel.vmlinux(), "--btf", btf.save(tmp_path)]
+    spec = "typed kinds->way kinds->mask kinds->ratio kinds->table[1][2]"
+    assert arguments(pp, target, spec) == [
+        "way=+0(%di):s32", "mask=+8(%di):x64", "ratio=+16(%di):x64", "table=+64(%di):x64"]
+    assert pp.refusal(target, "typed unknown->x")["reason"] == "no-debug-info"
+    [point] = pp.json("probe", *target, "-V", "typed")["points"]
+    assert {each["type"] for each in point["sites"][0]["variables"]} == {
+        "struct kinds*", "(function_type)*", "union unknown*"}
 
 
 def test_refusals(pp, target):

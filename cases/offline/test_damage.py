@@ -120,6 +120,16 @@ def test_sibling_among_the_children(build, spec):
     assert code == 3 and b"overlaps" in said
 
 
+def test_functions_without_line_rows(build, tmp_path):
+    program = tmp_path / "no-rows"
+    offline.tool("x86_64", "objcopy", "--remove-section=.debug_line",
+                 build(damage.SUBJECT, flags="-O0 -g"), program)
+    for command in requests("-x", program):
+        survives(*command)
+    # With no row to end the prologue, the probe stays where the calling convention holds.
+    assert survives("probe", "-x", program, "-D", "plain first")[1].endswith(b" first=%di:s32\n")
+
+
 def test_elf(attempt, build, arch):
     attempt(build(damage.SUBJECT, arch=arch), 8, lambda path: requests("-x", path),
             r"header|sym|strtab|\.rel|text|dynamic|opd|note|version")

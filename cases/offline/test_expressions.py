@@ -1,0 +1,81 @@
+"""DWARF expressions, with the results that section 2.5 of the DWARF 5 standard gives them."""
+
+import pytest
+from elftools.dwarf.dwarf_expr import DW_OP_name2opcode
+
+# Operations, with their operands as bytes. The types are those of the fixture.
+VALUES = {
+    "lit7 lit3 minus": 4, "lit7 lit3 swap minus": -4, "lit7 lit3 drop": 7, "lit7 dup mul": 49,
+    "lit7 lit3 over": 7, "lit1 lit2 lit3 pick 2": 1, "lit1 lit2 lit3 rot": 2,
+    "lit1 lit2 lit3 rot drop drop": 3, "lit5 nop neg": -5, "lit5 not": -6, "const1s -9 abs": 9,
+    "lit5 plus_uconst 100": 105, "lit12 lit10 and": 8, "lit12 lit10 or": 14, "lit12 lit10 xor": 6,
+    "const2u 0 128": 32768, "const2s 0 128": -32768, "const1s -7 lit2 div": -3, "lit7 lit4 mod": 3,
+    "lit1 lit4 shl": 16, "lit1 const1u 64 shl": 0, "const1s -16 const1u 60 shr": 15,
+    "const1s -16 lit2 shra": -4, "const1s -16 const1u 70 shra": -1,
+    "const1s -1 lit1 lt": 1, "const1s -1 lit1 gt": 0, "lit1 lit1 le": 1, "lit0 lit1 ge": 0,
+    "lit1 lit1 eq": 1, "lit1 lit1 ne": 0, "lit3 skip 1 0 neg": 3,
+    "lit3 lit1 bra 1 0 neg": 3, "lit3 lit0 bra 1 0 neg": -3,
+    "const_type s8 1 -2 convert s64": -2, "const_type u8 1 -2 convert s64": 254,
+    "const_type s8 1 -1 const_type s8 1 1 lt": 1, "const_type u8 1 -1 const_type u8 1 1 lt": 0,
+    "const_type u8 1 200 const_type u8 1 100 plus convert u64": 44,
+    "const_type u8 1 -8 const_type u8 1 2 div convert 0": 124,
+    "const_type s8 1 -7 const_type s8 1 4 mod convert s64": -3,
+    "const_type u8 1 -2 reinterpret s8 convert s64": -2,
+}
+# Register 5 is rdi, and 17 is xmm0.
+PLACES = {
+    "regx 5": "%di:s64", "bregx 5 8": "+8(%di):s64", "breg5 8 deref": "+0(+8(%di)):s64",
+    "breg5 8 deref_size 2 stack_value": "+8(%di):u16",
+    "breg5 0 deref_type 1 s8 convert s64 stack_value": "+0(%di):s8",
+    "regval_type 5 s8 convert s64 stack_value": "%di:s8",
+    "implicit_value 8 1 2 0 0 0 0 0 0": "\\513:s64",
+    "lit1 stack_value piece 4 lit2 stack_value piece 4": f"\\{2 << 32 | 1}:s64",
+    "lit1 stack_value bit_piece 4 0 lit12 stack_value bit_piece 60 2": "\\49:s64",
+}
+REFUSALS = {
+    "regx 17": "float-register", "regval_type 5 f64 stack_value": "float-register",
+    "lit1 convert u128 stack_value": "unsupported", "reg5 piece 4 piece 4": "optimized-out",
+    "reg5 piece 4 reg4 piece 4": "computed-value", "lit8 form_tls_address": "thread-local",
+    "GNU_parameter_ref 0 0 0 0 stack_value": "optimized-out", "plus": "unsupported",
+    "lit1 swap": "unsupported", "push_object_address": "unsupported",
+    "breg5 0 deref_size 9": "unsupported", "entry_value 1 reg5 stack_value": "entry-value",
+    "fbreg 0": "optimized-out", "call_frame_cfa": "no-debug-info",
+    " ".join(["lit1"] * 40): "unsupported",
+}
+NAMES = {operations: f"v{number}"
+         for number, operations in enumerate([*VALUES, *PLACES, *REFUSALS])}
+
+
+def encode(word):
+    if f"DW_OP_{word}" in DW_OP_name2opcode:
+        return str(DW_OP_name2opcode[f"DW_OP_{word}"])
+    return f"{word}-unit" if word[0].isalpha() else word
+
+
+@pytest.fixture(scope="module")
+def program(build):
+    variables = ";".join(
+        f"variable {name}, " + ",".join(
+            map(encode, (operations + " stack_value" * (operations in VALUES)).split()))
+        for operations, name in NAMES.items())
+    return build("resolve/expressions.S",
+                 flags=["-nostdlib", "-static", "-Wl,-e,holder", f"-DVARIABLES={variables}"])
+
+
+def fetches(pp, program, expressions):
+    [definition] = pp.definitions(program, " ".join(["holder+1", *map(NAMES.get, expressions)]))
+    return dict(zip(expressions, (word.partition("=")[2] for word in definition.split()[2:])))
+
+
+def test_arithmetic(pp, program):
+    assert fetches(pp, program, VALUES) == {operations: f"\\{value}:s64"
+                                            for operations, value in VALUES.items()}
+
+
+def test_places(pp, program):
+    assert fetches(pp, program, PLACES) == PLACES
+
+
+def test_refusals(pp, program):
+    assert {operations: pp.refusal(program, f"holder+1 {NAMES[operations]}")["reason"]
+            for operations in REFUSALS} == REFUSALS
