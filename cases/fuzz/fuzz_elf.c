@@ -7,7 +7,9 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 
 enum {
-	WINDOW = 16
+	WINDOW = 16,
+	/* An input makes one request, which this unused byte of its header picks. */
+	CHOICE = EI_PAD,
 };
 
 /* Changes a few bytes in place, mostly of DWARF: moving any would only ever break the headers. */
@@ -38,6 +40,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 	elf_end(elf);
 	if (size < WINDOW)
 		return LLVMFuzzerMutate(data, size, max_size);
+	if (rand_r(&seed) % 4 == 0)
+		data[CHOICE] = rand_r(&seed);
 	start += rand_r(&seed) % length;
 	LLVMFuzzerMutate(data + (start < size - WINDOW ? start : size - WINDOW), WINDOW, WINDOW);
 	return size;
@@ -46,9 +50,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const specs[] = {
-		"* $vars",
-		"*:2 $vars",
-		"*:4 $vars",
+		"[a-d]* $vars",
+		"[e-n]* $vars",
+		"[o-z]* $vars",
+		"[a-m]*:2 $vars",
+		"[n-z]*:4 $vars",
 		"*%return $retval",
 		"plain counter hidden[1]",
 		"members node->grid[1][2] node->flags.middle node->bytes[3]",
@@ -58,6 +64,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		"subject.c:96 value",
 		"%sdt_app:m0",
 	};
+	size_t choice = size > CHOICE ? data[CHOICE] : 0,
+	       which = choice / 2 % (PP_COUNT(specs) + 1);
 	bool is_module = size > EI_NIDENT + 1 && (data[EI_NIDENT] | data[EI_NIDENT + 1]) == ET_REL;
 	struct pp_line_range range = { .function = "shadows", .last = 100 };
 	struct pp_probeable_lines lines = { 0 };
@@ -69,9 +77,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			  "no-debug-files", &image, &err))
 		return 0;
 	target = new_target(pp_image_arch(image));
-	for (size_t i = 0; i < PP_COUNT(specs); i++)
-		resolve(image, target, specs[i], i % 2 ? PP_FOR_TRACEFS : PP_FOR_BPF);
-	pp_find_probeable_lines(image, &range, &lines, &err);
+	if (which < PP_COUNT(specs))
+		resolve(image, target, specs[which], choice % 2 ? PP_FOR_TRACEFS : PP_FOR_BPF);
+	else
+		pp_find_probeable_lines(image, &range, &lines, &err);
 	pp_vec_fini(&lines.lines);
 	pp_target_free(target);
 	pp_image_close(image);

@@ -38,7 +38,10 @@ def target_seeds(folder):
     kallsyms = fake_kernel.kallsyms(kernel, folder).read_text()
     return [kallsyms, kallsyms + "ffffffffc0000000 t listed\t[other]\n",
             fake_kernel.kallsyms(kernel, folder, None), test_target_files.README,
-            test_target_files.BLACKLIST, test_btf.describe("x86_64", folder)]
+            test_target_files.BLACKLIST, test_btf.describe("x86_64", folder),
+            "p:g/a _text+16 x=+8(%di):s32\nr10:g/b m:typed\np:g/c 0x00000000deadbeef\n",
+            "r:u/e /tmp/probeproof-abcdef/%2Fa%20b:0x0000000000001040(0x4010) n=%ax\n",
+            "name: n\nID: 7\n\tfield:__data_loc char[] bpf_string;\toffset:8;\n"]
 
 
 def sdt_seeds(folder):
@@ -69,21 +72,19 @@ def plan_seeds(folder):
 
 def elf_seeds(folder):
     builds = [("x86_64", "gcc", "-O2 -g"), ("s390x", "gcc", "-O2 -gdwarf-4"),
-              ("i386", "gcc", "-O0 -g"), ("aarch64", "clang", "-O2 -g"), ("ppc64", "gcc", "-O2 -g"),
-              ("riscv64", "gcc", "-O2 -g -c")]
-    # Past findings: functions without line rows, and siblings that overlap.
-    offline.tool("x86_64", "objcopy", "--remove-section=.debug_line",
-                 offline.build(damage.SUBJECT, flags="-O0 -g"), folder / "no-rows")
-    knots = test_damage.knotted(offline.build, "pointer", ".byte 0x55", "-DOVERLAP")
-    return [folder / "no-rows", knots,
-            *(offline.build(damage.SUBJECT, arch=arch, cc=cc, flags=flags)
-              for arch, cc, flags in builds), marked("x86_64"),
-            offline.build("scan/scopes.cc", cc="g++", flags="-O1 -g -shared -fPIC")]
+              ("i386", "gcc", "-O0 -g"), ("aarch64", "clang", "-O2 -g"), ("ppc64", "gcc", "-O2 -g")]
+    # No start files and no padding between segments.
+    small = "-fPIC -shared -nostdlib -Wl,-z,max-page-size=16,-z,common-page-size=16"
+    return [*(offline.build(damage.SUBJECT, arch=arch, cc=cc, flags=f"{flags} {small}")
+              for arch, cc, flags in builds),
+            offline.build("module/module.c", arch="riscv64", flags="-O2 -g -c"),
+            offline.build("scan/scopes.cc", cc="g++", flags=f"-O1 -g {small}"),
+            test_damage.knotted(offline.build), marked("x86_64")]
 
 
 # Each target's seeds, and the size of its longest input.
 TARGETS = {"spec": (spec_seeds, 512), "target": (target_seeds, 4096), "sdt": (sdt_seeds, 128),
-           "insn": (insn_seeds, 256), "plan": (plan_seeds, 4096), "elf": (elf_seeds, 1 << 17)}
+           "insn": (insn_seeds, 256), "plan": (plan_seeds, 4096), "elf": (elf_seeds, 1 << 16)}
 
 
 def fuzz(built, seconds, name):
