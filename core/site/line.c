@@ -124,22 +124,21 @@ static int search_body(struct search *search, struct holder *holder)
 
 		struct visited line = { row, pp_body_function_of(&body, row)->origin.addr };
 
-		if ((holder->origin.addr && line.origin != holder->origin.addr) ||
-		    was_visited(&visited, line))
+		if (holder->origin.addr && line.origin != holder->origin.addr)
 			continue;
 
 		int selected = selects(search, holder, row);
 
-		if (selected < 0 || pp_vec_push(&visited, line, locator->err) ||
-		    (!search->lists_only && remember_line(search, holder, row)))
+		if (selected < 0 || (!search->lists_only && remember_line(search, holder, row)))
 			return -1;
-		if (!selected)
+		if (!selected || was_visited(&visited, line))
 			continue;
 
 		size_t before = locator->sites.count;
 
 		/* A listing shows a line only if it really yields a site. */
-		if (pp_add_statement_sites(locator, &body, row) ||
+		if (pp_vec_push(&visited, line, locator->err) ||
+		    pp_add_statement_sites(locator, &body, row) ||
 		    (search->lists_only && locator->sites.count > before &&
 		     remember_line(search, holder, row)))
 			return -1;

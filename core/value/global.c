@@ -25,20 +25,41 @@ static bool is_c(Dwarf_Die *unit)
 	       language == DW_LANG_C11;
 }
 
-/* The unit's definition of the variable, or else its declaration. */
-static bool find_in_unit(Dwarf_Die *unit, const char *name, Dwarf_Die *out)
+static int compare_globals(const void *left, const void *right)
 {
-	bool found = false;
+	const struct pp_global *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: PP_COMPARE(a->die.addr, b->die.addr);
+}
+
+static int load_globals(struct pp_scope *scope, Dwarf_Die *unit, struct pp_error *err)
+{
 	Dwarf_Die child;
 
+	if (scope->has_globals)
+		return 0;
+	scope->has_globals = true;
 	pp_for_each_child(child, unit) {
-		const char *own = dwarf_tag(&child) == DW_TAG_variable ? pp_die_name(&child) : NULL;
+		const char *name = dwarf_tag(&child) == DW_TAG_variable ? pp_die_name(&child) : NULL;
 
-		if (!own || strcmp(own, name) != 0)
-			continue;
-		*out = child;
+		if (name && pp_vec_push(&scope->globals, ((struct pp_global){ name, child }), err))
+			return -1;
+	}
+	pp_vec_sort(&scope->globals, compare_globals);
+	return 0;
+}
+
+/* The unit's definition of the variable, or else its declaration. */
+static bool find_in_unit(const struct pp_globals *globals, const char *name, Dwarf_Die *out)
+{
+	bool found = false;
+
+	for (size_t at =
+		     PP_COUNT_LEADING(i, globals->count, strcmp(globals->items[i].name, name) < 0);
+	     at < globals->count && strcmp(globals->items[at].name, name) == 0; at++) {
+		*out = globals->items[at].die;
 		found = true;
-		if (has_place(&child))
+		if (has_place(out))
 			break;
 	}
 	return found;
@@ -209,7 +230,11 @@ int pp_locate_global(struct pp_scope *scope, const char *name, bool own_unit_onl
 	PP_AUTO_VEC struct pp_dies definitions = { 0 };
 	Dwarf_Die unit, own, chosen, chosen_unit;
 	bool has_unit = scope->site.has_dwarf && source_unit(&scope->site.instance.die, &unit);
-	bool has_own = has_unit && find_in_unit(&unit, name, &own);
+
+	if (has_unit && load_globals(scope, &unit, err))
+		return -1;
+
+	bool has_own = has_unit && find_in_unit(&scope->globals, name, &own);
 	bool is_extern = has_own && pp_die_flag(&own, DW_AT_external);
 
 	if (!has_own && own_unit_only)

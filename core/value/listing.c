@@ -26,28 +26,45 @@ static int add_die(struct pp_scope *scope, Dwarf_Die *die, enum pp_variable_clas
 	struct pp_variable variable = { pp_die_name(die), class, .has_die = true, .die = *die };
 	struct pp_type type;
 
-	/* The first of a name hides the rest. */
-	PP_EACH(known, out)
-		if (strcmp(known->name, variable.name) == 0)
-			return 0;
 	if (pp_type_of_die(scope->dwarf, die, &type, err))
 		return -1;
 	return add_variable(scope, variable, &type, out, err);
 }
 
-static int add_locals(struct pp_scope *scope, enum pp_variable_class class,
-		      struct pp_variables *out, struct pp_error *err)
+static int add_locals(struct pp_scope *scope, const struct pp_local_list *locals,
+		      enum pp_variable_class class, struct pp_variables *out, struct pp_error *err)
 {
-	PP_EACH(local, &scope->locals) {
-		struct pp_local *meant = NULL, *hidden;
+	PP_EACH(local, locals)
+		if ((*local)->is_parameter == (class == PP_VARIABLE_PARAMETER) &&
+		    add_die(scope, &(*local)->die, class, out, err))
+			return -1;
+	return 0;
+}
 
-		if (local->is_parameter != (class == PP_VARIABLE_PARAMETER) || local->depth < 0)
-			continue;
-		if (pp_find_local(scope, local->name, &meant, &hidden, err) && !pp_is_refusal(err))
+static int compare_by_name(const void *left, const void *right)
+{
+	const struct pp_variable *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return strcmp(a->name, b->name) ?: PP_COMPARE(a, b);
+}
+
+/* The first of a name hides the rest. */
+static int drop_hidden(struct pp_variables *variables, struct pp_error *err)
+{
+	PP_AUTO_VEC PP_VEC(sorted, struct pp_variable *) sorted = { 0 };
+	size_t kept = 0;
+
+	PP_EACH(variable, variables)
+		if (pp_vec_push(&sorted, variable, err))
 			return -1;
-		if (meant == local && add_die(scope, &local->die, class, out, err))
-			return -1;
-	}
+	pp_vec_sort(&sorted, compare_by_name);
+	for (size_t i = sorted.count; i-- > 1;)
+		if (strcmp(sorted.items[i]->name, sorted.items[i - 1]->name) == 0)
+			sorted.items[i]->name = NULL;
+	PP_EACH(variable, variables)
+		if (variable->name)
+			variables->items[kept++] = *variable;
+	variables->count = kept;
 	return 0;
 }
 
@@ -61,7 +78,7 @@ static int add_globals(struct pp_scope *scope, struct pp_variables *out, struct 
 		if (dwarf_tag(&child) == DW_TAG_variable && pp_die_name(&child) &&
 		    add_die(scope, &child, PP_VARIABLE_GLOBAL, out, err))
 			return -1;
-	return 0;
+	return drop_hidden(out, err);
 }
 
 static int add_signature(struct pp_scope *scope, struct pp_variables *out, struct pp_error *err)
@@ -83,10 +100,14 @@ static int add_signature(struct pp_scope *scope, struct pp_variables *out, struc
 int pp_scope_variables(struct pp_scope *scope, enum pp_variable_class widest,
 		       struct pp_variables *out, struct pp_error *err)
 {
+	PP_AUTO_VEC struct pp_local_list locals = { 0 };
+
 	if (!scope->site.has_dwarf)
 		return add_signature(scope, out, err);
-	if (pp_load_locals(scope, err) || add_locals(scope, PP_VARIABLE_PARAMETER, out, err) ||
-	    (widest >= PP_VARIABLE_LOCAL && add_locals(scope, PP_VARIABLE_LOCAL, out, err)))
+	if (pp_visible_locals(scope, &locals, err) ||
+	    add_locals(scope, &locals, PP_VARIABLE_PARAMETER, out, err) ||
+	    (widest >= PP_VARIABLE_LOCAL &&
+	     add_locals(scope, &locals, PP_VARIABLE_LOCAL, out, err)))
 		return -1;
 	return widest >= PP_VARIABLE_GLOBAL ? add_globals(scope, out, err) : 0;
 }

@@ -33,14 +33,6 @@ static int add_local(struct pp_scope *scope, Dwarf_Die *die, struct level level,
 	/* A block's `extern` declaration is found among the globals. */
 	if (!local.name || (pp_die_flag(die, DW_AT_external) && !has_place(die)))
 		return 0;
-	PP_EACH(known, &scope->locals) {
-		if (known->origin != local.origin || (known->depth < 0) != (local.depth < 0))
-			continue;
-		if (known->die.addr == known->origin || (!known->in_scope && local.in_scope) ||
-		    (known->in_scope == local.in_scope && !has_place(&known->die)))
-			*known = local;
-		return 0;
-	}
 	return pp_vec_push(&scope->locals, local, err);
 }
 
@@ -88,7 +80,58 @@ static int add_block(struct pp_scope *scope, Dwarf_Die *block, struct level leve
 	return 0;
 }
 
-int pp_load_locals(struct pp_scope *scope, struct pp_error *err)
+static int compare_identities(const struct pp_local *a, const struct pp_local *b)
+{
+	return PP_COMPARE(a->origin, b->origin) ?: PP_COMPARE(a->depth < 0, b->depth < 0);
+}
+
+static int compare_by_identity(const void *left, const void *right)
+{
+	const struct pp_local *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return compare_identities(a, b) ?: PP_COMPARE(a, b);
+}
+
+static int compare_by_name(const void *left, const void *right)
+{
+	const struct pp_local *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return strcmp(a->name, b->name) ?: PP_COMPARE(a, b);
+}
+
+static int compare_by_order(const void *left, const void *right)
+{
+	return PP_COMPARE(*(void *const *)left, *(void *const *)right);
+}
+
+static bool says_more(struct pp_local *later, struct pp_local *known)
+{
+	return known->die.addr == known->origin || (!known->in_scope && later->in_scope) ||
+	       (known->in_scope == later->in_scope && !has_place(&known->die));
+}
+
+/* A variable may have several DIEs. The one that says most takes the place of the first. */
+static int index_locals(struct pp_scope *scope, struct pp_error *err)
+{
+	struct pp_local_list *index = &scope->locals_by_name;
+	size_t kept = 0;
+
+	PP_EACH(local, &scope->locals)
+		if (pp_vec_push(index, local, err))
+			return -1;
+	pp_vec_sort(index, compare_by_identity);
+	PP_EACH(local, index) {
+		if (!kept || compare_identities(index->items[kept - 1], *local))
+			index->items[kept++] = *local;
+		else if (says_more(*local, index->items[kept - 1]))
+			*index->items[kept - 1] = **local;
+	}
+	index->count = kept;
+	pp_vec_sort(index, compare_by_name);
+	return 0;
+}
+
+static int load_locals(struct pp_scope *scope, struct pp_error *err)
 {
 	if (scope->has_locals || !scope->site.has_dwarf)
 		return 0;
@@ -102,7 +145,9 @@ int pp_load_locals(struct pp_scope *scope, struct pp_error *err)
 	    add_block(scope, &origin, (struct level){ .in_scope = true, .is_abstract = true },
 		      &last_abstract, err))
 		return -1;
-	return add_block(scope, concrete, (struct level){ .in_scope = true }, &last, err);
+	if (add_block(scope, concrete, (struct level){ .in_scope = true }, &last, err))
+		return -1;
+	return index_locals(scope, err);
 }
 
 int pp_local_line(struct pp_local *local)
@@ -156,14 +201,16 @@ static bool may_hide(struct pp_scope *scope, struct pp_local *lost, struct pp_lo
 int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **visible,
 		  struct pp_local **hidden, struct pp_error *err)
 {
+	const struct pp_local_list *index = &scope->locals_by_name;
 	struct pp_local *inside = NULL, *outside = NULL;
 
 	*hidden = NULL;
-	if (pp_load_locals(scope, err))
+	if (load_locals(scope, err))
 		return -1;
-	PP_EACH(local, &scope->locals) {
-		if (strcmp(local->name, name) != 0)
-			continue;
+	for (size_t at = PP_COUNT_LEADING(i, index->count, strcmp(index->items[i]->name, name) < 0);
+	     at < index->count && strcmp(index->items[at]->name, name) == 0; at++) {
+		struct pp_local *local = index->items[at];
+
 		if (!is_visible(scope, local))
 			*hidden = !*hidden || is_likelier(scope, local, *hidden) ? local : *hidden;
 		else if (local->in_scope && (!inside || local->depth >= inside->depth))
@@ -183,5 +230,26 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 			       "may be the one declared at line %d, which is optimized out",
 			       pp_local_line(*hidden));
 	*visible = inside ? inside : outside;
+	return 0;
+}
+
+int pp_visible_locals(struct pp_scope *scope, struct pp_local_list *out, struct pp_error *err)
+{
+	const char *previous = NULL;
+
+	if (load_locals(scope, err))
+		return -1;
+	PP_EACH(local, &scope->locals_by_name) {
+		struct pp_local *meant = NULL, *hidden;
+
+		if (previous && strcmp(previous, (*local)->name) == 0)
+			continue;
+		previous = (*local)->name;
+		if (pp_find_local(scope, previous, &meant, &hidden, err) && !pp_is_refusal(err))
+			return -1;
+		if (meant && meant->depth >= 0 && pp_vec_push(out, meant, err))
+			return -1;
+	}
+	pp_vec_sort(out, compare_by_order);
 	return 0;
 }

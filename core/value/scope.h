@@ -17,6 +17,14 @@ struct pp_local {
 };
 
 PP_VEC(pp_locals, struct pp_local);
+PP_VEC(pp_local_list, struct pp_local *);
+
+struct pp_global {
+	const char *name;
+	Dwarf_Die die;
+};
+
+PP_VEC(pp_globals, struct pp_global);
 
 struct pp_scope {
 	struct pp_image *image;
@@ -24,10 +32,13 @@ struct pp_scope {
 	struct pp_site site;
 	bool is_return;
 	struct pp_builder builder;
-	struct pp_dwarf *dwarf;	  /* or NULL */
-	struct pp_error no_dwarf; /* why not */
-	struct pp_locals locals;
+	struct pp_dwarf *dwarf;		     /* or NULL */
+	struct pp_error no_dwarf;	     /* why not */
+	struct pp_locals locals;	     /* one for each DIE, in the order of declaration */
+	struct pp_local_list locals_by_name; /* one for each variable */
 	bool has_locals;
+	struct pp_globals globals; /* of the site's unit, by name */
+	bool has_globals;
 	int64_t resting_depth; /* of the stack, worked out on first use */
 	bool has_resting_depth;
 	Dwarf_CFI *eh_frame; /* opened on first use */
@@ -44,7 +55,8 @@ static inline struct pp_moment pp_scope_moment(const struct pp_scope *scope)
 
 /* locals.c */
 
-int pp_load_locals(struct pp_scope *scope, struct pp_error *err);
+/* Those that a name means at the site, in the order of declaration. */
+int pp_visible_locals(struct pp_scope *scope, struct pp_local_list *out, struct pp_error *err);
 /* The line of its declaration, or 0. */
 int pp_local_line(struct pp_local *local);
 /*

@@ -32,7 +32,9 @@ void pp_scope_free(struct pp_scope *scope)
 		return;
 	if (scope->eh_frame)
 		dwarf_cfi_end(scope->eh_frame);
+	pp_vec_fini(&scope->globals);
 	pp_vec_fini(&scope->locals);
+	pp_vec_fini(&scope->locals_by_name);
 	free(scope);
 }
 
