@@ -174,6 +174,16 @@ struct pp_arch {
 	const char *alternate_isa;
 	/* Stack slots from this far above the CFA are filled by the caller, never by a spill. */
 	uint8_t stack_arguments_offset;
+	/*
+	 * Where GCC's argument pointer is not the CFA, its location lists are skewed. The pointer
+	 * is `gap` bytes below the argument registers that the function pushed, or right at them in
+	 * the alternate ISA. Under those lie the saved registers, which have this DWARF number or
+	 * more.
+	 */
+	struct {
+		bool is_skewed;
+		uint8_t gap, first_saved_register;
+	} gcc_tracking;
 	/* The bytes that kprobes must leave to ftrace, counted from an entry of ftrace's table. */
 	struct {
 		uint8_t offset, size;

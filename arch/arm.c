@@ -385,6 +385,7 @@ const struct pp_arch pp_arch_arm = {
 	.pc = "pc",
 	.result = "r0",
 	.alternate_isa = "Thumb",
+	.gcc_tracking = { .is_skewed = true, .gap = 4, .first_saved_register = 4 },
 	.reserved_by_ftrace = { .size = 4 },
 	.syntax = &syntax,
 	.decode_symbol = decode_symbol,

@@ -1,5 +1,7 @@
 #include "site/prologue.h"
 
+#include <ctype.h>
+
 #include "image/die.h"
 #include "site/flow.h"
 #include "site/rows.h"
@@ -18,6 +20,16 @@ static const char *producer_of(Dwarf_Die *die)
 bool pp_built_by_gcc(Dwarf_Die *function)
 {
 	return pp_starts_with(producer_of(function), "GNU ");
+}
+
+/* The producer is "GNU", the language, the release and then the options. */
+long pp_gcc_version(Dwarf_Die *function)
+{
+	const char *word = producer_of(function);
+
+	while ((word = strchr(word, ' ')) && !isdigit((unsigned char)*++word))
+		;
+	return word ? strtol(word, NULL, 10) : 0;
 }
 
 bool pp_built_by_llvm(Dwarf_Die *function)

@@ -6,6 +6,8 @@
 #include "image/image.h"
 
 bool pp_built_by_gcc(Dwarf_Die *function);
+/* The major release of the GCC that built it. */
+long pp_gcc_version(Dwarf_Die *function);
 bool pp_built_by_llvm(Dwarf_Die *function);
 
 /* Unoptimised code keeps its parameters in the frame, where the prologue spills them. */

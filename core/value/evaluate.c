@@ -198,14 +198,17 @@ static int run_frame_address(struct run *run, struct stack *stack, const Dwarf_O
 {
 	const struct pp_machine *machine = run->machine;
 	bool is_cfa = op->atom == DW_OP_call_frame_cfa;
+	int64_t offset = is_cfa ? 0 : (int64_t)op->number;
 	const struct pp_expr *base;
 
 	if (!(is_cfa ? machine->cfa : machine->frame_base))
 		return fail_malformed(run);
 	if ((is_cfa ? machine->cfa : machine->frame_base)(machine->context, &base, run->err))
 		return -1;
-	return push(run, stack,
-		    generic(run, pp_expr_offset(run->b, base, is_cfa ? 0 : (int64_t)op->number)));
+	if (!is_cfa && machine->correct_frame_offset &&
+	    machine->correct_frame_offset(machine->context, &offset, run->err))
+		return -1;
+	return push(run, stack, generic(run, pp_expr_offset(run->b, base, offset)));
 }
 
 static int run_from(struct run *run, struct stack *stack, const Dwarf_Op *op);

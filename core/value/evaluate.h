@@ -16,6 +16,8 @@ struct pp_machine {
 	bool at_entry; /* entry values are the registers' present ones */
 	int (*frame_base)(void *context, const struct pp_expr **out, struct pp_error *err);
 	int (*cfa)(void *context, const struct pp_expr **out, struct pp_error *err);
+	/* Optional. Sees each offset from the frame base. */
+	int (*correct_frame_offset)(void *context, int64_t *offset, struct pp_error *err);
 	/* Optional. How far above the stack pointer offsets from it count from. */
 	int (*stack_skew)(void *context, int64_t *out, struct pp_error *err);
 	int (*address)(void *context, uint64_t address, const struct pp_expr **out,

@@ -1,15 +1,14 @@
 /* What DWARF expressions refer to at a site: the frame, and the image's data. */
 #include "image/die.h"
-#include "site/flow.h"
-#include "site/prologue.h"
 #include "value/scope.h"
 
 struct frame {
 	struct pp_scope *scope;
 	struct pp_moment moment;
+	Dwarf_Die *variable; /* whose location is being worked out, or NULL */
 };
 
-static Dwarf_Frame *find_frame(struct pp_scope *scope, uint64_t pc)
+Dwarf_Frame *pp_frame_rules(struct pp_scope *scope, uint64_t pc)
 {
 	Dwarf_CFI *debug_frame = dwarf_getcfi(pp_dwarf_handle(scope->dwarf));
 	Dwarf_Frame *frame;
@@ -33,7 +32,7 @@ static int cfa(void *context, const struct pp_expr **out, struct pp_error *err)
 {
 	struct frame *at = context;
 	struct pp_machine machine = { &at->scope->builder, .address = data_address, .context = at };
-	PP_AUTO_FREE Dwarf_Frame *frame = find_frame(at->scope, at->moment.pc);
+	PP_AUTO_FREE Dwarf_Frame *frame = pp_frame_rules(at->scope, at->moment.pc);
 	struct pp_operations operations = { .count = 0 };
 	Dwarf_Op *ops;
 
@@ -56,11 +55,10 @@ static const struct pp_reg *split_address(const struct pp_expr *address, int64_t
 	return address->kind == PP_EXPR_REGISTER ? address->reg : NULL;
 }
 
-/* How far the CFA is above the stack pointer; negative if it counts from something else. */
-static int64_t stack_depth(struct pp_scope *scope, uint64_t pc)
+int64_t pp_stack_depth(struct pp_scope *scope, uint64_t pc)
 {
 	const struct pp_arch *arch = scope->builder.arch;
-	struct frame at = { scope, { .pc = pc } };
+	struct frame at = { scope, { .pc = pc }, NULL };
 	const struct pp_expr *address;
 	struct pp_error ignored;
 	int64_t depth;
@@ -71,56 +69,18 @@ static int64_t stack_depth(struct pp_scope *scope, uint64_t pc)
 	return depth;
 }
 
-/* The depth with the frame set up and no arguments pushed, as it is between basic blocks. */
-static int resting_depth(struct pp_scope *scope, int64_t *out, struct pp_error *err)
-{
-	Dwarf_Die *function = &scope->site.instance.function;
-	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
-	uint64_t entry = 0, body, first_call = 0;
-
-	pp_die_entry(function, &entry);
-	if (pp_prologue_end(scope->image, function, &body, err) ||
-	    pp_flow_of_function(scope->image, function, &graph, err))
-		return -1;
-
-	int64_t frameless = stack_depth(scope, entry);
-
-	*out = frameless;
-	PP_EACH(node, &graph) {
-		if (*out == frameless && node->step.flow == PP_FLOW_JUMP)
-			*out = stack_depth(scope, node->address);
-		if (!first_call && node->step.flow == PP_FLOW_CALL &&
-		    node->step.target != node->address + node->step.length)
-			first_call = node->address;
-	}
-	if (*out == frameless && body)
-		*out = stack_depth(scope, body);
-	/* A frame that is set up late, and taken down in the same block. */
-	if (*out == frameless && first_call)
-		*out = stack_depth(scope, first_call);
-	return 0;
-}
-
-/* LLVM's offsets ignore what is pushed for a call, and what the epilogue has popped. */
 static int stack_skew(void *context, int64_t *out, struct pp_error *err)
 {
 	struct frame *at = context;
-	struct pp_scope *scope = at->scope;
 
-	*out = 0;
-	if (!scope->site.has_dwarf || !pp_built_by_llvm(&scope->site.instance.function))
-		return 0;
+	return pp_llvm_stack_skew(at->scope, at->moment.pc, out, err);
+}
 
-	int64_t depth = stack_depth(scope, at->moment.pc);
+static int correct_frame_offset(void *context, int64_t *offset, struct pp_error *err)
+{
+	struct frame *at = context;
 
-	if (depth >= 0 && !scope->has_resting_depth) {
-		if (resting_depth(scope, &scope->resting_depth, err))
-			return -1;
-		scope->has_resting_depth = true;
-	}
-	if (depth >= 0 && scope->resting_depth >= 0)
-		*out = depth - scope->resting_depth;
-	return 0;
+	return pp_correct_gcc_offset(at->scope, at->variable, at->moment.pc, offset, err);
 }
 
 static int frame_base(void *context, const struct pp_expr **out, struct pp_error *err)
@@ -145,6 +105,7 @@ static int locate(struct frame *at, const struct pp_operations *operations, uint
 		.builder = &at->scope->builder,
 		.at_entry = at->scope->site.at_entry && at->moment.pc == at->scope->site.pc,
 		.frame_base = frame_base,
+		.correct_frame_offset = correct_frame_offset,
 		.stack_skew = stack_skew,
 		.cfa = cfa,
 		.address = data_address,
@@ -154,17 +115,20 @@ static int locate(struct frame *at, const struct pp_operations *operations, uint
 	return pp_evaluate_location(&machine, operations, size, out, err);
 }
 
-int pp_locate_operations(struct pp_scope *scope, const struct pp_operations *operations,
-			 uint64_t size, struct pp_location *out, struct pp_error *err)
+int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
+			 const struct pp_operations *operations, uint64_t size,
+			 struct pp_location *out, struct pp_error *err)
 {
-	return locate(&(struct frame){ scope, pp_scope_moment(scope) }, operations, size, out, err);
+	return locate(&(struct frame){ scope, pp_scope_moment(scope), variable }, operations, size,
+		      out, err);
 }
 
-int pp_locate_stack_argument(struct pp_scope *scope, const struct pp_operations *operations,
-			     uint64_t pc, struct pp_location *out, struct pp_error *err)
+int pp_locate_stack_argument(struct pp_scope *scope, Dwarf_Die *variable,
+			     const struct pp_operations *operations, uint64_t pc,
+			     struct pp_location *out, struct pp_error *err)
 {
-	struct frame later = { scope, { pc, PP_LAST_VIEW, false, false } };
-	struct frame now = { scope, pp_scope_moment(scope) };
+	struct frame later = { scope, { pc, PP_LAST_VIEW, false, false }, variable };
+	struct frame now = { scope, pp_scope_moment(scope), NULL };
 	const struct pp_expr *later_cfa, *present_cfa;
 	struct pp_location location;
 	int64_t offset, cfa_offset;
@@ -202,7 +166,7 @@ static bool uses_register(const struct pp_expr *expr, const struct pp_reg *reg)
 bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr)
 {
 	const struct pp_arch *arch = scope->builder.arch;
-	struct frame at = { scope, pp_scope_moment(scope) };
+	struct frame at = { scope, pp_scope_moment(scope), NULL };
 	const struct pp_expr *base;
 	struct pp_error ignored;
 	int64_t offset;

@@ -40,7 +40,8 @@ static int load_globals(struct pp_scope *scope, Dwarf_Die *unit, struct pp_error
 		return 0;
 	scope->has_globals = true;
 	pp_for_each_child(child, unit) {
-		const char *name = dwarf_tag(&child) == DW_TAG_variable ? pp_die_name(&child) : NULL;
+		const char *name =
+			dwarf_tag(&child) == DW_TAG_variable ? pp_die_name(&child) : NULL;
 
 		if (name && pp_vec_push(&scope->globals, ((struct pp_global){ name, child }), err))
 			return -1;

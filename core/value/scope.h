@@ -68,20 +68,34 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 
 /* frame.c */
 
+/* The call frame information at `pc`, which the caller frees; or NULL. */
+Dwarf_Frame *pp_frame_rules(struct pp_scope *scope, uint64_t pc);
+/* How far the CFA is above the stack pointer; negative if it counts from something else. */
+int64_t pp_stack_depth(struct pp_scope *scope, uint64_t pc);
 /* `size` is the object's. */
-int pp_locate_operations(struct pp_scope *scope, const struct pp_operations *operations,
-			 uint64_t size, struct pp_location *out, struct pp_error *err);
+int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
+			 const struct pp_operations *operations, uint64_t size,
+			 struct pp_location *out, struct pp_error *err);
 /*
  * For operations that hold at a later `pc`: the same place as seen from the site, if they name a
  * stack slot that the caller filled. 1 if so, 0 if not, -1 on failure.
  */
-int pp_locate_stack_argument(struct pp_scope *scope, const struct pp_operations *operations,
-			     uint64_t pc, struct pp_location *out, struct pp_error *err);
+int pp_locate_stack_argument(struct pp_scope *scope, Dwarf_Die *variable,
+			     const struct pp_operations *operations, uint64_t pc,
+			     struct pp_location *out, struct pp_error *err);
 /* Whether a value is computed from the stack or frame pointer itself, with no read of memory. */
 bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr);
 /* The run-time address of the image's data, or the reason why it has none. */
 int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_expr **out,
 		    struct pp_error *err);
+
+/* skew.c */
+
+/* What LLVM's offsets leave out: arguments pushed for a call, and what the epilogue has popped. */
+int pp_llvm_stack_skew(struct pp_scope *scope, uint64_t pc, int64_t *out, struct pp_error *err);
+/* Turns a DW_OP_fbreg offset in the variable's location into the true one, or refuses it. */
+int pp_correct_gcc_offset(struct pp_scope *scope, Dwarf_Die *variable, uint64_t pc, int64_t *offset,
+			  struct pp_error *err);
 
 /* variable.c */
 

@@ -69,7 +69,7 @@ static int locate_as_passed(struct pp_scope *scope, Dwarf_Die *die,
 			    const struct pp_operations *later, uint64_t later_pc,
 			    struct pp_object *object, struct pp_error *err)
 {
-	int found = pp_locate_stack_argument(scope, later, later_pc, &object->location, err);
+	int found = pp_locate_stack_argument(scope, die, later, later_pc, &object->location, err);
 
 	if (found)
 		return found < 0 ? -1 : 0;
@@ -101,7 +101,8 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 						err);
 		}
 	}
-	return pp_locate_operations(scope, operations, object->type.size, &object->location, err);
+	return pp_locate_operations(scope, die, operations, object->type.size, &object->location,
+				    err);
 }
 
 static bool is_computed(const struct pp_location *location)
@@ -176,8 +177,8 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	next.view += moment.is_start && moment.view != PP_LAST_VIEW;
 	if (pp_location_at(die, DW_AT_location, moment, &operations) ||
 	    pp_location_at(die, DW_AT_location, next, &operations)) {
-		if (pp_locate_operations(scope, &operations, object->type.size, &object->location,
-					 err) ||
+		if (pp_locate_operations(scope, die, &operations, object->type.size,
+					 &object->location, err) ||
 		    check_spills_are_read(scope, die, object, err))
 			return -1;
 		/* LLVM drops the first location when the first statement changes the value for
@@ -190,7 +191,8 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	if (!is_passed || !pp_location_first(die, moment.pc, &operations, &start))
 		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
 
-	int found = pp_locate_stack_argument(scope, &operations, start, &object->location, err);
+	int found =
+		pp_locate_stack_argument(scope, die, &operations, start, &object->location, err);
 	uint64_t body;
 
 	if (found)
