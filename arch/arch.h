@@ -70,6 +70,12 @@ struct pp_step {
 	uint64_t target;  /* of a direct jump or call, else 0 */
 };
 
+struct pp_store {
+	int base; /* a DWARF number */
+	int64_t offset;
+	uint8_t size;
+};
+
 /* A parameter or result, as calling conventions see it. */
 struct pp_abi_type {
 	enum {
@@ -211,12 +217,16 @@ struct pp_arch {
 	 */
 	const char *(*unprobeable)(enum pp_probe_kind kind, struct pp_bytes function,
 				   uint64_t offset);
+	/* Optional. The instruction has a condition, and the kernel runs a probe only if it holds.
+	 */
+	bool (*is_predicated)(struct pp_bytes code);
 	/*
-	 * Optional. For an unprobeable instruction that does nothing but set registers: a bit for
-	 * the DWARF number of each. Else 0. A probe can move past it, and lose only what those
-	 * registers held.
+	 * Optional. For an instruction that does nothing but set registers: a bit for the DWARF
+	 * number of each. Else 0. A probe can move past it, and lose only those registers.
 	 */
 	uint64_t (*only_sets)(struct pp_bytes code);
+	/* For big-endian ABIs. False unless it stores an integer at a register plus a constant. */
+	bool (*store)(struct pp_bytes code, struct pp_store *out);
 	/* Fills one slot per parameter, and the result's. All arrive as PP_SLOT_UNKNOWN. */
 	void (*assign_slots)(const struct pp_arch *arch, const struct pp_abi_call *call,
 			     struct pp_abi_slot *params, struct pp_abi_slot *result);

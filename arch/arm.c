@@ -98,6 +98,66 @@ static bool step(struct pp_bytes code, uint64_t address, struct pp_step *out)
 	return true;
 }
 
+static bool is_predicated(struct pp_bytes code)
+{
+	uint32_t word;
+
+	return pp_code_word(code, 0, 4, false, &word) && word >> 28 < ALWAYS;
+}
+
+enum {
+	SETS_LOW = 1,  /* the register in bits 12 to 15 */
+	SETS_HIGH = 2, /* the one in bits 16 to 19 */
+	SETS_PAIR = 4, /* the one after SETS_LOW's */
+	SETS_FLAGS = 8,
+	LOADS = 16, /* and so may write its base back */
+};
+
+/* The first row that fits decides. */
+static const struct {
+	uint32_t mask, value;
+	unsigned effects;
+} effects[] = {
+	{ 0xf0000000, 0xf0000000, 0 },
+	{ 0x0fc000f0, 0x00000090, SETS_HIGH },			  /* mul, mla */
+	{ 0x0f0000f0, 0x00000090, SETS_LOW | SETS_HIGH },	  /* other multiplications */
+	{ 0x0e0000f0, 0x00000090, 0 },				  /* exclusive loads and stores */
+	{ 0x0e100090, 0x00100090, SETS_LOW | LOADS },		  /* ldrh, ldrsb, ldrsh */
+	{ 0x0e1000f0, 0x000000d0, SETS_LOW | SETS_PAIR | LOADS }, /* ldrd */
+	{ 0x0e000090, 0x00000090, 0 },				  /* strh, strd */
+	{ 0x0fb00000, 0x03000000, SETS_LOW },			  /* movw, movt */
+	{ 0x0ff000f0, 0x01600010, SETS_LOW },			  /* clz */
+	{ 0x0d900000, 0x01100000, SETS_FLAGS },			  /* tst, teq, cmp, cmn */
+	{ 0x0d900000, 0x01000000, 0 },			  /* branches, system instructions */
+	{ 0x0c000000, 0x00000000, SETS_LOW },		  /* data processing */
+	{ 0x0ff000f0, 0x07f000f0, 0 },			  /* udf */
+	{ 0x0f800010, 0x07000010, SETS_LOW | SETS_HIGH }, /* division, signed products */
+	{ 0x0fe00010, 0x07800010, SETS_HIGH },		  /* usad8 */
+	{ 0x0e000010, 0x06000010, SETS_LOW },		  /* other media instructions */
+	{ 0x0c100000, 0x04100000, SETS_LOW | LOADS },	  /* ldr, ldrb */
+	{ 0 },
+};
+
+static uint64_t only_sets(struct pp_bytes code)
+{
+	uint32_t word;
+	size_t row = 0;
+
+	if (!pp_code_word(code, 0, 4, false, &word))
+		return 0;
+	while ((word & effects[row].mask) != effects[row].value)
+		row++;
+
+	unsigned what = effects[row].effects;
+	uint64_t low = UINT64_C(1) << pp_bits(word, 12, 4), high = UINT64_C(1)
+								   << pp_bits(word, 16, 4);
+	bool writes_back = (what & LOADS) && (!pp_bits(word, 24, 1) || pp_bits(word, 21, 1));
+
+	/* Every instruction sets the program counter, so one that only compares gives a bit too. */
+	return (what ? UINT64_C(1) << PC : 0) | (what & SETS_LOW ? low : 0) |
+	       (what & SETS_PAIR ? low << 1 : 0) | ((what & SETS_HIGH) || writes_back ? high : 0);
+}
+
 static const struct pp_encoding refused[] = {
 	{ 0xfe000000, 0xfa000000, NULL }, /* blx */
 	{ 0xfe300000, 0xf4100000, NULL }, /* preloads */
@@ -392,6 +452,8 @@ const struct pp_arch pp_arch_arm = {
 	.relocations = relocations,
 	.step = step,
 	.unprobeable = unprobeable,
+	.is_predicated = is_predicated,
+	.only_sets = only_sets,
 	.assign_slots = assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,
 };

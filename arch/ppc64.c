@@ -248,4 +248,5 @@ const struct pp_arch pp_arch_ppc64 = {
 	.step = pp_ppc64_step,
 	.unprobeable = pp_ppc64_unprobeable,
 	.only_sets = pp_ppc64_only_sets,
+	.store = pp_ppc64_store,
 };

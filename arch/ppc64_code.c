@@ -221,6 +221,20 @@ uint64_t pp_ppc64_only_sets(struct pp_bytes code)
 	return only_sets(code, true);
 }
 
+bool pp_ppc64_store(struct pp_bytes code, struct pp_store *out)
+{
+	static const uint8_t sizes[64] = {
+		[36] = 4, [38] = 1, [44] = 2, [62] = 8
+	}; /* stw to std */
+	uint32_t word;
+
+	if (!pp_code_word(code, 0, 4, true, &word))
+		return false;
+	*out = (struct pp_store){ (int)pp_bits(word, 16, 5), pp_sign_extend(word, 16),
+				  sizes[word >> 26] };
+	return out->size && !(out->size == 8 && (word & 3));
+}
+
 static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function, uint64_t offset,
 			       bool big_endian)
 {

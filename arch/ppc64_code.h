@@ -14,5 +14,6 @@ const char *pp_ppc64_unprobeable(enum pp_probe_kind kind, struct pp_bytes functi
 				 uint64_t offset);
 uint64_t pp_ppc64le_only_sets(struct pp_bytes code);
 uint64_t pp_ppc64_only_sets(struct pp_bytes code);
+bool pp_ppc64_store(struct pp_bytes code, struct pp_store *out);
 
 #endif

@@ -188,6 +188,52 @@ static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function
 	return pp_encoding_find(refused, field(insn, 0, 16));
 }
 
+static uint8_t stored_bytes(struct insn insn)
+{
+	switch (field(insn, 0, 8) == 0xe5 ? field(insn, 0, 16) : opcode_of(insn)) {
+	case 0x42:   /* stc */
+	case 0x92:   /* mvi */
+	case 0xe372: /* stcy */
+	case 0xeb52: /* mviy */
+		return 1;
+	case 0x40:   /* sth */
+	case 0xe370: /* sthy */
+	case 0xe544: /* mvhhi */
+		return 2;
+	case 0x50:   /* st */
+	case 0xe350: /* sty */
+	case 0xe3cb: /* stfh */
+	case 0xe54c: /* mvhi */
+		return 4;
+	case 0xe324: /* stg */
+	case 0xe548: /* mvghi */
+		return 8;
+	case 0xd2: /* mvc, which spills a value that was in memory */
+		return field(insn, 8, 8) < 8 ? field(insn, 8, 8) + 1 : 0;
+	default:
+		return 0;
+	}
+}
+
+static bool store(struct pp_bytes code, struct pp_store *out)
+{
+	struct insn insn;
+
+	if (!read_insn(code, &insn))
+		return false;
+
+	unsigned first = field(insn, 0, 8);
+	bool is_long = first == 0xe3 || first == 0xeb;
+	bool is_indexed = (first == 0xe3 || first <= 0x50) && field(insn, 12, 4);
+
+	*out = (struct pp_store){ .base = (int)field(insn, 16, 4),
+				  .offset = field(insn, 20, 12) +
+					    (is_long ? pp_sign_extend(field(insn, 32, 8), 8) * 4096
+						     : 0),
+				  .size = stored_bytes(insn) };
+	return out->size && !is_indexed;
+}
+
 /* The calling convention. */
 
 static bool fits_register(const struct pp_abi_type *type)
@@ -358,6 +404,7 @@ const struct pp_arch pp_arch_s390x = {
 	.syntax = &syntax,
 	.step = step,
 	.unprobeable = unprobeable,
+	.store = store,
 	.assign_slots = assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,
 };

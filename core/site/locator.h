@@ -56,6 +56,13 @@ int pp_find_address_site(struct pp_locator *locator);
 /* Moves a site at the start of its function to where a probe sees each call and its values. */
 int pp_settle_entry(struct pp_locator *locator, struct pp_site *site);
 
+/* instruction.c */
+
+/* Moves a site off an instruction that won't do, to a neighbour that the same runs reach. */
+int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site);
+/* Refuses a site whose instruction the kernel would reject, damage, or sometimes pass unseen. */
+int pp_check_instruction(struct pp_locator *locator, const struct pp_site *site);
+
 /* inlined.c */
 
 int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matches);

@@ -56,70 +56,6 @@ static int find_candidates(struct pp_locator *locator)
 	}
 }
 
-static int check_instruction(struct pp_image *image, const struct pp_site *site,
-			     struct pp_error *err)
-{
-	const struct pp_arch *arch = pp_image_arch(image);
-	enum pp_probe_kind kind = pp_image_probe_kind(image);
-	uint64_t start = site->symbol.name ? site->symbol.address : site->address;
-	struct pp_bytes code = pp_image_bytes(image, start, site->symbol.size ?: UINT32_MAX);
-
-	if (site->symbol.alternate_isa && kind == PP_UPROBE)
-		return pp_fail(
-			err, PP_THUMB,
-			"the code is %s, which uprobes cannot handle: a probe would never fire, "
-			"and would corrupt the program",
-			arch->alternate_isa);
-	if (arch->alternate_isa && !site->symbol.name)
-		return pp_fail(
-			err, PP_THUMB,
-			"no symbol shows that the code is not %s, which a uprobe would corrupt",
-			arch->alternate_isa);
-	if (!code.size || site->symbol.alternate_isa)
-		return 0;
-	/* The compiler's own addresses start instructions, but kprobes walk up to them anyway. */
-	if (site->is_exact || kind == PP_KPROBE)
-		return pp_arch_check_offset(arch, kind, code, site->address - start, err);
-
-	const char *what = site->address - start < code.size
-				   ? arch->unprobeable(kind, code, site->address - start)
-				   : NULL;
-
-	return what ? pp_fail(err, PP_BAD_INSTRUCTION, "the kernel does not probe %s", what) : 0;
-}
-
-/* Moves a site past instructions that cannot be probed, where every run still reaches it. */
-static int step_over_unprobeable(struct pp_locator *locator, struct pp_site *site)
-{
-	const struct pp_arch *arch = pp_image_arch(locator->image);
-	struct pp_bytes code =
-		pp_image_bytes(locator->image, site->symbol.address, site->symbol.size);
-	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
-	uint64_t offset, registers;
-
-	if (!arch->only_sets || !site->has_dwarf || site->is_exact || site->marker.name ||
-	    locator->query->point->is_return)
-		return 0;
-	while ((offset = site->address - site->symbol.address) < code.size &&
-	       arch->unprobeable(pp_image_probe_kind(locator->image), code, offset) &&
-	       (registers = arch->only_sets(
-			(struct pp_bytes){ code.data + offset, code.size - offset }))) {
-		if (!graph.count && pp_flow_of_function(locator->image, &site->instance.function,
-							&graph, locator->err))
-			return -1;
-
-		const struct pp_flow_node *node = pp_flow_at(&graph, site->address);
-		const struct pp_flow_node *next =
-			node ? pp_flow_at(&graph, node->address + node->step.length) : NULL;
-
-		if (!next || next->jumped_to)
-			break;
-		site->address = next->address;
-		site->overwritten |= registers;
-	}
-	return 0;
-}
-
 static int check_site(struct pp_locator *locator, struct pp_kernel_text *kernel,
 		      struct pp_site *site)
 {
@@ -131,7 +67,7 @@ static int check_site(struct pp_locator *locator, struct pp_kernel_text *kernel,
 			       "0x%" PRIx64 " is in no function that has a symbol", site->address);
 	if (kernel && pp_kernel_text_check(kernel, &site->symbol, site->address, err))
 		return -1;
-	if (check_instruction(locator->image, site, err))
+	if (pp_check_instruction(locator, site))
 		return pp_fail(err, err->reason, "at %s, %s", pp_site_name(site, place),
 			       err->message);
 	return 0;
@@ -169,7 +105,7 @@ static int keep_probeable(struct pp_locator *locator, struct pp_kernel_text *ker
 
 		if (found > locator->sites.items && is_repeat(locator, found - 1, found))
 			continue;
-		if (step_over_unprobeable(locator, &site))
+		if (pp_move_to_probeable(locator, &site))
 			return -1;
 		if (check_site(locator, kernel, &site) ? pp_locator_leave_out(locator, site.address)
 						       : pp_vec_push(out, site, locator->err))

@@ -247,19 +247,14 @@ int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_obje
 	return pp_fail(err, PP_NO_VARIABLE, "is not a parameter");
 }
 
-int pp_is_stacked_reference(struct pp_scope *scope, const char *name, struct pp_error *err)
+bool pp_is_passed_by_reference(const struct pp_arch *arch, uint64_t size)
 {
-	PP_AUTO_VEC struct pp_signature signature = { .variadic = false };
-	struct pp_abi_slot slot = { .kind = PP_SLOT_UNKNOWN };
+	struct pp_abi_type record = { PP_ABI_INTEGER_RECORD, size, 1 };
+	struct pp_abi_call call = { .params = &record, .param_count = 1 };
+	struct pp_abi_slot slot = { .kind = PP_SLOT_UNKNOWN }, result = slot;
 
-	if (pp_scope_signature(scope, &signature, err))
-		return -1;
-	PP_EACH(parameter, &signature.parameters)
-		if (name && parameter->name && strcmp(parameter->name, name) == 0 &&
-		    find_slot(scope, &signature, parameter - signature.parameters.items, &slot,
-			      err))
-			return -1;
-	return slot.kind == PP_SLOT_STACK && slot.by_reference;
+	arch->assign_slots(arch, &call, &slot, &result);
+	return slot.by_reference;
 }
 
 static int check_result_is_returned(struct pp_scope *scope, const struct pp_type *type,

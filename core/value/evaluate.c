@@ -163,6 +163,15 @@ static int run_conversion(struct run *run, struct stack *stack, const Dwarf_Op *
 	return push(run, stack, to);
 }
 
+static int correct_read(struct run *run, const struct pp_expr **address, uint64_t *size)
+{
+	const struct pp_machine *machine = run->machine;
+
+	return machine->correct_read
+		       ? machine->correct_read(machine->context, address, size, run->err)
+		       : 0;
+}
+
 static int run_dereference(struct run *run, struct stack *stack, const Dwarf_Op *op)
 {
 	uint64_t size = op->atom == DW_OP_deref ? run->b->arch->word_size : op->number;
@@ -174,6 +183,7 @@ static int run_dereference(struct run *run, struct stack *stack, const Dwarf_Op 
 	if (pop(run, stack, &address) ||
 	    (op->atom != DW_OP_deref && op->atom != DW_OP_deref_size &&
 	     take_type(run, op, &value)) ||
+	    correct_read(run, &address.expr, &size) ||
 	    pp_location_in_memory(run->b, address.expr, false, &memory, run->err) ||
 	    pp_location_read(run->b, &memory, 0, 8 * size, &value.expr, run->err))
 		return -1;
@@ -349,6 +359,11 @@ static int run_binary(struct run *run, struct stack *stack, unsigned atom)
 
 	if (pop(run, stack, &right) || pop(run, stack, &left))
 		return -1;
+	/* GCC gives a negative count when it miscounts the bits of a signed field. */
+	if (atom >= DW_OP_shl && atom <= DW_OP_shra && right.expr->kind == PP_EXPR_CONSTANT &&
+	    (int64_t)right.expr->value < 0)
+		return pp_fail(run->err, PP_OPTIMIZED_OUT,
+			       "is lost: DWARF shifts it by a negative count");
 	if (atom >= DW_OP_eq)
 		left = generic(run, compare(run, atom, left, right));
 	else if (atom == DW_OP_shl || atom == DW_OP_shr || atom == DW_OP_shra)
@@ -541,7 +556,14 @@ static int evaluate_piece(struct run *run, const Dwarf_Op *op, struct pp_piece *
 		piece->expr = extended(run, result, result.type == SIGNED);
 		piece->valid_bits = (result.bits + 7) / 8 * 8;
 	}
-	return 0;
+
+	uint64_t size = piece->bit_count / 8;
+
+	if (!is_value && correct_read(run, &piece->expr, &size))
+		return -1;
+	return size == piece->bit_count / 8
+		       ? 0
+		       : pp_fail(run->err, PP_OPTIMIZED_OUT, "is only partly available");
 }
 
 static struct run start_run(const struct pp_machine *machine,

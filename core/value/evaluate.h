@@ -18,6 +18,9 @@ struct pp_machine {
 	int (*cfa)(void *context, const struct pp_expr **out, struct pp_error *err);
 	/* Optional. Sees each offset from the frame base. */
 	int (*correct_frame_offset)(void *context, int64_t *offset, struct pp_error *err);
+	/* Optional. Sees each read of memory, and may move or shorten it. */
+	int (*correct_read)(void *context, const struct pp_expr **address, uint64_t *size,
+			    struct pp_error *err);
 	/* Optional. How far above the stack pointer offsets from it count from. */
 	int (*stack_skew)(void *context, int64_t *out, struct pp_error *err);
 	int (*address)(void *context, uint64_t address, const struct pp_expr **out,

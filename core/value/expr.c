@@ -306,3 +306,13 @@ const struct pp_expr *pp_expr_offset(const struct pp_builder *b, const struct pp
 {
 	return pp_expr_binary(b, PP_EXPR_ADD, base, pp_expr_constant(b, (uint64_t)offset));
 }
+
+const struct pp_reg *pp_expr_split_address(const struct pp_expr *address, int64_t *offset)
+{
+	*offset = 0;
+	if (address->kind == PP_EXPR_ADD && address->right->kind == PP_EXPR_CONSTANT) {
+		*offset = (int64_t)address->right->value;
+		address = address->left;
+	}
+	return address->kind == PP_EXPR_REGISTER ? address->reg : NULL;
+}

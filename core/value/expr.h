@@ -78,4 +78,7 @@ const struct pp_expr *pp_expr_offset(const struct pp_builder *b, const struct pp
 /* What a binary node yields: the definition that every output must meet. */
 uint64_t pp_expr_apply(enum pp_expr_kind kind, uint64_t left, uint64_t right);
 
+/* The register that an address counts from, or NULL. */
+const struct pp_reg *pp_expr_split_address(const struct pp_expr *address, int64_t *offset);
+
 #endif

@@ -44,17 +44,6 @@ static int cfa(void *context, const struct pp_expr **out, struct pp_error *err)
 	return pp_evaluate_address(&machine, &operations, out, err);
 }
 
-/* The register that an address counts from, or NULL. */
-static const struct pp_reg *split_address(const struct pp_expr *address, int64_t *offset)
-{
-	*offset = 0;
-	if (address->kind == PP_EXPR_ADD && address->right->kind == PP_EXPR_CONSTANT) {
-		*offset = (int64_t)address->right->value;
-		address = address->left;
-	}
-	return address->kind == PP_EXPR_REGISTER ? address->reg : NULL;
-}
-
 int64_t pp_stack_depth(struct pp_scope *scope, uint64_t pc)
 {
 	const struct pp_arch *arch = scope->builder.arch;
@@ -64,7 +53,7 @@ int64_t pp_stack_depth(struct pp_scope *scope, uint64_t pc)
 	int64_t depth;
 
 	if (cfa(&at, &address, &ignored) ||
-	    split_address(address, &depth) != pp_reg_by_name(arch, arch->sp))
+	    pp_expr_split_address(address, &depth) != pp_reg_by_name(arch, arch->sp))
 		return -1;
 	return depth;
 }
@@ -81,6 +70,14 @@ static int correct_frame_offset(void *context, int64_t *offset, struct pp_error 
 	struct frame *at = context;
 
 	return pp_correct_gcc_offset(at->scope, at->variable, at->moment.pc, offset, err);
+}
+
+static int correct_read(void *context, const struct pp_expr **address, uint64_t *size,
+			struct pp_error *err)
+{
+	struct frame *at = context;
+
+	return pp_correct_llvm_read(at->scope, at->variable, address, size, err);
 }
 
 static int frame_base(void *context, const struct pp_expr **out, struct pp_error *err)
@@ -106,6 +103,7 @@ static int locate(struct frame *at, const struct pp_operations *operations, uint
 		.at_entry = at->scope->site.at_entry && at->moment.pc == at->scope->site.pc,
 		.frame_base = frame_base,
 		.correct_frame_offset = correct_frame_offset,
+		.correct_read = correct_read,
 		.stack_skew = stack_skew,
 		.cfa = cfa,
 		.address = data_address,
@@ -123,28 +121,44 @@ int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
 		      out, err);
 }
 
+/* How far an address is above the CFA at that moment; false if they count from different places. */
+static bool distance_from_cfa(struct frame *at, const struct pp_expr *address, int64_t *out)
+{
+	int64_t offset, cfa_offset;
+	const struct pp_reg *base = pp_expr_split_address(address, &offset);
+	const struct pp_expr *frame;
+	struct pp_error ignored;
+
+	if (!base || cfa(at, &frame, &ignored) || base != pp_expr_split_address(frame, &cfa_offset))
+		return false;
+	*out = (int64_t)((uint64_t)offset - (uint64_t)cfa_offset);
+	return true;
+}
+
+bool pp_is_argument_address(struct pp_scope *scope, const struct pp_expr *address)
+{
+	int64_t distance;
+
+	return distance_from_cfa(&(struct frame){ scope, pp_scope_moment(scope), NULL }, address,
+				 &distance) &&
+	       distance >= scope->builder.arch->stack_arguments_offset;
+}
+
 int pp_locate_stack_argument(struct pp_scope *scope, Dwarf_Die *variable,
 			     const struct pp_operations *operations, uint64_t pc,
 			     struct pp_location *out, struct pp_error *err)
 {
 	struct frame later = { scope, { pc, PP_LAST_VIEW, false, false }, variable };
 	struct frame now = { scope, pp_scope_moment(scope), NULL };
-	const struct pp_expr *later_cfa, *present_cfa;
+	const struct pp_expr *present_cfa;
 	struct pp_location location;
-	int64_t offset, cfa_offset;
+	int64_t offset;
 
-	if (locate(&later, operations, 0, &location, err) || cfa(&later, &later_cfa, err) ||
-	    cfa(&now, &present_cfa, err))
+	if (locate(&later, operations, 0, &location, err) || cfa(&now, &present_cfa, err))
 		return pp_is_refusal(err) ? 0 : -1;
-	if (location.count != 1 || location.pieces->kind != PP_PIECE_MEMORY)
-		return 0;
-
-	const struct pp_reg *base = split_address(location.pieces->expr, &offset);
-
-	if (!base || base != split_address(later_cfa, &cfa_offset))
-		return 0;
-	offset = (int64_t)((uint64_t)offset - (uint64_t)cfa_offset);
-	if (offset < scope->builder.arch->stack_arguments_offset)
+	if (location.count != 1 || location.pieces->kind != PP_PIECE_MEMORY ||
+	    !distance_from_cfa(&later, location.pieces->expr, &offset) ||
+	    offset < scope->builder.arch->stack_arguments_offset)
 		return 0;
 	return pp_location_in_memory(&scope->builder,
 				     pp_expr_offset(&scope->builder, present_cfa, offset), false,
@@ -173,7 +187,7 @@ bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr)
 
 	return uses_register(expr, pp_reg_by_name(arch, arch->sp)) ||
 	       (!frame_base(&at, &base, &ignored) &&
-		uses_register(expr, split_address(base, &offset)));
+		uses_register(expr, pp_expr_split_address(base, &offset)));
 }
 
 static int check_kernel_section(const struct pp_section *section, struct pp_error *err)

@@ -25,6 +25,7 @@ struct pp_global {
 };
 
 PP_VEC(pp_globals, struct pp_global);
+PP_VEC(pp_stores, struct pp_store);
 
 struct pp_scope {
 	struct pp_image *image;
@@ -41,6 +42,8 @@ struct pp_scope {
 	bool has_globals;
 	int64_t resting_depth; /* of the stack, worked out on first use */
 	bool has_resting_depth;
+	struct pp_stores stores; /* of the site's function, found on first use */
+	bool has_stores;
 	Dwarf_CFI *eh_frame; /* opened on first use */
 };
 
@@ -85,6 +88,8 @@ int pp_locate_stack_argument(struct pp_scope *scope, Dwarf_Die *variable,
 			     struct pp_location *out, struct pp_error *err);
 /* Whether a value is computed from the stack or frame pointer itself, with no read of memory. */
 bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr);
+/* Whether an address lies among the arguments that the caller put on the stack. */
+bool pp_is_argument_address(struct pp_scope *scope, const struct pp_expr *address);
 /* The run-time address of the image's data, or the reason why it has none. */
 int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_expr **out,
 		    struct pp_error *err);
@@ -93,6 +98,9 @@ int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_ex
 
 /* What LLVM's offsets leave out: arguments pushed for a call, and what the epilogue has popped. */
 int pp_llvm_stack_skew(struct pp_scope *scope, uint64_t pc, int64_t *out, struct pp_error *err);
+/* Moves a read of a spill slot to the bytes that hold the value, or refuses it. */
+int pp_correct_llvm_read(struct pp_scope *scope, Dwarf_Die *variable,
+			 const struct pp_expr **address, uint64_t *size, struct pp_error *err);
 /* Turns a DW_OP_fbreg offset in the variable's location into the true one, or refuses it. */
 int pp_correct_gcc_offset(struct pp_scope *scope, Dwarf_Die *variable, uint64_t pc, int64_t *offset,
 			  struct pp_error *err);
@@ -118,8 +126,8 @@ int pp_scope_signature(struct pp_scope *scope, struct pp_signature *out, struct 
 /* Where the calling convention puts a parameter; PP_OPTIMIZED_OUT if it cannot be trusted. */
 int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_object *out,
 			struct pp_error *err);
-/* 1 if the parameter's address is passed on the stack, 0 if not, -1 on failure. */
-int pp_is_stacked_reference(struct pp_scope *scope, const char *name, struct pp_error *err);
+/* Whether a record of integers with that size is passed by its address. */
+bool pp_is_passed_by_reference(const struct pp_arch *arch, uint64_t size);
 int pp_locate_result(struct pp_scope *scope, struct pp_object *out, struct pp_error *err);
 /* The word-sized argument at `index`, from 0, if all before it are words too. */
 int pp_locate_word_argument(struct pp_scope *scope, size_t index, const struct pp_expr **out,

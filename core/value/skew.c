@@ -59,6 +59,70 @@ int pp_llvm_stack_skew(struct pp_scope *scope, uint64_t pc, int64_t *out, struct
 	return 0;
 }
 
+static bool has_location_list(Dwarf_Die *variable)
+{
+	Dwarf_Attribute attr;
+
+	return dwarf_attr(variable, DW_AT_location, &attr) && pp_is_location_list(&attr);
+}
+
+static int load_stores(struct pp_scope *scope, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+	struct pp_store store;
+
+	if (scope->has_stores)
+		return 0;
+	scope->has_stores = true;
+	if (pp_flow_of_function(scope->image, &scope->site.instance.function, &graph, err))
+		return -1;
+	PP_EACH(node, &graph)
+		if (scope->builder.arch->store(
+			    pp_image_bytes(scope->image, node->address, node->step.length),
+			    &store) &&
+		    pp_vec_push(&scope->stores, store, err))
+			return -1;
+	return 0;
+}
+
+/*
+ * LLVM says where a spilled register starts, whatever the width of the variable. In big-endian
+ * memory the variable is at the other end, which only the spilling instruction shows.
+ */
+int pp_correct_llvm_read(struct pp_scope *scope, Dwarf_Die *variable,
+			 const struct pp_expr **address, uint64_t *size, struct pp_error *err)
+{
+	const struct pp_arch *arch = scope->builder.arch;
+	int64_t start, end = 0, skew = 0;
+	const struct pp_reg *base = pp_expr_split_address(*address, &start);
+	bool is_stored = false;
+
+	if (!arch->store || !base || !*size || *size > arch->word_size ||
+	    !pp_built_by_llvm(variable) || !has_location_list(variable) ||
+	    !pp_is_stack_address(scope, *address))
+		return 0;
+	if (load_stores(scope, err) || (base == pp_reg_by_name(arch, arch->sp) &&
+					pp_llvm_stack_skew(scope, scope->site.pc, &skew, err)))
+		return -1;
+	start = (int64_t)((uint64_t)start - (uint64_t)skew);
+	PP_EACH(store, &scope->stores) {
+		if (store->base != base->dwarf || start < store->offset ||
+		    start >= store->offset + store->size)
+			continue;
+		if (is_stored && end != store->offset + store->size)
+			return pp_fail(err, PP_OPTIMIZED_OUT,
+				       "is lost: DWARF does not tell which bytes of its stack slot "
+				       "hold it");
+		end = store->offset + store->size;
+		is_stored = true;
+	}
+	if (is_stored) {
+		*size = MIN(*size, (uint64_t)(end - start));
+		*address = pp_expr_offset(&scope->builder, *address, end - start - (int64_t)*size);
+	}
+	return pp_expr_check(*address, err);
+}
+
 /* The room between the CFA and the saved registers; negative if none is saved at `pc`. */
 static int64_t pushed_argument_bytes(struct pp_scope *scope, uint64_t pc)
 {
@@ -105,11 +169,10 @@ int pp_correct_gcc_offset(struct pp_scope *scope, Dwarf_Die *variable, uint64_t 
 {
 	const struct pp_arch *arch = scope->builder.arch;
 	Dwarf_Die *function = &scope->site.instance.function;
-	Dwarf_Attribute attr;
 
 	if (!arch->gcc_tracking.is_skewed || !pp_built_by_gcc(function) ||
-	    !dwarf_attr(variable, DW_AT_location, &attr) || !pp_is_location_list(&attr) ||
-	    pp_stack_depth(scope, pc) < 0 || is_incoming_slot(scope, variable, *offset))
+	    !has_location_list(variable) || pp_stack_depth(scope, pc) < 0 ||
+	    is_incoming_slot(scope, variable, *offset))
 		return 0;
 
 	int64_t pushed = pushed_argument_bytes(scope, pc);

@@ -32,6 +32,7 @@ void pp_scope_free(struct pp_scope *scope)
 		return;
 	if (scope->eh_frame)
 		dwarf_cfi_end(scope->eh_frame);
+	pp_vec_fini(&scope->stores);
 	pp_vec_fini(&scope->globals);
 	pp_vec_fini(&scope->locals);
 	pp_vec_fini(&scope->locals_by_name);
@@ -238,9 +239,8 @@ static int check_not_overwritten(const struct pp_scope *scope, const struct pp_v
 {
 	if (!reads_register(value->expr, scope->site.overwritten))
 		return 0;
-	return pp_fail(
-		err, PP_OPTIMIZED_OUT,
-		"is overwritten before the first instruction here that the kernel can probe");
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is not in its register at the nearest instruction that can be probed");
 }
 
 int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,

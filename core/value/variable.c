@@ -205,23 +205,30 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	return pp_locate_parameter(scope, pp_die_name(die), object, err);
 }
 
-/* LLVM may place a struct in the stack slot that holds only its address. */
-static int check_reference_is_followed(struct pp_scope *scope, Dwarf_Die *die,
-				       const struct pp_object *object, struct pp_error *err)
+/*
+ * Of a struct that comes by address, LLVM may give the stack slot of that address. GCC gives the
+ * register that first holds it, for the whole function.
+ */
+static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed,
+			   struct pp_object *object, struct pp_error *err)
 {
 	const struct pp_piece *piece = object->location.pieces;
+	int64_t offset;
 
 	if (object->type.kind != PP_TYPE_RECORD || piece->bit_count != PP_WHOLE ||
-	    !is_own_parameter(scope, die) || !pp_built_by_llvm(die) ||
-	    !pp_is_stack_address(scope, piece->expr))
+	    !is_own_parameter(scope, die) ||
+	    !pp_is_passed_by_reference(scope->builder.arch, object->type.size))
 		return 0;
-
-	int by_reference = pp_is_stacked_reference(scope, pp_die_name(die), err);
-
-	if (by_reference <= 0)
-		return by_reference;
+	if (pp_built_by_llvm(die)
+		    ? !pp_is_argument_address(scope, piece->expr)
+		    : !is_fixed || pp_is_unoptimized(&scope->site.instance.function) ||
+			      !pp_expr_split_address(piece->expr, &offset) ||
+			      pp_is_stack_address(scope, piece->expr))
+		return 0;
+	if (scope->site.at_entry)
+		return pp_locate_parameter(scope, pp_die_name(die), object, err);
 	return pp_fail(err, PP_OPTIMIZED_OUT,
-		       "is lost: it is passed by address, and DWARF places it on the stack");
+		       "is lost: it is passed by address, and DWARF does not follow that address");
 }
 
 static bool is_const(Dwarf_Die *variable)
@@ -257,7 +264,7 @@ int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object 
 		if (is_fixed ? locate_fixed(scope, die, &operations, out, err)
 			     : locate_listed(scope, die, out, err))
 			return -1;
-		return check_reference_is_followed(scope, die, out, err);
+		return check_reference(scope, die, is_fixed, out, err);
 	}
 	/* Where a loop's runs collapse onto one address, GCC may keep only its counter's last
 	 * value. */
