@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/^\#define PP_VERSION "\(.*\)"/\1/p' core/include/probeproof.h)
 ROOT = $(DESTDIR)$(PREFIX)
 # The runner builds the command for the guests, so the source goes with it.
-SHARED := Makefile arch cases ci/packages core fixtures runner
+SHARED := Makefile arch cases ci/packages ci/setup core fixtures runner
 INSTALLED := bin/probeproof lib/libprobeproof.a lib/pkgconfig/probeproof.pc include/probeproof.h \
 	share/man/man1/probeproof.1 share/bash-completion/completions/probeproof \
 	share/zsh/site-functions/_probeproof share/probeproof share/doc/probeproof
@@ -24,7 +24,7 @@ install: all $(BUILD)/probeproof.1
 	sed 's/@VERSION@/$(VERSION)/; s/@LIBS@/$(LIB_LIBS)/' ci/package/probeproof.pc.in | \
 		install -Dm644 /dev/stdin '$(ROOT)/lib/pkgconfig/probeproof.pc'
 	$(RM) -r '$(ROOT)/share/probeproof' '$(ROOT)/share/doc/probeproof'
-	install -d '$(ROOT)/share/probeproof' '$(ROOT)/share/doc/probeproof'
+	install -d '$(ROOT)/share/probeproof/ci' '$(ROOT)/share/doc/probeproof'
 	$(PACK) --mode=u+w,go=rX $(SHARED) | tar --extract --preserve-permissions -C '$(ROOT)/share/probeproof'
 	$(PACK) --mode=u+w,go=rX README.md LICENSE docs | \
 		tar --extract --preserve-permissions -C '$(ROOT)/share/doc/probeproof'

@@ -7,12 +7,15 @@ ARCH_FLAGS := $(if $(filter command line,$(origin ARCH)),$(addprefix --arch=,$(A
 WITH_CLI = PROBEPROOF='$(abspath $(CLI))'
 CONFORM = $(WITH_CLI) runner/probeproof-runner conform $(ARCH_FLAGS) $(CONFORM_FLAGS)
 GUEST_PYTEST = $(WITH_CLI) PYTHONPATH='$(CURDIR)/runner' /usr/bin/python3 -m pytest -q -n auto \
-	--dist loadscope -p probeproof_runner.testing $(ARCH_FLAGS)
-# Runs the pytest files of a directory, if it has any.
-guest_tests = $(if $(wildcard $(1)/test_*.py),$(GUEST_PYTEST) $(1))
+	--dist loadscope --rootdir=. -p probeproof_runner.testing $(ARCH_FLAGS)
+
+# The command finds the runner through this link, wherever BUILD is.
+all $(CLI): | $(BUILD)/runner
+$(BUILD)/runner:
+	@mkdir -p $(@D) && ln -sfnr runner $@
 
 guest-packages:
-	@ci/setup build subjects guests test package
+	@ci/setup build subjects guests optional test package
 
 conform:
 	@ci/setup build subjects guests
@@ -21,15 +24,14 @@ conform:
 
 check: guest-packages
 	$(MAKE) all check-quick
-	$(MAKE) check-runner insn-oracles check-generated
-	$(call guest_tests,cases/live)
-	$(call guest_tests,cases/library)
+	$(MAKE) insn-oracles check-generated
+	$(GUEST_PYTEST) cases/live cases/library runner/tests
 	$(CONFORM) --out $(BUILD)/conform
 
 check-runner: all
-	$(call guest_tests,runner/tests)
+	$(GUEST_PYTEST) runner/tests
 
 check-kernel: guest-packages
 	$(MAKE) all insn-oracles
-	$(call guest_tests,cases/kernel)
+	$(GUEST_PYTEST) cases/kernel
 	$(CONFORM) --out $(BUILD)/conform-kernel --cases cases/kernel

@@ -20,7 +20,10 @@ jobs:
 
   guest:
     runs-on: ubuntu-latest
-    container: debian:bookworm
+    container:
+      image: debian:bookworm
+      # The tests of installed copies make namespaces, which Docker's default profile forbids.
+      options: --privileged
     strategy:
       fail-fast: false
       matrix:

@@ -34,7 +34,7 @@ def ran(kernel):
         f"/usr/lib/debug/boot/vmlinux-{release}": kernel.vmlinux(),
         module: kernel.module("dummy"),
         f"/usr/lib/debug{module}": kernel.debug_modules(["dummy"]) / "dummy.ko",
-        f"/lib/modules/{release}/modules.dep": b"kernel/drivers/net/dummy.ko:\n"}, memory_mb=2048)
+        f"/lib/modules/{release}/modules.dep": b"kernel/drivers/net/dummy.ko:\n"})
     assert {name: step.stderr for name, step in steps.items() if step.status} == {}
     return steps
 

@@ -1,26 +1,14 @@
-"""The library and the command as installed. These build the project, so they are not quick."""
+"""The library as installed. These build the project, so they are not quick."""
 
 import os
 import re
-import subprocess
 
 import pytest
+from installing import make, run
 
 from probeproof_runner.paths import FIXTURES, ROOT
 
 HERE = ROOT / "cases" / "library"
-
-
-def run(*command, **options):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True,
-                          **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def make(*arguments):
-    return run("make", f"-j{os.cpu_count()}", *arguments, cwd=ROOT,
-               env={**os.environ, "MAKEFLAGS": ""})
 
 
 @pytest.fixture(scope="module")
@@ -81,54 +69,3 @@ def test_two_images_in_two_threads(flags, subjects, tmp_path):
     lines = run("setarch", "-R", tmp_path / "program", "members node->wide", subjects / "x86_64",
                 subjects / "s390x").splitlines()
     assert [line.split()[-1] for line in lines] == ["wide=+0(%di):x64", "wide=+0(%r2):x64"]
-
-
-def test_the_manual_and_completion_know_every_command(prefix):
-    commands = ["annotate", "bpf", "calls", "conform", "probe", "regs", "try"]
-    page = (prefix / "share" / "man" / "man1" / "probeproof.1").read_text()
-    assert sorted(re.findall(r'^\.SH "PROBEPROOF (\w+)"', page.lower(), re.M | re.I)) == commands
-    for command in commands:
-        text = run(prefix / "bin" / "probeproof", command, "--help")
-        assert re.search(rf"example.*probeproof {command}\b", text, re.S | re.I)
-
-    def complete(*words):
-        script = ('. "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'
-                  '_probeproof "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"')
-        return run("bash", "-c", script, "bash",
-                   prefix / "share" / "bash-completion" / "completions" / "probeproof",
-                   prefix / "bin" / "probeproof", *words).split()
-
-    assert complete("") == commands
-    assert complete("probe", "--target-") == ["--target-ns", "--target-path"]
-    assert complete("regs", "--arch", "s") == ["s390x"]
-
-
-def test_the_installed_runner_writes_only_to_its_output_and_cache(prefix, tmp_path):
-    def files():
-        return {path: path.stat().st_mtime_ns for path in prefix.rglob("*")}
-
-    before = files()
-    environment = {name: value for name, value in os.environ.items()
-                   if name not in ("PROBEPROOF", "PYTHONPATH")}
-    text = run(prefix / "bin" / "probeproof", "conform", "--arch", "aarch64", "--only", "points",
-               "--out", "out", cwd=tmp_path, env=environment)
-    assert re.search(r"^[1-9]\d* passed, 0 failed", text, re.M)
-    assert files() == before
-    assert [path.name for path in tmp_path.iterdir()] == ["out"]
-
-
-def test_uninstall_leaves_no_file(tmp_path):
-    make("install", f"DESTDIR={tmp_path}")
-    assert (tmp_path / "usr" / "local" / "bin" / "probeproof").is_file()
-    make("uninstall", f"DESTDIR={tmp_path}")
-    assert [path for path in tmp_path.rglob("*") if not path.is_dir()] == []
-
-
-def test_the_package_depends_on_its_libraries(tmp_path):
-    make("deb")
-    version = run(ROOT / "build" / "probeproof", "--version").split()[1]
-    [package] = (ROOT / "build").glob(f"probeproof_{version}_*.deb")
-    assert {"libdw1", "libelf1", "libjansson4", "python3"} <= set(
-        run("dpkg-deb", "--field", package, "Depends").replace(",", " ").split())
-    run("dpkg-deb", "--extract", package, tmp_path)
-    assert "r15" in run(tmp_path / "usr" / "bin" / "probeproof", "regs", "--arch", "s390x")

@@ -8,7 +8,7 @@ _probeproof() {
 	elif [ "$3" = --arch ]; then
 		choices='x86_64 i386 aarch64 arm ppc64le ppc64 s390x riscv64'
 	elif [ "$3" = bpf ]; then
-		choices='header compile run'
+		choices='compile header plan run'
 	elif [[ $word == -* ]]; then
 		choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*')
 	fi

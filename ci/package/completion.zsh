@@ -6,7 +6,7 @@ if (( CURRENT == 2 )); then
 elif [[ $words[CURRENT-1] == --arch ]]; then
 	compadd x86_64 i386 aarch64 arm ppc64le ppc64 s390x riscv64
 elif [[ $words[CURRENT-1] == bpf ]]; then
-	compadd header compile run
+	compadd compile header plan run
 elif [[ $PREFIX == -* ]]; then
 	compadd -- $($words[1] $words[2] --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*')
 else

@@ -6,8 +6,9 @@
 #include "cli/commands.h"
 #include "cli/print.h"
 
-/* From the executable's directory: in a checkout, and when installed. */
-static const char *const runner_directories[] = { "../runner", "../share/probeproof/runner" };
+/* From the executable's directory: the link that make leaves, in a checkout, and when installed. */
+static const char *const runner_directories[] = { "runner", "../runner",
+						  "../share/probeproof/runner" };
 
 static int execute(char *runner, int argc, char **argv, struct pp_error *err)
 {
@@ -37,8 +38,9 @@ static int become_runner(int argc, char **argv, struct pp_error *err)
 		if (!access(runner.chars, F_OK))
 			return execute(runner.chars, argc, argv, err);
 	}
-	return pp_fail(err, PP_MISSING_TOOL, "probeproof-runner is in neither %s/%s nor %s/%s",
-		       self, runner_directories[0], self, runner_directories[1]);
+	return pp_fail(err, PP_MISSING_TOOL,
+		       "probeproof-runner is in none of %s, %s and %s from %s",
+		       runner_directories[0], runner_directories[1], runner_directories[2], self);
 }
 
 int pp_cli_runner(int argc, char **argv)

@@ -85,7 +85,7 @@ class Plan:
     def execute(self, afterwards: str = "") -> Log:
         """Boots, takes the steps, and then runs a shell script that may save more in /out."""
         finished = boot(self.kernel, f"agent </steps || exit\n{afterwards}",
-                        self.files | {"/steps": "".join(self._steps).encode()},
+                        self.files | {"/steps": os.fsencode("".join(self._steps))},
                         timeout_s=900 + len(self._steps) / 10)
         if finished.status:
             raise RunnerError(f"the agent in the {self.kernel.name} guest failed: "

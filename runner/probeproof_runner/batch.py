@@ -60,7 +60,7 @@ class Batch:
             self.console, self.broken = lost.console, True
             for result in undecided:
                 result.set("lost", lost.args[0])
-        except RunnerError as error:
+        except (RunnerError, OSError) as error:
             self.broken = True
             for result in undecided:
                 result.set("error", str(error))

@@ -4,24 +4,21 @@ import base64
 import gzip
 import io
 import os
-import shutil
 import subprocess
 import tarfile
 import tempfile
 import threading
 import zlib
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import initramfs
 from .emulator import emulator
 from .errors import RunnerError
+from .initramfs import Files
 from .kernels import Kernel, busybox
 from .paths import FIXTURES
 from .process import quote, require
-
-# Absolute path in the guest -> a host file or the content. All become executable.
-Files = Mapping[str, Path | bytes]
 
 BEGIN = b"probeproof-results-begin"
 END = b"probeproof-results-end"
@@ -54,20 +51,21 @@ class Finished:
 
 
 def boot(kernel: Kernel, script: str, files: Files | None = None, *,
-         timeout_s: float = 900, memory_mb: int = 1024) -> Finished:
+         timeout_s: float = 900) -> Finished:
     """Runs `script` as root in busybox's shell, with tracefs mounted and no network."""
     guest = kernel.guest
     with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
-        initrd = _initramfs(Path(scratch), {
+        initrd = initramfs.pack({
             "/init": FIXTURES / "guest" / "init",
             "/bin/busybox": busybox(guest),
-            "/script": script.encode(errors="surrogateescape"),
-            **(files or {})})
+            "/script": os.fsencode(script),
+            **(files or {})}, Path(scratch))
         console, timed_out = _emulate([
             # QEMU must not outlive the runner, however that ends.
             require("setpriv"), "--pdeathsig", "KILL", *emulator(guest),
-            "-m", str(memory_mb), "-nodefaults", "-display", "none", "-serial", "stdio",
-            "-nic", "none", "-no-reboot", "-kernel", str(kernel.image()), "-initrd", str(initrd),
+            "-m", str(initramfs.memory_mb(initrd)), "-nodefaults", "-no-user-config",
+            "-display", "none", "-serial", "stdio", "-nic", "none", "-no-reboot",
+            "-kernel", str(kernel.image()), "-initrd", str(initrd),
             "-append", f"console={guest.console} {COMMAND_LINE}"], timeout_s)
     log, _, results = console.partition(BEGIN)
     archive, complete, _ = results.partition(END)
@@ -78,24 +76,6 @@ def boot(kernel: Kernel, script: str, files: Files | None = None, *,
         except (ValueError, EOFError, OSError, KeyError, tarfile.TarError, zlib.error):
             problem, log = "sent damaged results", console
     raise GuestLost(f"the {kernel.name} guest {problem}", log.decode(errors="replace"))
-
-
-def _initramfs(scratch: Path, files: Files) -> Path:
-    root = scratch / "root"
-    for name, content in files.items():
-        path = root / Path(name).relative_to("/")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(content, bytes):
-            path.write_bytes(content)
-        else:
-            shutil.copyfile(content, path)
-        path.chmod(0o755)
-    (root / "bin" / "sh").symlink_to("busybox")
-    names = b"".join(bytes(path.relative_to(root)) + b"\0" for path in sorted(root.rglob("*")))
-    initrd = scratch / "initrd"
-    subprocess.run([require("cpio"), "--create", "--format=newc", "--owner=0:0", "--null",
-                    "--quiet", "-O", initrd], input=names, cwd=root, check=True)
-    return initrd
 
 
 def _emulate(command: list[str], timeout_s: float) -> tuple[bytes, bool]:

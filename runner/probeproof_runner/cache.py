@@ -3,10 +3,13 @@
 import fcntl
 import hashlib
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from . import inventory
+from .files import whole_directory
+from .terminal import note
 
 
 def cache_root() -> Path:
@@ -19,7 +22,7 @@ def digest(*parts: str | bytes) -> str:
     """Returns a short name for the inputs that an entry was made from."""
     state = hashlib.sha256()
     for part in parts:
-        state.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+        state.update(hashlib.sha256(os.fsencode(part)).digest())
     return state.hexdigest()[:16]
 
 
@@ -33,18 +36,21 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def cached(name: str, fill: Callable[[Path], None]) -> Path:
-    """Returns the directory `name`, which `fill` populates once: it is whole or absent."""
+    """Returns the directory `name`, which `fill` populates if it is absent or damaged."""
     entry = cache_root() / name
-    if entry.is_dir():
+    listing = entry.with_name(f".{entry.name}.inventory")
+    if inventory.untouched(entry, listing):
         return entry
     with locked(entry):
-        if not entry.is_dir():
-            partial = entry.with_name(f".{entry.name}.partial")
-            shutil.rmtree(partial, ignore_errors=True)
-            partial.mkdir()
-            try:
-                fill(partial)
-                partial.rename(entry)
-            finally:
-                shutil.rmtree(partial, ignore_errors=True)
+        if inventory.untouched(entry, listing):
+            return entry
+        if entry.is_dir():
+            found = inventory.take(entry)
+            if not (damage := inventory.damage(found, listing)):
+                inventory.save(found, listing)
+                return entry
+            note(f"making {entry} again: {damage}")
+        with whole_directory(entry) as draft:
+            fill(draft)
+            inventory.save(inventory.take(draft), listing)
     return entry

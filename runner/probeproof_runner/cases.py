@@ -115,6 +115,8 @@ def _expand(where: str, path: Path, case: dict[str, Any], guest: Guest) -> Itera
         fail(where, "name", "may hold only letters, digits and . _ + -")
     if not (case.get("refuse") or case.get("skip")):
         check_present(where, case, "hits")
+    if any(re.search(r"[\t\n]", word) for word in case.get("args", ())):
+        fail(where, "args", "may hold no tab or newline")
     target = case.get("target", "program")
     check_choice(where, "target", target, TARGETS)
     if target == "library":

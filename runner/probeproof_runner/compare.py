@@ -9,7 +9,8 @@ from .errors import UsageError
 from .report import Report
 from .results import Result
 from .stored import read_report
-from .text import SHOWN_FAILURES, describe, printable
+from .terminal import printable
+from .text import SHOWN_FAILURES, describe
 
 STANDINGS = ("failed", "excused", "right")  # from worst to best
 

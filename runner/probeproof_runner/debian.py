@@ -6,22 +6,27 @@ apt runs on a private state in the cache, and checks every file against the arch
 import os
 import shutil
 import subprocess
-import sys
 import tarfile
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from .cache import cache_root, locked
 from .errors import RunnerError
-from .process import output, require
+from .process import ToolFailed, output, require
+from .terminal import note
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 DEBIAN_RELEASES = ("bullseye", "bookworm", "trixie", "forky", "sid",
                    "oldstable", "stable", "testing", "unstable")
 INDEX_LIFETIME_S = 6 * 3600
+# apt reads the machine's configuration for its proxies. The hooks there would change the machine.
+NO_HOOKS = "".join(f"#clear APT::Update::{hook};\n"
+                   for hook in ("Pre-Invoke", "Post-Invoke", "Post-Invoke-Success",
+                                "Post-Invoke-Stats"))
 
 
 def mirror() -> str:
@@ -45,7 +50,7 @@ class Archive:
 
     @property
     def _state(self) -> Path:
-        return cache_root() / "apt" / f"{self.suite}-{self.arch}"
+        return cache_root() / "indexes" / f"{self.suite}-{self.arch}"
 
     def _options(self) -> list[str]:
         settings = {
@@ -56,6 +61,8 @@ class Archive:
             "Dir::Cache::srcpkgcache": "",
             "Dir::Etc::SourceList": self._state / "sources.list",
             "Dir::Etc::SourceParts": os.devnull,
+            "Dir::Etc::Preferences": os.devnull,
+            "Dir::Etc::PreferencesParts": os.devnull,
             "APT::Architecture": self.arch,
             "APT::Architectures": self.arch,
             "APT::Default-Release": "",
@@ -63,45 +70,74 @@ class Archive:
             "Acquire::Languages": "none",
             "Acquire::Retries": 3,
         }
-        return [f"-o{key}={value}" for key, value in settings.items()]
+        return [f"--config-file={self._state / 'apt.conf'}",
+                *(f"-o{key}={value}" for key, value in settings.items())]
 
-    def _update(self) -> None:
-        stamp = self._state / "updated"
-        with locked(self._state):
-            if stamp.exists() and time.time() - stamp.stat().st_mtime < INDEX_LIFETIME_S:
-                return
-            for folder in ("lists/partial", "cache/archives/partial"):
-                (self._state / folder).mkdir(parents=True, exist_ok=True)
-            (self._state / "sources.list").write_text(
-                f"deb [arch={self.arch} signed-by={KEYRING} target=Packages] "
+    def _run(self, tool: str, *arguments: str, cwd: Path | None = None) -> str:
+        try:
+            return output([tool, *self._options(), *arguments], cwd)
+        except ToolFailed as error:
+            raise RunnerError(f"{tool} failed for Debian {self.suite} on {self.arch}:\n"
+                              f"{error.complaint}") from None
+
+    def _source(self) -> str:
+        return (f"deb [arch={self.arch} signed-by={KEYRING} target=Packages] "
                 f"{mirror()} {self.suite} main\n")
-            output(["apt-get", *self._options(), "--error-on=any", "update"])
-            stamp.touch()
+
+    def _has_recent_index(self) -> bool:
+        with suppress(FileNotFoundError):
+            return (time.time() - (self._state / "updated").stat().st_mtime < INDEX_LIFETIME_S
+                    and (self._state / "sources.list").read_text() == self._source())
+        return False
+
+    def _fetch_index(self) -> None:
+        # apt trusts the lists that it already has, so a damaged one must go first.
+        shutil.rmtree(self._state, ignore_errors=True)
+        for folder in ("lists/partial", "cache/archives/partial"):
+            (self._state / folder).mkdir(parents=True, exist_ok=True)
+        (self._state / "apt.conf").write_text(NO_HOOKS)
+        (self._state / "sources.list").write_text(self._source())
+        self._run("apt-get", "--error-on=any", "update")
+        (self._state / "updated").touch()
+
+    def _apt(self, tool: str, *arguments: str, cwd: Path | None = None) -> str:
+        with locked(self._state):
+            # That index may be damaged, or name a file that the archive has since dropped.
+            if self._has_recent_index():
+                with suppress(RunnerError):
+                    return self._run(tool, *arguments, cwd=cwd)
+            self._fetch_index()
+            return self._run(tool, *arguments, cwd=cwd)
+
+    def refresh(self) -> None:
+        with locked(self._state):
+            self._fetch_index()
 
     def describe(self, package: str) -> dict[str, str]:
         """Returns the one-line control fields of the package's newest version."""
-        self._update()
-        text = output(["apt-cache", *self._options(), "show", "--no-all-versions", package])
+        text = self._apt("apt-cache", "show", "--no-all-versions", package)
         lines = (line.partition(": ") for line in text.splitlines() if not line.startswith(" "))
         return {key: value for key, _, value in lines}
 
     def download(self, package: str, folder: Path) -> Path:
         """Saves NAME or NAME=VERSION in `folder`, and returns the .deb file."""
-        self._update()
-        print(f"fetching {package} ({self.suite}, {self.arch})", file=sys.stderr, flush=True)
-        output(["apt-get", *self._options(), "download", package], cwd=folder)
+        note(f"fetching {package} ({self.suite}, {self.arch})")
+        self._apt("apt-get", "download", package, cwd=folder)
         return next(folder.glob(package.partition("=")[0] + "_*.deb"))
 
     def download_with_dependencies(self, packages: Sequence[str], folder: Path) -> list[Path]:
         """Saves the packages and all that they need in `folder`, and returns the .deb files."""
-        self._update()
-        print(f"fetching {' '.join(packages)} ({self.suite}, {self.arch})", file=sys.stderr,
-              flush=True)
+        note(f"fetching {' '.join(packages)} ({self.suite}, {self.arch})")
         (folder / "partial").mkdir(parents=True)
-        output(["apt-get", *self._options(), f"-oDir::Cache::Archives={folder}",
-                "-oDebug::NoLocking=1", "--yes", "--download-only", "--no-install-recommends",
-                "install", *packages])
+        self._apt("apt-get", f"-oDir::Cache::Archives={folder}", "-oDebug::NoLocking=1", "--yes",
+                  "--download-only", "--no-install-recommends", "install", *packages)
         return sorted(folder.glob("*.deb"))
+
+    def take_files(self, package: str, folder: Path, names: Mapping[str, str]) -> None:
+        """Saves in `folder` the package's file that matches each glob, under the given name."""
+        deb = self.download(package, folder)
+        extract(deb, {glob: folder / name for glob, name in names.items()})
+        deb.unlink()
 
 
 def extract(deb: Path, wanted: Mapping[str, Path]) -> None:
@@ -109,12 +145,15 @@ def extract(deb: Path, wanted: Mapping[str, Path]) -> None:
     missing = dict(wanted)
     with subprocess.Popen([require("dpkg-deb"), "--fsys-tarfile", deb], stdout=subprocess.PIPE,
                           stderr=subprocess.DEVNULL) as unpack:
-        with tarfile.open(fileobj=unpack.stdout, mode="r|", bufsize=1 << 16) as members:
-            for member in members:
-                glob = next((glob for glob in missing if fnmatchcase(member.name, glob)), None)
-                if glob and member.isfile() and (source := members.extractfile(member)):
-                    with open(missing.pop(glob), "wb") as copy:
-                        shutil.copyfileobj(source, copy)
-                if not missing:
-                    return
+        try:
+            with tarfile.open(fileobj=unpack.stdout, mode="r|", bufsize=1 << 16) as members:
+                for member in filter(tarfile.TarInfo.isfile, members):
+                    glob = next((glob for glob in missing if fnmatchcase(member.name, glob)), None)
+                    if glob and (source := members.extractfile(member)):
+                        with open(missing.pop(glob), "wb") as copy:
+                            shutil.copyfileobj(source, copy)
+                    if not missing:
+                        return
+        except tarfile.TarError as error:
+            raise RunnerError(f"dpkg-deb cannot unpack {deb}: {error}") from None
     raise RunnerError(f"{deb.name} holds no {', '.join(missing)}")

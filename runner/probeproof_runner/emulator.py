@@ -11,8 +11,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .cache import cached
-from .debian import Archive, extract
-from .errors import RunnerError
+from .debian import Archive
+from .errors import Refused, RunnerError
 from .guests import Guest
 from .process import output, require
 from .toolchain import version
@@ -42,9 +42,7 @@ def _backport(name: str) -> Path:
     def fill(folder: Path) -> None:
         archive = Archive(BACKPORTS, output(["dpkg", "--print-architecture"]).strip())
         for package, file in ((name, name), ("qemu-system-data", "s390-ccw.img")):
-            deb = archive.download(package, folder)
-            extract(deb, {f"./usr/*/{file}": folder / file})
-            deb.unlink()
+            archive.take_files(package, folder, {f"./usr/*/{file}": file})
         (folder / name).chmod(0o755)
         version(str(folder / name))
 
@@ -73,3 +71,8 @@ def cannot_step(guest: Guest, file: Path, definitions: Iterable[str]) -> str:
             if S390_CONDITIONAL_BRANCH.fullmatch(mnemonic):
                 return f"QEMU cannot single-step the conditional branch ({mnemonic}) at {offset}"
     return ""
+
+
+def require_steppable(guest: Guest, file: Path, definitions: Iterable[str]) -> None:
+    if reason := cannot_step(guest, file, definitions):
+        raise Refused(f"{reason}, and the program would go wrong")

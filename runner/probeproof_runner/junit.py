@@ -4,7 +4,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from .report import Report
-from .text import describe, printable
+from .terminal import printable
+from .text import describe
 
 
 def write_junit(report: Report, path: Path) -> None:

@@ -62,7 +62,7 @@ class Kernel:
         return cached(f"{self.identity()}/module-{name}", fill) / f"{name}.ko"
 
     def debug_modules(self, names: Sequence[str]) -> Path:
-        """Returns a directory of NAME.ko files with DWARF. Each new set is a large download."""
+        """Returns a directory of NAME.ko files with DWARF, from the same download as vmlinux."""
         return self._debug_files(f"debug-modules-{digest(*sorted(names))}",
                                  {f"*/{name}.ko": f"{name}.ko" for name in names})
 
@@ -72,6 +72,7 @@ class Kernel:
 
         def fill(folder: Path) -> None:
             # The archive drops old kernels, so follow the metapackage and record what it gave.
+            self.archive.refresh()
             depends = self.archive.describe(f"linux-image-{self.guest.flavour}")["Depends"]
             package = next(word for word in depends.split() if word.startswith("linux-image-"))
             version = self.archive.describe(package)["Version"]
@@ -87,7 +88,8 @@ class Kernel:
         """Returns the name and version of Debian's package."""
         return (self._image_entry() / "package").read_text().split()
 
-    def _debug_files(self, entry: str, wanted: dict[str, str]) -> Path:
+    def _debug_package(self) -> Path:
+        """It is kept, since the archive may have dropped it when another file is wanted."""
         package, version = self.package()
 
         def fill(folder: Path) -> None:
@@ -96,16 +98,20 @@ class Kernel:
             except RunnerError as error:
                 raise RunnerError(f"{error}\nIf Debian has replaced this kernel, remove "
                                   f"{self._image_entry()} to fetch the new one.") from None
-            extract(deb, {glob: folder / name for glob, name in wanted.items()})
-            deb.unlink()
+            deb.rename(folder / "package.deb")
+
+        return cached(f"{self.identity()}/debug-package", fill) / "package.deb"
+
+    def _debug_files(self, entry: str, names: dict[str, str]) -> Path:
+        def fill(folder: Path) -> None:
+            extract(self._debug_package(), {glob: folder / name for glob, name in names.items()})
 
         return cached(f"{self.identity()}/{entry}", fill)
 
 
 def busybox(guest: Guest) -> Path:
     def fill(folder: Path) -> None:
-        deb = Archive(guest.suites[0], guest.debian_arch).download("busybox-static", folder)
-        extract(deb, {"*/bin/busybox": folder / "busybox"})
-        deb.unlink()
+        Kernel.default(guest.arch).archive.take_files("busybox-static", folder,
+                                                      {"*/bin/busybox": "busybox"})
 
     return cached(f"busybox/{guest.arch}", fill) / "busybox"

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from .cache import cached, digest
+from .cache import cache_root, cached, digest
 from .process import output
 
 # Debian's own, whatever else is on PATH.
@@ -27,7 +27,7 @@ def build(compiler: str, flags: Sequence[str], sources: Sequence[Path], name: st
     def fill(folder: Path) -> None:
         for source in sources:
             shutil.copyfile(source, folder / source.name)
-        output(command, cwd=folder)
+        output(["env", f"GOCACHE={cache_root() / 'go'}", *command], cwd=folder)
 
     key = digest(version, *command, *(source.read_bytes() for source in sources))
     return cached(f"subjects/x86_64/{key}", fill) / name

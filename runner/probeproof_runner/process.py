@@ -1,5 +1,6 @@
 """Running host tools."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -7,26 +8,41 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .errors import RunnerError
+from .paths import ROOT
 
 Command = Sequence[str | Path]
+
+
+class ToolFailed(RunnerError):
+    def __init__(self, command: Command, complaint: str) -> None:
+        super().__init__(f"{quote(command)} failed:\n{complaint}")
+        self.complaint = complaint
 
 
 def require(tool: str) -> str:
     path = shutil.which(tool)
     if path is None:
-        raise RunnerError(f"{tool} is not installed; ci/setup installs what the runner needs")
+        raise RunnerError(f"{tool} is not installed; `{quote([ROOT / 'ci' / 'setup'])} build "
+                          "subjects guests` installs what the runner needs")
     return path
 
 
+def _quote_word(word: str) -> str:
+    if word.isprintable():
+        return shlex.quote(word)
+    return "$'" + "".join(chr(byte) if 0x20 <= byte < 0x7f and byte not in b"'\\"
+                          else f"\\{byte:03o}" for byte in os.fsencode(word)) + "'"
+
+
 def quote(command: Command) -> str:
-    return shlex.join(str(word) for word in command)
+    """Returns the command as one printable line, which a user can paste into a shell."""
+    return " ".join(_quote_word(str(word)) for word in command)
 
 
-def output(command: Command, cwd: Path | None = None) -> str:
-    """Returns the stdout of a tool that must succeed."""
+def output(command: Command, cwd: Path | None = None, given: bytes = b"") -> str:
+    """Returns the stdout of a tool that must succeed. `given` is its stdin."""
     require(str(command[0]))
-    done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True,
-                          text=True, errors="replace")
+    done = subprocess.run(command, cwd=cwd, input=given, capture_output=True)
     if done.returncode:
-        raise RunnerError(f"{quote(command)} failed:\n{(done.stderr or done.stdout).strip()}")
-    return done.stdout
+        raise ToolFailed(command, (done.stderr or done.stdout).decode(errors="replace").strip())
+    return done.stdout.decode(errors="replace")

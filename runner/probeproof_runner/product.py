@@ -4,6 +4,8 @@ import functools
 import os
 import shlex
 import shutil
+import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from .cache import cached, digest, locked
@@ -13,7 +15,9 @@ from .kernels import Kernel
 from .paths import ROOT
 from .process import output
 from .sysroot import Sysroot, sysroot
-from .toolchain import compiler
+from .toolchain import compiler, version
+
+SOURCES = [ROOT / name for name in ("Makefile", "arch", "core")]
 
 
 def _libraries() -> list[str]:
@@ -23,32 +27,45 @@ def _libraries() -> list[str]:
                   for word in words if word.endswith("-dev"))
 
 
-def _make(guest: Guest, libraries: Sysroot, build: Path, wrapper: list[str]) -> None:
+def _make(guest: Guest, libraries: Sysroot, folder: Path, wrapper: list[str]) -> Path:
+    """Builds in a folder of links, since make cannot take every character in a path."""
+    folder.mkdir(parents=True, exist_ok=True)
+    links = {"sysroot": libraries.root} | {path.name: path for path in SOURCES}
+    for name, target in links.items():
+        (folder / name).unlink(missing_ok=True)
+        (folder / name).symlink_to(target)
+    linked = replace(libraries, root=Path("sysroot"))
     # Optimising seven builds would take longer than it saves in the guests.
-    output(["env", "MAKEFLAGS=", "make", f"-j{os.cpu_count()}", f"BUILD={build}",
+    output(["env", "MAKEFLAGS=", "make", f"-j{len(os.sched_getaffinity(0))}", "BUILD=build",
             f"CC={shlex.join(wrapper + compiler(guest))}", "CFLAGS=-O0", "LIBBPF=yes",
-            f"CPPFLAGS={shlex.join(libraries.compiler_flags())}",
-            f"LDFLAGS={shlex.join([*libraries.compiler_flags(), *libraries.linker_flags()])}",
-            build / "probeproof"], cwd=ROOT)
+            f"CPPFLAGS={shlex.join(linked.compiler_flags())}",
+            f"LDFLAGS={shlex.join([*linked.compiler_flags(), *linked.linker_flags()])}",
+            "build/probeproof"], cwd=folder)
+    return folder / "build" / "probeproof"
 
 
 @functools.cache
 def _build(guest: Guest) -> dict[str, Path | bytes]:
-    if not (ROOT / "core").is_dir():
+    if not all(map(Path.exists, SOURCES)):
         raise RunnerError(f"running probeproof inside a guest needs its source, in {ROOT}")
     libraries = sysroot(guest, _libraries())
-    build = Path("build", "guests", libraries.root.name)
-    if (ROOT / "build").is_dir():
-        with locked(ROOT / build):
-            _make(guest, libraries, build, ["ccache"] * bool(shutil.which("ccache")))
-            return libraries.command_files(ROOT / build / "probeproof")
-    # An installed copy is not ours to write in.
-    sources = sorted([*ROOT.glob("core/*/*"), *ROOT.glob("arch/*")])
-    version = digest(*(path.read_bytes() for path in sources))
-    entry = cached(f"products/{build.name}-{version}", lambda to: _make(guest, libraries, to, []))
-    return libraries.command_files(entry / "probeproof")
+
+    def fill(entry: Path) -> None:
+        # A checkout keeps its objects for the next change. An installed copy has no build/.
+        if os.access(ROOT / "build", os.W_OK):
+            with locked(kept := ROOT / "build" / "guests" / libraries.root.name):
+                ccache = ["ccache"] * bool(shutil.which("ccache"))
+                shutil.copy(_make(guest, libraries, kept, ccache), entry)
+        else:
+            with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
+                shutil.copy(_make(guest, libraries, Path(scratch), []), entry)
+
+    files = sorted(file for path in SOURCES for file in (path, *path.rglob("*")) if file.is_file())
+    key = digest(version(compiler(guest)[0]), *map(Path.read_bytes, files))
+    return libraries.command_files(cached(f"products/{libraries.root.name}-{key}", fill)
+                                   / "probeproof")
 
 
 def product_files(kernel: Kernel) -> dict[str, Path | bytes]:
-    """Returns the guest files that put `probeproof` on the path. The build is incremental."""
+    """Returns the guest files that put `probeproof` on the path."""
     return dict(_build(kernel.guest))

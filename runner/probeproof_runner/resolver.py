@@ -97,7 +97,7 @@ def ask(command: list[str], read_json: JsonReader | None) -> Answer:
 def _read_text(command: str, done: subprocess.CompletedProcess[str]) -> Answer:
     if done.returncode:
         return Answer(command, refusals=(Refusal("", done.stderr.strip()),))
-    lines = (line.strip() for line in done.stdout.splitlines())
+    lines = (line.strip() for line in done.stdout.split("\n"))
     definitions = tuple(line for line in lines if line and not line.startswith("#"))
     if not definitions:
         return Answer(command, error="the resolver exited with 0 but printed no definition")
@@ -117,7 +117,7 @@ def _read_definitions(command: str, document: Any) -> Answer:
 def _read_json(command: str, done: subprocess.CompletedProcess[str], read: JsonReader) -> Answer:
     try:
         if done.returncode in (1, 2):
-            error = json.loads(done.stderr.splitlines()[-1])["error"]
+            error = json.loads(done.stderr.rstrip().rpartition("\n")[2])["error"]
             return Answer(command, refusals=(Refusal(error["reason"], error["message"]),))
         return read(command, json.loads(done.stdout))
     except (ValueError, LookupError, TypeError):

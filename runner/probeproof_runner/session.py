@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
@@ -11,12 +12,15 @@ from typing import Any
 
 import pytest
 
-from . import worker
+from . import product, worker
 from .errors import RunnerError, UsageError
 from .paths import CASES, FIXTURES, ROOT, probeproof
 from .report import Part
 from .results import Result
 from .settings import Settings
+
+PYTEST_FLAGS = ["-pxdist", "-pno:cacheprovider", "-pno:tmpdir", "--noconftest", "--capture=no",
+                "--assert=plain"]
 
 
 class _Plugin:
@@ -51,12 +55,22 @@ class _Plugin:
 
 def _ship(scratch: Path, settings: Settings) -> list[str]:
     """Returns the flags that copy a working checkout into each worker's own directory."""
-    folders = [ROOT / "runner", CASES, FIXTURES]
+    paths = [ROOT / "runner", CASES, FIXTURES]
     if not settings.resolver:
-        folders.append(scratch / "build")
-        folders[-1].mkdir()
-        shutil.copy(probeproof(), folders[-1] / "probeproof")
-    return ["--dist=load", *(f"--rsyncdir={folder}" for folder in folders)]
+        (scratch / "build").mkdir()
+        shutil.copy(probeproof(), scratch / "build" / "probeproof")
+        # For BPF, each worker builds the command for its guests.
+        paths += [scratch / "build", ROOT / "ci", *product.SOURCES]
+    return ["--dist=load", *(f"--rsyncdir={path}" for path in paths)]
+
+
+def _isolate_pytest() -> None:
+    """Neither installed plugins nor Python files in the current directory may change a run."""
+    os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTHONSAFEPATH="1")
+    for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+        os.environ.pop(name, None)
+    # pytest-xdist sends these to its workers, and can send only UTF-8.
+    del sys.argv[1:]
 
 
 def run_batches(settings: Settings, jobs: int, pytest_args: Sequence[str],
@@ -64,14 +78,14 @@ def run_batches(settings: Settings, jobs: int, pytest_args: Sequence[str],
     """Calls `on_part` as each batch ends. Returns only if they all did."""
     batches = len(settings.guests) * len(settings.outputs)
     plugin = _Plugin(settings, on_part)
+    _isolate_pytest()
     with (tempfile.TemporaryDirectory(prefix="probeproof-") as scratch,
           open(os.devnull, "w") as silence, redirect_stdout(silence)):
         if any(arg.partition("=")[0] == "--tx" for arg in pytest_args):
             workers = _ship(Path(scratch), settings)
         else:
             workers = [f"--numprocesses={min(jobs, batches)}"] * (min(jobs, batches) > 1)
-        status = pytest.main(["-pxdist", "-pno:cacheprovider", "--noconftest", "--capture=no",
-                              "--assert=plain", *workers, *pytest_args, worker.__file__], [plugin])
+        status = pytest.main([*PYTEST_FLAGS, *workers, *pytest_args, worker.__file__], [plugin])
     if status == pytest.ExitCode.INTERRUPTED and not plugin.problems:
         raise KeyboardInterrupt
     if status == pytest.ExitCode.USAGE_ERROR:

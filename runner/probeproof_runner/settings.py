@@ -1,6 +1,7 @@
 """What one conformance run does, in a form that travels to pytest's workers."""
 
 import json
+import shlex
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -60,9 +61,10 @@ class Settings:
         words += (["--kernel-image", self.kernel_image] if self.kernel_image
                   else ["--kernel", result.kernel])
         words += ["--vmlinux", self.vmlinux] * bool(self.vmlinux)
-        words += ["--resolver", quote(self.resolver)] * bool(self.resolver)
+        words += ["--resolver", shlex.join(self.resolver)] * bool(self.resolver)
         words += ["--generate", str(self.generate)] * bool(self.generate)
         for folder in self.cases:
             words += ["--cases", folder]
         words += ["--output", result.output]
-        return quote([*words, "--only", result.id])
+        words += [f"--only={result.id}"] if result.id.startswith("-") else ["--only", result.id]
+        return quote(words)

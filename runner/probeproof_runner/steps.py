@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from .agent import KERNEL_TROUBLE
-from .boot import Files, boot
+from .boot import boot
 from .errors import RunnerError
+from .initramfs import Files
 from .kernels import Kernel
 
 # After an oops, the next step would wait for a lock that nobody releases.
@@ -20,8 +21,7 @@ class Step:
     stderr: str
 
 
-def run_steps(kernel: Kernel, steps: Mapping[str, str], files: Files,
-              memory_mb: int = 1024) -> dict[str, Step]:
+def run_steps(kernel: Kernel, steps: Mapping[str, str], files: Files) -> dict[str, Step]:
     """Runs each step in a subshell, in order, with tracefs in $T. An oops is an error.
 
     The console names each step, so that the log of a lost guest shows where it stopped.
@@ -30,7 +30,7 @@ def run_steps(kernel: Kernel, steps: Mapping[str, str], files: Files,
         f"echo {shlex.quote(f'step: {name}')} >/dev/console\n"
         f"(\n{commands}\n) >/out/{number}.out 2>/out/{number}.err\necho $? >/out/{number}.status\n"
         for number, (name, commands) in enumerate(steps.items()))
-    done = boot(kernel, script, files, memory_mb=memory_mb)
+    done = boot(kernel, script, files)
     if done.status or KERNEL_TROUBLE.search(done.dmesg):
         raise RunnerError(f"the {kernel.name} guest failed:\n{done.stderr}{done.dmesg}")
     return {name: Step(int(done.text(f"{number}.status")), done.text(f"{number}.out"),

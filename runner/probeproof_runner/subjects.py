@@ -58,9 +58,9 @@ def build(subject: Subject, guest: Guest) -> Built:
     libraries = []
     if subject.library:
         steps.append([*command, "-shared", "-fPIC", "-o", LIBRARY,
-                      *(source.name for source in subject.library), *subject.cflags])
+                      *map(_operand, subject.library), *subject.cflags])
         libraries = [LIBRARY, "-Wl,-rpath,$ORIGIN"]
-    steps.append([*command, "-o", PROGRAM, *(source.name for source in subject.sources),
+    steps.append([*command, "-o", PROGRAM, *map(_operand, subject.sources),
                   str(_support(guest)), *libraries, *subject.cflags])
     inputs = subject.inputs
 
@@ -76,6 +76,11 @@ def build(subject: Subject, guest: Guest) -> Built:
                  *(file.read_bytes() for file in inputs))
     folder = cached(f"subjects/{guest.arch}/{key}", fill)
     return Built(folder / PROGRAM, folder / LIBRARY if subject.library else None)
+
+
+def _operand(source: Path) -> str:
+    # These would start an option, or name a file of options.
+    return "./" * source.name.startswith(("-", "@")) + source.name
 
 
 def split_debug_file(guest: Guest, program: Path) -> Path:

@@ -58,6 +58,9 @@ def check_shape(where: str, table: Mapping[str, object], shapes: Mapping[str, Sh
             fail(where, key, f"unknown key; {_hint(key, shapes)}")
         if not _fits(value, shapes[key]):
             fail(where, key, f"must be {_describe(shapes[key])}")
+        if any("\0" in item for item in (value if isinstance(value, list) else [value])
+               if isinstance(item, str)):
+            fail(where, key, "holds a NUL character, which no command line can")
 
 
 def check_present(where: str, table: Mapping[str, object], *keys: str) -> None:

@@ -6,15 +6,10 @@ from collections.abc import Iterator, Sequence
 from .generated.totals import value_lines
 from .report import Report, rate
 from .results import VERDICTS, Result, Row
+from .terminal import printable
 
 SHOWN_FAILURES = 10  # for each guest
 SHOWN_HITS = 12
-
-
-def printable(text: str) -> str:
-    """Escapes what a terminal would act on, or XML cannot hold."""
-    return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1]
-                   for char in text)
 
 
 def _hits(rows: Sequence[Row]) -> str:

@@ -3,23 +3,21 @@
 import json
 import os
 import re
-import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .agent import Log, Plan
-from .emulator import cannot_step
-from .errors import Refused, RunnerError
+from .command import attempt, stdout_or_exit
+from .emulator import require_steppable
+from .errors import RunnerError
 from .kernel_headers import kernel_headers
 from .kernels import Kernel
-from .paths import probeproof
 from .product import product_files
 from .stage import Stage
 from .survey import survey
-from .text import printable
+from .terminal import relay
 
 # The loader holds its probes until a line comes through the second pipe.
 START = """\
@@ -37,46 +35,37 @@ cat <&3 >/bpf/done &
 exit $failed
 """
 STOP = "[ -e /out/bpf.status ] || echo >/bpf/stop; cat /bpf/done"
+# The program's path in a plan, whose JSON cannot hold every real one.
+STAND_IN = "/probed/program"
 # How libbpf's own section names, and so those of `bpf header`, name a program.
 LIBBPF_UPROBE = re.compile(rb"\0u(?:ret)?probe(?:\.s)?/(/[^:\0]+):")
-
-
-def _run(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([probeproof(), "bpf", *arguments], capture_output=True, text=True,
-                          errors="surrogateescape")
-
-
-def _stdout(done: subprocess.CompletedProcess[str]) -> str:
-    print(printable(done.stderr), end="", file=sys.stderr)
-    if done.returncode:
-        raise SystemExit(done.returncode if done.returncode > 0 else RunnerError.exit_code)
-    return done.stdout
 
 
 def _compile(kernel: Kernel, source: Path, compiled: Path) -> None:
     major, minor, patch = map(int, re.findall(r"\d+", (
         survey(kernel).release if kernel.own_image else kernel.package()[1]) + ".0.0")[:3])
     command: list[str | Path] = [
-        "compile", "--arch", kernel.arch, "-o", compiled, "--clang-opt=-ULINUX_VERSION_CODE",
+        "bpf", "compile", "--arch", kernel.arch, "-o", compiled, "--clang-opt=-ULINUX_VERSION_CODE",
         f"--clang-opt=-DLINUX_VERSION_CODE={major << 16 | minor << 8 | min(patch, 255)}"]
-    done = _run(*command, "--", source)
+    done = attempt(*command, "--", source)
     if done.returncode and "--kbuild-dir" in done.stderr and not kernel.own_image:
-        done = _run(*command, "--kbuild-dir", kernel_headers(kernel), "--", source)
-    _stdout(done)
+        done = attempt(*command, "--kbuild-dir", kernel_headers(kernel), "--", source)
+    stdout_or_exit(done)
 
 
 def _plan(kernel: Kernel, compiled: Path, program: Path | None) -> str:
     facts = survey(kernel)
     command: list[str | Path] = [
-        "plan", compiled, "--arch", kernel.arch, "--tracefs-readme", facts.readme,
+        "bpf", "plan", compiled, "--arch", kernel.arch, "--tracefs-readme", facts.readme,
         "--kallsyms", facts.kallsyms, "--blacklist", facts.blacklist]
-    command += ["-x", program] if program else []
-    done = _run(*command, "-k", kernel.own_vmlinux) if kernel.own_vmlinux else _run(*command)
+    command += ["-x", program, "--target-path", STAND_IN] if program else []
+    command += ["-k", kernel.own_vmlinux] if kernel.own_vmlinux else []
+    done = attempt(*command)
     # Debian's DWARF is a large download, so it waits until a kernel probe needs it.
     if (done.returncode and not kernel.own_image
             and re.search(r'SEC\("(?!(.*;)?\s*exec=).*\[no-debug-info\]', done.stderr)):
-        done = _run(*command, "-k", kernel.vmlinux())
-    return _stdout(done)
+        done = attempt(*command, "-k", kernel.vmlinux())
+    return stdout_or_exit(done)
 
 
 @dataclass(frozen=True)
@@ -96,10 +85,9 @@ class BpfProgram:
             compiled, sites = path.read_bytes(), json.loads(_plan(kernel, path, program))
         for probe in sites["probes"]:
             if probe["path"]:
-                file = Path(probe["path"])
+                file = program if program and probe["path"] == STAND_IN else Path(probe["path"])
                 places = [f"p /:{site['file_offset']}" for site in probe["sites"]]
-                if reason := cannot_step(kernel.guest, file, places):
-                    raise Refused(f"{reason}, and the program would go wrong")
+                require_steppable(kernel.guest, file, places)
                 probe["path"] = stage.add_probed(file)
         for name in set(map(os.fsdecode, LIBBPF_UPROBE.findall(compiled))):
             if os.path.isfile(name):
@@ -122,9 +110,9 @@ class BpfProgram:
     def lines(log: Log) -> Sequence[str]:
         """Returns what was printed, but not in the processes that only set the guest up."""
         text = log.finished.text
-        print(printable(text("bpf.err")), end="", file=sys.stderr)
+        relay(text("bpf.err"))
         if status := int(text("bpf.status")):
             raise SystemExit(min(status, RunnerError.exit_code))
         agent, first, last = int(text("bpf.agent")), log.run("command").pid, log.run("bpf-stop").pid
-        return [line for line in text("bpf.out").splitlines()
+        return [line for line in text("bpf.out").split("\n")[:-1]
                 if (pid := int(line.split()[0])) < agent or first <= pid < last]

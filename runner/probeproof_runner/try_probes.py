@@ -4,21 +4,21 @@ import os
 import platform
 import re
 import shlex
-import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .agent import Log, Plan
-from .emulator import cannot_step
+from .command import attempt, stdout_or_exit
+from .emulator import require_steppable
 from .errors import Refused, RunnerError, UsageError
 from .kernels import Kernel
 from .options import add_kernel_options, chosen_kernels, existing_file
-from .paths import probeproof
+from .scratch import scratch_in_cache
 from .stage import Stage, elf_arch, host_program
 from .survey import survey
-from .text import printable
+from .terminal import note, printable, relay
 from .trace import decode_sample, dropped_records, parse_formats, parse_trace
 from .try_bpf import BpfProgram
 
@@ -70,31 +70,29 @@ def _kernel(options: Namespace, files: Sequence[Path]) -> Kernel:
     return kernels[0]
 
 
-def _ask(flags: Sequence[str | Path], specs: Sequence[str]) -> subprocess.CompletedProcess[str]:
-    command = [str(probeproof()), "probe", *map(str, flags),
-               *(f"--definition={spec}" for spec in specs)]
-    return subprocess.run(command, capture_output=True, text=True, errors="surrogateescape")
-
-
 def _resolve(kernel: Kernel, stage: Stage, file: Path | None, specs: Sequence[str]) -> list[str]:
     facts = survey(kernel)
     facts.require("CONFIG_UPROBE_EVENTS" if file else "CONFIG_KPROBE_EVENTS")
-    flags: list[str | Path] = ["--arch", kernel.arch, "--tracefs-readme", facts.readme]
+    command: list[str | Path] = ["probe", "--arch", kernel.arch, "--tracefs-readme", facts.readme,
+                                 *(f"--definition={spec}" for spec in specs)]
     if file:
-        done = _ask([*flags, "--target-path", stage.add_probed(file), "-x", file], specs)
+        command += ["--target-path", stage.add_probed(file), "-x", file]
     else:
-        flags += ["--kallsyms", facts.kallsyms, "--blacklist", facts.blacklist]
-        done = _ask([*flags, "-k", kernel.own_vmlinux] if kernel.own_vmlinux else flags, specs)
-        # Debian's DWARF is a large download, so it waits until a spec needs it.
-        if done.returncode and "[no-debug-info]" in done.stderr and not kernel.own_image:
-            done = _ask([*flags, "-k", kernel.vmlinux()], specs)
-    print(printable(done.stderr), end="", file=sys.stderr)
-    if done.returncode:
-        raise SystemExit(done.returncode if done.returncode > 0 else RunnerError.exit_code)
-    definitions = done.stdout.splitlines()
-    if file and (reason := cannot_step(kernel.guest, file, definitions)):
-        raise Refused(f"{reason}, and the program would go wrong")
+        command += ["--kallsyms", facts.kallsyms, "--blacklist", facts.blacklist]
+        command += ["-k", kernel.own_vmlinux] if kernel.own_vmlinux else []
+    done = attempt(*command)
+    # Debian's DWARF is a large download, so it waits until a spec needs it.
+    if done.returncode and "[no-debug-info]" in done.stderr and not (file or kernel.own_image):
+        done = attempt(*command, "-k", kernel.vmlinux())
+    definitions = _lines(stdout_or_exit(done))
+    if file:
+        require_steppable(kernel.guest, file, definitions)
     return definitions
+
+
+def _lines(text: str) -> list[str]:
+    """Unlike str.splitlines, and like the kernel, this ends a line only at a newline."""
+    return re.findall(r".+", text)
 
 
 def _event(definition: str) -> str:
@@ -122,7 +120,8 @@ def _fire(kernel: Kernel, stage: Stage, command: str, definitions: Specs,
                 plan.add("write", "enable", f"events/{event}/enable", "1")
             else:
                 plan.add("sample", "enable", event)
-                afterwards += f"cat {TRACEFS}/events/{event}/format >>/out/formats || true\n"
+                layout = shlex.quote(f"{TRACEFS}/events/{event}/format")
+                afterwards += f"cat {layout} >>/out/formats || true\n"
     plan.add("run", "command", "/bin/sh", "/command")
     plan.add("write", "stop", "tracing_on", "0")
     if bpf:
@@ -145,12 +144,12 @@ def _report(kernel: Kernel, log: Log, bpf: BpfProgram | None) -> None:
 
     ran, trace = log.run("command"), log.finished.text("trace")
     sampled = [*_sampled_lines(kernel, log), *(bpf.lines(log) if bpf else ())]
-    print(printable(ran.output), end="", file=sys.stderr, flush=True)
-    for line in [*re.sub(r"\A(#.*\n)*", "", trace).splitlines(), *sampled]:
+    relay(ran.output)
+    for line in [*_lines(re.sub(r"\A(#.*\n)*", "", trace)), *sampled]:
         print(printable(line))
     sys.stdout.flush()
     hits = len(list(parse_trace(trace))) + len(sampled)
-    print(f"{hits} hit{'s' * (hits != 1)} on {kernel.name}", file=sys.stderr)
+    note(f"{hits} hit{'s' * (hits != 1)} on {kernel.name}")
     if dropped_records(trace) or log.lines("lost", "command"):
         raise RunnerError("the trace is not whole: there were more hits than its buffer holds")
     if trouble := log.kernel_trouble("command"):
@@ -168,8 +167,9 @@ def run(options: Namespace) -> int:
     kernel = _kernel(options, [*probed, *filter(None, [program])])
     stage = Stage(kernel.guest)
     command = stage.add_command(options.words, program)
-    definitions = {file: _resolve(kernel, stage, file, texts) for file, texts in specs.items()}
-    bpf = options.bpf and BpfProgram.prepare(kernel, stage, options.bpf,
-                                             probed[-1] if probed else program)
-    _report(kernel, _fire(kernel, stage, command, definitions, bpf), bpf)
+    with scratch_in_cache():
+        definitions = {file: _resolve(kernel, stage, file, texts) for file, texts in specs.items()}
+        bpf = options.bpf and BpfProgram.prepare(kernel, stage, options.bpf,
+                                                 probed[-1] if probed else program)
+        _report(kernel, _fire(kernel, stage, command, definitions, bpf), bpf)
     return 0

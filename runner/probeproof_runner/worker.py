@@ -5,7 +5,6 @@ process that started it.
 """
 
 import json
-import sys
 from collections.abc import Callable
 from dataclasses import asdict
 
@@ -16,6 +15,7 @@ from .generated.campaign import run_programs
 from .kernels import Kernel
 from .report import Part, describe_tools, read_sources
 from .settings import OUTPUTS, Settings
+from .terminal import note
 
 WORKER_INPUT = pytest.StashKey[dict[str, str]]()
 
@@ -33,8 +33,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def test_batch(settings: Settings, kernel: Kernel, output: str,
                record_property: Callable[[str, object], None]) -> None:
     def progress(message: str) -> None:
-        sys.stderr.write(f"{kernel.name} {output}: {message}\n")
-        sys.stderr.flush()
+        note(f"{kernel.name} {output}: {message}")
 
     batch = Batch(kernel, OUTPUTS[output], settings.make_resolver(), settings.seed, progress)
     if settings.generate:

@@ -67,6 +67,8 @@ def test_selection(load, pattern, count):
 
 
 @pytest.mark.parametrize("old, new, complaint", [
+    ("schema = 1", 'schema = 1\nargs = ["a\\nb"]', "key 'args': may hold no tab or newline"),
+    ("schema = 1", 'schema = 1\ncflags = ["a\\u0000"]', "key 'cflags': holds a NUL"),
     ("schema = 1", "", "key 'schema': must be 1, and is missing"),
     ("schema = 1", "schema = 2", "key 'schema': must be 1"),
     ("schema = 1", "schema = ", "line 1"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import select
 import shlex
 import shutil
@@ -10,9 +11,11 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import made_reports
 import pytest
 
 from probeproof_runner.errors import RunnerError
+from probeproof_runner.report import write_json
 from probeproof_runner.survey import Survey, survey
 
 ONE_CHECK = ["--arch", "aarch64", "--only", "parameters/signed-at-entry/gcc-O2/s8",
@@ -23,9 +26,9 @@ on_a_guest = pytest.mark.arches("aarch64")
 
 @pytest.fixture
 def conform(probeproof, tmp_path):
-    def conform(*arguments):
+    def conform(*arguments, **options):
         return subprocess.run([probeproof, "conform", *arguments], cwd=tmp_path,
-                              capture_output=True, text=True)
+                              capture_output=True, text=True, **options)
     return conform
 
 
@@ -89,11 +92,48 @@ def test_a_bad_resolver_fails_and_the_failure_repeats(kernel, conform, tmp_path,
 
 @on_a_guest
 def test_workers_need_no_common_directory(kernel, conform, tmp_path):
-    done = conform("--arch", "aarch64", "--arch", "x86_64", *NO_BOOT,
-                   "--", "--tx", "popen//chdir=one", "--tx", "popen//chdir=two")
-    assert done.returncode == 0, done.stderr
+    done = conform(*ONE_CHECK[:-2], "--", "--tx", "popen//chdir=one", "--tx", "popen//chdir=two")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert verdicts(tmp_path) == ["right", "right"]
     assert {Path(result["case_file"]).relative_to(tmp_path).parts[0]
             for result in results(tmp_path)} == {"one", "two"}
+
+
+@on_a_guest
+def test_python_files_in_the_current_directory_are_not_run(kernel, conform, tmp_path):
+    for name in ("conftest", "execnet", "struct", "traceback"):
+        (tmp_path / f"{name}.py").write_text("open('ran', 'w')")
+    done = conform("--arch", "aarch64", *NO_BOOT, "--jobs", "2")
+    assert (done.returncode, (tmp_path / "ran").exists()) == (0, False), done.stderr
+
+
+def with_small_files(size):
+    """Writes past this size fail, as on a full disk."""
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+@on_a_guest
+def test_no_room_for_the_guests_files_is_an_error(kernel, conform):
+    survey(kernel)
+    done = conform(*ONE_CHECK, preexec_fn=with_small_files(100_000))
+    assert done.returncode == 3 and "File too large" in done.stdout
+    assert "Traceback" not in done.stdout + done.stderr
+
+
+def test_reports_are_replaced_together_or_not_at_all(conform, tmp_path):
+    def written():
+        return {path.name: path.read_bytes() for path in (tmp_path / "conform-report").iterdir()}
+
+    for name in ("old", "new"):
+        write_json(made_reports.report([made_reports.result(name)]), tmp_path / name)
+    conform("--merge", "old")
+    before = written()
+    # The page is the largest file, and the last.
+    done = conform("--merge", "new", preexec_fn=with_small_files(len(before["report.html"]) // 2))
+    assert (done.returncode, written()) == (3, before)
+    assert "report.html" in done.stderr and done.stdout.endswith("1 passed, 0 failed\n")
+    assert conform("--merge", "new").returncode == 0
+    assert (results(tmp_path)[0]["case"], written().keys()) == ("new", before.keys())
 
 
 def heed_ctrl_c():
