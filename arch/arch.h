@@ -217,8 +217,7 @@ struct pp_arch {
 	 */
 	const char *(*unprobeable)(enum pp_probe_kind kind, struct pp_bytes function,
 				   uint64_t offset);
-	/* Optional. The instruction has a condition, and the kernel runs a probe only if it holds.
-	 */
+	/* Optional. The instruction has a condition, and a probe fires only if it holds. */
 	bool (*is_predicated)(struct pp_bytes code);
 	/*
 	 * Optional. For an instruction that does nothing but set registers: a bit for the DWARF

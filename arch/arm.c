@@ -149,8 +149,8 @@ static uint64_t only_sets(struct pp_bytes code)
 		row++;
 
 	unsigned what = effects[row].effects;
-	uint64_t low = UINT64_C(1) << pp_bits(word, 12, 4), high = UINT64_C(1)
-								   << pp_bits(word, 16, 4);
+	uint64_t low = UINT64_C(1) << pp_bits(word, 12, 4);
+	uint64_t high = UINT64_C(1) << pp_bits(word, 16, 4);
 	bool writes_back = (what & LOADS) && (!pp_bits(word, 24, 1) || pp_bits(word, 21, 1));
 
 	/* Every instruction sets the program counter, so one that only compares gives a bit too. */

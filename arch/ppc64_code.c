@@ -223,9 +223,8 @@ uint64_t pp_ppc64_only_sets(struct pp_bytes code)
 
 bool pp_ppc64_store(struct pp_bytes code, struct pp_store *out)
 {
-	static const uint8_t sizes[64] = {
-		[36] = 4, [38] = 1, [44] = 2, [62] = 8
-	}; /* stw to std */
+	/* stw, stb, sth and std */
+	static const uint8_t sizes[64] = { [36] = 4, [38] = 1, [44] = 2, [62] = 8 };
 	uint32_t word;
 
 	if (!pp_code_word(code, 0, 4, true, &word))

@@ -344,6 +344,80 @@ static void offsets_are_checked(void **state)
 	}
 }
 
+static void arm_instructions_tell_their_condition_and_what_they_set(void **state)
+{
+#define R(number) (1 << (number) | 1 << 15)
+	static const struct {
+		const char *code;
+		bool is_predicated;
+		uint64_t sets;
+	} rows[] = {
+		{ "b3a03001", true, R(3) },	    /* movlt r3, #1 */
+		{ "00810312", true, R(0) },	    /* addeq r0, r1, r2, lsl r3 */
+		{ "e0040291", false, R(4) },	    /* mul r4, r1, r2 */
+		{ "e0854291", false, R(4) | R(5) }, /* umull r4, r5, r1, r2 */
+		{ "15912004", true, R(2) },	    /* ldrne r2, [r1, #4] */
+		{ "e4912004", false, R(1) | R(2) }, /* ldr r2, [r1], #4 */
+		{ "e1f120f2", false, R(1) | R(2) }, /* ldrsh r2, [r1, #2]! */
+		{ "e1c120d0", false, R(2) | R(3) }, /* ldrd r2, r3, [r1] */
+		{ "13500003", true, R(15) },	    /* cmpne r0, #3 */
+		{ "e3007009", false, R(7) },	    /* movw r7, #9 */
+		{ "e6ef6070", false, R(6) },	    /* uxtb r6, r0 */
+		{ "15812000", true, 0 },	    /* strne */
+		{ "e1c120f0", false, 0 },	    /* strd */
+		{ "e1910f9f", false, 0 },	    /* ldrex */
+		{ "012fff1e", true, 0 },	    /* bxeq */
+		{ "f5d0f000", false, 0 },	    /* pld */
+		{ "08bd0030", true, 0 },	    /* popeq {r4, r5} */
+	};
+	const struct pp_arch *arch = arch_named("arm");
+
+	(void)state;
+	for (size_t i = 0; i < PP_COUNT(rows); i++) {
+		uint8_t buffer[4];
+		struct pp_bytes code = assemble(arch, rows[i].code, buffer);
+
+		if (arch->is_predicated(code) != rows[i].is_predicated ||
+		    arch->only_sets(code) != rows[i].sets)
+			fail_msg("%s", rows[i].code);
+	}
+}
+
+static void big_endian_stores_give_their_place_and_size(void **state)
+{
+	static const struct {
+		const char *arch, *code;
+		struct pp_store store; /* zero if it is none */
+	} rows[] = {
+		{ "s390x", "e320f0a80024", { 15, 168, 8 } }, /* stg */
+		{ "s390x", "5020f0a4", { 15, 164, 4 } },     /* st */
+		{ "s390x", "e320bff8ff50", { 11, -8, 4 } },  /* sty */
+		{ "s390x", "4220f007", { 15, 7, 1 } },	     /* stc */
+		{ "s390x", "e54cf0a00005", { 15, 160, 4 } }, /* mvhi */
+		{ "s390x", "d201f0a01000", { 15, 160, 2 } }, /* mvc */
+		{ "s390x", "d20ff0a01000", { 0 } },	     /* mvc of 16 bytes */
+		{ "s390x", "5021f000", { 0 } },		     /* st with an index */
+		{ "s390x", "e320f0a80004", { 0 } },	     /* lg */
+		{ "ppc64", "f861fff8", { 1, -8, 8 } },	     /* std */
+		{ "ppc64", "907f0070", { 31, 112, 4 } },     /* stw */
+		{ "ppc64", "f821ffe1", { 0 } },		     /* stdu */
+		{ "ppc64", "e8610008", { 0 } },		     /* ld */
+	};
+
+	(void)state;
+	for (size_t i = 0; i < PP_COUNT(rows); i++) {
+		const struct pp_arch *arch = arch_named(rows[i].arch);
+		struct pp_store store;
+		uint8_t buffer[8];
+
+		if (!arch->store(assemble(arch, rows[i].code, buffer), &store))
+			store = (struct pp_store){ 0 };
+		if (store.base != rows[i].store.base || store.offset != rows[i].store.offset ||
+		    store.size != rows[i].store.size)
+			fail_msg("%s: %s", rows[i].arch, rows[i].code);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -354,6 +428,8 @@ int main(void)
 		cmocka_unit_test(entries_are_where_every_call_passes),
 		cmocka_unit_test(steps_give_length_and_flow),
 		cmocka_unit_test(offsets_are_checked),
+		cmocka_unit_test(arm_instructions_tell_their_condition_and_what_they_set),
+		cmocka_unit_test(big_endian_stores_give_their_place_and_size),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
