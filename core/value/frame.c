@@ -1,5 +1,6 @@
 /* What DWARF expressions refer to at a site: the frame, and the image's data. */
 #include "image/die.h"
+#include "site/prologue.h"
 #include "value/scope.h"
 
 struct frame {
@@ -7,6 +8,17 @@ struct frame {
 	struct pp_moment moment;
 	Dwarf_Die *variable; /* whose location is being worked out, or NULL */
 };
+
+int pp_scope_prologue_end(struct pp_scope *scope, uint64_t *out, struct pp_error *err)
+{
+	if (!scope->has_prologue_end &&
+	    pp_prologue_end(scope->image, &scope->site.instance.function, &scope->prologue_end,
+			    err))
+		return -1;
+	scope->has_prologue_end = true;
+	*out = scope->prologue_end;
+	return 0;
+}
 
 Dwarf_Frame *pp_frame_rules(struct pp_scope *scope, uint64_t pc)
 {

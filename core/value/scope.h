@@ -40,6 +40,8 @@ struct pp_scope {
 	bool has_locals;
 	struct pp_globals globals; /* of the site's unit, by name */
 	bool has_globals;
+	uint64_t prologue_end; /* of the site's function, worked out on first use */
+	bool has_prologue_end;
 	int64_t resting_depth; /* of the stack, worked out on first use */
 	bool has_resting_depth;
 	struct pp_stores stores; /* of the site's function, found on first use */
@@ -71,6 +73,8 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 
 /* frame.c */
 
+/* pp_prologue_end of the site's function. */
+int pp_scope_prologue_end(struct pp_scope *scope, uint64_t *out, struct pp_error *err);
 /* The call frame information at `pc`, which the caller frees; or NULL. */
 Dwarf_Frame *pp_frame_rules(struct pp_scope *scope, uint64_t pc);
 /* How far the CFA is above the stack pointer; negative if it counts from something else. */

@@ -19,7 +19,7 @@ static int resting_depth(struct pp_scope *scope, int64_t *out, struct pp_error *
 	uint64_t entry = 0, body, first_call = 0;
 
 	pp_die_entry(function, &entry);
-	if (pp_prologue_end(scope->image, function, &body, err) ||
+	if (pp_scope_prologue_end(scope, &body, err) ||
 	    pp_flow_of_function(scope->image, function, &graph, err))
 		return -1;
 

@@ -90,7 +90,7 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 	if (!is_static(operations) &&
 	    !(is_in_register(operations) && !pp_is_unoptimized(function))) {
 		pp_die_entry(function, &entry);
-		if (pp_prologue_end(scope->image, function, &body, err))
+		if (pp_scope_prologue_end(scope, &body, err))
 			return -1;
 		if (site->at_entry ? body != entry || is_own_parameter(scope, die)
 				   : site->pc >= entry && site->pc < body) {
@@ -197,7 +197,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 
 	if (found)
 		return found < 0 ? -1 : 0;
-	if (pp_prologue_end(scope->image, &scope->site.instance.function, &body, err))
+	if (pp_scope_prologue_end(scope, &body, err))
 		return -1;
 	/* Callers may skip an unused argument; a list starting in the prologue shows use. */
 	if (start > body)
