@@ -12,7 +12,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import initramfs
+from . import initramfs, line_counts
 from .emulator import emulator
 from .errors import RunnerError
 from .initramfs import Files
@@ -108,6 +108,7 @@ def _unpack(archive: bytes) -> Finished:
     with tarfile.open(fileobj=io.BytesIO(gzip.decompress(base64.b64decode(archive)))) as tar:
         files = {member.name.removeprefix("./"): content.read() for member in tar
                  if member.isfile() and (content := tar.extractfile(member))}
+    line_counts.save(files)
     status, stdout, stderr, dmesg = (files.pop(name).decode(errors="replace")
                                      for name in (".status", ".stdout", ".stderr", ".dmesg"))
     return Finished(int(status), stdout, stderr, dmesg, files)

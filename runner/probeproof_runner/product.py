@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from . import line_counts
 from .cache import cached, digest, locked
 from .errors import RunnerError
 from .guests import Guest
@@ -37,7 +38,8 @@ def _make(guest: Guest, libraries: Sysroot, folder: Path, wrapper: list[str]) ->
     linked = replace(libraries, root=Path("sysroot"))
     # Optimising seven builds would take longer than it saves in the guests.
     output(["env", "MAKEFLAGS=", "make", f"-j{len(os.sched_getaffinity(0))}", "BUILD=build",
-            f"CC={shlex.join(wrapper + compiler(guest))}", "CFLAGS=-O0", "LIBBPF=yes",
+            f"CC={shlex.join(wrapper + compiler(guest))}", "LIBBPF=yes",
+            "CFLAGS=-O0" + " --coverage" * bool(line_counts.DIRECTORY),
             f"CPPFLAGS={shlex.join(linked.compiler_flags())}",
             f"LDFLAGS={shlex.join([*linked.compiler_flags(), *linked.linker_flags()])}",
             "build/probeproof"], cwd=folder)
@@ -68,4 +70,9 @@ def _build(guest: Guest) -> dict[str, Path | bytes]:
 
 def product_files(kernel: Kernel) -> dict[str, Path | bytes]:
     """Returns the guest files that put `probeproof` on the path."""
+    if line_counts.DIRECTORY:
+        libraries = sysroot(kernel.guest, _libraries())
+        folder = line_counts.DIRECTORY / libraries.root.name
+        return line_counts.counted(
+            folder, libraries.command_files(_make(kernel.guest, libraries, folder, [])))
     return dict(_build(kernel.guest))
