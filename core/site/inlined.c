@@ -66,8 +66,7 @@ static uint64_t calling_line(const struct pp_body *body, const struct pp_copy *f
 	return 0;
 }
 
-/* The copy that an entry belongs to: the one called from that line, else the one whose code is
- * here. */
+/* The copy that is called from the entry's line, else the one whose code is here. */
 static struct pp_copy *copy_entered(const struct pp_body *body, const struct pp_copy *function,
 				    const struct pp_row *row)
 {
@@ -275,6 +274,37 @@ static int add_copies(struct pp_locator *locator, struct pp_match *matches, size
 	return note_loop_heads(locator, matches, count);
 }
 
+/* 1 if its copy has a call below the site, 0 if none, -1 on failure. It needs no line table. */
+static int has_call_below(struct pp_locator *locator, struct pp_site *site)
+{
+	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+
+	if (pp_flow_of_function(locator->image, &site->instance.die, &graph, locator->err))
+		return -1;
+	PP_EACH(node, &graph)
+		if (node->address < site->address && node->step.flow == PP_FLOW_CALL)
+			return 1;
+	return 0;
+}
+
+/* Checks the sites from `first` on, which lie in one body. */
+static int find_late_entries(struct pp_locator *locator, size_t first)
+{
+	PP_AUTO_BODY struct pp_body body = { 0 };
+
+	for (size_t i = first; i < locator->sites.count; i++) {
+		struct pp_site *site = &locator->sites.items[i];
+		int suspect = has_call_below(locator, site);
+
+		if (suspect < 0 ||
+		    (suspect && !body.copies.count &&
+		     pp_body_load(locator->image, &site->instance.function, &body, locator->err)))
+			return -1;
+		site->is_late = suspect && pp_marker_is_late(&body, site->address, site->view);
+	}
+	return 0;
+}
+
 static const void *origin_of(const struct pp_match *match)
 {
 	Dwarf_Die die = match->instance.die;
@@ -306,7 +336,11 @@ int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matche
 		if (match + 1 < matches->items + matches->count &&
 		    !compare_matches(match, match + 1))
 			continue;
-		if (add_copies(locator, run, match + 1 - run))
+
+		size_t first = locator->sites.count;
+
+		if (add_copies(locator, run, match + 1 - run) ||
+		    (locator->query->wants_variables && find_late_entries(locator, first)))
 			return -1;
 		run = NULL;
 	}

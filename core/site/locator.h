@@ -63,6 +63,11 @@ int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site);
 /* Refuses a site whose instruction the kernel would reject, damage, or sometimes pass unseen. */
 int pp_check_instruction(struct pp_locator *locator, const struct pp_site *site);
 
+/* late.c */
+
+/* Whether calls that the source puts after the marker come before it in the code. */
+bool pp_marker_is_late(const struct pp_body *body, uint64_t address, uint32_t view);
+
 /* inlined.c */
 
 int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matches);

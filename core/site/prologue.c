@@ -79,6 +79,30 @@ bool pp_is_unoptimized(Dwarf_Die *function)
 	return true;
 }
 
+/*
+ * LLVM may mark a save that took a parameter's line. The spills then follow, with no line, and the
+ * body starts after them.
+ */
+static const struct pp_row *skip_spills(const struct pp_rows *rows, const struct pp_row *marked,
+					const struct pp_row *opening)
+{
+	const struct pp_row *end = rows->items + rows->count, *row = marked;
+
+	if (marked->line > opening->line)
+		return marked;
+	/* Further rows on that line are further parameters; a statement would start a new one. */
+	do
+		row++;
+	while (row < end && row->line && row->line <= opening->line &&
+	       (!row->is_statement || row->line < opening->line) &&
+	       (row->line < opening->line || row->column < row[-1].column));
+	if (row == end || row->line)
+		return marked;
+	while (row < end && row->line < opening->line)
+		row++;
+	return row < end ? row : marked;
+}
+
 static uint64_t marked_end(const struct pp_rows *rows, uint64_t entry)
 {
 	const struct pp_row *opening = NULL;
@@ -87,18 +111,8 @@ static uint64_t marked_end(const struct pp_rows *rows, uint64_t entry)
 		if (row->address < entry)
 			continue;
 		opening = opening ? opening : row;
-		if (!row->prologue_end)
-			continue;
-
-		const struct pp_row *end = rows->items + rows->count;
-
-		/* LLVM may mark a save that took a parameter's line; the spills then follow, with
-		 * none. */
-		if (row->line <= opening->line && row + 1 < end && !row[1].line)
-			for (const struct pp_row *later = row + 1; later < end; later++)
-				if (later->line >= opening->line)
-					return later->address;
-		return row->address;
+		if (row->prologue_end)
+			return skip_spills(rows, row, opening)->address;
 	}
 	return 0;
 }

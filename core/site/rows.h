@@ -27,9 +27,14 @@ static inline bool pp_same_file(const char *a, const char *b)
 	return a && b && (a == b || strcmp(a, b) == 0);
 }
 
+static inline bool pp_same_line(const struct pp_row *a, const struct pp_row *b)
+{
+	return a->line == b->line && pp_same_file(a->file, b->file);
+}
+
 static inline bool pp_same_position(const struct pp_row *a, const struct pp_row *b)
 {
-	return a->line == b->line && a->column == b->column && pp_same_file(a->file, b->file);
+	return a->column == b->column && pp_same_line(a, b);
 }
 
 #endif

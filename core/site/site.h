@@ -29,6 +29,7 @@ struct pp_site {
 	bool is_line;	   /* asked for by line */
 	bool statements_follow; /* later ones share its address */
 	bool recurs_here;	/* the same statement runs again at its address */
+	bool is_late;		/* calls of this or later statements have run already */
 	bool is_exact;		/* asked for by offset or address */
 	const char *file;	/* known already for a line; else see pp_site_line */
 	int line;

@@ -2,11 +2,6 @@
 #include "image/die.h"
 #include "site/locator.h"
 
-static bool is_on_line(const struct pp_row *row, const struct pp_row *wanted)
-{
-	return row->line == wanted->line && pp_same_file(row->file, wanted->file);
-}
-
 static bool is_statement_of(const struct pp_body *body, const struct pp_row *row,
 			    const struct pp_copy *function)
 {
@@ -25,7 +20,8 @@ static int mark_statements(const struct pp_body *body, const struct pp_row *want
 	const struct pp_row *leftmost = wanted;
 
 	PP_EACH(row, &body->rows)
-		if (row->is_statement && is_on_line(row, wanted) && row->column < leftmost->column)
+		if (row->is_statement && pp_same_line(row, wanted) &&
+		    row->column < leftmost->column)
 			leftmost = row;
 	PP_EACH(row, &body->rows) {
 		struct pp_mark mark = { .address = row->address,
@@ -59,8 +55,8 @@ bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marke
 	     row++) {
 		if (!is_statement_of(body, row, function) || pp_same_position(row, marker))
 			continue;
-		other_line_follows |= !is_on_line(row, marker);
-		same_line_follows |= is_on_line(row, marker);
+		other_line_follows |= !pp_same_line(row, marker);
+		same_line_follows |= pp_same_line(row, marker);
 	}
 	if (!other_line_follows)
 		return false;
@@ -71,7 +67,7 @@ bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marke
 	uint64_t block_end = pp_flow_block_end(&body->graph, marker->address);
 
 	for (const struct pp_row *row = marker; row < end && row->address < block_end; row++)
-		if (row->owns_instruction && is_on_line(row, marker))
+		if (row->owns_instruction && pp_same_line(row, marker))
 			return false;
 	return true;
 }
@@ -115,7 +111,7 @@ static uint64_t own_instruction(const struct pp_body *body, const struct pp_row 
 	uint64_t found = 0;
 
 	PP_EACH(row, &body->rows) {
-		if (!row->owns_instruction || !is_on_line(row, marker) ||
+		if (!row->owns_instruction || !pp_same_line(row, marker) ||
 		    pp_body_innermost(body, row->address) != copy)
 			continue;
 		found = row->address;
@@ -140,6 +136,8 @@ static int add_site(struct pp_locator *locator, const struct pp_body *body,
 				.is_line = true,
 				.recurs_here = recurs_here(body, marks, row),
 				.statements_follow = pp_statements_follow(body, row),
+				.is_late = locator->query->wants_variables &&
+					   pp_marker_is_late(body, row->address, row->view),
 				.unknown_copy = !copy,
 				.file = row->file,
 				.line = row->line };
@@ -232,7 +230,7 @@ static int add_first_pieces(struct pp_locator *locator, const struct pp_body *bo
 	PP_EACH(row, &body->rows) {
 		struct pp_mark mark = { .address = row->address, .is_inside = true, .item = row };
 
-		if (row->is_statement && is_on_line(row, wanted) &&
+		if (row->is_statement && pp_same_line(row, wanted) &&
 		    pp_body_copy_of(body, row) == copy && pp_vec_push(&marks, mark, locator->err))
 			return -1;
 	}

@@ -597,6 +597,10 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 		if (op->atom == DW_OP_bit_piece)
 			piece = (struct pp_piece){ .bit_count = op->number,
 						   .skip_bits = op->number2 };
+		/* LLVM splits a wide operand as if it were the variable, and drops the rest. */
+		if (size && piece.bit_count > 8 * size)
+			return pp_fail(err, PP_OPTIMIZED_OUT,
+				       "is lost: DWARF describes a part that is larger than it");
 		run.end = op;
 		if (evaluate_piece(&run, start, &piece)) {
 			if (!pp_is_refusal(err))
@@ -604,6 +608,8 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 			piece.kind = PP_PIECE_MISSING;
 			piece.why_missing = err->reason;
 		}
+		if (piece.kind == PP_PIECE_MEMORY && machine->ignores_bit_offsets_in_memory)
+			piece.skip_bits = 0;
 		if (pp_vec_push(&pieces, piece, err))
 			return -1;
 		start = op + 1;

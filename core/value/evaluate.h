@@ -16,6 +16,7 @@ struct pp_machine {
 	bool at_entry; /* entry values are the registers' present ones */
 	int (*frame_base)(void *context, const struct pp_expr **out, struct pp_error *err);
 	int (*cfa)(void *context, const struct pp_expr **out, struct pp_error *err);
+	bool ignores_bit_offsets_in_memory;
 	/* Optional. Sees each offset from the frame base. */
 	int (*correct_frame_offset)(void *context, int64_t *offset, struct pp_error *err);
 	/* Optional. Sees each read of memory, and may move or shorten it. */

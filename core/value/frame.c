@@ -107,12 +107,23 @@ static int frame_base(void *context, const struct pp_expr **out, struct pp_error
 	return pp_evaluate_address(&machine, &operations, out, err);
 }
 
+/*
+ * GCC keeps a lone bitfield in the low bits of its slot. Where the instruction set numbers bits
+ * from the top, it gives their offset from there, even if memory is little-endian.
+ */
+static bool misplaces_bits(const struct frame *at)
+{
+	return !at->scope->builder.arch->big_endian && at->variable &&
+	       pp_built_by_gcc(at->variable);
+}
+
 static int locate(struct frame *at, const struct pp_operations *operations, uint64_t size,
 		  struct pp_location *out, struct pp_error *err)
 {
 	struct pp_machine machine = {
 		.builder = &at->scope->builder,
 		.at_entry = at->scope->site.at_entry && at->moment.pc == at->scope->site.pc,
+		.ignores_bit_offsets_in_memory = misplaces_bits(at),
 		.frame_base = frame_base,
 		.correct_frame_offset = correct_frame_offset,
 		.correct_read = correct_read,

@@ -198,6 +198,14 @@ static bool may_hide(struct pp_scope *scope, struct pp_local *lost, struct pp_lo
 	       pp_local_line(lost) > pp_local_line(visible);
 }
 
+/* An optimiser can put an entry's address inside a block, which the source has yet to reach. */
+static bool hides(const struct pp_site *site, struct pp_local *inner, struct pp_local *outer)
+{
+	bool is_entry = !site->is_line && !site->is_exact && !site->marker.name;
+
+	return inner->depth >= outer->depth && !(is_entry && outer->is_parameter);
+}
+
 int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **visible,
 		  struct pp_local **hidden, struct pp_error *err)
 {
@@ -213,7 +221,7 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 
 		if (!is_visible(scope, local))
 			*hidden = !*hidden || is_likelier(scope, local, *hidden) ? local : *hidden;
-		else if (local->in_scope && (!inside || local->depth >= inside->depth))
+		else if (local->in_scope && (!inside || hides(&scope->site, local, inside)))
 			inside = local;
 		else if (!local->in_scope &&
 			 (!outside || pp_local_line(local) > pp_local_line(outside)))

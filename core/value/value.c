@@ -234,13 +234,25 @@ static bool reads_register(const struct pp_expr *expr, uint64_t dwarf_numbers)
 	       reads_register(expr->condition, dwarf_numbers);
 }
 
-static int check_not_overwritten(const struct pp_scope *scope, const struct pp_value *value,
-				 struct pp_error *err)
+static bool reads_memory(const struct pp_expr *expr)
 {
-	if (!reads_register(value->expr, scope->site.overwritten))
-		return 0;
-	return pp_fail(err, PP_OPTIMIZED_OUT,
-		       "is not in its register at the nearest instruction that can be probed");
+	return expr && (expr->kind == PP_EXPR_LOAD || reads_memory(expr->left) ||
+			reads_memory(expr->right) || reads_memory(expr->condition));
+}
+
+static int check_not_overwritten(const struct pp_scope *scope, const struct pp_argument *argument,
+				 const struct pp_value *value, struct pp_error *err)
+{
+	if (reads_register(value->expr, scope->site.overwritten))
+		return pp_fail(
+			err, PP_OPTIMIZED_OUT,
+			"is not in its register at the nearest instruction that can be probed");
+	if (scope->site.is_late && argument->kind != PP_ARGUMENT_RAW &&
+	    (reads_memory(value->expr) || pp_cast_reads_memory(&argument->cast)))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is in memory, and the compiler has moved later calls ahead of this "
+			       "place");
+	return 0;
 }
 
 int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,
@@ -254,7 +266,7 @@ int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, s
 	if (!value.text)
 		return pp_fail_no_memory(err);
 	if (!follow_argument(scope, argument, &subject, &value, err) &&
-	    !check_not_overwritten(scope, &value, err)) {
+	    !check_not_overwritten(scope, argument, &value, err)) {
 		*out = value;
 		return 0;
 	}
