@@ -6,7 +6,7 @@ check-generated: all
 	$(WITH_CLI) runner/probeproof-runner conform --arch aarch64 --cases cases/generated \
 		--output tracefs --out $(BUILD)/generated-cases
 
-GENERATE = $(WITH_CLI) runner/probeproof-runner conform $(CONFORM_FLAGS) --generate 8
+GENERATE = $(WITH_CLI) runner/probeproof-runner conform $(CONFORM_FLAGS) --generate 10
 
 # The merged report gives the exit status, so a failure in the first part does not stop the second.
 campaign: guest-packages

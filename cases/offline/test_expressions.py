@@ -40,6 +40,7 @@ REFUSALS = {
     "lit1 swap": "unsupported", "push_object_address": "unsupported",
     "breg5 0 deref_size 9": "unsupported", "entry_value 1 reg5 stack_value": "entry-value",
     "fbreg 0": "optimized-out", "call_frame_cfa": "no-debug-info",
+    "breg5 0 stack_value piece 16": "optimized-out",
     " ".join(["lit1"] * 40): "unsupported",
 }
 NAMES = {operations: f"v{number}"

@@ -40,6 +40,7 @@ def _read(guest: Guest, subject: Subject, outcomes: Sequence[Outcome]) -> list[l
     request = {
         "symbols": symbols(built.program) | {"run_generated": symbols(file)["run_generated"]},
         "values": [{"addresses": _addresses(file, each.result), "function": each.task.site.function,
+                    "at_entry": each.task.site.kind == "entry",
                     "expression": each.task.site.values[0].fetch} for each in outcomes]}
     with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
         root, socket = Path(scratch), Path(scratch, "socket")
