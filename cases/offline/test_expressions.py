@@ -43,8 +43,9 @@ REFUSALS = {
     "breg5 0 stack_value piece 16": "optimized-out",
     " ".join(["lit1"] * 40): "unsupported",
 }
+BITS_IN_MEMORY = "breg5 0 bit_piece 8 56 lit0 stack_value bit_piece 56 0"
 NAMES = {operations: f"v{number}"
-         for number, operations in enumerate([*VALUES, *PLACES, *REFUSALS])}
+         for number, operations in enumerate([*VALUES, *PLACES, *REFUSALS, BITS_IN_MEMORY])}
 
 
 def encode(word):
@@ -53,14 +54,19 @@ def encode(word):
     return f"{word}-unit" if word[0].isalpha() else word
 
 
-@pytest.fixture(scope="module")
-def program(build):
+def assemble(build, producer):
     variables = ";".join(
         f"variable {name}, " + ",".join(
             map(encode, (operations + " stack_value" * (operations in VALUES)).split()))
         for operations, name in NAMES.items())
     return build("resolve/expressions.S",
-                 flags=["-nostdlib", "-static", "-Wl,-e,holder", f"-DVARIABLES={variables}"])
+                 flags=["-nostdlib", "-static", "-Wl,-e,holder", f"-DVARIABLES={variables}",
+                        f'-DPRODUCER="{producer}"'])
+
+
+@pytest.fixture(scope="module")
+def program(build):
+    return assemble(build, "hand")
 
 
 def fetches(pp, program, expressions):
@@ -75,6 +81,12 @@ def test_arithmetic(pp, program):
 
 def test_places(pp, program):
     assert fetches(pp, program, PLACES) == PLACES
+
+
+@pytest.mark.parametrize("producer, byte", [("hand", 7), ("GNU C17 12.2.0", 0)])
+def test_gcc_keeps_a_bitfield_in_the_low_bits_of_its_slot(pp, build, producer, byte):
+    assert fetches(pp, assemble(build, producer), [BITS_IN_MEMORY]) == {
+        BITS_IN_MEMORY: f"+{byte}(%di):u8"}
 
 
 def test_refusals(pp, program):
