@@ -180,6 +180,9 @@ struct pp_arch {
 	const char *alternate_isa;
 	/* Stack slots from this far above the CFA are filled by the caller, never by a spill. */
 	uint8_t stack_arguments_offset;
+	/* LLVM may pass a record of this many words, PP_MAX_SLOT_REGS at most, as several values.
+	 */
+	uint8_t llvm_split_words;
 	/*
 	 * Where GCC's argument pointer is not the CFA, its location lists are skewed. The pointer
 	 * is `gap` bytes below the argument registers that the function pushed, or right at them in

@@ -247,6 +247,7 @@ const struct pp_arch pp_arch_x86_64 = {
 	.syntax = &pp_x86_64_syntax,
 	.step = pp_x86_64_step,
 	.unprobeable = pp_x86_64_unprobeable,
+	.llvm_split_words = 2,
 	.assign_slots = x86_64_assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,
 };
@@ -277,6 +278,7 @@ const struct pp_arch pp_arch_i386 = {
 	.syntax = &pp_i386_syntax,
 	.step = pp_i386_step,
 	.unprobeable = pp_i386_unprobeable,
+	.llvm_split_words = 4,
 	.assign_slots = i386_assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,
 };

@@ -109,3 +109,18 @@ def test_kernel_globals(pp, tmp_path):
     for slide in (0x2e00000, None):
         target = ["--arch", "x86_64", "--kallsyms", fake_kernel.kallsyms(image, tmp_path, slide)]
         assert pp.refusal(target, "plain @own_total")["reason"] == "per-cpu"
+
+
+def test_an_argument_that_clangs_callers_skip_is_refused(pp, build, arch):
+    program = build("resolve/unpassed.c", arch=arch, cc="clang")
+    for function in ("copied", "constant", "computed"):
+        assert pp.refusal(program, f"{function} x")["reason"] == "optimized-out"
+        assert pp.definitions(program, f"{function} y")
+
+
+@pytest.mark.parametrize("abi, first", [("x86_64", "%di:s64"), ("i386", "+4(%sp):s32")])
+def test_x86_callers_skip_the_unused_word_of_a_struct(pp, build, abi, first):
+    program = build("resolve/unpassed.c", arch=abi, cc="clang")
+    assert pp.refusal(program, "half pair.unused")["reason"] == "optimized-out"
+    for spec in ("half pair.used", "changed x"):
+        assert pp.definitions(program, spec)[0].endswith(f"={first}")

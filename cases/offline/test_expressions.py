@@ -41,6 +41,7 @@ REFUSALS = {
     "breg5 0 deref_size 9": "unsupported", "entry_value 1 reg5 stack_value": "entry-value",
     "fbreg 0": "optimized-out", "call_frame_cfa": "no-debug-info",
     "breg5 0 stack_value piece 16": "optimized-out",
+    "breg5 0 lit8 shl convert u8 stack_value piece 1 lit0 stack_value piece 7": "optimized-out",
     " ".join(["lit1"] * 40): "unsupported",
 }
 BITS_IN_MEMORY = "breg5 0 bit_piece 8 56 lit0 stack_value bit_piece 56 0"

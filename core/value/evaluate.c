@@ -349,6 +349,18 @@ static const struct pp_expr *divide(const struct run *run, unsigned atom, struct
 	return pp_expr_binary(b, PP_EXPR_SUB, x, pp_expr_binary(b, PP_EXPR_MUL, quotient, y));
 }
 
+/* LLVM gives 64-bit constants as untyped ones on 32-bit targets too. */
+static bool is_wide_constant(struct operand operand)
+{
+	return operand.type == GENERIC && operand.expr->kind == PP_EXPR_CONSTANT;
+}
+
+static const struct pp_expr *widened(const struct run *run, struct operand operand)
+{
+	return is_wide_constant(operand) ? operand.expr
+					 : extended(run, operand, operand.type == SIGNED);
+}
+
 static int run_binary(struct run *run, struct stack *stack, unsigned atom)
 {
 	static const enum pp_expr_kind plain[] = {
@@ -373,9 +385,8 @@ static int run_binary(struct run *run, struct stack *stack, unsigned atom)
 	else if (left.bits == right.bits)
 		left.expr = pp_expr_binary(run->b, plain[atom], left.expr, right.expr);
 	else /* LLVM mixes types, against the standard: it means plain arithmetic. */
-		left = (struct operand){ pp_expr_binary(run->b, plain[atom],
-							extended(run, left, left.type == SIGNED),
-							extended(run, right, right.type == SIGNED)),
+		left = (struct operand){ pp_expr_binary(run->b, plain[atom], widened(run, left),
+							widened(run, right)),
 					 left.bits > right.bits ? left.bits : right.bits,
 					 left.type };
 	return push(run, stack, left);
@@ -549,9 +560,7 @@ static int evaluate_piece(struct run *run, const Dwarf_Op *op, struct pp_piece *
 		return -1;
 	piece->kind = is_value ? PP_PIECE_VALUE : PP_PIECE_MEMORY;
 	piece->expr = result.expr;
-	/* LLVM gives 64-bit constants as untyped ones on 32-bit targets too. */
-	piece->valid_bits =
-		result.type == GENERIC && result.expr->kind == PP_EXPR_CONSTANT ? 64 : result.bits;
+	piece->valid_bits = is_wide_constant(result) ? 64 : result.bits;
 	if (result.type != GENERIC) {
 		piece->expr = extended(run, result, result.type == SIGNED);
 		piece->valid_bits = (result.bits + 7) / 8 * 8;
@@ -574,6 +583,15 @@ static struct run start_run(const struct pp_machine *machine,
 			     .attr = operations->attr,
 			     .end = operations->ops + operations->count,
 			     .err = err };
+}
+
+/* LLVM cuts a computed value into pieces without shifting it, which can leave only zeros. */
+static bool loses_its_operand(const struct pp_piece *piece, const Dwarf_Op *start,
+			      const Dwarf_Op *end)
+{
+	return piece->kind == PP_PIECE_VALUE && piece->expr->kind == PP_EXPR_CONSTANT &&
+	       start->atom >= DW_OP_breg0 && start->atom <= DW_OP_breg31 &&
+	       has_operation(start, end, DW_OP_shl);
 }
 
 PP_VEC(piece_list, struct pp_piece);
@@ -608,6 +626,9 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 			piece.kind = PP_PIECE_MISSING;
 			piece.why_missing = err->reason;
 		}
+		if (loses_its_operand(&piece, start, op))
+			piece = (struct pp_piece){ .bit_count = piece.bit_count,
+						   .why_missing = PP_OPTIMIZED_OUT };
 		if (piece.kind == PP_PIECE_MEMORY && machine->ignores_bit_offsets_in_memory)
 			piece.skip_bits = 0;
 		if (pp_vec_push(&pieces, piece, err))

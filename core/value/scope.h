@@ -109,6 +109,12 @@ int pp_correct_llvm_read(struct pp_scope *scope, Dwarf_Die *variable,
 int pp_correct_gcc_offset(struct pp_scope *scope, Dwarf_Die *variable, uint64_t pc, int64_t *offset,
 			  struct pp_error *err);
 
+/* passed.c */
+
+/* For a parameter located at its function's entry: refuses what the callers may have left out. */
+int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			 struct pp_error *err);
+
 /* variable.c */
 
 bool pp_is_static_variable(Dwarf_Die *die);

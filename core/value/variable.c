@@ -64,6 +64,12 @@ static bool is_own_parameter(struct pp_scope *scope, Dwarf_Die *die)
 	       pp_same_die(&instance->die, &instance->function);
 }
 
+static bool is_arriving(struct pp_scope *scope, Dwarf_Die *die)
+{
+	return pp_scope_moment(scope).is_start && scope->site.at_entry &&
+	       is_own_parameter(scope, die);
+}
+
 /* The value as it was passed, for a parameter that DWARF places only later on. */
 static int locate_as_passed(struct pp_scope *scope, Dwarf_Die *die,
 			    const struct pp_operations *later, uint64_t later_pc,
@@ -168,7 +174,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 			 struct pp_error *err)
 {
 	struct pp_moment moment = pp_scope_moment(scope), next = moment;
-	bool is_passed = moment.is_start && scope->site.at_entry && is_own_parameter(scope, die);
+	bool is_passed = is_arriving(scope, die);
 	struct pp_operations operations;
 	uint64_t start;
 
@@ -239,8 +245,8 @@ static bool is_const(Dwarf_Die *variable)
 	       dwarf_tag(&type) == DW_TAG_const_type;
 }
 
-int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
-		       struct pp_error *err)
+static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
+			       struct pp_error *err)
 {
 	struct pp_operations operations;
 	Dwarf_Attribute attr;
@@ -274,4 +280,15 @@ int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object 
 	if (dwarf_attr_integrate(die, DW_AT_const_value, &attr))
 		return locate_constant(scope, &attr, out, err);
 	return pp_fail_missing(PP_OPTIMIZED_OUT, err);
+}
+
+int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
+		       struct pp_error *err)
+{
+	if (locate_as_described(scope, die, out, err))
+		return -1;
+	if (is_arriving(scope, die) && pp_built_by_llvm(die) &&
+	    !pp_is_unoptimized(&scope->site.instance.function))
+		return pp_check_llvm_passes(scope, die, out, err);
+	return 0;
 }

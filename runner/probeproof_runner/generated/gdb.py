@@ -33,6 +33,12 @@ def _addresses(file: Path, result: Result) -> list[int]:
             if start <= offset < start + size]
 
 
+def _line(outcome: Outcome) -> int:
+    """Locals that are declared on this line or later are not visible at the site."""
+    point = outcome.result.spec.split()[0]
+    return int(point.rpartition(":")[2]) if outcome.task.site.kind == "line" else 0
+
+
 def _read(guest: Guest, subject: Subject, outcomes: Sequence[Outcome]) -> list[list[Datum | None]]:
     """Runs the subject under QEMU's user-mode stub. Returns each outcome's value at each hit."""
     built = build(subject, guest)
@@ -40,8 +46,8 @@ def _read(guest: Guest, subject: Subject, outcomes: Sequence[Outcome]) -> list[l
     request = {
         "symbols": symbols(built.program) | {"run_generated": symbols(file)["run_generated"]},
         "values": [{"addresses": _addresses(file, each.result), "function": each.task.site.function,
-                    "at_entry": each.task.site.kind == "entry",
-                    "expression": each.task.site.values[0].fetch} for each in outcomes]}
+                    "line": _line(each), "expression": each.task.site.values[0].fetch}
+                   for each in outcomes]}
     with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
         root, socket = Path(scratch), Path(scratch, "socket")
         for place, library in runtime_files(guest, built.program).items():

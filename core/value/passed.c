@@ -1,0 +1,167 @@
+/*
+ * Whether callers pass a parameter at all. LLVM lets them skip an argument whose value the function
+ * ignores, even where the signature stays. DWARF then starts with what the function assigns to it.
+ */
+#include <sys/param.h>
+
+#include "image/die.h"
+#include "value/scope.h"
+
+/* A register, or the stack slots from `start` to `end` above the stack pointer. */
+struct source {
+	const struct pp_reg *reg;
+	bool is_stack;
+	int64_t start, end;
+};
+
+static bool reads(const struct pp_expr *expr, const struct source *source);
+
+static bool reads_at(const struct pp_expr *address, const struct source *source)
+{
+	int64_t offset;
+
+	if (source->is_stack && pp_expr_split_address(address, &offset) == source->reg)
+		return offset >= source->start && offset < source->end;
+	return reads(address, source);
+}
+
+static bool reads(const struct pp_expr *expr, const struct source *source)
+{
+	if (!expr)
+		return false;
+	if (expr->kind == PP_EXPR_REGISTER)
+		return expr->reg == source->reg;
+	if (expr->kind == PP_EXPR_LOAD)
+		return reads_at(expr->left, source);
+	return reads(expr->left, source) || reads(expr->right, source) ||
+	       reads(expr->condition, source);
+}
+
+static bool comes_from(const struct pp_arch *arch, const struct pp_location *location,
+		       const struct pp_object *passed)
+{
+	for (size_t i = 0; i < passed->location.count; i++) {
+		int64_t offset = 0;
+		struct source source = { .reg = pp_expr_split_address(
+						 passed->location.pieces[i].expr, &offset) };
+
+		if (!source.reg)
+			return true;
+		source.is_stack = source.reg == pp_reg_by_name(arch, arch->sp);
+		source.start = offset - offset % arch->word_size;
+		source.end = offset + (int64_t)MIN(passed->type.size, INT32_MAX);
+		for (size_t j = 0; j < location->count; j++) {
+			const struct pp_piece *piece = &location->pieces[j];
+
+			if ((piece->kind == PP_PIECE_MEMORY && reads_at(piece->expr, &source)) ||
+			    (piece->kind == PP_PIECE_VALUE && reads(piece->expr, &source)))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* 1 if DWARF's first word on the scalar fits the value that was passed, 0 if not, -1 on failure. */
+static int starts_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_object *passed,
+			    struct pp_error *err)
+{
+	struct pp_operations first;
+	struct pp_location location;
+	uint64_t start;
+
+	if (!pp_location_at(die, DW_AT_location, pp_scope_moment(scope), &first))
+		return pp_location_first(die, scope->site.pc, &first, &start) && first.count &&
+		       first.ops[first.count - 1].atom != DW_OP_stack_value;
+	if (!pp_is_location_list(&first.attr))
+		return 1;
+	if (pp_locate_operations(scope, die, &first, passed->type.size, &location, err))
+		return -1;
+	return comes_from(scope->builder.arch, &location, passed);
+}
+
+static bool describes(const struct pp_operations *operations, uint64_t from_bit, uint64_t to_bit)
+{
+	uint64_t start = 0;
+	bool has_place = false;
+
+	for (const Dwarf_Op *op = operations->ops; op < operations->ops + operations->count; op++) {
+		if (op->atom != DW_OP_piece && op->atom != DW_OP_bit_piece) {
+			has_place = true;
+			continue;
+		}
+
+		uint64_t end = start + op->number * (op->atom == DW_OP_piece ? 8 : 1);
+
+		if (has_place && start < to_bit && end > from_bit)
+			return true;
+		start = end;
+		has_place = false;
+	}
+	return has_place;
+}
+
+static bool is_placed_in_prologue(struct pp_scope *scope, Dwarf_Die *die, uint64_t body,
+				  uint64_t from_bit, uint64_t to_bit)
+{
+	struct pp_operations operations;
+	uint64_t start = scope->site.pc;
+
+	if (pp_location_at(die, DW_AT_location, pp_scope_moment(scope), &operations) &&
+	    describes(&operations, from_bit, to_bit))
+		return true;
+	for (; pp_location_first(die, start, &operations, &start) && start <= body; start++)
+		if (describes(&operations, from_bit, to_bit))
+			return true;
+	return false;
+}
+
+/* Each word of such a record is an argument of its own, and can be skipped alone. */
+static int drop_unused_words(struct pp_scope *scope, Dwarf_Die *die, const struct pp_object *passed,
+			     struct pp_object *object, struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	uint64_t word = 8UL * b->arch->word_size, bits = 8 * passed->type.size, body;
+	struct pp_piece pieces[PP_MAX_SLOT_REGS];
+	size_t count = 0;
+	bool is_whole = true;
+
+	if (pp_scope_prologue_end(scope, &body, err))
+		return -1;
+	for (uint64_t at = 0; at < bits; at += word) {
+		struct pp_piece *piece = &pieces[count++];
+
+		*piece = (struct pp_piece){ .bit_count = MIN(word, bits - at),
+					    .valid_bits = word,
+					    .why_missing = PP_OPTIMIZED_OUT };
+		if (is_placed_in_prologue(scope, die, body, at, at + word))
+			piece->kind = PP_PIECE_VALUE;
+		else
+			is_whole = false;
+		if (pp_location_read(b, &passed->location, at, piece->bit_count, &piece->expr, err))
+			return -1;
+	}
+	return is_whole ? 0 : pp_location_of(b, pieces, count, &object->location, err);
+}
+
+int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			 struct pp_error *err)
+{
+	const struct pp_arch *arch = scope->builder.arch;
+	struct pp_object passed;
+
+	if (pp_locate_parameter(scope, pp_die_name(die), &passed, err))
+		return pp_is_refusal(err) ? 0 : -1;
+	if (passed.type.kind == PP_TYPE_RECORD)
+		return passed.type.size <= (uint64_t)arch->llvm_split_words * arch->word_size
+			       ? drop_unused_words(scope, die, &passed, object, err)
+			       : 0;
+
+	int is_used = comes_from(arch, &object->location, &passed)
+			      ? starts_as_passed(scope, die, &passed, err)
+			      : 0;
+
+	if (is_used)
+		return is_used < 0 ? -1 : 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is assigned before it is used, so callers need not pass it");
+}
