@@ -346,7 +346,7 @@ static void offsets_are_checked(void **state)
 
 static void arm_instructions_tell_their_condition_and_what_they_set(void **state)
 {
-#define R(number) (1 << (number) | 1 << 15)
+#define R(number) (1 << (number))
 	static const struct {
 		const char *code;
 		bool is_predicated;
@@ -377,8 +377,9 @@ static void arm_instructions_tell_their_condition_and_what_they_set(void **state
 		uint8_t buffer[4];
 		struct pp_bytes code = assemble(arch, rows[i].code, buffer);
 
+		/* Each of them also sets the program counter. */
 		if (arch->is_predicated(code) != rows[i].is_predicated ||
-		    arch->only_sets(code) != rows[i].sets)
+		    arch->only_sets(code) != (rows[i].sets ? rows[i].sets | R(15) : 0))
 			fail_msg("%s", rows[i].code);
 	}
 }

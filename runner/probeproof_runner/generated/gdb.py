@@ -12,16 +12,18 @@ from pathlib import Path
 from ..errors import RunnerError
 from ..guests import Guest
 from ..paths import FIXTURES
-from ..placeholders import symbols
+from ..placeholders import find_marker, symbols
 from ..process import output, require
 from ..records import Datum
 from ..results import Result
 from ..subjects import Subject, build
 from ..toolchain import runtime_files
-from .trials import Outcome
+from .trials import Outcome, Task
 
 SCRIPT = FIXTURES / "generator" / "read_values.gdb"
 TIMEOUT_S = 600
+# What each new stack frame starts with. A slot that nothing fills is then wrong in one of two runs.
+FILLINGS = (0xa5, 0x5a)
 
 
 def _addresses(file: Path, result: Result) -> list[int]:
@@ -33,20 +35,21 @@ def _addresses(file: Path, result: Result) -> list[int]:
             if start <= offset < start + size]
 
 
-def _line(outcome: Outcome) -> int:
+def _line(task: Task) -> int:
     """Locals that are declared on this line or later are not visible at the site."""
-    point = outcome.result.spec.split()[0]
-    return int(point.rpartition(":")[2]) if outcome.task.site.kind == "line" else 0
+    return find_marker(task.subject, task.site.label)[1] if task.site.kind == "line" else 0
 
 
-def _read(guest: Guest, subject: Subject, outcomes: Sequence[Outcome]) -> list[list[Datum | None]]:
+def _read(guest: Guest, subject: Subject, outcomes: Sequence[Outcome],
+          filling: int) -> list[list[Datum | None]]:
     """Runs the subject under QEMU's user-mode stub. Returns each outcome's value at each hit."""
     built = build(subject, guest)
     file = built.library or built.program
     request = {
+        "filling": filling,
         "symbols": symbols(built.program) | {"run_generated": symbols(file)["run_generated"]},
         "values": [{"addresses": _addresses(file, each.result), "function": each.task.site.function,
-                    "line": _line(each), "expression": each.task.site.values[0].fetch}
+                    "line": _line(each.task), "expression": each.task.site.values[0].fetch}
                    for each in outcomes]}
     with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
         root, socket = Path(scratch), Path(scratch, "socket")
@@ -79,13 +82,13 @@ def ask_gdb(guest: Guest, outcomes: Iterable[Outcome]) -> None:
             by_subject[each.task.subject].append(each)
     for subject, group in by_subject.items():
         try:
-            answers = _read(guest, subject, group)
+            for filling in FILLINGS:
+                if group := [each for each in group if not each.result.gdb_agrees]:
+                    for each, values in zip(group, _read(guest, subject, group, filling)):
+                        _note(each.result, values)
         except RunnerError as error:
             for each in group:
                 each.result.message += f"\ngdb gave no opinion: {error}"
-            continue
-        for each, values in zip(group, answers):
-            _note(each.result, values)
 
 
 def _note(result: Result, values: Sequence[Datum | None]) -> None:
