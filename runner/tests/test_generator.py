@@ -9,7 +9,7 @@ from probeproof_runner.cases import load_checks
 from probeproof_runner.errors import RunnerError
 from probeproof_runner.generated.gdb import ask_gdb
 from probeproof_runner.generated.samples import LINKS, Build, choose_build, record
-from probeproof_runner.generated.saved import save_case
+from probeproof_runner.generated.saved import as_fired, save_case
 from probeproof_runner.generated.totals import count_values
 from probeproof_runner.generated.trials import Outcome, tasks_of
 from probeproof_runner.guests import GUESTS
@@ -126,3 +126,11 @@ def test_a_saved_case_holds_its_records(sample, tmp_path):
     assert re.fullmatch(r"generated/saved/gcc-O0/v1", check.id)
     records = parse_records(output([build(check.subject, guest).program]))
     assert records[check.hits] == [{"v1": hit["v1"]} for hit in sample.records[check.hits]]
+
+
+@pytest.mark.parametrize("verdict, spec, kept", [
+    ("wrong", "f a3=v1", ["v1"]), ("miscounted", "f", []), ("refused", "f", ["v1"])])
+def test_a_saved_case_asks_only_for_what_was_fired(sample, verdict, spec, kept):
+    task = one_value(sample, Build("gcc", ("-O0",), False))
+    saved = as_fired(Outcome(task, result(verdict=verdict, spec=spec)))
+    assert [value.fetch for value in saved.site.values] == kept

@@ -57,6 +57,16 @@ def save_case(task: Task, arch: str, folder: Path) -> None:
         f"{key} = {json.dumps(value)}\n" for key, value in keys.items() if value != []))
 
 
+def as_fired(outcome: Outcome) -> Task:
+    """Drops the refused values: a case asks for each alone, and a refusal would hide the fault."""
+    task, result = outcome.task, outcome.result
+    if result.verdict == "refused":
+        return task
+    fired = {argument.partition("=")[2] for argument in result.spec.split()[1:]}
+    return replace(task, site=replace(task.site, values=tuple(
+        value for value in task.site.values if value.fetch in fired)))
+
+
 def _chosen(settings: Settings, results: Iterable[Result]) -> list[Result]:
     """One fault fails many checks, so this takes one for each program and verdict."""
     distinct: dict[tuple[str, str], Result] = {}
@@ -77,7 +87,7 @@ def save_failures(settings: Settings, results: Iterable[Result], out: Path) -> I
             task = replace(task, site=replace(task.site, values=tuple(
                 value for value in task.site.values if value.fetch in result.values)))
         batch = Batch(kernel, OUTPUTS[result.output], settings.make_resolver(), settings.seed)
-        small = reduce_failure(batch, Outcome(task, result)).task
+        small = as_fired(reduce_failure(batch, Outcome(task, result)))
         name = f"{result.arch}-seed{settings.seed}-{result.case}-{task.site.label}"
         folder = out / "cases" / re.sub(r"[^\w-]", "_", name)
         save_case(small, result.arch, folder)
