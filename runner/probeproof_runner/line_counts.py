@@ -8,8 +8,18 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from .paths import ROOT
+
 DIRECTORY = Path(name).resolve() if (name := os.environ.get("PROBEPROOF_COVERAGE")) else None
 FOLDER = "line-counts"
+
+
+def compiler_flags() -> list[str]:
+    """To be merged, the counts must name the sources themselves and not the links to them."""
+    if not DIRECTORY:
+        return []
+    return ["--coverage", *(f"-fprofile-prefix-map={folder}/={ROOT / folder}/"
+                            for folder in ("core", "arch", "./arch"))]
 
 
 def counted(build: Path, files: Mapping[str, Path | bytes]) -> dict[str, Path | bytes]:

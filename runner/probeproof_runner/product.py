@@ -39,7 +39,7 @@ def _make(guest: Guest, libraries: Sysroot, folder: Path, wrapper: list[str]) ->
     # Optimising seven builds would take longer than it saves in the guests.
     output(["env", "MAKEFLAGS=", "make", f"-j{len(os.sched_getaffinity(0))}", "BUILD=build",
             f"CC={shlex.join(wrapper + compiler(guest))}", "LIBBPF=yes",
-            "CFLAGS=-O0" + " --coverage" * bool(line_counts.DIRECTORY),
+            f"CFLAGS={shlex.join(['-O0', *line_counts.compiler_flags()])}",
             f"CPPFLAGS={shlex.join(linked.compiler_flags())}",
             f"LDFLAGS={shlex.join([*linked.compiler_flags(), *linked.linker_flags()])}",
             "build/probeproof"], cwd=folder)
