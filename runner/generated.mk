@@ -10,7 +10,7 @@ check-generated: all
 	$(WITH_CLI) runner/probeproof-runner conform --arch arm --arch riscv64 --generate 8 \
 		$(RARE_SITES:%=--only 'generated/%/*') --out $(BUILD)/generated-rare
 	$(WITH_CLI) runner/probeproof-runner conform --arch x86_64 --generate 2 --out $(BUILD)/generated
-	$(WITH_CLI) runner/probeproof-runner conform --arch aarch64 --arch riscv64 \
+	$(WITH_CLI) runner/probeproof-runner conform --arch aarch64 --arch arm --arch riscv64 \
 		--cases cases/generated --output tracefs --out $(BUILD)/generated-cases
 
 GENERATE = $(WITH_CLI) runner/probeproof-runner conform $(CONFORM_FLAGS) --generate 10

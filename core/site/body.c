@@ -237,3 +237,10 @@ bool pp_statements_follow(const struct pp_body *body, const struct pp_row *row)
 			return true;
 	return false;
 }
+
+const struct pp_row *pp_body_row_from(const struct pp_body *body, uint64_t address)
+{
+	const struct pp_rows *rows = &body->rows;
+
+	return rows->items + PP_COUNT_LEADING(i, rows->count, rows->items[i].address < address);
+}

@@ -49,6 +49,8 @@ bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
 /* The very copy that runs the row; NULL when several might. */
 struct pp_copy *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row);
 
+/* The first row at or after `address`, or the end of the rows. */
+const struct pp_row *pp_body_row_from(const struct pp_body *body, uint64_t address);
 /* Whether later markers share the row's address. */
 bool pp_statements_follow(const struct pp_body *body, const struct pp_row *row);
 

@@ -9,20 +9,13 @@ enum {
 	MAX_CALLS = 64
 };
 
-static const struct pp_row *first_row_from(const struct pp_body *body, uint64_t address)
-{
-	const struct pp_rows *rows = &body->rows;
-
-	return rows->items + PP_COUNT_LEADING(i, rows->count, rows->items[i].address < address);
-}
-
 /* The row of a call instruction, or NULL. */
 static const struct pp_row *row_of_call(const struct pp_body *body, const struct pp_flow_node *node)
 {
 	if (node->step.flow != PP_FLOW_CALL)
 		return NULL;
 
-	const struct pp_row *after = first_row_from(body, node->address + 1);
+	const struct pp_row *after = pp_body_row_from(body, node->address + 1);
 
 	return after > body->rows.items ? after - 1 : NULL;
 }
@@ -68,8 +61,8 @@ bool pp_marker_is_late(const struct pp_body *body, uint64_t address, uint32_t vi
 	if (!body->has_markers || !node)
 		return false;
 
-	const struct pp_row *marker = first_row_from(body, address);
-	const struct pp_row *end = first_row_from(body, pp_flow_block_end(&body->graph, address));
+	const struct pp_row *marker = pp_body_row_from(body, address);
+	const struct pp_row *end = pp_body_row_from(body, pp_flow_block_end(&body->graph, address));
 
 	while (view != PP_LAST_VIEW && marker < end && marker->address == address &&
 	       marker->view < view)

@@ -68,6 +68,15 @@ int pp_check_instruction(struct pp_locator *locator, const struct pp_site *site)
 /* Whether calls that the source puts after the marker come before it in the code. */
 bool pp_marker_is_late(const struct pp_body *body, uint64_t address, uint32_t view);
 
+/* hoisted.c */
+
+/*
+ * 1 if the marker was lifted above an earlier statement's branch, 0 if not, -1 on failure. After 1,
+ * `resumed` is the row at which its line goes on past the branch, or NULL if there is none.
+ */
+int pp_marker_is_hoisted(const struct pp_body *body, const struct pp_row *marker,
+			 const struct pp_row **resumed, struct pp_error *err);
+
 /* inlined.c */
 
 int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matches);

@@ -178,6 +178,22 @@ static int drop_early_starts(const struct pp_body *body, struct pp_marks *marks,
 	return 0;
 }
 
+static int add_start(struct pp_locator *locator, const struct pp_body *body,
+		     const struct pp_marks *marks, const struct pp_row *row)
+{
+	const struct pp_row *start = row;
+
+	if (pp_marker_is_hoisted(body, row, &start, locator->err) < 0)
+		return -1;
+	if (start)
+		return add_site(locator, body, marks, start);
+	pp_error_set(locator->err, PP_NO_LINE,
+		     "line %d starts at 0x%" PRIx64
+		     ", before an earlier line's branch: a probe would fire twice on one side",
+		     row->line, row->address);
+	return pp_locator_leave_out(locator, row->address);
+}
+
 static int add_starts(struct pp_locator *locator, const struct pp_body *body,
 		      struct pp_marks *marks)
 {
@@ -185,7 +201,7 @@ static int add_starts(struct pp_locator *locator, const struct pp_body *body,
 	    (!body->has_markers && drop_early_starts(body, marks, locator->err)))
 		return -1;
 	PP_EACH(mark, marks)
-		if (mark->is_start && add_site(locator, body, marks, mark->item))
+		if (mark->is_start && add_start(locator, body, marks, mark->item))
 			return -1;
 	return 0;
 }
