@@ -84,7 +84,30 @@ static int locate_as_passed(struct pp_scope *scope, Dwarf_Die *die,
 	return pp_locate_parameter(scope, pp_die_name(die), object, err);
 }
 
-/* One location for a whole function does not hold in its prologue. */
+/* Whether the block or copy that declares the variable has code at the site. */
+static bool scope_covers_site(const struct pp_site *site, Dwarf_Die *variable)
+{
+	Dwarf_Die parent = site->instance.die, child;
+
+	for (unsigned depth = 0; depth < PP_MAX_DIE_DEPTH; depth++) {
+		Dwarf_Die holder = parent;
+
+		/* A DIE lies in the last sibling that starts before it. */
+		pp_for_each_child(child, &parent) {
+			if (pp_same_die(&child, variable))
+				return dwarf_haspc(&parent, site->pc) > 0;
+			if (child.addr > variable->addr || child.addr <= holder.addr)
+				break;
+			holder = child;
+		}
+		if (pp_same_die(&holder, &parent))
+			break;
+		parent = holder;
+	}
+	return false;
+}
+
+/* One location for a whole scope holds neither in the prologue nor after that scope. */
 static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 			const struct pp_operations *operations, struct pp_object *object,
 			struct pp_error *err)
@@ -93,6 +116,10 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 	Dwarf_Die *function = &site->instance.function;
 	uint64_t entry = 0, body = 0;
 
+	if (site->is_late && !is_static(operations) && !scope_covers_site(site, die))
+		return pp_fail(
+			err, PP_OPTIMIZED_OUT,
+			"is gone: the compiler has moved its whole block ahead of this place");
 	if (!is_static(operations) &&
 	    !(is_in_register(operations) && !pp_is_unoptimized(function))) {
 		pp_die_entry(function, &entry);
