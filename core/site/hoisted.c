@@ -9,16 +9,26 @@ static const struct pp_row *rows_end(const struct pp_body *body)
 	return body->rows.items + body->rows.count;
 }
 
-/* The conditional jump that ends the marker's block, if no call comes first. */
-static const struct pp_flow_node *branch_after(const struct pp_body *body,
-					       const struct pp_row *marker)
+/* The first call after the marker, or else the last instruction of its block. */
+static const struct pp_flow_node *end_of_run(const struct pp_body *body,
+					     const struct pp_row *marker)
 {
 	const struct pp_flow_node *node = pp_flow_at(&body->graph, marker->address);
 	uint64_t end = pp_flow_block_end(&body->graph, marker->address);
 
 	while (node && node->step.flow == PP_FLOW_NEXT && node->address + node->step.length < end)
 		node++;
-	return node && node->step.flow == PP_FLOW_JUMP && node->step.conditional ? node : NULL;
+	return node;
+}
+
+static bool is_last_marker(const struct pp_body *body, const struct pp_row *marker,
+			   const struct pp_flow_node *until)
+{
+	for (const struct pp_row *row = marker + 1;
+	     row < rows_end(body) && row->address <= until->address; row++)
+		if (row->is_statement)
+			return false;
+	return true;
 }
 
 static const struct pp_row *first_marker_in_block(const struct pp_body *body, uint64_t address)
@@ -54,15 +64,12 @@ static int repeats_marker(const struct pp_body *body, const struct pp_row *condi
 	return repeats;
 }
 
-/* The first code of the marker's line on that side, if no later statement has begun by then. */
+/* The first code of the marker's line on that side, unless another statement comes first. */
 static const struct pp_row *resumption(const struct pp_body *body, const struct pp_row *marker,
-				       const struct pp_row *condition, uint64_t side)
+				       uint64_t side)
 {
 	uint64_t end = pp_flow_block_end(&body->graph, side);
 
-	for (const struct pp_row *row = marker + 1; row <= condition; row++)
-		if (row->is_statement)
-			return NULL;
 	for (const struct pp_row *row = pp_body_row_from(body, side);
 	     row < rows_end(body) && row->address < end && !row->is_statement; row++)
 		if (pp_same_line(row, marker))
@@ -73,9 +80,9 @@ static const struct pp_row *resumption(const struct pp_body *body, const struct 
 int pp_marker_is_hoisted(const struct pp_body *body, const struct pp_row *marker,
 			 const struct pp_row **resumed, struct pp_error *err)
 {
-	const struct pp_flow_node *branch = body->has_markers ? branch_after(body, marker) : NULL;
+	const struct pp_flow_node *branch = end_of_run(body, marker);
 
-	if (!branch)
+	if (!branch || branch->step.flow != PP_FLOW_JUMP || !branch->step.conditional)
 		return 0;
 
 	const struct pp_row *condition = pp_body_row_from(body, branch->address + 1) - 1;
@@ -85,9 +92,26 @@ int pp_marker_is_hoisted(const struct pp_body *body, const struct pp_row *marker
 		int repeats = repeats_marker(body, condition, marker, sides[i], err);
 
 		if (repeats) {
-			*resumed = resumption(body, marker, condition, sides[!i]);
+			*resumed = is_last_marker(body, marker, branch)
+					   ? resumption(body, marker, sides[!i])
+					   : NULL;
 			return repeats;
 		}
 	}
 	return 0;
+}
+
+bool pp_marker_runs_into(const struct pp_body *body, const struct pp_row *marker,
+			 const struct pp_row *resumed)
+{
+	const struct pp_flow_node *last = end_of_run(body, marker);
+
+	if (!last || last->step.conditional || !is_last_marker(body, marker, last) ||
+	    (last->step.flow != PP_FLOW_JUMP && last->step.flow != PP_FLOW_NEXT))
+		return false;
+
+	uint64_t next = last->step.flow == PP_FLOW_JUMP ? last->step.target
+							: last->address + last->step.length;
+
+	return next <= resumed->address && resumed->address < pp_flow_block_end(&body->graph, next);
 }

@@ -76,6 +76,9 @@ bool pp_marker_is_late(const struct pp_body *body, uint64_t address, uint32_t vi
  */
 int pp_marker_is_hoisted(const struct pp_body *body, const struct pp_row *marker,
 			 const struct pp_row **resumed, struct pp_error *err);
+/* Whether the marker's copy of the line goes straight on to the code at `resumed`. */
+bool pp_marker_runs_into(const struct pp_body *body, const struct pp_row *marker,
+			 const struct pp_row *resumed);
 
 /* inlined.c */
 

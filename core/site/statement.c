@@ -178,30 +178,48 @@ static int drop_early_starts(const struct pp_body *body, struct pp_marks *marks,
 	return 0;
 }
 
-static int add_start(struct pp_locator *locator, const struct pp_body *body,
-		     const struct pp_marks *marks, const struct pp_row *row)
+static int leave_out_hoisted(struct pp_locator *locator, const struct pp_row *marker)
 {
-	const struct pp_row *start = row;
-
-	if (pp_marker_is_hoisted(body, row, &start, locator->err) < 0)
-		return -1;
-	if (start)
-		return add_site(locator, body, marks, start);
 	pp_error_set(locator->err, PP_NO_LINE,
 		     "line %d starts at 0x%" PRIx64
 		     ", before an earlier line's branch: a probe would fire twice on one side",
-		     row->line, row->address);
-	return pp_locator_leave_out(locator, row->address);
+		     marker->line, marker->address);
+	return pp_locator_leave_out(locator, marker->address);
+}
+
+/* Replaces each hoisted start, and those that share the code to which it is moved. */
+static int add_hoisted_starts(struct pp_locator *locator, const struct pp_body *body,
+			      struct pp_marks *marks)
+{
+	PP_EACH(mark, marks) {
+		const struct pp_row *resumed = NULL;
+		int hoisted = mark->is_start ? pp_marker_is_hoisted(body, mark->item, &resumed,
+								    locator->err)
+					     : 0;
+
+		if (!hoisted)
+			continue;
+		if (hoisted < 0 || (resumed ? add_site(locator, body, marks, resumed)
+					    : leave_out_hoisted(locator, mark->item)))
+			return -1;
+		mark->is_start = false;
+		PP_EACH(other, marks)
+			if (resumed && other->is_start &&
+			    pp_marker_runs_into(body, other->item, resumed))
+				other->is_start = false;
+	}
+	return 0;
 }
 
 static int add_starts(struct pp_locator *locator, const struct pp_body *body,
 		      struct pp_marks *marks)
 {
 	if (pp_flow_find_starts(&body->graph, body->copies.items[0].entry, marks, locator->err) ||
-	    (!body->has_markers && drop_early_starts(body, marks, locator->err)))
+	    (body->has_markers ? add_hoisted_starts(locator, body, marks)
+			       : drop_early_starts(body, marks, locator->err)))
 		return -1;
 	PP_EACH(mark, marks)
-		if (mark->is_start && add_start(locator, body, marks, mark->item))
+		if (mark->is_start && add_site(locator, body, marks, mark->item))
 			return -1;
 	return 0;
 }
