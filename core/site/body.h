@@ -54,6 +54,11 @@ const struct pp_row *pp_body_row_from(const struct pp_body *body, uint64_t addre
 /* Whether later markers share the row's address. */
 bool pp_statements_follow(const struct pp_body *body, const struct pp_row *row);
 
+static inline const struct pp_row *pp_body_rows_end(const struct pp_body *body)
+{
+	return body->rows.items + body->rows.count;
+}
+
 static inline bool pp_same_die(const Dwarf_Die *a, const Dwarf_Die *b)
 {
 	return a->addr == b->addr;

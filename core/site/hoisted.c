@@ -4,11 +4,6 @@
  */
 #include "site/locator.h"
 
-static const struct pp_row *rows_end(const struct pp_body *body)
-{
-	return body->rows.items + body->rows.count;
-}
-
 /* The first call after the marker, or else the last instruction of its block. */
 static const struct pp_flow_node *end_of_run(const struct pp_body *body,
 					     const struct pp_row *marker)
@@ -25,7 +20,7 @@ static bool is_last_marker(const struct pp_body *body, const struct pp_row *mark
 			   const struct pp_flow_node *until)
 {
 	for (const struct pp_row *row = marker + 1;
-	     row < rows_end(body) && row->address <= until->address; row++)
+	     row < pp_body_rows_end(body) && row->address <= until->address; row++)
 		if (row->is_statement)
 			return false;
 	return true;
@@ -36,7 +31,7 @@ static const struct pp_row *first_marker_in_block(const struct pp_body *body, ui
 	uint64_t end = pp_flow_block_end(&body->graph, address);
 
 	for (const struct pp_row *row = pp_body_row_from(body, address);
-	     row < rows_end(body) && row->address < end; row++)
+	     row < pp_body_rows_end(body) && row->address < end; row++)
 		if (row->is_statement)
 			return row;
 	return NULL;
@@ -58,7 +53,7 @@ static int repeats_marker(const struct pp_body *body, const struct pp_row *condi
 
 	if (!skipped || !lies_between(condition, skipped, marker))
 		return 0;
-	for (const struct pp_row *row = skipped; !repeats && row < rows_end(body); row++)
+	for (const struct pp_row *row = skipped; !repeats && row < pp_body_rows_end(body); row++)
 		if (row != marker && row->is_statement && pp_same_position(row, marker))
 			repeats = pp_flow_leads_to(&body->graph, side, row->address, err);
 	return repeats;
@@ -71,7 +66,7 @@ static const struct pp_row *resumption(const struct pp_body *body, const struct 
 	uint64_t end = pp_flow_block_end(&body->graph, side);
 
 	for (const struct pp_row *row = pp_body_row_from(body, side);
-	     row < rows_end(body) && row->address < end && !row->is_statement; row++)
+	     row < pp_body_rows_end(body) && row->address < end && !row->is_statement; row++)
 		if (pp_same_line(row, marker))
 			return row;
 	return NULL;

@@ -45,7 +45,7 @@ static int mark_statements(const struct pp_body *body, const struct pp_row *want
 bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marker)
 {
 	const struct pp_flow_node *node = pp_flow_at(&body->graph, marker->address);
-	const struct pp_row *end = body->rows.items + body->rows.count;
+	const struct pp_row *end = pp_body_rows_end(body);
 	const struct pp_copy *function = pp_body_function_of(body, marker);
 	bool other_line_follows = false, same_line_follows = false;
 
@@ -75,7 +75,7 @@ bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marke
 static int note_shared_address(struct pp_locator *locator, const struct pp_body *body,
 			       const struct pp_row *start)
 {
-	const struct pp_row *end = body->rows.items + body->rows.count;
+	const struct pp_row *end = pp_body_rows_end(body);
 	PP_AUTO_VEC struct pp_addresses lines = { 0 };
 	PP_AUTO_TEXT struct pp_text listed = { 0 };
 

@@ -84,27 +84,20 @@ static int locate_as_passed(struct pp_scope *scope, Dwarf_Die *die,
 	return pp_locate_parameter(scope, pp_die_name(die), object, err);
 }
 
-/* Whether the block or copy that declares the variable has code at the site. */
-static bool scope_covers_site(const struct pp_site *site, Dwarf_Die *variable)
+/* Refuses unless the block or copy that declares the variable has code at the site. */
+static int check_scope_covers_site(struct pp_site *site, Dwarf_Die *variable, struct pp_error *err)
 {
-	Dwarf_Die parent = site->instance.die, child;
+	PP_AUTO_VEC struct pp_dies path = { 0 };
 
-	for (unsigned depth = 0; depth < PP_MAX_DIE_DEPTH; depth++) {
-		Dwarf_Die holder = parent;
-
-		/* A DIE lies in the last sibling that starts before it. */
-		pp_for_each_child(child, &parent) {
-			if (pp_same_die(&child, variable))
-				return dwarf_haspc(&parent, site->pc) > 0;
-			if (child.addr > variable->addr || child.addr <= holder.addr)
-				break;
-			holder = child;
-		}
-		if (pp_same_die(&holder, &parent))
-			break;
-		parent = holder;
+	if (pp_die_path(&site->instance.die, variable, &path, err)) {
+		/* This reason only says that the variable is declared outside the copy. */
+		if (err->reason != PP_CORRUPT)
+			return -1;
+	} else if (path.count > 1 && dwarf_haspc(&path.items[path.count - 2], site->pc) > 0) {
+		return 0;
 	}
-	return false;
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is gone: the compiler has moved its whole block ahead of this place");
 }
 
 /* One location for a whole scope holds neither in the prologue nor after that scope. */
@@ -116,10 +109,8 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 	Dwarf_Die *function = &site->instance.function;
 	uint64_t entry = 0, body = 0;
 
-	if (site->is_late && !is_static(operations) && !scope_covers_site(site, die))
-		return pp_fail(
-			err, PP_OPTIMIZED_OUT,
-			"is gone: the compiler has moved its whole block ahead of this place");
+	if (site->is_late && !is_static(operations) && check_scope_covers_site(site, die, err))
+		return -1;
 	if (!is_static(operations) &&
 	    !(is_in_register(operations) && !pp_is_unoptimized(function))) {
 		pp_die_entry(function, &entry);
