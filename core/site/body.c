@@ -244,3 +244,10 @@ const struct pp_row *pp_body_row_from(const struct pp_body *body, uint64_t addre
 
 	return rows->items + PP_COUNT_LEADING(i, rows->count, rows->items[i].address < address);
 }
+
+const struct pp_row *pp_body_row_of(const struct pp_body *body, uint64_t address)
+{
+	const struct pp_row *after = pp_body_row_from(body, address + 1);
+
+	return after > body->rows.items ? after - 1 : NULL;
+}

@@ -51,6 +51,8 @@ struct pp_copy *pp_body_copy_of(const struct pp_body *body, const struct pp_row 
 
 /* The first row at or after `address`, or the end of the rows. */
 const struct pp_row *pp_body_row_from(const struct pp_body *body, uint64_t address);
+/* The row that the instruction at `address` belongs to, or NULL. */
+const struct pp_row *pp_body_row_of(const struct pp_body *body, uint64_t address);
 /* Whether later markers share the row's address. */
 bool pp_statements_follow(const struct pp_body *body, const struct pp_row *row);
 

@@ -80,7 +80,8 @@ int pp_marker_is_hoisted(const struct pp_body *body, const struct pp_row *marker
 	if (!branch || branch->step.flow != PP_FLOW_JUMP || !branch->step.conditional)
 		return 0;
 
-	const struct pp_row *condition = pp_body_row_from(body, branch->address + 1) - 1;
+	/* The marker is at or below the branch, so there is a row. */
+	const struct pp_row *condition = pp_body_row_of(body, branch->address);
 	uint64_t sides[] = { branch->address + branch->step.length, branch->step.target };
 
 	for (size_t i = 0; i < 2; i++) {

@@ -12,12 +12,7 @@ enum {
 /* The row of a call instruction, or NULL. */
 static const struct pp_row *row_of_call(const struct pp_body *body, const struct pp_flow_node *node)
 {
-	if (node->step.flow != PP_FLOW_CALL)
-		return NULL;
-
-	const struct pp_row *after = pp_body_row_from(body, node->address + 1);
-
-	return after > body->rows.items ? after - 1 : NULL;
+	return node->step.flow == PP_FLOW_CALL ? pp_body_row_of(body, node->address) : NULL;
 }
 
 static size_t count_markers(const struct pp_row *from, const struct pp_row *to,
