@@ -88,6 +88,8 @@ static bool read_features(struct pp_target *target, char *text)
 		.multi_probe = strstr(text, "Create/append/"),
 		.immediates = strstr(text, "\\imm-value"),
 		.comm = strstr(text, "$comm"),
+		.fprobe_events = strstr(text, "f[:[<group>/][<event>]]"),
+		.tracepoint_events = strstr(text, "t[:[<group>/][<event>]]"),
 	};
 	target->has_readme = true;
 	return true;

@@ -22,6 +22,8 @@ struct pp_features {
 	bool multi_probe;
 	bool immediates;
 	bool comm;
+	bool fprobe_events;	/* f: in dynamic_events */
+	bool tracepoint_events; /* t: in dynamic_events */
 };
 
 /* The addresses are those of one boot, or zero if they were hidden. */
