@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from . import placeholders
+from . import abilities, placeholders
 from .boot import GuestLost
 from .cases import Check
 from .emulator import cannot_step, emulator
@@ -40,6 +40,15 @@ class Batch:
     console: str = ""  # of a guest that was lost
     broken: bool = False  # the guest was lost, or its kernel is missing or unfit
     _builds: dict[Subject, Built | RunnerError] = field(default_factory=dict)
+    _unfit: RunnerError | OSError | None = None  # why an ability could not be asked for
+
+    def has(self, ability: str, subject: Subject) -> bool:
+        """Without an answer the checks stay as they are, and `run` fails them with the cause."""
+        try:
+            return bool(self._unfit) or abilities.has(self.kernel, ability, subject)
+        except (RunnerError, OSError) as error:
+            self._unfit = error
+            return True
 
     def run(self, checks: Sequence[Check]) -> list[Result]:
         """Returns one result for each check, in order."""
@@ -48,6 +57,8 @@ class Batch:
                    if result.verdict != "skipped"]
         undecided = [result for _, result in pending]
         try:
+            if self._unfit:
+                raise self._unfit
             self.progress(f"building and resolving {len(pending)} checks")
             self._check_kernel([check for check, _ in pending])
             jobs = [job for pair in pending if (job := self._prepare(*pair))]

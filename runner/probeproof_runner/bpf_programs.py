@@ -1,6 +1,6 @@
 """BPF programs that print their values, and a reader of what they print.
 
-A hit is the line "NAME err N", and then "NAME VALUE=DATUM" for each value.
+A hit is the line "NAME err N in PROCESS", and then "NAME VALUE=DATUM" for each value.
 """
 
 import errno
@@ -17,8 +17,8 @@ HEAD = """\
 
 char LICENSE[] SEC("license") = "GPL";
 """
-LINE = re.compile(r"^ *(\d+) \[\d+\] +[\d.]+: bpf_trace_printk: (\w+) (?:err (-?\d+)|(\w+)=(.*))$",
-                  re.MULTILINE)
+LINE = re.compile(r"^ *(\d+) \[\d+\] +[\d.]+: bpf_trace_printk: (\w+) "
+                  r"(?:err (-?\d+) in (\d+)|(\w+)=(.*))$", re.MULTILINE)
 STRING_SIZE = 128
 
 
@@ -48,7 +48,8 @@ def _print(name: str, field: Field, value: str) -> str:
 
 
 def _function(signature: str, name: str, statements: Sequence[str]) -> str:
-    body = [f'bpf_printk("{name} err %d", err);', "if (err) return 0;", *statements, "return 0;"]
+    body = [f'bpf_printk("{name} err %d in %u", err, (__u32)(bpf_get_current_pid_tgid() >> 32));',
+            "if (err) return 0;", *statements, "return 0;"]
     return f"\n{signature}\n{{\n" + "".join(f"\t{line}\n" for line in body) + "}\n"
 
 
@@ -79,13 +80,12 @@ def header_programs(name: str, header: str, fields: Sequence[Field]) -> str:
 def parse_hits(text: str, pid: int) -> dict[str, list[Hit]]:
     """Returns one process's hits of each program. A site that lacks the values gives none."""
     hits: dict[str, list[Hit]] = defaultdict(list)
-    for owner, name, err, value, datum in LINE.findall(text):
-        if int(owner) != pid:
-            continue
+    latest: dict[tuple[str, str], Hit] = {}  # by thread and program, since threads' lines mix
+    for thread, name, err, process, value, datum in LINE.findall(text):
         if not err:
-            hits[name][-1][value] = parse_datum(datum)
-        elif -int(err) in (0, errno.ENODATA):
-            hits[name].append({})
-        else:
-            hits[name].append({"err": f"(error {err})"})
+            latest.get((thread, name), {})[value] = parse_datum(datum)
+        elif int(process) == pid:
+            latest[thread, name] = ({} if -int(err) in (0, errno.ENODATA)
+                                    else {"err": f"(error {err})"})
+            hits[name].append(latest[thread, name])
     return hits

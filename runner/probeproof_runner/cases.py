@@ -3,13 +3,13 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from . import placeholders
+from . import abilities, placeholders
 from .errors import UsageError
 from .guests import GUESTS, Guest
 from .subjects import SUPPORT, Subject
@@ -21,16 +21,23 @@ TARGETS = ("program", "library", *KERNEL_TARGETS)
 # What an optimiser can do to any value.
 OPTIMISER_REASONS = frozenset({"optimized-out", "entry-value", "computed-value", "float-register"})
 
-ARCH_KEYS: dict[str, Shape] = {
-    "sources": [str], "library": [str], "builds": [str], "cflags": [str], "args": [str],
-    "target": str, "point": str, "hits": str, "values": [(str, dict)], "event": str,
+WITHOUT_KEYS: dict[str, Shape] = {
+    "cflags": [str], "args": [str], "target": str, "point": str, "hits": str, "values": [(str, dict)], "event": str,
     "control": str, "flags": [str], "ordinary": bool, "required": bool, "refuse": str,
     "may_refuse": [str], "skip": str, "own_resolver": str, "separate_debug": bool,
 }
+ARCH_KEYS: dict[str, Shape] = {**WITHOUT_KEYS, "sources": [str], "library": [str], "builds": [str],
+                               "without": dict}
 SHARED_KEYS: dict[str, Shape] = {**ARCH_KEYS, "on": dict}
 FILE_KEYS: dict[str, Shape] = {**SHARED_KEYS, "case": [dict]}
 CASE_KEYS: dict[str, Shape] = {**SHARED_KEYS, "name": str}
 VALUE_KEYS: dict[str, Shape] = {"fetch": str, "expect": (str, dict)}
+
+Has = Callable[[str, Subject], bool]  # takes an ability, and the subject that would need it
+
+
+def has_everything(ability: str, subject: Subject) -> bool:
+    return True
 
 
 @dataclass(frozen=True)
@@ -75,27 +82,46 @@ class Check:
         return any(name == pattern or fnmatchcase(name, pattern) for name in names)
 
 
-def load_checks(folders: Iterable[Path], guest: Guest, only: Sequence[str] = ()) -> list[Check]:
+def load_checks(folders: Iterable[Path], guest: Guest, only: Sequence[str] = (),
+                has: Has = has_everything) -> list[Check]:
     checks: dict[str, Check] = {}
     for folder in folders:
         files = [folder] if folder.is_file() else sorted(folder.rglob("[!.]*.toml"))
         if not files:
             raise UsageError(f"{folder}: no case files (*.toml) there")
         for path in files:
-            for check in _load_file(path, guest):
+            for check in _load_file(path, guest, only, has):
                 if checks.setdefault(check.id, check) is not check:
                     fail(f"{path}: case '{check.case}'", "name",
                          f"{check.id} is already defined in {checks[check.id].file}")
     return [check for check in checks.values() if not only or any(map(check.matches, only))]
 
 
-def _load_file(path: Path, guest: Guest) -> Iterator[Check]:
+def _load_file(path: Path, guest: Guest, only: Sequence[str], has: Has) -> Iterator[Check]:
     table = read_toml(path)
     shared = _for_arch(str(path), table, FILE_KEYS, guest)
     check_present(str(path), shared, "case")
     for number, case in enumerate(shared.pop("case"), 1):
         where = f"{path}: case {repr(case['name']) if 'name' in case else number}"
-        yield from _expand(where, path, shared | _for_arch(where, case, CASE_KEYS, guest), guest)
+        keys = _overlay(shared, _for_arch(where, case, CASE_KEYS, guest))
+        check_present(where, keys, "name", "sources", "point")
+        for subject in _subjects(where, path, keys, guest):
+            # Each alternative is expanded, so that a mistake shows whatever the kernel.
+            variants = [list(_expand(where, path, keys | changes, subject, guest))
+                        for changes in ({}, *keys["without"].values())]
+            # An answer may take a boot.
+            if only and not any(check.matches(pattern) for variant in variants
+                                for check in variant for pattern in only):
+                continue
+            adapted = dict(keys)
+            for ability, changes in keys["without"].items():
+                if not (adapted.get("skip") or has(ability, subject)):
+                    adapted |= changes
+            yield from _expand(where, path, adapted, subject, guest)
+
+
+def _overlay(general: dict[str, Any], special: dict[str, Any]) -> dict[str, Any]:
+    return general | special | {"without": general.get("without", {}) | special.get("without", {})}
 
 
 def _for_arch(where: str, table: dict[str, Any], shapes: dict[str, Shape],
@@ -106,11 +132,17 @@ def _for_arch(where: str, table: dict[str, Any], shapes: dict[str, Shape],
     check_shape(f"{where}: on", overrides, dict.fromkeys(GUESTS, dict))
     for arch, keys in overrides.items():
         check_shape(f"{where}: on.{arch}", keys, ARCH_KEYS)
-    return {**table, **overrides.get(guest.arch, {})}
+    for keys in (table, *overrides.values()):
+        lacking = keys.get("without", {})
+        check_shape(f"{where}: without", lacking, dict.fromkeys(lacking, dict))
+        for ability, changes in lacking.items():
+            check_choice(where, "without", ability.partition(":")[0], abilities.KINDS)
+            check_shape(f"{where}: without.'{ability}'", changes, WITHOUT_KEYS)
+    return _overlay(table, overrides.get(guest.arch, {}))
 
 
-def _expand(where: str, path: Path, case: dict[str, Any], guest: Guest) -> Iterator[Check]:
-    check_present(where, case, "name", "sources", "point")
+def _expand(where: str, path: Path, case: dict[str, Any], subject: Subject,
+            guest: Guest) -> Iterator[Check]:
     if not re.fullmatch(r"[\w.+-]+", case["name"]):
         fail(where, "name", "may hold only letters, digits and . _ + -")
     if not (case.get("refuse") or case.get("skip")):
@@ -123,26 +155,27 @@ def _expand(where: str, path: Path, case: dict[str, Any], guest: Guest) -> Itera
         check_present(where, case, "library")
     values = [_value(where, value) for value in case.get("values", [])] or [("", ())]
 
-    for subject in _subjects(where, path, case, guest):
-        texts = [(key, case.get(key, "")) for key in ("point", "control")]
-        for key, text in texts + [("values", fetch) for fetch, _ in values]:
-            try:
-                placeholders.validate(text, subject, guest)
-            except ValueError as error:
-                fail(where, key, str(error))
-        may_refuse = frozenset(case.get("may_refuse", ()))
-        optimised = subject.optimised or target in KERNEL_TARGETS
-        if case.get("ordinary") and optimised and not case.get("required"):
-            may_refuse |= OPTIMISER_REASONS
-        for fetch, expected in values:
-            yield Check(
-                topic=path.stem, case=case["name"], subject=subject, target=target,
-                point=case["point"], fetch=fetch, hits=case.get("hits", ""), values=expected,
-                args=tuple(case.get("args", ())), event=case.get("event", ""),
-                control=case.get("control", ""), flags=tuple(case.get("flags", ())),
-                ordinary=case.get("ordinary", False), refuse=case.get("refuse", ""),
-                may_refuse=may_refuse, skip=case.get("skip", ""),
-                own_resolver=case.get("own_resolver", ""), file=path)
+    subject = replace(subject, cflags=tuple(case.get("cflags", ())),
+                      separate_debug=case.get("separate_debug", False))
+    texts = [(key, case.get(key, "")) for key in ("point", "control")]
+    for key, text in texts + [("values", fetch) for fetch, _ in values]:
+        try:
+            placeholders.validate(text, subject, guest)
+        except ValueError as error:
+            fail(where, key, str(error))
+    may_refuse = frozenset(case.get("may_refuse", ()))
+    optimised = subject.optimised or target in KERNEL_TARGETS
+    if case.get("ordinary") and optimised and not case.get("required"):
+        may_refuse |= OPTIMISER_REASONS
+    for fetch, expected in values:
+        yield Check(
+            topic=path.stem, case=case["name"], subject=subject, target=target,
+            point=case["point"], fetch=fetch, hits=case.get("hits", ""), values=expected,
+            args=tuple(case.get("args", ())), event=case.get("event", ""),
+            control=case.get("control", ""), flags=tuple(case.get("flags", ())),
+            ordinary=case.get("ordinary", False), refuse=case.get("refuse", ""),
+            may_refuse=may_refuse, skip=case.get("skip", ""),
+            own_resolver=case.get("own_resolver", ""), file=path)
 
 
 def _value(where: str, value: str | dict[str, Any]) -> tuple[str, tuple[Value, ...]]:

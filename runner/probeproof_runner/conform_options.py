@@ -11,8 +11,9 @@ from .generated.campaign import check_settings
 from .guests import GUESTS
 from .options import add_kernel_options, chosen_kernels
 from .paths import probeproof
-from .process import require
+from .process import require_all
 from .settings import DEFAULT_SEED, OUTPUTS, Settings
+from .toolchain import FAMILIES, compiler
 
 
 def _seed(text: str) -> int:
@@ -27,8 +28,27 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _compiler(text: str) -> tuple[str, str]:
+    family, _, command = text.partition("=")
+    try:
+        program, *arguments = shlex.split(command)
+    except ValueError:
+        raise ArgumentTypeError(f"'{text}' is not FAMILY=COMMAND") from None
+    if family not in FAMILIES:
+        raise ArgumentTypeError(f"'{family}' is not one of {', '.join(FAMILIES)}")
+    return family, shlex.join([_anywhere(program), *arguments])
+
+
+def _anywhere(program: str) -> str:
+    """Returns a name that finds the program from other directories too."""
+    return os.path.abspath(program) if "/" in program else program
+
+
 def add_options(parser: ArgumentParser) -> None:
     add_kernel_options(parser)
+    parser.add_argument("--cc", action="append", default=[], type=_compiler,
+                        metavar="FAMILY=COMMAND",
+                        help="the compiler for gcc or clang builds; {triple} is the guest's")
     parser.add_argument("--resolver", metavar="CMD", help="grade this tool, such as 'perf probe'")
     parser.add_argument("--seed", type=_seed, default=DEFAULT_SEED, metavar="N",
                         help="the source of all values (default: %(default)s)")
@@ -63,7 +83,7 @@ def _resolver_words(command: str | None) -> list[str]:
         raise UsageError(f"--resolver: cannot split '{command}' into words") from None
     if not shutil.which(program):
         raise RunnerError(f"--resolver: {program} is not a program that can be run")
-    return [os.path.abspath(program) if "/" in program else program, *arguments]
+    return [_anywhere(program), *arguments]
 
 
 def chosen_settings(options: Namespace) -> Settings:
@@ -75,7 +95,7 @@ def chosen_settings(options: Namespace) -> Settings:
         outputs=[name for name in OUTPUTS if name in outputs],
         cases=list(dict.fromkeys(map(os.path.abspath, options.cases))),
         kernel_image=str(options.kernel_image or ""), vmlinux=str(options.vmlinux or ""),
-        generate=options.generate)
+        generate=options.generate, compilers=dict(options.cc), sysroot=options.sysroot or "")
     if settings.generate:
         check_settings(settings)
     else:
@@ -83,8 +103,10 @@ def chosen_settings(options: Namespace) -> Settings:
         for pattern in settings.only:
             if not any(check.matches(pattern) for check in checks):
                 raise UsageError(f"--only: no topic, case or check matches '{pattern}'")
-    for kernel in kernels:
-        require(kernel.guest.qemu.split()[0])
+    guests = [kernel.guest for kernel in settings.kernels()]
+    require_all([*(guest.qemu.split()[0] for guest in guests),
+                 *(compiler(guest, family)[0] for guest in guests
+                   for family in ("gcc", *settings.compilers))])
     return settings
 
 

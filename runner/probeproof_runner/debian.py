@@ -4,6 +4,7 @@ apt runs on a private state in the cache, and checks every file against the arch
 """
 
 import os
+import re
 import shutil
 import subprocess
 import tarfile
@@ -29,8 +30,15 @@ NO_HOOKS = "".join(f"#clear APT::Update::{hook};\n"
                                 "Post-Invoke-Stats"))
 
 
+class NotServed(RunnerError):
+    """The archive's index lacks a package, or lists one that the mirror does not have."""
+
+
 def mirror() -> str:
     """Returns the Debian archive that this machine's apt is configured with."""
+    if not shutil.which("apt-get"):
+        raise RunnerError("Debian's kernels and packages are fetched with apt, which this machine "
+                          "lacks; give your own with --kernel-image and --sysroot")
     if chosen := os.environ.get("PROBEPROOF_MIRROR"):
         return chosen
     targets = output(["apt-get", "indextargets", "--no-release-info",
@@ -75,10 +83,12 @@ class Archive:
 
     def _run(self, tool: str, *arguments: str, cwd: Path | None = None) -> str:
         try:
-            return output([tool, *self._options(), *arguments], cwd)
+            return output(["env", "LC_ALL=C", tool, *self._options(), *arguments], cwd)
         except ToolFailed as error:
-            raise RunnerError(f"{tool} failed for Debian {self.suite} on {self.arch}:\n"
-                              f"{error.complaint}") from None
+            absent = re.search(r"\b404\b|No packages found|was not found", error.complaint)
+            raise (NotServed if absent else RunnerError)(
+                f"{tool} failed for Debian {self.suite} on {self.arch}:\n{error.complaint}"
+            ) from None
 
     def _source(self) -> str:
         return (f"deb [arch={self.arch} signed-by={KEYRING} target=Packages] "
@@ -141,7 +151,7 @@ class Archive:
 
 
 def extract(deb: Path, wanted: Mapping[str, Path]) -> None:
-    """Copies the first file that matches each glob to its path, and unpacks no further."""
+    """Copies to each path the first file that matches a glob for it, and unpacks no further."""
     missing = dict(wanted)
     with subprocess.Popen([require("dpkg-deb"), "--fsys-tarfile", deb], stdout=subprocess.PIPE,
                           stderr=subprocess.DEVNULL) as unpack:
@@ -150,10 +160,12 @@ def extract(deb: Path, wanted: Mapping[str, Path]) -> None:
                 for member in filter(tarfile.TarInfo.isfile, members):
                     glob = next((glob for glob in missing if fnmatchcase(member.name, glob)), None)
                     if glob and (source := members.extractfile(member)):
-                        with open(missing.pop(glob), "wb") as copy:
+                        with open(wanted[glob], "wb") as copy:
                             shutil.copyfileobj(source, copy)
+                        missing = {other: path for other, path in missing.items()
+                                   if path != wanted[glob]}
                     if not missing:
                         return
         except tarfile.TarError as error:
             raise RunnerError(f"dpkg-deb cannot unpack {deb}: {error}") from None
-    raise RunnerError(f"{deb.name} holds no {', '.join(missing)}")
+    raise RunnerError(f"{deb.name} holds no {' or '.join(missing)}")

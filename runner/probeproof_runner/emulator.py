@@ -15,7 +15,7 @@ from .debian import Archive
 from .errors import Refused, RunnerError
 from .guests import Guest
 from .process import output, require
-from .toolchain import version
+from .toolchain import binutil, version
 
 STEPPING_VERSION = 10
 BACKPORTS = "bookworm-backports"
@@ -54,8 +54,8 @@ def _backport(name: str) -> Path:
 
 
 @functools.cache
-def _s390_mnemonic(file: Path, offset: int) -> str:
-    listing = output(["s390x-linux-gnu-objdump", "-D", "-b", "binary", "-m", "s390:64-bit",
+def _s390_mnemonic(guest: Guest, file: Path, offset: int) -> str:
+    listing = output([binutil(guest, "objdump"), "-D", "-b", "binary", "-m", "s390:64-bit",
                       "--no-show-raw-insn", f"--start-address={offset}",
                       f"--stop-address={offset + 6}", file])
     match = re.search(r"^ *[0-9a-f]+:\t(\w+)", listing, re.MULTILINE)
@@ -67,7 +67,7 @@ def cannot_step(guest: Guest, file: Path, definitions: Iterable[str]) -> str:
     if guest.arch == "s390x":
         for offset in re.findall(r"^\S+ /\S*:(0x[0-9a-f]{1,15})\b", "\n".join(definitions),
                                  re.MULTILINE):
-            mnemonic = _s390_mnemonic(file, int(offset, 16))
+            mnemonic = _s390_mnemonic(guest, file, int(offset, 16))
             if S390_CONDITIONAL_BRANCH.fullmatch(mnemonic):
                 return f"QEMU cannot single-step the conditional branch ({mnemonic}) at {offset}"
     return ""

@@ -1,8 +1,23 @@
 """The guest table: all that the runner knows about each architecture."""
 
+import platform
 from dataclasses import dataclass
+from pathlib import Path
 
-SUITES = {"5.10": "bullseye", "6.1": "bookworm", "6.12": "trixie"}
+SUITE_ALIASES = {"5.10": "bullseye", "6.1": "bookworm", "6.12": "trixie"}
+OLDER_SUITES = ("bookworm", "bullseye")
+NEWER_SUITES = ("trixie", "trixie-backports", "sid", "forky", "forky-backports", "stable",
+                "stable-backports", "testing", "unstable", "experimental")
+SUITES = (*OLDER_SUITES, *NEWER_SUITES, "bookworm-backports", "oldstable")
+MACHINE_ALIASES = {"i586": "i386", "i686": "i386", "armv7l": "arm", "armv8l": "arm"}
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What the user chose in place of Debian's. "{triple}" stands for the guest's."""
+
+    compilers: tuple[tuple[str, str], ...] = ()  # each a family and its command
+    sysroot: str = ""
 
 
 @dataclass(frozen=True)
@@ -16,10 +31,15 @@ class Guest:
     kernel_args: str  # the registers of a kernel function's first three arguments
     bits: int = 64
     big_endian: bool = False
-    suites: tuple[str, ...] = ("bookworm", "bullseye", "trixie")  # the default comes first
+    suites: tuple[str, ...] = SUITES  # those that have a kernel for it; the default comes first
     cflags: tuple[str, ...] = ()
     clang_flags: tuple[str, ...] = ()
-    kprobes_need_perf: bool = False  # they fire but write nothing to the trace buffer
+    tools: Tools = Tools()
+
+    @property
+    def own_sysroot(self) -> Path | None:
+        folder = self.tools.sysroot.replace("{triple}", self.triple)
+        return Path(folder) if folder else None
 
 
 GUESTS = {guest.arch: guest for guest in (
@@ -27,7 +47,7 @@ GUESTS = {guest.arch: guest for guest in (
           "qemu-system-x86_64 -cpu max", "ttyS0", "di si dx"),
     Guest("i386", "i386", "686-pae", "i686-linux-gnu",
           "qemu-system-i386 -cpu max", "ttyS0", "ax dx cx",
-          bits=32, suites=("bookworm", "bullseye")),
+          bits=32, suites=OLDER_SUITES),
     Guest("aarch64", "arm64", "arm64", "aarch64-linux-gnu",
           "qemu-system-aarch64 -M virt -cpu cortex-a72", "ttyAMA0", "x0 x1 x2"),
     # Debian's default is Thumb code, which uprobes cannot handle.
@@ -41,5 +61,10 @@ GUESTS = {guest.arch: guest for guest in (
     # GNU ld cannot relax the objects of clang 14.
     Guest("riscv64", "riscv64", "riscv64", "riscv64-linux-gnu",
           "qemu-system-riscv64 -M virt", "ttyS0", "a0 a1 a2",
-          suites=("trixie",), clang_flags=("-mno-relax",), kprobes_need_perf=True),
+          suites=NEWER_SUITES, clang_flags=("-mno-relax",)),
 )}
+
+
+def host_arch() -> str:
+    """Returns the name of the guest that is like this machine, which may have none."""
+    return MACHINE_ALIASES.get(platform.machine(), platform.machine())

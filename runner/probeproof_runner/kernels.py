@@ -1,14 +1,15 @@
 """Kernels to boot: Debian's, fetched into the cache on first use, or the user's own."""
 
 import lzma
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .cache import cached, digest
-from .debian import Archive, extract
+from .debian import Archive, NotServed, extract
 from .errors import RunnerError, UsageError
-from .guests import GUESTS, Guest
+from .guests import GUESTS, Guest, Tools
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Kernel:
     suite: str  # "custom" for the user's own
     own_image: Path | None = None
     own_vmlinux: Path | None = None
+    tools: Tools = Tools()
 
     @staticmethod
     def default(arch: str) -> "Kernel":
@@ -26,7 +28,7 @@ class Kernel:
 
     @property
     def guest(self) -> Guest:
-        return GUESTS[self.arch]
+        return replace(GUESTS[self.arch], tools=self.tools)
 
     @property
     def name(self) -> str:
@@ -49,7 +51,8 @@ class Kernel:
         """Returns the image with DWARF. Debian's takes a download of up to 1 GB."""
         if self.own_vmlinux:
             return self.own_vmlinux
-        return self._debug_files("debug", {"*/boot/vmlinux-*": "vmlinux"}) / "vmlinux"
+        places = ("*/boot/vmlinux-*", "*/lib/modules/*/vmlinux")
+        return self._debug_files("debug", dict.fromkeys(places, "vmlinux")) / "vmlinux"
 
     def module(self, name: str) -> Path:
         """Returns a module of Debian's kernel, uncompressed and ready to load."""
@@ -75,14 +78,34 @@ class Kernel:
             self.archive.refresh()
             depends = self.archive.describe(f"linux-image-{self.guest.flavour}")["Depends"]
             package = next(word for word in depends.split() if word.startswith("linux-image-"))
-            version = self.archive.describe(package)["Version"]
-            deb = self.archive.download(f"{package}={version}", folder)
-            extract(deb, {"./boot/vmlinu[xz]-*": folder / "image",
-                          "./boot/config-*": folder / "config"})
-            deb.rename(folder / "package.deb")
-            (folder / "package").write_text(f"{package} {version}\n")
+            control = self.archive.describe(package)
+            # From Linux 7.0 on, that package is empty and depends on its parts.
+            image, modules = (
+                next((word for word in control.get("Depends", "").split()
+                      if word.startswith(f"linux-{part}-")), package)
+                for part in ("binary", "modules"))
+            debs = {name: self.archive.download(f"{name}={control['Version']}", folder)
+                    for name in dict.fromkeys((image, modules))}
+            extract(debs[image], dict.fromkeys(("./boot/vmlinu[xz]-*", "*/modules/*/vmlinu[xz]"),
+                                               folder / "image"))
+            debs.pop(modules).rename(folder / "package.deb")
+            for deb in debs.values():
+                deb.unlink()
+            (folder / "package").write_text(f"{package} {control['Version']}\n")
 
-        return cached(f"kernels/{self.name}/current", fill)
+        with self.fetching():
+            return cached(f"kernels/{self.name}/current", fill)
+
+    @contextmanager
+    def fetching(self) -> Iterator[None]:
+        """Names another suite where this one lacks a package."""
+        try:
+            yield
+        except NotServed as error:
+            others = [suite for suite in ("sid", "trixie", *self.guest.suites)
+                      if suite != self.suite and suite in self.guest.suites]
+            raise RunnerError(f"{error}\nThe mirror does not serve this part of {self.suite}'s "
+                              f"{self.arch} kernel; try --kernel {others[0]}") from None
 
     def package(self) -> list[str]:
         """Returns the name and version of Debian's package."""
@@ -94,7 +117,8 @@ class Kernel:
 
         def fill(folder: Path) -> None:
             try:
-                deb = self.archive.download(f"{package}-dbg={version}", folder)
+                with self.fetching():
+                    deb = self.archive.download(f"{package}-dbg={version}", folder)
             except RunnerError as error:
                 raise RunnerError(f"{error}\nIf Debian has replaced this kernel, remove "
                                   f"{self._image_entry()} to fetch the new one.") from None

@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .errors import RunnerError
@@ -19,12 +19,16 @@ class ToolFailed(RunnerError):
         self.complaint = complaint
 
 
+def require_all(tools: Iterable[str]) -> None:
+    if missing := [tool for tool in dict.fromkeys(tools) if not shutil.which(tool)]:
+        raise RunnerError(f"{', '.join(missing)} {'are' if missing[1:] else 'is'} not installed; "
+                          f"on Debian, `{quote([ROOT / 'ci' / 'setup'])} build subjects guests` "
+                          "installs what the runner needs by default")
+
+
 def require(tool: str) -> str:
-    path = shutil.which(tool)
-    if path is None:
-        raise RunnerError(f"{tool} is not installed; `{quote([ROOT / 'ci' / 'setup'])} build "
-                          "subjects guests` installs what the runner needs")
-    return path
+    require_all([tool])
+    return shutil.which(tool) or tool
 
 
 def _quote_word(word: str) -> str:

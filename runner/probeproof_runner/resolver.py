@@ -15,7 +15,7 @@ from .process import quote
 from .survey import survey
 
 TIMEOUT_S = 300
-DEFINITION = re.compile(r"([pr]\d*)(?::(\S+))?\s+(\S+)(.*)")
+DEFINITION = re.compile(r"([prft]\d*)(?::(\S+))?\s+(\S+)(.*)")
 
 
 @dataclass(frozen=True)

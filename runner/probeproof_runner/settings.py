@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from .bpf import Bpf
-from .cases import Check, load_checks
-from .guests import GUESTS
+from .cases import Check, Has, has_everything, load_checks
+from .guests import GUESTS, Tools
 from .kernels import Kernel
 from .outputs import Output
 from .paths import CASES
@@ -31,6 +31,8 @@ class Settings:
     kernel_image: str = ""
     vmlinux: str = ""
     generate: int = 0  # programs for each guest, instead of cases
+    compilers: dict[str, str] = field(default_factory=dict)  # each family's command
+    sysroot: str = ""
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -40,13 +42,15 @@ class Settings:
         return Settings(**json.loads(text))
 
     def kernels(self) -> list[Kernel]:
-        own = [Path(name) if name else None for name in (self.kernel_image, self.vmlinux)]
-        return [Kernel(arch, suite, *own) for arch, suite in self.guests]
+        image, vmlinux = (Path(name) if name else None
+                          for name in (self.kernel_image, self.vmlinux))
+        tools = Tools(tuple(self.compilers.items()), self.sysroot)
+        return [Kernel(arch, suite, image, vmlinux, tools) for arch, suite in self.guests]
 
-    def checks(self, arch: str) -> list[Check]:
+    def checks(self, arch: str, has: Has = has_everything) -> list[Check]:
         built_in = [CASES / "live"] + [CASES / "kernel"] * bool(self.vmlinux)
         return load_checks(map(Path, self.cases) if self.cases else built_in, GUESTS[arch],
-                           self.only)
+                           self.only, has)
 
     def make_resolver(self) -> Resolver:
         return Resolver(tuple(self.resolver))
@@ -61,6 +65,9 @@ class Settings:
         words += (["--kernel-image", self.kernel_image] if self.kernel_image
                   else ["--kernel", result.kernel])
         words += ["--vmlinux", self.vmlinux] * bool(self.vmlinux)
+        words += ["--sysroot", self.sysroot] * bool(self.sysroot)
+        for family, command in self.compilers.items():
+            words += ["--cc", f"{family}={command}"]
         words += ["--resolver", shlex.join(self.resolver)] * bool(self.resolver)
         words += ["--generate", str(self.generate)] * bool(self.generate)
         for folder in self.cases:

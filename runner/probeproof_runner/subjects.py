@@ -9,7 +9,7 @@ from .cache import cached, digest
 from .guests import Guest
 from .paths import FIXTURES
 from .process import output
-from .toolchain import compiler, version
+from .toolchain import binutil, compiler, version
 
 SUPPORT = FIXTURES / "live"
 PROGRAM = "subject"
@@ -85,7 +85,7 @@ def _operand(source: Path) -> str:
 
 def split_debug_file(guest: Guest, program: Path) -> Path:
     """Strips a program, and returns the file beside it that its debug link then names."""
-    objcopy, debug_file = f"{guest.triple}-objcopy", program.with_name(f"{program.name}.debug")
+    objcopy, debug_file = binutil(guest, "objcopy"), program.with_name(f"{program.name}.debug")
     output([objcopy, "--only-keep-debug", program, debug_file])
     output([objcopy, "--strip-all", f"--add-gnu-debuglink={debug_file}", program])
     return debug_file

@@ -19,6 +19,15 @@ cat /proc/kallsyms >kallsyms
 cat /sys/kernel/tracing/README >README
 cat /sys/kernel/debug/kprobes/blacklist >blacklist
 ls /sys/kernel/tracing >tracefs
+
+# Some kernels count a kprobe's hits but write none to the trace. Not all take one at +0.
+cd /sys/kernel/tracing
+if echo 'p:survey vfs_read' >kprobe_events || echo 'p:survey vfs_read+8' >kprobe_events; then
+	echo 1 >events/kprobes/survey/enable
+	cat README >/dev/null
+	echo 0 >tracing_on
+	grep -q survey: trace || : >/out/silent-kprobes
+fi
 """
 
 # The file that each kernel option adds to tracefs.
@@ -33,6 +42,7 @@ class Survey:
     readme: Path
     blacklist: Path
     missing_options: frozenset[str]
+    kprobes_need_perf: bool  # their hits come only through perf_event_open
 
     def require(self, *options: str) -> None:
         if missing := sorted(self.missing_options.intersection(("CONFIG_FTRACE", *options))):
@@ -49,4 +59,5 @@ def survey(kernel: Kernel) -> Survey:
     tracefs = (folder / "tracefs").read_text().split()
     return Survey((folder / "release").read_text().strip(), folder / "kallsyms",
                   folder / "README", folder / "blacklist",
-                  frozenset(option for option, file in OPTIONS.items() if file not in tracefs))
+                  frozenset(option for option, file in OPTIONS.items() if file not in tracefs),
+                  (folder / "silent-kprobes").exists())

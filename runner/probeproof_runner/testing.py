@@ -1,7 +1,8 @@
 """A pytest plugin for tests that boot guests: `pytest -p probeproof_runner.testing`.
 
 A test that takes `kernel` runs once for each guest; `@pytest.mark.arches(...)` names fewer.
-`--arch` narrows the run further. Pass `kernel` to `boot.boot`.
+`--arch` narrows the run further. `--kernel` and `@pytest.mark.suites(...)`, which outranks it,
+choose other kernels than each guest's default. Pass `kernel` to `boot.boot`.
 """
 
 import os
@@ -12,29 +13,37 @@ from pathlib import Path
 import pytest
 
 from . import paths
-from .guests import GUESTS
+from .guests import GUESTS, SUITES
 from .kernels import Kernel
 from .process import require
 
 # pytest shares a fixture between tests only if their parameter is the very same object.
-KERNELS = {arch: Kernel.default(arch) for arch in GUESTS}
+KERNELS = {(arch, suite): Kernel(arch, suite)
+           for arch, guest in GUESTS.items() for suite in guest.suites}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--arch", action="append", default=[], choices=list(GUESTS),
                      help="boot only these guests")
+    parser.addoption("--kernel", action="append", default=[], choices=SUITES,
+                     help="boot the kernels of these Debian suites")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "arches(*names): the guests that a test applies to")
+    config.addinivalue_line("markers", "suites(*names): the kernels that a test applies to")
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "kernel" in metafunc.fixturenames:
         marker = metafunc.definition.get_closest_marker("arches")
         arches = marker.args if marker else GUESTS
-        metafunc.parametrize("kernel", [pytest.param(KERNELS[arch], id=arch)
-                                        for arch in arches], scope="module")
+        marker = metafunc.definition.get_closest_marker("suites")
+        suites = marker.args if marker else metafunc.config.getoption("kernel")
+        metafunc.parametrize("kernel", [
+            pytest.param(KERNELS[arch, suite], id=f"{arch}-{suite}" if suites else arch)
+            for arch in arches for suite in suites or GUESTS[arch].suites[:1]
+            if (arch, suite) in KERNELS], scope="module")
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:

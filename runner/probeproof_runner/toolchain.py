@@ -2,18 +2,45 @@
 
 import functools
 import re
+import shlex
+import shutil
 from pathlib import Path
 
 from .errors import RunnerError
-from .guests import Guest
+from .guests import Guest, host_arch
 from .process import output
+
+C_FAMILIES = {"g++": "gcc", "clang++": "clang"}
+FAMILIES = (*C_FAMILIES.values(), *C_FAMILIES)
+
+
+def _chosen(guest: Guest, name: str) -> list[str]:
+    """Returns the user's command for a family. The C++ one follows from the C one."""
+    commands = dict(guest.tools.compilers)
+    family = name if name in commands else C_FAMILIES.get(name, name)
+    words = [word.replace("{triple}", guest.triple)
+             for word in shlex.split(commands.get(family, ""))]
+    return [re.sub(rf"^([^-].*|){re.escape(family)}(?=[^/]*$)", rf"\g<1>{name}", word)
+            for word in words]
 
 
 def compiler(guest: Guest, name: str = "gcc") -> list[str]:
     """Returns the command of gcc, g++, clang or clang++ (or a -VERSION of them) for the guest."""
     if name.startswith("clang"):
-        return [name, f"--target={guest.triple}", *guest.cflags, *guest.clang_flags]
-    return [f"{guest.triple}-{name}", *guest.cflags]
+        return [*(_chosen(guest, name) or [name]), f"--target={guest.triple}", *guest.cflags,
+                *guest.clang_flags]
+    program = f"{guest.triple}-{name}"
+    # Other distributions give their own compiler another triple.
+    if guest.arch == host_arch() and not shutil.which(program):
+        program = name
+    return [*(_chosen(guest, name) or [program]), *guest.cflags]
+
+
+@functools.cache
+def binutil(guest: Guest, name: str) -> str:
+    """Returns the objcopy or objdump that goes with the guest's gcc."""
+    found = output([*compiler(guest), f"-print-prog-name={name}"]).strip()
+    return found if "/" in found else shutil.which(f"{guest.triple}-{name}") or name
 
 
 @functools.cache

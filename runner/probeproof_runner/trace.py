@@ -7,18 +7,19 @@ from typing import Literal
 
 from .records import Datum, Hit, parse_datum
 
-# TASK-PID [CPU] FLAGS TIME: EVENT: (PLACE)
-HEADER = re.compile(r"^.*?-(\d+) +\[\d+\] (?:\S+ +)? *\d+\.\d+: +(\w+): \([^)\n]*\)", re.MULTILINE)
+# TASK-THREAD (PROCESS) [CPU] FLAGS TIME: EVENT: (PLACE)
+HEADER = re.compile(r"^.*?-(\d+) +(?:\((?: *(\d+)|-+)\) +)?\[\d+\] (?:\S+ +)? *\d+\.\d+: +(\w+): "
+                    r"\([^)\n]*\)", re.MULTILINE)
 ARGUMENT = re.compile(r' (\w+)=(".*?"(?= \w+=|$)|\S*)', re.DOTALL)
 FIELD = re.compile(r"field:(.*) (\w+)(\[\d*\])?;\s+offset:(\d+);\s+size:(\d+);\s+signed:(\d)")
 
 
 def parse_trace(text: str) -> Iterator[tuple[int, str, Hit]]:
-    """Yields the process id, the event and the values of each hit."""
+    """Yields each hit's process id, event and values. Without record-tgid, the id is a thread's."""
     parts = HEADER.split(text)
-    for pid, event, rest in zip(parts[1::3], parts[2::3], parts[3::3]):
-        yield int(pid), event, {name: parse_datum(value)
-                                for name, value in ARGUMENT.findall(rest.rstrip("\n"))}
+    for thread, process, event, rest in zip(*(parts[start::4] for start in range(1, 5))):
+        yield int(process or thread), event, {
+            name: parse_datum(value) for name, value in ARGUMENT.findall(rest.rstrip("\n"))}
 
 
 def dropped_records(text: str) -> int:

@@ -13,6 +13,7 @@ from .kernels import Kernel
 from .outputs import Observation, Probe, Trial
 from .records import Hit, parse_records
 from .resolver import DEFINITION, Answer, Request, Resolver
+from .survey import survey
 from .trace import decode_sample, dropped_records, parse_formats, parse_trace
 
 GROUP = "conform"
@@ -40,10 +41,12 @@ class Tracefs:
 class _Boot:
     def __init__(self, kernel: Kernel, trials: Sequence[Trial]) -> None:
         self.guest = kernel.guest
+        self.sampled = survey(kernel).kprobes_need_perf
         self.trials = {f"t{number}": trial for number, trial in enumerate(trials)}
         self.steps: dict[Probe, str] = {}  # also the prefix of each probe's events
         self.plan = Plan(kernel)
         self.plan.add("write", "setup", "buffer_size_kb", "32768")
+        self.plan.add("write", "setup", "options/record-tgid", "1")
         commands = {name: [self.plan.install(trial.built, f"/{name}"), *trial.args]
                     for name, trial in self.trials.items()}
         for name, command in commands.items():
@@ -59,6 +62,8 @@ class _Boot:
         in_kernel = probe.check.in_kernel
         step = self.steps[probe] = f"{'k' if in_kernel else 'u'}{len(self.steps)}"
         control_file = "kprobe_events" if in_kernel else "uprobe_events"
+        if any(line.startswith(("f", "t")) for line in probe.answer.definitions):
+            control_file = "dynamic_events"
         events: dict[str, str] = {}
         lines = []
         for definition in probe.answer.definitions:
@@ -77,13 +82,13 @@ class _Boot:
         for line in lines:
             self.plan.add("write", step, control_file, line)
         for event in events.values():
-            if in_kernel and self.guest.kprobes_need_perf:
+            if in_kernel and self.sampled:
                 self.plan.add("sample", step, event)
             else:
                 self.plan.add("write", step, f"events/{event}/enable", "1")
 
     def observe(self) -> dict[Probe, Observation]:
-        log = self.plan.execute(SAVE_TRACE + SAVE_FORMATS * self.guest.kprobes_need_perf)
+        log = self.plan.execute(SAVE_TRACE + SAVE_FORMATS * self.sampled)
         dropped = dropped_records(log.finished.text("trace"))
         hits: dict[tuple[int, str], list[Hit]] = defaultdict(list)
         for pid, event, hit in self._hits(log):
@@ -108,7 +113,7 @@ class _Boot:
 
     def _hits(self, log: Log) -> Iterator[tuple[int, str, Hit]]:
         yield from parse_trace(log.finished.text("trace"))
-        if self.guest.kprobes_need_perf:
+        if self.sampled:
             formats = parse_formats(log.finished.text("formats"))
             for name in self.trials:
                 pid = log.run(name).pid

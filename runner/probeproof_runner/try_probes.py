@@ -1,7 +1,6 @@
 """The `try` command."""
 
 import os
-import platform
 import re
 import shlex
 import sys
@@ -13,6 +12,7 @@ from .agent import Log, Plan
 from .command import attempt, stdout_or_exit
 from .emulator import require_steppable
 from .errors import Refused, RunnerError, UsageError
+from .guests import host_arch
 from .kernels import Kernel
 from .options import add_kernel_options, chosen_kernels, existing_file
 from .scratch import scratch_in_cache
@@ -60,7 +60,7 @@ def _specs(probes: Sequence[Path | str]) -> Specs:
 
 def _kernel(options: Namespace, files: Sequence[Path]) -> Kernel:
     arches = {arch: file for file in files if (arch := elf_arch(file))}
-    wanted = options.arch[0] if options.arch else next(iter(arches), platform.machine())
+    wanted = options.arch[0] if options.arch else next(iter(arches), host_arch())
     for arch, file in arches.items():
         if arch != wanted:
             raise UsageError(f"{file} is for {arch}, not {wanted}")
@@ -116,7 +116,7 @@ def _fire(kernel: Kernel, stage: Stage, command: str, definitions: Specs,
         for line in lines:
             plan.add("write", "define", "uprobe_events" if file else "kprobe_events", line)
         for event in dict.fromkeys(map(_event, lines)):
-            if file or not kernel.guest.kprobes_need_perf:
+            if file or not survey(kernel).kprobes_need_perf:
                 plan.add("write", "enable", f"events/{event}/enable", "1")
             else:
                 plan.add("sample", "enable", event)
