@@ -172,3 +172,29 @@ def test_a_variable_is_marked_fetchable_exactly_if_it_is(pp, build, arch, flags)
                                           for site in event["sites"] if event["args"]}
     for spec in unmarked.keys() - marked.keys():
         pp.refusal(program, spec)
+
+
+def test_llvm_lines_without_a_statement_mark_are_listed_and_probed(pp, build, arch, tmp_path):
+    """Whatever this clang marks, its code must give the same sites with no mark in a body."""
+    source = FIXTURES / "live/unmarked.c"
+    text = build(source, arch=arch, cc="clang", flags="-O2 -g -fPIC -S", name="as.s").read_text()
+    lines = [line_of(source, f"@{name} ") for name in ("call", "operand", "inlined")]
+
+    def assemble(name, marked):
+        def mark(row):
+            is_stmt = marked or int(row[2]) not in lines
+            return f"{row[1]} is_stmt {int(is_stmt and row[2] != '0')}"
+
+        plain = re.sub(r" is_stmt [01]", "", text)
+        (tmp_path / name).write_text(re.sub(r"(\.loc\s+\d+ (\d+) \d+)", mark, plain))
+        return build(tmp_path / name, arch=arch, cc="clang", flags="-shared -nostdlib")
+
+    marked, unmarked = assemble("marked.s", True), assemble("unmarked.s", False)
+    rows = tool(arch, "readelf", "-wL", unmarked)
+    listed = pp.json("probe", "-x", unmarked, "-L", "unmarked.c")["lines"]
+    for line, copies in zip(lines, (1, 1, 2)):
+        assert re.search(rf" {line} +0x", rows) and not re.search(rf" {line} +0x.* x\n", rows)
+        assert line in [each["line"] for each in listed]
+        before, after = ([site["address"] for site in pp.sites(program, f"unmarked.c:{line}")]
+                         for program in (marked, unmarked))
+        assert before == after and len(after) == copies

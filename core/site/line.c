@@ -26,7 +26,7 @@ struct search {
 	const char *pattern;
 	struct pp_source source; /* of the file last tested against the pattern */
 	const char *source_file;
-	struct pp_probeable_lines seen; /* every line with a statement, selected or not */
+	struct pp_probeable_lines seen; /* every line with code, selected or not */
 	bool lists_only;
 };
 
@@ -117,7 +117,7 @@ static int search_body(struct search *search, struct holder *holder)
 	if (pp_body_load(locator->image, &holder->body, &body, locator->err))
 		return -1;
 	PP_EACH(row, &body.rows) {
-		if (!row->is_statement || row->line <= 0 ||
+		if (!row->may_start_line || row->line <= 0 ||
 		    !(holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
 					  : is_wanted_file(search, row, &last_match)))
 			continue;
@@ -182,7 +182,7 @@ static int holders_in_unit(struct search *search, Dwarf_Die *unit, struct holder
 	if (pp_rows_of(unit, &rows, locator->err))
 		return -1;
 	PP_EACH(row, &rows) {
-		if (!row->is_statement || row->line <= 0 ||
+		if (!row->may_start_line || row->line <= 0 ||
 		    !is_wanted_file(search, row, &last_match))
 			continue;
 

@@ -10,6 +10,7 @@ struct pp_row {
 	const char *file;
 	int line, column;
 	bool is_statement;
+	bool may_start_line; /* a probe on its line may go here */
 	bool prologue_end;
 	bool owns_instruction; /* it is the last at its address */
 };

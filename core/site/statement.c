@@ -255,6 +255,21 @@ static int note_repeats(struct pp_locator *locator, const struct pp_body *body,
 	return 0;
 }
 
+/* Whether the row goes on with the line before it, across any code that has no line. */
+static bool continues_line(const struct pp_body *body, const struct pp_row *row)
+{
+	for (const struct pp_row *before = row; before-- > body->rows.items;)
+		if (before->line)
+			return pp_same_line(before, row) &&
+			       pp_body_copy_of(body, before) == pp_body_copy_of(body, row);
+	return false;
+}
+
+static bool starts_piece(const struct pp_body *body, const struct pp_row *row)
+{
+	return row->is_statement || (row->may_start_line && !continues_line(body, row));
+}
+
 /* Without markers, a line's code is scattered, and the first piece on each path stands for it. */
 static int add_first_pieces(struct pp_locator *locator, const struct pp_body *body,
 			    const struct pp_row *wanted, struct pp_copy *copy)
@@ -264,7 +279,7 @@ static int add_first_pieces(struct pp_locator *locator, const struct pp_body *bo
 	PP_EACH(row, &body->rows) {
 		struct pp_mark mark = { .address = row->address, .is_inside = true, .item = row };
 
-		if (row->is_statement && pp_same_line(row, wanted) &&
+		if (pp_same_line(row, wanted) && starts_piece(body, row) &&
 		    pp_body_copy_of(body, row) == copy && pp_vec_push(&marks, mark, locator->err))
 			return -1;
 	}

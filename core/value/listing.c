@@ -145,11 +145,11 @@ int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_
 	Dwarf_Die origin = pp_die_origin(&scope->site.instance.die);
 	struct pp_row declared = pp_declared_position(&origin);
 
-	/* A line's probe goes to its first statement row. */
+	/* A line's probe goes to the first row that may start it. */
 	PP_EACH(row, &body.rows) {
 		uint64_t line = row->line - declared.line;
 
-		if (!row->is_statement || row->line <= declared.line ||
+		if (!row->may_start_line || row->line <= declared.line ||
 		    !pp_same_file(row->file, declared.file) || pp_addresses_contain(&seen, line) ||
 		    !pp_same_die(&pp_body_function_of(&body, row)->origin, &origin))
 			continue;
