@@ -47,6 +47,7 @@ void pp_target_free(struct pp_target *target)
 	free(target->kallsyms);
 	pp_vec_fini(&target->blacklist);
 	pp_vec_fini(&target->traceable);
+	pp_vec_fini(&target->ftrace_sites);
 	pp_target_drop_btf(target);
 	pp_arena_fini(&target->arena);
 	free(target);
@@ -277,12 +278,20 @@ int pp_target_load_traceable(struct pp_target *target, const char *path, struct 
 	if (read_lines(target, path, "a list of functions", &lines, err))
 		return -1;
 	for (char *line; (line = pp_next_line(&lines));) {
-		line[strcspn(line, BLANKS)] = '\0';
-		if (pp_vec_push(&target->traceable, line, err)) {
+		char *name = line;
+		uint64_t site;
+		/* "[ADDRESS ]NAME[ [MODULE]]", where a name too may look like a number. */
+		bool has_site = parse_address(&name, &site) && name[0] == ' ' && name[1] != '[';
+
+		name = has_site ? name + 1 : line;
+		name[strcspn(name, BLANKS)] = '\0';
+		if (pp_vec_push(&target->traceable, name, err) ||
+		    (has_site && pp_vec_push(&target->ftrace_sites, site, err))) {
 			pp_vec_fini(&target->traceable);
 			return -1;
 		}
 	}
+	pp_addresses_normalize(&target->ftrace_sites);
 	pp_vec_sort(&target->traceable, compare_names);
 	return 0;
 }

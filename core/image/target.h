@@ -49,7 +49,8 @@ struct pp_target {
 	struct pp_lazy_kallsyms *kallsyms;
 	struct pp_blacklist blacklist;
 	struct pp_strings traceable; /* the functions that ftrace knows, sorted; empty if unknown */
-	struct btf *btf;	     /* or NULL */
+	struct pp_addresses ftrace_sites; /* where it calls from, in this boot; likewise */
+	struct btf *btf;		  /* or NULL */
 	struct pp_module_btfs module_btfs;
 	struct pp_arena arena;
 };
@@ -63,7 +64,7 @@ void pp_target_defer_kallsyms(struct pp_target *target, const char *path);
 /* Borrowed; NULL if the target has none. */
 int pp_target_kallsyms(const struct pp_target *target, struct pp_image **out, struct pp_error *err);
 
-/* Reads tracefs' available_filter_functions. */
+/* Reads tracefs' available_filter_functions, or available_filter_functions_addrs. */
 int pp_target_load_traceable(struct pp_target *target, const char *path, struct pp_error *err);
 /* True also when the target has no list. */
 bool pp_target_may_trace(const struct pp_target *target, const char *function);
