@@ -1,7 +1,8 @@
 # `make` builds the library and the command under $(BUILD), and installs nothing.
 BUILD ?= build
 CFLAGS ?= -O2 -g
-WERROR ?= -Werror
+# A newer compiler may warn where ours did not, so only CI sets this to -Werror.
+WERROR ?=
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 PP_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Icore -Icore/include

@@ -18,7 +18,7 @@ guest-packages:
 	@ci/setup build subjects guests optional test package
 
 conform:
-	@ci/setup build subjects guests
+	@ci/setup $(ARCH_FLAGS) build subjects guests
 	$(MAKE) all
 	$(CONFORM) --out $(BUILD)/conform
 

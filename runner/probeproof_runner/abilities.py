@@ -20,10 +20,7 @@ OFFER = """
 cd /sys/kernel/tracing
 file=dynamic_events
 [ -e $file ] || file=kprobe_events
-offer() {
-	if printf '%s\\n' "$1" >>$file; then echo yes; else echo no; fi
-	: >$file
-}
+if printf '%s\\n' "$definition" >>$file; then echo yes; fi
 """
 
 
@@ -58,7 +55,7 @@ def _builds(subject: Subject, guest: Guest) -> bool:
 
 
 def _accepts(kernel: Kernel, definition: str) -> bool:
-    script = f"{OFFER}offer {shlex.quote(definition)}\n"
+    script = f"definition={shlex.quote(definition)}{OFFER}"
 
     def fill(folder: Path) -> None:
         (folder / "answer").write_text(boot(kernel, script).stdout)

@@ -28,7 +28,7 @@ def add_kernel_options(parser: ArgumentParser) -> None:
                         help="boot your own kernel")
     parser.add_argument("--vmlinux", type=existing_file, metavar="FILE",
                         help="your own kernel's image with DWARF")
-    parser.add_argument("--sysroot", type=os.path.abspath, metavar="DIR",
+    parser.add_argument("--sysroot", type=lambda name: os.path.abspath(name), metavar="DIR",
                         help="take the guest's busybox and libraries from there, not from Debian")
 
 

@@ -1,5 +1,6 @@
 """Builds subject programs for a guest, once for each set of inputs."""
 
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,7 +98,8 @@ def _support(guest: Guest) -> Path:
 
 def tool(guest: Guest, source: Path, *flags: str) -> Path:
     """Compiles one helper source, without debug information."""
-    command = [*compiler(guest), "-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror"]
+    command = [*compiler(guest), "-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra",
+               *os.environ.get("WERROR", "").split()]
     inputs = [source, *sorted(source.parent.glob("*.h"))]
     key = digest(version(command[0]), *command, *flags, *(file.read_bytes() for file in inputs))
 

@@ -23,10 +23,10 @@ ls /sys/kernel/tracing >tracefs
 # Some kernels count a kprobe's hits but write none to the trace. Not all take one at +0.
 cd /sys/kernel/tracing
 if echo 'p:survey vfs_read' >kprobe_events || echo 'p:survey vfs_read+8' >kprobe_events; then
-	echo 1 >events/kprobes/survey/enable
-	cat README >/dev/null
-	echo 0 >tracing_on
-	grep -q survey: trace || : >/out/silent-kprobes
+    echo 1 >events/kprobes/survey/enable
+    cat README >/dev/null
+    echo 0 >tracing_on
+    grep -q survey: trace || : >/out/silent-kprobes
 fi
 """
 
