@@ -109,6 +109,14 @@ static void test_points(void **state)
 		{ "f;*g(*", { PP_POINT_PATTERN, .function = "f", .pattern = "*g(*" } },
 		{ "snd-pcm:f+4",
 		  { PP_POINT_OFFSET, .module = "snd-pcm", .function = "f", .offset = 4 } },
+		{ "\"sum\":3", { PP_POINT_LINE, .function = "sum", .line = 3 } },
+		{ "'a:b c=d+1'@\"x y\"", { .function = "a:b c=d+1", .file = "x y" } },
+		{ "f@'V1'", { .function = "f", .file = "V1" } },
+		{ "\"f@@V2\"%return", { .is_return = true, .function = "f@@V2" } },
+		{ "'a@b:1.c':7", { PP_POINT_LINE, .file = "a@b:1.c", .line = 7 } },
+		{ "m:'it\\'s \"\\x'", { .module = "m", .function = "it's \"\\x" } },
+		{ "bob's/al's.c:7", { PP_POINT_LINE, .file = "bob's/al's.c", .line = 7 } },
+		{ "f<'a, 'b>", { .function = "f<'a, 'b>" } },
 		{ "0xff00%return", { PP_POINT_ADDRESS, true, .address = 0xff00 } },
 		{ "%tick", { PP_POINT_MARKER, .marker = "tick" } },
 		{ "%sdt_app:tick", { PP_POINT_MARKER, .provider = "app", .marker = "tick" } },
@@ -137,13 +145,13 @@ static void test_names_are_taken_as_typed(void **state)
 		for (size_t j = 0; j < 2 * PP_COUNT(positions); j++) {
 			char text[256];
 
-			snprintf(text, sizeof(text), "%s%s%s a->b n=+0(%%di)", j % 2 ? "g:e=" : "",
-				 function_names[i], positions[j / 2]);
+			snprintf(text, sizeof(text), "%s%s%s a->b n=+0(%%di)",
+				 j % 2 ? "g-1:e=" : "", function_names[i], positions[j / 2]);
 
 			struct pp_spec *spec = parse(text);
 
 			assert_same_text(spec->point.function, function_names[i]);
-			assert_same_text(spec->group, j % 2 ? "g" : NULL);
+			assert_same_text(spec->group, j % 2 ? "g-1" : NULL);
 			assert_same_text(spec->event, j % 2 ? "e" : NULL);
 			assert_int_equal(spec->arguments.count, 2);
 			pp_spec_free(spec);
@@ -200,7 +208,11 @@ static void test_caret_marks_the_fault(void **state)
 		"f^(int",
 		"f^)",
 		"^1e=f",
-		"g^-h:e=f",
+		"g^.h:e=f",
+		"g:e^-h=f",
+		"^\"f:3",
+		"f@^'a.c\\'",
+		"^''",
 		"^=f",
 		"e=^",
 		"0x10^+4",
@@ -297,11 +309,11 @@ static void assert_survives_printing(const struct pp_spec *spec)
 static void test_print_and_parse_agree(void **state)
 {
 	static const char *const tokens[] = {
-		"f",	    "a",      "m",	 "b.c",	    "V1",      " ", " ", " a",	 ":",
-		":3",	    "+4",     "@",	 "@@",	    "::",      "=", ";", "\\",	 "*",
-		"%",	    "(",      ")",	 "<",	    ">",       "[", "]", "[1]",	 ".",
-		"->",	    "/",      ":u8",	 "@user",   "0x10",    "+", "7", "sdt_", "%return",
-		"operator", " const", "$retval", "$params", "+0(%di)",
+		"'",	"\"",	   "f",	       "a",	 "m",	    "b.c",     "V1",	  " ", " ",
+		" a",	":",	   ":3",       "+4",	 "@",	    "@@",      "::",	  "=", ";",
+		"\\",	"*",	   "%",	       "(",	 ")",	    "<",       ">",	  "[", "]",
+		"[1]",	".",	   "->",       "/",	 ":u8",	    "@user",   "0x10",	  "+", "7",
+		"sdt_", "%return", "operator", " const", "$retval", "$params", "+0(%di)",
 	};
 	uint64_t seed = 1;
 	unsigned accepted = 0;

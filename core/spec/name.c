@@ -79,7 +79,7 @@ static bool is_version(const char *start)
 	const char *end = start + strcspn(start, ":;+%@" PP_SPACES);
 	const char *dot = memrchr(start, '.', (size_t)(end - start));
 
-	if (start == end || start + strcspn(start, "/*?[\\") < end)
+	if (start == end || pp_is_quote(*start) || start + strcspn(start, "/*?[\\") < end)
 		return false;
 	return !(dot && pp_is_letter(dot[1])) && !(*end == '+' && is_plus_in_path(end));
 }
@@ -123,6 +123,8 @@ int pp_parser_skip_function(struct pp_parser *p)
 	/* Inside other brackets, '<' and '>' may be comparisons. */
 	size_t brackets = 0, angles = 0;
 
+	if (pp_parser_skip_quoted(p))
+		return -1;
 	while (*p->at) {
 		/* Nothing starts inside a word, and -F parses every name that it prints. */
 		if (p->at > start && pp_is_word(p->at[-1]) && pp_is_word(*p->at)) {
@@ -155,14 +157,22 @@ int pp_parser_skip_function(struct pp_parser *p)
 	return 0;
 }
 
-void pp_parser_skip_file(struct pp_parser *p)
+int pp_parser_skip_file(struct pp_parser *p)
 {
+	if (pp_parser_skip_quoted(p))
+		return -1;
 	while (!ends_file(p->at))
 		p->at += p->at[0] == '\\' && p->at[1] ? 2 : 1;
+	return 0;
 }
 
 bool pp_is_source_name(const char *start, const char *end)
 {
+	if (end - start > 2 && pp_is_quote(*start) && end[-1] == *start) {
+		start++;
+		end--;
+	}
+
 	const char *slash = memrchr(start, '/', (size_t)(end - start));
 	const char *base = slash ? slash + 1 : start;
 	const char *dot = memrchr(base, '.', (size_t)(end - base));

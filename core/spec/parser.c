@@ -83,6 +83,26 @@ int pp_parser_copy(struct pp_parser *p, const char *start, const char *end, cons
 	return *out ? 0 : pp_fail_no_memory(p->err);
 }
 
+/* Between quotes, a backslash is special only before the quote itself. */
+static bool is_escaped_quote(const char *at, char quote)
+{
+	return at[0] == '\\' && at[1] == quote;
+}
+
+int pp_parser_skip_quoted(struct pp_parser *p)
+{
+	const char *opened = p->at;
+
+	if (!pp_is_quote(*opened))
+		return 0;
+	for (p->at++; *p->at != *opened; p->at += 1 + is_escaped_quote(p->at, *opened))
+		if (!*p->at)
+			return pp_parser_fail(p, opened, "this quote is never closed");
+	if (p->at++ == opened + 1)
+		return pp_parser_fail(p, opened, "there is no name between these quotes");
+	return 0;
+}
+
 int pp_parser_unescape(struct pp_parser *p, const char *start, const char *end, const char **out)
 {
 	char *to = pp_arena_alloc(p->arena, (size_t)(end - start) + 1);
@@ -90,7 +110,15 @@ int pp_parser_unescape(struct pp_parser *p, const char *start, const char *end, 
 	if (!to)
 		return pp_fail_no_memory(p->err);
 	*out = to;
-	for (const char *at = start; at < end; at++) {
+
+	const char *at = start;
+
+	if (pp_is_quote(*start)) {
+		for (at++; *at != *start; *to++ = *at++)
+			at += is_escaped_quote(at, *start);
+		at++;
+	}
+	for (; at < end; at++) {
 		if (*at == '\\' && ++at == end)
 			return pp_parser_fail(p, at - 1, "a backslash needs a character to escape");
 		*to++ = *at;
@@ -98,14 +126,33 @@ int pp_parser_unescape(struct pp_parser *p, const char *start, const char *end, 
 	return 0;
 }
 
-int pp_parser_identifier(struct pp_parser *p, const char *what, const char *start, const char *end,
-			 const char **out)
+/* The first character that is neither of a C identifier nor among `others`; else `end`. */
+static const char *skip_identifier(const char *start, const char *end, const char *others)
 {
 	const char *at = start;
 
-	while (at < end && pp_is_word(*at) && !(*at & 0x80) && !pp_is_digit(*start))
+	while (at < end && !pp_is_digit(*start) &&
+	       ((pp_is_word(*at) && !(*at & 0x80)) || strchr(others, *at)))
 		at++;
+	return at;
+}
+
+int pp_parser_identifier(struct pp_parser *p, const char *what, const char *start, const char *end,
+			 const char **out)
+{
+	const char *at = skip_identifier(start, end, "");
+
 	if (at < end || start == end)
 		return pp_parser_fail(p, at, "the name of %s must be a C identifier", what);
+	return pp_parser_copy(p, start, end, out);
+}
+
+int pp_parser_group(struct pp_parser *p, const char *start, const char *end, const char **out)
+{
+	const char *at = skip_identifier(start, end, "-");
+
+	if (at < end || start == end)
+		return pp_parser_fail(
+			p, at, "the name of a group must be a C identifier, but for any '-'");
 	return pp_parser_copy(p, start, end, out);
 }

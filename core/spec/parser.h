@@ -33,6 +33,11 @@ static inline bool pp_is_word(char c)
 	return pp_is_letter(c) || pp_is_digit(c);
 }
 
+static inline bool pp_is_quote(char c)
+{
+	return c == '"' || c == '\'';
+}
+
 static inline bool pp_parser_at_break(const struct pp_parser *p)
 {
 	return !*p->at || pp_is_space(*p->at);
@@ -64,15 +69,20 @@ void pp_parser_error(const struct pp_parser *p, const char *where, const char *f
 /* A number in C's notation. `what` is for the message: "a line number". */
 int pp_parser_number(struct pp_parser *p, const char *what, uint64_t most, uint64_t *out);
 int pp_parser_copy(struct pp_parser *p, const char *start, const char *end, const char **out);
+/* Copies a name without its backslashes, and without the quotes that it may start with. */
 int pp_parser_unescape(struct pp_parser *p, const char *start, const char *end, const char **out);
-/* Refuses what the kernel does not take as the name of a group, an event or an argument. */
+/* Refuses what the kernel does not take as the name of an event or an argument. */
 int pp_parser_identifier(struct pp_parser *p, const char *what, const char *start, const char *end,
 			 const char **out);
+/* Likewise for a group, whose name may also hold '-'. */
+int pp_parser_group(struct pp_parser *p, const char *start, const char *end, const char **out);
+/* Steps over the quoted text that comes next, if any does. */
+int pp_parser_skip_quoted(struct pp_parser *p);
 
 /* Steps over a function's name, which may be empty, with its signature and symbol version. */
 int pp_parser_skip_function(struct pp_parser *p);
 /* Steps over a file's name, which may be empty. */
-void pp_parser_skip_file(struct pp_parser *p);
+int pp_parser_skip_file(struct pp_parser *p);
 /* Whether a name, as typed, is a source file's rather than a function's. */
 bool pp_is_source_name(const char *start, const char *end);
 

@@ -21,7 +21,8 @@ static int parse_file(struct pp_parser *p, const char **file)
 
 	if (*file)
 		return pp_parser_fail(p, start - 1, "a source file was given already");
-	pp_parser_skip_file(p);
+	if (pp_parser_skip_file(p))
+		return -1;
 	if (p->at == start)
 		return pp_parser_fail(p, start, "expected a source file");
 	return pp_parser_unescape(p, start, p->at, file);
@@ -52,7 +53,7 @@ static int parse_module(struct pp_parser *p, struct pp_point *point)
 	while (pp_is_word(*end) || *end == '-')
 		end++;
 	if (end == p->at || *end != ':' ||
-	    !(pp_is_letter(end[1]) || (end[1] && strchr("@*?[.\\", end[1]))))
+	    !(pp_is_letter(end[1]) || (end[1] && strchr("@*?[.\\\"'", end[1]))))
 		return 0;
 	if (pp_parser_copy(p, p->at, end, &point->module))
 		return -1;

@@ -16,7 +16,7 @@ static int parse_event(struct pp_parser *p, struct pp_spec *spec)
 		p->at = start;
 		return 0;
 	}
-	if (colon && pp_parser_identifier(p, "a group", start, colon, &spec->group))
+	if (colon && pp_parser_group(p, start, colon, &spec->group))
 		return -1;
 	p->at++;
 	return pp_parser_identifier(p, "an event", colon ? colon + 1 : start, p->at - 1,
