@@ -151,6 +151,10 @@ static int fail_attach(const struct pp_bpf_probe *probe, const struct pp_bpf_sit
 	else
 		pp_error_set_errno(err, "cannot attach to %s+%" PRId64, site->anchor.symbol,
 				   site->anchor.offset);
+	if (err->reason == PP_PERMISSION)
+		pp_error_set(err, PP_PERMISSION, "%s; that needs root, or %s", err->message,
+			     probe->path ? "CAP_SYS_ADMIN (CAP_PERFMON was enough on older kernels)"
+					 : "CAP_PERFMON");
 	if (err->reason == PP_IO && cause != EMFILE && !(probe->path && cause == ENOENT))
 		err->reason = PP_KERNEL_REJECTED;
 	return -1;

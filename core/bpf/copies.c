@@ -22,7 +22,8 @@ int pp_bpf_explain_load(const struct pp_bpf_loader *loader, int cause)
 		return pp_fail(loader->err, PP_KERNEL_REJECTED, "the verifier refused it");
 	if (cause == EPERM || cause == EACCES)
 		return pp_fail(loader->err, PP_PERMISSION,
-			       "loading BPF programs needs root, or CAP_BPF and CAP_PERFMON");
+			       "loading BPF programs needs root, or CAP_BPF and CAP_PERFMON; many "
+			       "kernels also want CAP_SYS_ADMIN to attach one to a uprobe");
 	if (cause == ENOSYS)
 		return pp_fail(loader->err, PP_KERNEL_FEATURE, "this kernel has no BPF");
 	return pp_fail(loader->err, PP_KERNEL_REJECTED, "cannot load it: %s", strerror(cause));
