@@ -22,6 +22,12 @@ static int load_module_btf(struct pp_target *target, const char *module, struct 
 	return optional(pp_target_load_module_btf(target, module, path.chars, err), err);
 }
 
+/* No module has a dot in its name. Merely opening "NAME.inline" can make the kernel load code. */
+static bool is_module_btf(const char *file)
+{
+	return !strchr(file, '.') && strcmp(file, "vmlinux") != 0;
+}
+
 static int load_btf(struct pp_target *target, const struct pp_image_info *info,
 		    struct pp_error *err)
 {
@@ -37,7 +43,7 @@ static int load_btf(struct pp_target *target, const struct pp_image_info *info,
 	if (!directory)
 		return 0;
 	for (struct dirent *entry; !status && (entry = readdir(directory));)
-		if (entry->d_name[0] != '.' && strcmp(entry->d_name, "vmlinux") != 0)
+		if (is_module_btf(entry->d_name))
 			status = load_module_btf(target, entry->d_name, err);
 	closedir(directory);
 	return status;
