@@ -170,6 +170,40 @@ def test_symfs_holds_the_file_and_its_links(pp, walk, tmp_path):
         pp.definitions(walk, "walk", "--target-path", "/bin/sh")
 
 
+@pytest.mark.parametrize("root, layout, place", [
+    ("root", ",flat", "sh"),
+    ("root", ",hierarchy", "bin/sh"),
+    ("a,b", "", "bin/sh"),
+    ("a,b", ",flat", "sh"),
+    ("a,flat", "", "bin/sh"),
+])
+def test_symfs_layouts(pp, walk, tmp_path, root, layout, place):
+    (tmp_path / root / "bin").mkdir(parents=True)
+    shutil.copy(walk, tmp_path / root / place)
+    assert pp.definitions("/bin/sh", "g:e=walk", "--symfs", f"{tmp_path / root}{layout}") == \
+        pp.definitions(walk, "g:e=walk", "--target-path", "/bin/sh")
+
+
+@pytest.mark.parametrize("layout", ["flatt", "FLAT", ""])
+def test_unknown_symfs_layout(pp, walk, tmp_path, layout):
+    error = pp.refusal(walk, "walk", "--symfs", f"{tmp_path},{layout}", code=2)
+    assert f"'{layout}' is no layout" in error["message"]
+
+
+@pytest.mark.parametrize("quoted, plain", [
+    ('"walk":6 limit', "walk:6 limit"),
+    ("my-group:e='walk'@\"walk.c\"%return", "my-group:e=walk@walk.c%return"),
+    ("'command/walk.c';*sum=0;", "command/walk.c;*sum=0;"),
+])
+def test_quoted_names(pp, walk, quoted, plain):
+    assert pp.definitions(walk, quoted) == pp.definitions(walk, plain)
+
+
+def test_quoted_name_in_a_range(pp, walk):
+    assert pp("probe", "-x", walk, "-L", "'walk'@'walk.c':6+2").stdout == \
+        pp("probe", "-x", walk, "-L", "walk:6+2").stdout
+
+
 def test_target_namespace(pp, walk):
     assert pp.definitions(walk, "walk", "--target-ns", os.getpid()) == pp.definitions(walk, "walk")
     error = pp.refusal("/absent", "walk", "--target-ns", os.getpid(), code=3)

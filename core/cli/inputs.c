@@ -5,6 +5,7 @@
 #include "cli/live.h"
 #include "cli/rooted_path.h"
 #include "image/live.h"
+#include "image/symfs.h"
 
 bool pp_cli_inputs_take(struct pp_cli_inputs *inputs, int option, const char *value)
 {
@@ -51,8 +52,13 @@ const char *pp_cli_module_name(const char *typed, struct pp_arena *arena)
 /* Whether the -x file is the target's own path, and so lies under --symfs. */
 static bool find_in_symfs(const struct pp_cli_inputs *inputs, char path[PATH_MAX])
 {
+	struct pp_symfs symfs;
+	struct pp_error ignored;
+
 	return inputs->symfs && !inputs->namespace_pid && inputs->exec[0] == '/' &&
-	       pp_cli_rooted_path(inputs->symfs, inputs->exec, path);
+	       !pp_symfs_parse(inputs->symfs, &symfs, &ignored) &&
+	       pp_cli_rooted_path(symfs.root, symfs.is_flat ? basename(inputs->exec) : inputs->exec,
+				  path);
 }
 
 static int open_program(const struct pp_cli_inputs *inputs, struct pp_image **out,
@@ -131,8 +137,10 @@ int pp_cli_open_image(const struct pp_cli_inputs *inputs, struct pp_image **out,
 {
 	PP_CLEANUP(pp_cli_close) struct pp_cli_opened opened = { 0 };
 	const struct pp_arch *arch = NULL;
+	struct pp_symfs symfs;
 
-	if ((inputs->arch && pp_arch_find(inputs->arch, &arch, err)) ||
+	if (pp_symfs_parse(inputs->symfs, &symfs, err) ||
+	    (inputs->arch && pp_arch_find(inputs->arch, &arch, err)) ||
 	    open_any(inputs, &opened.image, err) || check_arch(opened.image, arch, err))
 		return -1;
 	*out = PP_TAKE(opened.image);

@@ -43,7 +43,7 @@ enum {
 	"  -m, --module NAME|PATH     A kernel module\n"                                 \
 	"      --kallsyms FILE        A saved /proc/kallsyms; alone, it needs --arch\n"  \
 	"      --arch ARCH            The architecture; must agree with any ELF file\n"  \
-	"      --symfs DIR            The root under which files and debug files lie\n"  \
+	"      --symfs DIR[,flat]     The root under which files and debug files lie\n"  \
 	"      --tracefs-readme FILE  The target kernel's tracefs README\n"              \
 	"      --btf FILE             The target kernel's BTF\n"                         \
 	"      --blacklist FILE       The target kernel's kprobe blacklist\n"

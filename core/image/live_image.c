@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <elf.h>
 #include <limits.h>
 #include <stdio.h>
@@ -7,6 +8,7 @@
 #include "base/text.h"
 #include "image/debug_sources.h"
 #include "image/live.h"
+#include "image/symfs.h"
 #include "image/target_file.h"
 
 #define KALLSYMS "/proc/kallsyms"
@@ -195,9 +197,22 @@ static void try_kernel(struct kernel_search *search, const char *path)
 	search->best = image;
 }
 
-static void search_kernel(struct kernel_search *search)
+/* `path` is the target's own. */
+static void try_installed_kernel(struct kernel_search *search, const struct pp_symfs *symfs,
+				 const char *path)
 {
-	const char *root = search->symfs ? search->symfs : "";
+	PP_AUTO_TEXT struct pp_text rooted = { 0 };
+
+	if (*path != '/')
+		pp_text_add(&rooted, "%s", path);
+	else
+		pp_text_add(&rooted, "%s%s", symfs->root,
+			    symfs->is_flat ? strrchr(path, '/') : path);
+	try_kernel(search, pp_text_chars(&rooted));
+}
+
+static void search_kernel(struct kernel_search *search, const struct pp_symfs *symfs)
+{
 	PP_AUTO_TEXT struct pp_text by_id = { 0 };
 	struct utsname names = system_names();
 
@@ -205,15 +220,15 @@ static void search_kernel(struct kernel_search *search)
 		const char *before = kernel_places[i].before, *after = kernel_places[i].after;
 		PP_AUTO_TEXT struct pp_text path = { 0 };
 
-		pp_text_add(&path, "%s%s%s%s", *before == '/' ? root : "", before,
-			    after ? names.release : "", after ? after : "");
-		try_kernel(search, pp_text_chars(&path));
+		pp_text_add(&path, "%s%s%s", before, after ? names.release : "",
+			    after ? after : "");
+		try_installed_kernel(search, symfs, pp_text_chars(&path));
 	}
-	pp_text_add(&by_id, "%s/usr/lib/debug/.build-id/", root);
+	pp_text_add(&by_id, "/usr/lib/debug/.build-id/");
 	for (size_t i = 0; i < search->build_id.size; i++)
 		pp_text_add(&by_id, i ? "%02x" : "%02x/", search->build_id.data[i]);
 	pp_text_add(&by_id, ".debug");
-	try_kernel(search, pp_text_chars(&by_id));
+	try_installed_kernel(search, symfs, pp_text_chars(&by_id));
 	if (search->has_dwarf)
 		return;
 
@@ -230,13 +245,14 @@ int pp_live_open_kernel(const char *symfs, struct pp_image **out, struct pp_erro
 	struct kernel_search search = { .symfs = symfs, .passed_over = passed_over };
 	const struct pp_arch *arch;
 	struct pp_live_notes notes;
+	struct pp_symfs parsed;
 
 	passed_over->reason = PP_OK;
-	if (pp_live_require_arch(&arch, err))
+	if (pp_live_require_arch(&arch, err) || pp_symfs_parse(symfs, &parsed, err))
 		return -1;
 	search.build_id = pp_live_build_id(NULL, &notes);
 	if (search.build_id.size)
-		search_kernel(&search);
+		search_kernel(&search, &parsed);
 	if (!search.best)
 		return pp_image_open_kallsyms(KALLSYMS, arch, out, err);
 	passed_over->reason = PP_OK;
@@ -255,13 +271,28 @@ static bool is_file_of_module(const char *path, const char *name)
 	return pp_starts_with(file, ".ko");
 }
 
-static int open_module_file(const char *name, const char *symfs, struct pp_image **out,
+static int find_flat_module(const char *name, const char *root, struct pp_text *path,
 			    struct pp_error *err)
 {
-	PP_AUTO_TEXT struct pp_text index = { 0 }, path = { 0 };
+	DIR *directory = opendir(root);
+
+	if (!directory)
+		return pp_fail_errno(err, "cannot read %s", root);
+	for (struct dirent *entry; !path->length && (entry = readdir(directory));)
+		if (is_file_of_module(entry->d_name, name) && !strstr(entry->d_name, ".debug"))
+			pp_text_add(path, "%s/%s", root, entry->d_name);
+	closedir(directory);
+	if (!path->length && !path->failed)
+		return pp_fail(err, PP_NOT_FOUND, "%s holds no module '%s'", root, name);
+	return pp_text_check(path, err);
+}
+
+static int find_installed_module(const char *name, const char *root, struct pp_text *path,
+				 struct pp_error *err)
+{
+	PP_AUTO_TEXT struct pp_text index = { 0 };
 	PP_AUTO_FREE char *text = NULL;
 	struct utsname names = system_names();
-	const char *root = symfs ? symfs : "";
 
 	pp_text_add(&index, "%s/lib/modules/%s/modules.dep", root, names.release);
 	if (pp_text_check(&index, err))
@@ -280,18 +311,29 @@ static int open_module_file(const char *name, const char *symfs, struct pp_image
 		if (!is_file_of_module(line, name))
 			continue;
 		if (*line == '/')
-			pp_text_add(&path, "%s%s", root, line);
+			pp_text_add(path, "%s%s", root, line);
 		else
-			pp_text_add(&path, "%s/lib/modules/%s/%s", root, names.release, line);
-		if (pp_text_check(&path, err))
-			return -1;
-		return pp_image_open(path.chars, PP_IMAGE_MODULE, symfs, out, err);
+			pp_text_add(path, "%s/lib/modules/%s/%s", root, names.release, line);
+		return pp_text_check(path, err);
 	}
 	return pp_fail(
 		err, PP_NOT_FOUND,
 		"%s lists no module '%s'; give -m the module's path, or leave -m out if it is "
 		"built in",
 		index.chars, name);
+}
+
+static int open_module_file(const char *name, const char *symfs, struct pp_image **out,
+			    struct pp_error *err)
+{
+	PP_AUTO_TEXT struct pp_text path = { 0 };
+	struct pp_symfs parsed;
+
+	if (pp_symfs_parse(symfs, &parsed, err) ||
+	    (parsed.is_flat ? find_flat_module : find_installed_module)(name, parsed.root, &path,
+									err))
+		return -1;
+	return pp_image_open(path.chars, PP_IMAGE_MODULE, symfs, out, err);
 }
 
 static bool is_loaded(const char *module)

@@ -116,7 +116,10 @@ enum pp_image_kind {
 	PP_IMAGE_MODULE,
 };
 
-/* `symfs` is the root under which separate debug files are sought; NULL means "/". */
+/*
+ * `symfs` is the root under which separate debug files are sought; NULL means "/". With ",flat"
+ * after it, they may also lie right in that directory.
+ */
 int pp_image_open(const char *path, enum pp_image_kind kind, const char *symfs,
 		  struct pp_image **out, struct pp_error *err);
 /* A kernel known only by a saved /proc/kallsyms. */
