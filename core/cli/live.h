@@ -17,7 +17,7 @@ int pp_cli_live_module(const char *name, const char *symfs, struct pp_image **ou
  */
 int pp_cli_live_target(struct pp_image *image, bool for_adding, struct pp_target **out,
 		       struct pp_error *err);
-/* Appends the names, without groups, of the probe events that exist. They live in `arena`. */
+/* Appends the names, without groups, of the dynamic events that exist. They live in `arena`. */
 int pp_cli_live_names(struct pp_arena *arena, struct pp_strings *out, struct pp_error *err);
 
 /* Adds every event, or none. */

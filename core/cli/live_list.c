@@ -4,6 +4,7 @@
 #include "cli/live_events.h"
 #include "cli/print.h"
 #include "image/live.h"
+#include "image/symfs.h"
 #include "tracefs/locate.h"
 
 enum {
@@ -77,9 +78,9 @@ static int find_home(struct homes *homes, const struct pp_defined_probe *probe, 
 static int locate(struct homes *homes, const struct pp_defined_probe *probe, const char *symfs,
 		  struct pp_source_place *out, struct pp_error *err)
 {
-	struct pp_image *image;
+	struct pp_image *image = NULL;
 
-	if (find_home(homes, probe, symfs, &image, err))
+	if ((probe->path || probe->symbol) && find_home(homes, probe, symfs, &image, err))
 		return -1;
 	if (!image || !pp_locate_probe(image, probe, out))
 		*out = (struct pp_source_place){ .function = probe->symbol,
@@ -104,7 +105,12 @@ static int print_probe(const struct pp_defined_probe *probe, const struct pp_sou
 {
 	PP_AUTO_TEXT struct pp_text where = { 0 };
 
-	if (!place->function)
+	if (probe->source)
+		pp_text_add(&where, "%s%s", probe->type == PP_EVENT_TPROBE ? "%" : "event ",
+			    probe->source);
+	else if (probe->type >= PP_EVENT_SYNTHETIC)
+		pp_text_add(&where, "%s event", pp_event_type_name(probe->type));
+	else if (!place->function)
 		pp_text_add(&where, "0x%" PRIx64, place->offset);
 	else if (place->offset)
 		pp_text_add(&where, "%s+%" PRIu64, place->function, place->offset);
@@ -118,6 +124,8 @@ static int print_probe(const struct pp_defined_probe *probe, const struct pp_sou
 		pp_text_add(&where, "@%s", shorten(place->file));
 	if (probe->path || probe->module)
 		pp_text_add(&where, " in %s", probe->path ? probe->path : probe->module);
+	if (probe->type == PP_EVENT_FPROBE)
+		pp_text_add(&where, " by fprobe");
 	for (size_t i = 0; i < probe->argument_count; i++)
 		pp_text_add(&where, "%s %s", i ? "" : " with", probe->arguments[i]);
 	if (pp_text_check(&where, err))
@@ -128,11 +136,12 @@ static int print_probe(const struct pp_defined_probe *probe, const struct pp_sou
 
 static json_t *site_json(const struct pp_defined_probe *probe, const struct pp_source_place *place)
 {
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "path", pp_cli_json_text(probe->path),
-			 "module", pp_cli_json_text(probe->module), "function",
-			 pp_cli_json_text(place->function), "file", pp_cli_json_text(place->file),
-			 "line", place->file ? json_integer(place->line) : json_null(),
-			 "definition", pp_cli_json_text(probe->definition));
+	return json_pack(
+		"{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "path", pp_cli_json_text(probe->path),
+		"module", pp_cli_json_text(probe->module), "function",
+		pp_cli_json_text(place->function), "file", pp_cli_json_text(place->file), "line",
+		place->file ? json_integer(place->line) : json_null(), "source",
+		pp_cli_json_text(probe->source), "definition", pp_cli_json_text(probe->definition));
 }
 
 /* Takes over `sites`. */
@@ -144,8 +153,8 @@ static json_t *event_json(const struct pp_defined_probe *probe, json_t *sites)
 		pp_cli_json_append(&arguments, pp_cli_json_text(probe->arguments[i]));
 	return json_pack("{s:o, s:o, s:s, s:b, s:o, s:o}", "group", pp_cli_json_text(probe->group),
 			 "name", pp_cli_json_text(probe->event), "kind",
-			 probe->kind == PP_KPROBE ? "kprobe" : "uprobe", "return", probe->is_return,
-			 "args", arguments, "sites", sites);
+			 pp_event_type_name(probe->type), "return", probe->is_return, "args",
+			 arguments, "sites", sites);
 }
 
 static int print_json(const struct pp_defined_probes *probes, const struct pp_source_place *places,
@@ -172,8 +181,10 @@ int pp_cli_live_list(const struct pp_filter *filter, const struct pp_cli_inputs 
 	PP_AUTO_VEC struct pp_defined_probes probes = { 0 };
 	PP_CLEANUP(homes_fini) struct homes homes = { 0 };
 	struct pp_tracefs tracefs;
+	struct pp_symfs symfs;
 
-	if (pp_cli_find_events(filter, &arena, &tracefs, &probes, err))
+	if (pp_symfs_parse(inputs->symfs, &symfs, err) ||
+	    pp_cli_find_events(filter, &arena, &tracefs, &probes, err))
 		return -1;
 	if (inputs->vmlinux &&
 	    open_named(inputs->vmlinux, PP_IMAGE_KERNEL, inputs->symfs, &homes, err))

@@ -2,6 +2,7 @@
 #include "cli/json.h"
 #include "cli/print.h"
 #include "cli/probe.h"
+#include "tracefs/event_type.h"
 #include "tracefs/render.h"
 
 enum {
@@ -149,7 +150,7 @@ static int add_event_json(const struct pp_resolution *resolution, const struct p
 
 	pp_cli_json_append(events, json_pack("{s:s, s:s, s:s, s:b, s:o, s:O}", "group",
 					     event->group, "name", event->name, "kind",
-					     resolution->kind == PP_KPROBE ? "kprobe" : "uprobe",
+					     pp_event_type_name(pp_event_type_of(resolution)),
 					     "return", resolution->is_return, "args",
 					     names_json(event), "sites", sites));
 	return 0;

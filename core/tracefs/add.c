@@ -17,20 +17,25 @@ struct batch {
 
 struct addition {
 	const struct pp_tracefs *tracefs;
-	struct batch batches[PP_UPROBE + 1];
+	struct batch batches[PP_EVENTS_FILE_COUNT];
 	struct pp_aliases aliases;
 	struct pp_arena arena;
 };
 
 static void addition_fini(struct addition *addition)
 {
-	for (enum pp_probe_kind kind = 0; kind <= PP_UPROBE; kind++) {
-		pp_close_descriptor(&addition->batches[kind].fd);
-		pp_text_fini(&addition->batches[kind].lines);
-		pp_vec_fini(&addition->batches[kind].events);
+	for (enum pp_events_file file = 0; file < PP_EVENTS_FILE_COUNT; file++) {
+		pp_close_descriptor(&addition->batches[file].fd);
+		pp_text_fini(&addition->batches[file].lines);
+		pp_vec_fini(&addition->batches[file].events);
 	}
 	pp_aliases_fini(&addition->aliases);
 	pp_arena_fini(&addition->arena);
+}
+
+static enum pp_events_file file_of(const struct pp_resolution *resolution)
+{
+	return pp_events_file_of(pp_event_type_of(resolution));
 }
 
 static int add_line(struct addition *addition, const struct pp_resolution *resolution,
@@ -38,7 +43,7 @@ static int add_line(struct addition *addition, const struct pp_resolution *resol
 		    struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text line = { 0 };
-	struct pp_text *lines = &addition->batches[resolution->kind].lines;
+	struct pp_text *lines = &addition->batches[file_of(resolution)].lines;
 
 	if (pp_render_definition(resolution, event, probe, *path, &line, err)) {
 		pp_text_fini(&line);
@@ -57,7 +62,7 @@ static int add_resolution(struct addition *addition, const struct pp_resolution 
 	const char *path = resolution->path;
 
 	PP_EACH(event, &resolution->events) {
-		if (pp_vec_push(&addition->batches[resolution->kind].events, event, err))
+		if (pp_vec_push(&addition->batches[file_of(resolution)].events, event, err))
 			return -1;
 		PP_EACH(probe, &event->probes)
 			if (add_line(addition, resolution, event, probe, &path, err))
@@ -91,8 +96,8 @@ static int check_names(struct addition *addition, struct pp_error *err)
 
 	if (pp_tracefs_list(addition->tracefs, &addition->arena, &defined, err))
 		return -1;
-	for (enum pp_probe_kind kind = 0; kind <= PP_UPROBE; kind++) {
-		struct batch *batch = &addition->batches[kind];
+	for (enum pp_events_file file = 0; file < PP_EVENTS_FILE_COUNT; file++) {
+		struct batch *batch = &addition->batches[file];
 
 		pp_vec_sort(&batch->events, compare_events);
 		PP_EACH(event, &batch->events)
@@ -112,17 +117,17 @@ static int check_names(struct addition *addition, struct pp_error *err)
 }
 
 /* The first line that the kernel has not taken. */
-static const char *rejected_line(struct addition *addition, enum pp_probe_kind kind)
+static const char *rejected_line(struct addition *addition, enum pp_events_file file)
 {
 	PP_AUTO_VEC struct pp_defined_probes defined = { 0 };
-	const struct batch *batch = &addition->batches[kind];
+	const struct batch *batch = &addition->batches[file];
 	const char *line = batch->lines.chars;
 	struct pp_error ignored;
 
 	if (pp_tracefs_list(addition->tracefs, &addition->arena, &defined, &ignored))
 		return "";
 	PP_EACH(probe, &defined)
-		if (*line && probe->kind == kind && has_event(batch, probe))
+		if (*line && pp_events_file_of(probe->type) == file && has_event(batch, probe))
 			line += strcspn(line, "\n") + 1;
 	return line;
 }
@@ -162,9 +167,9 @@ static void add_last_entry(const char *log, struct pp_text *out)
 		pp_text_add(out, ", at '%.*s'", (int)strcspn(fault, " \n"), fault);
 }
 
-static int send_batch(struct addition *addition, enum pp_probe_kind kind, struct pp_error *err)
+static int send_batch(struct addition *addition, enum pp_events_file file, struct pp_error *err)
 {
-	struct batch *batch = &addition->batches[kind];
+	struct batch *batch = &addition->batches[file];
 	PP_AUTO_FREE char *log_before = read_error_log(addition->tracefs);
 	int number = pp_tracefs_send(batch->fd, batch->lines.chars);
 
@@ -174,7 +179,7 @@ static int send_batch(struct addition *addition, enum pp_probe_kind kind, struct
 
 	PP_AUTO_FREE char *log = read_error_log(addition->tracefs);
 	PP_AUTO_TEXT struct pp_text why = { 0 };
-	const char *line = rejected_line(addition, kind);
+	const char *line = rejected_line(addition, file);
 	char buffer[128];
 
 	/* Some failures leave no entry, and then the last one is somebody else's. */
@@ -218,15 +223,15 @@ static int send_all(struct addition *addition, const sigset_t *before, struct pp
 {
 	int status = 0;
 
-	for (enum pp_probe_kind kind = 0; !status && kind <= PP_UPROBE; kind++) {
-		if (addition->batches[kind].events.count)
-			status = send_batch(addition, kind, err);
+	for (enum pp_events_file file = 0; !status && file < PP_EVENTS_FILE_COUNT; file++) {
+		if (addition->batches[file].events.count)
+			status = send_batch(addition, file, err);
 		if (!status && is_interrupted(before))
 			status = pp_fail(err, PP_IO, "interrupted; no event was added");
 	}
-	for (enum pp_probe_kind kind = 0; status && kind <= PP_UPROBE; kind++)
-		if (addition->batches[kind].sent)
-			take_back(&addition->batches[kind], err);
+	for (enum pp_events_file file = 0; status && file < PP_EVENTS_FILE_COUNT; file++)
+		if (addition->batches[file].sent)
+			take_back(&addition->batches[file], err);
 	return status;
 }
 
@@ -234,12 +239,12 @@ static int send_all(struct addition *addition, const sigset_t *before, struct pp
 static int open_files(struct addition *addition, struct pp_resolution *const *resolutions,
 		      size_t count, struct pp_error *err)
 {
-	for (enum pp_probe_kind kind = 0; kind <= PP_UPROBE; kind++) {
-		int *fd = &addition->batches[kind].fd;
+	for (enum pp_events_file file = 0; file < PP_EVENTS_FILE_COUNT; file++) {
+		int *fd = &addition->batches[file].fd;
 
 		for (size_t i = 0; *fd < 0 && i < count; i++)
-			if (resolutions[i]->kind == kind &&
-			    pp_tracefs_open_events(addition->tracefs, kind, fd, err))
+			if (file_of(resolutions[i]) == file &&
+			    pp_tracefs_open_events(addition->tracefs, file, fd, err))
 				return -1;
 	}
 	return 0;
@@ -249,7 +254,7 @@ int pp_tracefs_add(const struct pp_tracefs *tracefs, struct pp_resolution *const
 		   size_t count, bool dry_run, struct pp_error *err)
 {
 	struct addition addition = { .tracefs = tracefs,
-				     .batches = { { .fd = -1 }, { .fd = -1 } } };
+				     .batches = { { .fd = -1 }, { .fd = -1 }, { .fd = -1 } } };
 	int status = open_files(&addition, resolutions, count, err);
 	sigset_t all, before;
 

@@ -105,28 +105,36 @@ static bool put_back(int fd, const struct pp_defined_probe *probes, size_t count
 	return whole;
 }
 
+static const char *possible_users(enum pp_event_type type)
+{
+	if (type == PP_EVENT_SYNTHETIC)
+		return "a histogram trigger, perf or another event";
+	return type == PP_EVENT_USER ? "the program that registered it, perf or another event"
+				     : "perf, a BPF program or another event";
+}
+
 static int delete_event(const struct pp_tracefs *tracefs, const struct pp_defined_probe *probes,
 			size_t count, bool dry_run, struct pp_error *err)
 {
 	PP_AUTO_CLOSE int fd = -1;
 	char buffer[128];
 
-	if (pp_tracefs_open_events(tracefs, probes->kind, &fd, err))
+	if (pp_tracefs_open_events(tracefs, pp_events_file_of(probes->type), &fd, err))
 		return -1;
-	if (!dry_run && probes->kind == PP_UPROBE && count > 1 &&
+	if (!dry_run && probes->type == PP_EVENT_UPROBE && count > 1 &&
 	    check_not_held(tracefs, probes, err))
 		return -1;
 
 	int number = dry_run ? 0 : pp_tracefs_remove(fd, probes->group, probes->event);
 
 	if (number == EBUSY)
-		return pp_fail(
-			err, PP_KERNEL_REJECTED,
-			"the event %s:%s is busy: perf, a BPF program or another event uses it; "
-			"stop that first%s",
-			probes->group, probes->event,
-			put_back(fd, probes, count) ? ""
-						    : "\nthe kernel dropped some of its probes");
+		return pp_fail(err, PP_KERNEL_REJECTED,
+			       "the event %s:%s is busy: %s uses it; "
+			       "stop that first%s",
+			       probes->group, probes->event, possible_users(probes->type),
+			       put_back(fd, probes, count)
+				       ? ""
+				       : "\nthe kernel dropped some of its probes");
 	if (number && number != ENOENT)
 		return pp_fail(err, PP_KERNEL_REJECTED, "the kernel would not remove %s:%s: %s",
 			       probes->group, probes->event,
@@ -143,10 +151,31 @@ static size_t event_length(const struct pp_defined_probes *probes, size_t first)
 	return end - first;
 }
 
-int pp_tracefs_delete(const struct pp_tracefs *tracefs, const struct pp_defined_probes *probes,
+/* An eprobe holds the event that it is attached to, which may be of any other type. */
+static int put_eprobes_first(struct pp_defined_probes *probes, struct pp_error *err)
+{
+	struct pp_defined_probes sorted = { 0 };
+
+	for (int pass = 0; pass < 2; pass++) {
+		PP_EACH(probe, probes) {
+			if ((probe->type == PP_EVENT_EPROBE) == !pass &&
+			    pp_vec_push(&sorted, *probe, err)) {
+				pp_vec_fini(&sorted);
+				return -1;
+			}
+		}
+	}
+	pp_vec_fini(probes);
+	*probes = sorted;
+	return 0;
+}
+
+int pp_tracefs_delete(const struct pp_tracefs *tracefs, struct pp_defined_probes *probes,
 		      bool dry_run, size_t *removed, struct pp_error *err)
 {
 	*removed = 0;
+	if (put_eprobes_first(probes, err))
+		return -1;
 	for (size_t at = 0; at < probes->count; at += event_length(probes, at))
 		if (check_disabled(tracefs, &probes->items[at], err))
 			return -1;

@@ -60,11 +60,6 @@ int pp_tracefs_find(struct pp_tracefs *out, struct pp_error *err)
 		"tracefs is not mounted; as root, run: mount -t tracefs tracefs " USUAL_PLACE);
 }
 
-const char *pp_events_file_name(enum pp_probe_kind kind)
-{
-	return kind == PP_KPROBE ? "kprobe_events" : "uprobe_events";
-}
-
 int pp_tracefs_read(const struct pp_tracefs *tracefs, const char *name, char **out,
 		    struct pp_error *err)
 {
@@ -82,22 +77,26 @@ int pp_tracefs_read(const struct pp_tracefs *tracefs, const char *name, char **o
 	return err->reason == PP_PERMISSION ? fail_permission(path.chars, err) : -1;
 }
 
-int pp_tracefs_open_events(const struct pp_tracefs *tracefs, enum pp_probe_kind kind, int *out,
+int pp_tracefs_open_events(const struct pp_tracefs *tracefs, enum pp_events_file file, int *out,
 			   struct pp_error *err)
 {
+	static const char *const options[] = {
+		[PP_KPROBE_EVENTS] = "CONFIG_KPROBE_EVENTS",
+		[PP_UPROBE_EVENTS] = "CONFIG_UPROBE_EVENTS",
+		[PP_DYNAMIC_EVENTS] = "CONFIG_DYNAMIC_EVENTS",
+	};
 	PP_AUTO_TEXT struct pp_text path = { 0 };
 
-	pp_text_add(&path, "%s/%s", tracefs->path, pp_events_file_name(kind));
+	pp_text_add(&path, "%s/%s", tracefs->path, pp_events_file_name(file));
 	if (pp_text_check(&path, err))
 		return -1;
 
 	int fd = open(path.chars, O_WRONLY | O_APPEND | O_CLOEXEC);
 
 	if (fd < 0 && errno == ENOENT)
-		return pp_fail(
-			err, PP_KERNEL_FEATURE,
-			"there is no %s: this kernel was built without CONFIG_%cPROBE_EVENTS",
-			path.chars, kind == PP_KPROBE ? 'K' : 'U');
+		return pp_fail(err, PP_KERNEL_FEATURE,
+			       "there is no %s: this kernel was built without %s", path.chars,
+			       options[file]);
 	if (fd < 0 && (errno == EACCES || errno == EPERM))
 		return fail_permission(path.chars, err);
 	if (fd < 0 || flock(fd, LOCK_EX)) {

@@ -5,14 +5,12 @@
 #include "base/descriptor.h"
 #include "tracefs/tracefs.h"
 
-const char *pp_events_file_name(enum pp_probe_kind kind);
-
 /* The contents, to be freed; NULL if there is no such file. */
 int pp_tracefs_read(const struct pp_tracefs *tracefs, const char *name, char **out,
 		    struct pp_error *err);
 
 /* Opens an events file to append to it. Until it is closed, other runs of this library wait. */
-int pp_tracefs_open_events(const struct pp_tracefs *tracefs, enum pp_probe_kind kind, int *out,
+int pp_tracefs_open_events(const struct pp_tracefs *tracefs, enum pp_events_file file, int *out,
 			   struct pp_error *err);
 /*
  * Sends lines in one system call, which no signal cuts short. The kernel stops at the first that
