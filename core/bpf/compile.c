@@ -126,6 +126,7 @@ static void build_front_end(struct command *command, const struct pp_bpf_compila
 		  "-fno-asynchronous-unwind-tables -fno-unwind-tables "
 		  "-Wno-macro-redefined -D__BPF_TRACING__");
 	add_words(command, "-D", compilation->arch->c.macros);
+	add_words(command, "", compilation->kbuild->options);
 	add_kernel_headers(command, compilation->kbuild);
 	add_source(command, compilation);
 }

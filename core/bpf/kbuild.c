@@ -3,23 +3,34 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* What follows `prefix` on the first line that starts with it; NULL if there is none. */
-static const char *find_line(struct pp_arena *arena, const char *directory, const char *name,
-			     const char *prefix)
+#include "base/text.h"
+
+/* The file's first line that matches `text`; NULL if there is none. */
+static const char *find_line_if(struct pp_arena *arena, const char *directory, const char *name,
+				bool (*matches)(const char *line, const char *text),
+				const char *text)
 {
 	const char *path = pp_arena_printf(arena, "%s/%s", directory, name);
 	FILE *file = path ? fopen(path, "re") : NULL;
 	PP_AUTO_FREE char *line = NULL;
-	const char *rest = NULL;
 	size_t capacity = 0;
+	bool found = false;
 
 	if (!file)
 		return NULL;
-	while (!rest && getline(&line, &capacity, file) >= 0)
-		if (pp_starts_with(line, prefix))
-			rest = line + strlen(prefix);
+	while (!found && getline(&line, &capacity, file) >= 0)
+		found = matches(line, text);
 	fclose(file);
-	return rest ? pp_arena_strndup(arena, rest, strcspn(rest, "\r\n")) : NULL;
+	return found ? pp_arena_strndup(arena, line, strcspn(line, "\r\n")) : NULL;
+}
+
+/* What follows `prefix` on the first line that starts with it; NULL if there is none. */
+static const char *find_line(struct pp_arena *arena, const char *directory, const char *name,
+			     const char *prefix)
+{
+	const char *line = find_line_if(arena, directory, name, pp_starts_with, prefix);
+
+	return line ? line + strlen(prefix) : NULL;
 }
 
 static bool holds_source(struct pp_arena *arena, const char *directory)
@@ -52,7 +63,7 @@ static const char *find_source(struct pp_arena *arena, const char *directory)
 
 static bool is_configured(struct pp_arena *arena, const char *directory, const char *option)
 {
-	const char *prefix = pp_arena_printf(arena, "#define CONFIG_%s 1", option);
+	const char *prefix = pp_arena_printf(arena, "#define CONFIG_%s ", option);
 
 	return prefix && find_line(arena, directory, "include/generated/autoconf.h", prefix);
 }
@@ -72,6 +83,38 @@ static const struct pp_arch *find_arch(struct pp_arena *arena, const char *direc
 			return arch;
 	}
 	return NULL;
+}
+
+/* Whether the Makefile's line, outside its comment, adds the option to a variable. */
+static bool adds_option(const char *line, const char *option)
+{
+	const char *assignment = strchr(line, '='), *found = strstr(line, option);
+
+	return assignment && found && found > assignment && found < strchrnul(line, '#');
+}
+
+static bool is_built_with(struct pp_arena *arena, const char *source, const char *option)
+{
+	return find_line_if(arena, source, "Makefile", adds_option, option);
+}
+
+/* These change what the headers mean. The rest of the kernel's options are for its code. */
+static const char *find_options(struct pp_arena *arena, const struct pp_kbuild *kbuild)
+{
+	static const char *const copied[] = { "-funsigned-char", "-fshort-wchar",
+					      "-fno-strict-aliasing" };
+	PP_AUTO_TEXT struct pp_text options = { 0 };
+
+	for (size_t i = 0; i < PP_COUNT(copied); i++)
+		if (is_built_with(arena, kbuild->source, copied[i]))
+			pp_text_add(&options, "%s ", copied[i]);
+	/* The option may name a narrower flag, which only the kernel's own compiler need know. */
+	if (is_built_with(arena, kbuild->source, "-fms-extensions") ||
+	    is_configured(arena, kbuild->generated, "CC_MS_EXTENSIONS"))
+		pp_text_add(&options, "-fms-extensions -Wno-microsoft-anon-tag ");
+	if (is_configured(arena, kbuild->generated, "HAVE_FENTRY"))
+		pp_text_add(&options, "-DCC_USING_FENTRY ");
+	return options.failed ? NULL : pp_arena_printf(arena, "%s", pp_text_chars(&options));
 }
 
 int pp_kbuild_open(const char *directory, struct pp_arena *arena, struct pp_kbuild *out,
@@ -98,6 +141,11 @@ int pp_kbuild_open(const char *directory, struct pp_arena *arena, struct pp_kbui
 	if (!kbuild.arch)
 		return pp_fail(err, PP_UNSUPPORTED,
 			       "--kbuild-dir %s is not for a supported architecture", directory);
+	kbuild.options = find_options(arena, &kbuild);
+	if (!kbuild.options)
+		return pp_fail_no_memory(err);
+	kbuild.is_randomized = is_configured(arena, directory, "RANDSTRUCT") ||
+			       is_configured(arena, directory, "GCC_PLUGIN_RANDSTRUCT");
 	*out = kbuild;
 	return 0;
 }

@@ -10,6 +10,8 @@ struct pp_kbuild {
 	const char *source;    /* another, for a distribution's packages and builds with O= */
 	const struct pp_arch *arch;
 	uint32_t version_code;
+	const char *options; /* clang's for the kernel's dialect of C, separated by spaces */
+	bool is_randomized;  /* its build shuffled the members of some structs */
 };
 
 /* The strings live in `arena`. */
