@@ -201,6 +201,8 @@ struct pp_arch {
 	bool reserves_faulting_instructions;
 	/* Linux 5.10, whose features are assumed when none are known, has $argN. */
 	bool has_numbered_arguments;
+	/* Past the registers, $argN goes on to the stack. Elsewhere it gives 0. */
+	bool numbers_stack_arguments;
 	/* Ends with a row of zeros. */
 	const struct pp_relocation *relocations;
 

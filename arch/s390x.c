@@ -400,6 +400,7 @@ const struct pp_arch pp_arch_s390x = {
 	.pc = "pswa",
 	.result = "r2",
 	.separate_user_space = true,
+	.numbers_stack_arguments = true,
 	.relocations = relocations,
 	.syntax = &syntax,
 	.step = step,
