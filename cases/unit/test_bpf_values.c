@@ -90,7 +90,8 @@ static const struct pp_expr *random_tree(struct trial *t, int depth)
 
 	if (kind == PP_EXPR_CONSTANT)
 		return pp_expr_constant(b, next_number(t));
-	if (kind == PP_EXPR_REGISTER || kind == PP_EXPR_SYMBOL)
+	if (kind == PP_EXPR_REGISTER || kind == PP_EXPR_SYMBOL || kind == PP_EXPR_ARGUMENT ||
+	    kind == PP_EXPR_CURRENT || kind == PP_EXPR_THIS_CPU)
 		return register_of(t, next(t) % 64);
 	if (kind == PP_EXPR_ADDRESS)
 		return pp_expr_bits(b, pp_expr_address(b, next(t)), 0, 8 * t->place.word_size,

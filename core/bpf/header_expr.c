@@ -118,6 +118,9 @@ int pp_bpf_render_c(const struct pp_bpf_place *place, const struct pp_expr *expr
 	case PP_EXPR_ADDRESS:
 	case PP_EXPR_SYMBOL:
 		return render_address(place, expr, out, err);
+	case PP_EXPR_CURRENT:
+		pp_text_add(out, "((pp_u64 (*)(void))%d)()", PP_BPF_GET_CURRENT_TASK);
+		return 0;
 	case PP_EXPR_LOAD:
 		pp_text_add(out, "pp_load(&err, %d, ", expr->size);
 		if (pp_bpf_render_c(place, expr->left, out, err))

@@ -61,6 +61,13 @@ static const struct pp_expr *cut_to_word(struct lowering *l, const struct pp_exp
 	return pp_expr_bits(&l->builder, expr, 0, l->place->word_size * 8, false);
 }
 
+static const struct pp_expr *refuse(struct lowering *l, enum pp_reason reason, const char *why)
+{
+	pp_error_set(l->err, reason, "%s", why);
+	l->refused = true;
+	return NULL;
+}
+
 static const struct pp_expr *lower_register(struct lowering *l, const char *name)
 {
 	const struct pp_reg *reg = pp_reg_by_name(l->place->kernel, name);
@@ -124,6 +131,16 @@ static const struct pp_expr *lower(struct lowering *l, const struct pp_expr *exp
 		return lower_address(l, expr);
 	case PP_EXPR_SYMBOL:
 		return expr;
+	case PP_EXPR_ARGUMENT:
+		return refuse(l, PP_NOT_ENTRY,
+			      "an argument is gone by the time that the function returns, and only "
+			      "tracefs saves it");
+	case PP_EXPR_CURRENT:
+		return cut_to_word(l, expr);
+	case PP_EXPR_THIS_CPU:
+		return refuse(l, PP_PER_CPU,
+			      "a per-CPU variable has no single address, and only tracefs finds "
+			      "this CPU's copy");
 	case PP_EXPR_LOAD:
 		left = lower(l, expr->left);
 		/* The read helpers cut an address to the kernel's word themselves. */
@@ -166,7 +183,17 @@ static int check_value(const struct pp_resolution *resolution, const struct pp_p
 
 	if (!value->expr)
 		return pp_fail(err, PP_UNSUPPORTED, "only tracefs can fetch '%s'", value->text);
-	return pp_bpf_lower(&place, value->expr, &arena, &lowered, err);
+	if (value->name_type)
+		return pp_fail(
+			err, PP_NO_DEBUG_INFO,
+			"'%s:%s' needs the kernel's DWARF or --btf; only tracefs does without",
+			value->text, value->name_type);
+	if (!pp_bpf_lower(&place, value->expr, &arena, &lowered, err))
+		return 0;
+	if (pp_is_refusal(err))
+		pp_error_set(err, err->reason, "'%s' cannot be fetched: %s", value->text,
+			     err->message);
+	return -1;
 }
 
 const struct pp_output pp_bpf_output = { .check_value = check_value };

@@ -6,6 +6,7 @@
 
 /* The kernel's ABI, the same on every architecture that has a back end. */
 enum {
+	PP_BPF_GET_CURRENT_TASK = 35,
 	PP_BPF_READ_USER = 112,
 	PP_BPF_READ_KERNEL = 113,
 	PP_BPF_READ_USER_STRING = 114,

@@ -255,6 +255,7 @@ static bool is_simple(const struct pp_expr *expr)
 	case PP_EXPR_BITS:
 		return is_simple(expr->left);
 	case PP_EXPR_ADDRESS:
+	case PP_EXPR_CURRENT:
 	case PP_EXPR_LOAD:
 	case PP_EXPR_SELECT:
 		return false;
@@ -343,6 +344,10 @@ static void evaluate(struct emitter *e, const struct pp_expr *expr, unsigned dst
 	case PP_EXPR_SYMBOL:
 		set_from_kallsyms(e, dst, expr);
 		break;
+	case PP_EXPR_CURRENT:
+		call(e, BPF_FUNC_get_current_task);
+		with_register(e, BPF_MOV, dst, BPF_REG_0);
+		break;
 	case PP_EXPR_LOAD:
 		evaluate(e, expr->left, dst);
 		dereference(e, dst, expr->size, expr->user);
@@ -359,14 +364,15 @@ static void evaluate(struct emitter *e, const struct pp_expr *expr, unsigned dst
 	}
 }
 
-static bool reads_memory(const struct emitter *e, const struct pp_expr *expr)
+static bool calls_helper(const struct emitter *e, const struct pp_expr *expr)
 {
 	if (!expr)
 		return false;
 	if (expr->kind == PP_EXPR_ADDRESS)
 		return e->place->addressing == PP_BPF_ADDRESS_FROM_ENTRY;
-	return expr->kind == PP_EXPR_LOAD || reads_memory(e, expr->left) ||
-	       reads_memory(e, expr->right) || reads_memory(e, expr->condition);
+	return expr->kind == PP_EXPR_LOAD || expr->kind == PP_EXPR_CURRENT ||
+	       calls_helper(e, expr->left) || calls_helper(e, expr->right) ||
+	       calls_helper(e, expr->condition);
 }
 
 static void zero_registers(struct emitter *e, unsigned first, size_t count)
@@ -427,7 +433,7 @@ int pp_bpf_render_prologue(const struct pp_bpf_place *place, const struct pp_exp
 	for (size_t i = 0; values && i < count; i++) {
 		if (pp_bpf_lower(place, values[i], &arena, &lowered[i], err))
 			return -1;
-		reads |= reads_memory(&e, lowered[i]);
+		reads |= calls_helper(&e, lowered[i]);
 	}
 	if (!values) {
 		with_immediate(&e, BPF_MOV, ERROR_ARGUMENT, PP_BPF_NO_DATA);

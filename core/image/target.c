@@ -74,6 +74,8 @@ static bool read_features(struct pp_target *target, char *text)
 
 	/* The line about return probes names $arg<N> even where the kernel has none. */
 	bool numbered_arguments = strstr(text, "$comm,$arg<N>");
+	/* The changes that came with this one, or before it, have no words of their own. */
+	bool per_cpu = strstr(text, "this_cpu_read(");
 
 	target->features = (struct pp_features){
 		.hex_types = strstr(text, "x8/16/32/64"),
@@ -89,6 +91,13 @@ static bool read_features(struct pp_target *target, char *text)
 		.multi_probe = strstr(text, "Create/append/"),
 		.immediates = strstr(text, "\\imm-value"),
 		.comm = strstr(text, "$comm"),
+		.current_task = strstr(text, "$current"),
+		.per_cpu = per_cpu,
+		.name_types = strstr(text, "%pd/%pD"),
+		.btf_names = strstr(text, "<argname>"),
+		.long_fetches = per_cpu,
+		.file_offsets = per_cpu,
+		.recent_uprobes = per_cpu,
 		.fprobe_events = strstr(text, "f[:[<group>/][<event>]]"),
 		.tracepoint_events = strstr(text, "t[:[<group>/][<event>]]"),
 	};

@@ -22,6 +22,14 @@ struct pp_features {
 	bool multi_probe;
 	bool immediates;
 	bool comm;
+	bool current_task; /* $current */
+	bool per_cpu;	   /* this_cpu_ptr() and this_cpu_read() */
+	bool name_types;   /* :%pd and :%pD */
+	bool btf_names;	   /* an unnamed $argN takes its parameter's name */
+	bool long_fetches; /* of 255 characters, but only 8 levels */
+	bool file_offsets; /* @+OFFSET is known to count its offset once */
+	/* Uprobes know APX and the 10-byte NOP, and no longer turn the 5-byte one into a call. */
+	bool recent_uprobes;
 	bool fprobe_events;	/* f: in dynamic_events */
 	bool tracepoint_events; /* t: in dynamic_events */
 };

@@ -71,33 +71,49 @@ static int offer(struct fetch *fetch, struct pp_value value, struct pp_tally *ta
 	return pp_vec_push(&fetch->probe->values, value, err);
 }
 
+/* Whether the kernel gives the value that name by itself. */
+static bool is_default_name(const struct fetch *fetch, const struct pp_argument *argument,
+			    const char *name)
+{
+	const struct pp_resolution *resolution = fetch->resolver->resolution;
+	char *end;
+
+	if (argument->name || argument->kind == PP_ARGUMENT_VARIABLE ||
+	    !pp_starts_with(name, "arg"))
+		return false;
+	if (resolution->kind == PP_KPROBE && resolution->target->features.btf_names &&
+	    pp_starts_with(argument->text, "$arg"))
+		return false;
+	return strtoul(name + strlen("arg"), &end, 10) == fetch->probe->values.count + 1 && !*end;
+}
+
 static int add_argument(struct fetch *fetch, const struct pp_argument *argument,
 			struct pp_tally *tally)
 {
 	const char *name = take_name(fetch, argument);
 	struct pp_value value;
-	char *end;
 
 	if (!name)
 		return -1;
 	if (pp_scope_value(fetch->scope, argument, &value, fetch->resolver->err))
 		return leave_out(fetch, argument->text, tally);
 	value.name = name;
-	value.unnamed = !argument->name && argument->kind != PP_ARGUMENT_VARIABLE &&
-			pp_starts_with(name, "arg") &&
-			strtoul(name + strlen("arg"), &end, 10) == fetch->probe->values.count + 1 &&
-			!*end;
+	value.unnamed = is_default_name(fetch, argument, name);
 	return offer(fetch, value, tally);
 }
 
 static int add_variables(struct fetch *fetch, const struct pp_argument *all, struct pp_tally *tally)
 {
 	PP_AUTO_VEC struct pp_variables variables = { 0 };
+	const struct pp_resolution *resolution = fetch->resolver->resolution;
 	struct pp_error *err = fetch->resolver->err;
 
-	if (fetch->resolver->resolution->is_return)
+	if (resolution->is_return &&
+	    (all->kind == PP_ARGUMENT_VARS || resolution->kind != PP_KPROBE))
 		return pp_fail(err, PP_BAD_SPEC, "%s is gone by the time that a function returns",
 			       all->text);
+	if (resolution->is_return && pp_scope_check_saves_arguments(fetch->scope, err))
+		return pp_fail(err, err->reason, "%s %s", all->text, err->message);
 	if (pp_scope_variables(fetch->scope,
 			       all->kind == PP_ARGUMENT_VARS ? PP_VARIABLE_LOCAL
 							     : PP_VARIABLE_PARAMETER,

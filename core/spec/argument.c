@@ -14,6 +14,8 @@ static const struct {
 	{ "char", PP_CAST_CHAR },
 	{ "symbol", PP_CAST_SYMBOL },
 	{ "symstr", PP_CAST_SYMBOL_STRING },
+	{ "%pd", PP_CAST_DENTRY_NAME },
+	{ "%pD", PP_CAST_FILE_NAME },
 	{ "s", PP_CAST_SIGNED },
 	{ "u", PP_CAST_UNSIGNED },
 	{ "x", PP_CAST_HEX },
@@ -58,12 +60,13 @@ static int parse_bitfield(struct pp_parser *p, struct pp_cast *cast)
 
 static int parse_element_type(struct pp_parser *p, struct pp_cast *cast)
 {
-	size_t length = 0;
+	size_t length;
 
 	if (p->at[0] == 'b' && pp_is_digit(p->at[1])) {
 		p->at++;
 		return parse_bitfield(p, cast);
 	}
+	length = *p->at == '%';
 	while (pp_is_letter(p->at[length]))
 		length++;
 	for (size_t i = 0; i < PP_COUNT(named_casts); i++) {
@@ -75,7 +78,7 @@ static int parse_element_type(struct pp_parser *p, struct pp_cast *cast)
 	}
 	return pp_parser_fail(p, p->at,
 			      "expected a type: u, s or x with an optional width, string, ustring, "
-			      "char, symbol, symstr or bWIDTH@OFFSET/CONTAINER");
+			      "char, symbol, symstr, %%pd, %%pD or bWIDTH@OFFSET/CONTAINER");
 }
 
 static int parse_cast(struct pp_parser *p, struct pp_cast *cast)
@@ -85,7 +88,7 @@ static int parse_cast(struct pp_parser *p, struct pp_cast *cast)
 
 	if (parse_element_type(p, cast))
 		return -1;
-	if (pp_parser_take(p, "[")) {
+	if (*start != '%' && pp_parser_take(p, "[")) {
 		if (pp_parser_number(p, "a count of elements", MAX_ARRAY_ELEMENTS, &elements))
 			return -1;
 		if (!elements)
@@ -161,6 +164,12 @@ static bool take_word(struct pp_parser *p, const char *word)
 	       pp_parser_take(p, word);
 }
 
+static bool is_raw(const char *text)
+{
+	return (*text && strchr("%@$+-\\", *text)) || pp_starts_with(text, "this_cpu_read(") ||
+	       pp_starts_with(text, "this_cpu_ptr(");
+}
+
 static void skip_raw(struct pp_parser *p)
 {
 	const size_t suffix = strlen("@user");
@@ -180,7 +189,11 @@ static int parse_value(struct pp_parser *p, struct pp_argument *argument)
 	} else if (take_word(p, "$retval")) {
 		argument->kind = PP_ARGUMENT_RETVAL;
 		return parse_accessors(p, argument);
-	} else if (*p->at && strchr("%@$+-\\", *p->at)) {
+	} else if (take_word(p, "$current")) {
+		argument->kind = PP_ARGUMENT_VARIABLE;
+		argument->variable = "$current";
+		return parse_accessors(p, argument);
+	} else if (is_raw(p->at)) {
 		argument->kind = PP_ARGUMENT_RAW;
 		skip_raw(p);
 	} else if (pp_is_letter(*p->at) || pp_starts_with(p->at, "::")) {

@@ -56,6 +56,8 @@ struct pp_cast {
 		PP_CAST_CHAR,
 		PP_CAST_SYMBOL,
 		PP_CAST_SYMBOL_STRING,
+		PP_CAST_DENTRY_NAME, /* %pd */
+		PP_CAST_FILE_NAME,   /* %pD */
 	} kind;
 	unsigned size; /* in bytes, the container's for a bitfield; 0 takes the variable's */
 	unsigned bit_count, bit_offset;
@@ -75,7 +77,7 @@ struct pp_argument {
 	enum pp_argument_kind kind;
 	const char *text; /* as typed, without NAME=, :TYPE and @user */
 	const char *name;
-	const char *variable; /* may be qualified: ns::counter */
+	const char *variable; /* may be qualified, as ns::counter, or be $current */
 	const struct pp_accessor *accessors;
 	size_t accessor_count;
 	struct pp_cast cast;

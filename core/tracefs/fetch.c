@@ -2,15 +2,14 @@
 
 #include <stdio.h>
 
-enum {
-	MAX_FETCH_LENGTH = 63
-};
+#include "tracefs/limits.h"
 
 struct fetch {
 	const struct pp_resolution *resolution;
 	const struct pp_features *features;
 	const struct pp_arch *arch;
 	const struct pp_probe *probe;
+	const struct pp_value *value;
 	struct pp_text text;
 	char *field_type;
 	struct pp_error *err;
@@ -53,10 +52,12 @@ static bool constant_of(const struct fetch *fetch, const struct pp_expr *expr, u
 static int add_register(struct fetch *fetch, const struct pp_reg *reg)
 {
 	const struct pp_arch *arch = fetch->arch;
+	/* The function may return nothing, and then the kernel takes no $retval. */
+	bool was_named = strchr(fetch->value->text, '%');
 
 	if (reg->bpf_only)
 		return fail_computed(fetch, "needs the program counter");
-	if (fetch->resolution->is_return && !arch->retval_is_altered &&
+	if (fetch->resolution->is_return && !arch->retval_is_altered && !was_named &&
 	    reg == pp_reg_by_name(arch, arch->result))
 		pp_text_add(&fetch->text, "$retval");
 	else
@@ -77,18 +78,24 @@ static int open_dereference(struct fetch *fetch, int64_t offset, bool user)
 	return 0;
 }
 
-/* @+OFFSET would do, but many kernels add the offset twice. The PC is the probed address. */
+/* Many kernels add the offset of @+OFFSET twice. But for a return, the PC is the probed address. */
 static int add_program_data(struct fetch *fetch, uint64_t address)
 {
 	const struct pp_reg *pc = pp_reg_by_name(fetch->arch, fetch->arch->pc);
+	uint64_t distance = address - fetch->probe->site.address;
 
+	if (fetch->features->file_offsets && (fetch->resolution->is_return || pc->bpf_only)) {
+		pp_text_add(&fetch->text, "@+%" PRId64,
+			    (int64_t)(fetch->probe->file_offset + distance));
+		return 0;
+	}
 	if (fetch->resolution->is_return)
 		return pp_fail(fetch->err, PP_UNSUPPORTED,
 			       "is in a position-independent file, whose address a return probe "
-			       "cannot tell");
+			       "cannot tell on this kernel; 'probeproof bpf' can fetch it");
 	if (pc->bpf_only)
 		return fail_computed(fetch, "is at a distance from the program counter");
-	if (open_dereference(fetch, (int64_t)(address - fetch->probe->site.address), false))
+	if (open_dereference(fetch, (int64_t)distance, false))
 		return -1;
 	pp_text_add(&fetch->text, "%%%s)", pc->name);
 	return 0;
@@ -109,12 +116,105 @@ static int add_kernel_data(struct fetch *fetch, const struct pp_expr *base, int6
 	return 0;
 }
 
+static const struct pp_expr *split_offset(const struct fetch *fetch, const struct pp_expr *address,
+					  int64_t *offset)
+{
+	bool has_offset = address->kind == PP_EXPR_ADD && address->right->kind == PP_EXPR_CONSTANT;
+
+	*offset =
+		has_offset ? pp_sign_extend(address->right->value, 8 * fetch->arch->word_size) : 0;
+	return has_offset ? address->left : address;
+}
+
+static bool is_data(const struct pp_expr *base)
+{
+	return base->kind == PP_EXPR_ADDRESS || base->kind == PP_EXPR_SYMBOL;
+}
+
+static int add_pointer(struct fetch *fetch, const struct pp_expr *pointer);
+
+/* Where per-CPU addresses count from zero, they do not move with the text. */
+static int check_moves_with_anchor(struct fetch *fetch, const struct pp_expr *base)
+{
+	struct pp_anchor anchor = { .offset = 0 };
+
+	if (base->kind == PP_EXPR_ADDRESS &&
+	    pp_anchor_data(fetch->resolution, base->value, &anchor, fetch->err))
+		return -1;
+	if ((uint64_t)anchor.offset <= base->value)
+		return 0;
+	return pp_fail(
+		fetch->err, PP_PER_CPU,
+		"is a per-CPU variable that only a unique name in the target's kallsyms can reach");
+}
+
+static int add_this_cpu(struct fetch *fetch, const struct pp_expr *address)
+{
+	int64_t offset;
+	const struct pp_expr *base = split_offset(fetch, address, &offset);
+
+	if (!fetch->features->per_cpu)
+		return pp_fail(
+			fetch->err, PP_PER_CPU,
+			"is a per-CPU variable, and the target's tracefs README does not offer "
+			"this_cpu_ptr()");
+	pp_text_add(&fetch->text, "this_cpu_ptr(");
+
+	size_t start = fetch->text.length;
+
+	if (is_data(base)) {
+		if (check_moves_with_anchor(fetch, base) || add_kernel_data(fetch, base, offset))
+			return -1;
+	} else if (address->kind == PP_EXPR_CONSTANT) {
+		pp_text_add(&fetch->text, "\\0x%" PRIx64,
+			    address->value & pp_bit_mask(8 * fetch->arch->word_size));
+	} else if (add_pointer(fetch, address) || pp_text_check(&fetch->text, fetch->err)) {
+		return -1;
+	} else if (fetch->text.chars[start] == '@') {
+		/* The kernel would take the pointer's own address. */
+		return pp_fail(
+			fetch->err, PP_PER_CPU,
+			"is behind a per-CPU pointer in a global, which tracefs cannot follow");
+	}
+	pp_text_add(&fetch->text, ")");
+	return 0;
+}
+
+/* Whether the kernel has it at hand, with no read of memory. */
+static bool is_word(const struct pp_expr *expr)
+{
+	return expr->kind == PP_EXPR_REGISTER || expr->kind == PP_EXPR_ARGUMENT ||
+	       expr->kind == PP_EXPR_CURRENT || expr->kind == PP_EXPR_THIS_CPU;
+}
+
+static int add_word(struct fetch *fetch, const struct pp_expr *word)
+{
+	switch (word->kind) {
+	case PP_EXPR_ARGUMENT:
+		pp_text_add(&fetch->text, "$arg%" PRIu64, word->value);
+		return 0;
+	case PP_EXPR_CURRENT:
+		if (!fetch->features->current_task)
+			return pp_fail(
+				fetch->err, PP_KERNEL_FEATURE,
+				"needs $current, which the target's tracefs README does not offer; "
+				"use $comm, the common_pid field of every event, or 'probeproof "
+				"bpf'");
+		pp_text_add(&fetch->text, "$current");
+		return 0;
+	case PP_EXPR_THIS_CPU:
+		return add_this_cpu(fetch, word->left);
+	default:
+		return add_register(fetch, word->reg);
+	}
+}
+
 static int add_pointer(struct fetch *fetch, const struct pp_expr *pointer)
 {
 	unsigned word = fetch->arch->word_size;
 
-	if (pointer->kind == PP_EXPR_REGISTER)
-		return add_register(fetch, pointer->reg);
+	if (is_word(pointer))
+		return add_word(fetch, pointer);
 	if (pointer->kind != PP_EXPR_LOAD || pointer->size != word)
 		return fail_computed(fetch, "is at a computed address");
 	if (fetch->resolution->target->arch->word_size != word)
@@ -129,25 +229,34 @@ static int add_memory(struct fetch *fetch, const struct pp_expr *address, bool u
 {
 	unsigned bits = 8 * fetch->arch->word_size;
 	uint64_t constant;
-	int64_t offset = 0;
+	int64_t offset;
 
 	user &= is_kprobe(fetch);
 	if (constant_of(fetch, address, &constant) && !user) {
 		pp_text_add(&fetch->text, "@0x%" PRIx64, constant & pp_bit_mask(bits));
 		return 0;
 	}
-	if (address->kind == PP_EXPR_ADD && address->right->kind == PP_EXPR_CONSTANT) {
-		offset = pp_sign_extend(address->right->value, bits);
-		address = address->left;
-	}
+	address = split_offset(fetch, address, &offset);
 	if (address->kind == PP_EXPR_ADDRESS && !is_kprobe(fetch))
 		return add_program_data(fetch, address->value + (uint64_t)offset);
-	if ((address->kind == PP_EXPR_ADDRESS || address->kind == PP_EXPR_SYMBOL) && !user)
+	if (is_data(address) && !user)
 		return add_kernel_data(fetch, address, offset);
 	if (open_dereference(fetch, offset, user) || add_pointer(fetch, address))
 		return -1;
 	pp_text_add(&fetch->text, ")");
 	return 0;
+}
+
+/*
+ * For the types that the kernel rejects after +uOFFSET(...). A plain read goes to user memory too,
+ * where the address shows its space.
+ */
+static int add_unmarked_memory(struct fetch *fetch, const struct pp_expr *address, bool user,
+			       const char *what)
+{
+	if (user && is_kprobe(fetch) && fetch->arch->separate_user_space)
+		return fail_computed(fetch, what);
+	return add_memory(fetch, address, false);
 }
 
 /* Sets the field's type, after checking that the target has it. */
@@ -230,11 +339,36 @@ static bool is_whole_type(unsigned bits)
 	return bits == 8 || bits == 16 || bits == 32 || bits == 64;
 }
 
+/* `source` is a load or a word. */
+static int add_source(struct fetch *fetch, const struct pp_expr *source, struct pp_cast format)
+{
+	if (source->kind != PP_EXPR_LOAD)
+		return add_word(fetch, source);
+	if (format.kind == PP_CAST_SYMBOL_STRING)
+		return add_unmarked_memory(fetch, source->left, source->user,
+					   "is a symstr in user memory");
+	return add_memory(fetch, source->left, source->user);
+}
+
+static int check_takes_symstr(struct fetch *fetch, const struct pp_expr *expr)
+{
+	const struct pp_expr *source = expr->kind == PP_EXPR_BITS ? expr->left : expr;
+
+	if (source->kind == PP_EXPR_REGISTER || source->kind == PP_EXPR_LOAD ||
+	    (source->kind == PP_EXPR_ARGUMENT && !fetch->resolution->is_return))
+		return 0;
+	return pp_fail(fetch->err, PP_BAD_TYPE,
+		       "is not in a register or in memory, as the kernel demands for :symstr; "
+		       ":symbol shows the same");
+}
+
 static int add_number(struct fetch *fetch, const struct pp_expr *expr, struct pp_cast format)
 {
 	struct pp_expr field = { .left = expr, .bit_count = 64 };
 	uint64_t constant;
 
+	if (format.kind == PP_CAST_SYMBOL_STRING && check_takes_symstr(fetch, expr))
+		return -1;
 	if (expr->kind == PP_EXPR_BITS)
 		field = *expr;
 	if (constant_of(fetch, field.left, &constant)) {
@@ -250,13 +384,12 @@ static int add_number(struct fetch *fetch, const struct pp_expr *expr, struct pp
 	bool in_memory = source->kind == PP_EXPR_LOAD;
 	unsigned width = 8 * (in_memory ? source->size : fetch->arch->word_size);
 
-	if (!in_memory && source->kind != PP_EXPR_REGISTER)
+	if (!in_memory && !is_word(source))
 		return fail_computed(fetch, source->kind == PP_EXPR_OR ? "is made of several pieces"
 								       : "is computed");
 	if (field.bit_count > width)
 		field.bit_count = width;
-	if (in_memory ? add_memory(fetch, source->left, source->user)
-		      : add_register(fetch, source->reg))
+	if (add_source(fetch, source, format))
 		return -1;
 
 	/* A type reads that many bytes from memory, but cuts a register to its low bits. */
@@ -294,11 +427,12 @@ static int add_number(struct fetch *fetch, const struct pp_expr *expr, struct pp
 	return set_type(fetch, (struct pp_cast){ .kind = PP_CAST_UNSIGNED, .size = container / 8 });
 }
 
-static bool has_pointer_chain(const struct pp_value *value)
+static int add_name(struct fetch *fetch, const struct pp_value *value)
 {
-	const char *first = strchr(value->raw, '(');
-
-	return first && strpbrk(first + 1, "(@");
+	if (add_pointer(fetch, value->expr))
+		return -1;
+	pp_text_add(&fetch->text, ":%s", value->name_type);
+	return set_type(fetch, value->format);
 }
 
 static int add_value(struct fetch *fetch, const struct pp_value *value)
@@ -307,10 +441,12 @@ static int add_value(struct fetch *fetch, const struct pp_value *value)
 	bool is_string = format.kind == PP_CAST_STRING || format.kind == PP_CAST_USER_STRING;
 	bool is_native = fetch->resolution->target->arch->word_size == fetch->arch->word_size;
 
-	if (value->raw && (is_native || !value->expr || !has_pointer_chain(value))) {
+	if (value->raw && (is_native || !value->expr)) {
 		pp_text_add(&fetch->text, "%s", value->raw);
 		return set_type(fetch, format);
 	}
+	if (value->name_type)
+		return add_name(fetch, value);
 	if (!is_string && !format.elements)
 		return add_number(fetch, value->expr, format);
 	if (is_string && format.elements && !is_native)
@@ -319,7 +455,9 @@ static int add_value(struct fetch *fetch, const struct pp_value *value)
 	/* ustring says where the characters are; any other read says it in the operand. */
 	if (is_string && !format.elements)
 		format.kind = value->user && is_kprobe(fetch) ? PP_CAST_USER_STRING : format.kind;
-	if (add_memory(fetch, value->expr, value->user && format.elements))
+	if (is_string ? add_memory(fetch, value->expr, value->user && format.elements)
+		      : add_unmarked_memory(fetch, value->expr, value->user,
+					    "is an array in user memory"))
 		return -1;
 	return add_type(fetch, format);
 }
@@ -332,17 +470,15 @@ int pp_render_fetch(const struct pp_resolution *resolution, const struct pp_prob
 			       .features = &resolution->target->features,
 			       .arch = pp_image_arch(resolution->image),
 			       .probe = probe,
+			       .value = value,
 			       .field_type = field_type,
 			       .err = err };
 	int status = add_value(&fetch, value);
 
 	if (!status)
 		status = pp_text_check(&fetch.text, err);
-	if (!status && fetch.text.length > MAX_FETCH_LENGTH)
-		status = pp_fail(err, PP_LIMIT,
-				 "takes %zu characters to fetch, and the kernel's limit is %d; "
-				 "'probeproof bpf' has none",
-				 fetch.text.length, MAX_FETCH_LENGTH);
+	if (!status)
+		status = pp_check_fetch_limits(fetch.features, fetch.text.chars, err);
 	if (!status)
 		pp_text_add(out, "%s", fetch.text.chars);
 	else if (pp_is_refusal(err))

@@ -59,15 +59,11 @@ static uint64_t array_size(const struct btf *btf, const struct btf_type *type)
 	return 0;
 }
 
-static int find_definition(const struct pp_type *declaration, const struct btf_type **out,
-			   struct pp_error *err)
+/* Gives 0 if there is none. */
+static int find_record(const struct btf *btf, unsigned kind, const char *name, uint32_t *out,
+		       struct pp_error *err)
 {
-	const struct btf *btf = declaration->btf;
-	const struct btf_type *forward = btf__type_by_id(btf, declaration->id);
-	const char *name = pp_btf_name(btf, forward->name_off);
-	unsigned kind = btf_kflag(forward) ? BTF_KIND_UNION : BTF_KIND_STRUCT;
-	const struct btf_type *found = NULL;
-
+	*out = 0;
 	for (uint32_t id = 1; name && id < btf__type_cnt(btf); id++) {
 		const struct btf_type *type = btf__type_by_id(btf, id);
 		const char *other =
@@ -75,15 +71,28 @@ static int find_definition(const struct pp_type *declaration, const struct btf_t
 
 		if (!other || strcmp(name, other) != 0)
 			continue;
-		if (found)
+		if (*out)
 			return pp_fail(err, PP_AMBIGUOUS, "the BTF has several types called '%s'",
 				       name);
-		found = type;
+		*out = id;
 	}
-	if (!found)
+	return 0;
+}
+
+static int find_definition(const struct pp_type *declaration, const struct btf_type **out,
+			   struct pp_error *err)
+{
+	const struct btf *btf = declaration->btf;
+	const struct btf_type *forward = btf__type_by_id(btf, declaration->id);
+	const char *name = pp_btf_name(btf, forward->name_off);
+	uint32_t id;
+
+	if (find_record(btf, btf_kflag(forward) ? BTF_KIND_UNION : BTF_KIND_STRUCT, name, &id, err))
+		return -1;
+	if (!id)
 		return pp_fail(err, PP_NO_DEBUG_INFO, "the BTF does not define the type '%s'",
 			       name ? name : "");
-	*out = found;
+	*out = btf__type_by_id(btf, id);
 	return 0;
 }
 
@@ -136,6 +145,13 @@ static int members_of(const struct pp_type *type, struct pp_members *out, struct
 	return 0;
 }
 
+static bool is_called(const struct pp_type *type, const char *name)
+{
+	const char *own = pp_btf_name(type->btf, btf__type_by_id(type->btf, type->id)->name_off);
+
+	return own && strcmp(own, name) == 0;
+}
+
 static const char *keyword_of(const struct btf_type *type)
 {
 	if (btf_is_union(type) || (btf_is_fwd(type) && btf_kflag(type)))
@@ -171,7 +187,7 @@ static void spell(const struct pp_type *type, struct pp_text *out)
 	spell_id(type->btf, type->id, 0, out);
 }
 
-static const struct pp_type_ops btf_ops = { target_of, members_of, spell };
+static const struct pp_type_ops btf_ops = { target_of, members_of, is_called, spell };
 
 int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type *out, struct pp_error *err)
 {
@@ -225,6 +241,26 @@ int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type *out, stru
 		break;
 	}
 	*out = type;
+	return 0;
+}
+
+int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type *out,
+			struct pp_error *err)
+{
+	uint32_t id;
+
+	if (find_record(btf, BTF_KIND_STRUCT, name, &id, err) ||
+	    (id && pp_type_of_btf(btf, id, out, err)))
+		return -1;
+	return id != 0;
+}
+
+#else
+
+int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type *out,
+			struct pp_error *err)
+{
+	(void)btf, (void)name, (void)out, (void)err;
 	return 0;
 }
 

@@ -1,4 +1,4 @@
-/* Source types that BTF describes. It exists only in a build with libbpf. */
+/* Source types that BTF describes. Only a build with libbpf has any. */
 #ifndef PP_BTF_TYPE_H
 #define PP_BTF_TYPE_H
 
@@ -7,6 +7,9 @@
 struct btf;
 
 int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type *out, struct pp_error *err);
+/* 1 if the BTF defines a struct of that name, 0 if not, or -1. */
+int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type *out,
+			struct pp_error *err);
 /* NULL for an empty name, or an offset outside the strings. */
 const char *pp_btf_name(const struct btf *btf, uint32_t offset);
 

@@ -38,6 +38,7 @@ static uint64_t possible_bits(const struct pp_builder *b, const struct pp_expr *
 	case PP_EXPR_CONSTANT:
 		return expr->value;
 	case PP_EXPR_REGISTER:
+	case PP_EXPR_ARGUMENT:
 		return pp_bit_mask(8 * b->arch->word_size);
 	case PP_EXPR_LOAD:
 		return pp_bit_mask(8 * expr->size);
@@ -75,6 +76,23 @@ const struct pp_expr *pp_expr_address(const struct pp_builder *b, uint64_t addre
 const struct pp_expr *pp_expr_symbol(const struct pp_builder *b, const char *symbol)
 {
 	return make(b, (struct pp_expr){ .kind = PP_EXPR_SYMBOL, .symbol = symbol });
+}
+
+const struct pp_expr *pp_expr_argument(const struct pp_builder *b, unsigned number)
+{
+	return make(b, (struct pp_expr){ .kind = PP_EXPR_ARGUMENT, .value = number });
+}
+
+const struct pp_expr *pp_expr_current(const struct pp_builder *b)
+{
+	return make(b, (struct pp_expr){ .kind = PP_EXPR_CURRENT });
+}
+
+const struct pp_expr *pp_expr_this_cpu(const struct pp_builder *b, const struct pp_expr *address)
+{
+	if (!address)
+		return NULL;
+	return make(b, (struct pp_expr){ .kind = PP_EXPR_THIS_CPU, .left = address });
 }
 
 /* Drops cuts and extensions that leave the low `count` bits as they are. */

@@ -13,11 +13,14 @@
 enum pp_expr_kind {
 	PP_EXPR_CONSTANT,
 	PP_EXPR_REGISTER,
-	PP_EXPR_ADDRESS, /* where the image's link-time address `value` is at run time */
-	PP_EXPR_SYMBOL,	 /* the address that the target's kallsyms gives for `symbol` */
-	PP_EXPR_LOAD,	 /* `size` bytes at `left`, in the target's byte order */
-	PP_EXPR_BITS,	 /* `bit_count` bits of `left`, `bit_offset` above the lowest, extended */
-	PP_EXPR_SELECT,	 /* `condition` ? `left` : `right`; only the chosen one is evaluated */
+	PP_EXPR_ADDRESS,  /* where the image's link-time address `value` is at run time */
+	PP_EXPR_SYMBOL,	  /* the address that the target's kallsyms gives for `symbol` */
+	PP_EXPR_ARGUMENT, /* the kernel's $argN, for N = `value`: a word as it was at the entry */
+	PP_EXPR_CURRENT,  /* the address of the running task */
+	PP_EXPR_THIS_CPU, /* where the running CPU has its copy of the per-CPU address `left` */
+	PP_EXPR_LOAD,	  /* `size` bytes at `left`, in the target's byte order */
+	PP_EXPR_BITS,	  /* `bit_count` bits of `left`, `bit_offset` above the lowest, extended */
+	PP_EXPR_SELECT,	  /* `condition` ? `left` : `right`; only the chosen one is evaluated */
 	/* The rest combine `left` and `right`. */
 	PP_EXPR_ADD,
 	PP_EXPR_SUB,
@@ -63,6 +66,9 @@ const struct pp_expr *pp_expr_constant(const struct pp_builder *b, uint64_t valu
 const struct pp_expr *pp_expr_register(const struct pp_builder *b, const struct pp_reg *reg);
 const struct pp_expr *pp_expr_address(const struct pp_builder *b, uint64_t address);
 const struct pp_expr *pp_expr_symbol(const struct pp_builder *b, const char *symbol);
+const struct pp_expr *pp_expr_argument(const struct pp_builder *b, unsigned number);
+const struct pp_expr *pp_expr_current(const struct pp_builder *b);
+const struct pp_expr *pp_expr_this_cpu(const struct pp_builder *b, const struct pp_expr *address);
 /* `size` is 1, 2, 4 or 8. Outputs cut `address` to the target's word. */
 const struct pp_expr *pp_expr_load(const struct pp_builder *b, const struct pp_expr *address,
 				   unsigned size, bool user);

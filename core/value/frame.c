@@ -7,6 +7,7 @@ struct frame {
 	struct pp_scope *scope;
 	struct pp_moment moment;
 	Dwarf_Die *variable; /* whose location is being worked out, or NULL */
+	bool is_static;	     /* that location is one address for all time */
 };
 
 int pp_scope_prologue_end(struct pp_scope *scope, uint64_t *out, struct pp_error *err)
@@ -37,7 +38,14 @@ Dwarf_Frame *pp_frame_rules(struct pp_scope *scope, uint64_t pc)
 static int data_address(void *context, uint64_t address, const struct pp_expr **out,
 			struct pp_error *err)
 {
-	return pp_data_address(((struct frame *)context)->scope, address, out, err);
+	struct frame *at = context;
+
+	if (pp_data_address(at->scope, address, out, err))
+		return -1;
+	/* In a computation, DWARF does not say which CPU's copy is meant, or if any is. */
+	if ((*out)->kind == PP_EXPR_THIS_CPU && !at->is_static)
+		return pp_fail_missing(PP_PER_CPU, err);
+	return 0;
 }
 
 static int cfa(void *context, const struct pp_expr **out, struct pp_error *err)
@@ -59,7 +67,7 @@ static int cfa(void *context, const struct pp_expr **out, struct pp_error *err)
 int64_t pp_stack_depth(struct pp_scope *scope, uint64_t pc)
 {
 	const struct pp_arch *arch = scope->builder.arch;
-	struct frame at = { scope, { .pc = pc }, NULL };
+	struct frame at = { scope, .moment.pc = pc };
 	const struct pp_expr *address;
 	struct pp_error ignored;
 	int64_t depth;
@@ -140,8 +148,11 @@ int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
 			 const struct pp_operations *operations, uint64_t size,
 			 struct pp_location *out, struct pp_error *err)
 {
-	return locate(&(struct frame){ scope, pp_scope_moment(scope), variable }, operations, size,
-		      out, err);
+	Dwarf_Attribute attr = operations->attr;
+	struct frame at = { scope, pp_scope_moment(scope), variable,
+			    .is_static = operations->count == 1 && !pp_is_location_list(&attr) };
+
+	return locate(&at, operations, size, out, err);
 }
 
 /* How far an address is above the CFA at that moment; false if they count from different places. */
@@ -162,8 +173,8 @@ bool pp_is_argument_address(struct pp_scope *scope, const struct pp_expr *addres
 {
 	int64_t distance;
 
-	return distance_from_cfa(&(struct frame){ scope, pp_scope_moment(scope), NULL }, address,
-				 &distance) &&
+	return distance_from_cfa(&(struct frame){ scope, .moment = pp_scope_moment(scope) },
+				 address, &distance) &&
 	       distance >= scope->builder.arch->stack_arguments_offset;
 }
 
@@ -171,8 +182,8 @@ int pp_locate_stack_argument(struct pp_scope *scope, Dwarf_Die *variable,
 			     const struct pp_operations *operations, uint64_t pc,
 			     struct pp_location *out, struct pp_error *err)
 {
-	struct frame later = { scope, { pc, PP_LAST_VIEW, false, false }, variable };
-	struct frame now = { scope, pp_scope_moment(scope), NULL };
+	struct frame later = { scope, { pc, PP_LAST_VIEW, false, false }, .variable = variable };
+	struct frame now = { scope, .moment = pp_scope_moment(scope) };
 	const struct pp_expr *present_cfa;
 	struct pp_location location;
 	int64_t offset;
@@ -203,7 +214,7 @@ static bool uses_register(const struct pp_expr *expr, const struct pp_reg *reg)
 bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr)
 {
 	const struct pp_arch *arch = scope->builder.arch;
-	struct frame at = { scope, pp_scope_moment(scope), NULL };
+	struct frame at = { scope, .moment = pp_scope_moment(scope) };
 	const struct pp_expr *base;
 	struct pp_error ignored;
 	int64_t offset;
@@ -215,8 +226,6 @@ bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr)
 
 static int check_kernel_section(const struct pp_section *section, struct pp_error *err)
 {
-	if (pp_starts_with(section->name, ".data..percpu"))
-		return pp_fail_missing(PP_PER_CPU, err);
 	if (pp_starts_with(section->name, ".init.") && !section->executable)
 		return pp_fail(err, PP_INIT_CODE, "is in %s, which is freed after initialisation",
 			       section->name);
@@ -228,6 +237,7 @@ int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_ex
 {
 	const struct pp_image_info *info = pp_image_info(scope->image);
 	const struct pp_builder *b = &scope->builder;
+	bool in_kernel = !info->symbols_only && info->kind != PP_IMAGE_USER;
 	struct pp_section section;
 	uint64_t slot;
 
@@ -236,12 +246,13 @@ int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_ex
 				    (!pp_image_section_at(scope->image, address, &section) &&
 				     !pp_image_section_at(scope->image, address - 1, &section))))
 		return pp_fail(err, PP_OPTIMIZED_OUT, "was discarded by the linker");
-	if (!info->symbols_only && info->kind != PP_IMAGE_USER &&
-	    check_kernel_section(&section, err))
+	if (in_kernel && check_kernel_section(&section, err))
 		return -1;
 	/* The program may hold the live copy of a library's object. */
 	if (info->is_library && pp_image_got_slot(scope->image, address, &slot))
 		*out = pp_expr_load(b, pp_expr_address(b, slot), b->arch->word_size, false);
+	else if (in_kernel && pp_starts_with(section.name, ".data..percpu"))
+		*out = pp_expr_this_cpu(b, pp_expr_address(b, address));
 	else
 		*out = pp_expr_address(b, address);
 	return pp_expr_check(*out, err);

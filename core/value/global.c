@@ -66,9 +66,13 @@ static bool find_in_unit(const struct pp_globals *globals, const char *name, Dwa
 	return found;
 }
 
-/* Two symbols bracket the per-CPU ones. Where addresses are hidden, the order still shows it. */
-static int check_not_per_cpu(struct pp_image *kallsyms, const struct pp_symbol *wanted,
-			     struct pp_error *err)
+/*
+ * Moves the address of a per-CPU symbol to this CPU's copy. Two symbols bracket those. Where
+ * addresses are hidden, the order still shows it.
+ */
+static int localize(struct pp_scope *scope, struct pp_image *kallsyms,
+		    const struct pp_symbol *wanted, const struct pp_expr **address,
+		    struct pp_error *err)
 {
 	const struct pp_symbol *start = NULL, *end = NULL, *listed = NULL;
 	const struct pp_symbols *symbols;
@@ -87,8 +91,8 @@ static int check_not_per_cpu(struct pp_image *kallsyms, const struct pp_symbol *
 	if (start && end && listed &&
 	    (end->address ? start->address <= listed->address && listed->address < end->address
 			  : start < listed && listed < end))
-		return pp_fail_missing(PP_PER_CPU, err);
-	return 0;
+		*address = pp_expr_this_cpu(&scope->builder, *address);
+	return pp_expr_check(*address, err);
 }
 
 /* The kernel's kallsyms resolves what a module only refers to. */
@@ -106,10 +110,8 @@ static int imported_address(struct pp_scope *scope, const char *name, const stru
 	if (symbols.count != 1)
 		return pp_fail(err, PP_NO_VARIABLE, "is not defined in %s",
 			       pp_image_info(scope->image)->path);
-	if (check_not_per_cpu(kallsyms, symbols.items, err))
-		return -1;
 	*out = pp_expr_symbol(&scope->builder, symbols.items->name);
-	return pp_expr_check(*out, err);
+	return localize(scope, kallsyms, symbols.items, out, err);
 }
 
 int pp_symbol_address(struct pp_scope *scope, const char *name, const struct pp_expr **out,
@@ -136,14 +138,12 @@ int pp_symbol_address(struct pp_scope *scope, const char *name, const struct pp_
 	*size = chosen->size;
 	if (!pp_image_info(scope->image)->symbols_only)
 		return pp_data_address(scope, chosen->address, out, err);
-	if (check_not_per_cpu(scope->image, chosen, err))
-		return -1;
 	if (symbols.count > 1 && (chosen->module || pp_image_info(scope->image)->addresses_hidden))
 		return pp_fail(err, PP_AMBIGUOUS, "is the name of %zu objects", symbols.count);
 	*out = chosen->module || !chosen->address
 		       ? pp_expr_symbol(&scope->builder, chosen->name)
 		       : pp_expr_address(&scope->builder, chosen->address);
-	return pp_expr_check(*out, err);
+	return localize(scope, scope->image, chosen, out, err);
 }
 
 /* `declaration` gives the type, if there is one. */

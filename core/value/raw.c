@@ -2,18 +2,19 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "value/numbered.h"
 #include "value/scope.h"
 
 enum {
 	MAX_RAW_DEPTH = 14,
-	MAX_STACK_INDEX = 2047,
-	MAX_ARGUMENT_INDEX = 64
+	MAX_STACK_INDEX = 2047
 };
 
 struct raw {
 	struct pp_scope *scope;
 	const struct pp_builder *b;
 	const char *at;
+	const struct pp_cast *cast;
 	bool user;
 	bool verbatim; /* the kernel takes the text, and means the same by it */
 	struct pp_error *err;
@@ -21,7 +22,7 @@ struct raw {
 
 /* A fetch before its last read, whose width comes from the type. */
 struct operand {
-	const struct pp_expr *expr; /* NULL if only tracefs can evaluate it */
+	const struct pp_expr *expr; /* NULL for text, which only tracefs can evaluate */
 	bool in_memory, user;
 	bool is_text;
 };
@@ -66,6 +67,12 @@ static bool is_kprobe(const struct raw *raw)
 	return pp_image_probe_kind(raw->scope->image) == PP_KPROBE;
 }
 
+/* A 32-bit program may run on a kernel whose stack slots and default type have 64 bits. */
+static bool has_kernels_word(const struct raw *raw)
+{
+	return is_kprobe(raw) || raw->b->arch->word_size == 8;
+}
+
 static const struct pp_expr *named_register(const struct raw *raw, const char *name)
 {
 	return pp_expr_register(raw->b, pp_reg_by_name(raw->b->arch, name));
@@ -98,6 +105,7 @@ static int parse_stack(struct raw *raw, struct operand *out)
 		if (index > MAX_STACK_INDEX)
 			return pp_fail(raw->err, PP_LIMIT, "is past the last stack slot, %d",
 				       MAX_STACK_INDEX);
+		raw->verbatim &= has_kernels_word(raw);
 		out->expr = pp_expr_load(raw->b,
 					 pp_expr_offset(raw->b, out->expr, (int64_t)(index * word)),
 					 word, false);
@@ -113,20 +121,51 @@ static int parse_numbered_argument(struct raw *raw, struct operand *out)
 
 	if (take_number(raw, 10, &number))
 		return -1;
-	if (number < 1 || number > MAX_ARGUMENT_INDEX)
+	if (number < 1 || number > PP_MAX_ARGUMENT_NUMBER)
 		return pp_fail(raw->err, PP_BAD_SPEC,
-			       "is out of range: arguments count from 1 to %d", MAX_ARGUMENT_INDEX);
-	if (raw->scope->is_return)
-		return features->return_arguments && is_kprobe(raw)
-			       ? 0
-			       : pp_fail(raw->err, PP_KERNEL_FEATURE,
-					 "is gone by the return, and this kernel does not save it");
+			       "is out of range: arguments count from 1 to %d",
+			       PP_MAX_ARGUMENT_NUMBER);
+	if (raw->scope->is_return && !(features->return_arguments && is_kprobe(raw)))
+		return pp_fail(raw->err, PP_KERNEL_FEATURE,
+			       "is gone by the return, and this kernel does not save it");
 	if (!site->at_entry)
 		return pp_fail(raw->err, PP_NOT_ENTRY, "exists only at a function's own entry");
+	if (pp_locate_word_argument(raw->scope, number - 1, &out->expr, raw->err))
+		return -1;
+	if (raw->scope->is_return)
+		return pp_expr_by_number(raw->b, out->expr, &out->expr, raw->err);
 	/* Where the kernel will not look the argument up, the calling convention does. */
-	raw->verbatim &= features->numbered_arguments && is_kprobe(raw) &&
-			 site->address == site->symbol.address;
-	return pp_locate_word_argument(raw->scope, number - 1, &out->expr, raw->err);
+	raw->verbatim &=
+		features->numbered_arguments && is_kprobe(raw) &&
+		site->address == site->symbol.address &&
+		(out->expr->kind == PP_EXPR_REGISTER || raw->b->arch->numbers_stack_arguments);
+	return 0;
+}
+
+static int parse_current(struct raw *raw, struct operand *out)
+{
+	struct pp_object current;
+
+	if (pp_locate_current(raw->scope, false, &current, raw->err))
+		return -1;
+	raw->verbatim &= raw->scope->target->features.current_task;
+	out->expr = current.location.pieces->expr;
+	return 0;
+}
+
+static int parse_retval(struct raw *raw, struct operand *out)
+{
+	struct pp_object result;
+
+	if (!raw->scope->is_return)
+		return pp_fail(raw->err, PP_BAD_SPEC, "needs a %%return probe");
+	/* It is the register whatever the result's type, unless there is no result. */
+	if (pp_locate_result(raw->scope, &result, raw->err) &&
+	    (raw->err->reason == PP_BAD_TYPE || raw->err->reason == PP_NO_MEMORY))
+		return -1;
+	raw->verbatim &= !raw->b->arch->retval_is_altered;
+	out->expr = named_register(raw, raw->b->arch->result);
+	return pp_expr_check(out->expr, raw->err);
 }
 
 static int parse_variable(struct raw *raw, struct operand *out)
@@ -141,13 +180,11 @@ static int parse_variable(struct raw *raw, struct operand *out)
 							 : pp_fail(raw->err, PP_KERNEL_FEATURE,
 								   "is not offered by this kernel");
 	}
-	if (!take(raw, "retval"))
-		return fail_syntax(raw, "stack, arg, comm or retval");
-	if (!raw->scope->is_return)
-		return pp_fail(raw->err, PP_BAD_SPEC, "needs a %%return probe");
-	raw->verbatim &= !raw->b->arch->retval_is_altered;
-	out->expr = named_register(raw, raw->b->arch->result);
-	return pp_expr_check(out->expr, raw->err);
+	if (take(raw, "current"))
+		return parse_current(raw, out);
+	if (take(raw, "retval"))
+		return parse_retval(raw, out);
+	return fail_syntax(raw, "stack, arg, comm, current or retval");
 }
 
 static int parse_immediate(struct raw *raw, struct operand *out)
@@ -192,16 +229,38 @@ static int take_offset(struct raw *raw, bool negative, int64_t *out)
 	return 0;
 }
 
-static int parse_absolute(struct raw *raw, struct operand *out)
+/* It counts from where the file would start, if all of it were mapped like the probed code. */
+static int parse_file_offset(struct raw *raw, struct operand *out)
+{
+	uint64_t address = raw->scope->site.address, in_file;
+	int64_t offset;
+
+	if (is_kprobe(raw) || !pp_image_file_offset(raw->scope->image, address, &in_file))
+		return pp_fail(
+			raw->err, PP_KERNEL_FEATURE,
+			"counts from a file's start, which only a uprobe can; name the symbol");
+	if (take_offset(raw, take(raw, "-"), &offset))
+		return -1;
+	raw->verbatim &= raw->scope->target->features.file_offsets;
+	out->expr = pp_expr_address(raw->b, address - in_file + (uint64_t)offset);
+	return pp_expr_check(out->expr, raw->err);
+}
+
+/* Whether an ordinary-looking address may be per-CPU: kallsyms does not show that for modules. */
+static bool may_be_per_cpu(const struct pp_expr *address)
+{
+	return address->kind == PP_EXPR_SYMBOL;
+}
+
+/* `per_cpu` says that it stands in this_cpu_ptr() or this_cpu_read(). */
+static int parse_absolute(struct raw *raw, bool per_cpu, struct operand *out)
 {
 	uint64_t number;
 	int64_t offset = 0;
 
 	*out = (struct operand){ .in_memory = true };
-	if (*raw->at == '+')
-		return pp_fail(raw->err, PP_KERNEL_FEATURE,
-			       "counts from the file's start, which many kernels do twice; name "
-			       "the symbol");
+	if (take(raw, "+"))
+		return parse_file_offset(raw, out);
 	if (isdigit((uint8_t)*raw->at)) {
 		if (take_number(raw, 0, &number))
 			return -1;
@@ -217,6 +276,16 @@ static int parse_absolute(struct raw *raw, struct operand *out)
 	if (((take(raw, "+") || take(raw, "-")) && take_offset(raw, negative, &offset)) ||
 	    pp_symbol_address(raw->scope, name, &out->expr, &number, raw->err))
 		return -1;
+	if (out->expr->kind == PP_EXPR_THIS_CPU && !per_cpu)
+		return pp_fail(raw->err, PP_PER_CPU,
+			       "names a per-CPU variable, which has no single address; write "
+			       "this_cpu_read(@%s)",
+			       name);
+	if (out->expr->kind == PP_EXPR_THIS_CPU)
+		out->expr = out->expr->left;
+	else if (per_cpu && !may_be_per_cpu(out->expr))
+		return pp_fail(raw->err, PP_BAD_TYPE,
+			       "takes '%s' for a per-CPU variable, and it is none", name);
 	raw->verbatim = false; /* the target may not know the name */
 	out->expr = pp_expr_offset(raw->b, out->expr, offset);
 	return pp_expr_check(out->expr, raw->err);
@@ -229,9 +298,36 @@ static const struct pp_expr *read_operand(const struct raw *raw, struct operand 
 				 : operand.expr;
 }
 
+static int parse_operand(struct raw *raw, unsigned depth, struct operand *out);
+
+/* After its '('. As in the kernel, @SYMBOL stands for an address here, and is not read. */
+static int parse_this_cpu(struct raw *raw, unsigned depth, bool reads, struct operand *out)
+{
+	bool is_address = take(raw, "@");
+	struct operand inner;
+
+	if (!is_kprobe(raw))
+		return pp_fail(raw->err, PP_PER_CPU, "is per-CPU data, which only the kernel has");
+	if (is_address ? parse_absolute(raw, true, &inner) : parse_operand(raw, depth + 1, &inner))
+		return -1;
+	if (inner.is_text || !take(raw, ")"))
+		return fail_syntax(raw, "an address and ')'");
+	raw->verbatim = false; /* it may take more steps as it stands than the kernel has */
+	inner.in_memory &= !is_address;
+	out->expr = pp_expr_this_cpu(raw->b, read_operand(raw, inner, raw->b->arch->word_size));
+	out->in_memory = reads;
+	return pp_expr_check(out->expr, raw->err);
+}
+
 static int parse_operand(struct raw *raw, unsigned depth, struct operand *out)
 {
 	*out = (struct operand){ .expr = NULL };
+	if (depth > MAX_RAW_DEPTH)
+		return pp_fail(raw->err, PP_LIMIT, "has more than %d dereferences", MAX_RAW_DEPTH);
+	if (take(raw, "this_cpu_ptr("))
+		return parse_this_cpu(raw, depth, false, out);
+	if (take(raw, "this_cpu_read("))
+		return parse_this_cpu(raw, depth, true, out);
 	if (take(raw, "%"))
 		return parse_register(raw, out);
 	if (take(raw, "$"))
@@ -239,7 +335,7 @@ static int parse_operand(struct raw *raw, unsigned depth, struct operand *out)
 	if (take(raw, "\\"))
 		return parse_immediate(raw, out);
 	if (take(raw, "@"))
-		return parse_absolute(raw, out);
+		return parse_absolute(raw, false, out);
 
 	bool negative = *raw->at == '-';
 
@@ -250,8 +346,6 @@ static int parse_operand(struct raw *raw, unsigned depth, struct operand *out)
 	struct operand inner;
 	int64_t offset;
 
-	if (depth == MAX_RAW_DEPTH)
-		return pp_fail(raw->err, PP_LIMIT, "has more than %d dereferences", MAX_RAW_DEPTH);
 	if (take_offset(raw, negative, &offset))
 		return -1;
 	if (!take(raw, "("))
@@ -261,9 +355,8 @@ static int parse_operand(struct raw *raw, unsigned depth, struct operand *out)
 	if (inner.is_text || !take(raw, ")"))
 		return fail_syntax(raw, "an address and ')'");
 	raw->verbatim &= !user || raw->scope->target->features.user_memory;
+	raw->verbatim &= !user || depth || !raw->cast->elements;
 	*out = (struct operand){ .in_memory = true, .user = (user || raw->user) && is_kprobe(raw) };
-	if (!inner.expr)
-		return 0;
 	out->expr =
 		pp_expr_offset(raw->b, read_operand(raw, inner, raw->b->arch->word_size), offset);
 	return pp_expr_check(out->expr, raw->err);
@@ -283,18 +376,15 @@ static int lower(struct raw *raw, struct operand operand, const struct pp_cast *
 	if (pp_cast_reads_memory(cast) && !operand.in_memory)
 		return pp_fail(raw->err, PP_BAD_TYPE, "is not in memory; write +0(...) around it");
 
-	/* What only tracefs can evaluate still needs its format worked out. */
-	const struct pp_expr *expr = operand.expr;
 	unsigned size = cast->kind == PP_CAST_CHAR ? 1 : cast->size ? cast->size : word.size;
 
-	operand.expr = expr ? expr : pp_expr_constant(raw->b, 0);
-	if (pp_cast_reads_memory(cast)
-		    ? pp_cast_memory(raw->b, operand.expr, operand.user, cast, out, raw->err)
-		    : pp_cast_number(raw->b, read_operand(raw, operand, size), word, cast, out,
-				     raw->err))
-		return -1;
-	out->expr = expr ? out->expr : NULL;
-	return 0;
+	/* The kernel takes symstr after only some kinds of fetch. */
+	raw->verbatim &=
+		cast->kind != PP_CAST_SYMBOL_STRING &&
+		(cast->kind != PP_CAST_NONE || !operand.in_memory || has_kernels_word(raw));
+	if (pp_cast_reads_memory(cast))
+		return pp_cast_memory(raw->b, operand.expr, operand.user, cast, out, raw->err);
+	return pp_cast_number(raw->b, read_operand(raw, operand, size), word, cast, out, raw->err);
 }
 
 int pp_raw_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,
@@ -305,6 +395,7 @@ int pp_raw_value(struct pp_scope *scope, const struct pp_argument *argument, str
 	struct raw raw = { .scope = scope,
 			   .b = &scope->builder,
 			   .at = argument->text,
+			   .cast = cast,
 			   .user = argument->user,
 			   .verbatim = !argument->user && !is_unsized,
 			   .err = err };

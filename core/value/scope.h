@@ -94,7 +94,7 @@ int pp_locate_stack_argument(struct pp_scope *scope, Dwarf_Die *variable,
 bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr);
 /* Whether an address lies among the arguments that the caller put on the stack. */
 bool pp_is_argument_address(struct pp_scope *scope, const struct pp_expr *address);
-/* The run-time address of the image's data, or the reason why it has none. */
+/* The run-time address of the image's data (this CPU's copy), or the reason why it has none. */
 int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_expr **out,
 		    struct pp_error *err);
 
@@ -126,7 +126,7 @@ int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object 
 /* PP_NO_VARIABLE if there is none. */
 int pp_locate_global(struct pp_scope *scope, const char *name, bool own_unit_only,
 		     struct pp_object *out, struct pp_error *err);
-/* The address of a data symbol, and its size if known. */
+/* The address of a data symbol (this CPU's copy), and its size if known. */
 int pp_symbol_address(struct pp_scope *scope, const char *name, const struct pp_expr **out,
 		      uint64_t *size, struct pp_error *err);
 
@@ -142,6 +142,17 @@ int pp_locate_result(struct pp_scope *scope, struct pp_object *out, struct pp_er
 /* The word-sized argument at `index`, from 0, if all before it are words too. */
 int pp_locate_word_argument(struct pp_scope *scope, size_t index, const struct pp_expr **out,
 			    struct pp_error *err);
+
+/* kernel.c */
+
+bool pp_names_current(const struct pp_scope *scope, const char *name);
+int pp_locate_current(struct pp_scope *scope, bool needs_type, struct pp_object *out,
+		      struct pp_error *err);
+/* Refuses a type that cannot be the pointer that :%pd or :%pD takes. */
+int pp_check_has_name(const struct pp_type *type, const struct pp_cast *cast, struct pp_error *err);
+/* Replaces a pointer to a dentry or file with its name. */
+int pp_cast_to_name(struct pp_scope *scope, const struct pp_cast *cast, struct pp_value *value,
+		    struct pp_error *err);
 
 /* raw.c */
 

@@ -3,6 +3,7 @@
 #define PP_TYPE_H
 
 #include "arch/arch.h"
+#include "base/arena.h"
 #include "base/text.h"
 #include "image/dwarf.h"
 
@@ -36,6 +37,7 @@ struct pp_type {
 			const struct btf *btf;
 			uint32_t id;
 		};
+		const struct pp_type *pointee; /* see pp_pointer_to */
 	};
 };
 
@@ -54,6 +56,8 @@ struct pp_type_ops {
 	int (*target)(const struct pp_type *type, struct pp_type *out, struct pp_error *err);
 	/* Appends a record's own members. */
 	int (*members)(const struct pp_type *type, struct pp_members *out, struct pp_error *err);
+	/* Whether a record has that tag. */
+	bool (*is_called)(const struct pp_type *type, const char *name);
 	/* Appends its spelling in C: "struct file*". */
 	void (*spell)(const struct pp_type *type, struct pp_text *out);
 };
@@ -61,5 +65,12 @@ struct pp_type_ops {
 /* The type of a variable, member or function result. */
 int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type *out,
 		   struct pp_error *err);
+/* 1 if a struct of that name is defined, 0 if not, or -1. The unit of `near`, if any, goes first.
+ */
+int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *near,
+			  struct pp_type *out, struct pp_error *err);
+/* It lives as long as the arena. */
+int pp_pointer_to(struct pp_arena *arena, const struct pp_type *pointee, unsigned size,
+		  struct pp_type *out, struct pp_error *err);
 
 #endif

@@ -1,5 +1,7 @@
 /* Source types from DWARF. */
 #include "image/die.h"
+#include "image/dwarf_find.h"
+#include "image/walk.h"
 #include "value/type.h"
 
 /* Far above any real chain of typedefs or pointers; it ends reference cycles. */
@@ -227,6 +229,34 @@ int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type *out,
 	return describe(dwarf, die, 0, out, err);
 }
 
+int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *near,
+			  struct pp_type *out, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_instances found = { 0 };
+	struct pp_query query = pp_query_of(PP_QUERY_TYPE, name);
+	Dwarf_Die unit;
+
+	if (near && dwarf_diecu(near, &unit, NULL, NULL) &&
+	    pp_walk_find(&unit, &query, &found, err))
+		return -1;
+	if (!found.count && pp_finder_find(pp_dwarf_finder(dwarf), query.kind, name, &found, err))
+		return -1;
+	if (!found.count)
+		return 0;
+	*out = (struct pp_type){ .ops = &dwarf_type_ops, .dwarf = dwarf, .die = found.items->die };
+	pp_die_number(&out->die, DW_AT_byte_size, &out->size);
+	PP_EACH(other, &found) {
+		uint64_t size = 0;
+
+		pp_die_number(&other->die, DW_AT_byte_size, &size);
+		if (size != out->size)
+			return pp_fail(err, PP_AMBIGUOUS,
+				       "needs 'struct %s', which files define in different ways",
+				       name);
+	}
+	return describe_record(out, err) ? -1 : 1;
+}
+
 static int dwarf_type_target(const struct pp_type *type, struct pp_type *out, struct pp_error *err)
 {
 	struct pp_type inner = *type;
@@ -298,6 +328,14 @@ static int dwarf_type_members(const struct pp_type *type, struct pp_members *out
 	return 0;
 }
 
+static bool dwarf_type_is_called(const struct pp_type *type, const char *name)
+{
+	Dwarf_Die die = type->die;
+	const char *own = dwarf_diename(&die);
+
+	return own && strcmp(own, name) == 0;
+}
+
 static const char *keyword_of(int tag)
 {
 	switch (tag) {
@@ -354,5 +392,6 @@ static void dwarf_type_spell(const struct pp_type *type, struct pp_text *out)
 static const struct pp_type_ops dwarf_type_ops = {
 	.target = dwarf_type_target,
 	.members = dwarf_type_members,
+	.is_called = dwarf_type_is_called,
 	.spell = dwarf_type_spell,
 };

@@ -1,6 +1,7 @@
 /* Looks an argument's name up, and follows it to a value. */
 #include "base/suggest.h"
 #include "image/die.h"
+#include "value/numbered.h"
 #include "value/scope.h"
 #include "value/sdt.h"
 
@@ -62,10 +63,6 @@ static int fail_no_variable(struct pp_scope *scope, const char *name, struct pp_
 		pp_suggestions_offer(&near, variable->name);
 	pp_error_set(err, PP_NO_VARIABLE, "is unknown: no such name in '%s' or among the globals",
 		     scope->site.function ? scope->site.function : "this code");
-	if (pp_image_probe_kind(scope->image) == PP_KPROBE && strcmp(name, "current") == 0)
-		return pp_fail(err, PP_NO_VARIABLE,
-			       "is a macro, not a variable; use $comm, or the common_pid field of "
-			       "every event");
 	pp_suggestions_append(&near, err);
 	return -1;
 }
@@ -105,30 +102,76 @@ static bool is_system_call(const struct pp_scope *scope)
 		pp_starts_with(function, "__do_compat_sys_"));
 }
 
-static int locate_name(struct pp_scope *scope, const char *name, struct pp_object *out,
-		       struct pp_error *err)
+static int fail_gone(const char *why, struct pp_error *err)
 {
+	return pp_fail(err, PP_NOT_ENTRY,
+		       "is gone by the time that the function returns%s; fetch it with a second "
+		       "probe, at the entry",
+		       why);
+}
+
+int pp_scope_check_saves_arguments(const struct pp_scope *scope, struct pp_error *err)
+{
+	if (pp_image_probe_kind(scope->image) != PP_KPROBE)
+		return fail_gone("", err);
+	if (!scope->target->features.return_arguments)
+		return fail_gone(", and the target's tracefs README offers no $arg<N> there", err);
+	return 0;
+}
+
+/* A record that is passed by its address is the function's own copy, which it may overwrite. */
+static int check_outlasts_call(struct pp_scope *scope, const struct pp_object *parameter,
+			       struct pp_error *err)
+{
+	const struct pp_arch *arch = scope->builder.arch;
+	int64_t offset;
+
+	if (!scope->is_return)
+		return 0;
+	for (size_t i = 0; i < parameter->location.count; i++) {
+		const struct pp_piece *piece = &parameter->location.pieces[i];
+
+		if (piece->kind == PP_PIECE_MEMORY &&
+		    pp_expr_split_address(piece->expr, &offset) != pp_reg_by_name(arch, arch->sp))
+			return fail_gone(", since it is passed in memory", err);
+	}
+	return pp_scope_check_saves_arguments(scope, err);
+}
+
+static int locate_local(struct pp_scope *scope, struct pp_local *local, struct pp_object *out,
+			struct pp_error *err)
+{
+	if (!local->is_parameter) {
+		if (scope->is_return && !pp_is_static_variable(&local->die))
+			return fail_gone("", err);
+		return pp_locate_variable(scope, &local->die, out, err);
+	}
+	if ((scope->is_return && pp_scope_check_saves_arguments(scope, err)) ||
+	    pp_locate_variable(scope, &local->die, out, err))
+		return -1;
+	out->type.points_to_user |= is_system_call(scope);
+	return check_outlasts_call(scope, out, err);
+}
+
+static int locate_name(struct pp_scope *scope, const struct pp_argument *argument,
+		       struct pp_object *out, struct pp_error *err)
+{
+	const char *name = argument->variable;
 	struct pp_local *local, *hidden;
 
 	if (pp_find_local(scope, name, &local, &hidden, err))
 		return -1;
-	if (local && scope->is_return)
-		return pp_fail(err, PP_NOT_ENTRY,
-			       "is gone by the time that the function returns; fetch it with a "
-			       "second probe, at the entry");
-	if (local) {
-		if (pp_locate_variable(scope, &local->die, out, err))
-			return -1;
-		out->type.points_to_user |= local->is_parameter && is_system_call(scope);
-		return 0;
-	}
-	if (!scope->site.has_dwarf && !scope->is_return) {
+	if (local)
+		return locate_local(scope, local, out, err);
+	if (pp_names_current(scope, name))
+		return pp_locate_current(scope, argument->accessor_count, out, err);
+	if (!scope->site.has_dwarf && (!scope->is_return || scope->target->btf)) {
 		if (!pp_locate_parameter(scope, name, out, err))
-			return 0;
+			return check_outlasts_call(scope, out, err);
 		/* A symbol of that name may be some other file's, unless nothing describes the
 		 * function. */
 		if (err->reason == PP_NO_DEBUG_INFO || err->reason == PP_AMBIGUOUS) {
-			if (scope->target->btf)
+			if (scope->target->btf && !scope->is_return)
 				return fail_undescribed(scope, err);
 		} else if (err->reason != PP_NO_VARIABLE) {
 			return -1;
@@ -188,7 +231,8 @@ static int cast_marker_argument(struct pp_scope *scope, const struct pp_argument
 
 /* `subject` follows along, so that a message can name the part that failed. */
 static int follow_argument(struct pp_scope *scope, const struct pp_argument *argument,
-			   struct pp_text *subject, struct pp_value *out, struct pp_error *err)
+			   const struct pp_cast *name_cast, struct pp_text *subject,
+			   struct pp_value *out, struct pp_error *err)
 {
 	bool is_retval = argument->kind == PP_ARGUMENT_RETVAL;
 	struct pp_object object;
@@ -202,7 +246,7 @@ static int follow_argument(struct pp_scope *scope, const struct pp_argument *arg
 	if (!is_retval && pp_sdt_names_argument(&scope->site.marker, argument->variable, &index))
 		return cast_marker_argument(scope, argument, index, out, err);
 	if (is_retval ? locate_retval(scope, &object, err)
-		      : locate_name(scope, argument->variable, &object, err))
+		      : locate_name(scope, argument, &object, err))
 		return -1;
 	for (size_t i = 0; i < argument->accessor_count; i++) {
 		const struct pp_accessor *accessor = &argument->accessors[i];
@@ -215,11 +259,28 @@ static int follow_argument(struct pp_scope *scope, const struct pp_argument *arg
 			pp_text_add(subject, "%s%s", accessor->kind == PP_ACCESS_DOT ? "." : "->",
 				    accessor->member);
 	}
+	if (name_cast && pp_check_has_name(&object.type, name_cast, err))
+		return -1;
 	/* Without a type, the result register is taken for the pointer that a string needs. */
 	if (is_retval && !object.type.ops && pp_cast_reads_memory(&argument->cast))
 		return pp_cast_memory(&scope->builder, object.location.pieces->expr, argument->user,
 				      &argument->cast, out, err);
 	return pp_object_value(scope, &object, &argument->cast, argument->user, out, err);
+}
+
+/* The casts that give a name first take the plain value, and then follow it. */
+static int follow_and_cast(struct pp_scope *scope, const struct pp_argument *argument,
+			   struct pp_text *subject, struct pp_value *out, struct pp_error *err)
+{
+	const struct pp_cast *cast = &argument->cast;
+	struct pp_argument pointer = *argument;
+
+	if (cast->kind != PP_CAST_DENTRY_NAME && cast->kind != PP_CAST_FILE_NAME)
+		return follow_argument(scope, argument, NULL, subject, out, err);
+	pointer.cast = (struct pp_cast){ .kind = PP_CAST_NONE };
+	if (follow_argument(scope, &pointer, cast, subject, out, err))
+		return -1;
+	return pp_cast_to_name(scope, cast, out, err);
 }
 
 static bool reads_register(const struct pp_expr *expr, uint64_t dwarf_numbers)
@@ -255,6 +316,18 @@ static int check_not_overwritten(const struct pp_scope *scope, const struct pp_a
 	return 0;
 }
 
+/* In a return probe, the registers of a variable are those of the entry. */
+static int keep_until_return(struct pp_scope *scope, const struct pp_argument *argument,
+			     struct pp_value *value, struct pp_error *err)
+{
+	if (!scope->is_return || argument->kind != PP_ARGUMENT_VARIABLE ||
+	    !reads_register(value->expr, UINT64_MAX))
+		return 0;
+	if (pp_scope_check_saves_arguments(scope, err))
+		return -1;
+	return pp_expr_by_number(&scope->builder, value->expr, &value->expr, err);
+}
+
 int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,
 		   struct pp_error *err)
 {
@@ -265,8 +338,9 @@ int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, s
 
 	if (!value.text)
 		return pp_fail_no_memory(err);
-	if (!follow_argument(scope, argument, &subject, &value, err) &&
-	    !check_not_overwritten(scope, argument, &value, err)) {
+	if (!follow_and_cast(scope, argument, &subject, &value, err) &&
+	    !check_not_overwritten(scope, argument, &value, err) &&
+	    !keep_until_return(scope, argument, &value, err)) {
 		*out = value;
 		return 0;
 	}

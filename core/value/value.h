@@ -18,6 +18,9 @@ struct pp_value {
 	struct pp_cast format;
 	bool user;	 /* the string or array is in user space */
 	const char *raw; /* FETCH[:TYPE] that tracefs takes as it stands, or NULL */
+	/* "%pd" or "%pD", where only the kernel knows the way from `expr` to the string; or NULL.
+	 */
+	const char *name_type;
 };
 
 PP_VEC(pp_values, struct pp_value);
@@ -29,6 +32,9 @@ int pp_scope_new(struct pp_image *image, const struct pp_target *target, const s
 		 bool is_return, struct pp_arena *arena, struct pp_scope **out,
 		 struct pp_error *err);
 void pp_scope_free(struct pp_scope *scope);
+
+/* In a return probe: PP_NOT_ENTRY unless the kernel saves the arguments at the entry. */
+int pp_scope_check_saves_arguments(const struct pp_scope *scope, struct pp_error *err);
 
 /* For any argument but $params and $vars. The value lives in the scope's arena. */
 int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,

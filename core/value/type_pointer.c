@@ -1,0 +1,30 @@
+/* A pointer type that the debug information need not have. */
+#include "value/type.h"
+
+static int pointer_target(const struct pp_type *type, struct pp_type *out, struct pp_error *err)
+{
+	(void)err;
+	*out = *type->pointee;
+	return 0;
+}
+
+static void pointer_spell(const struct pp_type *type, struct pp_text *out)
+{
+	type->pointee->ops->spell(type->pointee, out);
+	pp_text_add(out, "*");
+}
+
+int pp_pointer_to(struct pp_arena *arena, const struct pp_type *pointee, unsigned size,
+		  struct pp_type *out, struct pp_error *err)
+{
+	static const struct pp_type_ops ops = { .target = pointer_target, .spell = pointer_spell };
+	struct pp_type *kept = pp_arena_alloc(arena, sizeof(*kept));
+
+	if (!kept)
+		return pp_fail_no_memory(err);
+	*kept = *pointee;
+	*out = (struct pp_type){
+		.ops = &ops, .kind = PP_TYPE_POINTER, .size = size, .pointee = kept
+	};
+	return 0;
+}
