@@ -100,7 +100,10 @@ static bool read_features(struct pp_target *target, char *text)
 		.recent_uprobes = per_cpu,
 		.fprobe_events = strstr(text, "f[:[<group>/][<event>]]"),
 		.tracepoint_events = strstr(text, "t[:[<group>/][<event>]]"),
+		.group_hyphens = strstr(text, "[<group>/][<event>]"),
 	};
+	target->features.only_fprobes =
+		target->features.fprobe_events && !strstr(text, "kprobe_events-");
 	target->has_readme = true;
 	return true;
 }

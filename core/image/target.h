@@ -32,6 +32,8 @@ struct pp_features {
 	bool recent_uprobes;
 	bool fprobe_events;	/* f: in dynamic_events */
 	bool tracepoint_events; /* t: in dynamic_events */
+	bool only_fprobes;	/* it has f: but no kprobe events */
+	bool group_hyphens;	/* it is of the age that takes a '-' in a group's name */
 };
 
 /* The addresses are those of one boot, or zero if they were hidden. */
