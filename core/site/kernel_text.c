@@ -401,3 +401,23 @@ int pp_kernel_text_check(struct pp_kernel_text *text, const struct pp_symbol *fu
 		return -1;
 	return check_instruction(text, function, address, err);
 }
+
+int pp_kernel_text_check_ftrace(struct pp_kernel_text *text, const struct pp_symbol *function,
+				bool trust_unknown, struct pp_error *err)
+{
+	bool is_known, is_suspect = false;
+
+	if (load(text, err) || check_resident(text, function, function->address, err))
+		return -1;
+	is_known = text->info->symbols_only ? text->target->traceable.count
+					    : text->tables[PP_TABLE_FTRACE].count;
+	for (size_t i = 0; i < PP_COUNT(forbidden_areas); i++)
+		is_suspect |= holds(&text->forbidden[i], function->address);
+	if (is_known ? !is_traceable(text, function) : is_suspect || !text->info->symbols_only)
+		return pp_fail(err, PP_NOTRACE, "'%s' has no ftrace site, which an fprobe needs",
+			       function->name);
+	if (!is_known && !trust_unknown)
+		return pp_fail(err, PP_NO_DEBUG_INFO,
+			       "the kernel's image (-k) would show if an fprobe can serve");
+	return 0;
+}
