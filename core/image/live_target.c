@@ -1,4 +1,5 @@
 #include <dirent.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "image/btf.h"
@@ -64,9 +65,12 @@ static int load_traceable(struct pp_target *target, const char *tracefs, struct 
 {
 	PP_AUTO_TEXT struct pp_text path = { 0 };
 
-	pp_text_add(&path, "%s/available_filter_functions", tracefs);
+	pp_text_add(&path, "%s/available_filter_functions_addrs", tracefs);
 	if (pp_text_check(&path, err))
 		return -1;
+	/* Older kernels list only the names. */
+	if (access(path.chars, R_OK))
+		*strrchr(path.chars, '_') = '\0';
 	return optional(pp_target_load_traceable(target, path.chars, err), err);
 }
 
@@ -78,14 +82,14 @@ static int fill(struct pp_target *target, struct pp_image *image, const char *tr
 
 	if (tracefs && load_readme(target, tracefs, err))
 		return -1;
+	if (!info->symbols_only)
+		pp_target_defer_kallsyms(target, "/proc/kallsyms");
 	if (info->kind == PP_IMAGE_USER)
 		return 0;
 	if (optional(pp_target_load(target, PP_TARGET_BLACKLIST,
 				    "/sys/kernel/debug/kprobes/blacklist", err),
 		     err))
 		return -1;
-	if (!info->symbols_only)
-		pp_target_defer_kallsyms(target, "/proc/kallsyms");
 	if (info->symbols_only && tracefs && load_traceable(target, tracefs, err))
 		return -1;
 	if (pp_image_dwarf(image, &dwarf, err) && load_btf(target, info, err))
