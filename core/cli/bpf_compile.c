@@ -46,6 +46,9 @@ static int compile_and_show(const struct pp_bpf_compilation *compilation, struct
 			"BPF has 64-bit longs and pointers, so the structs of these headers are "
 			"not laid out as on %s; fetch members through the spec",
 			compilation->arch->name);
+	else if (!status && compilation->kbuild && compilation->kbuild->is_randomized)
+		pp_cli_warn(PP_OK, "this kernel was built with RANDSTRUCT, so some structs are not "
+				   "laid out as in its headers; fetch members through the spec");
 	return status;
 }
 
