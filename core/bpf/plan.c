@@ -38,11 +38,14 @@ int pp_bpf_site_prologue(const struct pp_resolution *resolution, const struct pp
 	bool complete = pp_bpf_has_values_of(probe, model);
 	const struct pp_expr *values[PP_BPF_MAX_VALUES];
 
+	/* The resolution may have been made for tracefs. */
+	if (resolution->hook != PP_HOOK_TRAP)
+		return pp_fail(err, PP_UNSUPPORTED, "'%s' is no kprobe, which a prologue needs",
+			       resolution->spec);
 	for (size_t i = 0; complete && i < model->values.count; i++) {
 		const struct pp_value *value =
 			pp_bpf_value_named(probe, model->values.items[i].name);
 
-		/* The resolution may have been made for tracefs. */
 		if (pp_bpf_output.check_value(resolution, probe, value, err))
 			return -1;
 		values[i] = value->expr;

@@ -50,8 +50,9 @@ static int add_bootconfig_event(const struct pp_resolution *resolution,
 				const struct pp_event *event, struct pp_text *out,
 				struct pp_error *err)
 {
-	if (resolution->kind != PP_KPROBE)
-		return pp_fail(err, PP_UNSUPPORTED, "bootconfig cannot define uprobes");
+	if (pp_event_type_of(resolution) != PP_EVENT_KPROBE)
+		return pp_fail(err, PP_UNSUPPORTED, "bootconfig cannot define %ss",
+			       pp_event_type_name(pp_event_type_of(resolution)));
 	/* perf writes the key "probe", which the kernel does not read. */
 	pp_text_add(out, "ftrace.event.kprobes.%s.probes = ", event->name);
 	PP_EACH(probe, &event->probes) {

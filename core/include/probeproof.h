@@ -219,7 +219,10 @@ const struct pp_omission *pp_resolution_omission(const struct pp_resolution *res
 /* What else a person should be told. */
 const char *pp_resolution_note(const struct pp_resolution *resolution, size_t index);
 
-/* A line for kprobe_events or uprobe_events, without its end. Release it with free(). */
+/*
+ * A line without its end: for kprobe_events or uprobe_events if it starts with 'p' or 'r', else for
+ * dynamic_events. Release it with free().
+ */
 int pp_resolution_definition(const struct pp_resolution *resolution, size_t site, char **out,
 			     struct pp_error *err);
 

@@ -87,6 +87,9 @@ static void describe_probe(const struct pp_resolver *resolver, const struct pp_p
 	const struct pp_output *output = resolver->request->output;
 
 	pp_text_add(out, " %zu", repeat);
+	/* Not every kernel lets an event have two tracepoints. */
+	if (probe->site.hook == PP_HOOK_TRACEPOINT)
+		pp_text_add(out, " %%%s", probe->site.function);
 	PP_EACH(value, &probe->values) {
 		pp_text_add(out, " %s:%d.%u.%u", value->name, value->format.kind,
 			    value->format.size, value->format.elements);

@@ -126,6 +126,8 @@ const char *pp_event_stem(struct pp_arena *arena, const struct pp_spec *spec, st
 		return pp_arena_printf(arena, "%s", spec->event);
 	if (point->kind == PP_POINT_ADDRESS)
 		return pp_arena_printf(arena, "abs_%" PRIx64, point->address);
+	if (site->hook == PP_HOOK_TRACEPOINT)
+		return identifier(arena, site->function, strlen(site->function));
 	if (point->kind == PP_POINT_MARKER)
 		return identifier(arena, site->marker.name, strlen(site->marker.name));
 	if (!point->function || pp_is_glob(point->function))
@@ -159,7 +161,8 @@ static const char *argument_stem(struct pp_arena *arena, const struct pp_argumen
 	if (!name)
 		return pp_arena_printf(arena, "arg%zu", position);
 	if (!argument->accessor_count && argument->cast.kind != PP_CAST_NONE)
-		name = pp_arena_printf(arena, "%s_%s", name, argument->cast.text);
+		name = pp_arena_printf(arena, "%s_%s", name,
+				       argument->cast.text + (*argument->cast.text == '%'));
 	return name ? identifier(arena, name, strlen(name)) : NULL;
 }
 

@@ -52,27 +52,52 @@ static bool wants_variables(const struct pp_spec *spec)
 	return false;
 }
 
-static int place_probes(struct pp_resolver *resolver)
+static int place_probe(const struct pp_resolution *resolution, struct pp_probe *probe,
+		       struct pp_error *err)
+{
+	const struct pp_site *site = &probe->site;
+
+	if (site->hook == PP_HOOK_TRAP)
+		return pp_place_probe(resolution, probe, err);
+	probe->anchor = (struct pp_anchor){
+		.module = site->symbol.module ?: pp_image_info(resolution->image)->module,
+		.symbol = site->hook == PP_HOOK_TRACEPOINT ? site->function : site->symbol.name,
+	};
+	return 0;
+}
+
+static bool may_use_ftrace(const struct pp_resolver *resolver)
+{
+	return resolver->resolution->kind == PP_KPROBE &&
+	       resolver->resolution->target->features.fprobe_events &&
+	       resolver->request->output->takes_any_hook;
+}
+
+static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct pp_error *err)
 {
 	struct pp_resolution *resolution = resolver->resolution;
 	const struct pp_request *request = resolver->request;
-	struct pp_error *err = resolver->err;
 	PP_AUTO_VEC struct pp_sites sites = { 0 };
-	struct pp_site_query query = { .image = resolution->image,
-				       .target = resolution->target,
-				       .point = &resolver->spec->point,
-				       .source_dir = request->source_dir,
-				       .no_inlines = request->no_inlines,
-				       .wants_variables = request->wants_variables ||
-							  wants_variables(resolver->spec) };
+	struct pp_site_query query = {
+		.image = resolution->image,
+		.target = resolution->target,
+		.point = &resolver->spec->point,
+		.source_dir = request->source_dir,
+		.hook = hook,
+		.may_use_ftrace = may_use_ftrace(resolver),
+		.no_inlines = request->no_inlines,
+		.wants_variables = hook == PP_HOOK_TRAP &&
+				   (request->wants_variables || wants_variables(resolver->spec)),
+	};
 	struct pp_error refusal = { .reason = PP_OK };
 
+	resolution->hook = hook;
 	if (pp_find_sites(&query, &sites, &resolution->report, err))
 		return -1;
 	PP_EACH(site, &sites) {
 		struct pp_probe probe = { .site = *site };
 
-		if (!pp_place_probe(resolution, &probe, &refusal)) {
+		if (!place_probe(resolution, &probe, &refusal)) {
 			if (pp_vec_push(&resolver->probes, probe, err))
 				return -1;
 		} else if (!pp_is_refusal(&refusal)) {
@@ -82,13 +107,78 @@ static int place_probes(struct pp_resolver *resolver)
 			return -1;
 		}
 	}
-	if (!resolver->probes.count)
-		return pp_fail(err, refusal.reason, "%s", refusal.message);
-	if (request->max_probes && resolver->probes.count > request->max_probes)
-		return pp_fail(
-			err, PP_TOO_MANY_PROBES, "'%s' has %zu sites, more than the limit of %zu",
-			resolver->spec->point_text, resolver->probes.count, request->max_probes);
+	return resolver->probes.count ? 0 : pp_fail(err, refusal.reason, "%s", refusal.message);
+}
+
+/* The resolver's error says why no kprobe serves, and it stands if no fprobe does either. */
+static int place_fprobes_instead(struct pp_resolver *resolver)
+{
+	struct pp_report *report = &resolver->resolution->report;
+	struct pp_error *err = resolver->err, why;
+
+	report->omissions.count = report->notes.count = 0;
+	if (place_probes(resolver, PP_HOOK_FTRACE, &why))
+		return pp_is_refusal(&why) ? -1 : pp_fail(err, why.reason, "%s", why.message);
+	return pp_report_note(report, err,
+			      "no kprobe can serve '%s' (%s), so it is an fprobe event, which is "
+			      "defined in dynamic_events",
+			      resolver->spec->point_text, pp_reason_name(err->reason));
+}
+
+/* A spec has one hook, and a trap wherever that serves at all: its lines all go to one file. */
+static int place_with_best_hook(struct pp_resolver *resolver)
+{
+	struct pp_resolution *resolution = resolver->resolution;
+	const struct pp_spec *spec = resolver->spec;
+	struct pp_error *err = resolver->err;
+
+	if (resolution->kind == PP_KPROBE && spec->point.kind == PP_POINT_MARKER) {
+		if (!resolver->request->output->takes_any_hook)
+			return pp_fail(
+				err, PP_UNSUPPORTED,
+				"'%s' is a tracepoint, where a BPF program gets no registers "
+				"to fetch from; libbpf's SEC(\"tp_btf/%s\") gives it the "
+				"arguments",
+				spec->point_text, spec->point.marker);
+		return place_probes(resolver, PP_HOOK_TRACEPOINT, err);
+	}
+	if (may_use_ftrace(resolver) && resolution->target->features.only_fprobes) {
+		if (place_probes(resolver, PP_HOOK_FTRACE, err))
+			return -1;
+		return pp_report_note(
+			&resolution->report, err,
+			"the target has no kprobe events, so '%s' is an fprobe event, "
+			"which is defined in dynamic_events",
+			spec->point_text);
+	}
+	if (!place_probes(resolver, PP_HOOK_TRAP, err))
+		return 0;
+	if (!may_use_ftrace(resolver) || !pp_is_refusal(err) || err->reason == PP_NOT_FOUND)
+		return -1;
+	return place_fprobes_instead(resolver);
+}
+
+static int check_probe_count(const struct pp_resolver *resolver)
+{
+	size_t limit = resolver->request->max_probes;
+
+	if (limit && resolver->probes.count > limit)
+		return pp_fail(resolver->err, PP_TOO_MANY_PROBES,
+			       "'%s' has %zu sites, more than the limit of %zu",
+			       resolver->spec->point_text, resolver->probes.count, limit);
 	return 0;
+}
+
+/* Some older kernels have been given the change too, and no README shows that. */
+static int note_doubtful_group(struct pp_resolver *resolver)
+{
+	const char *group = resolver->spec->group;
+
+	if (!group || !strchr(group, '-') || resolver->resolution->target->features.group_hyphens)
+		return 0;
+	return pp_report_note(&resolver->resolution->report, resolver->err,
+			      "the target may reject the '-' in the group '%s', as Linux 5.10 does",
+			      group);
 }
 
 int pp_resolve_request(struct pp_image *image, const struct pp_target *target,
@@ -99,7 +189,8 @@ int pp_resolve_request(struct pp_image *image, const struct pp_target *target,
 	struct pp_resolver resolver = { .spec = spec, .request = request, .err = err };
 
 	if (pp_check_given_names(spec, err) || start(&resolver, image, target) ||
-	    place_probes(&resolver))
+	    place_with_best_hook(&resolver) || check_probe_count(&resolver) ||
+	    note_doubtful_group(&resolver))
 		return -1;
 	PP_EACH(probe, &resolver.probes)
 		if (pp_fetch_arguments(&resolver, probe))

@@ -13,7 +13,7 @@ struct pp_anchor {
 
 struct pp_probe {
 	struct pp_site site;
-	struct pp_anchor anchor;   /* kprobes */
+	struct pp_anchor anchor;   /* in a kernel; a tracepoint's name stands as its symbol */
 	uint64_t file_offset;	   /* uprobes */
 	uint64_t semaphore_offset; /* in the file; 0 if none */
 	struct pp_values values;
@@ -35,6 +35,7 @@ struct pp_resolution {
 	const struct pp_target *target;
 	const char *spec; /* as typed */
 	enum pp_probe_kind kind;
+	enum pp_hook hook; /* of all its sites */
 	bool is_return;
 	const char *path; /* of a uprobe's file, on the target */
 	struct pp_events events;
@@ -48,6 +49,7 @@ struct pp_output {
 	/* Optional. Appends how an accepted value is stored: an event's probes must agree on it. */
 	void (*field_type)(const struct pp_resolution *resolution, const struct pp_probe *probe,
 			   const struct pp_value *value, struct pp_text *out);
+	bool takes_any_hook; /* else only PP_HOOK_TRAP */
 };
 
 struct pp_request {

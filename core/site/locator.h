@@ -3,6 +3,7 @@
 #define PP_LOCATOR_H
 
 #include "site/body.h"
+#include "site/kernel_text.h"
 #include "site/site.h"
 
 struct pp_locator {
@@ -62,6 +63,19 @@ int pp_settle_entry(struct pp_locator *locator, struct pp_site *site);
 int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site);
 /* Refuses a site whose instruction the kernel would reject, damage, or sometimes pass unseen. */
 int pp_check_instruction(struct pp_locator *locator, const struct pp_site *site);
+
+/* ftrace.c */
+
+/* Refuses a site that an fprobe cannot stand for. */
+int pp_check_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *kernel,
+			 const struct pp_site *site, struct pp_error *err);
+/* Adds to the locator's error, which keeps a kprobe from the site, how an fprobe could serve. */
+void pp_suggest_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *kernel,
+			    const struct pp_site *site);
+
+/* tracepoint.c */
+
+int pp_find_tracepoint_sites(struct pp_locator *locator);
 
 /* late.c */
 

@@ -4,7 +4,6 @@
 
 #include "base/suggest.h"
 #include "image/die.h"
-#include "site/kernel_text.h"
 #include "site/locator.h"
 
 static int find_marker_sites(struct pp_locator *locator)
@@ -50,7 +49,9 @@ static int find_candidates(struct pp_locator *locator)
 	case PP_POINT_ADDRESS:
 		return pp_find_address_site(locator);
 	case PP_POINT_MARKER:
-		return find_marker_sites(locator);
+		return locator->query->hook == PP_HOOK_TRACEPOINT
+			       ? pp_find_tracepoint_sites(locator)
+			       : find_marker_sites(locator);
 	default:
 		return pp_find_line_sites(locator);
 	}
@@ -62,11 +63,18 @@ static int check_site(struct pp_locator *locator, struct pp_kernel_text *kernel,
 	struct pp_error *err = locator->err;
 	char place[PP_SITE_NAME_SIZE];
 
+	if (site->hook == PP_HOOK_TRACEPOINT)
+		return 0;
 	if (kernel && !site->symbol.name)
 		return pp_fail(err, PP_NOT_FOUND,
 			       "0x%" PRIx64 " is in no function that has a symbol", site->address);
-	if (kernel && pp_kernel_text_check(kernel, &site->symbol, site->address, err))
+	if (site->hook == PP_HOOK_FTRACE)
+		return pp_check_ftrace_hook(locator, kernel, site, err);
+	if (kernel && pp_kernel_text_check(kernel, &site->symbol, site->address, err)) {
+		if (locator->query->may_use_ftrace && err->reason == PP_BLACKLISTED)
+			pp_suggest_ftrace_hook(locator, kernel, site);
 		return -1;
+	}
 	if (pp_check_instruction(locator, site))
 		return pp_fail(err, err->reason, "at %s, %s", pp_site_name(site, place),
 			       err->message);
@@ -105,7 +113,8 @@ static int keep_probeable(struct pp_locator *locator, struct pp_kernel_text *ker
 
 		if (found > locator->sites.items && is_repeat(locator, found - 1, found))
 			continue;
-		if (pp_move_to_probeable(locator, &site))
+		site.hook = locator->query->hook;
+		if (site.hook == PP_HOOK_TRAP && pp_move_to_probeable(locator, &site))
 			return -1;
 		if (check_site(locator, kernel, &site) ? pp_locator_leave_out(locator, site.address)
 						       : pp_vec_push(out, site, locator->err))
@@ -166,7 +175,9 @@ bool pp_site_line(struct pp_site *site, const char **file, int *line)
 
 const char *pp_site_name(const struct pp_site *site, char buffer[PP_SITE_NAME_SIZE])
 {
-	if (site->symbol.name)
+	if (site->hook == PP_HOOK_TRACEPOINT)
+		snprintf(buffer, PP_SITE_NAME_SIZE, "%%%.200s", site->function);
+	else if (site->symbol.name)
 		snprintf(buffer, PP_SITE_NAME_SIZE, "%.200s+%" PRIu64, site->symbol.name,
 			 site->address - site->symbol.address);
 	else

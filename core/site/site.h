@@ -10,7 +10,15 @@
 /* The state just before the instruction runs, after every statement that shares its address. */
 #define PP_LAST_VIEW UINT32_MAX
 
+/* How the kernel comes to run a probe. Only a trap shows it the registers. */
+enum pp_hook {
+	PP_HOOK_TRAP,	    /* a kprobe or a uprobe */
+	PP_HOOK_FTRACE,	    /* an fprobe, at a function's entry or return */
+	PP_HOOK_TRACEPOINT, /* the site is the function that calls the tracepoint's probes */
+};
+
 struct pp_site {
+	enum pp_hook hook;
 	uint64_t address;
 	struct pp_symbol symbol; /* the one that holds the address; its name is NULL if none does */
 	const char *function;	 /* the source name of the function probed, or NULL */
@@ -58,6 +66,8 @@ struct pp_site_query {
 	const struct pp_target *target;
 	const struct pp_point *point;
 	const char *source_dir;
+	enum pp_hook hook;
+	bool may_use_ftrace; /* a query with PP_HOOK_FTRACE could follow */
 	bool no_inlines;
 	bool wants_variables; /* an entry in unoptimised code then moves past the spills */
 };

@@ -185,6 +185,8 @@ static int send_batch(struct addition *addition, enum pp_events_file file, struc
 	/* Some failures leave no entry, and then the last one is somebody else's. */
 	if (log && log_before && strcmp(log, log_before) != 0)
 		add_last_entry(log, &why);
+	if (!why.length && number == EEXIST && *line == 't')
+		pp_text_add(&why, "it takes only one event for each tracepoint");
 	if (!why.length)
 		pp_text_add(&why, "%s", strerror_r(number, buffer, sizeof(buffer)));
 	return pp_fail(err, number == EEXIST ? PP_EXISTS : PP_KERNEL_REJECTED,

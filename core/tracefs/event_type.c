@@ -2,6 +2,8 @@
 
 enum pp_event_type pp_event_type_of(const struct pp_resolution *resolution)
 {
+	if (resolution->hook != PP_HOOK_TRAP)
+		return resolution->hook == PP_HOOK_FTRACE ? PP_EVENT_FPROBE : PP_EVENT_TPROBE;
 	return resolution->kind == PP_KPROBE ? PP_EVENT_KPROBE : PP_EVENT_UPROBE;
 }
 

@@ -1,10 +1,21 @@
 #include "tracefs/render.h"
 
 #include "tracefs/fetch.h"
+#include "tracefs/limits.h"
+#include "tracefs/registerless.h"
 
 enum {
 	MAX_LINE_LENGTH = 4094
 };
+
+static int render_value(const struct pp_resolution *resolution, const struct pp_probe *probe,
+			const struct pp_value *value, struct pp_text *out,
+			char type[PP_FIELD_TYPE_SIZE], struct pp_error *err)
+{
+	if (resolution->hook == PP_HOOK_TRAP)
+		return pp_render_fetch(resolution, probe, value, out, type, err);
+	return pp_render_registerless_fetch(resolution, probe, value, out, type, err);
+}
 
 static int check_value(const struct pp_resolution *resolution, const struct pp_probe *probe,
 		       const struct pp_value *value, struct pp_error *err)
@@ -12,7 +23,7 @@ static int check_value(const struct pp_resolution *resolution, const struct pp_p
 	PP_AUTO_TEXT struct pp_text text = { 0 };
 	char type[PP_FIELD_TYPE_SIZE];
 
-	return pp_render_fetch(resolution, probe, value, &text, type, err);
+	return render_value(resolution, probe, value, &text, type, err);
 }
 
 static void field_type(const struct pp_resolution *resolution, const struct pp_probe *probe,
@@ -22,13 +33,15 @@ static void field_type(const struct pp_resolution *resolution, const struct pp_p
 	char type[PP_FIELD_TYPE_SIZE];
 	struct pp_error err;
 
-	if (pp_render_fetch(resolution, probe, value, &text, type, &err))
+	if (render_value(resolution, probe, value, &text, type, &err))
 		out->failed = true;
 	else
 		pp_text_add(out, ":%s", type);
 }
 
-const struct pp_output pp_tracefs_output = { .check_value = check_value, .field_type = field_type };
+const struct pp_output pp_tracefs_output = { .check_value = check_value,
+					     .field_type = field_type,
+					     .takes_any_hook = true };
 
 /* The kernel splits fields on its own idea of white space, which includes the byte 0xa0. */
 static int check_path(const char *path, struct pp_error *err)
@@ -65,6 +78,10 @@ static int add_place(const struct pp_resolution *resolution, const struct pp_pro
 	    (anchor->module && !pp_is_tracefs_symbol(anchor->module)))
 		return pp_fail(err, PP_UNSUPPORTED, "'%s' cannot be spelt in a definition",
 			       anchor->symbol);
+	if (resolution->hook != PP_HOOK_TRAP) {
+		pp_text_add(out, "%s%s", anchor->symbol, resolution->is_return ? "%return" : "");
+		return 0;
+	}
 	if (anchor->module)
 		pp_text_add(out, "%s:", anchor->module);
 	pp_text_add(out, "%s+%" PRId64, anchor->symbol, anchor->offset);
@@ -74,17 +91,32 @@ static int add_place(const struct pp_resolution *resolution, const struct pp_pro
 int pp_render_probe(const struct pp_resolution *resolution, const struct pp_probe *probe,
 		    const char *path, struct pp_text *out, struct pp_error *err)
 {
+	struct pp_event_usage usage = { 0 };
 	char type[PP_FIELD_TYPE_SIZE];
 
 	if (add_place(resolution, probe, path, out, err))
 		return -1;
 	PP_EACH(value, &probe->values) {
-		pp_text_add(out, " %s%s", value->unnamed ? "" : value->name,
-			    value->unnamed ? "" : "=");
-		if (pp_render_fetch(resolution, probe, value, out, type, err))
+		size_t start = out->length + 1;
+		/* Any register may become $argN, which the kernel would name and type from its BTF.
+		 */
+		bool is_bare = value->unnamed && resolution->hook == PP_HOOK_TRAP;
+
+		pp_text_add(out, " %s%s", is_bare ? "" : value->name, is_bare ? "" : "=");
+		if (render_value(resolution, probe, value, out, type, err) ||
+		    pp_text_check(out, err) ||
+		    pp_add_event_usage(&usage, out->chars + start, type,
+				       resolution->target->arch->word_size, err))
 			return -1;
 	}
 	return pp_text_check(out, err);
+}
+
+static char type_letter(const struct pp_resolution *resolution)
+{
+	if (resolution->hook != PP_HOOK_TRAP)
+		return resolution->hook == PP_HOOK_FTRACE ? 'f' : 't';
+	return resolution->is_return ? 'r' : 'p';
 }
 
 int pp_render_definition(const struct pp_resolution *resolution, const struct pp_event *event,
@@ -93,7 +125,7 @@ int pp_render_definition(const struct pp_resolution *resolution, const struct pp
 {
 	size_t start = out->length;
 
-	pp_text_add(out, "%c:%s/%s ", resolution->is_return ? 'r' : 'p', event->group, event->name);
+	pp_text_add(out, "%c:%s/%s ", type_letter(resolution), event->group, event->name);
 	if (pp_render_probe(resolution, probe, path, out, err))
 		return -1;
 	if (out->length - start > MAX_LINE_LENGTH)

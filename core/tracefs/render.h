@@ -1,4 +1,4 @@
-/* The text that kprobe_events and uprobe_events take. */
+/* The text that kprobe_events, uprobe_events and dynamic_events take. */
 #ifndef PP_RENDER_H
 #define PP_RENDER_H
 
@@ -9,7 +9,7 @@ extern const struct pp_output pp_tracefs_output;
 /* Appends "PLACE ARGS". A uprobe's file is `path`; PP_BAD_PATH if tracefs cannot take that. */
 int pp_render_probe(const struct pp_resolution *resolution, const struct pp_probe *probe,
 		    const char *path, struct pp_text *out, struct pp_error *err);
-/* Appends "p:GROUP/EVENT PLACE ARGS", with no line end. */
+/* Appends "p:GROUP/EVENT PLACE ARGS" or its like, with no line end. */
 int pp_render_definition(const struct pp_resolution *resolution, const struct pp_event *event,
 			 const struct pp_probe *probe, const char *path, struct pp_text *out,
 			 struct pp_error *err);

@@ -27,6 +27,8 @@ EXAMPLE = "-x ./prog -a 'parse text:string' -- ./prog"
 TRACEFS = "/sys/kernel/tracing"
 # The agent's own system calls are not what the user asked about.
 START_TRACING = f"echo $PPID >{TRACEFS}/set_event_notrace_pid\necho 1 >{TRACEFS}/tracing_on\n"
+FPROBE_FORMAT = "f[:[<group>/][<event>]]"
+NEEDS_IMAGE = re.compile(r"\[no-debug-info\]|image \(-k\) would show")
 
 Specs = dict[Path | None, list[str]]  # by the file that they are in; None is the kernel
 
@@ -72,7 +74,8 @@ def _kernel(options: Namespace, files: Sequence[Path]) -> Kernel:
 
 def _resolve(kernel: Kernel, stage: Stage, file: Path | None, specs: Sequence[str]) -> list[str]:
     facts = survey(kernel)
-    facts.require("CONFIG_UPROBE_EVENTS" if file else "CONFIG_KPROBE_EVENTS")
+    if file or FPROBE_FORMAT not in facts.readme.read_text():
+        facts.require("CONFIG_UPROBE_EVENTS" if file else "CONFIG_KPROBE_EVENTS")
     command: list[str | Path] = ["probe", "--arch", kernel.arch, "--tracefs-readme", facts.readme,
                                  *(f"--definition={spec}" for spec in specs)]
     if file:
@@ -82,7 +85,7 @@ def _resolve(kernel: Kernel, stage: Stage, file: Path | None, specs: Sequence[st
         command += ["-k", kernel.own_vmlinux] if kernel.own_vmlinux else []
     done = attempt(*command)
     # Debian's DWARF is a large download, so it waits until a spec needs it.
-    if done.returncode and "[no-debug-info]" in done.stderr and not (file or kernel.own_image):
+    if done.returncode and NEEDS_IMAGE.search(done.stderr) and not (file or kernel.own_image):
         done = attempt(*command, "-k", kernel.vmlinux())
     definitions = _lines(stdout_or_exit(done))
     if file:
@@ -97,6 +100,12 @@ def _lines(text: str) -> list[str]:
 
 def _event(definition: str) -> str:
     return definition.split()[0].partition(":")[2]
+
+
+def _events_file(file: Path | None, definition: str) -> str:
+    if definition.startswith(("f", "t")):
+        return "dynamic_events"
+    return "uprobe_events" if file else "kprobe_events"
 
 
 def _fire(kernel: Kernel, stage: Stage, command: str, definitions: Specs,
@@ -114,7 +123,7 @@ def _fire(kernel: Kernel, stage: Stage, command: str, definitions: Specs,
         bpf.start(plan)
     for file, lines in definitions.items():
         for line in lines:
-            plan.add("write", "define", "uprobe_events" if file else "kprobe_events", line)
+            plan.add("write", "define", _events_file(file, line), line)
         for event in dict.fromkeys(map(_event, lines)):
             if file or not survey(kernel).kprobes_need_perf:
                 plan.add("write", "enable", f"events/{event}/enable", "1")

@@ -1,0 +1,159 @@
+"""Tracepoints, fprobes and other people's dynamic events, on a running kernel that has them."""
+
+import fcntl
+import json
+import re
+import subprocess
+
+import pytest
+from product import SOURCE, guest_files, ok, refusal, traced
+
+from probeproof_runner import paths, subjects
+from probeproof_runner.process import output
+from probeproof_runner.steps import run_steps
+from probeproof_runner.trace import parse_trace
+
+# This kernel keeps kprobes out of its page fault handler, which ftrace can hook.
+pytestmark = [pytest.mark.arches("aarch64"), pytest.mark.suites("trixie-backports")]
+
+PROBE = "probeproof probe"
+UNMAPPED = 0x1234
+THEIRS = r"""cat >>$T/dynamic_events <<'END'
+p:my-group/k vfs_write
+f:theirs/f vfs_read%return $retval
+t:theirs/t sched_wakeup task=$arg1
+s:delay u64 ns; char who[16]; unsigned int cpu
+e:theirs/on_k my-group.k
+e:theirs/on_delay synthetic.delay ns=$ns:u64
+END"""
+# Opening a pipe that nobody writes would never end.
+INLINE_BTF = f"""cp /sys/kernel/btf/vmlinux /tmp; mount -t tmpfs tmpfs /sys/kernel/btf
+mv /tmp/vmlinux /sys/kernel/btf; mkfifo /sys/kernel/btf/vmlinux.inline
+timeout 300 {PROBE} -D 'pipe_fcntl cmd'; status=$?; umount /sys/kernel/btf; exit $status"""
+
+STEPS = {
+    "add": f"""mkdir -p /mnt; insmod /sunrpc.ko
+               {PROBE} --json -a '%sched_switch prev->pid next->comm:string' \\
+               -a '%percpu_alloc_percpu size bytes_alloc' -a '%rpc_task_begin task->tk_pid' \\
+               -a 'do_mem_abort far +0(+0($arg1)):string' \\
+               -a 'do_mem_abort%return far +0(+0($arg1)):string'""",
+    "fire": "echo 1 >$T/events/sched/sched_switch/enable\n"
+            "echo 1 >$T/events/percpu/percpu_alloc_percpu/enable\n"
+            + traced("probe", f"fault {UNMAPPED}; mount -t tmpfs tmpfs /mnt; sleep 0.1")
+            + "; echo 0 >$T/events/enable",
+    "variables": f"{PROBE} -V %sched_switch",
+    "ours": f"{PROBE} -l && {PROBE} -d '*' && cat $T/dynamic_events",
+
+    "theirs": f"{THEIRS}\n{PROBE} --json -l",
+    "clash": f"{PROBE} -x /bin/scale -a synthetic:delay=scale",
+    "forced": f"{PROBE} -f -x /bin/scale -a theirs:t=scale -a my-group:on_k=main",
+    "delete": f"{PROBE} -d '*' && cat $T/dynamic_events",
+
+    "no kprobes": f"""grep -v kprobe_events $T/README >/tmp/README
+                      {PROBE} --tracefs-readme /tmp/README -a 'pipe_fcntl cmd file->f_mode' \\
+                      -a 'pipe_fcntl%return $retval arg' && cat $T/kprobe_events""",
+    "no kprobes fire": traced("probe", "resize_pipe 5000"),
+
+    "inline BTF": INLINE_BTF,
+    "capability": "without_admin probeproof bpf run /scale.o -- true",
+}
+
+
+@pytest.fixture(scope="module")
+def ran(kernel, tmp_path_factory):
+    program = tmp_path_factory.mktemp("bpf") / "scale.o"
+    output([paths.probeproof(), "bpf", "compile", "--arch", kernel.arch,
+            SOURCE.with_name("scale.bpf.c"), "-o", program])
+    tools = {f"/bin/{name}": subjects.tool(kernel.guest, SOURCE.with_name(f"{name}.c"))
+             for name in ("fault", "without_admin")}
+    return run_steps(kernel, STEPS, {**guest_files(kernel), **tools, "/scale.o": program,
+                                     "/sunrpc.ko": kernel.module("sunrpc")})
+
+
+def hits(step, event):
+    return [hit for _, name, hit in parse_trace(ok(step)) if name == event]
+
+
+def test_kinds_are_told(ran):
+    specs = json.loads(ok(ran["add"]))["specs"]
+    assert [spec["events"][0]["kind"] for spec in specs] == ["tprobe"] * 3 + ["fprobe"] * 2
+    assert "is an fprobe event" in specs[-1]["notes"][-1]
+
+
+def test_tracepoint_agrees_with_the_kernels_own_event(ran):
+    theirs = re.findall(r"sched_switch: prev_comm=.* prev_pid=(\d+) .* next_comm=(.*) next_pid",
+                        ok(ran["fire"]))
+    ours = [f"{hit['pid']} {hit['comm']}" for hit in hits(ran["fire"], "sched_switch")]
+    # The kernel's event is on for longer.
+    assert ours and "\n".join(ours) in "\n".join(f'{pid} "{comm}"' for pid, comm in theirs)
+
+
+def test_tracepoint_argument_on_the_stack(ran):
+    theirs = re.findall(r"percpu_alloc_percpu: call_site=.* size=(\d+) .* bytes_alloc=(\d+)",
+                        ok(ran["fire"]))
+    ours = [f"{hit['size']} {hit['bytes_alloc']}"
+            for hit in hits(ran["fire"], "percpu_alloc_percpu")]
+    assert ours and "\n".join(ours) in "\n".join(map(" ".join, theirs))
+
+
+@pytest.mark.parametrize("event", ["do_mem_abort", "do_mem_abort__return"])
+def test_fprobe_in_a_blacklisted_function(ran, event):
+    assert UNMAPPED in [hit["far"] for hit in hits(ran["fire"], event)]
+
+
+def test_tracepoint_arguments_are_listed(ran):
+    assert sorted(re.findall(r"\t(\w+)$", ok(ran["variables"]), re.MULTILINE)) == [
+        "next", "preempt", "prev", "prev_state"]
+
+
+def test_our_events_are_listed_and_deleted(ran):
+    listed = re.findall(r"\(on (.*)\)", ok(ran["ours"]))
+    assert "%rpc_task_begin with tk_pid" in listed
+    assert "do_mem_abort%return by fprobe with far arg2" in listed
+    assert len(listed) == len(ran["ours"].stdout.splitlines()) == 5
+
+
+def test_every_kind_is_listed(ran):
+    assert {f"{event['group']}:{event['name']}": (event["kind"], event["return"], event["args"])
+            for event in json.loads(ok(ran["theirs"]))["events"]} == {
+        "my-group:k": ("kprobe", False, []),
+        "theirs:f": ("fprobe", True, ["arg1"]),
+        "theirs:t": ("tprobe", False, ["task"]),
+        "theirs:on_k": ("eprobe", False, []),
+        "theirs:on_delay": ("eprobe", False, ["ns"]),
+        "synthetic:delay": ("synthetic", False, ["ns", "who", "cpu"])}
+
+
+def test_names_of_every_kind_are_in_use(ran):
+    assert "number it with -f" in refusal(ran["clash"], "exists")
+    ok(ran["forced"])
+    assert "theirs:t_1 " in ran["forced"].stderr and "my-group:on_k_1 " in ran["forced"].stderr
+
+
+def test_event_is_deleted_before_the_one_that_it_holds(ran):
+    assert ok(ran["delete"]) == ""
+    assert ran["delete"].stderr.count("Removed event") == 8
+
+
+def test_fprobes_serve_where_the_readme_has_no_kprobes(ran):
+    assert ok(ran["no kprobes"]) == ""
+    [entry] = hits(ran["no kprobes fire"], "pipe_fcntl")
+    assert entry["cmd"] == fcntl.F_SETPIPE_SZ
+    # A pipe's size is rounded up to a power of two.
+    assert hits(ran["no kprobes fire"], "pipe_fcntl__return") == [{"arg1": 8192, "arg": 5000}]
+
+
+def test_inline_btf_is_not_opened(ran):
+    assert " cmd=" in ok(ran["inline BTF"])
+
+
+def test_missing_capability_is_named(ran):
+    assert "CAP_SYS_ADMIN" in refusal(ran["capability"], "permission", 3)
+
+
+def test_try_fires_a_tracepoint(kernel, probeproof):
+    done = subprocess.run([probeproof, "try", "--arch", kernel.arch, "--kernel", kernel.suite, "-a",
+                           "%task_rename +0($arg2):string", "--", "env", "true"],
+                          capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert {"arg1": '"true"'} in [hit for _, _, hit in parse_trace(done.stdout)]

@@ -1,0 +1,68 @@
+/* The sites that an fprobe can take. It names a function, and ftrace finds the place. */
+#include "site/locator.h"
+
+static int check_only_one(struct pp_image *image, const char *name, const char *module,
+			  struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
+	size_t count = 0;
+	bool has_own = false;
+
+	if (pp_image_symbols_named(image, name, &symbols, err))
+		return -1;
+	PP_EACH(symbol, &symbols) {
+		count += pp_symbol_is_code(symbol);
+		has_own |= !module || (symbol->module && !strcmp(symbol->module, module));
+	}
+	/* A module that is not loaded yet will bring one more. */
+	if (count + !has_own > 1)
+		return pp_fail(err, PP_AMBIGUOUS,
+			       "several functions are called '%s', and an fprobe would fire in all",
+			       name);
+	return 0;
+}
+
+static int check_name(struct pp_locator *locator, const char *name, struct pp_error *err)
+{
+	struct pp_image *kallsyms;
+
+	if (check_only_one(locator->image, name, NULL, err) ||
+	    pp_target_kallsyms(locator->query->target, &kallsyms, err))
+		return -1;
+	return kallsyms ? check_only_one(kallsyms, name, pp_image_info(locator->image)->module, err)
+			: 0;
+}
+
+int pp_check_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *kernel,
+			 const struct pp_site *site, struct pp_error *err)
+{
+	char place[PP_SITE_NAME_SIZE];
+
+	if (!site->at_entry || site->inlined ||
+	    (site->is_exact && site->address != site->symbol.address))
+		return pp_fail(
+			err, PP_KERNEL_FEATURE,
+			"%s is not a function's own entry, so it needs a kprobe event, which "
+			"the target's tracefs README does not offer",
+			pp_site_name(site, place));
+	/* Where every probe is an fprobe, the kernel judges the unknown, as it would for a kprobe.
+	 */
+	if (pp_kernel_text_check_ftrace(kernel, &site->symbol,
+					locator->query->target->features.only_fprobes, err))
+		return -1;
+	return check_name(locator, site->symbol.name, err);
+}
+
+void pp_suggest_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *kernel,
+			    const struct pp_site *site)
+{
+	struct pp_error *err = locator->err, why;
+
+	if (!pp_check_ftrace_hook(locator, kernel, site, &why))
+		pp_error_set(err, err->reason,
+			     "%s; a spec with no other site gets an fprobe event there (see "
+			     "--no-inlines)",
+			     err->message);
+	else if (why.reason == PP_NO_DEBUG_INFO || why.reason == PP_AMBIGUOUS)
+		pp_error_set(err, err->reason, "%s; %s", err->message, why.message);
+}
