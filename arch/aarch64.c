@@ -54,6 +54,14 @@ static uint64_t branch_target(uint64_t address, uint32_t word, unsigned low, uns
 	return address + (uint64_t)pp_sign_extend(word >> low, count) * 4;
 }
 
+static unsigned landing_pad(struct pp_bytes function)
+{
+	uint32_t word;
+
+	return pp_code_word(function, 0, 4, false, &word) && (word & 0xffffff3f) == 0xd503241f ? 4
+											       : 0;
+}
+
 static bool step(struct pp_bytes code, uint64_t address, struct pp_step *out)
 {
 	uint32_t word;
@@ -72,6 +80,10 @@ static bool step(struct pp_bytes code, uint64_t address, struct pp_step *out)
 		out->flow = PP_FLOW_JUMP;
 		out->conditional = true;
 		out->target = branch_target(address, word, 5, pp_bits(word, 25, 1) ? 14 : 19);
+	} else if ((word & 0x7e000000) == 0x74000000) { /* cbCC, cbbCC, cbhCC */
+		out->flow = PP_FLOW_JUMP;
+		out->conditional = true;
+		out->target = branch_target(address, word, 5, 9);
 	} else if ((word & 0xfe1f0000) == 0xd61f0000) { /* br, blr, ret, eret, signed or not */
 		unsigned operation = pp_bits(word, 21, 3);
 
@@ -97,8 +109,9 @@ static const struct pp_encoding refused[] = {
 	{ 0xffffff3f, 0xd503241f, NULL }, /* bti */
 	{ 0xfffff01f, 0xd503201f, "a hint instruction that it cannot step" },
 	{ 0xffffffff, 0xd69f03e0, "an exception return" },
-	/* Kernels that do not know bc.cond step it out of line, where it jumps astray. */
+	/* Kernels that do not know these two step them out of line, where they jump astray. */
 	{ 0xff000010, 0x54000010, "a conditional branch with a consistency hint" },
+	{ 0x7e000000, 0x74000000, "a branch that compares two values" },
 	{ 0xfe1ff800, 0xd61f0800, "an authenticated branch" },
 	{ 0x3f800000, 0x08000000, "an exclusive load or store" },
 	{ 0x3b200c00, 0x19000400, "a memory copy or set instruction" },
@@ -245,7 +258,7 @@ static const struct pp_mnemonic mnemonics[] = {
 	PP_DIRECT("b.nv", JUMP),
 	PP_DIRECT("b.*", JUMP, .conditional = true),
 	PP_DIRECT("bc.*", JUMP, .conditional = true),
-	PP_DIRECT("cb*z", JUMP, .conditional = true),
+	PP_DIRECT("cb*", JUMP, .conditional = true),
 	PP_DIRECT("tb*z", JUMP, .conditional = true),
 	PP_MNEMONIC("br", NULL, INDIRECT_JUMP),
 	PP_MNEMONIC("bra*", NULL, INDIRECT_JUMP),
@@ -303,12 +316,15 @@ const struct pp_arch pp_arch_aarch64 = {
 	.sp = "sp",
 	.pc = "pc",
 	.result = "x0",
-	.reserved_by_ftrace = { .offset = 4, .size = 4 },
+	.forbids_entry_text = true,
+	.forbids_irqentry_text = true,
+	.entry_styles = &(const struct pp_entry_style){ .reserved = { .offset = 4, .size = 4 } },
 	.reserves_faulting_instructions = true,
 	.has_numbered_arguments = true,
 	.syntax = &syntax,
 	.decode_symbol = decode_symbol,
 	.relocations = relocations,
+	.landing_pad = landing_pad,
 	.step = step,
 	.unprobeable = unprobeable,
 	.assign_slots = assign_slots,

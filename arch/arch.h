@@ -46,12 +46,28 @@ struct pp_decoded_symbol {
 	bool is_mapping;     /* marks code or data, and names nothing */
 };
 
+/* One way in which an architecture's kernels start their functions. */
+struct pp_entry_style {
+	const char *symbol;	/* only such kernels have it */
+	bool shown_by_prefix;	/* and only their ftrace tables point before the functions */
+	bool only_without_code; /* a function's own code or symbol says all that this does */
+	/* The kernel moves SYMBOL+0 to where every call passes, and no fixed offset is as good. */
+	bool needs_bare_symbol;
+	/* So many bytes of a traceable function leave its arguments and the stack alone. */
+	uint8_t padding;
+	/* The bytes that kprobes must leave to ftrace, counted from the start of its site. */
+	struct {
+		uint8_t offset, size;
+	} reserved;
+};
+
 struct pp_entry_query {
 	enum pp_probe_kind kind;
 	bool is_return;
 	bool has_elf_symbol; /* false with kallsyms alone */
 	uint8_t local_entry;
-	struct pp_bytes code; /* the function as it is in the file; may be empty */
+	struct pp_bytes code;		    /* the function as it is in the file; may be empty */
+	const struct pp_entry_style *style; /* a kernel's, or NULL */
 };
 
 enum pp_flow {
@@ -193,12 +209,18 @@ struct pp_arch {
 		bool is_skewed;
 		uint8_t gap, first_saved_register;
 	} gcc_tracking;
-	/* The bytes that kprobes must leave to ftrace, counted from an entry of ftrace's table. */
-	struct {
-		uint8_t offset, size;
-	} reserved_by_ftrace;
+	/* Optional. The last row has no symbol, and is for the kernels that show no other. */
+	const struct pp_entry_style *entry_styles;
 	/* The kernel takes no kprobe on an instruction that is in its exception table. */
 	bool reserves_faulting_instructions;
+	/* Which of the areas that every kernel has are on its kprobe blacklist. */
+	bool forbids_entry_text, forbids_irqentry_text;
+	/* The bytes before the trap of a kCFI check that the kernel reads or rewrites. */
+	uint8_t cfi_check_size;
+	/* An entry of the table of alternatives, if its size alone would suggest another layout. */
+	struct {
+		uint8_t size, length_at;
+	} alternative_entry;
 	/* Linux 5.10, whose features are assumed when none are known, has $argN. */
 	bool has_numbered_arguments;
 	/* Past the registers, $argN goes on to the stack. Elsewhere it gives 0. */
@@ -214,6 +236,8 @@ struct pp_arch {
 	/* Optional. The offset from its symbol at which a function's probe sees every call. */
 	int (*entry_offset)(const struct pp_entry_query *query, uint64_t *out,
 			    struct pp_error *err);
+	/* Optional. The length of a first instruction that only lets indirect calls land, or 0. */
+	unsigned (*landing_pad)(struct pp_bytes function);
 	/* Decodes the instruction at the start of `code`; false if it is cut short or invalid. */
 	bool (*step)(struct pp_bytes code, uint64_t address, struct pp_step *out);
 	/*
@@ -222,6 +246,13 @@ struct pp_arch {
 	 */
 	const char *(*unprobeable)(enum pp_probe_kind kind, struct pp_bytes function,
 				   uint64_t offset);
+	/* Optional. Recent kernels take a uprobe here, though `unprobeable` says no. */
+	bool (*probeable_lately)(struct pp_bytes code, uint64_t address);
+	/*
+	 * Optional. The first kernels that turned a uprobe into a call would do so with `code`, and
+	 * its function, which is empty if unknown, may keep data below the stack pointer.
+	 */
+	bool (*call_would_harm)(struct pp_bytes code, struct pp_bytes function);
 	/* Optional. The instruction has a condition, and a probe fires only if it holds. */
 	bool (*is_predicated)(struct pp_bytes code);
 	/*

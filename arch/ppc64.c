@@ -87,6 +87,15 @@ static int be_entry_offset(const struct pp_entry_query *query, uint64_t *out, st
 	return 0;
 }
 
+/*
+ * A function that needs no TOC has no global entry. +8 is then past an ftrace site of two words,
+ * which is harmless, but past the first real instruction where the site is a single nop.
+ */
+static const struct pp_entry_style le_entry_styles[] = {
+	{ .symbol = "ftrace_ool_stub_text", .only_without_code = true, .needs_bare_symbol = true },
+	{ 0 },
+};
+
 static int le_entry_offset(const struct pp_entry_query *query, uint64_t *out, struct pp_error *err)
 {
 	(void)err;
@@ -226,6 +235,7 @@ const struct pp_arch pp_arch_ppc64le = {
 	       .macros = "__powerpc__ __powerpc64__ __PPC64__ _CALL_ELF=2" },
 	.stack_arguments_offset = ELFV2_PARAMETERS + REGISTER_PARAMETER_BYTES,
 	.syntax = &pp_ppc64le_syntax,
+	.entry_styles = le_entry_styles,
 	.entry_offset = le_entry_offset,
 	.relocations = relocations,
 	.step = pp_ppc64le_step,

@@ -79,18 +79,29 @@ static bool starts_with_ftrace_site(struct pp_bytes code)
 		memcmp(code.data, nops, FTRACE_SITE_SIZE) == 0);
 }
 
-/* The kernel refuses a kprobe on the ftrace site, yet counts only offset 0 as the entry. */
+/*
+ * At boot the site becomes two words. Kernels that rewrite only the second, the call, take a kprobe
+ * on the first. The others take none on either, yet count only offset 0 as the entry.
+ */
+static const struct pp_entry_style entry_styles[] = {
+	{ .symbol = "ftrace_call_adjust",
+	  .shown_by_prefix = true,
+	  .padding = FTRACE_SITE_SIZE,
+	  .reserved = { .offset = 2, .size = FTRACE_SITE_SIZE - 2 } },
+	{ .reserved.size = FTRACE_SITE_SIZE },
+};
+
 static int entry_offset(const struct pp_entry_query *query, uint64_t *out, struct pp_error *err)
 {
-	bool has_site = query->kind == PP_KPROBE &&
-			(!query->code.size || starts_with_ftrace_site(query->code));
+	bool is_reserved = query->kind == PP_KPROBE &&
+			   !(query->style && query->style->reserved.offset) &&
+			   (!query->code.size || starts_with_ftrace_site(query->code));
 
-	if (has_site && query->is_return)
-		return pp_fail(
-			err, PP_NOT_ENTRY,
-			"a riscv64 kernel takes a return probe only at offset 0, which ftrace "
-			"reserves; probe the function's last line instead");
-	*out = has_site ? FTRACE_SITE_SIZE : 0;
+	if (is_reserved && query->is_return)
+		return pp_fail(err, PP_NOT_ENTRY,
+			       "a return probe must be at offset 0, which this riscv64 kernel "
+			       "reserves for ftrace; probe the function's last line instead");
+	*out = is_reserved ? FTRACE_SITE_SIZE : 0;
 	return 0;
 }
 
@@ -195,8 +206,9 @@ static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function
 
 	if (!read_insn(function, offset, &word))
 		return "an invalid instruction";
-	if (kind == PP_KPROBE && offset < FTRACE_SITE_SIZE && starts_with_ftrace_site(function))
-		return "the ftrace site in a function's first 8 bytes";
+	if (kind == PP_KPROBE && offset && offset < FTRACE_SITE_SIZE &&
+	    starts_with_ftrace_site(function))
+		return "the inside of a function's ftrace site";
 	if (word == C_EBREAK || (word & 0x7f) == OP_SYSTEM)
 		return "a system instruction";
 	if ((word & 0x7f) == OP_FENCE)
@@ -383,7 +395,8 @@ const struct pp_arch pp_arch_riscv64 = {
 	.sp = "sp",
 	.pc = "epc",
 	.result = "a0",
-	.reserved_by_ftrace = { .size = FTRACE_SITE_SIZE },
+	.forbids_irqentry_text = true,
+	.entry_styles = entry_styles,
 	.syntax = &syntax,
 	.decode_symbol = decode_symbol,
 	.entry_offset = entry_offset,

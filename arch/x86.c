@@ -231,6 +231,12 @@ static const struct pp_relocation x86_64_relocations[] = {
 	{ 0 },
 };
 
+/* With IBT a function starts with endbr64, or else with an ftrace site that +4 would split. */
+static const struct pp_entry_style x86_64_entry_styles[] = {
+	{ .symbol = "ibt_selftest", .only_without_code = true, .padding = 4 },
+	{ 0 },
+};
+
 const struct pp_arch pp_arch_x86_64 = {
 	.name = "x86_64",
 	.uname = "x86_64",
@@ -246,8 +252,15 @@ const struct pp_arch pp_arch_x86_64 = {
 	.has_numbered_arguments = true,
 	.numbers_stack_arguments = true,
 	.syntax = &pp_x86_64_syntax,
+	.entry_styles = x86_64_entry_styles,
+	.forbids_entry_text = true,
+	.forbids_irqentry_text = true,
+	.cfi_check_size = 12, /* mov, add and je */
+	.landing_pad = pp_x86_64_landing_pad,
 	.step = pp_x86_64_step,
 	.unprobeable = pp_x86_64_unprobeable,
+	.probeable_lately = pp_x86_64_probeable_lately,
+	.call_would_harm = pp_x86_64_call_would_harm,
 	.llvm_split_words = 2,
 	.assign_slots = x86_64_assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,
@@ -278,6 +291,8 @@ const struct pp_arch pp_arch_i386 = {
 	.has_numbered_arguments = true,
 	.numbers_stack_arguments = true,
 	.syntax = &pp_i386_syntax,
+	.forbids_entry_text = true,
+	.forbids_irqentry_text = true,
 	.step = pp_i386_step,
 	.unprobeable = pp_i386_unprobeable,
 	.llvm_split_words = 4,

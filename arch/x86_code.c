@@ -7,6 +7,9 @@ enum {
 	MODRM_ABSOLUTE_CALL = 0x15, /* relative to the next instruction in long mode */
 	MODRM_ABSOLUTE_JUMP = 0x25,
 	MODRM_EBX_JUMP = 0xa3,
+	JMPABS = 0xa1, /* after REX2 */
+	CALL_LENGTH = 5,
+	SMALLEST_PAGE = 4096,
 };
 
 /* -1 for the maps that hold no branch and nothing special. */
@@ -50,6 +53,12 @@ static bool step(struct pp_bytes code, uint64_t address, bool long_mode, struct 
 		/* fall through */
 	case 0x9a:
 		out->flow = PP_FLOW_CALL;
+		break;
+	case JMPABS:
+		if (insn.apx) {
+			out->flow = PP_FLOW_JUMP;
+			out->target = (uint64_t)insn.immediate;
+		}
 		break;
 	case 0xea:
 		out->flow = PP_FLOW_INDIRECT_JUMP;
@@ -158,13 +167,20 @@ static const char *refused_in_program(const struct pp_x86_insn *insn, bool long_
 	}
 }
 
+static bool loads_stack_segment(const struct pp_x86_insn *insn)
+{
+	return legacy_opcode(insn) == 0x17 || (legacy_opcode(insn) == 0x8e && modrm_reg(insn) == 2);
+}
+
 static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes code, bool long_mode)
 {
 	struct pp_x86_insn insn;
 
 	if (!pp_x86_decode(code, long_mode, &insn))
 		return "an invalid instruction";
-	if (legacy_opcode(&insn) == 0x17 || (legacy_opcode(&insn) == 0x8e && modrm_reg(&insn) == 2))
+	if (insn.apx)
+		return "an APX instruction of this form";
+	if (loads_stack_segment(&insn))
 		return "a load of the stack segment";
 	return kind == PP_KPROBE ? refused_in_kernel(&insn) : refused_in_program(&insn, long_mode);
 }
@@ -188,6 +204,79 @@ const char *pp_x86_64_unprobeable(enum pp_probe_kind kind, struct pp_bytes funct
 const char *pp_i386_unprobeable(enum pp_probe_kind kind, struct pp_bytes function, uint64_t offset)
 {
 	return unprobeable(kind, pp_bytes_from(function, offset), false);
+}
+
+static bool starts_with(struct pp_bytes code, const char *bytes, size_t count)
+{
+	return code.size >= count && !memcmp(code.data, bytes, count);
+}
+
+unsigned pp_x86_64_landing_pad(struct pp_bytes function)
+{
+	return starts_with(function, "\xf3\x0f\x1e\xfa", 4) ? 4 : 0; /* endbr64 */
+}
+
+/*
+ * Uprobes judge APX by the opcode byte alone, whatever its map. To step an operand that counts from
+ * the program counter they edit the prefix, as if it were an older one.
+ */
+static bool is_steppable_apx(const struct pp_x86_insn *insn)
+{
+	if ((insn->modrm & 0xc7) == 0x05 || legacy_opcode(insn) == JMPABS ||
+	    loads_stack_segment(insn) || refused_in_program(insn, true))
+		return false;
+	return !insn->map || !refused_vector(insn->opcode, true);
+}
+
+bool pp_x86_64_probeable_lately(struct pp_bytes code, uint64_t address)
+{
+	struct pp_x86_insn insn;
+
+	if (!pp_x86_decode(code, true, &insn))
+		return false;
+	if (insn.apx)
+		return is_steppable_apx(&insn);
+	return insn.length == 10 && starts_with(code, "\x66\x2e\x0f\x1f\x84", 5) &&
+	       address % SMALLEST_PAGE + insn.length <= SMALLEST_PAGE;
+}
+
+/* An operand below the stack pointer or the frame pointer, with or without an index. */
+static bool may_be_in_red_zone(const struct pp_x86_insn *insn)
+{
+	unsigned mod = insn->modrm >> 6;
+	unsigned base = ((insn->modrm & 7) == 4 ? insn->sib : insn->modrm) & 7;
+
+	return (mod == 1 || mod == 2) && (base == 4 || base == 5) && !(insn->rex & 1) &&
+	       insn->displacement < 0;
+}
+
+/* Compilers use the red zone only in functions that make no call. */
+static bool uses_red_zone(struct pp_bytes function)
+{
+	struct pp_x86_insn insn;
+	struct pp_step next;
+	bool uses = false;
+
+	for (; function.size; function = pp_bytes_from(function, insn.length)) {
+		if (!pp_x86_decode(function, true, &insn) || !step(function, 0, true, &next))
+			return true;
+		if (next.flow == PP_FLOW_CALL)
+			return false;
+		uses |= may_be_in_red_zone(&insn);
+	}
+	return uses;
+}
+
+bool pp_x86_64_call_would_harm(struct pp_bytes code, struct pp_bytes function)
+{
+	struct pp_x86_insn insn;
+
+	if (!pp_x86_decode(code, true, &insn) || insn.length != CALL_LENGTH)
+		return false;
+	if (legacy_opcode(&insn) != ESCAPED + 0x1f &&
+	    (legacy_opcode(&insn) != 0xe9 || insn.immediate))
+		return false;
+	return !function.size || uses_red_zone(function);
 }
 
 /* Disassembly, in AT&T syntax. */

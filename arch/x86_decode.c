@@ -1,8 +1,12 @@
-/* The encoding rules are those of the Intel SDM, volume 2, chapter 2 and appendix A. */
+/* The encoding rules are those of the Intel SDM, volume 2, chapter 2 and appendix A, and of APX. */
 #include "arch/x86_decode.h"
 
 enum {
-	MAX_LENGTH = 15
+	MAX_LENGTH = 15,
+	REX_W = 8,
+	REX2 = 0xd5,
+	EVEX = 0x62,
+	APX_MAP = 4,
 };
 
 /*
@@ -104,19 +108,37 @@ static bool starts_vector_prefix(uint8_t byte, struct pp_reader rest, bool long_
 
 	if (byte == 0x8f)
 		return (next & 0x1f) >= 8;
-	return (byte == 0xc4 || byte == 0xc5 || byte == 0x62) && (long_mode || next >= 0xc0);
+	return (byte == 0xc4 || byte == 0xc5 || byte == EVEX) && (long_mode || next >= 0xc0);
+}
+
+static void read_vector_prefix(struct pp_reader *reader, uint8_t byte, struct pp_x86_insn *insn)
+{
+	uint8_t first = read_byte(reader), second = byte == 0xc5 ? 0 : read_byte(reader);
+
+	insn->vector = true;
+	insn->map = byte == 0xc5 ? 1 : first & (byte == EVEX ? 0x07 : 0x1f);
+	if (byte != EVEX)
+		return;
+	read_byte(reader);
+	/* These are integer instructions, whose immediates follow the operand size. */
+	if (insn->map == APX_MAP) {
+		insn->apx = true;
+		insn->rex = second & 0x80 ? REX_W : 0;
+		insn->operand_size = (second & 3) == 1;
+	}
 }
 
 static void read_opcode(struct pp_reader *reader, bool long_mode, struct pp_x86_insn *insn)
 {
 	uint8_t byte = read_prefixes(reader, long_mode, insn);
 
-	if (starts_vector_prefix(byte, *reader, long_mode)) {
-		uint8_t payload = read_byte(reader);
-
-		insn->vector = true;
-		insn->map = byte == 0xc5 ? 1 : payload & (byte == 0x62 ? 0x07 : 0x1f);
-		pp_read_bytes(reader, byte == 0xc5 ? 0 : byte == 0x62 ? 2 : 1);
+	if (long_mode && byte == REX2) {
+		insn->apx = true;
+		insn->rex = read_byte(reader);
+		insn->map = insn->rex >> 7;
+		byte = read_byte(reader);
+	} else if (starts_vector_prefix(byte, *reader, long_mode)) {
+		read_vector_prefix(reader, byte, insn);
 		byte = read_byte(reader);
 	} else if (byte == 0x0f) {
 		insn->map = 1;
@@ -127,6 +149,14 @@ static void read_opcode(struct pp_reader *reader, bool long_mode, struct pp_x86_
 		}
 	}
 	insn->opcode = byte;
+}
+
+/* Those with an immediate keep the form that they have without EVEX, but for SHLD and SHRD. */
+static char apx_form(uint8_t opcode)
+{
+	if (opcode == 0x24 || opcode == 0x2c)
+		return 'B';
+	return strchr("BZTU", one_byte_forms[opcode]) ? one_byte_forms[opcode] : 'm';
 }
 
 static char form_of(const struct pp_x86_insn *insn, bool long_mode)
@@ -150,6 +180,9 @@ static char form_of(const struct pp_x86_insn *insn, bool long_mode)
 	case 3:
 	case 8:
 		return 'B';
+	case APX_MAP:
+		return insn->apx && long_mode ? apx_form(insn->opcode) : 'x';
+	case 7:
 	case 10:
 		return 'D';
 	default:
@@ -168,7 +201,7 @@ static void read_modrm(struct pp_reader *reader, bool long_mode, struct pp_x86_i
 	if (mod == 3)
 		return;
 	if (!narrow && base == 4)
-		base = read_byte(reader) & 7;
+		base = (insn->sib = read_byte(reader)) & 7;
 	if (mod == 1)
 		size = 1;
 	else if (mod == 2 || base == (narrow ? 6 : 5))
@@ -178,7 +211,7 @@ static void read_modrm(struct pp_reader *reader, bool long_mode, struct pp_x86_i
 
 static unsigned immediate_size(char form, const struct pp_x86_insn *insn, bool long_mode)
 {
-	bool wide = insn->rex & 8, is_test = (insn->modrm & 0x30) == 0;
+	bool wide = insn->rex & REX_W, is_test = (insn->modrm & 0x30) == 0;
 	unsigned operand = insn->operand_size && !wide ? 2 : 4;
 
 	switch (form) {

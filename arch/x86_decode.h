@@ -9,7 +9,9 @@ struct pp_x86_insn {
 	uint8_t map; /* 0 for one-byte opcodes, 1 after 0F, 2 after 0F 38, 3 after 0F 3A, ... */
 	uint8_t opcode;
 	uint8_t modrm;			 /* 0 if it has none */
-	uint8_t rex;			 /* likewise */
+	uint8_t sib;			 /* likewise */
+	uint8_t rex;			 /* likewise; the second byte of a REX2 prefix */
+	bool apx;			 /* has a REX2 prefix, or is in EVEX's map 4 */
 	bool vector;			 /* has a VEX, EVEX or XOP prefix */
 	bool lock;			 /* F0 */
 	bool repne;			 /* F2 */

@@ -5,14 +5,14 @@ import offline
 FOLDER = offline.FIXTURES / "kernel"
 
 
-def vmlinux(arch="x86_64", flags=""):
-    return offline.build("kernel/text.c", arch=arch, name="vmlinux", flags=[
+def vmlinux(arch="x86_64", flags="", source="kernel/text.c"):
+    return offline.build(source, arch=arch, name="vmlinux", flags=[
         "-O2", "-fno-pie", "-no-pie", "-nostdlib", "-static", "-Wl,-e,plain,--build-id=none",
         f"-T{FOLDER / 'vmlinux.lds'}", *flags.split()])
 
 
-def module(arch="x86_64", flags=""):
-    return offline.build("kernel/text.c", arch=arch, name="text.ko",
+def module(arch="x86_64", flags="", source="kernel/text.c"):
+    return offline.build(source, arch=arch, name="text.ko",
                          flags=["-O2", "-fno-pie", "-c", "-DMODULE", *flags.split()])
 
 

@@ -10,6 +10,9 @@ FUNCTIONS = {"in_init": "init-code", "in_exit": "init-code", "in_kprobes": "blac
 # Where ftrace's site is closed to kprobes, by the label of the instruction.
 FTRACE_SITES = {"aarch64": ["ftrace_second"], "arm": ["ftrace_first"],
                 "riscv64": ["ftrace_first", "ftrace_second"]}
+# The architectures whose blacklists hold each function's section.
+ENTRY_TEXT = {"in_entry": ["x86_64", "i386", "aarch64", "arm"],
+              "in_irqentry": ["x86_64", "i386", "aarch64", "arm", "s390x", "riscv64"]}
 
 
 def verdict(pp, target, spec):
@@ -23,23 +26,46 @@ def image(request, arch):
     return lambda flags="": [request.param, build(arch, flags)]
 
 
-def test_functions(pp, image):
+def test_functions(pp, arch, image):
     target = image()
-    expected = {**FUNCTIONS, "in_entry": "blacklisted" if "-k" in target else None}
+    expected = {**FUNCTIONS, **{name: "blacklisted" if "-k" in target and arch in arches else None
+                                for name, arches in ENTRY_TEXT.items()}}
     assert {name: verdict(pp, target, name) for name in expected} == expected
 
 
 @pytest.mark.parametrize("tables", ["", "-DABSOLUTE"])
 def test_instructions(pp, arch, image, tables):
     target = image(tables)
-    at = fake_kernel.addresses(arch, target[1])
     expected = {"ftrace_first": None, "ftrace_second": None, "jump_label": "bad-instruction",
                 "static_call": "bad-instruction", "bug": "bad-instruction",
                 "faulting": "bad-instruction" if arch == "aarch64" else None,
                 "alternative_first": None, "alternative_second": "not-boundary", "ordinary": None,
                 **dict.fromkeys(FTRACE_SITES.get(arch, []), "bad-instruction")}
-    assert {label: verdict(pp, target, f"patched+{at[label] - at['patched']}")
-            for label in expected} == expected
+    assert verdicts_at_labels(pp, arch, target, "patched", expected) == expected
+
+
+def verdicts_at_labels(pp, arch, target, function, labels):
+    at = fake_kernel.addresses(arch, target[1])
+    return {label: verdict(pp, target, f"{function}+{at[label] - at[function]}")
+            for label in labels}
+
+
+@pytest.mark.parametrize("arch", ["s390x"])
+def test_alternatives_with_a_feature_word(pp, arch, image):
+    expected = {"alternative_first": None, "alternative_second": "not-boundary", "ordinary": None}
+    assert verdicts_at_labels(pp, arch, image("-DWIDE_FEATURE"), "patched", expected) == expected
+
+
+@pytest.mark.parametrize("arch", ["x86_64"])
+def test_cfi_check_of_an_indirect_call(pp, arch, image):
+    expected = {"cfi_before": None, "cfi_call": None,
+                **dict.fromkeys(["cfi_mov", "cfi_add", "cfi_je", "cfi_trap"], "bad-instruction")}
+    assert verdicts_at_labels(pp, arch, image(), "checked", expected) == expected
+
+
+def test_padding_is_not_taken_for_ftrace_sites(pp):
+    target = ["-m", fake_kernel.module(flags="-DCALL_PADDING")]
+    assert (verdict(pp, target, "plain"), verdict(pp, target, "untraced")) == (None, "notrace")
 
 
 def test_kernel_built_to_take_notrace_functions(pp):

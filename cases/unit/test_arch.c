@@ -216,6 +216,15 @@ static void steps_give_length_and_flow(void **state)
 		{ "x86_64", "8f ea 78 10 c0 00000104", NEXT },		    /* bextr */
 		{ "x86_64", "c7 f8 00000010", PP_FLOW_JUMP, true, 0x1016 }, /* xbegin */
 		{ "x86_64", "0f 0b", PP_FLOW_RETURN, true, 0 },
+		{ "x86_64", "d5 18 b8 1122334455667788", NEXT }, /* movabs to %r16 */
+		{ "x86_64", "d5 c8 af c7", NEXT },		 /* imul, with no 0F */
+		{ "x86_64", "d5 10 ff d0", PP_FLOW_CALL, false, 0 },
+		{ "x86_64", "d5 00 a1 00002000 00000000", PP_FLOW_JUMP, false, 0x2000 },
+		{ "x86_64", "62 f4 7c 18 81 c7 00001234", NEXT }, /* add with a new destination */
+		{ "x86_64", "62 f4 7d 18 81 c7 1234", NEXT },
+		{ "x86_64", "62 f4 7c 18 24 f7 03", NEXT }, /* shld */
+		{ "x86_64", "62 f4 04 04 f6 c1 01", NEXT }, /* ctest */
+		{ "x86_64", "62 f4 7c 18 f7 df", NEXT },    /* neg */
 		{ "i386", "9a 11223344 0008", PP_FLOW_CALL, false, 0 },
 		{ "i386", "ea 11223344 0008", PP_FLOW_INDIRECT_JUMP, false, 0 },
 		{ "i386", "40", NEXT },		   /* inc */
@@ -223,10 +232,12 @@ static void steps_give_length_and_flow(void **state)
 		{ "i386", "67 8b 06 1234", NEXT }, /* a 16-bit address */
 		{ "i386", "e9 ffff0000", PP_FLOW_JUMP, false, 0xffff1005 },
 		{ "aarch64", "97ffffff", PP_FLOW_CALL, false, 0xffc },
-		{ "aarch64", "3717ffe0", PP_FLOW_JUMP, true, 0xffc }, /* tbnz */
-		{ "aarch64", "d65f0bff", PP_FLOW_RETURN, false, 0 },  /* retaa */
-		{ "arm", "fb000000", PP_FLOW_CALL, false, 0x100a },   /* blx */
-		{ "arm", "08bd8010", PP_FLOW_RETURN, true, 0 },	      /* popeq {r4, pc} */
+		{ "aarch64", "3717ffe0", PP_FLOW_JUMP, true, 0xffc },  /* tbnz */
+		{ "aarch64", "74213fe0", PP_FLOW_JUMP, true, 0xffc },  /* cbge */
+		{ "aarch64", "f5220040", PP_FLOW_JUMP, true, 0x1008 }, /* cblt with a constant */
+		{ "aarch64", "d65f0bff", PP_FLOW_RETURN, false, 0 },   /* retaa */
+		{ "arm", "fb000000", PP_FLOW_CALL, false, 0x100a },    /* blx */
+		{ "arm", "08bd8010", PP_FLOW_RETURN, true, 0 },	       /* popeq {r4, pc} */
 		{ "arm", "908ff100", PP_FLOW_INDIRECT_JUMP, true, 0 },
 		{ "ppc64le", "4d820020", PP_FLOW_RETURN, true, 0 },  /* beqlr */
 		{ "ppc64", "4200fff8", PP_FLOW_JUMP, true, 0xff8 },  /* bdnz */
@@ -297,7 +308,10 @@ static void offsets_are_checked(void **state)
 		{ "i386", "1f", 0, PP_OK, BAD },	       /* pop %ds */
 		{ "aarch64", "54000040", 0, PP_OK, PP_OK },    /* b.eq */
 		{ "aarch64", "54000050", 0, BAD, BAD },	       /* bc.eq */
-		{ "arm", "e8bdc010", 0, PP_OK, BAD },	       /* pop {r4, lr, pc} */
+		{ "aarch64", "74210040", 0, BAD, BAD },	       /* cbge */
+		{ "x86_64", "d5 08 53 c3", 0, BAD, BAD },      /* pushp */
+		{ "x86_64", "d5 08 53 c3", 3, PP_OK, PP_OK },
+		{ "arm", "e8bdc010", 0, PP_OK, BAD },		      /* pop {r4, lr, pc} */
 		{ "arm", "e1901f9f e2811001 e1802f91", 4, BAD, BAD }, /* in ldrex, strex */
 		{ "ppc64le", "7c7f1b78", 0, PP_OK, BAD },	      /* mr r31, r3 */
 		{ "ppc64le", "7fe3fb78", 0, PP_OK, PP_OK },	      /* mr r3, r31 */

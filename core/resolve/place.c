@@ -1,21 +1,6 @@
 /* Names addresses in a way that the kernel accepts, and that holds after a reboot. */
 #include "resolve/resolve.h"
-
-/* Counts the symbols of a name in `module`, or everywhere if that is NULL, and gives the first. */
-static int count_named(struct pp_image *image, const char *name, const char *module, size_t *count,
-		       struct pp_symbol *first, struct pp_error *err)
-{
-	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
-
-	*count = 0;
-	if (pp_image_symbols_named(image, name, &symbols, err))
-		return -1;
-	PP_EACH(symbol, &symbols)
-		if ((!module || !symbol->module || strcmp(module, symbol->module) == 0) &&
-		    !(*count)++)
-			*first = *symbol;
-	return 0;
-}
+#include "site/kernel_tables.h"
 
 static int kallsyms_of(const struct pp_resolution *resolution, struct pp_image **out,
 		       struct pp_error *err)
@@ -35,9 +20,9 @@ static int anchor_on_text(const struct pp_resolution *resolution, uint64_t addre
 	struct pp_image *kallsyms;
 
 	if (kallsyms_of(resolution, &kallsyms, err) ||
-	    count_named(resolution->image, "_text", NULL, &text_count, &text, err) ||
-	    count_named(resolution->image, "_stext", NULL, &start_count, &start, err) ||
-	    (kallsyms && count_named(kallsyms, "_text", NULL, &listed, &ignored, err)))
+	    pp_count_kernel_symbols(resolution->image, "_text", NULL, &text_count, &text, err) ||
+	    pp_count_kernel_symbols(resolution->image, "_stext", NULL, &start_count, &start, err) ||
+	    (kallsyms && pp_count_kernel_symbols(kallsyms, "_text", NULL, &listed, &ignored, err)))
 		return -1;
 	if (text_count && (kallsyms ? listed : !start_count || text.address == start.address))
 		start = text;
@@ -59,7 +44,7 @@ static int anchor_in_module(struct pp_image *image, const char *module, const st
 
 	pp_image_section_at(image, site->address, &section);
 	for (;;) {
-		if (count_named(image, base.name, module, &count, &ignored, err))
+		if (pp_count_kernel_symbols(image, base.name, module, &count, &ignored, err))
 			return -1;
 		if (count == 1)
 			break;
@@ -97,7 +82,8 @@ static int anchor_code(const struct pp_resolution *resolution, const struct pp_s
 	/* A module loaded later may repeat any name, so a known target counts from _text. */
 	if (!info->symbols_only && kallsyms && !needs_name)
 		return anchor_on_text(resolution, site->address, out, err);
-	if (count_named(resolution->image, site->symbol.name, NULL, &count, &ignored, err))
+	if (pp_count_kernel_symbols(resolution->image, site->symbol.name, NULL, &count, &ignored,
+				    err))
 		return -1;
 	if (count > 1 && info->addresses_hidden)
 		return pp_fail(
@@ -168,8 +154,9 @@ int pp_anchor_data(const struct pp_resolution *resolution, uint64_t address, str
 		if (!pp_is_refusal(err))
 			return -1;
 	} else if (kallsyms &&
-		   (count_named(resolution->image, object.name, NULL, &own, &listed, err) ||
-		    count_named(kallsyms, object.name, NULL, &count, &listed, err))) {
+		   (pp_count_kernel_symbols(resolution->image, object.name, NULL, &own, &listed,
+					    err) ||
+		    pp_count_kernel_symbols(kallsyms, object.name, NULL, &count, &listed, err))) {
 		return -1;
 	}
 	if (own == 1 && count == 1 &&

@@ -1,11 +1,38 @@
 /* Sites at, or counted from, the start of an out-of-line function. */
 #include "image/die.h"
+#include "site/kernel_entry.h"
+#include "site/kernel_tables.h"
 #include "site/locator.h"
 #include "site/prologue.h"
 
-static int entry_address(struct pp_locator *locator, const struct pp_symbol *symbol, uint64_t *out)
+struct entry {
+	uint64_t address;     /* where a probe sees every call */
+	uint64_t padding_end; /* up to here, no instruction touches the arguments or the stack */
+	bool is_guess;	      /* `address` is right only for most functions */
+};
+
+/* For a kernel that finds the entry itself, which it can do only from a name that is unique. */
+static int find_unseen_entry(struct pp_locator *locator, const struct pp_symbol *symbol,
+			     struct entry *entry)
+{
+	struct pp_symbol ignored;
+	uint64_t offset = 0;
+	size_t count;
+
+	if (pp_count_kernel_symbols(locator->image, symbol->name, symbol->module, &count, &ignored,
+				    locator->err))
+		return -1;
+	entry->is_guess =
+		count > 1 && !pp_listed_ftrace_offset(locator->query->target, symbol, &offset);
+	if (!entry->is_guess)
+		entry->address = symbol->address + offset;
+	return 0;
+}
+
+static int find_entry(struct pp_locator *locator, const struct pp_symbol *symbol, struct entry *out)
 {
 	const struct pp_image_info *info = pp_image_info(locator->image);
+	const struct pp_arch *arch = info->arch;
 	struct pp_entry_query query = {
 		.kind = pp_image_probe_kind(locator->image),
 		.is_return = locator->query->point->is_return,
@@ -15,10 +42,42 @@ static int entry_address(struct pp_locator *locator, const struct pp_symbol *sym
 	};
 	uint64_t offset = 0;
 
-	if (info->arch->entry_offset && info->arch->entry_offset(&query, &offset, locator->err))
+	if (pp_kernel_entry_style(locator->image, locator->query->target, &query.style,
+				  locator->err) ||
+	    (arch->entry_offset && arch->entry_offset(&query, &offset, locator->err)))
 		return -1;
-	*out = symbol->address + offset;
-	return 0;
+	*out = (struct entry){ .address = symbol->address + offset,
+			       .padding_end = symbol->address + query.style->padding };
+	if (arch->landing_pad)
+		out->padding_end += arch->landing_pad(query.code);
+	return query.style->needs_bare_symbol ? find_unseen_entry(locator, symbol, out) : 0;
+}
+
+static int report_guess(struct pp_locator *locator, const struct pp_symbol *symbol)
+{
+	static const char way_out[] = "give the kernel's image with -k, or resolve on the target";
+
+	if (locator->query->point->is_return)
+		return pp_fail(
+			locator->err, PP_AMBIGUOUS,
+			"several functions are called '%s', and kallsyms does not show where "
+			"this kernel takes their return probes; %s",
+			symbol->name, way_out);
+	return pp_report_note(locator->report, locator->err,
+			      "several functions are called '%s', and kallsyms does not show their "
+			      "entries: a probe may come one instruction late, and then miss calls "
+			      "or read a changed argument; %s",
+			      symbol->name, way_out);
+}
+
+static int move_to_entry(struct pp_locator *locator, struct pp_site *site)
+{
+	struct entry entry;
+
+	if (find_entry(locator, &site->symbol, &entry))
+		return -1;
+	site->address = entry.address;
+	return entry.is_guess ? report_guess(locator, &site->symbol) : 0;
 }
 
 static int load_flow(struct pp_locator *locator, struct pp_site *site, struct pp_flow_graph *out)
@@ -71,8 +130,7 @@ int pp_settle_entry(struct pp_locator *locator, struct pp_site *site)
 	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
 
 	site->at_entry = true;
-	if ((site->symbol.name && entry_address(locator, &site->symbol, &site->address)) ||
-	    load_flow(locator, site, &graph))
+	if ((site->symbol.name && move_to_entry(locator, site)) || load_flow(locator, site, &graph))
 		return -1;
 	if (site->has_dwarf && !locator->query->point->is_return &&
 	    is_too_early(locator, &graph, site) && leave_prologue(locator, &graph, site))
@@ -159,25 +217,46 @@ int pp_find_entry_sites(struct pp_locator *locator)
 		       point->function, matches.count ? matches.items[0].symbol.name : "");
 }
 
-/* Marks a site that the user placed exactly, if the frame is still as the caller left it. */
+/* Whether a probe at `address`, in the function that `site` starts, finds the frame untouched. */
+static int is_still_entry(struct pp_locator *locator, struct pp_site *site,
+			  const struct entry *entry, uint64_t address, bool *out)
+{
+	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+
+	*out = false;
+	if (address < site->address || site->symbol.role == PP_ROLE_COLD)
+		return 0;
+	if (address <= entry->address) {
+		*out = address == site->address || !entry->is_guess;
+		return 0;
+	}
+	if (address > entry->padding_end)
+		return 0;
+	if (load_flow(locator, site, &graph))
+		return -1;
+	*out = !is_loop_head(&graph, address);
+	return 0;
+}
+
 static int place_exactly(struct pp_locator *locator, struct pp_site *site, uint64_t address)
 {
-	uint64_t entry = site->address;
+	struct entry entry = { .address = site->address };
 
-	if (site->symbol.name && entry_address(locator, &site->symbol, &entry))
+	if ((site->symbol.name && find_entry(locator, &site->symbol, &entry)) ||
+	    is_still_entry(locator, site, &entry, address, &site->at_entry))
 		return -1;
+	if (entry.is_guess && locator->query->point->is_return)
+		return report_guess(locator, &site->symbol);
 	site->is_exact = true;
-	site->at_entry =
-		address >= site->address && address <= entry && site->symbol.role != PP_ROLE_COLD;
 	site->address = address;
 	if (!site->at_entry && address >= site->pc) {
 		site->pc = address;
 		site->view = PP_LAST_VIEW;
 	}
-	if (locator->query->point->is_return && address != entry)
+	if (locator->query->point->is_return && address != entry.address)
 		return pp_fail(locator->err, PP_NOT_ENTRY,
 			       "a return probe must be at a function's entry, here 0x%" PRIx64,
-			       entry);
+			       entry.address);
 	if (address < site->symbol.address + site->symbol.local_entry &&
 	    pp_report_note(locator->report, locator->err,
 			   "calls from the same file enter '%s' at +%u, so they miss this probe",

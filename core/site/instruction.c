@@ -1,4 +1,5 @@
 /* Whether the instruction at a site can take a probe, and which neighbour can if it cannot. */
+#include "site/kernel_tables.h"
 #include "site/locator.h"
 
 static bool is_predicated(struct pp_image *image, const struct pp_site *site, uint64_t address)
@@ -40,13 +41,66 @@ static int check_probeable(struct pp_image *image, const struct pp_site *site, s
 	return what ? pp_fail(err, PP_BAD_INSTRUCTION, "the kernel does not probe %s", what) : 0;
 }
 
+/* Only the kernel's symbols or README can tell that it is from before or after the fault. */
+static int may_call_from_nops(const struct pp_target *target, bool *out, struct pp_error *err)
+{
+	struct pp_image *kallsyms;
+	struct pp_symbol ignored;
+	size_t count = 1;
+
+	*out = false;
+	if (target->features.recent_uprobes ||
+	    (target->has_readme && !target->features.return_arguments))
+		return 0;
+	if (pp_target_kallsyms(target, &kallsyms, err) ||
+	    (kallsyms && pp_count_kernel_symbols(kallsyms, "arch_uprobe_optimize", NULL, &count,
+						 &ignored, err)))
+		return -1;
+	*out = count > 0;
+	return 0;
+}
+
+static int check_harmless(struct pp_locator *locator, const struct pp_site *site)
+{
+	struct pp_image *image = locator->image;
+	const struct pp_arch *arch = pp_image_arch(image);
+	bool may_call;
+
+	if (pp_image_probe_kind(image) != PP_UPROBE || site->at_entry || !arch->call_would_harm ||
+	    !arch->call_would_harm(pp_image_bytes(image, site->address, UINT32_MAX),
+				   pp_image_bytes(image, site->symbol.address, site->symbol.size)))
+		return 0;
+	if (may_call_from_nops(locator->query->target, &may_call, locator->err))
+		return -1;
+	if (!may_call)
+		return 0;
+	return pp_fail(locator->err, PP_BAD_INSTRUCTION,
+		       "some kernels turn a uprobe on this NOP into a call, which would overwrite "
+		       "variables below the stack pointer, and neither the target's README nor its "
+		       "kallsyms rules that out; probe a neighbouring instruction");
+}
+
+/* After a refusal: whether it holds only for kernels older than the target. */
+static bool target_takes_it(struct pp_locator *locator, const struct pp_site *site)
+{
+	const struct pp_arch *arch = pp_image_arch(locator->image);
+
+	return locator->err->reason == PP_BAD_INSTRUCTION &&
+	       pp_image_probe_kind(locator->image) == PP_UPROBE &&
+	       locator->query->target->features.recent_uprobes && arch->probeable_lately &&
+	       arch->probeable_lately(pp_image_bytes(locator->image, site->address, UINT32_MAX),
+				      site->address);
+}
+
 int pp_check_instruction(struct pp_locator *locator, const struct pp_site *site)
 {
 	static const char why[] =
 		"the instruction is conditional, and a probe fires only when its condition holds";
 	char place[PP_SITE_NAME_SIZE];
 
-	if (check_probeable(locator->image, site, locator->err))
+	if ((check_probeable(locator->image, site, locator->err) &&
+	     !target_takes_it(locator, site)) ||
+	    check_harmless(locator, site))
 		return -1;
 	if (!is_predicated(locator->image, site, site->address))
 		return 0;

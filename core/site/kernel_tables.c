@@ -20,13 +20,14 @@ struct layout {
 
 static const struct table {
 	const char *start, *end; /* a kernel's symbols */
-	const char *sections[2]; /* a module's sections */
+	const char *sections[2]; /* a module's; the first that it has counts */
 	struct layout layouts[MAX_LAYOUTS];
 } tables[PP_TABLE_COUNT] = {
 	[PP_TABLE_NOKPROBE] = { "__start_kprobe_blacklist",
 				"__stop_kprobe_blacklist",
 				{ "_kprobe_blacklist" },
 				{ { .words = 1 } } },
+	/* Where a module has both sections, the second lists the padding before its functions. */
 	[PP_TABLE_FTRACE] = { "__start_mcount_loc",
 			      "__stop_mcount_loc",
 			      { "__mcount_loc", "__patchable_function_entries" },
@@ -59,6 +60,10 @@ static const struct table {
 				      { true, 12, 0, 10 },
 				      { true, 13, 0, 10 },
 				      { true, 14, 0, 12 } } },
+	[PP_TABLE_CFI_TRAPS] = { "__start___kcfi_traps",
+				 "__stop___kcfi_traps",
+				 { "__kcfi_traps", ".kcfi_traps" },
+				 { { true, 4, 0, 0 } } },
 };
 
 struct contents {
@@ -78,6 +83,21 @@ static int find_label(struct pp_image *image, const char *name, uint64_t *out, s
 	PP_EACH(symbol, &symbols)
 		if (!symbol->module)
 			*out = symbol->address;
+	return 0;
+}
+
+int pp_count_kernel_symbols(struct pp_image *image, const char *name, const char *module,
+			    size_t *count, struct pp_symbol *first, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
+
+	*count = 0;
+	if (pp_image_symbols_named(image, name, &symbols, err))
+		return -1;
+	PP_EACH(symbol, &symbols)
+		if ((!module || !symbol->module || strcmp(module, symbol->module) == 0) &&
+		    !(*count)++)
+			*first = *symbol;
 	return 0;
 }
 
@@ -109,6 +129,7 @@ static void open_in_module(const struct table *kind, struct contents *table)
 		if (pp_image_section_named(table->image, kind->sections[i], &found)) {
 			table->address = found.address;
 			table->bytes = found.bytes;
+			return;
 		}
 	}
 }
@@ -159,14 +180,23 @@ static bool layout_fits(const struct contents *table, const struct layout *layou
 	return true;
 }
 
-static const struct layout *choose_layout(const struct table *kind, const struct contents *table)
+/* False if none fits. */
+static bool choose_layout(enum pp_kernel_table table, const struct contents *contents,
+			  struct layout *out)
 {
-	if (!entry_size(table, &kind->layouts[1]))
-		return &kind->layouts[0];
-	for (size_t i = 0; i < MAX_LAYOUTS; i++)
-		if (layout_fits(table, &kind->layouts[i]))
-			return &kind->layouts[i];
-	return NULL;
+	const struct layout *layouts = tables[table].layouts;
+	const struct pp_arch *arch = contents->info->arch;
+
+	*out = (struct layout){ true, arch->alternative_entry.size, 0,
+				arch->alternative_entry.length_at };
+	if (table == PP_TABLE_ALTERNATIVES && layout_fits(contents, out))
+		return true;
+	for (size_t i = 0; i < MAX_LAYOUTS; i++) {
+		*out = layouts[i];
+		if (!entry_size(contents, &layouts[1]) || layout_fits(contents, out))
+			return true;
+	}
+	return false;
 }
 
 /* Of those that start together, the last is made to reach furthest. */
@@ -194,11 +224,11 @@ int pp_kernel_table_read(struct pp_image *image, enum pp_kernel_table table,
 	else if (open_in_kernel(kind, &contents, err))
 		return -1;
 
-	const struct layout *layout = choose_layout(kind, &contents);
-	size_t size = layout ? entry_size(&contents, layout) : 0;
+	struct layout layout;
+	size_t size = choose_layout(table, &contents, &layout) ? entry_size(&contents, &layout) : 0;
 
 	for (size_t offset = 0; size && offset + size <= contents.bytes.size; offset += size) {
-		uint64_t start = entry_at(&contents, layout, offset);
+		uint64_t start = entry_at(&contents, &layout, offset);
 
 		/* A pointer to a function may lead to its descriptor. */
 		if (table == PP_TABLE_NOKPROBE && !pp_image_is_code(image, start))
@@ -208,12 +238,34 @@ int pp_kernel_table_read(struct pp_image *image, enum pp_kernel_table table,
 
 		struct pp_code_range range = { start, start + 1 };
 
-		if (layout->length_at)
-			range.end = start + read_field(&contents, offset + layout->length_at, 1);
+		if (layout.length_at)
+			range.end = start + read_field(&contents, offset + layout.length_at, 1);
 		if (pp_vec_push(out, range, err))
 			return -1;
 	}
 	return sort_ranges(out, err);
+}
+
+bool pp_module_table_first(struct pp_image *module, enum pp_kernel_table table, uint64_t *out)
+{
+	struct contents contents = { .image = module, .info = pp_image_info(module) };
+	struct layout layout;
+
+	open_in_module(&tables[table], &contents);
+	*out = contents.bytes.size && choose_layout(table, &contents, &layout)
+		       ? entry_at(&contents, &layout, 0)
+		       : 0;
+	return *out;
+}
+
+bool pp_is_ftrace_prefix(struct pp_image *image, uint64_t entry)
+{
+	struct pp_symbol function;
+	struct pp_error ignored;
+
+	return pp_image_symbol_at(image, entry, &function, &ignored) &&
+	       !pp_image_symbol_at(image, entry + PP_FTRACE_PREFIX, &function, &ignored) &&
+	       function.address == entry + PP_FTRACE_PREFIX;
 }
 
 const struct pp_code_range *pp_code_range_below(const struct pp_code_ranges *ranges, uint64_t limit)

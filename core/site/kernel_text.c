@@ -1,11 +1,10 @@
 /* The rules are those of the kernel's check_kprobe_address_safe() and within_notrace_func(). */
 #include "site/kernel_text.h"
 
+#include "site/kernel_entry.h"
 #include "site/kernel_tables.h"
 
 enum {
-	/* An ftrace site may begin with two words before its function, which hold ftrace's data. */
-	FTRACE_PREFIX = 8,
 	/* How many blacklist lines must agree before their addresses are trusted. */
 	SLIDE_WITNESSES = 3,
 };
@@ -14,15 +13,23 @@ enum {
 static const struct forbidden_area {
 	const char *start, *end, *section;
 	const char *what;
+	enum {
+		EVERYWHERE,
+		ENTRY_TEXT,
+		IRQENTRY_TEXT
+	} scope;
 } forbidden_areas[] = {
-	{ "__kprobes_text_start", "__kprobes_text_end", ".kprobes.text", "code that kprobes use" },
-	{ "__noinstr_text_start", "__noinstr_text_end", ".noinstr.text", "noinstr code" },
-	{ "__entry_text_start", "__entry_text_end", NULL, "kernel entry code" },
-	{ "__irqentry_text_start", "__irqentry_text_end", NULL, "interrupt entry code" },
-	{ "_stext", "__head_end", NULL, "exception entry code" },
-	{ "__idmap_text_start", "__idmap_text_end", NULL, "identity-mapped code" },
-	{ "__hyp_text_start", "__hyp_text_end", NULL, "hypervisor code" },
-	{ "__hyp_idmap_text_start", "__hyp_idmap_text_end", NULL, "hypervisor code" },
+	{ "__kprobes_text_start", "__kprobes_text_end", ".kprobes.text", "code that kprobes use",
+	  EVERYWHERE },
+	{ "__noinstr_text_start", "__noinstr_text_end", ".noinstr.text", "noinstr code",
+	  EVERYWHERE },
+	{ "__entry_text_start", "__entry_text_end", NULL, "kernel entry code", ENTRY_TEXT },
+	{ "__irqentry_text_start", "__irqentry_text_end", NULL, "interrupt entry code",
+	  IRQENTRY_TEXT },
+	{ "_stext", "__head_end", NULL, "exception entry code", EVERYWHERE },
+	{ "__idmap_text_start", "__idmap_text_end", NULL, "identity-mapped code", EVERYWHERE },
+	{ "__hyp_text_start", "__hyp_text_end", NULL, "hypervisor code", EVERYWHERE },
+	{ "__hyp_idmap_text_start", "__hyp_idmap_text_end", NULL, "hypervisor code", EVERYWHERE },
 };
 
 static const struct reserved_site {
@@ -41,6 +48,7 @@ struct pp_kernel_text {
 	const struct pp_target *target;
 
 	bool loaded;
+	const struct pp_entry_style *style;
 	struct pp_code_range text, init;
 	struct pp_code_range forbidden[PP_COUNT(forbidden_areas)];
 	struct pp_code_ranges tables[PP_TABLE_COUNT];
@@ -133,13 +141,20 @@ static int find_named(struct pp_kernel_text *text, struct pp_error *err)
 	return 0;
 }
 
+static bool is_forbidden_on(const struct pp_arch *arch, const struct forbidden_area *area)
+{
+	return area->scope == EVERYWHERE ||
+	       (area->scope == ENTRY_TEXT ? arch->forbids_entry_text : arch->forbids_irqentry_text);
+}
+
 static int load_bounds(struct pp_kernel_text *text, struct pp_error *err)
 {
 	if (pp_kernel_bounds(text->image, "_stext", "_etext", &text->text, err) ||
 	    pp_kernel_bounds(text->image, "_sinittext", "_einittext", &text->init, err))
 		return -1;
 	for (size_t i = 0; i < PP_COUNT(forbidden_areas); i++)
-		if (pp_kernel_bounds(text->image, forbidden_areas[i].start, forbidden_areas[i].end,
+		if (is_forbidden_on(text->info->arch, &forbidden_areas[i]) &&
+		    pp_kernel_bounds(text->image, forbidden_areas[i].start, forbidden_areas[i].end,
 				     &text->forbidden[i], err))
 			return -1;
 	if (text->info->addresses_hidden)
@@ -154,6 +169,8 @@ static int load(struct pp_kernel_text *text, struct pp_error *err)
 	if (text->loaded)
 		return 0;
 	drop_tables(text);
+	if (pp_kernel_entry_style(text->image, text->target, &text->style, err))
+		return -1;
 	if (text->info->kind == PP_IMAGE_KERNEL && load_bounds(text, err))
 		return -1;
 	for (enum pp_kernel_table table = 0; table < PP_TABLE_COUNT; table++) {
@@ -283,17 +300,19 @@ static bool find_ftrace_site(const struct pp_kernel_text *text, const struct pp_
 			     uint64_t *out)
 {
 	const struct pp_code_range *entry = entry_in(text, PP_TABLE_FTRACE, function);
-	struct pp_symbol owner;
-	struct pp_error ignored;
+	const struct pp_arch *arch = text->info->arch;
 
 	if (entry) {
 		*out = entry->start;
 		return true;
 	}
 	*out = function->address;
+	if (arch->landing_pad)
+		*out += arch->landing_pad(
+			pp_image_bytes(text->image, function->address, function->size));
 	entry = pp_code_range_below(&text->tables[PP_TABLE_FTRACE], function->address);
-	return entry && entry->start + FTRACE_PREFIX == function->address &&
-	       pp_image_symbol_at(text->image, entry->start, &owner, &ignored);
+	return entry && entry->start + PP_FTRACE_PREFIX == function->address &&
+	       pp_is_ftrace_prefix(text->image, entry->start);
 }
 
 /* ftrace lists a function under one of its names only. */
@@ -367,16 +386,25 @@ static int check_function(struct pp_kernel_text *text, const struct pp_symbol *f
 	return 0;
 }
 
+static bool is_in_cfi_check(const struct pp_kernel_text *text, uint64_t address)
+{
+	const struct pp_code_range *trap = pp_code_range_below(
+		&text->tables[PP_TABLE_CFI_TRAPS], address + text->info->arch->cfi_check_size + 1);
+
+	return trap && trap->start >= address;
+}
+
 static int check_instruction(const struct pp_kernel_text *text, const struct pp_symbol *function,
 			     uint64_t address, struct pp_error *err)
 {
-	const struct pp_arch *arch = text->info->arch;
 	uint64_t offset = address - function->address, site;
 	const char *what = NULL;
 
 	if (find_ftrace_site(text, function, &site) &&
-	    address - site - arch->reserved_by_ftrace.offset < arch->reserved_by_ftrace.size)
+	    address - site - text->style->reserved.offset < text->style->reserved.size)
 		what = "the function's ftrace site";
+	if (is_in_cfi_check(text, address))
+		what = "part of the CFI check of an indirect call";
 	for (size_t i = 0; i < PP_COUNT(reserved_sites); i++)
 		if (holds(pp_code_range_below(&text->tables[reserved_sites[i].table], address + 1),
 			  address))
