@@ -182,6 +182,9 @@ static int load_files(const struct pp_cli_inputs *inputs, const struct pp_cli_op
 		[PP_TARGET_BTF] = inputs->btf,
 	};
 
+	/* Few requests about a program depend on its kernel's symbols. */
+	if (inputs->exec && inputs->kallsyms)
+		pp_target_defer_kallsyms(opened->target, inputs->kallsyms);
 	for (size_t what = 0; what < PP_COUNT(paths); what++)
 		if (paths[what] && pp_target_load(opened->target, what, paths[what], err))
 			return -1;
