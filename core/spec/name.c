@@ -42,10 +42,10 @@ static size_t operator_length(const char *start, const char *at)
 	return 0;
 }
 
-/* Whether these words lead to a signature, which no argument has: "long f<long>(long)". */
+/* Whether these words lead to a signature, as in "long f<long>(long)", and not to arguments. */
 static bool signature_follows(const char *at)
 {
-	while (pp_is_letter(*at)) {
+	while (pp_is_letter(*at) && !pp_starts_raw_argument(at)) {
 		at += strcspn(at, "(<=;" PP_SPACES);
 		if (*at == '(' || *at == '<')
 			return strchr(at, '(');

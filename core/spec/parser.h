@@ -57,6 +57,13 @@ static inline bool pp_parser_take(struct pp_parser *p, const char *token)
 	return true;
 }
 
+/* Whether tracefs' own fetch syntax starts here. */
+static inline bool pp_starts_raw_argument(const char *text)
+{
+	return (*text && strchr("%@$+-\\", *text)) || pp_starts_with(text, "this_cpu_read(") ||
+	       pp_starts_with(text, "this_cpu_ptr(");
+}
+
 /* Checks the text's length and characters, and steps over leading space. */
 int pp_parser_init(struct pp_parser *p, const char *text, struct pp_arena *arena,
 		   struct pp_error *err);
