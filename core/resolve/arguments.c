@@ -76,13 +76,15 @@ static bool is_default_name(const struct fetch *fetch, const struct pp_argument 
 			    const char *name)
 {
 	const struct pp_resolution *resolution = fetch->resolver->resolution;
+	/* An event without registers has $argN in their place. */
+	bool is_numbered = pp_starts_with(argument->text, "$arg") ||
+			   (resolution->hook != PP_HOOK_TRAP && argument->text[0] == '%');
 	char *end;
 
 	if (argument->name || argument->kind == PP_ARGUMENT_VARIABLE ||
 	    !pp_starts_with(name, "arg"))
 		return false;
-	if (resolution->kind == PP_KPROBE && resolution->target->features.btf_names &&
-	    pp_starts_with(argument->text, "$arg"))
+	if (resolution->kind == PP_KPROBE && resolution->target->features.btf_names && is_numbered)
 		return false;
 	return strtoul(name + strlen("arg"), &end, 10) == fetch->probe->values.count + 1 && !*end;
 }

@@ -164,12 +164,6 @@ static bool take_word(struct pp_parser *p, const char *word)
 	       pp_parser_take(p, word);
 }
 
-static bool is_raw(const char *text)
-{
-	return (*text && strchr("%@$+-\\", *text)) || pp_starts_with(text, "this_cpu_read(") ||
-	       pp_starts_with(text, "this_cpu_ptr(");
-}
-
 static void skip_raw(struct pp_parser *p)
 {
 	const size_t suffix = strlen("@user");
@@ -193,7 +187,7 @@ static int parse_value(struct pp_parser *p, struct pp_argument *argument)
 		argument->kind = PP_ARGUMENT_VARIABLE;
 		argument->variable = "$current";
 		return parse_accessors(p, argument);
-	} else if (is_raw(p->at)) {
+	} else if (pp_starts_raw_argument(p->at)) {
 		argument->kind = PP_ARGUMENT_RAW;
 		skip_raw(p);
 	} else if (pp_is_letter(*p->at) || pp_starts_with(p->at, "::")) {

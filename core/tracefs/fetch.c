@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "tracefs/limits.h"
+#include "tracefs/registerless.h"
 
 struct fetch {
 	const struct pp_resolution *resolution;
@@ -55,6 +56,8 @@ static int add_register(struct fetch *fetch, const struct pp_reg *reg)
 	/* The function may return nothing, and then the kernel takes no $retval. */
 	bool was_named = strchr(fetch->value->text, '%');
 
+	if (fetch->resolution->hook != PP_HOOK_TRAP)
+		return pp_render_register_role(fetch->resolution, reg, &fetch->text, fetch->err);
 	if (reg->bpf_only)
 		return fail_computed(fetch, "needs the program counter");
 	if (fetch->resolution->is_return && !arch->retval_is_altered && !was_named &&

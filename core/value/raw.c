@@ -130,6 +130,8 @@ static int parse_numbered_argument(struct raw *raw, struct operand *out)
 			       "is gone by the return, and this kernel does not save it");
 	if (!site->at_entry)
 		return pp_fail(raw->err, PP_NOT_ENTRY, "exists only at a function's own entry");
+	/* The kernel does not count the pointer that comes before a tracepoint's arguments. */
+	number += site->hook == PP_HOOK_TRACEPOINT;
 	if (pp_locate_word_argument(raw->scope, number - 1, &out->expr, raw->err))
 		return -1;
 	if (raw->scope->is_return)
