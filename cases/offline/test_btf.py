@@ -109,6 +109,24 @@ def test_user_pointer_where_the_kernel_cannot_tell_one(pp, tmp_path):
                                                                       "c=+u1(%r4):x8"]
 
 
+def test_per_cpu_pointer_the_current_task_and_a_name(pp, tmp_path):
+    btf = Btf("x86_64")
+    word = btf.integer("long int", 8, signed=True)
+    text = btf.add(PTR, "", btf.integer("char", 1))
+    name = btf.record(STRUCT, "qstr", 16, [("name", text, 64)])
+    btf.record(STRUCT, "dentry", 48, [("d_name", name, 256)])
+    btf.record(STRUCT, "task_struct", 32, [("pid", word, 192)])
+    btf.function("typed", 0, [("total", btf.add(PTR, "", btf.add(TYPE_TAG, "percpu", word))),
+                              ("any", btf.add(PTR, "", 0))])
+    readme = tmp_path / "README"
+    readme.write_text((fake_kernel.FOLDER / "README").read_text() +
+                      "$current, this_cpu_read(<fetcharg>), kernel return probes support")
+    target = ["-k", fake_kernel.vmlinux(), "--btf", btf.save(tmp_path), "--tracefs-readme", readme]
+    assert arguments(pp, target, "typed%return total[0] current->pid any:%pd") == [
+        "total=+0(this_cpu_ptr($arg1)):s64", "pid=+24($current):s64",
+        "any_pd=+0(+40($arg2)):string"]
+
+
 def test_btf_inside_the_image(pp, tmp_path):
     image = tmp_path / "vmlinux"
     offline.tool("s390x", "objcopy", f"--add-section=.BTF={describe('s390x', tmp_path)}",

@@ -157,10 +157,9 @@ static int add_this_cpu(struct fetch *fetch, const struct pp_expr *address)
 	const struct pp_expr *base = split_offset(fetch, address, &offset);
 
 	if (!fetch->features->per_cpu)
-		return pp_fail(
-			fetch->err, PP_PER_CPU,
-			"is a per-CPU variable, and the target's tracefs README does not offer "
-			"this_cpu_ptr()");
+		return pp_fail(fetch->err, PP_PER_CPU,
+			       "is per-CPU data, and the target's tracefs README does not offer "
+			       "this_cpu_ptr()");
 	pp_text_add(&fetch->text, "this_cpu_ptr(");
 
 	size_t start = fetch->text.length;

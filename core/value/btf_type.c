@@ -16,23 +16,19 @@ const char *pp_btf_name(const struct btf *btf, uint32_t offset)
 	return name && *name ? name : NULL;
 }
 
-static bool is_user_tag(const struct btf *btf, const struct btf_type *type)
-{
-	const char *name = pp_btf_name(btf, type->name_off);
-
-	return btf_is_type_tag(type) && name && !strcmp(name, "user");
-}
-
-/* Moves *id past typedefs, qualifiers and tags. NULL if the chain is broken. */
-static const struct btf_type *peel(const struct btf *btf, uint32_t *id, bool *tagged_user)
+/*
+ * Moves *id past typedefs, qualifiers and tags. The tags are noted in `pointer`, unless that is
+ * NULL. NULL if the chain is broken.
+ */
+static const struct btf_type *peel(const struct btf *btf, uint32_t *id, struct pp_type *pointer)
 {
 	for (unsigned depth = 0; depth < MAX_DEPTH; depth++) {
 		const struct btf_type *type = btf__type_by_id(btf, *id);
 
 		if (!type || !(btf_is_mod(type) || btf_is_typedef(type)))
 			return type;
-		if (tagged_user && is_user_tag(btf, type))
-			*tagged_user = true;
+		if (pointer && btf_is_type_tag(type))
+			pp_note_type_tag(pointer, pp_btf_name(btf, type->name_off));
 		*id = type->type;
 	}
 	return NULL;
@@ -221,7 +217,7 @@ int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type *out, stru
 	case BTF_KIND_PTR:
 		type.kind = PP_TYPE_POINTER;
 		type.size = btf__pointer_size(btf);
-		peel(btf, &target, &type.points_to_user);
+		peel(btf, &target, &type);
 		break;
 	case BTF_KIND_ARRAY:
 		type.kind = PP_TYPE_ARRAY;

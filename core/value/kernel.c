@@ -41,9 +41,12 @@ int pp_locate_current(struct pp_scope *scope, bool needs_type, struct pp_object 
 	if (!is_kernel(scope))
 		return pp_fail(err, PP_NO_VARIABLE, "exists only in kernel probes");
 	*out = (struct pp_object){ .type = pp_untyped(word) };
-	if (needs_type && (find_struct(scope, "task_struct", &task, err) ||
-			   pp_pointer_to(b->arena, &task, word, &out->type, err)))
+	if (!find_struct(scope, "task_struct", &task, err)) {
+		if (pp_pointer_to(b->arena, &task, word, &out->type, err))
+			return -1;
+	} else if (needs_type || !pp_is_refusal(err)) {
 		return -1;
+	}
 	return pp_location_of(b, &piece, 1, &out->location, err);
 }
 

@@ -25,6 +25,19 @@ static bool is_in_user_space(struct pp_scope *scope, const struct pp_type *point
 	       (user || (pointer->points_to_user && scope->builder.arch->separate_user_space));
 }
 
+/* Where a pointer's value leads the code that is probed. */
+static int destination(struct pp_scope *scope, const struct pp_type *pointer,
+		       const struct pp_expr **address, struct pp_error *err)
+{
+	if (!pointer->points_to_own_copy)
+		return 0;
+	if (pp_image_probe_kind(scope->image) != PP_KPROBE)
+		return pp_fail(err, PP_THREAD_LOCAL,
+			       "points into a segment, whose base a probe cannot read");
+	*address = pp_expr_this_cpu(&scope->builder, *address);
+	return pp_expr_check(*address, err);
+}
+
 /* Replaces a pointer or reference with what it leads to. */
 static int follow(struct pp_scope *scope, struct pp_object *object, bool user, struct pp_error *err)
 {
@@ -47,6 +60,7 @@ static int follow(struct pp_scope *scope, struct pp_object *object, bool user, s
 	} else {
 		if (pp_location_read(b, &object->location, object->bit_offset, bits, &address,
 				     err) ||
+		    destination(scope, &pointer, &address, err) ||
 		    pp_location_in_memory(b, address, is_in_user_space(scope, &pointer, user),
 					  &object->location, err))
 			return -1;

@@ -146,13 +146,12 @@ static int parse_numbered_argument(struct raw *raw, struct operand *out)
 
 static int parse_current(struct raw *raw, struct operand *out)
 {
-	struct pp_object current;
-
-	if (pp_locate_current(raw->scope, false, &current, raw->err))
-		return -1;
+	if (!is_kprobe(raw))
+		return pp_fail(raw->err, PP_NO_VARIABLE,
+			       "needs $current, which only kernel probes have");
 	raw->verbatim &= raw->scope->target->features.current_task;
-	out->expr = current.location.pieces->expr;
-	return 0;
+	out->expr = pp_expr_current(raw->b);
+	return pp_expr_check(out->expr, raw->err);
 }
 
 static int parse_retval(struct raw *raw, struct operand *out)

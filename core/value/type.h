@@ -24,8 +24,10 @@ struct pp_type {
 	uint64_t size;	/* 0 if unknown */
 	uint64_t count; /* an array's elements; 0 if unknown */
 	bool is_signed;
-	bool points_to_user; /* tagged __user, where the format records that */
-	bool is_special;     /* a class or vector that is not passed as plain bytes */
+	bool points_to_user;	 /* tagged __user, where the format records that */
+	bool points_to_own_copy; /* tagged __percpu, or into a segment: each CPU or thread has one
+				  */
+	bool is_special;	 /* a class or vector that is not passed as plain bytes */
 	union {
 		struct {
 			struct pp_dwarf *dwarf;
@@ -69,6 +71,8 @@ int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type *out,
  */
 int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *near,
 			  struct pp_type *out, struct pp_error *err);
+/* Takes in what the kernel's btf_type_tag says of a pointer. `tag` may be NULL. */
+void pp_note_type_tag(struct pp_type *pointer, const char *tag);
 /* It lives as long as the arena. */
 int pp_pointer_to(struct pp_arena *arena, const struct pp_type *pointee, unsigned size,
 		  struct pp_type *out, struct pp_error *err);

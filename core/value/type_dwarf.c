@@ -9,6 +9,11 @@ enum {
 	MAX_TYPE_DEPTH = 64
 };
 
+/* DW_TAG_LLVM_annotation, which older dwarf.h lacks. */
+enum {
+	TAG_ANNOTATION = 0x6000
+};
+
 static const struct pp_type_ops dwarf_type_ops;
 
 static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth, struct pp_type *out,
@@ -137,10 +142,19 @@ static int describe_record(struct pp_type *type, struct pp_error *err)
 
 static void describe_pointer(struct pp_type *type, enum pp_type_kind kind)
 {
+	uint64_t address_class = 0;
 	uint8_t address_size;
-	Dwarf_Die unit;
+	Dwarf_Attribute attr;
+	Dwarf_Die unit, child;
 
 	type->kind = kind;
+	/* GCC gives a class to __seg_fs and __seg_gs. */
+	pp_die_number(&type->die, DW_AT_address_class, &address_class);
+	type->points_to_own_copy = address_class != 0;
+	pp_for_each_child(child, &type->die)
+		if (dwarf_tag(&child) == TAG_ANNOTATION)
+			pp_note_type_tag(type, dwarf_formstring(dwarf_attr(
+						       &child, DW_AT_const_value, &attr)));
 	if (!type->size && dwarf_diecu(&type->die, &unit, &address_size, NULL))
 		type->size = address_size;
 }

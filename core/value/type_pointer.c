@@ -1,5 +1,11 @@
-/* A pointer type that the debug information need not have. */
+/* Pointer types, whatever format describes their targets. */
 #include "value/type.h"
+
+void pp_note_type_tag(struct pp_type *pointer, const char *tag)
+{
+	pointer->points_to_user |= tag && strcmp(tag, "user") == 0;
+	pointer->points_to_own_copy |= tag && strcmp(tag, "percpu") == 0;
+}
 
 static int pointer_target(const struct pp_type *type, struct pp_type *out, struct pp_error *err)
 {

@@ -164,7 +164,9 @@ static int locate_name(struct pp_scope *scope, const struct pp_argument *argumen
 	if (local)
 		return locate_local(scope, local, out, err);
 	if (pp_names_current(scope, name))
-		return pp_locate_current(scope, argument->accessor_count, out, err);
+		return pp_locate_current(
+			scope, argument->accessor_count || pp_cast_reads_memory(&argument->cast),
+			out, err);
 	if (!scope->site.has_dwarf && (!scope->is_return || scope->target->btf)) {
 		if (!pp_locate_parameter(scope, name, out, err))
 			return check_outlasts_call(scope, out, err);
