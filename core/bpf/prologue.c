@@ -389,22 +389,26 @@ static void emit_direct(struct emitter *e, const struct pp_expr *const *values, 
 	with_immediate(e, BPF_MOV, ERROR_ARGUMENT, 0);
 }
 
+static void emit_failure_path(struct emitter *e, size_t count)
+{
+	size_t on_success = jump(e);
+
+	PP_EACH(on_failure, &e->failed_reads)
+		land(e, *on_failure);
+	zero_registers(e, FIRST_SAVED, count);
+	land(e, on_success);
+}
+
 static void emit_with_reads(struct emitter *e, const struct pp_expr *const *values, size_t count)
 {
-	size_t on_success;
-
 	e->context = SAVED_CONTEXT;
 	with_register(e, BPF_MOV, SAVED_CONTEXT, BPF_REG_1);
 	for (unsigned i = 0; i < count; i++)
 		evaluate(e, values[i], FIRST_SAVED + i);
 	with_immediate(e, BPF_MOV, BPF_REG_0, 0);
-	on_success = jump(e);
-
-	PP_EACH(on_failure, &e->failed_reads)
-		land(e, *on_failure);
-	zero_registers(e, FIRST_SAVED, count);
-
-	land(e, on_success);
+	/* The verifier refuses code that nothing leads to. */
+	if (e->failed_reads.count)
+		emit_failure_path(e, count);
 	with_register(e, BPF_MOV, BPF_REG_1, SAVED_CONTEXT);
 	with_register(e, BPF_MOV, ERROR_ARGUMENT, BPF_REG_0);
 	for (unsigned i = 0; i < count; i++)
