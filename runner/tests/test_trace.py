@@ -1,6 +1,7 @@
 """Reading what kernels and subjects print."""
 
 from probeproof_runner.agent import Run, harm
+from probeproof_runner.bpf_programs import parse_hits
 from probeproof_runner.records import parse_records
 from probeproof_runner.trace import decode_sample, dropped_records, parse_formats, parse_trace
 
@@ -28,6 +29,19 @@ def test_trace_text():
         (92, "k2_0", {"s": '"two\nlines"', "t": "(fault)"}),
         (93, "u3_1", {})]
     assert dropped_records(TRACE) == 2
+
+
+def test_a_threads_hit_is_its_processs():
+    text = ("  subject-95  (     91) [000] ....  1.000001: u1_0: (0x1) a=1\n"
+            "   <idle>-0   (-------) [000] ....  1.000002: k1_0: (f+0x0/0x10) a=2\n")
+    assert list(parse_trace(text)) == [(91, "u1_0", {"a": 1}), (0, "k1_0", {"a": 2})]
+
+
+def test_bpf_lines_of_threads_may_mix():
+    lines = [(91, "err 0 in 91"), (95, "err 0 in 91"), (7, "err 0 in 7"), (91, "a=1"), (7, "a=3"),
+             (95, "a=2")]
+    text = "".join(f"{thread} [000] 1.0: bpf_trace_printk: p0 {rest}\n" for thread, rest in lines)
+    assert parse_hits(text, 91) == {"p0": [{"a": 1}, {"a": 2}]}
 
 
 def test_raw_records_in_both_byte_orders():
