@@ -16,9 +16,10 @@ from . import initramfs, line_counts
 from .emulator import emulator
 from .errors import RunnerError
 from .initramfs import Files
-from .kernels import Kernel, busybox
+from .kernels import Kernel
 from .paths import FIXTURES
 from .process import quote, require
+from .sysroot import shell_files
 
 BEGIN = b"probeproof-results-begin"
 END = b"probeproof-results-end"
@@ -57,7 +58,7 @@ def boot(kernel: Kernel, script: str, files: Files | None = None, *,
     with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
         initrd = initramfs.pack({
             "/init": FIXTURES / "guest" / "init",
-            "/bin/busybox": busybox(guest),
+            **shell_files(guest),
             "/script": os.fsencode(script),
             **(files or {})}, Path(scratch))
         console, timed_out = _emulate([

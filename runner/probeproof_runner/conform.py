@@ -91,7 +91,8 @@ def _run_guests(settings: Settings, jobs: int, pytest_args: Sequence[str]) -> Re
     note(f"seed {settings.seed}, resolver {report.resolver}")
 
     def on_part(part: Part) -> None:
-        apply_known(known, part.results, must_fail=not settings.resolver)
+        apply_known([entry for entry in known if entry.holds_for(part.versions)], part.results,
+                    must_fail=not settings.resolver)
         for result in part.results:
             result.repeat = settings.repeat_command(result)
         report.parts.append(part)

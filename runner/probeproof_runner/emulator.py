@@ -7,6 +7,7 @@ chaining is off, except over a conditional branch. runner/tests/test_emulator.py
 
 import functools
 import re
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -33,6 +34,9 @@ def emulator(guest: Guest) -> tuple[str, ...]:
     major = re.search(r"version (\d+)", version(name))
     if major and int(major[1]) >= STEPPING_VERSION:
         return require(name), *machine
+    if not shutil.which("apt-get"):
+        raise RunnerError(f"{name} {STEPPING_VERSION}.0 or later is needed, since older ones "
+                          f"single-step wrongly; this is {version(name)}")
     folder = _backport(name)
     return str(folder / name), "-L", str(folder), *machine
 

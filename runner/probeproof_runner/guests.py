@@ -2,7 +2,6 @@
 
 import platform
 from dataclasses import dataclass
-from pathlib import Path
 
 SUITE_ALIASES = {"5.10": "bullseye", "6.1": "bookworm", "6.12": "trixie"}
 OLDER_SUITES = ("bookworm", "bullseye")
@@ -37,9 +36,8 @@ class Guest:
     tools: Tools = Tools()
 
     @property
-    def own_sysroot(self) -> Path | None:
-        folder = self.tools.sysroot.replace("{triple}", self.triple)
-        return Path(folder) if folder else None
+    def multiarch(self) -> str:
+        return self.triple.replace("i686", "i386")
 
 
 GUESTS = {guest.arch: guest for guest in (

@@ -19,4 +19,5 @@ def kernel_headers(kernel: Kernel) -> Path:
             output(["dpkg-deb", "--extract", deb, folder])
             deb.unlink()
 
-    return cached(f"{kernel.identity()}/headers", fill) / "usr" / "src" / package
+    with kernel.fetching():
+        return cached(f"{kernel.identity()}/headers", fill) / "usr" / "src" / package

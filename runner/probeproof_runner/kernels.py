@@ -131,11 +131,3 @@ class Kernel:
             extract(self._debug_package(), {glob: folder / name for glob, name in names.items()})
 
         return cached(f"{self.identity()}/{entry}", fill)
-
-
-def busybox(guest: Guest) -> Path:
-    def fill(folder: Path) -> None:
-        Kernel.default(guest.arch).archive.take_files("busybox-static", folder,
-                                                      {"*/bin/busybox": "busybox"})
-
-    return cached(f"busybox/{guest.arch}", fill) / "busybox"

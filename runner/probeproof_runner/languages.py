@@ -4,24 +4,32 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from . import toolchain
 from .cache import cache_root, cached, digest
-from .process import output
+from .guests import GUESTS
+from .process import output, require
 
-# Debian's own, whatever else is on PATH.
-TOOLS = {"rustc": "/usr/bin/rustc", "go": "/usr/bin/go"}
+COMPILERS = ("rustc", "go")
+
+
+def _program(compiler: str) -> str:
+    """Prefers the distribution's own to a user's toolchain manager."""
+    return shutil.which(compiler, path="/usr/bin") or require(compiler)
+
+
+def version(compiler: str) -> str:
+    return output([_program(compiler), "version" if compiler == "go" else "--version"]).strip()
 
 
 def build(compiler: str, flags: Sequence[str], sources: Sequence[Path], name: str,
           support: Path) -> Path:
     """Returns the program. One in Rust is linked with the object file `support`."""
-    tool = TOOLS[compiler]
+    tool = _program(compiler)
     if compiler == "go":
-        version = output([tool, "version"])
         command = ["env", "GOOS=linux", "GOARCH=amd64", "CGO_ENABLED=0", tool, "build", "-trimpath"]
     else:
-        version = output([tool, "--version"])
         command = [tool, "-g", "--target=x86_64-unknown-linux-gnu", f"-Clink-arg={support}",
-                   "-Clink-arg=-lc"]
+                   "-Clink-arg=-lc", f"-Clinker={toolchain.compiler(GUESTS['x86_64'])[0]}"]
     command += [*flags, "-o", name, *(source.name for source in sources)]
 
     def fill(folder: Path) -> None:
@@ -29,5 +37,5 @@ def build(compiler: str, flags: Sequence[str], sources: Sequence[Path], name: st
             shutil.copyfile(source, folder / source.name)
         output(["env", f"GOCACHE={cache_root() / 'go'}", *command], cwd=folder)
 
-    key = digest(version, *command, *(source.read_bytes() for source in sources))
+    key = digest(version(compiler), *command, *(source.read_bytes() for source in sources))
     return cached(f"subjects/x86_64/{key}", fill) / name

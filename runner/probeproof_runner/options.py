@@ -9,6 +9,7 @@ from pathlib import Path
 from .errors import RunnerError, UsageError
 from .guests import GUESTS, SUITE_ALIASES, SUITES, Tools, host_arch
 from .kernels import Kernel
+from .sysroot import own_sysroot
 
 
 def existing_file(name: str) -> Path:
@@ -35,7 +36,7 @@ def add_kernel_options(parser: ArgumentParser) -> None:
 def chosen_kernels(options: Namespace, default_arches: Sequence[str]) -> list[Kernel]:
     kernels = [replace(kernel, tools=Tools(sysroot=options.sysroot or ""))
                for kernel in _named_kernels(options, default_arches)]
-    roots = {kernel.arch: root for kernel in kernels if (root := kernel.guest.own_sysroot)}
+    roots = {kernel.arch: own.root for kernel in kernels if (own := own_sysroot(kernel.guest))}
     if len(set(roots.values())) < len(roots):
         raise UsageError("--sysroot needs exactly one --arch, or {triple} in its name")
     for root in roots.values():

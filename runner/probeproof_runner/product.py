@@ -16,7 +16,7 @@ from .kernels import Kernel
 from .paths import ROOT
 from .process import output
 from .sysroot import Sysroot, sysroot
-from .toolchain import compiler, version
+from .toolchain import compiler, compiler_version
 
 SOURCES = [ROOT / name for name in ("Makefile", "arch", "core")]
 
@@ -51,11 +51,12 @@ def _build(guest: Guest) -> dict[str, Path | bytes]:
     if not all(map(Path.exists, SOURCES)):
         raise RunnerError(f"running probeproof inside a guest needs its source, in {ROOT}")
     libraries = sysroot(guest, _libraries())
+    name = f"{libraries.name}-{digest(compiler_version(guest))}"
 
     def fill(entry: Path) -> None:
         # A checkout keeps its objects for the next change. An installed copy has no build/.
         if os.access(ROOT / "build", os.W_OK):
-            with locked(kept := ROOT / "build" / "guests" / libraries.root.name):
+            with locked(kept := ROOT / "build" / "guests" / name):
                 ccache = ["ccache"] * bool(shutil.which("ccache"))
                 shutil.copy(_make(guest, libraries, kept, ccache), entry)
         else:
@@ -63,16 +64,15 @@ def _build(guest: Guest) -> dict[str, Path | bytes]:
                 shutil.copy(_make(guest, libraries, Path(scratch), []), entry)
 
     files = sorted(file for path in SOURCES for file in (path, *path.rglob("*")) if file.is_file())
-    key = digest(version(compiler(guest)[0]), *map(Path.read_bytes, files))
-    return libraries.command_files(cached(f"products/{libraries.root.name}-{key}", fill)
-                                   / "probeproof")
+    key = digest(*map(Path.read_bytes, files))
+    return libraries.command_files(cached(f"products/{name}-{key}", fill) / "probeproof")
 
 
 def product_files(kernel: Kernel) -> dict[str, Path | bytes]:
     """Returns the guest files that put `probeproof` on the path."""
     if line_counts.DIRECTORY:
         libraries = sysroot(kernel.guest, _libraries())
-        folder = line_counts.DIRECTORY / libraries.root.name
+        folder = line_counts.DIRECTORY / libraries.name
         return line_counts.counted(
             folder, libraries.command_files(_make(kernel.guest, libraries, folder, [])))
     return dict(_build(kernel.guest))

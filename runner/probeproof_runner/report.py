@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from . import languages
 from .cases import Check
 from .emulator import emulator
 from .errors import RunnerError
@@ -16,7 +17,7 @@ from .outputs import Output
 from .results import Result
 from .survey import survey
 from .tables import SCHEMA
-from .toolchain import compiler, version
+from .toolchain import compiler_version, version
 
 
 @dataclass
@@ -80,11 +81,11 @@ def describe_tools(kernel: Kernel, checks: Iterable[Check],
                    results: Iterable[Result]) -> dict[str, str]:
     """Returns the versions of all that took part. What is missing has failed its checks."""
     guest = kernel.guest
-    tools = {check.subject.compiler: compiler(guest, check.subject.compiler)[0] for check in checks}
     versions = {}
-    for name, command in tools.items():
+    for name in dict.fromkeys(check.subject.compiler for check in checks if not check.skip):
         with suppress(RunnerError):
-            versions[name] = version(command)
+            versions[name] = (languages.version(name) if name in languages.COMPILERS
+                              else compiler_version(guest, name))
     if any(result.spec for result in results):
         versions |= {"kernel": survey(kernel).release, "qemu": version(emulator(guest)[0])}
     return versions

@@ -10,7 +10,7 @@ from .cache import cached, digest
 from .guests import Guest
 from .paths import FIXTURES
 from .process import output
-from .toolchain import binutil, compiler, version
+from .toolchain import binutil, compiler, compiler_version, sysroot_flags
 
 SUPPORT = FIXTURES / "live"
 PROGRAM = "subject"
@@ -51,10 +51,11 @@ class Built:
 
 def build(subject: Subject, guest: Guest) -> Built:
     """Builds beside copies of the sources, so that the result holds no path of a checkout."""
-    if subject.compiler in languages.TOOLS:
+    if subject.compiler in languages.COMPILERS:
         return Built(languages.build(subject.compiler, subject.flags + subject.cflags,
                                      subject.sources, PROGRAM, _support(guest)), None)
-    command = [*compiler(guest, subject.compiler), "-g", "-I.", *subject.flags]
+    command = [*compiler(guest, subject.compiler), *sysroot_flags(guest), "-g", "-I.",
+               *subject.flags]
     steps = []
     libraries = []
     if subject.library:
@@ -73,7 +74,7 @@ def build(subject: Subject, guest: Guest) -> Built:
         if subject.separate_debug:
             split_debug_file(guest, folder / PROGRAM)
 
-    key = digest(version(command[0]), repr((steps, subject.separate_debug)),
+    key = digest(compiler_version(guest, subject.compiler), repr((steps, subject.separate_debug)),
                  *(file.read_bytes() for file in inputs))
     folder = cached(f"subjects/{guest.arch}/{key}", fill)
     return Built(folder / PROGRAM, folder / LIBRARY if subject.library else None)
@@ -98,10 +99,11 @@ def _support(guest: Guest) -> Path:
 
 def tool(guest: Guest, source: Path, *flags: str) -> Path:
     """Compiles one helper source, without debug information."""
-    command = [*compiler(guest), "-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra",
+    command = [*compiler(guest), *sysroot_flags(guest), "-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra",
                *os.environ.get("WERROR", "").split()]
     inputs = [source, *sorted(source.parent.glob("*.h"))]
-    key = digest(version(command[0]), *command, *flags, *(file.read_bytes() for file in inputs))
+    key = digest(compiler_version(guest), *command, *flags,
+                 *(file.read_bytes() for file in inputs))
 
     def fill(folder: Path) -> None:
         output([*command, source, "-o", folder / source.stem, *flags])

@@ -9,6 +9,7 @@ from pathlib import Path
 from .errors import RunnerError
 from .guests import Guest, host_arch
 from .process import output
+from .sysroot import dependencies, own_sysroot
 
 C_FAMILIES = {"g++": "gcc", "clang++": "clang"}
 FAMILIES = (*C_FAMILIES.values(), *C_FAMILIES)
@@ -36,6 +37,14 @@ def compiler(guest: Guest, name: str = "gcc") -> list[str]:
     return [*(_chosen(guest, name) or [program]), *guest.cflags]
 
 
+def sysroot_flags(guest: Guest) -> list[str]:
+    """What runs on the C library of --sysroot is built against it, if its headers are there."""
+    own = own_sysroot(guest)
+    if own and own.find(["usr/include/stdio.h"]):
+        return [*own.compiler_flags(), *own.linker_flags()]
+    return []
+
+
 @functools.cache
 def binutil(guest: Guest, name: str) -> str:
     """Returns the objcopy or objdump that goes with the guest's gcc."""
@@ -44,8 +53,12 @@ def binutil(guest: Guest, name: str) -> str:
 
 
 @functools.cache
-def version(tool: str) -> str:
-    return output([tool, "--version"]).partition("\n")[0]
+def version(*command: str) -> str:
+    return output([*command, "--version"]).partition("\n")[0]
+
+
+def compiler_version(guest: Guest, name: str = "gcc") -> str:
+    return version(*compiler(guest, name))
 
 
 @functools.cache
@@ -57,22 +70,17 @@ def _system_library(guest: Guest, name: str) -> Path:
 def runtime_files(guest: Guest, program: Path) -> dict[str, Path]:
     """Returns the loader and shared libraries of `program`, by their paths in the guest.
 
-    Libraries come from the program's own directory or else from the cross toolchain.
+    Libraries come from the program's own directory, --sysroot or else the cross toolchain.
     """
-    files: dict[str, Path] = {}
-    pending = [program]
-    while pending:
-        headers = output(["env", "LC_ALL=C", "readelf", "-Wld", pending.pop()])
-        for name in re.findall(r"(?:interpreter: |Shared library: \[)(.+)\]", headers):
-            place = Path("/lib", name)
-            if str(place) in files:
-                continue
-            library = program.parent / place.name
-            if not library.is_file():
-                library = _system_library(guest, place.name)
-                if not library.is_absolute():
-                    raise RunnerError(f"{program} needs {name}, which is neither beside it nor "
-                                      f"in the {guest.triple} toolchain")
-            files[str(place)] = library
-            pending.append(library)
-    return files
+    own = own_sysroot(guest)
+
+    def find(name: str) -> Path:
+        if (program.parent / name).is_file():
+            return program.parent / name
+        library = own and own.find_library(name) or _system_library(guest, name)
+        if not library.is_absolute():
+            raise RunnerError(f"{program} needs {name}, which is neither beside it nor in "
+                              f"{f'{own.root} or ' if own else ''}the {guest.triple} toolchain")
+        return library
+
+    return {str(Path("/lib", name)): library for name, library in dependencies(program, find)}

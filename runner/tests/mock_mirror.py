@@ -29,15 +29,24 @@ def _package(folder, name, version, files, depends=""):
                               f"SHA256: {hashlib.sha256(data).hexdigest()}\n")
 
 
-def archive(folder, home, version):
+def archive(folder, home, version, split=False):
     """Returns each file of an archive by its path. Every file in a package holds its own name."""
     image = f"linux-image-{version}-arm64"
     packages = [
         _package(folder, "linux-image-arm64", version, {}, depends=f"{image} (= {version})"),
-        _package(folder, image, version, {"boot/vmlinuz-1": f"image {version}",
-                                          "boot/config-1": "config"}),
-        _package(folder, f"{image}-dbg", version, {"debug/boot/vmlinux-1": "vmlinux",
-                                                   "debug/a.ko": "a", "debug/b.ko": "b"})]
+        _package(folder, f"{image}-dbg", version, {
+            "debug/lib/modules/1/vmlinux" if split else "debug/boot/vmlinux-1": "vmlinux",
+            "debug/a.ko": "a", "debug/b.ko": "b"})]
+    module = {"usr/lib/modules/1/a.ko": "module"}
+    if split:
+        parts = {f"linux-binary-{version}-arm64": {"usr/lib/modules/1/vmlinuz": f"image {version}"},
+                 f"linux-modules-{version}-arm64": module}
+        packages += [_package(folder, image, version, {},
+                              depends=", ".join(f"{name} (= {version})" for name in parts)),
+                     *(_package(folder, name, version, files) for name, files in parts.items())]
+    else:
+        packages.append(_package(folder, image, version,
+                                 {"boot/vmlinuz-1": f"image {version}", **module}))
     index = "\n".join(entry for _, _, entry in packages).encode()
     release = ("Codename: bookworm\nArchitectures: arm64\nComponents: main\n"
                "Date: Sat, 01 Jan 2022 00:00:00 UTC\n"

@@ -11,7 +11,8 @@ import pytest
 
 from probeproof_runner import debian
 from probeproof_runner.cache import cache_root, cached
-from probeproof_runner.kernels import Kernel, busybox
+from probeproof_runner.kernels import Kernel
+from probeproof_runner.sysroot import shell_files
 
 
 @pytest.fixture
@@ -121,6 +122,6 @@ def test_a_run_removes_the_temporary_files_of_the_dead_but_not_of_the_living(emp
 
 @pytest.mark.arches("x86_64")
 def test_a_warm_cache_needs_no_apt(kernel, monkeypatch):
-    files = kernel.image(), busybox(kernel.guest)
+    files = kernel.image(), shell_files(kernel.guest)
     monkeypatch.setattr(debian, "output", lambda *_, **__: pytest.fail("apt was run"))
-    assert (Kernel.default("x86_64").image(), busybox(kernel.guest)) == files
+    assert (Kernel.default("x86_64").image(), shell_files(kernel.guest)) == files

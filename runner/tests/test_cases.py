@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from probeproof_runner.cases import load_checks
+from probeproof_runner import abilities
+from probeproof_runner.cases import has_everything, load_checks
 from probeproof_runner.errors import UsageError
 from probeproof_runner.guests import GUESTS
 from probeproof_runner.paths import CASES, ROOT
@@ -27,10 +28,10 @@ on.arm.skip = "why not"
 
 @pytest.fixture
 def load(tmp_path):
-    def load(text=CASE, arch="x86_64", only=(), source=SOURCE):
+    def load(text=CASE, arch="x86_64", only=(), source=SOURCE, has=has_everything):
         (tmp_path / "mine.c").write_bytes(source.encode())
         (tmp_path / "topic.toml").write_bytes(text.encode(errors="surrogateescape"))
-        return load_checks([tmp_path], GUESTS[arch], only)
+        return load_checks([tmp_path], GUESTS[arch], only, has)
     return load
 
 
@@ -47,6 +48,30 @@ def test_only_optimised_builds_excuse_refusals(load):
 
 def test_an_architecture_overrides_keys(load):
     assert (load()[0].skip, load(arch="arm")[0].skip) == ("", "why not")
+
+
+def test_a_lacking_ability_overrides_keys_for_the_builds_that_lack_it(load):
+    text = CASE.replace("\n\n", '\nwithout."compiles:-fnew".skip = "old"\n\n', 1)
+    checks = load(text + 'without."readme:new".refuse = "kernel-feature"\n',
+                  has=lambda ability, subject: (ability, subject.compiler) == ("compiles:-fnew",
+                                                                               "gcc"))
+    assert [(check.skip, check.refuse) for check in checks[::2]] == [
+        ("", "kernel-feature"), ("", "kernel-feature"), ("old", "")]
+
+
+@pytest.mark.parametrize("options", [{"only": ["other"]}, {"arch": "arm"}])
+def test_no_ability_is_asked_for_what_will_not_run(load, options):
+    load(CASE + 'without."readme:a".skip = "b"', has=lambda *_: pytest.fail("asked"), **options)
+
+
+@pytest.mark.arches("aarch64")
+@pytest.mark.parametrize("ability, present", [
+    ("readme:kprobe_events", True), ("readme:no such text", False),
+    ("symbol:vfs_read", True), ("symbol:vfs_rea", False),
+    ("accepts:p vfs_read", True), ("accepts:p vfs_read '$(x)", False),
+    ("compiles:-fPIC", True), ("compiles:-fno-such-flag", False)])
+def test_abilities(load, kernel, ability, present):
+    assert abilities.has(kernel, ability, load()[0].subject) == present
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
@@ -83,6 +108,9 @@ def test_selection(load, pattern, count):
     ("{line:", "{lines:", "key 'point': {lines:call-start} is not"),
     ("on.arm", "on.mips", "key 'mips': unknown key"),
     ("arm.skip", "arm.skpi", "on.arm: key 'skpi'"),
+    ("on.arm", 'without."redme:x"', "key 'without': 'redme' is unknown; did you mean 'readme'?"),
+    ("on.arm.skip", 'without."readme:x".skpi', "without.'readme:x': key 'skpi'"),
+    ('on.arm.skip = "why not"', 'without."readme:x".point = "{line:gone}"', "0 comments '@gone'"),
     ("expect =", "expected =", "values: key 'expected'"),
     ('"a[1]"', '"a[1]", "a[1]"', "is already defined"),
 ])

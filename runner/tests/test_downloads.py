@@ -18,12 +18,12 @@ PACKAGE = "/pool/linux-image-1-arm64_1_arm64.deb"
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
-    """The keyring, and the archive before and after a new kernel has replaced the first."""
+    """The keyring, and the archive before and after a new, split kernel has replaced the first."""
     home = tmp_path_factory.mktemp("gpg")
     try:
         gpg(home, "--quick-generate-key", "mock mirror", "ed25519", "sign", "never")
         gpg(home, "--output", home / "keyring.gpg", "--export")
-        return home / "keyring.gpg", archive(home, home, "1"), archive(home, home, "2")
+        return home / "keyring.gpg", archive(home, home, "1"), archive(home, home, "2", split=True)
     finally:
         output(["gpgconf", "--homedir", home, "--kill", "gpg-agent"])
 
@@ -100,6 +100,20 @@ def test_the_debug_package_is_fetched_once(mirror):
     files = [KERNEL.vmlinux(), *(KERNEL.debug_modules([name]) / f"{name}.ko" for name in "ab")]
     assert [file.read_text() for file in files] == ["vmlinux", "a", "b"]
     assert sum("-dbg" in path for path in mirror.requests) == 1
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_whole_and_split_packages_give_the_same_files(mirror, published, version):
+    mirror.files = published[version]
+    files = KERNEL.image(), KERNEL.module("a"), KERNEL.vmlinux()
+    assert [file.read_text() for file in files] == [f"image {version}", "module", "vmlinux"]
+
+
+@pytest.mark.parametrize("package", ["linux-binary", "linux-modules", "-dbg"])
+def test_a_package_that_is_listed_but_not_served_names_another_suite(mirror, published, package):
+    mirror.files = {path: data for path, data in published[2].items() if package not in path}
+    with pytest.raises(RunnerError, match=f"(?s){package}.*404.*does not serve.*try --kernel sid"):
+        KERNEL.vmlinux()
 
 
 @pytest.mark.parametrize("length", [5, 4000])

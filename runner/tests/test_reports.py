@@ -9,6 +9,7 @@ from probeproof_runner.errors import UsageError
 from probeproof_runner.guests import GUESTS
 from probeproof_runner.junit import write_junit
 from probeproof_runner.known import Known, apply_known, load_known
+from probeproof_runner.paths import CASES
 from probeproof_runner.report import Part, Report, measure_rates, write_json
 from probeproof_runner.results import Result
 from probeproof_runner.settings import OUTPUTS
@@ -33,6 +34,21 @@ def test_a_known_fault_excuses_one_verdict_and_must_keep_failing(verdict, arch, 
     outcome = result(verdict, arch)
     apply_known([Known(["topic/case/*"], "wrong", "compiler", "proof", ["arm"])], [outcome], True)
     assert outcome.passed == passed
+
+
+@pytest.mark.parametrize("versions, holds", [
+    ({"gcc": "12"}, True), ({"gcc": "11-12.2"}, True), ({"gcc": "12.3-16"}, False),
+    ({"gcc": "1"}, False), ({"clang": "14-21"}, False), ({"clang": "22"}, True),
+    ({"kernel": "5.10-6.12"}, True), ({"kernel": "6.1"}, False), ({"rustc": "1"}, False),
+    ({"gcc": "12", "kernel": "7"}, False)])
+def test_a_known_fault_lapses_outside_its_versions(versions, holds):
+    tools = {"gcc": "s390x-linux-gnu-gcc-12 (Vendor 1.0-3) 12.2.0", "kernel": "6.12.9+deb13-s390x",
+             "clang": "Debian clang version 22.1.8 (1~deb12u1)"}
+    assert Known(["*"], "wrong", "compiler", "proof", versions=versions).holds_for(tools) == holds
+
+
+def test_each_built_in_fault_has_versions_or_its_own_proof():
+    assert all(entry.versions or entry.gdb_agrees for entry in load_known(CASES / "known.toml"))
 
 
 def test_a_known_fault_needs_evidence(tmp_path):
