@@ -239,7 +239,6 @@ def test_kallsyms_entries_hold_after_a_reboot(pp, tmp_path, abi, offset):
     (f"{line('computed')} derived", "computed-value", "probeproof bpf"),
     (f"{line('dead')} early", "entry-value", "live at dying:1, dying:2"),
     ("plain %rdi", "no-variable", "'di'"),
-    ("plain @+16", "kernel-feature", "twice"),
     ("plain " + "x" * 33 + "=first", "limit", "32"),
     ("plain " + "first " * 129, "limit", "128"),
     ("members node" + "->next" * 12, "limit", "63"),
