@@ -71,6 +71,16 @@ def test_debug_link_directories(pp, build, tmp_path, place, flags):
     assert events(pp, program, "--symfs", tmp_path) == events(pp, whole)
 
 
+@pytest.mark.parametrize("link", [True, False])
+def test_flat_symfs(pp, build, tmp_path, link):
+    whole = build(SOURCE)
+    program, debug = split(whole, tmp_path / "bin", link=link)
+    flat = tmp_path / "flat"
+    move(debug, flat / (debug.name if link else in_build_id_tree(flat, whole).name))
+    lacks_debug_info(pp, program, "--symfs", f"{flat},hierarchy")
+    assert events(pp, program, "--symfs", f"{flat},flat") == events(pp, whole)
+
+
 def test_build_id_tree(pp, build, tmp_path):
     whole = build(SOURCE)
     program, debug = split(whole, tmp_path, link=False)

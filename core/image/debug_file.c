@@ -104,13 +104,21 @@ static void add_build_id_path(const struct search *search, struct pp_text *out)
 	pp_text_add(out, ".debug");
 }
 
+static void try_flat_symfs(struct search *search, const char *path)
+{
+	if (search->image->symfs_is_flat)
+		try_path(search, "%s/%s", search->image->symfs, basename(path));
+}
+
 static void try_build_id(struct search *search)
 {
 	PP_AUTO_TEXT struct pp_text path = { 0 };
 
 	add_build_id_path(search, &path);
-	if (search->build_id.size)
-		try_path(search, "%s", pp_text_chars(&path));
+	if (!search->build_id.size)
+		return;
+	try_flat_symfs(search, pp_text_chars(&path));
+	try_path(search, "%s", pp_text_chars(&path));
 }
 
 static void try_debuginfod(struct search *search)
@@ -152,6 +160,8 @@ static void try_debug_root(struct search *search, const char *name, int name_len
 	const char *path = path_within_symfs(search->image);
 	const char *spellings[] = { path, pp_starts_with(path, "/usr/") ? path + 4 : path };
 
+	if (search->image->symfs_is_flat)
+		try_path(search, "%s/%.*s%s", search->image->symfs, name_length, name, suffix);
 	for (size_t i = 0; i < PP_COUNT(spellings); i++)
 		try_path(search, "%s%s%.*s/%.*s%s", search->image->symfs, debug_root,
 			 directory_length(spellings[i]), spellings[i], name_length, name, suffix);
@@ -310,6 +320,7 @@ int pp_open_shared_debug_file(const struct pp_image *image, const struct pp_elf_
 		return 0;
 	}
 	try_build_id(&search);
+	try_flat_symfs(&search, link);
 	if (*link == '/') {
 		try_path(&search, "%s%s", image->symfs, link);
 		try_path(&search, "%s", link);

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "image/image_private.h"
 #include "image/module.h"
+#include "image/symfs.h"
 
 static const char *absolute_path(struct pp_arena *arena, const char *path)
 {
@@ -195,13 +196,15 @@ int pp_image_open(const char *path, enum pp_image_kind kind, const char *symfs,
 		  struct pp_image **out, struct pp_error *err)
 {
 	PP_AUTO_IMAGE struct pp_image *image = NULL;
+	struct pp_symfs parsed;
 
-	if (pp_image_new(path, kind, &image, err) || pp_elf_file_open(path, &image->file, err) ||
-	    describe(image, err) || read_segments(image, err) ||
-	    (kind == PP_IMAGE_MODULE && pp_module_init(image, err)) ||
+	if (pp_symfs_parse(symfs, &parsed, err) || pp_image_new(path, kind, &image, err) ||
+	    pp_elf_file_open(path, &image->file, err) || describe(image, err) ||
+	    read_segments(image, err) || (kind == PP_IMAGE_MODULE && pp_module_init(image, err)) ||
 	    list_loaded_sections(image, err))
 		return -1;
-	image->symfs = symfs && *symfs ? absolute_path(&image->arena, symfs) : "";
+	image->symfs = *parsed.root ? absolute_path(&image->arena, parsed.root) : "";
+	image->symfs_is_flat = parsed.is_flat;
 	if (!image->symfs)
 		return pp_fail_no_memory(err);
 	if (strcmp(image->symfs, "/") == 0)

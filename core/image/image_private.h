@@ -18,7 +18,8 @@ PP_VEC(pp_segments, GElf_Phdr);
 struct pp_image {
 	struct pp_image_info info;
 	struct pp_arena arena;
-	const char *symfs;	       /* without a final slash: "" for the root */
+	const char *symfs; /* without a final slash: "" for the root */
+	bool symfs_is_flat;
 	struct pp_elf_file *file;      /* NULL for kallsyms */
 	struct pp_elf_sections loaded; /* by address */
 	struct pp_segments segments;   /* PT_LOAD only */
