@@ -15,7 +15,8 @@ OPERANDS = {
         "-4@%edi": "%di:s32", "1@%cl": "%cx:u8", "8@%r8": "%r8:u64", "%rdx": "%dx:u64",
         "-2@16(%rsi)": "+16(%si):s16", "8@-8(%rbp)": "-8(%bp):u64", "-4@$-5": "\\-5:s32",
         "1@$-1": "\\255:u8", "1@%ah": "%ax:b8@8/", "8@8(%rsi,%rdx,8)": "computed-value",
-        "8f@%xmm0": "float-register", "4f@8(%rsp)": "float-register", "16@(%rax)": "bad-type",
+        "8f@%xmm0": "float-register", "4f@8(%rsp)": "+8(%sp):x32", "16@(%rax)": "bad-type",
+        "8f@%rax": "%ax:x64", "-4f@%edx": "%dx:x32", "4f@$1": "unsupported",
         "4@%fs:level@tpoff": "thread-local", "4@nowhere(%rip)": "no-variable",
         "4@what?": "unsupported"},
     "i386": {"-4@%esi": "%si:s32", "8@44(%esp)": "+44(%sp):u64", "-8@%eax": "unsupported",
@@ -70,8 +71,15 @@ def test_system_header(pp, build, arch):
     assert re.fullmatch(rf"p:sdt_app/integers \S+:{address:#x}\({semaphore:#x}\) "
                         r"arg1=\S+:s32 arg2=\S+:u8 arg3=\\-5:s32", definition)
     answer = pp.resolve(program, "%sdt_app:real")
-    assert answer["events"][0]["args"] == ["arg2"]
-    assert [part["reason"] for part in answer["omitted"]] == ["float-register"]
+    operand = re.search(r"8f@(\S+)", offline.tool(arch, "readelf", "-n", program))[1]
+    in_float_register = re.fullmatch(r"%?(xmm|fa?|d|v)\d+", operand)
+    is_half = offline.ABIS[arch].bits == 32 and re.fullmatch(r"%?\w+", operand)
+    if in_float_register or is_half:
+        assert answer["events"][0]["args"] == ["arg2"]
+        assert [part["reason"] for part in answer["omitted"]] == [
+            "float-register" if in_float_register else "unsupported"]
+    else:
+        assert re.search(r" arg1=\S+:x64 arg2=", answer["events"][0]["sites"][0]["definition"])
 
 
 def test_global_operand_is_relative_to_the_probe(pp, build):

@@ -54,7 +54,7 @@ static struct sdt_argument split_argument(const struct pp_arch *arch, const char
 	if (!digit_count || *at != '@')
 		return (struct sdt_argument){ .size = arch->word_size, .operand = text };
 	return (struct sdt_argument){ .size = digit_count > 2 ? 0 : strtoul(digits, NULL, 10),
-				      .is_signed = *text == '-',
+				      .is_signed = *text == '-' && !is_float,
 				      .is_float = is_float,
 				      .operand = at + 1 };
 }
@@ -152,6 +152,15 @@ static const struct pp_expr *add_registers(const struct pp_builder *b,
 	return sum;
 }
 
+static struct pp_cast format_of(const struct sdt_argument *argument)
+{
+	struct pp_cast format = { .kind = PP_CAST_HEX, .size = argument->size };
+
+	if (!argument->is_float)
+		format.kind = argument->is_signed ? PP_CAST_SIGNED : PP_CAST_UNSIGNED;
+	return format;
+}
+
 static int lower_argument(struct pp_image *image, const struct pp_builder *b,
 			  const struct pp_marker *marker, const char *text, struct pp_value *out,
 			  struct pp_error *err)
@@ -161,10 +170,6 @@ static int lower_argument(struct pp_image *image, const struct pp_builder *b,
 	struct pp_sdt_operand operand;
 	const struct pp_expr *expr;
 
-	if (argument.is_float)
-		return pp_fail(err, PP_FLOAT_REGISTER,
-			       "the operand '%s' is floating point, which probes cannot show",
-			       text);
 	if (argument.size > 8 || __builtin_popcount(argument.size) != 1)
 		return pp_fail(err, PP_BAD_TYPE, "the operand '%s' is not of 1, 2, 4 or 8 bytes",
 			       text);
@@ -173,6 +178,9 @@ static int lower_argument(struct pp_image *image, const struct pp_builder *b,
 			       arch->name);
 	if (arch->parse_sdt_operand(arch, argument.operand, &operand, err))
 		return -1;
+	if (argument.is_float && !operand.in_memory && !operand.base)
+		return pp_fail(err, PP_UNSUPPORTED,
+			       "the operand '%s' may be a floating-point number or its bits", text);
 	if (!operand.in_memory && operand.base && argument.size > arch->word_size)
 		return pp_fail(err, PP_UNSUPPORTED,
 			       "the operand '%s' names the register of only half of its value",
@@ -186,9 +194,7 @@ static int lower_argument(struct pp_image *image, const struct pp_builder *b,
 	if (!expr)
 		return pp_fail_no_memory(err);
 	out->expr = expr;
-	out->format =
-		(struct pp_cast){ .kind = argument.is_signed ? PP_CAST_SIGNED : PP_CAST_UNSIGNED,
-				  .size = argument.size };
+	out->format = format_of(&argument);
 	return 0;
 }
 
