@@ -7,13 +7,27 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "image/btf_module.h"
+
+/* sysfs has a module's BTF raw. */
+static struct btf *parse_module(const char *path, struct btf *kernel)
+{
+	struct btf *btf = btf__parse_raw_split(path, kernel);
+	PP_AUTO_ELF_FILE struct pp_elf_file *file = NULL;
+	struct pp_error ignored;
+
+	if (btf || pp_elf_file_open(path, &file, &ignored))
+		return btf;
+	return pp_btf_of_module(file, kernel);
+}
+
 static int parse(const struct pp_arch *arch, const char *path, struct btf *base, struct btf **out,
 		 struct pp_error *err)
 {
 	if (access(path, R_OK))
 		return pp_fail_errno(err, "cannot open %s", path);
 
-	struct btf *btf = btf__parse_split(path, base);
+	struct btf *btf = base ? parse_module(path, base) : btf__parse(path, NULL);
 
 	if (!btf && errno == ENOMEM)
 		return pp_fail_no_memory(err);
