@@ -257,3 +257,21 @@ def test_debuginfod(pp, build, tmp_path):
         assert events(pp, program, env=env) == expected
         assert len(requests) == 2
         assert "DEBUGINFOD_URLS did not supply" in lacks_debug_info(pp, unknown, env=env)
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "s390x"])
+def test_dwarf_6_leaves_the_symbols(pp, build, tmp_path, arch):
+    whole = build(SOURCE, arch=arch, flags="-O2 -gdwarf-5")
+    data = bytearray(whole.read_bytes())
+    version = binutils.section(whole, ".debug_info")[0] + 4 + offline.ABIS[arch].big_endian
+    assert data[version] == 5
+    data[version] = 6
+    program = tmp_path / "prog"
+    program.write_bytes(data)
+    address = binutils.symbols(whole)["deposit"]
+    for point in "deposit", "deposit%return", hex(address):
+        assert [site["address"] for site in pp.sites(program, point)] == [hex(address)]
+    assert "DWARF 6" in str(pp.resolve(program, "deposit")["notes"])
+    for spec in "deposit amount", "deposit:1", "program.c:20":
+        error = pp.refusal(program, spec)
+        assert error["reason"] == "no-debug-info" and "DWARF 6" in error["message"]

@@ -3,11 +3,13 @@
 #include <search.h>
 #include <sys/param.h>
 
+#include "image/scan_file.h"
 #include "image/walk.h"
 
-/* Linkers move the code that they discard to 0 or 1. */
 enum {
-	LAST_DISCARDED_ADDRESS = 1
+	/* Linkers move the code that they discard to 0 or 1. */
+	LAST_DISCARDED_ADDRESS = 1,
+	NEXT_DWARF_VERSION = 6,
 };
 
 struct unit_functions {
@@ -44,6 +46,25 @@ static int fail_missing_split(Dwarf_Die *skeleton, struct pp_error *err)
 		       name ? name : "of a unit");
 }
 
+/* Tells a format that is newer than libdw from damage, so that symbols can still serve. */
+static int fail_unreadable(Dwarf *handle, const char *fault, struct pp_error *err)
+{
+	const char *ident = elf_getident(dwarf_getelf(handle), NULL);
+	struct pp_reader info = pp_reader_of(pp_debug_section(handle, "info"),
+					     ident && ident[EI_DATA] == ELFDATA2MSB);
+	uint8_t offset_size;
+
+	while (pp_reader_left(&info)) {
+		struct pp_reader unit = pp_read_contribution(&info, &offset_size);
+
+		if (pp_read_uint(&unit, 2) == NEXT_DWARF_VERSION)
+			return pp_fail(err, PP_NO_DEBUG_INFO,
+				       "this libdw cannot read DWARF %d; build with -gdwarf-5",
+				       NEXT_DWARF_VERSION);
+	}
+	return pp_fail(err, PP_CORRUPT, "cannot read the DWARF: %s", fault);
+}
+
 static int list_own_units(struct pp_units *units, struct pp_error *err)
 {
 	Dwarf_CU *unit = NULL;
@@ -53,14 +74,16 @@ static int list_own_units(struct pp_units *units, struct pp_error *err)
 
 	while (!(end = dwarf_get_units(units->handle, unit, &unit, NULL, &type, &die, &split))) {
 		if (!die.cu)
-			return pp_fail(err, PP_CORRUPT, "a DWARF unit is of an unknown kind");
+			return fail_unreadable(units->handle, "a unit is of an unknown kind", err);
 		if (type == DW_UT_skeleton && !split.cu)
 			return fail_missing_split(&die, err);
 		if (pp_vec_push(&units->dies, type == DW_UT_skeleton ? split : die, err))
 			return -1;
 	}
 	/* It also gives -1, with no error, for a file that has no units. */
-	return end < 0 && pp_debug_section(units->handle, "info").size ? pp_fail_dwarf(err) : 0;
+	if (end < 0 && pp_debug_section(units->handle, "info").size)
+		return fail_unreadable(units->handle, dwarf_errmsg(-1), err);
+	return 0;
 }
 
 static int compare_pointers(const void *a, const void *b)
