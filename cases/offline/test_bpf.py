@@ -109,6 +109,12 @@ def test_tools_run_under_a_parent_that_ignores_its_children(tmp_path):
     assert (tmp_path / "basic.o").read_bytes().startswith(b"\x7fELF")
 
 
+def write_tree(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+
+
 def test_a_kernels_headers_give_its_architecture_and_version(pp, tmp_path):
     """The layout is that of Debian's packages, and the assembly is not BPF's."""
     files = {
@@ -120,9 +126,7 @@ def test_a_kernels_headers_give_its_architecture_and_version(pp, tmp_path):
         "common/include/linux/kconfig.h": "#include <generated/autoconf.h>\n",
         "common/include/linux/compiler_types.h":
             'static inline void pause(void) { asm volatile("bcr 14,0"); }\n'}
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
+    write_tree(tmp_path, files)
     source = """#include <asm/made.h>
 _Static_assert(CONFIG_64BIT && __KERNEL__ && __s390x__ && LINUX_VERSION_CODE == 393472, "");
 int run(void *ctx) { return 0; }"""
@@ -267,3 +271,19 @@ def test_a_modules_data_is_found_when_the_program_is_loaded(pp, build, tmp_path)
 def test_bad_usage(pp, words):
     done = pp("bpf", *words, code=2)
     assert "[usage]" in done.stderr and not done.stdout
+
+
+@pytest.mark.parametrize("makefile, config, assertion", [
+    ("# CFLAGS += -funsigned-char -fms-extensions\n", "", "(char)-1 < 0 && sizeof(struct b) == 4"),
+    ("CFLAGS := -Wall \\\n\t-funsigned-char -fshort-wchar\n", "",
+     "(char)-1 > 0 && sizeof(L'x') == 2"),
+    ("CFLAGS += -fms-extensions\n", "", "sizeof(struct b) == 8"),
+    ("", '#define CONFIG_CC_MS_EXTENSIONS "-fms-anonymous-structs"\n', "sizeof(struct b) == 8")])
+def test_a_kernels_headers_are_read_in_its_dialect(pp, tmp_path, makefile, config, assertion):
+    write_tree(tmp_path / "build", {
+        "Makefile": makefile, "include/generated/autoconf.h": f"#define CONFIG_64BIT 1\n{config}",
+        "include/generated/uapi/linux/version.h": "#define LINUX_VERSION_CODE 393472\n",
+        "arch/x86/include/generated/empty.h": "", "include/linux/kconfig.h": "",
+        "include/linux/compiler_types.h": "struct a { int x; }; struct b { struct a; int y; };"})
+    compile_text(pp, tmp_path, f'_Static_assert({assertion}, "");\nint run(void) {{ return 0; }}',
+                 "--kbuild-dir", tmp_path / "build")

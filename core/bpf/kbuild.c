@@ -85,17 +85,16 @@ static const struct pp_arch *find_arch(struct pp_arena *arena, const char *direc
 	return NULL;
 }
 
-/* Whether the Makefile's line, outside its comment, adds the option to a variable. */
-static bool adds_option(const char *line, const char *option)
+static bool has_outside_comment(const char *line, const char *option)
 {
-	const char *assignment = strchr(line, '='), *found = strstr(line, option);
+	const char *found = strstr(line, option);
 
-	return assignment && found && found > assignment && found < strchrnul(line, '#');
+	return found && found < strchrnul(line, '#');
 }
 
 static bool is_built_with(struct pp_arena *arena, const char *source, const char *option)
 {
-	return find_line_if(arena, source, "Makefile", adds_option, option);
+	return find_line_if(arena, source, "Makefile", has_outside_comment, option);
 }
 
 /* These change what the headers mean. The rest of the kernel's options are for its code. */
@@ -108,7 +107,7 @@ static const char *find_options(struct pp_arena *arena, const struct pp_kbuild *
 	for (size_t i = 0; i < PP_COUNT(copied); i++)
 		if (is_built_with(arena, kbuild->source, copied[i]))
 			pp_text_add(&options, "%s ", copied[i]);
-	/* The option may name a narrower flag, which only the kernel's own compiler need know. */
+	/* The configured flag may be a narrower one, which only the kernel's compiler need know. */
 	if (is_built_with(arena, kbuild->source, "-fms-extensions") ||
 	    is_configured(arena, kbuild->generated, "CC_MS_EXTENSIONS"))
 		pp_text_add(&options, "-fms-extensions -Wno-microsoft-anon-tag ");
