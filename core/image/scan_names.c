@@ -1,5 +1,6 @@
 #include <stdalign.h>
 
+#include "image/language.h"
 #include "image/scan.h"
 #include "image/scan_filter.h"
 #include "image/scan_match.h"
@@ -184,12 +185,6 @@ static bool scan_dies(const struct pass *pass)
 	return !reader.overrun;
 }
 
-static bool is_c(uint64_t language)
-{
-	return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11;
-}
-
 /* With these sections, each unit's root has a say in where its names are. */
 static bool needs_every_root(const struct pp_scan_file *file)
 {
@@ -237,7 +232,7 @@ static bool scan_unit(void *context, unsigned worker, size_t index)
 	if (root_first && !may_hold_name(scan, unit, pass.open.str_offsets))
 		return true;
 	/* Members are most of the DIEs, and in C nothing that is looked up stands among them. */
-	if (is_c(root[0].number))
+	if (pp_language_of_code(root[0].number) == PP_LANGUAGE_C)
 		pass.entered &= ~PP_OPENS_TYPE;
 	if (!pass.worker->misses)
 		pass.worker->misses = calloc(MISSES_KEPT, sizeof(*pass.worker->misses));

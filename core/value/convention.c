@@ -1,6 +1,7 @@
 /* Finds parameters and results by the calling convention, where that can be trusted. */
 #include "image/btf.h"
 #include "image/die.h"
+#include "image/language.h"
 #include "image/names.h"
 #include "site/body.h"
 #include "site/prologue.h"
@@ -11,24 +12,26 @@ enum {
 	MAX_RECORD_MEMBERS = 1024
 };
 
-static int language_of(Dwarf_Die *function)
+static enum pp_language language_of(Dwarf_Die *function)
 {
 	Dwarf_Die origin = pp_die_origin(function), unit;
 
-	return dwarf_diecu(&origin, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+	return dwarf_diecu(&origin, &unit, NULL, NULL) ? pp_unit_language(&unit)
+						       : PP_LANGUAGE_OTHER;
 }
 
 static bool has_own_convention(Dwarf_Die *function)
 {
-	int language = language_of(function);
+	enum pp_language language = language_of(function);
 
-	return language == DW_LANG_Rust || language == DW_LANG_Go || language == DW_LANG_Swift;
+	return language == PP_LANGUAGE_RUST || language == PP_LANGUAGE_GO ||
+	       language == PP_LANGUAGE_SWIFT;
 }
 
 static bool is_described_by_dwarf(struct pp_scope *scope)
 {
 	return scope->site.has_dwarf &&
-	       language_of(&scope->site.instance.function) != DW_LANG_Mips_Assembler;
+	       language_of(&scope->site.instance.function) != PP_LANGUAGE_ASSEMBLY;
 }
 
 static int add_parameters(struct pp_scope *scope, Dwarf_Die *parent, bool in_pack,
