@@ -25,6 +25,7 @@ enum {
 struct world {
 	const struct pp_arch *kernel;
 	uint8_t context[CONTEXT_SIZE];
+	uint64_t task; /* as the helper gives it: a long of the kernel's, sign-extended */
 	/* Gives false for an address that cannot be read. */
 	bool (*read)(const struct world *world, uint64_t address, bool user, uint8_t *out);
 };
@@ -156,7 +157,13 @@ static inline void run_arithmetic(struct machine *m, const struct pp_bpf_insn *i
 	}
 }
 
-static inline void run_call(struct machine *m, int32_t helper)
+static inline void end_call(struct machine *m, uint64_t result)
+{
+	memset(m->r, 0, BPF_REG_6 * sizeof(m->r[0]));
+	m->r[BPF_REG_0] = (struct cell){ NUMBER, result };
+}
+
+static inline void run_read(struct machine *m, int32_t helper)
 {
 	const struct world *world = m->world;
 	unsigned size = (unsigned)number(m, BPF_REG_2);
@@ -170,8 +177,15 @@ static inline void run_call(struct machine *m, int32_t helper)
 					helper == BPF_FUNC_probe_read_user, to + i);
 	if (!readable)
 		memset(to, 0, size);
-	memset(m->r, 0, BPF_REG_6 * sizeof(m->r[0]));
-	m->r[BPF_REG_0] = (struct cell){ NUMBER, readable ? 0 : (uint64_t)-EFAULT };
+	end_call(m, readable ? 0 : (uint64_t)-EFAULT);
+}
+
+static inline void run_call(struct machine *m, int32_t helper)
+{
+	if (helper == BPF_FUNC_get_current_task)
+		end_call(m, m->world->task);
+	else
+		run_read(m, helper);
 }
 
 static inline bool jump_is_taken(const struct machine *m, const struct pp_bpf_insn *insn)
