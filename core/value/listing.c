@@ -97,7 +97,7 @@ static int add_signature(struct pp_scope *scope, struct pp_variables *out, struc
 	return 0;
 }
 
-int pp_scope_variables(struct pp_scope *scope, enum pp_variable_class widest,
+static int add_visible(struct pp_scope *scope, enum pp_variable_class widest,
 		       struct pp_variables *out, struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_local_list locals = { 0 };
@@ -110,6 +110,23 @@ int pp_scope_variables(struct pp_scope *scope, enum pp_variable_class widest,
 	     add_locals(scope, &locals, PP_VARIABLE_LOCAL, out, err)))
 		return -1;
 	return widest >= PP_VARIABLE_GLOBAL ? add_globals(scope, out, err) : 0;
+}
+
+int pp_scope_variables(struct pp_scope *scope, enum pp_variable_class widest,
+		       struct pp_variables *out, struct pp_error *err)
+{
+	size_t first = out->count, kept = first;
+
+	if (add_visible(scope, widest, out, err))
+		return -1;
+	if (scope->site.hook != PP_HOOK_TRACEPOINT)
+		return 0;
+	/* The first parameter and the locals are the kernel's own, and not the tracepoint's. */
+	for (size_t i = first + 1; i < out->count; i++)
+		if (out->items[i].class != PP_VARIABLE_LOCAL)
+			out->items[kept++] = out->items[i];
+	out->count = kept;
+	return 0;
 }
 
 static bool is_live_at(struct pp_scope *scope, struct pp_local *local, const struct pp_row *row)
