@@ -44,7 +44,9 @@ class Bpf:
     def skip_reason(self, check: Check, resolver: Resolver) -> str:
         if not resolver.own:
             return "only probeproof makes BPF prologues"
-        return "only tracefs has to refuse this" if check.refuse in self.no_excuse else ""
+        if check.refuse in self.no_excuse:
+            return "only tracefs has to refuse this"
+        return check.tracefs_only
 
     def resolve(self, request: Request, resolver: Resolver) -> Answer:
         def read(command: str, document: Any) -> Answer:

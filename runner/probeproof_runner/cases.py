@@ -22,9 +22,10 @@ TARGETS = ("program", "library", *KERNEL_TARGETS)
 OPTIMISER_REASONS = frozenset({"optimized-out", "entry-value", "computed-value", "float-register"})
 
 WITHOUT_KEYS: dict[str, Shape] = {
-    "cflags": [str], "args": [str], "target": str, "point": str, "hits": str, "values": [(str, dict)], "event": str,
-    "control": str, "flags": [str], "ordinary": bool, "required": bool, "refuse": str,
-    "may_refuse": [str], "skip": str, "own_resolver": str, "separate_debug": bool,
+    "cflags": [str], "args": [str], "target": str, "point": str, "hits": str,
+    "values": [(str, dict)], "event": str, "control": str, "flags": [str], "ordinary": bool,
+    "required": bool, "refuse": str, "may_refuse": [str], "skip": str, "own_resolver": str,
+    "tracefs_only": str, "separate_debug": bool,
 }
 ARCH_KEYS: dict[str, Shape] = {**WITHOUT_KEYS, "sources": [str], "library": [str], "builds": [str],
                                "without": dict}
@@ -65,6 +66,7 @@ class Check:
     may_refuse: frozenset[str] = frozenset()
     skip: str = ""
     own_resolver: str = ""  # why another resolver cannot be asked
+    tracefs_only: str = ""  # why BPF cannot be asked
     file: Path | None = None
 
     @property
@@ -175,7 +177,8 @@ def _expand(where: str, path: Path, case: dict[str, Any], subject: Subject,
             control=case.get("control", ""), flags=tuple(case.get("flags", ())),
             ordinary=case.get("ordinary", False), refuse=case.get("refuse", ""),
             may_refuse=may_refuse, skip=case.get("skip", ""),
-            own_resolver=case.get("own_resolver", ""), file=path)
+            own_resolver=case.get("own_resolver", ""),
+            tracefs_only=case.get("tracefs_only", ""), file=path)
 
 
 def _value(where: str, value: str | dict[str, Any]) -> tuple[str, tuple[Value, ...]]:
