@@ -40,7 +40,7 @@ def test_the_kernel_takes_the_sites_of_a_function_with_a_warning(kernel):
 
 @pytest.mark.parametrize("spec, reason", [
     ("start_kernel", "init-code"), ("trace_clock_local", "notrace"),
-    ("notify_die", "blacklisted"), ("set_user_nice runqueues.nr_running", "per-cpu")])
+    ("notify_die", "blacklisted"), ("set_user_nice @runqueues", "per-cpu")])
 def test_refusals(ask, spec, reason):
     answer = ask(spec)
     assert (answer.definitions, [each.reason for each in answer.refusals]) == ((), [reason])
