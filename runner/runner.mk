@@ -1,13 +1,16 @@
-# The targets that boot guests. ARCH="s390x arm" narrows them, and CONFORM_FLAGS adds flags.
+# The targets that boot guests. ARCH="s390x arm" narrows them, KERNEL=sid chooses their kernels, and
+# CONFORM_FLAGS adds flags.
 # Each compiles in a second make, which starts once the missing packages are installed.
 .PHONY: conform check check-kernel check-runner guest-packages
 
-# ARCH in the environment is usually meant for a kernel build.
-ARCH_FLAGS := $(if $(filter command line,$(origin ARCH)),$(addprefix --arch=,$(ARCH)))
+# In the environment, these are usually meant for a kernel build.
+from_command_line = $(if $(filter command line,$(origin $(1))),$($(1)))
+ARCH_FLAGS := $(addprefix --arch=,$(call from_command_line,ARCH))
+GUEST_FLAGS := $(ARCH_FLAGS) $(addprefix --kernel=,$(call from_command_line,KERNEL))
 WITH_CLI = PROBEPROOF='$(abspath $(CLI))'
-CONFORM = $(WITH_CLI) runner/probeproof-runner conform $(ARCH_FLAGS) $(CONFORM_FLAGS)
+CONFORM = $(WITH_CLI) runner/probeproof-runner conform $(GUEST_FLAGS) $(CONFORM_FLAGS)
 GUEST_PYTEST = $(WITH_CLI) PYTHONPATH='$(CURDIR)/runner' /usr/bin/python3 -m pytest -q -n auto \
-	--dist loadscope --rootdir=. -p probeproof_runner.testing $(ARCH_FLAGS)
+	--dist loadscope --rootdir=. -p probeproof_runner.testing $(GUEST_FLAGS)
 
 # The command finds the runner through this link, wherever BUILD is.
 all $(CLI): | $(BUILD)/runner

@@ -5,6 +5,9 @@ on: [push, pull_request]
 permissions:
   contents: read
 
+env:
+  WERROR: -Werror
+
 jobs:
   lint:
     runs-on: ubuntu-latest
@@ -38,6 +41,47 @@ jobs:
         with:
           name: conform-${{ matrix.arch }}
           path: build/conform*/
+
+  # The README's commands, each alone on a bare system.
+  bare:
+    runs-on: ubuntu-latest
+    container:
+      image: debian:trixie
+      options: --privileged
+    strategy:
+      fail-fast: false
+      matrix:
+        suite: [bookworm, trixie, sid]
+        target: [conform, check]
+    steps:
+      - run: apt-get update && apt-get install -y git ca-certificates
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory '*'
+      - run: >-
+          ci/in-root ${{ matrix.suite }} /srv/roots
+          make -j"$(nproc)" WERROR="$WERROR" ${{ matrix.target }}
+
+  # The newest compilers on the newest kernels. Debian has none for i386 any more.
+  newest:
+    runs-on: ubuntu-latest
+    container: debian:sid
+    strategy:
+      fail-fast: false
+      matrix:
+        arch: [x86_64, aarch64, arm, ppc64le, s390x, riscv64]
+        kernel: [sid]
+        include:
+          - {arch: x86_64, kernel: trixie-backports}
+          - {arch: aarch64, kernel: trixie-backports}
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/setup build && apt-get install -y --no-install-recommends clang-22 lld-22
+      - run: >-
+          make -j"$(nproc)" conform ARCH=${{ matrix.arch }} KERNEL=${{ matrix.kernel }}
+          CONFORM_FLAGS='--cc clang=clang-22'
+      - run: >-
+          make check-kernel ARCH=${{ matrix.arch }} KERNEL=${{ matrix.kernel }}
+          CONFORM_FLAGS='--cc clang=clang-22'
 
   # Also enforces the share of right values over all guests, which no single job above can.
   report:
