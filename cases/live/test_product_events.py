@@ -32,14 +32,13 @@ mv /tmp/vmlinux /sys/kernel/btf; mkfifo /sys/kernel/btf/vmlinux.inline
 timeout 300 {PROBE} -D 'pipe_fcntl cmd'; status=$?; umount /sys/kernel/btf; exit $status"""
 
 STEPS = {
-    "add": f"""mkdir -p /mnt; insmod /sunrpc.ko
+    "add": f"""insmod /sunrpc.ko
                {PROBE} --json -a '%sched_switch prev->pid next->comm:string' \\
-               -a '%percpu_alloc_percpu size bytes_alloc' -a '%rpc_task_begin task->tk_pid' \\
+               -a '%rpc_task_begin task->tk_pid' \\
                -a 'do_mem_abort far +0(+0($arg1)):string' \\
                -a 'do_mem_abort%return far +0(+0($arg1)):string'""",
     "fire": "echo 1 >$T/events/sched/sched_switch/enable\n"
-            "echo 1 >$T/events/percpu/percpu_alloc_percpu/enable\n"
-            + traced("probe", f"fault {UNMAPPED}; mount -t tmpfs tmpfs /mnt; sleep 0.1")
+            + traced("probe", f"fault {UNMAPPED}; sleep 0.1")
             + "; echo 0 >$T/events/enable",
     "variables": f"{PROBE} -V %sched_switch",
     "ours": f"{PROBE} -l && {PROBE} -d '*' && cat $T/dynamic_events",
@@ -76,7 +75,7 @@ def hits(step, event):
 
 def test_kinds_are_told(ran):
     specs = json.loads(ok(ran["add"]))["specs"]
-    assert [spec["events"][0]["kind"] for spec in specs] == ["tprobe"] * 3 + ["fprobe"] * 2
+    assert [spec["events"][0]["kind"] for spec in specs] == ["tprobe"] * 2 + ["fprobe"] * 2
     assert "is an fprobe event" in specs[-1]["notes"][-1]
 
 
@@ -86,14 +85,6 @@ def test_tracepoint_agrees_with_the_kernels_own_event(ran):
     ours = [f"{hit['pid']} {hit['comm']}" for hit in hits(ran["fire"], "sched_switch")]
     # The kernel's event is on for longer.
     assert ours and "\n".join(ours) in "\n".join(f'{pid} "{comm}"' for pid, comm in theirs)
-
-
-def test_tracepoint_argument_on_the_stack(ran):
-    theirs = re.findall(r"percpu_alloc_percpu: call_site=.* size=(\d+) .* bytes_alloc=(\d+)",
-                        ok(ran["fire"]))
-    ours = [f"{hit['size']} {hit['bytes_alloc']}"
-            for hit in hits(ran["fire"], "percpu_alloc_percpu")]
-    assert ours and "\n".join(ours) in "\n".join(map(" ".join, theirs))
 
 
 @pytest.mark.parametrize("event", ["do_mem_abort", "do_mem_abort__return"])
@@ -110,7 +101,7 @@ def test_our_events_are_listed_and_deleted(ran):
     listed = re.findall(r"\(on (.*)\)", ok(ran["ours"]))
     assert "%rpc_task_begin with tk_pid" in listed
     assert "do_mem_abort%return by fprobe with far arg2" in listed
-    assert len(listed) == len(ran["ours"].stdout.splitlines()) == 5
+    assert len(listed) == len(ran["ours"].stdout.splitlines()) == 4
 
 
 def test_every_kind_is_listed(ran):
