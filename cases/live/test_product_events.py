@@ -70,7 +70,8 @@ def ran(kernel, tmp_path_factory):
 
 
 def hits(step, event):
-    return [hit for _, name, hit in parse_trace(ok(step)) if name == event]
+    ours = re.sub(r".*prev_comm=.*\n", "", ok(step))
+    return [hit for _, name, hit in parse_trace(ours) if name == event]
 
 
 def test_kinds_are_told(ran):

@@ -43,7 +43,8 @@ def test_arguments(kernel, tmp_path):
         {traced("probe", "resize_pipe 5000; mount -t tmpfs tmpfs /mnt")}"""},
         {"/definitions": defined.stdout.encode(), "/bin/resize_pipe": program,
          **toolchain.runtime_files(kernel.guest, program)})["fire"])
-    hits = {name: [hit for _, event, hit in parse_trace(trace) if event == name]
+    fired = list(parse_trace(re.sub(r".*call_site=.*\n", "", trace)))
+    hits = {name: [hit for _, event, hit in fired if event == name]
             for name in ("percpu_alloc_percpu", "pipe_fcntl", "pipe_fcntl__return")}
     assert hits["pipe_fcntl"] == [{"cmd": fcntl.F_SETPIPE_SZ, "size": 5000}]
     # A pipe's size is rounded up to a power of two pages.
