@@ -35,7 +35,8 @@ static int find_entry(struct pp_locator *locator, const struct pp_symbol *symbol
 	const struct pp_arch *arch = info->arch;
 	struct pp_entry_query query = {
 		.kind = pp_image_probe_kind(locator->image),
-		.is_return = locator->query->point->is_return,
+		.is_return =
+			locator->query->point->is_return && locator->query->hook == PP_HOOK_TRAP,
 		.has_elf_symbol = !info->symbols_only,
 		.local_entry = symbol->local_entry,
 		.code = pp_image_bytes(locator->image, symbol->address, symbol->size),
