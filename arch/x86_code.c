@@ -8,6 +8,7 @@ enum {
 	MODRM_ABSOLUTE_JUMP = 0x25,
 	MODRM_EBX_JUMP = 0xa3,
 	JMPABS = 0xa1, /* after REX2 */
+	EMULATION_PREFIX_SIZE = 5,
 	CALL_LENGTH = 5,
 	SMALLEST_PAGE = 4096,
 };
@@ -172,11 +173,32 @@ static bool loads_stack_segment(const struct pp_x86_insn *insn)
 	return legacy_opcode(insn) == 0x17 || (legacy_opcode(insn) == 0x8e && modrm_reg(insn) == 2);
 }
 
-static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes code, bool long_mode)
+static bool starts_with(struct pp_bytes code, const char *bytes, size_t count)
+{
+	return code.size >= count && !memcmp(code.data, bytes, count);
+}
+
+/* ud2 and "xen" or "kvm" hand the next instruction to a hypervisor. The kernel sees them as one. */
+static bool is_emulated(struct pp_bytes function, uint64_t offset)
+{
+	for (uint64_t back = 0; back <= EMULATION_PREFIX_SIZE && back <= offset; back++) {
+		struct pp_bytes code = pp_bytes_from(function, offset - back);
+
+		if (starts_with(code, "\x0f\x0bxen", EMULATION_PREFIX_SIZE) ||
+		    starts_with(code, "\x0f\x0bkvm", EMULATION_PREFIX_SIZE))
+			return true;
+	}
+	return false;
+}
+
+static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function, uint64_t offset,
+			       bool long_mode)
 {
 	struct pp_x86_insn insn;
 
-	if (!pp_x86_decode(code, long_mode, &insn))
+	if (kind == PP_KPROBE && is_emulated(function, offset))
+		return "an instruction that a hypervisor emulates";
+	if (!pp_x86_decode(pp_bytes_from(function, offset), long_mode, &insn))
 		return "an invalid instruction";
 	if (insn.apx)
 		return "an APX instruction of this form";
@@ -198,17 +220,12 @@ bool pp_i386_step(struct pp_bytes code, uint64_t address, struct pp_step *out)
 const char *pp_x86_64_unprobeable(enum pp_probe_kind kind, struct pp_bytes function,
 				  uint64_t offset)
 {
-	return unprobeable(kind, pp_bytes_from(function, offset), true);
+	return unprobeable(kind, function, offset, true);
 }
 
 const char *pp_i386_unprobeable(enum pp_probe_kind kind, struct pp_bytes function, uint64_t offset)
 {
-	return unprobeable(kind, pp_bytes_from(function, offset), false);
-}
-
-static bool starts_with(struct pp_bytes code, const char *bytes, size_t count)
-{
-	return code.size >= count && !memcmp(code.data, bytes, count);
+	return unprobeable(kind, function, offset, false);
 }
 
 unsigned pp_x86_64_landing_pad(struct pp_bytes function)

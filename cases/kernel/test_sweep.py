@@ -13,4 +13,4 @@ def test_parameters_of_random_functions(kernel, capsys):
         print(f"\nsweep of {kernel.name}: {result}")
     assert result.errors == []
     assert result.defined >= 0.7 * FUNCTIONS, str(result)
-    assert len(result.rejections) < 0.01 * result.defined, str(result)
+    assert result.rejections == {}, str(result)

@@ -311,6 +311,8 @@ static void offsets_are_checked(void **state)
 		{ "aarch64", "74210040", 0, BAD, BAD },	       /* cbge */
 		{ "x86_64", "d5 08 53 c3", 0, BAD, BAD },      /* pushp */
 		{ "x86_64", "d5 08 53 c3", 3, PP_OK, PP_OK },
+		{ "x86_64", "0f 0b 78 65 6e 0f a2 c3", 5, BAD, PP_OK }, /* Xen's cpuid */
+		{ "x86_64", "0f 0b 78 65 6e 0f a2 c3", 7, PP_OK, PP_OK },
 		{ "arm", "e8bdc010", 0, PP_OK, BAD },		      /* pop {r4, lr, pc} */
 		{ "arm", "e1901f9f e2811001 e1802f91", 4, BAD, BAD }, /* in ldrex, strex */
 		{ "ppc64le", "7c7f1b78", 0, PP_OK, BAD },	      /* mr r31, r3 */
