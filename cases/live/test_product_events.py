@@ -23,7 +23,7 @@ p:my-group/k vfs_write
 f:theirs/f vfs_read%return $retval
 t:theirs/t sched_wakeup task=$arg1
 s:delay u64 ns; char who[16]; unsigned int cpu
-e:theirs/on_k my-group.k
+e:theirs/on_switch sched.sched_switch
 e:theirs/on_delay synthetic.delay ns=$ns:u64
 END"""
 # Opening a pipe that nobody writes would never end.
@@ -45,7 +45,7 @@ STEPS = {
 
     "theirs": f"{THEIRS}\n{PROBE} --json -l",
     "clash": f"{PROBE} -x /bin/scale -a synthetic:delay=scale",
-    "forced": f"{PROBE} -f -x /bin/scale -a theirs:t=scale -a my-group:on_k=main",
+    "forced": f"{PROBE} -f -x /bin/scale -a theirs:t=scale -a my-group:on_switch=main",
     "delete": f"{PROBE} -d '*' && cat $T/dynamic_events",
 
     "no kprobes": f"""grep -v kprobe_events $T/README >/tmp/README
@@ -77,7 +77,8 @@ def hits(step, event):
 def test_kinds_are_told(ran):
     specs = json.loads(ok(ran["add"]))["specs"]
     assert [spec["events"][0]["kind"] for spec in specs] == ["tprobe"] * 2 + ["fprobe"] * 2
-    assert "is an fprobe event" in specs[-1]["notes"][-1]
+    assert "is an fprobe event" in specs[-1]["notes"][-2]
+    assert "may add a hit" in specs[-1]["notes"][-1]
 
 
 def test_tracepoint_agrees_with_the_kernels_own_event(ran):
@@ -111,7 +112,7 @@ def test_every_kind_is_listed(ran):
         "my-group:k": ("kprobe", False, []),
         "theirs:f": ("fprobe", True, ["arg1"]),
         "theirs:t": ("tprobe", False, ["task"]),
-        "theirs:on_k": ("eprobe", False, []),
+        "theirs:on_switch": ("eprobe", False, []),
         "theirs:on_delay": ("eprobe", False, ["ns"]),
         "synthetic:delay": ("synthetic", False, ["ns", "who", "cpu"])}
 
@@ -119,7 +120,8 @@ def test_every_kind_is_listed(ran):
 def test_names_of_every_kind_are_in_use(ran):
     assert "number it with -f" in refusal(ran["clash"], "exists")
     ok(ran["forced"])
-    assert "theirs:t_1 " in ran["forced"].stderr and "my-group:on_k_1 " in ran["forced"].stderr
+    assert re.findall(r"^  (\S+)", ran["forced"].stderr, re.MULTILINE) == [
+        "theirs:t_1", "my-group:on_switch_1"]
 
 
 def test_event_is_deleted_before_the_one_that_it_holds(ran):

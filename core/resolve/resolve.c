@@ -115,14 +115,21 @@ static int place_fprobes_instead(struct pp_resolver *resolver)
 {
 	struct pp_report *report = &resolver->resolution->report;
 	struct pp_error *err = resolver->err, why;
+	enum pp_reason reason = err->reason;
 
 	report->omissions.count = report->notes.count = 0;
 	if (place_probes(resolver, PP_HOOK_FTRACE, &why))
 		return pp_is_refusal(&why) ? -1 : pp_fail(err, why.reason, "%s", why.message);
+	if (pp_report_note(report, err,
+			   "no kprobe can serve '%s' (%s), so it is an fprobe event, which is "
+			   "defined in dynamic_events",
+			   resolver->spec->point_text, pp_reason_name(reason)))
+		return -1;
+	if (reason != PP_BLACKLISTED || !resolver->spec->arguments.count)
+		return 0;
 	return pp_report_note(report, err,
-			      "no kprobe can serve '%s' (%s), so it is an fprobe event, which is "
-			      "defined in dynamic_events",
-			      resolver->spec->point_text, pp_reason_name(err->reason));
+			      "blacklisted code handles faults and traps, so a fetch from a bad "
+			      "address may add a hit of its own");
 }
 
 /* A spec has one hook, and a trap wherever that serves at all: its lines all go to one file. */

@@ -151,7 +151,7 @@ static size_t event_length(const struct pp_defined_probes *probes, size_t first)
 	return end - first;
 }
 
-/* An eprobe holds the event that it is attached to, which may be of any other type. */
+/* An eprobe holds the event that it is attached to, such as a synthetic one. */
 static int put_eprobes_first(struct pp_defined_probes *probes, struct pp_error *err)
 {
 	struct pp_defined_probes sorted = { 0 };
