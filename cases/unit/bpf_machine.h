@@ -87,7 +87,7 @@ static inline void run_load(struct machine *m, const struct pp_bpf_insn *insn)
 	assert_int_equal(BPF_MODE(insn->code), BPF_MEM);
 	if (m->r[insn->src].kind == CONTEXT) {
 		assert_int_equal(size, m->world->kernel->word_size);
-		assert_in_range(insn->offset, 0, CONTEXT_SIZE - size);
+		assert_int_in_range(insn->offset, 0, CONTEXT_SIZE - size);
 		assert_int_equal(insn->offset % size, 0);
 		from = m->world->context + insn->offset;
 	} else {
@@ -109,7 +109,7 @@ static inline uint64_t compute(const struct pp_bpf_insn *insn, uint64_t a, uint6
 	if (operation == BPF_DIV || operation == BPF_MOD)
 		assert_true(b || BPF_SRC(insn->code) == BPF_X);
 	if (operation == BPF_LSH || operation == BPF_RSH || operation == BPF_ARSH)
-		assert_in_range(b, 0, 63);
+		assert_int_in_range(b, 0, 63);
 	switch (operation) {
 	case BPF_ADD:
 		return a + b;
@@ -223,7 +223,7 @@ static inline void check_flow(const struct pp_bpf_insns *code)
 		reached[i + 1] |= insn->code != (BPF_JMP | BPF_JA);
 		if (BPF_CLASS(insn->code) != BPF_JMP || BPF_OP(insn->code) == BPF_CALL)
 			continue;
-		assert_in_range(insn->offset, 0, code->count - i - 1);
+		assert_int_in_range(insn->offset, 0, code->count - i - 1);
 		reached[i + 1 + insn->offset] = true;
 	}
 	test_free(reached);
@@ -243,7 +243,7 @@ static inline void run_prologue(struct machine *m, const struct world *world,
 			       number(m, insn->src));
 			continue;
 		}
-		assert_in_range(insn->dst, BPF_REG_0, BPF_REG_9);
+		assert_int_in_range(insn->dst, BPF_REG_0, BPF_REG_9);
 		if (insn->code == (BPF_LD | BPF_IMM | BPF_DW)) {
 			uint64_t high = (uint32_t)code->items[++i].immediate;
 

@@ -207,7 +207,7 @@ static void random_prologues_give_the_defined_values(void **state)
 			failed_reads += t.read_failed;
 			pp_arena_fini(&t.arena);
 		}
-	assert_in_range(failed_reads, runs / 50, runs / 2);
+	assert_int_in_range(failed_reads, runs / 50, runs / 2);
 }
 
 static void a_narrow_process_uses_the_wide_kernels_registers(void **state)
@@ -246,7 +246,7 @@ static void registers_cost_three_instructions_each_plus_two(void **state)
 					pp_expr_bits(&t.builder, register_of(&t, seed + i),
 						     next(&t) % (65 - bits), bits, seed / 8 % 2);
 			}
-			assert_in_range(check(&t, values, count, &machine), 1, 3 * count + 2);
+			assert_int_in_range(check(&t, values, count, &machine), 1, 3 * count + 2);
 			pp_arena_fini(&t.arena);
 		}
 }
@@ -267,7 +267,7 @@ static void the_heaviest_expression_needs_little_stack(void **state)
 		balanced = pp_expr_binary(&t.builder, PP_EXPR_ADD, balanced, balanced);
 	check(&t, (const struct pp_expr *[]){ chain, balanced, chain }, 3, &machine);
 	assert_false(t.read_failed);
-	assert_in_range(-machine.lowest, 8, 80);
+	assert_int_in_range(-machine.lowest, 8, 80);
 	pp_arena_fini(&t.arena);
 }
 

@@ -12,6 +12,11 @@
 
 #include "arch/arch.h"
 
+/* cmocka 1 has only the name that cmocka 2 deprecates. */
+#ifndef assert_int_in_range
+#define assert_int_in_range assert_in_range
+#endif
+
 static inline const struct pp_arch *arch_named(const char *name)
 {
 	const struct pp_arch *arch = NULL;
