@@ -1,6 +1,7 @@
 """However its debug information is stored, a program gives the events that plain DWARF gives."""
 
 import contextlib
+import ctypes
 import http.server
 import lzma
 import shutil
@@ -191,9 +192,17 @@ def test_stale_or_missing_dwz_file_is_named(pp, build, tmp_path):
     assert f"'{shared}', which is missing" in lacks_debug_info(pp, program)
 
 
-def test_supplementary_file_is_refused(pp, build, tmp_path):
-    program, _ = share_with_dwz(build(SOURCE), tmp_path, "--dwarf-5")
-    assert "supplementary file" in lacks_debug_info(pp, program)
+def test_supplementary_file_needs_a_libdw_that_reads_it(pp, build, tmp_path):
+    whole = build(SOURCE)
+    program, shared = share_with_dwz(whole, tmp_path, "--dwarf-5")
+    if not hasattr(ctypes.CDLL("libdw.so.1"), "dwelf_dwarf_debug_sup"):
+        assert "supplementary file" in lacks_debug_info(pp, program)
+        return
+    assert events(pp, program) == events(pp, whole)
+    other = tmp_path / "other"
+    other.mkdir()
+    shutil.copy(share_with_dwz(build(SOURCE, flags="-O0 -g"), other, "--dwarf-5")[1], shared)
+    assert f"'{shared}' is from another build" in lacks_debug_info(pp, program)
 
 
 @pytest.mark.parametrize("cc, version", [("gcc", 4), ("gcc", 5), ("clang", 5)])

@@ -42,16 +42,45 @@ static bool is_same_abi(const struct pp_elf_file *a, const struct pp_elf_file *b
 	       a->big_endian == b->big_endian;
 }
 
+/* What a file says of a shared file that dwz made: the one it needs, or else itself. */
+struct shared_link {
+	const char *path; /* empty in the shared file */
+	struct pp_bytes id;
+};
+
+static struct shared_link read_shared_link(const struct pp_elf_file *file)
+{
+	const struct pp_elf_section *standard = pp_elf_section_named(file, ".debug_sup");
+	struct pp_reader reader =
+		pp_elf_reader(file, standard ?: pp_elf_section_named(file, ".gnu_debugaltlink"));
+	struct shared_link link;
+
+	/* The version, and whether this is the shared file. */
+	if (standard)
+		pp_read_bytes(&reader, sizeof(uint16_t) + sizeof(uint8_t));
+	link.path = pp_read_string(&reader);
+	link.id.size = standard ? pp_read_uleb(&reader) : pp_reader_left(&reader);
+	link.id.data = pp_read_bytes(&reader, link.id.size);
+	return reader.overrun ? (struct shared_link){ .path = "" } : link;
+}
+
+/* DWARF 5's shared file has no build ID, but a checksum that serves as one. */
+static struct pp_bytes id_of(const struct pp_elf_file *file)
+{
+	struct shared_link link = read_shared_link(file);
+
+	return link.id.size && !*link.path ? link.id : file->build_id;
+}
+
 /* Why the file is not the one sought, or NULL. */
 static const char *mismatch(const struct search *search, const struct pp_elf_file *file)
 {
-	struct pp_bytes id = search->build_id;
+	struct pp_bytes id = search->build_id, own = id_of(file);
 
 	if (!is_same_abi(file, search->image->file))
 		return "it is for another architecture";
-	if (id.size && (file->build_id.size || !search->has_checksum))
-		return id.size == file->build_id.size &&
-				       !memcmp(id.data, file->build_id.data, id.size)
+	if (id.size && (own.size || !search->has_checksum))
+		return id.size == own.size && !memcmp(id.data, own.data, id.size)
 			       ? NULL
 			       : "its build ID differs";
 	if (search->has_checksum &&
@@ -307,11 +336,9 @@ int pp_image_symtab_file(struct pp_image *image, const struct pp_elf_file **out,
 int pp_open_shared_debug_file(const struct pp_image *image, const struct pp_elf_file *owner,
 			      struct pp_elf_file **out, struct pp_error *err)
 {
-	struct pp_reader reader =
-		pp_elf_reader(owner, pp_elf_section_named(owner, ".gnu_debugaltlink"));
-	const char *link = pp_read_string(&reader);
-	struct search search = { .image = image,
-				 .build_id = { reader.at, pp_reader_left(&reader) } };
+	struct shared_link shared = read_shared_link(owner);
+	const char *link = shared.path;
+	struct search search = { .image = image, .build_id = shared.id };
 	/* A relative link counts from the file itself, not from its name in the build ID tree. */
 	PP_AUTO_FREE char *real = *link ? realpath(owner->path, NULL) : NULL;
 

@@ -4,6 +4,11 @@
 #include "image/dwarf.h"
 #include "image/module.h"
 
+/* Only a libdw that reads supplementary files has it. */
+__attribute__((weak)) ssize_t dwelf_dwarf_debug_sup(Dwarf *dwarf, uint16_t *version,
+						    uint8_t *is_supplementary, const char **path,
+						    const uint8_t **id);
+
 struct pp_debug_info {
 	Dwarf *own, *shared;
 	struct pp_elf_file *shared_file;
@@ -24,11 +29,11 @@ void pp_debug_info_free(struct pp_debug_info *debug_info)
 static int open_dwarf(const struct pp_image *image, struct pp_elf_file *file, Dwarf **out,
 		      struct pp_error *err)
 {
-	/* libdw would follow its references into the wrong file. */
-	if (pp_elf_section_named(file, ".debug_sup"))
+	/* An older libdw would follow its references into the wrong file. */
+	if (pp_elf_section_named(file, ".debug_sup") && !dwelf_dwarf_debug_sup)
 		return pp_fail(err, PP_NO_DEBUG_INFO,
 			       "the debug information in '%s' uses a DWARF 5 supplementary file, "
-			       "which is not supported; run dwz without --dwarf-5",
+			       "which this libdw misreads; use 0.196, or dwz without --dwarf-5",
 			       file->path);
 	if (pp_inflate_debug_sections(file, err) ||
 	    (image->info.kind == PP_IMAGE_MODULE && pp_module_relocate_dwarf(image, file, err)))

@@ -121,7 +121,8 @@ static const uint8_t *follow(struct pp_open_unit *open, const struct pp_form_val
 		return reference->number < (size_t)(unit->end - unit->start)
 			       ? unit->start + reference->number
 			       : NULL;
-	if (reference->form == DW_FORM_GNU_ref_alt)
+	if (reference->form == DW_FORM_GNU_ref_alt || reference->form == DW_FORM_ref_sup4 ||
+	    reference->form == DW_FORM_ref_sup8)
 		file = file->alt;
 	else if (reference->form != DW_FORM_ref_addr)
 		return NULL;

@@ -118,6 +118,7 @@ const char *pp_form_string(const struct pp_scan_file *file, const struct pp_form
 	case DW_FORM_line_strp:
 		return string_at(file->line_str, value->number);
 	case DW_FORM_GNU_strp_alt:
+	case DW_FORM_strp_sup:
 		return file->alt ? string_at(file->alt->str, value->number) : NULL;
 	default:
 		return NULL;
