@@ -105,7 +105,6 @@ static int check_build_id(const struct pp_image_info *info, struct pp_bytes runn
 /* A module that is not loaded has only its version to be judged by. */
 static int check_module_release(struct pp_image *image, struct pp_error *err)
 {
-	static const char key[] = "vermagic=";
 	struct utsname names = system_names();
 	struct pp_section modinfo = { 0 };
 
@@ -113,10 +112,10 @@ static int check_module_release(struct pp_image *image, struct pp_error *err)
 	for (struct pp_reader reader = pp_reader_of(modinfo.bytes, false); !reader.overrun;) {
 		const char *field = pp_read_string(&reader);
 
-		if (!pp_starts_with(field, key))
+		if (!pp_starts_with(field, "vermagic="))
 			continue;
 
-		const char *release = field + strlen(key);
+		const char *release = strchr(field, '=') + 1;
 		size_t length = strcspn(release, " ");
 
 		if (length != strlen(names.release) || !pp_starts_with(release, names.release))
