@@ -211,6 +211,8 @@ struct pp_arch {
 	} gcc_tracking;
 	/* Optional. The last row has no symbol, and is for the kernels that show no other. */
 	const struct pp_entry_style *entry_styles;
+	/* An entry of ftrace's table may point at two words before its function. */
+	bool may_have_ftrace_prefix;
 	/* The kernel takes no kprobe on an instruction that is in its exception table. */
 	bool reserves_faulting_instructions;
 	/* Which of the areas that every kernel has are on its kprobe blacklist. */

@@ -396,6 +396,7 @@ const struct pp_arch pp_arch_riscv64 = {
 	.pc = "epc",
 	.result = "a0",
 	.forbids_irqentry_text = true,
+	.may_have_ftrace_prefix = true,
 	.entry_styles = entry_styles,
 	.syntax = &syntax,
 	.decode_symbol = decode_symbol,

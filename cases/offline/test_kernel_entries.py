@@ -90,3 +90,11 @@ def test_arm64_site_follows_the_landing_pad(ask, site, protection, reserved):
         "aarch64", f"-fpatchable-function-entry={site} -mbranch-protection={protection}", SOURCE)]
     assert [offset for offset in (0, 4, 8, 12)
             if ask(target, f"plain+{offset}") == "bad-instruction"] == [reserved]
+
+
+@pytest.mark.parametrize("arch, site", [("aarch64", "-fpatchable-function-entry=4,2"),
+                                        ("riscv64", RISCV_SITE_WITH_PREFIX)])
+def test_prefix_belongs_to_the_function_after_it(ask, arch, site):
+    # _stext is at the prefix of the first function.
+    target = ["-k", fake_kernel.vmlinux(arch, f"{site} -DSIGN=ftrace_call_adjust", SOURCE)]
+    assert (ask(target, "plain"), ask(target, "_stext")) == ("plain+0", "notrace")

@@ -263,7 +263,7 @@ bool pp_is_ftrace_prefix(struct pp_image *image, uint64_t entry)
 	struct pp_symbol function;
 	struct pp_error ignored;
 
-	return pp_image_symbol_at(image, entry, &function, &ignored) &&
+	return pp_image_arch(image)->may_have_ftrace_prefix &&
 	       !pp_image_symbol_at(image, entry + PP_FTRACE_PREFIX, &function, &ignored) &&
 	       function.address == entry + PP_FTRACE_PREFIX;
 }

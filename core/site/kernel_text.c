@@ -302,7 +302,8 @@ static bool find_ftrace_site(const struct pp_kernel_text *text, const struct pp_
 	const struct pp_code_range *entry = entry_in(text, PP_TABLE_FTRACE, function);
 	const struct pp_arch *arch = text->info->arch;
 
-	if (entry) {
+	/* A label before the next function holds that one's prefix. */
+	if (entry && !pp_is_ftrace_prefix(text->image, entry->start)) {
 		*out = entry->start;
 		return true;
 	}
