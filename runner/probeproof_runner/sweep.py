@@ -36,7 +36,9 @@ class Sweep:
 def draw_functions(kernel: Kernel, count: int, seed: int) -> list[str]:
     """Draws from every function in the symbol table, whether it can be probed or not."""
     rows = (line.split() for line in output(["readelf", "-Ws", kernel.vmlinux()]).splitlines())
-    names = {row[-1].partition(".")[0] for row in rows if row[3:4] == ["FUNC"]}
+    # The padding before a function has a symbol of that type too.
+    names = {row[-1].partition(".")[0] for row in rows
+             if row[3:4] == ["FUNC"] and not row[-1].startswith(("__pfx_", "__cfi_"))}
     return random.Random(seed).sample(sorted(filter(str.isidentifier, names)), count)
 
 
@@ -47,7 +49,8 @@ def sweep(kernel: Kernel, specs: list[str]) -> Sweep:
     for number, answer in enumerate(answers.values()):
         for definition in answer.definitions:
             # Each spec was resolved alone, so two may have chosen one name.
-            plan.add("write", str(number), "kprobe_events",
+            file = "dynamic_events" if definition[0] in "ft" else "kprobe_events"
+            plan.add("write", str(number), file,
                      definition.replace(":probe/", f":sweep{number}/", 1))
     log = plan.execute()
     complaints = {spec: "\n".join(log.lines("failed", str(number)))
