@@ -11,6 +11,8 @@ pytest.register_assert_rewrite("manual")
 import manual  # noqa: E402
 
 
+# The manual shows this kernel's offsets.
+@pytest.mark.suites("bookworm")
 @pytest.mark.arches("x86_64")
 def test_examples(kernel, tmp_path):
     (tmp_path / "vmlinux").symlink_to(kernel.vmlinux())
