@@ -1,5 +1,6 @@
 /* Variables outside any function: from the site's unit, other units, or a symbol alone. */
 #include "image/die.h"
+#include "image/language.h"
 #include "site/body.h"
 #include "value/scope.h"
 
@@ -19,10 +20,7 @@ static bool source_unit(Dwarf_Die *die, Dwarf_Die *out)
 
 static bool is_c(Dwarf_Die *unit)
 {
-	int language = dwarf_srclang(unit);
-
-	return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11;
+	return pp_unit_language(unit) == PP_LANGUAGE_C;
 }
 
 static int compare_globals(const void *left, const void *right)
