@@ -18,6 +18,7 @@ struct trial {
 	struct pp_arena arena;
 	uint64_t seed, slide;
 	bool read_failed;
+	bool runs_natively; /* so no helper can be called */
 };
 
 static uint64_t next(struct trial *t)
@@ -63,6 +64,7 @@ static void start(struct trial *t, const char *kernel, const char *code, enum pp
 					  .addressing = PP_BPF_ADDRESS_FROM_PC };
 	t->place.address = next(t) & pp_bit_mask(8 * t->place.word_size);
 	t->slide = next(t) << 12;
+	t->world.task = (uint64_t)pp_sign_extend(next(t), 8 * word);
 	for (size_t at = 0; at < CONTEXT_SIZE; at += word)
 		encode(t->world.kernel, t->world.context + at, word, next_number(t));
 	/* A kprobe's saved counter is up to an ftrace site's length past the probe. */
@@ -90,6 +92,9 @@ static const struct pp_expr *random_tree(struct trial *t, int depth)
 
 	if (kind == PP_EXPR_CONSTANT)
 		return pp_expr_constant(b, next_number(t));
+	if (kind == PP_EXPR_CURRENT && !t->runs_natively)
+		return pp_expr_bits(b, pp_expr_current(b), 0, 8 * t->place.word_size, false);
+	/* The others are refused, or need kallsyms. */
 	if (kind == PP_EXPR_REGISTER || kind == PP_EXPR_SYMBOL || kind == PP_EXPR_ARGUMENT ||
 	    kind == PP_EXPR_CURRENT || kind == PP_EXPR_THIS_CPU)
 		return register_of(t, next(t) % 64);
@@ -139,6 +144,8 @@ static uint64_t defined_value(struct trial *t, const struct pp_expr *expr)
 	case PP_EXPR_REGISTER:
 		value = pp_reg_by_name(kernel, expr->reg->name)->offset;
 		return decode(kernel, t->world.context + value, kernel->word_size) & word;
+	case PP_EXPR_CURRENT:
+		return t->world.task & word;
 	case PP_EXPR_ADDRESS:
 		return (expr->value + t->slide) & word;
 	case PP_EXPR_LOAD:
@@ -307,6 +314,7 @@ static void add_c_check(struct pp_text *program, uint64_t seed)
 	struct trial t;
 
 	start(&t, "s390x", "s390x", seed % 2, seed);
+	t.runs_natively = true;
 	value = random_tree(&t, 3);
 	wanted = defined_value(&t, value);
 	if (!t.read_failed) {
