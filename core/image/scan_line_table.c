@@ -1,7 +1,9 @@
 #include "image/scan_line_table.h"
 
 enum {
-	RECIPROCAL_BITS = 16
+	RECIPROCAL_BITS = 16,
+	GCC_LINE_BASE = -10,
+	GCC_LINE_RANGE = 242,
 };
 
 bool pp_line_table_open(const struct pp_scan_file *file, uint64_t offset, struct pp_line_table *out)
@@ -34,6 +36,7 @@ bool pp_line_table_open(const struct pp_scan_file *file, uint64_t offset, struct
 	out->operand_counts = pp_read_bytes(header, (uint64_t)out->opcode_base - 1);
 	if (header->overrun || version < 2 || version > 5 || has_bundles || !out->line_range)
 		return false;
+	out->is_by_gcc = out->line_base == GCC_LINE_BASE && out->line_range == GCC_LINE_RANGE;
 	out->per_line_range = (1 << RECIPROCAL_BITS) / out->line_range + 1;
 	return true;
 }
@@ -54,6 +57,7 @@ static void run_extended(struct pp_line_table *table)
 	struct pp_reader operation = pp_reader_of(bytes, table->program.big_endian);
 	unsigned opcode = pp_read_uint(&operation, 1);
 
+	table->address_settings += opcode == DW_LNE_set_address;
 	if (opcode == DW_LNE_end_sequence)
 		table->row = table->first_row;
 	else if (opcode == DW_LNE_set_address && length <= 1 + sizeof(table->row.address))
@@ -133,5 +137,16 @@ __attribute__((flatten)) bool pp_line_table_next(struct pp_line_table *table, ui
 			running.row.line - first_line <= last_line - first_line;
 	table->program = running.program;
 	table->row = running.row;
+	table->address_settings = running.address_settings;
 	return found && first_line <= last_line;
+}
+
+/* GCC sets a row's column just after it has written the row. */
+uint64_t pp_line_table_column(const struct pp_line_table *table)
+{
+	struct pp_reader rest = table->program;
+
+	if (table->is_by_gcc && pp_read_uint(&rest, 1) == DW_LNS_set_column)
+		return pp_read_uleb(&rest);
+	return table->row.column;
 }

@@ -17,6 +17,8 @@ struct pp_line_table {
 	struct pp_line_row first_row, row;
 	unsigned instruction_size, line_range, per_line_range, opcode_base;
 	int line_base;
+	bool is_by_gcc;		       /* not by the assembler */
+	uint32_t address_settings;     /* how often DW_LNE_set_address has run */
 	const uint8_t *operand_counts; /* from opcode 1 */
 };
 
@@ -28,5 +30,8 @@ bool pp_line_table_open(const struct pp_scan_file *file, uint64_t offset,
  * the last, `program.overrun` says whether all could be read.
  */
 bool pp_line_table_next(struct pp_line_table *table, uint32_t first_line, uint32_t last_line);
+
+/* The column that the compiler meant for `row`. */
+uint64_t pp_line_table_column(const struct pp_line_table *table);
 
 #endif

@@ -216,7 +216,7 @@ bool pp_scan_statements(const struct pp_scan_file *file, uint64_t table_offset, 
 	if (!pp_line_table_open(file, table_offset, &table))
 		return false;
 	while (pp_line_table_next(&table, line, line))
-		if (table.row.is_statement && table.row.column == column &&
+		if (table.row.is_statement && pp_line_table_column(&table) == column &&
 		    pp_vec_push(out, table.row.address, &ignored))
 			return false;
 	return !table.program.overrun;

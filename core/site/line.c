@@ -114,7 +114,8 @@ static int search_body(struct search *search, struct holder *holder)
 	PP_AUTO_BODY struct pp_body body = { 0 };
 	const struct pp_row *last_match = NULL;
 
-	if (pp_body_load(locator->image, &holder->body, &body, locator->err))
+	if (pp_check_line_table(&holder->body, locator->err) ||
+	    pp_body_load(locator->image, &holder->body, &body, locator->err))
 		return -1;
 	PP_EACH(row, &body.rows) {
 		if (!row->may_start_line || row->line <= 0 ||
@@ -179,7 +180,7 @@ static int holders_in_unit(struct search *search, Dwarf_Die *unit, struct holder
 	const struct pp_row *last_match = NULL;
 	struct holder in_unit = { .body = *unit }, holder = { 0 };
 
-	if (pp_rows_of(unit, &rows, locator->err))
+	if (pp_check_line_table(unit, locator->err) || pp_rows_of(unit, &rows, locator->err))
 		return -1;
 	PP_EACH(row, &rows) {
 		if (!row->may_start_line || row->line <= 0 ||

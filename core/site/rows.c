@@ -19,6 +19,24 @@ static struct table table_of(Dwarf_Die *die)
 	return table;
 }
 
+int pp_check_line_table(Dwarf_Die *die, struct pp_error *err)
+{
+	uint8_t offset_size = 0;
+	struct table table;
+	Dwarf_Die unit;
+
+	if (!pp_die_line_unit(die, &unit) || !dwarf_hasattr(&unit, DW_AT_stmt_list) ||
+	    !dwarf_getsrclines(&unit, &table.lines, &table.count))
+		return 0;
+	dwarf_cu_info(unit.cu, NULL, NULL, NULL, NULL, NULL, NULL, &offset_size);
+	if (offset_size == sizeof(uint64_t))
+		return pp_fail(
+			err, PP_NO_DEBUG_INFO,
+			"this libdw cannot read a 64-bit line table (%s); build without -gdwarf64",
+			dwarf_errmsg(-1));
+	return pp_fail_dwarf(err);
+}
+
 static uint64_t address_at(struct table table, size_t index)
 {
 	Dwarf_Addr address = 0;
@@ -93,6 +111,7 @@ int pp_rows_of(Dwarf_Die *die, struct pp_rows *out, struct pp_error *err)
 			return -1;
 	if (ranges > 1)
 		pp_vec_sort(out, compare_rows);
+	pp_correct_gcc_rows(die, out);
 
 	/*
 	 * From version 21, LLVM marks as statements only the "key instructions" at which a debugger

@@ -6,7 +6,7 @@
 
 struct pp_row {
 	uint64_t address;
-	uint32_t view; /* its place among the rows at this address */
+	uint32_t view; /* it rises among the rows at this address, not always from 0 */
 	const char *file;
 	int line, column;
 	bool is_statement;
@@ -19,6 +19,12 @@ PP_VEC(pp_rows, struct pp_row);
 
 /* Appends the rows in the ranges of a function or unit, by address and view. */
 int pp_rows_of(Dwarf_Die *die, struct pp_rows *out, struct pp_error *err);
+
+/* For pp_rows_of: sets the views and columns that libdw cannot give for GCC's own tables. */
+void pp_correct_gcc_rows(Dwarf_Die *die, struct pp_rows *rows);
+
+/* Refuses if the DIE's unit has a line table that cannot be read. */
+int pp_check_line_table(Dwarf_Die *die, struct pp_error *err);
 
 /* The row that the instruction at `address` belongs to. */
 bool pp_row_at(Dwarf_Die *function, uint64_t address, struct pp_row *out);

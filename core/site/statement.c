@@ -79,7 +79,7 @@ static int note_shared_address(struct pp_locator *locator, const struct pp_body 
 	PP_AUTO_VEC struct pp_addresses lines = { 0 };
 	PP_AUTO_TEXT struct pp_text listed = { 0 };
 
-	for (const struct pp_row *row = start - start->view;
+	for (const struct pp_row *row = pp_body_row_from(body, start->address);
 	     row < end && row->address == start->address; row++)
 		if (row->is_statement && pp_same_file(row->file, start->file) &&
 		    pp_vec_push(&lines, row->line, locator->err))

@@ -58,11 +58,19 @@ static bool is_before(struct pp_moment moment, uint64_t pc, uint64_t view)
 	return moment.pc < pc || (moment.pc == pc && moment.view < view);
 }
 
+/* Where GCC counts views itself, it may write -1 for the 0 at which it starts again. */
+static uint64_t read_view(struct pp_reader *views)
+{
+	uint64_t view = pp_read_uleb(views);
+
+	return view == UINT32_MAX ? 0 : view;
+}
+
 static bool find_by_view(struct list *list, struct pp_reader views, struct pp_moment moment,
 			 struct entry *out)
 {
 	while (next_entry(list, out)) {
-		uint64_t first_view = pp_read_uleb(&views), end_view = pp_read_uleb(&views);
+		uint64_t first_view = read_view(&views), end_view = read_view(&views);
 
 		if (!is_before(moment, out->start, first_view) &&
 		    is_before(moment, out->end, end_view))
