@@ -172,3 +172,19 @@ int pp_prologue_end(struct pp_image *image, Dwarf_Die *function, uint64_t *out,
 	*out = end_of_opening_line(&rows, &graph, entry);
 	return 0;
 }
+
+bool pp_is_first_instruction(struct pp_image *image, Dwarf_Die *function,
+			     const struct pp_symbol *symbol, uint64_t address)
+{
+	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+	struct pp_error ignored;
+	uint64_t entry;
+
+	if (address != symbol->address + symbol->local_entry || !pp_die_entry(function, &entry) ||
+	    entry != symbol->address || pp_flow_of_function(image, function, &graph, &ignored))
+		return false;
+
+	const struct pp_flow_node *node = pp_flow_at(&graph, address);
+
+	return node && !node->jumped_to;
+}
