@@ -5,13 +5,16 @@ import re
 import subprocess
 import textwrap
 
-from probeproof_runner import paths
+from probeproof_runner import paths, process
 
 PAGES = [paths.ROOT / "README.md", *sorted((paths.ROOT / "docs").glob("*.md"))]
 # A fenced `console` block, or an indented block that starts with a prompt.
 BLOCK = re.compile(r"^```console\n(.*?)^```|^(    \$ [^\n]*\n(?:    [^\n]*\n)*)", re.M | re.S)
 # Where code lands depends on the C library's start files. Offsets, registers and types stay.
 ADDRESS = re.compile(r"(?<=:)0x[0-9a-f]+|^0x[0-9a-f]+ +|^ +[0-9a-f]+(?= \+0x)")
+# The pages show this GCC's code. Another lays out a function's instructions in its own way.
+SHOWN_GCC = "12"
+CODE_OFFSET = re.compile(r"(?<=\w\+)(0x[0-9a-f]+|\d+(?=>)|\[[\d,-]+\])")
 
 
 def examples(page):
@@ -26,7 +29,10 @@ def needs_kernel(command):
 
 
 def _lines(text):
-    return [ADDRESS.sub("ADDRESS", line.rstrip()) for line in text.splitlines()]
+    lines = [ADDRESS.sub("ADDRESS", line.rstrip()) for line in text.splitlines()]
+    if process.output(["x86_64-linux-gnu-gcc", "-dumpversion"]).strip() == SHOWN_GCC:
+        return lines
+    return [CODE_OFFSET.sub("OFFSET", line) for line in lines]
 
 
 def check(shown, folder):

@@ -33,9 +33,16 @@ def float_bits(value):
 @pytest.mark.parametrize("abi", ["x86_64", "s390x"])
 def test_constants_of_every_form(pp, build, abi, cc):
     program = build(SOURCE, arch=abi, cc=cc)
-    assert fetches(pp, program, "small", "wide top block:u64 pair.low pair.high changing real") == [
-        "\\-5000000000:s64", f"\\{0xfedcba9876543210}:x64", "\\9:u64", "\\-2:s16", "\\3:s16",
-        "\\5:s16", f"\\{float_bits(1.5)}:x32"]
+    assert fetches(pp, program, "small", "wide top block:u64 changing real") == [
+        "\\-5000000000:s64", f"\\{0xfedcba9876543210}:x64", "\\9:u64", "\\5:s16",
+        f"\\{float_bits(1.5)}:x32"]
+    [pair] = [die for die in offline.tool(abi, "readelf", "-wi", program).split("Abbrev Number")
+              if ": pair\n" in die]
+    if re.search("DW_AT_location|DW_AT_const_value", pair):
+        assert fetches(pp, program, "small", "pair.low pair.high") == ["\\-2:s16", "\\3:s16"]
+    else:
+        error = pp.refusal(program, f"corners.c:{line('small')} pair.low")
+        assert error["reason"] == "optimized-out"
     assert fetches(pp, program, "changed", "changing real") == [
         "\\-300:s16", f"\\{float_bits(-2)}:x32"]
     assert pp.refusal(program, f"corners.c:{line('small')} block")["reason"] == "bad-type"

@@ -155,9 +155,27 @@ def test_a_packed_struct_is_not_taken_to_be_in_registers(pp, build):
     assert error["reason"] == "optimized-out"
 
 
+@pytest.mark.parametrize("arch", ["x86_64", "s390x"])
+@pytest.mark.parametrize("source", [SOURCE, "live/copies.c"])
+def test_gccs_own_line_table_gives_what_the_assemblers_does(pp, build, arch, source):
+    """GCC writes it for RISC-V, with other views and with columns a row late."""
+    def answers(flags):
+        library = build(source, arch=arch, flags=f"-O2 -g -shared -fPIC {flags}")
+        return [pp.definitions(library, f"e={point} $vars", "--target-path", "/p",
+                               "--max-probes", "999")
+                for point in ("*", f"{source};*")]
+
+    assert answers("-gno-as-locview-support -gvariable-location-views") == answers("")
+
+
 def test_a_struct_is_not_read_from_the_slot_of_its_address(pp, build):
     program = build(SOURCE, arch="s390x", cc="clang", flags="-O0 -g")
-    assert pp.refusal(program, "late_record node.wide")["reason"] == "optimized-out"
+    dies = offline.tool("s390x", "readelf", "-wi", program).partition(": late_record")[2]
+    slot, follows = re.search(r"fbreg: (\d+)(; DW_OP_deref)?.*\n.*: node\n", dies).groups()
+    if follows:
+        assert fetches(pp, program, "late_record node.wide") == [[f"wide=+0(+{slot}(%r11)):x64"]]
+    else:
+        assert pp.refusal(program, "late_record node.wide")["reason"] == "optimized-out"
 
 
 def test_a_stack_argument_at_the_entry(pp, build):

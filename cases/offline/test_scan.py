@@ -43,9 +43,20 @@ def test_scanner_agrees_on_every_abi(build, arch, cc):
 @pytest.mark.parametrize("cc, flags", [
     ("gcc", "-gdwarf-2 -gstrict-dwarf"), ("gcc", "-gdwarf-4 -gz"), ("gcc", "-gdwarf64"),
     ("gcc", "-flto"), ("gcc", "-fno-merge-debug-strings"), ("clang", "-gdwarf-4"),
-    ("clang", "-gdwarf64"), ("clang", "-flto -fuse-ld=lld")])
+    ("gcc", "-gno-as-locview-support -gvariable-location-views"), ("clang", "-flto -fuse-ld=lld")])
 def test_scanner_agrees_on_every_format(build, cc, flags):
     assert all(compare(build(*C_SOURCES, cc=cc, flags=f"-O2 -g {flags}"), C_PATTERNS).values())
+
+
+def test_64_bit_line_table_is_read_or_refused(pp, build):
+    """libdw 0.188 reads it, and 0.192 and 0.196 do not."""
+    program = build(*C_SOURCES, cc="clang", flags="-O2 -g -gdwarf64")
+    if pp("probe", "-x", program, "-L", "main", code=None).returncode == 0:
+        assert all(compare(program, C_PATTERNS).values())
+        return
+    for spec in "main:1", "main.c;*":
+        assert "libdw cannot read a 64-bit line table" in pp.refusal(program, spec)["message"]
+    assert len(pp.sites(program, "main argc")) == 1
 
 
 @pytest.mark.parametrize("cc, flags", [
