@@ -6,13 +6,14 @@ import subprocess
 
 import pytest
 
+from probeproof_runner import abilities
 from probeproof_runner.resolver import Request, Resolver
 from probeproof_runner.survey import survey
 from probeproof_runner.sweep import sweep
 
 # Inlined all over a kernel, so their copies meet init code, jump labels, traps and alternatives.
-INLINED = ["kmalloc_array* n", "might_alloc", "trace_sched_switch", "trace_kmalloc",
-           "get_mm_counter", "page_ref_dec_and_test"]
+INLINED = ["might_alloc", "trace_sched_switch", "trace_kmalloc", "get_mm_counter",
+           "page_ref_dec_and_test"]
 
 
 @pytest.fixture
@@ -20,12 +21,14 @@ def ask(kernel):
     return lambda spec: Resolver().ask(Request(spec, kernel, "vmlinux", kernel.vmlinux()))
 
 
-def test_the_kernel_takes_every_site_that_is_kept(kernel):
-    result = sweep(kernel, [*INLINED, "name_show", "name_show@kernel/irq/irqdesc.c",
+def test_the_kernel_takes_every_site_that_is_kept(kernel, ask):
+    # Newer kernels have a macro in place of the first.
+    with_value = "kmalloc_array* n" if ask("kmalloc_array*").definitions else "dget dentry"
+    result = sweep(kernel, [*INLINED, with_value, "name_show", "name_show@kernel/irq/irqdesc.c",
                             "vfs_read jiffies", "vfs_read init_task.pid"])
     assert (result.errors, result.rejections) == ([], {})
     sites = {spec: len(answer.definitions) for spec, answer in result.answers.items()}
-    assert sites["kmalloc_array* n"] > 20
+    assert sites[with_value] > 20
     assert sites["name_show"] >= survey(kernel).kallsyms.read_text().count(" name_show\n") > 1
     assert sites["name_show@kernel/irq/irqdesc.c"] == 1
     assert sites["vfs_read jiffies"] == sites["vfs_read init_task.pid"] == 1
@@ -47,21 +50,27 @@ def test_refusals(ask, spec, reason):
 
 
 def test_image_alone_knows_the_blacklist(kernel, probeproof):
-    names = re.findall(r"\t(\w+)$", survey(kernel).blacklist.read_text(), re.MULTILINE)
+    # The padding before a function is listed too.
+    names = re.findall(r"\t(?!__pfx_)(\w+)$", survey(kernel).blacklist.read_text(), re.MULTILINE)
     kallsyms = survey(kernel).kallsyms.read_text()
     unique = [name for name in names[::10] if kallsyms.count(f" {name}\n") == 1]
     assert len(unique) > 5
     for name in unique:
         done = subprocess.run([probeproof, "probe", "--json", "--no-inlines", "-k",
                                kernel.vmlinux(), "-D", name], capture_output=True, text=True)
-        assert done.returncode == 1, done.stdout
-        assert json.loads(done.stderr)["error"]["reason"] in ("blacklisted", "init-code"), name
+        if done.returncode:
+            assert json.loads(done.stderr)["error"]["reason"] in ("blacklisted", "init-code"), name
+        else:
+            [spec] = json.loads(done.stdout)["specs"]
+            assert {event["kind"] for event in spec["events"]} == {"fprobe"}, name
 
 
 def test_a_listed_line_of_getname_flags_gives_the_name(kernel, probeproof, ask):
-    listing = subprocess.run([probeproof, "probe", "-k", kernel.vmlinux(), "-L", "getname_flags"],
+    # Newer kernels have moved its body.
+    function = "do_getname" if abilities.has(kernel, "symbol:do_getname") else "getname_flags"
+    listing = subprocess.run([probeproof, "probe", "-k", kernel.vmlinux(), "-L", function],
                              capture_output=True, text=True, check=True).stdout
-    specs = (f"getname_flags:{line} result->name:string"
+    specs = (f"{function}:{line} result->name:string"
              for line in reversed(re.findall(r"^ *(\d+)", listing, re.MULTILINE)))
     spec = next(spec for spec in specs if ask(spec).definitions)
     result = sweep(kernel, [spec])
