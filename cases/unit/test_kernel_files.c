@@ -101,6 +101,39 @@ static void every_kind_of_place_is_listed(void **state)
 	pp_arena_fini(&arena);
 }
 
+static void user_events_and_later_types_are_listed(void **state)
+{
+	struct pp_defined_probes probes = { 0 };
+	struct pp_arena arena = { 0 };
+	struct pp_error err;
+
+	(void)state;
+	assert_int_equal(list("dynamic_events",
+			      "w:g/watch rw@jiffies:8\n"
+			      "#  a comment: on/its fetches\n"
+			      "z something else\n"
+			      "p:g/listed_elsewhere f\n"
+			      "u:login unsigned int uid; struct who details 16\n",
+			      &arena, &probes, &err),
+			 0);
+	assert_int_equal(probes.count, 2);
+
+	const struct pp_defined_probe *user = &probes.items[0], *watch = &probes.items[1];
+
+	assert_true(user->type == PP_EVENT_USER && watch->type == PP_EVENT_OTHER);
+	assert_string_equal(user->group, "user_events");
+	assert_string_equal(user->event, "login");
+	assert_int_equal(user->argument_count, 2);
+	assert_string_equal(user->arguments[0], "uid");
+	assert_string_equal(user->arguments[1], "details");
+	assert_string_equal(watch->event, "watch");
+
+	assert_int_equal(list("dynamic_events", "f:g/no_place\n", &arena, &probes, &err), -1);
+	assert_int_equal(err.reason, PP_CORRUPT);
+	pp_vec_fini(&probes);
+	pp_arena_fini(&arena);
+}
+
 static void an_alias_leads_to_its_path_and_spells_it(void **state)
 {
 	static const char path[] = "/two words/#1%41\n\xa0";
@@ -126,6 +159,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(printed_text_is_where_the_format_says),
 		cmocka_unit_test(every_kind_of_place_is_listed),
+		cmocka_unit_test(user_events_and_later_types_are_listed),
 		cmocka_unit_test(an_alias_leads_to_its_path_and_spells_it),
 	};
 
