@@ -14,7 +14,7 @@ BLOCK = re.compile(r"^```console\n(.*?)^```|^(    \$ [^\n]*\n(?:    [^\n]*\n)*)"
 ADDRESS = re.compile(r"(?<=:)0x[0-9a-f]+|^0x[0-9a-f]+ +|^ +[0-9a-f]+(?= \+0x)")
 # The pages show this GCC's code. Another lays out a function's instructions in its own way.
 SHOWN_GCC = "12"
-CODE_OFFSET = re.compile(r"(?<=\w\+)(0x[0-9a-f]+|\d+(?=>)|\[[\d,-]+\])")
+CODE_OFFSET = re.compile(r"(?<=\+)(0x[0-9a-f]+|\d+(?=>)|\[[\d,-]+\])")
 
 
 def examples(page):
@@ -32,6 +32,9 @@ def _lines(text):
     lines = [ADDRESS.sub("ADDRESS", line.rstrip()) for line in text.splitlines()]
     if process.output(["x86_64-linux-gnu-gcc", "-dumpversion"]).strip() == SHOWN_GCC:
         return lines
+    if "; entry probe" in text:
+        # Of a disassembly, only the notes stay.
+        lines = re.findall(r"(?<=  ; ).*|^\.\.\.$", text, re.M)
     return [CODE_OFFSET.sub("OFFSET", line) for line in lines]
 
 
