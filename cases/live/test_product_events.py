@@ -53,6 +53,8 @@ STEPS = {
                       -a 'pipe_fcntl%return $retval arg' && cat $T/kprobe_events""",
     "no kprobes fire": traced("probe", "resize_pipe 5000"),
 
+    "flat": f"""mkdir /flat; cp /sunrpc.ko /flat
+                {PROBE} -v --symfs /flat,flat -m sunrpc -D '%rpc_task_begin task->tk_pid'""",
     "inline BTF": INLINE_BTF,
     "capability": "without_admin probeproof bpf run /scale.o -- true",
 }
@@ -135,6 +137,11 @@ def test_fprobes_serve_where_the_readme_has_no_kprobes(ran):
     assert entry["cmd"] == fcntl.F_SETPIPE_SZ
     # A pipe's size is rounded up to a power of two.
     assert hits(ran["no kprobes fire"], "pipe_fcntl__return") == [{"arg1": 8192, "arg": 5000}]
+
+
+def test_module_is_found_in_a_flat_symfs(ran):
+    assert " tk_pid=" in ok(ran["flat"])
+    assert " in /flat/sunrpc.ko " in ran["flat"].stderr
 
 
 def test_inline_btf_is_not_opened(ran):

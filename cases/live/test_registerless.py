@@ -38,11 +38,12 @@ def test_arguments(kernel, tmp_path):
     assert [line[0] for line in defined.stdout.splitlines()] == ["t", "f", "f"], defined.stderr
 
     program = subjects.tool(kernel.guest, SOURCE.with_name("resize_pipe.c"))
-    trace = ok(run_steps(kernel, {"fire": f"""set -e; mkdir -p /mnt
-        cat /definitions >>$T/dynamic_events; echo 1 >$T/events/percpu/percpu_alloc_percpu/enable
-        {traced("probe", "resize_pipe 5000; mount -t tmpfs tmpfs /mnt")}"""},
-        {"/definitions": defined.stdout.encode(), "/bin/resize_pipe": program,
-         **toolchain.runtime_files(kernel.guest, program)})["fire"])
+    script = ("set -e; mkdir -p /mnt; cat /definitions >>$T/dynamic_events\n"
+              "echo 1 >$T/events/percpu/percpu_alloc_percpu/enable\n"
+              + traced("probe", "resize_pipe 5000; mount -t tmpfs tmpfs /mnt"))
+    files = {"/definitions": defined.stdout.encode(), "/bin/resize_pipe": program,
+             **toolchain.runtime_files(kernel.guest, program)}
+    trace = ok(run_steps(kernel, {"fire": script}, files)["fire"])
     fired = list(parse_trace(re.sub(r".*call_site=.*\n", "", trace)))
     hits = {name: [hit for _, event, hit in fired if event == name]
             for name in ("percpu_alloc_percpu", "pipe_fcntl", "pipe_fcntl__return")}
