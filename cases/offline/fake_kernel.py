@@ -12,8 +12,9 @@ def vmlinux(arch="x86_64", flags="", source="kernel/text.c"):
 
 
 def module(arch="x86_64", flags="", source="kernel/text.c"):
-    return offline.build(source, arch=arch, name="text.ko",
-                         flags=["-O2", "-fno-pie", "-c", "-DMODULE", *flags.split()])
+    return offline.build(source, arch=arch, name="text.ko", flags=[
+        "-O2", "-fno-pie", "-r", "-nostdlib", "-DMODULE", f"-T{FOLDER / 'module.lds'}",
+        *flags.split()])
 
 
 def symbols(arch, image):
