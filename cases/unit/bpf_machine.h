@@ -5,16 +5,11 @@
 #ifndef PP_TEST_BPF_MACHINE_H
 #define PP_TEST_BPF_MACHINE_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <errno.h>
 #include <linux/bpf.h>
 
 #include "bpf/prologue.h"
+#include "unit.h"
 
 enum {
 	CONTEXT_SIZE = 512,
