@@ -46,9 +46,17 @@ static bool is_in_pseudo_module(const struct entry *entry)
 	       (!strcmp(entry->module, "bpf") || pp_starts_with(entry->module, "__builtin__"));
 }
 
+static enum pp_symbol_type type_of(const struct entry *entry)
+{
+	if (strchr("tTwW", entry->type))
+		return PP_SYMBOL_FUNCTION;
+	/* A module's per-CPU variables are listed as absolute. */
+	return entry->module && strchr("aA", entry->type) ? PP_SYMBOL_THREAD_LOCAL : PP_SYMBOL_DATA;
+}
+
 static int add_entry(struct pp_image *image, const struct entry *entry, struct pp_error *err)
 {
-	bool is_code = strchr("tTwW", entry->type);
+	bool is_code = type_of(entry) == PP_SYMBOL_FUNCTION;
 	const struct pp_raw_symbol raw = { .name = entry->name,
 					   .section = "",
 					   .value = entry->address,
@@ -65,7 +73,7 @@ static int add_entry(struct pp_image *image, const struct entry *entry, struct p
 				  ? pp_arena_strndup(&image->arena, entry->module, LONGEST_LINE)
 				  : NULL,
 		.address = decoded.address,
-		.type = is_code ? PP_SYMBOL_FUNCTION : PP_SYMBOL_DATA,
+		.type = type_of(entry),
 		.role = pp_symbol_role(decoded.name, NULL),
 		.global = isupper((uint8_t)entry->type),
 		.default_version = true,
