@@ -130,8 +130,13 @@ def test_a_programs_pointer_into_a_segment(pp, build):
 def test_per_cpu_symbols_of_kallsyms(pp, readme, tmp_path, slide):
     target = ["--arch", "x86_64", "--kallsyms", fake_kernel.kallsyms(image(), tmp_path, slide),
               *readme(NEW)]
-    for argument in ("own_total:s64", "this_cpu_read(@own_total):s64"):
-        assert fetch(pp, target, "many", argument) == "+0(this_cpu_ptr(@own_total+0)):s64"
+    with target[3].open("a") as kallsyms:
+        kallsyms.write(f"{0 if slide is None else 0xffffffffba985000:016x} a own_count\t[mod]\n")
+    for name in ("own_total", "own_count"):
+        for argument in (f"{name}:s64", f"this_cpu_read(@{name}):s64"):
+            assert fetch(pp, target, "many", argument) == f"+0(this_cpu_ptr(@{name}+0)):s64"
+        assert reason(pp, target, f"many @{name}") == "per-cpu"
+    assert reason(pp, target, "many this_cpu_read(@shared_total)") == "bad-type"
 
 
 @pytest.mark.parametrize("argument, why", [

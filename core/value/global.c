@@ -65,8 +65,8 @@ static bool find_in_unit(const struct pp_globals *globals, const char *name, Dwa
 }
 
 /*
- * Moves the address of a per-CPU symbol to this CPU's copy. Two symbols bracket those. Where
- * addresses are hidden, the order still shows it.
+ * Moves the address of a per-CPU symbol to this CPU's copy. A module's has a type of its own, and
+ * two symbols bracket the kernel's. Where addresses are hidden, the order still shows that.
  */
 static int localize(struct pp_scope *scope, struct pp_image *kallsyms,
 		    const struct pp_symbol *wanted, const struct pp_expr **address,
@@ -86,9 +86,13 @@ static int localize(struct pp_scope *scope, struct pp_image *kallsyms,
 			 strcmp(symbol->name, wanted->name) == 0)
 			listed = symbol;
 	}
-	if (start && end && listed &&
-	    (end->address ? start->address <= listed->address && listed->address < end->address
-			  : start < listed && listed < end))
+
+	bool is_bracketed =
+		start && end && listed &&
+		(end->address ? start->address <= listed->address && listed->address < end->address
+			      : start < listed && listed < end);
+
+	if (is_bracketed || wanted->type == PP_SYMBOL_THREAD_LOCAL)
 		*address = pp_expr_this_cpu(&scope->builder, *address);
 	return pp_expr_check(*address, err);
 }
@@ -131,7 +135,7 @@ int pp_symbol_address(struct pp_scope *scope, const char *name, const struct pp_
 	if (symbols.count > 1 && !chosen->global)
 		return pp_fail(err, PP_AMBIGUOUS, "is the name of %zu static objects",
 			       symbols.count);
-	if (chosen->type == PP_SYMBOL_THREAD_LOCAL)
+	if (chosen->type == PP_SYMBOL_THREAD_LOCAL && !pp_image_info(scope->image)->symbols_only)
 		return pp_fail_missing(PP_THREAD_LOCAL, err);
 	*size = chosen->size;
 	if (!pp_image_info(scope->image)->symbols_only)

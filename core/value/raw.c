@@ -247,12 +247,6 @@ static int parse_file_offset(struct raw *raw, struct operand *out)
 	return pp_expr_check(out->expr, raw->err);
 }
 
-/* Whether an ordinary-looking address may be per-CPU: kallsyms does not show that for modules. */
-static bool may_be_per_cpu(const struct pp_expr *address)
-{
-	return address->kind == PP_EXPR_SYMBOL;
-}
-
 /* `per_cpu` says that it stands in this_cpu_ptr() or this_cpu_read(). */
 static int parse_absolute(struct raw *raw, bool per_cpu, struct operand *out)
 {
@@ -284,7 +278,7 @@ static int parse_absolute(struct raw *raw, bool per_cpu, struct operand *out)
 			       name);
 	if (out->expr->kind == PP_EXPR_THIS_CPU)
 		out->expr = out->expr->left;
-	else if (per_cpu && !may_be_per_cpu(out->expr))
+	else if (per_cpu)
 		return pp_fail(raw->err, PP_BAD_TYPE,
 			       "takes '%s' for a per-CPU variable, and it is none", name);
 	raw->verbatim = false; /* the target may not know the name */
