@@ -98,6 +98,7 @@ static bool read_features(struct pp_target *target, char *text)
 		.long_fetches = per_cpu,
 		.file_offsets = per_cpu,
 		.recent_uprobes = per_cpu,
+		.recent_kprobes = per_cpu,
 		.fprobe_events = strstr(text, "f[:[<group>/][<event>]]"),
 		.tracepoint_events = strstr(text, "t[:[<group>/][<event>]]"),
 		.group_hyphens = strstr(text, "[<group>/][<event>]"),

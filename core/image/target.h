@@ -30,6 +30,7 @@ struct pp_features {
 	bool file_offsets; /* @+OFFSET is known to count its offset once */
 	/* Uprobes know APX and the 10-byte NOP, and no longer turn the 5-byte one into a call. */
 	bool recent_uprobes;
+	bool recent_kprobes;	/* they keep off the exception table on more architectures */
 	bool fprobe_events;	/* f: in dynamic_events */
 	bool tracepoint_events; /* t: in dynamic_events */
 	bool only_fprobes;	/* it has f: but no kprobe events */
