@@ -125,12 +125,24 @@ static bool misplaces_bits(const struct frame *at)
 	       pp_built_by_gcc(at->variable);
 }
 
+/* An inlined copy may start at its caller's first instruction. */
+static bool has_entry_values(const struct frame *at)
+{
+	struct pp_site *site = &at->scope->site;
+
+	return at->moment.pc == site->pc &&
+	       (site->at_entry ||
+		(site->inlined &&
+		 pp_is_first_instruction(at->scope->image, &site->instance.function, &site->symbol,
+					 site->address)));
+}
+
 static int locate(struct frame *at, const struct pp_operations *operations, uint64_t size,
 		  struct pp_location *out, struct pp_error *err)
 {
 	struct pp_machine machine = {
 		.builder = &at->scope->builder,
-		.at_entry = at->scope->site.at_entry && at->moment.pc == at->scope->site.pc,
+		.at_entry = has_entry_values(at),
 		.ignores_bit_offsets_in_memory = misplaces_bits(at),
 		.frame_base = frame_base,
 		.correct_frame_offset = correct_frame_offset,
