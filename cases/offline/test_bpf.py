@@ -199,8 +199,10 @@ def test_a_damaged_plan_is_named(pp, boxes, tmp_path, damage):
     assert re.search("plan is not a plan|this build has none", done.stderr)
 
 
-def test_the_header_is_typed_and_keeps_text_as_text(pp, build, tmp_path):
-    path = '/a "b"\\*/??/\n'
+@pytest.mark.parametrize("path, in_section", [
+    ('/a "b"\\*/??/\n', True), ("/jörg/€\N{BUG}", True), ("/\x1b1\udcc3", False)],
+    ids=["ascii", "utf-8", "bytes"])
+def test_the_header_is_typed_and_keeps_text_as_text(pp, build, tmp_path, path, in_section):
     header = pp("bpf", "header", "-x", build("bpf/boxes.c", arch="arm"), "--target-path", path,
                 "seen=open_box box->small int=x int_=y box->wide box->label:string").stdout
     (tmp_path / "seen.h").write_text(header)
@@ -212,12 +214,13 @@ def test_the_header_is_typed_and_keeps_text_as_text(pp, build, tmp_path):
     strict = [f"--clang-opt={flag}" for flag in ("-Wall", "-Wextra", "-Werror")]
     handler = "static int on(void *c, int e, struct seen_values *v) { return c && e && v; }"
     compile_text(pp, tmp_path, f"{both}{handler}\nSEEN_PROGRAMS(on)", "--arch", "arm", *strict)
+    assert (os.fsencode(f"uprobe/{path}:") in (tmp_path / "program.o").read_bytes()) == in_section
     assert "on arm" in pp("bpf", "compile", "--arch", "aarch64", "program.c", cwd=tmp_path,
                           code=2).stderr
     subprocess.run(["cc", "-std=c11", "-xc", "-", "-o", "loader"], cwd=tmp_path, check=True,
                    input=f"{both}int puts(const char *); int main() {{ puts(SEEN_PATH); }}",
                    text=True)
-    assert subprocess.check_output(tmp_path / "loader", text=True) == path + "\n"
+    assert subprocess.check_output(tmp_path / "loader") == os.fsencode(path + "\n")
 
 
 def sections(header):

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "bpf/literal.h"
+
 struct header {
 	const struct pp_resolution *resolution;
 	const struct pp_probe *model;
@@ -11,20 +13,10 @@ struct header {
 	struct pp_text *out;
 };
 
-/* In octal, since a hexadecimal escape has no end; '?' too, which could start a trigraph. */
-static void add_string(struct pp_text *out, const char *text)
-{
-	pp_text_add(out, "\"");
-	for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-		pp_text_add(out, *at < ' ' || *at > '~' || strchr("\"\\?", *at) ? "\\%03o" : "%c",
-			    *at);
-	pp_text_add(out, "\"");
-}
-
 static void add_string_macro(struct header *h, const char *suffix, const char *text)
 {
 	pp_text_add(h->out, "#define %s_%s ", h->macro, suffix);
-	add_string(h->out, text);
+	pp_add_c_literal(h->out, text);
 	pp_text_add(h->out, "\n");
 }
 
@@ -135,9 +127,9 @@ static int add_site_row(struct header *h, const struct pp_probe *probe, size_t i
 	if (pp_text_check(&section, err) || pp_text_check(&symbol, err))
 		return -1;
 	pp_text_add(h->out, " \\\n\tX(arg, %zu, ", index);
-	add_string(h->out, section.chars);
+	pp_add_c_literal(h->out, section.chars);
 	pp_text_add(h->out, ", ");
-	add_string(h->out, pp_text_chars(&symbol));
+	pp_add_c_literal(h->out, pp_text_chars(&symbol));
 	pp_text_add(h->out, ", %#" PRIx64 ", %#" PRIx64 ")",
 		    is_user ? probe->file_offset : (uint64_t)probe->anchor.offset,
 		    probe->semaphore_offset);

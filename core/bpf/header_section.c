@@ -2,6 +2,7 @@
 #include <gelf.h>
 
 #include "bpf/header.h"
+#include "bpf/literal.h"
 #include "bpf/section.h"
 
 /* libbpf would cut any other name short. */
@@ -57,7 +58,7 @@ static void name_uprobe(const struct pp_resolution *resolution, const struct pp_
 			     libbpf_finds(pp_image_elf(resolution->image), symbol);
 
 	/* What no section name can say, the user's loader must attach. */
-	if (probe->semaphore_offset ||
+	if (probe->semaphore_offset || !pp_c_literal_suits_attribute(resolution->path) ||
 	    (!is_for_libbpf && !pp_bpf_section_takes_value(resolution->path)))
 		pp_text_add(out, "%s", kind);
 	else if (is_for_libbpf)
