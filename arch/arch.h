@@ -213,8 +213,8 @@ struct pp_arch {
 	const struct pp_entry_style *entry_styles;
 	/* An entry of ftrace's table may point at two words before its function. */
 	bool may_have_ftrace_prefix;
-	/* The kernel takes no kprobe on an instruction that is in its exception table. */
-	bool reserves_faulting_instructions;
+	/* All kernels, or recent ones, take no kprobe on an instruction in the exception table. */
+	bool reserves_faulting_instructions, lately_reserves_faulting_instructions;
 	/* Which of the areas that every kernel has are on its kprobe blacklist. */
 	bool forbids_entry_text, forbids_irqentry_text;
 	/* The bytes before the trap of a kCFI check that the kernel reads or rewrites. */

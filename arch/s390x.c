@@ -401,6 +401,7 @@ const struct pp_arch pp_arch_s390x = {
 	.result = "r2",
 	.separate_user_space = true,
 	.numbers_stack_arguments = true,
+	.lately_reserves_faulting_instructions = true,
 	.forbids_irqentry_text = true,
 	.alternative_entry = { .size = 13, .length_at = 12 },
 	.relocations = relocations,

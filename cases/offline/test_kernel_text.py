@@ -56,6 +56,14 @@ def test_alternatives_with_a_feature_word(pp, arch, image):
     assert verdicts_at_labels(pp, arch, image("-DWIDE_FEATURE"), "patched", expected) == expected
 
 
+def test_faulting_instruction_on_a_recent_kernel(pp, arch, tmp_path):
+    readme = tmp_path / "README"
+    readme.write_text("tracing mini-HOWTO:\n fetcharg: this_cpu_read(<fetcharg>)\n")
+    target = ["-k", fake_kernel.vmlinux(arch), "--tracefs-readme", readme]
+    assert verdicts_at_labels(pp, arch, target, "patched", ["faulting"]) == {
+        "faulting": "bad-instruction" if arch in ("aarch64", "s390x") else None}
+
+
 @pytest.mark.parametrize("arch", ["x86_64"])
 def test_cfi_check_of_an_indirect_call(pp, arch, image):
     expected = {"cfi_before": None, "cfi_call": None,

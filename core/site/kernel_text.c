@@ -164,6 +164,15 @@ static int load_bounds(struct pp_kernel_text *text, struct pp_error *err)
 	return text->has_slide ? 0 : find_named(text, err);
 }
 
+static bool reserves_faulting_instructions(const struct pp_kernel_text *text)
+{
+	const struct pp_arch *arch = text->info->arch;
+
+	return arch->reserves_faulting_instructions ||
+	       (arch->lately_reserves_faulting_instructions &&
+		text->target->features.recent_kprobes);
+}
+
 static int load(struct pp_kernel_text *text, struct pp_error *err)
 {
 	if (text->loaded)
@@ -174,8 +183,7 @@ static int load(struct pp_kernel_text *text, struct pp_error *err)
 	if (text->info->kind == PP_IMAGE_KERNEL && load_bounds(text, err))
 		return -1;
 	for (enum pp_kernel_table table = 0; table < PP_TABLE_COUNT; table++) {
-		if (table == PP_TABLE_EXCEPTIONS &&
-		    !text->info->arch->reserves_faulting_instructions)
+		if (table == PP_TABLE_EXCEPTIONS && !reserves_faulting_instructions(text))
 			continue;
 		if (pp_kernel_table_read(text->image, table, &text->tables[table], err))
 			return -1;
