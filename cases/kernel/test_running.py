@@ -13,12 +13,12 @@ from probeproof_runner.trace import parse_trace
 pytestmark = pytest.mark.arches("s390x")
 
 STEPS = {
-    "add": """probeproof probe -a 'getname_flags filename:ustring' \\
-              -a 'opened=do_filp_open pathname->name:string' \\
+    "add": """probeproof probe -a 'do_sys_openat2 filename:ustring' \\
+              -a 'sought=filename_lookup name->name:string' \\
               -m dummy -a 'early=dummy_change_carrier new_carrier dev->name:string'""",
     "load": """insmod /lib/modules/*/kernel/drivers/net/dummy.ko; ip link set dummy0 up
                probeproof probe 'late=dummy:dummy_change_carrier $params'""",
-    "fire": """touch /tmp/a_file; echo 1 >$T/events/probe/enable; cat /tmp/a_file
+    "fire": """touch /tmp/a_file; echo 1 >$T/events/probe/enable; cat /tmp/a_file; ls /tmp/a_file
                for up in 0 1; do echo $up >/sys/class/net/dummy0/carrier; done
                echo 0 >$T/events/probe/enable; cat $T/trace""",
     "list": "probeproof probe -l",
@@ -44,8 +44,8 @@ def hits(ran, event):
 
 
 def test_installed_image_is_found(ran):
-    assert ['"/tmp/a_file"'] in [list(hit.values()) for hit in hits(ran, "getname_flags")]
-    assert {"name": '"/tmp/a_file"'} in hits(ran, "opened")
+    assert ['"/tmp/a_file"'] in [list(hit.values()) for hit in hits(ran, "do_sys_openat2")]
+    assert {"name": '"/tmp/a_file"'} in hits(ran, "sought")
 
 
 def test_module_before_and_after_its_load(ran):
@@ -55,5 +55,5 @@ def test_module_before_and_after_its_load(ran):
 
 def test_list_names_the_source(ran):
     listed = ran["list"].stdout
-    assert re.search(r"probe:opened +\(on do_filp_open@\S*fs/namei.c with name\)", listed)
+    assert re.search(r"probe:sought +\(on filename_lookup@\S*fs/namei.c with name\)", listed)
     assert re.search(r"probe:late +\(on dummy_change_carrier@\S*dummy.c in dummy with dev ", listed)
