@@ -319,6 +319,7 @@ const struct pp_arch pp_arch_aarch64 = {
 	.forbids_entry_text = true,
 	.forbids_irqentry_text = true,
 	.may_have_ftrace_prefix = true,
+	.has_literal_pools = true,
 	.entry_styles = &(const struct pp_entry_style){ .reserved = { .offset = 4, .size = 4 } },
 	.reserves_faulting_instructions = true,
 	.has_numbered_arguments = true,

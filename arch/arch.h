@@ -194,6 +194,8 @@ struct pp_arch {
 	bool separate_user_space;
 	/* The name of a second instruction set, which uprobes cannot handle; or NULL. */
 	const char *alternate_isa;
+	/* Functions may hold constants, which a mapping symbol "$d" marks. */
+	bool has_literal_pools;
 	/* Stack slots from this far above the CFA are filled by the caller, never by a spill. */
 	uint8_t stack_arguments_offset;
 	/* LLVM may pass a record of this many words, PP_MAX_SLOT_REGS at most, as several values.

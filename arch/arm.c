@@ -448,6 +448,7 @@ const struct pp_arch pp_arch_arm = {
 	.gcc_tracking = { .is_skewed = true, .gap = 4, .first_saved_register = 4 },
 	.forbids_entry_text = true,
 	.forbids_irqentry_text = true,
+	.has_literal_pools = true,
 	.entry_styles = &(const struct pp_entry_style){ .reserved.size = 4 },
 	.syntax = &syntax,
 	.decode_symbol = decode_symbol,

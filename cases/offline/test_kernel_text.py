@@ -71,6 +71,13 @@ def test_cfi_check_of_an_indirect_call(pp, arch, image):
     assert verdicts_at_labels(pp, arch, image(), "checked", expected) == expected
 
 
+@pytest.mark.parametrize("arch", ["arm", "aarch64"])
+def test_constants_between_instructions(pp, arch, image):
+    expected = {"before_pool": None, "pool": "not-boundary", "pool_second": "not-boundary",
+                "after_pool": None}
+    assert verdicts_at_labels(pp, arch, image(), "with_pool", expected) == expected
+
+
 def test_padding_is_not_taken_for_ftrace_sites(pp):
     target = ["-m", fake_kernel.module(flags="-DCALL_PADDING")]
     assert (verdict(pp, target, "plain"), verdict(pp, target, "untraced")) == (None, "notrace")

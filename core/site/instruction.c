@@ -1,4 +1,5 @@
 /* Whether the instruction at a site can take a probe, and which neighbour can if it cannot. */
+#include "image/literals.h"
 #include "site/kernel_tables.h"
 #include "site/locator.h"
 
@@ -16,6 +17,7 @@ static int check_probeable(struct pp_image *image, const struct pp_site *site, s
 	enum pp_probe_kind kind = pp_image_probe_kind(image);
 	uint64_t start = site->symbol.name ? site->symbol.address : site->address;
 	struct pp_bytes code = pp_image_bytes(image, start, site->symbol.size ?: UINT32_MAX);
+	bool is_literal = false;
 
 	if (site->symbol.alternate_isa && kind == PP_UPROBE)
 		return pp_fail(
@@ -30,6 +32,13 @@ static int check_probeable(struct pp_image *image, const struct pp_site *site, s
 			arch->alternate_isa);
 	if (!code.size || site->symbol.alternate_isa)
 		return 0;
+	if (site->is_exact &&
+	    pp_image_is_literal(image, &site->symbol, site->address, &is_literal, err))
+		return -1;
+	if (is_literal)
+		return pp_fail(
+			err, PP_NOT_BOUNDARY,
+			"the bytes are a constant of the function, which a probe would change");
 	/* The compiler's own addresses start instructions, but kprobes walk up to them anyway. */
 	if (site->is_exact || kind == PP_KPROBE)
 		return pp_arch_check_offset(arch, kind, code, site->address - start, err);
