@@ -215,6 +215,16 @@ def test_split_dwarf(pp, build, tmp_path, cc, version):
     assert "program.dwo is missing" in lacks_debug_info(pp, tmp_path / "prog")
 
 
+def test_split_dwarf_within_the_object_is_read_or_refused(pp, build, tmp_path):
+    process.output(["clang", "-O2", "-g", "-gsplit-dwarf=single", "-c", offline.FIXTURES / SOURCE],
+                   tmp_path)
+    process.output(["clang", "program.o", "-o", "prog"], tmp_path)
+    if pp("probe", "-x", tmp_path / "prog", "-L", "deposit", code=None).returncode:
+        assert "-gsplit-dwarf=single" in lacks_debug_info(pp, tmp_path / "prog")
+    else:
+        assert events(pp, tmp_path / "prog") == events(pp, build(SOURCE, cc="clang"))
+
+
 @pytest.mark.parametrize("arch", ["x86_64", "ppc64"])
 def test_mini_debug_info(pp, build, tmp_path, arch):
     whole = build(SOURCE, arch=arch)

@@ -41,9 +41,14 @@ static int fail_missing_split(Dwarf_Die *skeleton, struct pp_error *err)
 
 	if (!name)
 		name = dwarf_formstring(dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &value));
+
+	bool is_object = name && strcmp(strrchr(name, '.') ?: "", ".o") == 0;
+
 	return pp_fail(err, PP_NO_DEBUG_INFO,
-		       "the split DWARF file %s is missing, or is from another build",
-		       name ? name : "of a unit");
+		       "the split DWARF file %s is missing, or is from another build%s",
+		       name ? name : "of a unit",
+		       is_object ? "; older versions of libdw cannot read -gsplit-dwarf=single"
+				 : "");
 }
 
 /* Tells a format that is newer than libdw from damage, so that symbols can still serve. */
