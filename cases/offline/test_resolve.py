@@ -259,7 +259,7 @@ def test_kallsyms_entries_hold_after_a_reboot(pp, tmp_path, abi, offset):
     ("plain %rdi", "no-variable", "'di'"),
     ("plain " + "x" * 33 + "=first", "limit", "32"),
     ("plain " + "first " * 129, "limit", "128"),
-    ("members node" + "->next" * 12, "limit", "63"),
+    ("members node" + "->next" * 12, "limit", "limit is 8"),
 ])
 def test_refusals_name_the_cause(pp, native, spec, reason, advice):
     error = pp.refusal(native, spec)
