@@ -283,6 +283,10 @@ static int parse_sdt_operand(const struct pp_arch *arch, const char *text,
 	*out = (struct pp_sdt_operand){ .scale = 1 };
 	if (pp_take(&at, "%tprel"))
 		return pp_sdt_fail_thread_local(text, err);
+	if (pp_take(&at, "%pcrel_lo("))
+		return pp_fail(err, PP_UNSUPPORTED,
+			       "the operand '%s' needs a relocation that the linked file has lost",
+			       text);
 	if (pp_take_numbered(&at, "fa", 8, &number) || pp_take_numbered(&at, "fs", 12, &number) ||
 	    pp_take_numbered(&at, "ft", 12, &number))
 		return pp_sdt_fail_float(text, err);
