@@ -28,7 +28,7 @@ conform:
 check: guest-packages
 	$(MAKE) all check-quick
 	$(MAKE) insn-oracles check-generated
-	$(GUEST_PYTEST) cases/live cases/library runner/tests
+	$(GUEST_PYTEST) cases/live cases/library cases/released runner/tests
 	$(CONFORM) --out $(BUILD)/conform
 
 check-runner: all

@@ -34,8 +34,9 @@ def subjects(tmp_path_factory):
 
 
 @pytest.mark.parametrize("compiler", [["gcc"], ["g++", "-x", "c++"]], ids=["c", "c++"])
-def test_the_example_builds_against_the_installed_copy(flags, subjects, tmp_path, compiler):
-    run(*compiler, "-Wall", "-Wextra", "-Werror", ROOT / "docs" / "example.c", *flags, "-o",
+@pytest.mark.parametrize("folder", ["docs", "cases/released"])
+def test_the_example_builds_against_the_installed_copy(flags, subjects, tmp_path, compiler, folder):
+    run(*compiler, "-Wall", "-Wextra", "-Werror", ROOT / folder / "example.c", *flags, "-o",
         tmp_path / "example")
     assert re.fullmatch(r"""probe_s390x:plain
   first: 4 bytes, signed

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -11,11 +10,12 @@ from made_reports import report, result
 from probeproof_runner.errors import RunnerError
 from probeproof_runner.guests import GUESTS
 from probeproof_runner.merge import merge_reports
+from probeproof_runner.paths import CASES
 from probeproof_runner.report import write_json
 from probeproof_runner.stored import read_report
 
 # Never update this file: it stands for the reports that users have kept.
-KEPT = Path(__file__).with_name("report-schema-1.json")
+KEPT = CASES / "released" / "report.json"
 
 
 @pytest.fixture
