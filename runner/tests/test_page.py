@@ -2,7 +2,6 @@
 
 import random
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from made_reports import report, result
@@ -12,6 +11,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from probeproof_runner.guests import GUESTS
 from probeproof_runner.page import write_html
+from probeproof_runner.paths import CASES
 from probeproof_runner.report import read_sources
 from probeproof_runner.stored import read_report
 
@@ -139,7 +139,7 @@ def test_hostile_text_stays_text(show):
 
 
 def test_a_kept_report_shows_without_its_sources(show):
-    page = show(read_report(Path(__file__).with_name("report-schema-1.json")))
+    page = show(read_report(CASES / "released" / "report.json"))
     page.all("#matrix button")[0].click()
     page.open("#cell .check")
     assert "its text is not in the report" in page.texts("#cell .check > p")[0]
