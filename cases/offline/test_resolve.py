@@ -171,9 +171,10 @@ def test_gccs_own_line_table_gives_what_the_assemblers_does(pp, build, arch, sou
 def test_a_struct_is_not_read_from_the_slot_of_its_address(pp, build):
     program = build(SOURCE, arch="s390x", cc="clang", flags="-O0 -g")
     dies = offline.tool("s390x", "readelf", "-wi", program).partition(": late_record")[2]
-    slot, follows = re.search(r"fbreg: (\d+)(; DW_OP_deref)?.*\n.*: node\n", dies).groups()
-    if follows:
-        assert fetches(pp, program, "late_record node.wide") == [[f"wide=+0(+{slot}(%r11)):x64"]]
+    location = re.search(r"(.*)\n.*: node\n", dies)[1]
+    # Newer versions of clang follow the address themselves.
+    if slot := re.search(r"fbreg: (\d+); DW_OP_deref", location):
+        assert fetches(pp, program, "late_record node.wide") == [[f"wide=+0(+{slot[1]}(%r11)):x64"]]
     else:
         assert pp.refusal(program, "late_record node.wide")["reason"] == "optimized-out"
 
