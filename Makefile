@@ -10,8 +10,12 @@ PP_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wmissing-prototypes $(W
 LIB_LIBS := -ldw -lelf -liberty -ldeflate
 CLI_LIBS := -ljansson
 
-CLI_SOURCES := $(wildcard core/cli/*.c)
-LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard core/*/*.c arch/*.c))
+# $(call below,FOLDERS,GLOB) gives the matching files at any depth.
+below = $(foreach folder,$(1),$(wildcard $(folder)/$(2)) \
+	$(call below,$(patsubst %/.,%,$(wildcard $(folder)/*/.)),$(2)))
+
+CLI_SOURCES := $(sort $(call below,core/cli,*.c))
+LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(sort $(call below,core arch,*.c)))
 UNIT_SOURCES := $(wildcard cases/unit/test_*.c)
 
 LIB := $(BUILD)/libprobeproof.a
@@ -24,7 +28,7 @@ CLI := $(BUILD)/probeproof
 all: $(LIB) $(CLI)
 
 # Optional dependencies, the runner's targets and packaging each add to the variables above.
-include $(wildcard core/*/*.mk runner/*.mk ci/*.mk)
+include $(sort $(call below,core,*.mk)) $(wildcard runner/*.mk ci/*.mk)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LINK = $(CC) $(PP_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
