@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "bpf/header.h"
-#include "bpf/plan.h"
+#include "render/bpf/header.h"
+#include "render/bpf/plan.h"
+#include "render/tracefs/definition.h"
 #include "resolve/inspect.h"
-#include "tracefs/render.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

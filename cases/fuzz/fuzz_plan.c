@@ -3,7 +3,7 @@
 
 #include <fcntl.h>
 
-#include "cli/bpf.h"
+#include "cli/bpf/bpf.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -5,8 +5,8 @@
 #include <bpf/libbpf.h>
 #endif
 
-#include "bpf/printk_format.h"
-#include "tracefs/locate.h"
+#include "live/bpf/printk_format.h"
+#include "live/tracefs/locate.h"
 
 /* The working directory stands for tracefs, with one events file at a time. */
 static void list_events(const char *path, const char *name, struct pp_image *image)

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "image/dwarf_find.h"
+#include "code/rows.h"
+#include "dwarf/find.h"
+#include "dwarf/walk.h"
 #include "image/image.h"
-#include "image/walk.h"
-#include "site/rows.h"
 
 enum {
 	/* A look-up that takes a walk of its own is made for fewer names. */

@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <linux/bpf.h>
 
-#include "bpf/prologue.h"
+#include "render/bpf/prologue.h"
 #include "unit.h"
 
 enum {

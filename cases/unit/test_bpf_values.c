@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "bpf/header.h"
 #include "bpf_machine.h"
+#include "render/bpf/header.h"
 
 /* One definition for this program and, as text, for the one that it generates. */
 #define MEMORY_BYTE(address, user) \

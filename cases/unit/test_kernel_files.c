@@ -2,9 +2,9 @@
  */
 #include <unistd.h>
 
-#include "bpf/printk_format.h"
-#include "tracefs/alias.h"
-#include "tracefs/tracefs.h"
+#include "live/bpf/printk_format.h"
+#include "live/tracefs/alias.h"
+#include "live/tracefs/tracefs.h"
 #include "unit.h"
 
 #define COMMON_FIELDS                                                                  \

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "image/names.h"
+#include "base/names.h"
 
 struct pair {
 	const char *pattern, *name;

@@ -1,6 +1,6 @@
 /* Names and fetch text, against the rules of the kernel's kprobetrace document. */
+#include "render/tracefs/fetch.h"
 #include "resolve/naming.h"
-#include "tracefs/fetch.h"
 #include "unit.h"
 
 struct bench {

@@ -8,10 +8,10 @@
 
 #include <cmocka.h>
 
-#include "image/scan.h"
-#include "image/scan_filter.h"
-#include "image/scan_sweep.h"
-#include "image/threads.h"
+#include "base/threads.h"
+#include "dwarf/scan/filter.h"
+#include "dwarf/scan/scan.h"
+#include "dwarf/scan/sweep.h"
 
 static const struct pp_needles needles = {
 	3,

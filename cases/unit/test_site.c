@@ -1,5 +1,5 @@
 /* Where a statement starts, on control-flow graphs written by hand. */
-#include "site/flow.h"
+#include "code/flow.h"
 #include "unit.h"
 
 /* Instructions are one byte long, so that an index is an address. */

@@ -5,8 +5,8 @@
  */
 #include <stdio.h>
 
+#include "dwarf/scan/filter.h"
 #include "image/image.h"
-#include "image/scan_filter.h"
 
 int main(int argc, char **argv)
 {

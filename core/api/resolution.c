@@ -1,6 +1,6 @@
 /* The public view of a resolution, which joins the resolver with both outputs. */
-#include "bpf/plan.h"
-#include "tracefs/render.h"
+#include "render/bpf/plan.h"
+#include "render/tracefs/definition.h"
 
 enum {
 	INSN_SIZE = 8

@@ -4,8 +4,8 @@
 
 #include "cli/live.h"
 #include "cli/rooted_path.h"
-#include "image/live.h"
-#include "image/symfs.h"
+#include "image/debug/symfs.h"
+#include "live/live.h"
 
 bool pp_cli_inputs_take(struct pp_cli_inputs *inputs, int option, const char *value)
 {

@@ -1,8 +1,8 @@
 #include "cli/live.h"
 
-#include "cli/live_events.h"
 #include "cli/print.h"
-#include "image/live.h"
+#include "cli/probe/live_events.h"
+#include "live/live.h"
 
 int pp_cli_live_kernel(const char *symfs, struct pp_image **out, struct pp_error *err)
 {

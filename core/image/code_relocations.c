@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "image/elf_tables.h"
+#include "elf/tables.h"
 #include "image/image_private.h"
 
 static bool is_applied(const struct pp_image *image, uint32_t type)

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "image/debug/symfs.h"
 #include "image/image_private.h"
 #include "image/module.h"
-#include "image/symfs.h"
 
 static const char *absolute_path(struct pp_arena *arena, const char *path)
 {

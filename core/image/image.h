@@ -8,8 +8,8 @@
 #include <libelf.h>
 
 #include "arch/arch.h"
+#include "base/names.h"
 #include "base/vec.h"
-#include "image/names.h"
 
 struct pp_dwarf;
 

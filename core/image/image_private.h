@@ -3,7 +3,7 @@
 #define PP_IMAGE_PRIVATE_H
 
 #include "base/arena.h"
-#include "image/elf_file.h"
+#include "elf/file.h"
 #include "image/image.h"
 
 /* The outcome of work that is done on first use, and never repeated. */

@@ -1,6 +1,6 @@
 #include "image/literals.h"
 
-#include "image/symbol_index.h"
+#include "image/symbols/index.h"
 
 int pp_image_is_literal(struct pp_image *image, const struct pp_symbol *function, uint64_t address,
 			bool *out, struct pp_error *err)

@@ -1,4 +1,4 @@
-#include "image/elf_tables.h"
+#include "elf/tables.h"
 #include "image/module.h"
 
 /* One section's contents, being relocated. */

@@ -1,5 +1,5 @@
 /* Pointers that the loader fills in, and that the file may therefore hold as zeros. */
-#include "image/elf_tables.h"
+#include "elf/tables.h"
 #include "image/image_private.h"
 
 struct pointer {

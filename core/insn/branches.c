@@ -1,6 +1,6 @@
 #include "insn/branches.h"
 
-#include "image/names.h"
+#include "base/names.h"
 #include "insn/pattern.h"
 #include "insn/switches.h"
 

@@ -1,8 +1,8 @@
 #include "insn/graph.h"
 
+#include "base/names.h"
 #include "base/suggest.h"
-#include "image/dwarf.h"
-#include "image/names.h"
+#include "dwarf/dwarf.h"
 
 void pp_graph_fini(struct pp_graph *graph)
 {

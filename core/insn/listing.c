@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "image/die.h"
+#include "dwarf/die.h"
 #include "insn/branches.h"
 #include "insn/objdump.h"
 

@@ -2,9 +2,9 @@
 
 #include <sys/param.h>
 
-#include "image/die.h"
+#include "dwarf/die.h"
+#include "type/type.h"
 #include "value/loclist.h"
-#include "value/type.h"
 
 /* A hint at what an aggregate holds, not an inventory: the kernel's have hundreds of members. */
 enum {

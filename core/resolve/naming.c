@@ -4,8 +4,8 @@
 #include <libdeflate.h>
 #include <stdio.h>
 
-#include "image/die.h"
-#include "image/names.h"
+#include "base/names.h"
+#include "dwarf/die.h"
 
 enum {
 	MAX_EVENT_NAME = 63,

@@ -1,6 +1,6 @@
 /* Names addresses in a way that the kernel accepts, and that holds after a reboot. */
+#include "kernel/tables.h"
 #include "resolve/resolve.h"
-#include "site/kernel_tables.h"
 
 static int kallsyms_of(const struct pp_resolution *resolution, struct pp_image **out,
 		       struct pp_error *err)

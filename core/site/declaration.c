@@ -1,6 +1,6 @@
 /* The line that declares a function stands for its entry, though it may have no code. */
-#include "image/die.h"
-#include "image/names.h"
+#include "base/names.h"
+#include "dwarf/die.h"
 #include "site/locator.h"
 
 enum {

@@ -1,9 +1,9 @@
 /* Sites at, or counted from, the start of an out-of-line function. */
-#include "image/die.h"
-#include "site/kernel_entry.h"
-#include "site/kernel_tables.h"
+#include "kernel/entry.h"
+#include "code/prologue.h"
+#include "dwarf/die.h"
+#include "kernel/tables.h"
 #include "site/locator.h"
-#include "site/prologue.h"
 
 struct entry {
 	uint64_t address;     /* where a probe sees every call */

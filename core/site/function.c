@@ -1,6 +1,6 @@
 /* The functions that a name stands for, from DWARF and from the symbols together. */
-#include "image/die.h"
-#include "image/names.h"
+#include "base/names.h"
+#include "dwarf/die.h"
 #include "site/locator.h"
 
 /* DWARF may start a function after the patchable instructions that its symbol covers. */

@@ -1,7 +1,7 @@
 /* The entries of inlined copies. */
-#include "image/die.h"
+#include "code/prologue.h"
+#include "dwarf/die.h"
 #include "site/locator.h"
-#include "site/prologue.h"
 
 static int add_site(struct pp_locator *locator, struct pp_site site)
 {

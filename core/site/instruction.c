@@ -1,6 +1,6 @@
 /* Whether the instruction at a site can take a probe, and which neighbour can if it cannot. */
 #include "image/literals.h"
-#include "site/kernel_tables.h"
+#include "kernel/tables.h"
 #include "site/locator.h"
 
 static bool is_predicated(struct pp_image *image, const struct pp_site *site, uint64_t address)

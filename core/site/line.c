@@ -2,9 +2,9 @@
 #include <limits.h>
 #include <sys/param.h>
 
-#include "image/die.h"
-#include "image/names.h"
-#include "image/source.h"
+#include "base/names.h"
+#include "dwarf/die.h"
+#include "image/debug/source.h"
 #include "site/locator.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "site/locator.h"
 
-#include "image/die.h"
+#include "dwarf/die.h"
 
 int pp_locator_init(struct pp_locator *locator, const struct pp_site_query *query,
 		    struct pp_report *report, struct pp_error *err)

@@ -2,8 +2,8 @@
 #ifndef PP_LOCATOR_H
 #define PP_LOCATOR_H
 
-#include "site/body.h"
-#include "site/kernel_text.h"
+#include "code/body.h"
+#include "kernel/text.h"
 #include "site/site.h"
 
 struct pp_locator {

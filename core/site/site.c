@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/suggest.h"
-#include "image/die.h"
+#include "dwarf/die.h"
 #include "site/locator.h"
 
 static int find_marker_sites(struct pp_locator *locator)

@@ -2,9 +2,9 @@
 #ifndef PP_SITE_H
 #define PP_SITE_H
 
-#include "image/dwarf.h"
+#include "dwarf/dwarf.h"
 #include "image/image.h"
-#include "image/target.h"
+#include "kernel/target.h"
 #include "spec/spec.h"
 
 /* The state just before the instruction runs, after every statement that shares its address. */

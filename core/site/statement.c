@@ -1,5 +1,5 @@
 /* Chooses, among the many rows of a line, those that fire once each time the line runs. */
-#include "image/die.h"
+#include "dwarf/die.h"
 #include "site/locator.h"
 
 static bool is_statement_of(const struct pp_body *body, const struct pp_row *row,

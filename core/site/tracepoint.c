@@ -6,7 +6,7 @@
 #include <fnmatch.h>
 
 #include "base/suggest.h"
-#include "image/die.h"
+#include "dwarf/die.h"
 #include "site/locator.h"
 
 #define PREFIX "__traceiter_"

@@ -1,7 +1,7 @@
 /* Why a name gives no function to probe, and what to ask for instead. */
+#include "base/names.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "image/names.h"
 #include "site/locator.h"
 
 enum {

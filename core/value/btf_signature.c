@@ -1,6 +1,6 @@
-#include "image/btf.h"
-#include "image/names.h"
-#include "value/btf_type.h"
+#include "base/names.h"
+#include "kernel/btf.h"
+#include "type/btf.h"
 #include "value/signature.h"
 
 #ifdef PP_HAVE_LIBBPF

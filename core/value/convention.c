@@ -1,10 +1,10 @@
 /* Finds parameters and results by the calling convention, where that can be trusted. */
-#include "image/btf.h"
-#include "image/die.h"
-#include "image/language.h"
-#include "image/names.h"
-#include "site/body.h"
-#include "site/prologue.h"
+#include "base/names.h"
+#include "code/body.h"
+#include "code/prologue.h"
+#include "dwarf/die.h"
+#include "dwarf/language.h"
+#include "kernel/btf.h"
 #include "value/scope.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "value/evaluate.h"
 
-#include "image/die.h"
+#include "dwarf/die.h"
 
 enum {
 	MAX_STACK = 32,

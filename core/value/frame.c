@@ -1,6 +1,6 @@
 /* What DWARF expressions refer to at a site: the frame, and the image's data. */
-#include "image/die.h"
-#include "site/prologue.h"
+#include "code/prologue.h"
+#include "dwarf/die.h"
 #include "value/scope.h"
 
 struct frame {

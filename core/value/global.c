@@ -1,7 +1,7 @@
 /* Variables outside any function: from the site's unit, other units, or a symbol alone. */
-#include "image/die.h"
-#include "image/language.h"
-#include "site/body.h"
+#include "code/body.h"
+#include "dwarf/die.h"
+#include "dwarf/language.h"
 #include "value/scope.h"
 
 static bool has_place(Dwarf_Die *die)

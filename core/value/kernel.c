@@ -1,5 +1,5 @@
 /* What only the kernel has: the current task, and the names of dentries and files. */
-#include "value/btf_type.h"
+#include "type/btf.h"
 #include "value/scope.h"
 
 /* PP_NO_DEBUG_INFO unless the DWARF or the target's BTF defines it. */

@@ -1,6 +1,6 @@
 /* Lists what can be asked for at a site, and where else a variable can be had. */
-#include "image/die.h"
-#include "site/body.h"
+#include "code/body.h"
+#include "dwarf/die.h"
 #include "value/scope.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Which parameters and locals a site can see. */
-#include "image/die.h"
-#include "site/body.h"
+#include "code/body.h"
+#include "dwarf/die.h"
 #include "value/scope.h"
 
 struct level {

@@ -2,8 +2,8 @@
 #ifndef PP_LOCATION_H
 #define PP_LOCATION_H
 
-#include "image/dwarf.h"
-#include "value/expr.h"
+#include "dwarf/dwarf.h"
+#include "expr/expr.h"
 
 /* The size of a piece that stands for the whole object. */
 #define PP_WHOLE UINT64_MAX

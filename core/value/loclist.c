@@ -1,6 +1,6 @@
 #include "value/loclist.h"
 
-#include "image/die.h"
+#include "dwarf/die.h"
 
 bool pp_is_location_list(Dwarf_Attribute *attr)
 {

@@ -5,7 +5,7 @@
 #ifndef PP_NUMBERED_H
 #define PP_NUMBERED_H
 
-#include "value/expr.h"
+#include "expr/expr.h"
 
 enum {
 	PP_MAX_ARGUMENT_NUMBER = 64

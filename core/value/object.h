@@ -2,8 +2,8 @@
 #ifndef PP_OBJECT_H
 #define PP_OBJECT_H
 
+#include "type/type.h"
 #include "value/location.h"
-#include "value/type.h"
 #include "value/value.h"
 
 struct pp_object {

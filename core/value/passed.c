@@ -4,7 +4,7 @@
  */
 #include <sys/param.h>
 
-#include "image/die.h"
+#include "dwarf/die.h"
 #include "value/scope.h"
 
 /* A register, or the stack slots from `start` to `end` above the stack pointer. */

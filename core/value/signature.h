@@ -2,8 +2,8 @@
 #ifndef PP_SIGNATURE_H
 #define PP_SIGNATURE_H
 
-#include "image/target.h"
-#include "value/type.h"
+#include "kernel/target.h"
+#include "type/type.h"
 
 struct pp_parameter {
 	const char *name; /* or NULL */

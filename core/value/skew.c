@@ -1,9 +1,9 @@
 /* Corrects the stack offsets that compilers are known to miscount. */
 #include <sys/param.h>
 
-#include "image/die.h"
-#include "site/flow.h"
-#include "site/prologue.h"
+#include "code/flow.h"
+#include "code/prologue.h"
+#include "dwarf/die.h"
 #include "value/scope.h"
 
 /* The newest release in which the fault of pp_correct_gcc_offset has been seen. */

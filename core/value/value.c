@@ -1,6 +1,6 @@
 /* Looks an argument's name up, and follows it to a value. */
 #include "base/suggest.h"
-#include "image/die.h"
+#include "dwarf/die.h"
 #include "value/numbered.h"
 #include "value/scope.h"
 #include "value/sdt.h"

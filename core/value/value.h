@@ -2,8 +2,8 @@
 #ifndef PP_VALUE_H
 #define PP_VALUE_H
 
+#include "expr/expr.h"
 #include "site/site.h"
-#include "value/expr.h"
 
 struct pp_value {
 	const char *name; /* valid and distinct in its event, once resolved */

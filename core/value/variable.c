@@ -1,7 +1,7 @@
 /* Where a variable is at a site. DWARF's word is checked where compilers are known to overstate. */
-#include "image/die.h"
-#include "site/body.h"
-#include "site/prologue.h"
+#include "code/body.h"
+#include "code/prologue.h"
+#include "dwarf/die.h"
 #include "value/scope.h"
 
 static int locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_object *object,

@@ -1,0 +1,253 @@
+#include "code/body.h"
+
+#include "code/prologue.h"
+#include "dwarf/die.h"
+
+static int number_of(Dwarf_Die *die, unsigned attribute)
+{
+	uint64_t number = 0;
+
+	pp_die_number(die, attribute, &number);
+	return (int)number;
+}
+
+struct pp_row pp_declared_position(Dwarf_Die *function)
+{
+	struct pp_row declared = { .file = pp_die_file(function, DW_AT_decl_file),
+				   .line = number_of(function, DW_AT_decl_line),
+				   .column = number_of(function, DW_AT_decl_column) },
+		      first;
+	uint64_t entry;
+
+	/* Go gives a function no line, but starts its code on that line. */
+	if (!declared.line && dwarf_tag(function) == DW_TAG_subprogram &&
+	    pp_die_entry(function, &entry) && pp_row_at(function, entry, &first))
+		return first;
+	return declared;
+}
+
+uint32_t pp_entry_view(Dwarf_Die *inlined)
+{
+	if (dwarf_hasattr(inlined, DW_AT_GNU_entry_view))
+		return number_of(inlined, DW_AT_GNU_entry_view);
+	return UINT32_MAX;
+}
+
+/*
+ * GCC gives the call of the second half the position of the declaration. A macro that defines both
+ * a function and its caller does so too, hence the search for a copy of the same function around.
+ */
+static bool is_called_where_declared(Dwarf_Die *inlined)
+{
+	return number_of(inlined, DW_AT_call_line) == number_of(inlined, DW_AT_decl_line) &&
+	       number_of(inlined, DW_AT_call_column) == number_of(inlined, DW_AT_decl_column);
+}
+
+int pp_is_inlined_continuation(struct pp_instance *instance, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_dies path = { 0 };
+	Dwarf_Die origin = pp_die_origin(&instance->die);
+
+	if (!is_called_where_declared(&instance->die))
+		return 0;
+	if (pp_die_path(&instance->function, &instance->die, &path, err))
+		return -1;
+	for (size_t i = path.count - 1; i-- > 0;) {
+		Dwarf_Die outer = pp_die_origin(&path.items[i]);
+
+		if (dwarf_tag(&path.items[i]) != DW_TAG_lexical_block)
+			return pp_same_die(&outer, &origin);
+	}
+	return 0;
+}
+
+static int add_copy(struct pp_body *body, Dwarf_Die *die, struct pp_error *err)
+{
+	struct pp_copy copy = { .die = *die,
+				.origin = pp_die_origin(die),
+				.declared = pp_declared_position(die),
+				.entry_view = body->copies.count ? pp_entry_view(die) : 0 };
+
+	copy.has_entry = pp_die_entry(die, &copy.entry);
+	return pp_vec_push(&body->copies, copy, err);
+}
+
+static int add_copies_within(struct pp_body *body, Dwarf_Die *scope, size_t outer, unsigned depth,
+			     const void **last, struct pp_error *err)
+{
+	Dwarf_Die child;
+
+	if (depth > PP_MAX_DIE_DEPTH)
+		return pp_fail(err, PP_CORRUPT, "DWARF scopes are nested more than %d deep",
+			       PP_MAX_DIE_DEPTH);
+	pp_for_each_child(child, scope) {
+		int tag = dwarf_tag(&child);
+		size_t inner = outer;
+
+		if (pp_die_check_order(&child, last, err))
+			return -1;
+		if (tag == DW_TAG_inlined_subroutine) {
+			inner = body->copies.count;
+			if (add_copy(body, &child, err))
+				return -1;
+
+			struct pp_copy *copies = body->copies.items;
+
+			copies[inner].outer = outer;
+			copies[inner].is_continuation =
+				pp_same_die(&copies[inner].origin, &copies[outer].origin) &&
+				is_called_where_declared(&child);
+		} else if (tag != DW_TAG_lexical_block) {
+			continue;
+		}
+		if (add_copies_within(body, &child, inner, depth + 1, last, err))
+			return -1;
+	}
+	return 0;
+}
+
+/* LTO loses the markers of some functions. Only a marker shares its address with other rows. */
+static bool shows_markers(const struct pp_body *body)
+{
+	PP_EACH(row, &body->rows)
+		if (row->is_statement && !row->owns_instruction &&
+		    (row[1].is_statement ? row->view || row->address != body->copies.items[0].entry
+					 : !pp_same_position(row, row + 1)))
+			return true;
+	return false;
+}
+
+int pp_body_load(struct pp_image *image, Dwarf_Die *function, struct pp_body *body,
+		 struct pp_error *err)
+{
+	const void *last = NULL;
+	struct pp_symbol symbol;
+
+	if (add_copy(body, function, err) || add_copies_within(body, function, 0, 0, &last, err) ||
+	    pp_rows_of(function, &body->rows, err) ||
+	    pp_flow_of_function(image, function, &body->graph, err))
+		return -1;
+	if (!pp_image_symbol_at(image, body->copies.items[0].entry, &symbol, err))
+		body->copies.items[0].is_continuation = symbol.role == PP_ROLE_PART;
+	else if (!pp_is_refusal(err))
+		return -1;
+	body->has_markers =
+		pp_built_by_gcc(function) && !pp_is_unoptimized(function) && shows_markers(body);
+	return 0;
+}
+
+void pp_body_fini(struct pp_body *body)
+{
+	pp_vec_fini(&body->copies);
+	pp_vec_fini(&body->rows);
+	pp_vec_fini(&body->graph);
+}
+
+struct pp_copy *pp_body_innermost(const struct pp_body *body, uint64_t address)
+{
+	struct pp_copy *copy = body->copies.items + body->copies.count - 1;
+
+	while (copy > body->copies.items && dwarf_haspc(&copy->die, address) <= 0)
+		copy--;
+	return copy;
+}
+
+struct pp_copy *pp_body_function_of(const struct pp_body *body, const struct pp_row *row)
+{
+	struct pp_copy *nearest = NULL;
+
+	if (!body->has_markers)
+		return pp_body_innermost(body, row->address);
+	/* A marker's address may belong to any neighbour, so only the source position tells. */
+	PP_EACH(copy, &body->copies)
+		if (copy->declared.line <= row->line &&
+		    pp_same_file(copy->declared.file, row->file) &&
+		    (!nearest || copy->declared.line > nearest->declared.line))
+			nearest = copy;
+	return nearest ? nearest : pp_body_innermost(body, row->address);
+}
+
+bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
+		       const struct pp_copy *function)
+{
+	const struct pp_copy *owner = pp_body_function_of(body, row), *copies = body->copies.items;
+
+	PP_EACH(copy, &body->copies) {
+		if (!pp_same_die(&copy->origin, &owner->origin))
+			continue;
+		for (const struct pp_copy *at = copy;; at = &copies[at->outer]) {
+			if (pp_same_die(&at->origin, &function->origin))
+				return true;
+			if (at == copies)
+				break;
+		}
+	}
+	return false;
+}
+
+/* Whether straight-line code leads from the copy's entry to the row. */
+static bool is_entered_just_before(const struct pp_body *body, const struct pp_copy *copy,
+				   const struct pp_row *row)
+{
+	if (!copy->has_entry || copy->entry_view == UINT32_MAX || copy->entry > row->address)
+		return false;
+	if (copy->entry == row->address)
+		return copy->entry_view <= row->view;
+	return row->address < pp_flow_block_end(&body->graph, copy->entry);
+}
+
+static bool is_entered_later(const struct pp_copy *a, const struct pp_copy *b)
+{
+	return a->entry > b->entry || (a->entry == b->entry && a->entry_view > b->entry_view);
+}
+
+struct pp_copy *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row)
+{
+	struct pp_copy *function = pp_body_function_of(body, row);
+	struct pp_copy *entered = NULL, *holding = NULL, *ending = NULL;
+	size_t count = 0;
+
+	if (!body->has_markers)
+		return function;
+	PP_EACH(copy, &body->copies) {
+		if (!pp_same_die(&copy->origin, &function->origin))
+			continue;
+		count++;
+		if (is_entered_just_before(body, copy, row) &&
+		    (!entered || is_entered_later(copy, entered)))
+			entered = copy;
+		if (dwarf_haspc(&copy->die, row->address) > 0)
+			holding = copy;
+		else if (dwarf_haspc(&copy->die, row->address - 1) > 0)
+			ending = copy;
+	}
+	if (count == 1)
+		return function;
+	if (entered)
+		return entered;
+	if (holding && ending)
+		return NULL;
+	return holding ? holding : ending;
+}
+
+bool pp_statements_follow(const struct pp_body *body, const struct pp_row *row)
+{
+	while (body->has_markers && !row->owns_instruction)
+		if ((++row)->is_statement)
+			return true;
+	return false;
+}
+
+const struct pp_row *pp_body_row_from(const struct pp_body *body, uint64_t address)
+{
+	const struct pp_rows *rows = &body->rows;
+
+	return rows->items + PP_COUNT_LEADING(i, rows->count, rows->items[i].address < address);
+}
+
+const struct pp_row *pp_body_row_of(const struct pp_body *body, uint64_t address)
+{
+	const struct pp_row *after = pp_body_row_from(body, address + 1);
+
+	return after > body->rows.items ? after - 1 : NULL;
+}

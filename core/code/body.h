@@ -1,0 +1,69 @@
+/* One out-of-line function: its rows, its control flow and all that is inlined into it. */
+#ifndef PP_BODY_H
+#define PP_BODY_H
+
+#include "code/flow.h"
+#include "code/rows.h"
+
+/* The function itself, or a copy inlined into it. */
+struct pp_copy {
+	Dwarf_Die die, origin;
+	struct pp_row declared; /* only its position is set */
+	bool has_entry;
+	uint64_t entry;
+	uint32_t entry_view;
+	size_t outer;	      /* the index of the copy that it is inlined into */
+	bool is_continuation; /* the second half of a function that GCC split */
+};
+
+PP_VEC(pp_copies, struct pp_copy);
+
+struct pp_body {
+	struct pp_copies copies; /* the function first; a copy comes before those inside it */
+	struct pp_rows rows;
+	struct pp_flow_graph graph;
+	/* Statement rows are GCC's markers: they come in source order, and need own no code. */
+	bool has_markers;
+};
+
+#define PP_AUTO_BODY PP_CLEANUP(pp_body_fini)
+
+/* `body` must be zeroed, and needs pp_body_fini also after a failure. */
+int pp_body_load(struct pp_image *image, Dwarf_Die *function, struct pp_body *body,
+		 struct pp_error *err);
+void pp_body_fini(struct pp_body *body);
+
+/* 1 if an inlined copy is the rest of a split function, put back; 0 if not; -1 on failure. */
+int pp_is_inlined_continuation(struct pp_instance *instance, struct pp_error *err);
+/* The view in which an inlined copy is entered; UINT32_MAX if the compiler records none. */
+uint32_t pp_entry_view(Dwarf_Die *inlined);
+struct pp_row pp_declared_position(Dwarf_Die *function);
+
+/* The copy that the instruction at `address` belongs to. */
+struct pp_copy *pp_body_innermost(const struct pp_body *body, uint64_t address);
+/* Some copy of the source function that the row's line is in. */
+struct pp_copy *pp_body_function_of(const struct pp_body *body, const struct pp_row *row);
+/* Whether the row is a marker of `function`, or of something that is inlined into it. */
+bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
+		       const struct pp_copy *function);
+/* The very copy that runs the row; NULL when several might. */
+struct pp_copy *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row);
+
+/* The first row at or after `address`, or the end of the rows. */
+const struct pp_row *pp_body_row_from(const struct pp_body *body, uint64_t address);
+/* The row that the instruction at `address` belongs to, or NULL. */
+const struct pp_row *pp_body_row_of(const struct pp_body *body, uint64_t address);
+/* Whether later markers share the row's address. */
+bool pp_statements_follow(const struct pp_body *body, const struct pp_row *row);
+
+static inline const struct pp_row *pp_body_rows_end(const struct pp_body *body)
+{
+	return body->rows.items + body->rows.count;
+}
+
+static inline bool pp_same_die(const Dwarf_Die *a, const Dwarf_Die *b)
+{
+	return a->addr == b->addr;
+}
+
+#endif

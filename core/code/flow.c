@@ -1,0 +1,207 @@
+#include "code/flow.h"
+
+static bool falls_through(const struct pp_step *step)
+{
+	return step->conditional || step->flow == PP_FLOW_NEXT || step->flow == PP_FLOW_CALL;
+}
+
+static int decode(struct pp_image *image, uint64_t address, uint64_t size,
+		  struct pp_flow_graph *graph, struct pp_error *err)
+{
+	const struct pp_arch *arch = pp_image_arch(image);
+	struct pp_bytes code = pp_image_bytes(image, address, size);
+	struct pp_flow_node node = { .address = address };
+
+	while (code.size && arch->step(code, node.address, &node.step)) {
+		if (pp_vec_push(graph, node, err))
+			return -1;
+		node.fallen_into = falls_through(&node.step);
+		node.address += node.step.length;
+		code.data += node.step.length;
+		code.size -= node.step.length;
+	}
+	return 0;
+}
+
+static int compare_nodes(const void *a, const void *b)
+{
+	return PP_COMPARE(((const struct pp_flow_node *)a)->address,
+			  ((const struct pp_flow_node *)b)->address);
+}
+
+struct pp_flow_node *pp_flow_at(const struct pp_flow_graph *graph, uint64_t address)
+{
+	struct pp_flow_node key = { .address = address };
+
+	return graph->count ? bsearch(&key, graph->items, graph->count, sizeof(key), compare_nodes)
+			    : NULL;
+}
+
+/* A jump to itself is one that awaits a relocation. */
+static struct pp_flow_node *jump_target(const struct pp_flow_graph *graph,
+					const struct pp_flow_node *node)
+{
+	if (node->step.flow != PP_FLOW_JUMP || node->step.target == node->address)
+		return NULL;
+	return pp_flow_at(graph, node->step.target);
+}
+
+static struct pp_flow_node *next_in_line(const struct pp_flow_graph *graph,
+					 struct pp_flow_node *node)
+{
+	return node + 1 < graph->items + graph->count && node[1].fallen_into ? node + 1 : NULL;
+}
+
+static void link_jumps(struct pp_flow_graph *graph)
+{
+	PP_EACH(node, graph) {
+		struct pp_flow_node *target = jump_target(graph, node);
+
+		if (!target)
+			continue;
+		target->jumped_to = true;
+		if (target < node)
+			target->loop_end = node->address;
+	}
+}
+
+int pp_flow_of_function(struct pp_image *image, Dwarf_Die *function, struct pp_flow_graph *out,
+			struct pp_error *err)
+{
+	Dwarf_Addr base, start, end;
+	unsigned ranges = 0;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &start, &end)) > 0; ranges++)
+		if (decode(image, start, end - start, out, err))
+			return -1;
+	if (ranges > 1)
+		pp_vec_sort(out, compare_nodes);
+	link_jumps(out);
+	return 0;
+}
+
+int pp_flow_of_symbol(struct pp_image *image, const struct pp_symbol *symbol,
+		      struct pp_flow_graph *out, struct pp_error *err)
+{
+	if (decode(image, symbol->address, symbol->size, out, err))
+		return -1;
+	link_jumps(out);
+	return 0;
+}
+
+uint64_t pp_flow_block_end(const struct pp_flow_graph *graph, uint64_t address)
+{
+	for (struct pp_flow_node *node = pp_flow_at(graph, address); node;) {
+		bool branches = node->step.flow != PP_FLOW_NEXT && node->step.flow != PP_FLOW_CALL;
+
+		address = node->address + node->step.length;
+		node = next_in_line(graph, node);
+		if (branches || (node && node->jumped_to))
+			break;
+	}
+	return address;
+}
+
+enum {
+	OUTSIDE = 1,
+	INSIDE = 2
+};
+
+struct visit {
+	struct pp_flow_node *node;
+	uint8_t state;
+};
+
+PP_VEC(visits, struct visit);
+
+static struct pp_mark *first_mark_at(struct pp_marks *marks, uint64_t address)
+{
+	return marks->items + PP_COUNT_LEADING(i, marks->count, marks->items[i].address < address);
+}
+
+static uint8_t pass_marks(struct pp_marks *marks, uint64_t address, uint8_t state)
+{
+	if (!marks->count)
+		return state;
+	for (struct pp_mark *mark = first_mark_at(marks, address);
+	     mark < marks->items + marks->count && mark->address == address; mark++) {
+		mark->is_start |= mark->is_inside && state == OUTSIDE;
+		state = mark->is_inside ? INSIDE : OUTSIDE;
+	}
+	return state;
+}
+
+/* `seen` holds, for each node, the states in which it has been reached. */
+static int walk_from(const struct pp_flow_graph *graph, struct pp_flow_node *root,
+		     struct pp_marks *marks, uint8_t *seen, struct pp_error *err)
+{
+	PP_AUTO_VEC struct visits pending = { 0 };
+
+	if (pp_vec_push(&pending, ((struct visit){ root, OUTSIDE }), err))
+		return -1;
+	while (pending.count) {
+		struct visit at = pending.items[--pending.count];
+
+		for (; at.node && !(seen[at.node - graph->items] & at.state);
+		     at.node = next_in_line(graph, at.node)) {
+			struct pp_flow_node *target = jump_target(graph, at.node);
+
+			seen[at.node - graph->items] |= at.state;
+			at.state = pass_marks(marks, at.node->address, at.state);
+			if (target &&
+			    pp_vec_push(&pending, ((struct visit){ target, at.state }), err))
+				return -1;
+		}
+	}
+	return 0;
+}
+
+int pp_flow_find_starts(const struct pp_flow_graph *graph, uint64_t entry, struct pp_marks *marks,
+			struct pp_error *err)
+{
+	PP_AUTO_FREE uint8_t *seen = calloc(graph->count + 1, 1);
+	uint8_t state = OUTSIDE;
+
+	if (!seen)
+		return pp_fail_no_memory(err);
+	if (!marks->count)
+		return 0;
+	if (walk_from(graph, pp_flow_at(graph, entry), marks, seen, err))
+		return -1;
+	/* What is left is reached through a jump table, a handler or a patched jump. */
+	PP_EACH(mark, marks) {
+		struct pp_flow_node *node = pp_flow_at(graph, mark->address);
+
+		if (!node)
+			state = pass_marks(marks, mark->address, state);
+		else if (!seen[node - graph->items] && walk_from(graph, node, marks, seen, err))
+			return -1;
+	}
+	return 0;
+}
+
+int pp_flow_leads_to(const struct pp_flow_graph *graph, uint64_t from, uint64_t to,
+		     struct pp_error *err)
+{
+	struct pp_flow_node *first = pp_flow_at(graph, from), *last = pp_flow_at(graph, to);
+
+	if (!first || !last || first > last)
+		return 0;
+
+	PP_AUTO_FREE bool *reached = calloc(last - first + 1, sizeof(*reached));
+
+	if (!reached)
+		return pp_fail_no_memory(err);
+	reached[0] = true;
+	for (struct pp_flow_node *node = first; node < last; node++) {
+		struct pp_flow_node *target = jump_target(graph, node);
+
+		if (!reached[node - first])
+			continue;
+		if (next_in_line(graph, node))
+			reached[node + 1 - first] = true;
+		if (target && target > node && target <= last)
+			reached[target - first] = true;
+	}
+	return reached[last - first];
+}

@@ -1,0 +1,48 @@
+/* How control flows through one function's instructions. */
+#ifndef PP_FLOW_H
+#define PP_FLOW_H
+
+#include "dwarf/dwarf.h"
+#include "image/image.h"
+
+struct pp_flow_node {
+	uint64_t address;
+	struct pp_step step;
+	bool jumped_to;
+	bool fallen_into;
+	uint64_t loop_end; /* the last jump back to it, or 0 */
+};
+
+/* In address order. It ends early where an instruction cannot be decoded. */
+PP_VEC(pp_flow_graph, struct pp_flow_node);
+
+int pp_flow_of_function(struct pp_image *image, Dwarf_Die *function, struct pp_flow_graph *out,
+			struct pp_error *err);
+int pp_flow_of_symbol(struct pp_image *image, const struct pp_symbol *symbol,
+		      struct pp_flow_graph *out, struct pp_error *err);
+
+/* NULL unless an instruction starts there. */
+struct pp_flow_node *pp_flow_at(const struct pp_flow_graph *graph, uint64_t address);
+
+/* The end of the straight run of instructions from `address`; calls do not end it. */
+uint64_t pp_flow_block_end(const struct pp_flow_graph *graph, uint64_t address);
+
+/* A point that belongs to a statement, or one that shows that the statement is over. */
+struct pp_mark {
+	uint64_t address;
+	bool is_inside;
+	bool is_start; /* the result */
+	void *item;    /* the caller's */
+};
+
+PP_VEC(pp_marks, struct pp_mark);
+
+/* Finds the marks at which some path from `entry` goes inside. They must be in address order. */
+int pp_flow_find_starts(const struct pp_flow_graph *graph, uint64_t entry, struct pp_marks *marks,
+			struct pp_error *err);
+
+/* 1 if `to` can be reached from `from` with no backward jump, 0 if not, -1 on failure. */
+int pp_flow_leads_to(const struct pp_flow_graph *graph, uint64_t from, uint64_t to,
+		     struct pp_error *err);
+
+#endif

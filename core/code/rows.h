@@ -1,0 +1,47 @@
+/* The line table's rows for one function. */
+#ifndef PP_ROWS_H
+#define PP_ROWS_H
+
+#include "dwarf/dwarf.h"
+
+struct pp_row {
+	uint64_t address;
+	uint32_t view; /* it rises among the rows at this address, not always from 0 */
+	const char *file;
+	int line, column;
+	bool is_statement;
+	bool may_start_line; /* a probe on its line may go here */
+	bool prologue_end;
+	bool owns_instruction; /* it is the last at its address */
+};
+
+PP_VEC(pp_rows, struct pp_row);
+
+/* Appends the rows in the ranges of a function or unit, by address and view. */
+int pp_rows_of(Dwarf_Die *die, struct pp_rows *out, struct pp_error *err);
+
+/* For pp_rows_of: sets the views and columns that libdw cannot give for GCC's own tables. */
+void pp_correct_gcc_rows(Dwarf_Die *die, struct pp_rows *rows);
+
+/* Refuses if the DIE's unit has a line table that cannot be read. */
+int pp_check_line_table(Dwarf_Die *die, struct pp_error *err);
+
+/* The row that the instruction at `address` belongs to. */
+bool pp_row_at(Dwarf_Die *function, uint64_t address, struct pp_row *out);
+
+static inline bool pp_same_file(const char *a, const char *b)
+{
+	return a && b && (a == b || strcmp(a, b) == 0);
+}
+
+static inline bool pp_same_line(const struct pp_row *a, const struct pp_row *b)
+{
+	return a->line == b->line && pp_same_file(a->file, b->file);
+}
+
+static inline bool pp_same_position(const struct pp_row *a, const struct pp_row *b)
+{
+	return a->column == b->column && pp_same_line(a, b);
+}
+
+#endif

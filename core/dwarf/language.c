@@ -1,0 +1,69 @@
+#include "dwarf/language.h"
+
+#include "dwarf/die.h"
+
+/* From dwarfstd.org's registry. Older headers of libdw lack them. */
+enum {
+	LANG_C17 = 0x2c,
+	LANG_ASSEMBLY = 0x31,
+	LANG_C23 = 0x3e,
+
+	AT_LANGUAGE_NAME = 0x90,
+	LNAME_C = 0x03,
+	LNAME_GO = 0x0a,
+	LNAME_RUST = 0x19,
+	LNAME_SWIFT = 0x1a,
+	LNAME_ASSEMBLY = 0x1d,
+};
+
+enum pp_language pp_language_of_code(uint64_t code)
+{
+	switch (code) {
+	case DW_LANG_Mips_Assembler:
+	case LANG_ASSEMBLY:
+		return PP_LANGUAGE_ASSEMBLY;
+	case DW_LANG_C:
+	case DW_LANG_C89:
+	case DW_LANG_C99:
+	case DW_LANG_C11:
+	case LANG_C17:
+	case LANG_C23:
+		return PP_LANGUAGE_C;
+	case DW_LANG_Go:
+		return PP_LANGUAGE_GO;
+	case DW_LANG_Rust:
+		return PP_LANGUAGE_RUST;
+	case DW_LANG_Swift:
+		return PP_LANGUAGE_SWIFT;
+	default:
+		return PP_LANGUAGE_OTHER;
+	}
+}
+
+static enum pp_language language_of_name(uint64_t name)
+{
+	switch (name) {
+	case LNAME_ASSEMBLY:
+		return PP_LANGUAGE_ASSEMBLY;
+	case LNAME_C:
+		return PP_LANGUAGE_C;
+	case LNAME_GO:
+		return PP_LANGUAGE_GO;
+	case LNAME_RUST:
+		return PP_LANGUAGE_RUST;
+	case LNAME_SWIFT:
+		return PP_LANGUAGE_SWIFT;
+	default:
+		return PP_LANGUAGE_OTHER;
+	}
+}
+
+enum pp_language pp_unit_language(Dwarf_Die *unit)
+{
+	uint64_t value = 0;
+
+	if (pp_die_number(unit, AT_LANGUAGE_NAME, &value))
+		return language_of_name(value);
+	pp_die_number(unit, DW_AT_language, &value);
+	return pp_language_of_code(value);
+}

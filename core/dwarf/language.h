@@ -1,0 +1,20 @@
+/* A unit's source language, as far as the resolver tells languages apart. */
+#ifndef PP_LANGUAGE_H
+#define PP_LANGUAGE_H
+
+#include "dwarf/dwarf.h"
+
+enum pp_language {
+	PP_LANGUAGE_OTHER,
+	PP_LANGUAGE_ASSEMBLY,
+	PP_LANGUAGE_C,
+	PP_LANGUAGE_GO,
+	PP_LANGUAGE_RUST,
+	PP_LANGUAGE_SWIFT,
+};
+
+/* From a value of DW_AT_language. */
+enum pp_language pp_language_of_code(uint64_t code);
+enum pp_language pp_unit_language(Dwarf_Die *unit);
+
+#endif

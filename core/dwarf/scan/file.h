@@ -1,0 +1,66 @@
+/* A file's raw DWARF sections and unit headers. Once they are listed, threads share them. */
+#ifndef PP_SCAN_FILE_H
+#define PP_SCAN_FILE_H
+
+#include <stdatomic.h>
+
+#include "dwarf/die.h"
+
+/* What the size of a form depends on. */
+struct pp_encoding {
+	uint8_t version, address_size, offset_size;
+};
+
+/* An abbreviation table, as the units of one encoding use it. */
+struct pp_abbrev_table {
+	struct pp_bytes bytes; /* may reach past its end */
+	struct pp_encoding encoding;
+	bool shared;			       /* by several units */
+	_Atomic(struct pp_abbrevs *) compiled; /* set once, by any thread */
+};
+
+struct pp_scan_unit {
+	const struct pp_scan_file *file;
+	const uint8_t *start, *root, *end;
+	struct pp_encoding encoding;
+	uint64_t abbrev_offset;
+	struct pp_abbrev_table *table;
+};
+
+PP_VEC(pp_scan_units, struct pp_scan_unit);
+
+struct pp_scan_file {
+	Dwarf *handle;
+	struct pp_bytes info, abbrev, line, str_offsets;
+	struct pp_bytes str, line_str; /* each ends in a NUL */
+	bool big_endian;
+	bool info_is_mapped; /* from the file, so that its pages can be given up */
+	bool has_addr;	     /* .debug_addr, without which no unit is split */
+	struct pp_scan_units units;
+	struct pp_abbrev_table *tables; /* NULL until all units are listed */
+	size_t table_count;
+	struct pp_scan_file *alt; /* the dwz file, or NULL */
+};
+
+/* Its units are not yet listed. `mapping` is as for pp_dwarf_new. NULL on failure. */
+struct pp_scan_file *pp_scan_file_new(Dwarf *handle, struct pp_bytes mapping);
+/* Goes on to list the units that start before `limit`. False if the scanner cannot read one. */
+bool pp_scan_file_list_units(struct pp_scan_file *file, size_t limit);
+void pp_scan_file_free(struct pp_scan_file *file);
+
+/* The unit whose DIEs include this offset of .debug_info, or NULL. */
+const struct pp_scan_unit *pp_scan_unit_at(const struct pp_scan_file *file, uint64_t offset);
+
+/* Steps over a length and what it measures, and returns a reader of the latter. */
+struct pp_reader pp_read_contribution(struct pp_reader *section, uint8_t *offset_size);
+
+static inline struct pp_reader pp_reader_from(struct pp_bytes section, uint64_t offset,
+					      bool big_endian)
+{
+	struct pp_reader reader = pp_reader_of(section, big_endian);
+
+	pp_read_bytes(&reader, offset);
+	return reader;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/*
+ * Rules out units without parsing them. A DIE can only have a name whose unit holds the name itself
+ * or its offset in a string section, so those bytes are the needles to search for.
+ */
+#ifndef PP_SCAN_FILTER_H
+#define PP_SCAN_FILTER_H
+
+#include "dwarf/scan/file.h"
+#include "dwarf/scan/host_search.h"
+
+/* Adds the names whose first word (pp_first_word) this is. False if the filter is then useless. */
+bool pp_filter_add_word(struct pp_needles *filter, const struct pp_scan_file *file,
+			const char *word, size_t length);
+
+static inline bool pp_filter_finds(const struct pp_needles *filter, struct pp_bytes bytes)
+{
+	return pp_find_needle(filter, bytes) < bytes.size;
+}
+
+#endif

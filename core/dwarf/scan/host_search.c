@@ -1,0 +1,61 @@
+#include "dwarf/scan/host_search.h"
+
+#include <sys/param.h>
+
+/* Only static functions pass vectors, so it does not matter how a machine without them does. */
+#pragma GCC diagnostic ignored "-Wpsabi"
+
+enum {
+	BLOCK_VECTORS = 8,
+	CACHE_LINE = 64,
+	PREFETCH_DISTANCE = 2048,
+	/* How far before a pair of its bytes (pair_of) a needle may start. */
+	PAIR_REACH = 2,
+};
+
+static size_t search_bytewise(const struct pp_needles *needles, struct pp_bytes bytes, size_t from,
+			      size_t to)
+{
+	for (size_t at = from; at < to; at++)
+		for (size_t n = 0; n < needles->count; n++) {
+			const struct pp_needle *needle = &needles->items[n];
+
+			if (bytes.data[at] == needle->bytes[0] && bytes.size - at >= needle->size &&
+			    memcmp(bytes.data + at, needle->bytes, needle->size) == 0)
+				return at;
+		}
+	return bytes.size;
+}
+
+/* Wherever a needle starts, its pair 0 or its pair 1 fills a 16-bit lane. */
+static uint16_t pair_of(const struct pp_needle *needle, unsigned which)
+{
+	/* Zeros are everywhere, and a big-endian offset starts with one. */
+	size_t skipped = needle->size == PP_NEEDLE_SIZE && !needle->bytes[0];
+	uint16_t pair;
+
+	memcpy(&pair, needle->bytes + skipped + which, sizeof(pair));
+	return pair;
+}
+
+/* The compiler maps these vectors to the host's basic ones, or else to plain instructions. */
+#define VARIANT(name) name##_portable
+#define VECTOR_SIZE 16
+#define TARGET
+#include "dwarf/scan/host_search_variant.h"
+
+#if defined(__x86_64__) || defined(__i386__)
+#define VARIANT(name) name##_avx2
+#define VECTOR_SIZE 32
+#define TARGET __attribute__((target("avx2")))
+#include "dwarf/scan/host_search_variant.h"
+#endif
+
+pp_search_fn *pp_host_search(unsigned rank)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	if (__builtin_cpu_supports("avx2") && !rank--)
+		return search_avx2;
+#endif
+	return rank ? NULL : search_portable;
+}

@@ -1,0 +1,223 @@
+/* Searches for rows, without building the line tables. */
+#include <stdalign.h>
+
+#include "base/threads.h"
+#include "dwarf/scan/die.h"
+#include "dwarf/scan/line_table.h"
+#include "dwarf/scan/scan.h"
+#include "dwarf/scan/sweep.h"
+
+PP_VEC(flags, bool);
+
+/* One thread's own. The alignment keeps it off the other threads' cache lines. */
+struct worker {
+	alignas(128) struct pp_strings dirs;
+	struct flags wanted; /* by file number */
+	struct pp_text path;
+};
+
+struct scan {
+	const struct pp_scan_file *file;
+	const struct pp_row_query *rows;
+	const char *base_name; /* what the file's name must end in */
+	size_t base_length;
+	bool *found; /* by unit */
+	struct worker workers[PP_MAX_THREADS];
+};
+
+struct table {
+	const struct scan *scan;
+	struct worker *worker;
+	const char *build_dir;
+	struct pp_line_table raw;
+	bool names_file;
+};
+
+static bool add_dir(struct table *table, const char *name, uint64_t unused)
+{
+	struct pp_error ignored;
+
+	(void)unused;
+	return !pp_vec_push(&table->worker->dirs, name, &ignored);
+}
+
+static int file_is_wanted(struct table *table, const char *name, const char *dir)
+{
+	const struct scan *scan = table->scan;
+	struct pp_text *path = &table->worker->path;
+	size_t length = strlen(name);
+	struct pp_error ignored;
+
+	if (length < scan->base_length ||
+	    memcmp(name + length - scan->base_length, scan->base_name, scan->base_length) != 0)
+		return 0;
+	path->length = 0;
+	if (dir && *name != '/')
+		pp_text_add(path, "%s/", dir);
+	pp_text_add(path, "%s", name);
+	return path->failed
+		       ? -1
+		       : pp_file_matches(scan->rows->file, table->build_dir, path->chars, &ignored);
+}
+
+static bool add_file(struct table *table, const char *name, uint64_t dir)
+{
+	struct worker *worker = table->worker;
+	int wanted = dir < worker->dirs.count ? file_is_wanted(table, name, worker->dirs.items[dir])
+					      : -1;
+	struct pp_error ignored;
+
+	table->names_file |= wanted > 0;
+	return wanted >= 0 && !pp_vec_push(&worker->wanted, wanted, &ignored);
+}
+
+/* A DWARF 5 list of directories or files, which starts with the layout of its entries. */
+static bool read_entries(struct table *table,
+			 bool (*add)(struct table *table, const char *name, uint64_t dir))
+{
+	struct pp_reader *header = &table->raw.names;
+	size_t field_count = pp_read_uint(header, 1);
+	struct {
+		uint64_t content, form;
+	} fields[UINT8_MAX];
+
+	for (size_t i = 0; i < field_count; i++) {
+		fields[i].content = pp_read_uleb(header);
+		fields[i].form = pp_read_uleb(header);
+	}
+	for (uint64_t left = pp_read_uleb(header); left; left--) {
+		const char *name = NULL;
+		uint64_t dir = 0;
+
+		for (size_t i = 0; i < field_count; i++) {
+			struct pp_form_value value =
+				pp_read_form(header, fields[i].form, table->raw.encoding);
+
+			if (fields[i].content == DW_LNCT_path)
+				name = pp_form_string(table->scan->file, &value);
+			else if (fields[i].content == DW_LNCT_directory_index)
+				dir = value.number;
+		}
+		if (!name || header->overrun || !add(table, name, dir))
+			return false;
+	}
+	return true;
+}
+
+/* Before DWARF 5, directory 0 and file 0 are not listed. */
+static bool read_old_entries(struct table *table)
+{
+	struct pp_reader *header = &table->raw.names;
+	struct pp_error ignored;
+
+	if (!add_dir(table, table->build_dir, 0) ||
+	    pp_vec_push(&table->worker->wanted, false, &ignored))
+		return false;
+	for (const char *name; *(name = pp_read_string(header));)
+		if (!add_dir(table, name, 0))
+			return false;
+	for (const char *name; *(name = pp_read_string(header));) {
+		if (!add_file(table, name, pp_read_uleb(header)))
+			return false;
+		pp_read_uleb(header); /* time */
+		pp_read_uleb(header); /* size */
+	}
+	return true;
+}
+
+static bool read_names(struct table *table)
+{
+	table->worker->dirs.count = table->worker->wanted.count = 0;
+	if (table->raw.encoding.version == 5
+		    ? !read_entries(table, add_dir) || !read_entries(table, add_file)
+		    : !read_old_entries(table))
+		return false;
+	return !table->raw.names.overrun;
+}
+
+static bool has_wanted_row(struct table *table)
+{
+	const struct flags *wanted = &table->worker->wanted;
+	const struct pp_row_query *rows = table->scan->rows;
+
+	while (pp_line_table_next(&table->raw, rows->first_line, rows->last_line))
+		if (table->raw.row.file < wanted->count && wanted->items[table->raw.row.file])
+			return true;
+	return false;
+}
+
+static bool scan_unit(void *context, unsigned worker, size_t index)
+{
+	enum {
+		LINES,
+		BUILD_DIR,
+		LOW_PC,
+		RANGES,
+		SPLIT,
+		COUNT
+	};
+	static const unsigned names[COUNT] = { DW_AT_stmt_list, DW_AT_comp_dir, DW_AT_low_pc,
+					       DW_AT_ranges, DW_AT_GNU_dwo_id };
+	struct scan *scan = context;
+	const struct pp_scan_unit *unit = &scan->file->units.items[index];
+	struct table table = { .scan = scan, .worker = &scan->workers[worker] };
+	struct pp_form_value root[COUNT];
+	struct pp_open_unit open;
+
+	if (!pp_peek_unit(unit, &open) ||
+	    !pp_read_attributes(&open, unit->root, COUNT, names, root) || root[SPLIT].form)
+		return false;
+	if (!root[LINES].form || !(root[LOW_PC].form || root[RANGES].form))
+		return true;
+	table.build_dir = pp_unit_string(&open, root[BUILD_DIR]);
+	if (!pp_line_table_open(scan->file, root[LINES].number, &table.raw) || !read_names(&table))
+		return false;
+	scan->found[index] = table.names_file && has_wanted_row(&table);
+	return !table.raw.program.overrun;
+}
+
+static void scan_fini(struct scan *scan)
+{
+	for (size_t i = 0; i < PP_MAX_THREADS; i++) {
+		pp_vec_fini(&scan->workers[i].dirs);
+		pp_vec_fini(&scan->workers[i].wanted);
+		pp_text_fini(&scan->workers[i].path);
+	}
+	free(scan->found);
+}
+
+bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, unsigned threads,
+		   struct pp_addresses *out)
+{
+	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .rows = rows };
+	const char *slash = strrchr(rows->file, '/');
+	struct pp_error ignored;
+
+	if (!pp_sweep_for_units(file, threads))
+		return false;
+	scan.base_name = slash ? slash + 1 : rows->file;
+	scan.base_length = strpbrk(rows->file, "*?[\\") ? 0 : strlen(scan.base_name);
+	scan.found = calloc(file->units.count, sizeof(*scan.found));
+	if (!scan.found || !pp_run_jobs(file->units.count, threads, scan_unit, &scan))
+		return false;
+	for (size_t i = 0; i < file->units.count; i++)
+		if (scan.found[i] &&
+		    pp_vec_push(out, file->units.items[i].root - file->info.data, &ignored))
+			return false;
+	return true;
+}
+
+bool pp_scan_statements(const struct pp_scan_file *file, uint64_t table_offset, uint32_t line,
+			uint64_t column, struct pp_addresses *out)
+{
+	struct pp_line_table table;
+	struct pp_error ignored;
+
+	if (!pp_line_table_open(file, table_offset, &table))
+		return false;
+	while (pp_line_table_next(&table, line, line))
+		if (table.row.is_statement && pp_line_table_column(&table) == column &&
+		    pp_vec_push(out, table.row.address, &ignored))
+			return false;
+	return !table.program.overrun;
+}

@@ -1,0 +1,305 @@
+#include <stdalign.h>
+
+#include "base/threads.h"
+#include "dwarf/language.h"
+#include "dwarf/scan/filter.h"
+#include "dwarf/scan/match.h"
+#include "dwarf/scan/scan.h"
+#include "dwarf/scan/sweep.h"
+
+enum {
+	MISSES_KEPT = 4096,
+	PREFETCH_DISTANCE = 2048,
+};
+
+/* One thread's own. The alignment keeps it off the other threads' cache lines. */
+struct worker {
+	alignas(128) struct pp_abbrevs scratch;
+	struct pp_scan_hits hits;
+	struct pp_indexes matched;
+	struct pp_die_names *misses; /* names that nothing picks, since inlined ones recur */
+};
+
+struct scan {
+	const struct pp_scan_file *file;
+	enum pp_query_kind kind;
+	struct pp_matcher matcher;
+	bool filtered;
+	struct pp_needles filter;
+	bool *marks; /* of a sweep for the filter's needles; or NULL */
+	struct worker workers[PP_MAX_THREADS];
+};
+
+/* Abbreviation flags by kind of query, in step with pp_query_picks and pp_walk_enters. */
+static const struct {
+	unsigned wanted, entered;
+} kinds[] = {
+	[PP_QUERY_FUNCTION] = { PP_IS_CODE, PP_OPENS_NAMESPACE | PP_OPENS_TYPE | PP_OPENS_CODE },
+	[PP_QUERY_GLOBAL] = { PP_IS_GLOBAL, PP_OPENS_NAMESPACE | PP_OPENS_TYPE },
+	[PP_QUERY_TYPE] = { PP_IS_TYPE, PP_OPENS_NAMESPACE | PP_OPENS_TYPE },
+	[PP_QUERY_EXTERN] = { PP_IS_EXTERN, 0 },
+};
+
+/* The scan of one unit. */
+struct pass {
+	const struct scan *scan;
+	struct worker *worker;
+	struct pp_open_unit open;
+	unsigned wanted, entered; /* abbreviation flags */
+};
+
+static bool read_shape(const struct pp_open_unit *open, const uint8_t *die, uint64_t *out)
+{
+	static const unsigned names[] = { DW_AT_decl_line, DW_AT_byte_size, DW_AT_specification };
+	struct pp_form_value values[PP_COUNT(names)];
+
+	if (!pp_read_attributes(open, die, PP_COUNT(names), names, values))
+		return false;
+	*out = values[2].form ? 0 : pp_type_shape(values[0].number, values[1].number);
+	return true;
+}
+
+static bool examine(const struct pass *pass, const uint8_t *die, const uint8_t *function,
+		    unsigned depth)
+{
+	const uint8_t *info = pass->scan->file->info.data;
+	struct worker *worker = pass->worker;
+	struct pp_scan_hit hit = { .die = die - info, .function = function - info };
+	struct pp_die_names names;
+	struct pp_error ignored;
+
+	if (!pp_read_names(&pass->open, die, &names))
+		return false;
+
+	struct pp_die_names *miss =
+		&worker->misses[((uintptr_t)names.name + (uintptr_t)names.linkage_name) %
+				MISSES_KEPT];
+
+	if (miss->name == names.name && miss->linkage_name == names.linkage_name)
+		return true;
+	worker->matched.count = 0;
+	if (!pp_matcher_match(&pass->scan->matcher, &names, &worker->matched))
+		return false;
+	if (!worker->matched.count)
+		*miss = names;
+	else if (pass->wanted == PP_IS_TYPE && depth == 1 &&
+		 !read_shape(&pass->open, die, &hit.shape))
+		return false;
+	PP_EACH(query, &worker->matched) {
+		hit.query = *query;
+		if (pp_vec_push(&worker->hits, hit, &ignored))
+			return false;
+	}
+	return true;
+}
+
+/* A sibling that is not ahead and in the unit is an overrun. */
+static inline void jump(struct pp_reader *reader, const struct pp_scan_unit *unit, uint64_t sibling)
+{
+	uint64_t here = (uint64_t)(reader->at - unit->start);
+
+	pp_read_bytes(reader, sibling >= here ? sibling - here : UINT64_MAX);
+}
+
+/*
+ * Steps over a DIE's attributes, and over its children too if `leap` and it says where they end.
+ * Returns whether children come next.
+ */
+static inline bool cross(const struct pass *pass, const struct pp_abbrev *abbrev, bool leap,
+			 struct pp_reader *reader)
+{
+	const struct pp_scan_unit *unit = pass->open.unit;
+	bool has_children = abbrev->flags & PP_HAS_CHILDREN;
+
+	if (leap && abbrev->flags & PP_HAS_FIXED_SIBLING) {
+		pp_read_bytes(reader, abbrev->sibling_at);
+		jump(reader, unit, pp_read_uint(reader, 4));
+		return false;
+	}
+	if (abbrev->flags & PP_HAS_FIXED_SIZE) {
+		pp_read_bytes(reader, abbrev->size);
+		return has_children;
+	}
+
+	struct pp_form_value roles[PP_ATTR_COUNT], *sibling = &roles[PP_ATTR_SIBLING];
+	/* A copy, so that the caller's can stay in registers. */
+	struct pp_reader attributes = *reader;
+
+	sibling->form = 0;
+	pp_read_roles(&pass->open, abbrev, &attributes, roles);
+	*reader = attributes;
+	if (!leap || sibling->form < DW_FORM_ref1 || sibling->form > DW_FORM_ref_udata)
+		return has_children;
+	jump(reader, unit, sibling->number);
+	return false;
+}
+
+static bool scan_dies(const struct pass *pass)
+{
+	const struct pp_abbrev_list abbrevs = pass->open.abbrevs->by_code;
+	struct pp_reader reader = pp_unit_reader(pass->open.unit, pass->open.unit->root);
+	/* By depth: the nearest subprogram around the DIEs there. */
+	const uint8_t *functions[PP_MAX_DIE_DEPTH];
+	/* DIEs deeper than `searched` are only crossed, for want of a sibling to leap to. */
+	unsigned depth = 0, searched = 0;
+	uintptr_t fetched = (uintptr_t)reader.at;
+
+	functions[0] = NULL;
+	do {
+		const uint8_t *die = reader.at;
+		uint64_t code = pp_read_short_uleb(&reader);
+
+		/* Leaps hide from the processor that all of the unit will be read. */
+		for (; fetched < (uintptr_t)die + PREFETCH_DISTANCE; fetched += 64)
+			__builtin_prefetch((const void *)fetched);
+
+		if (!code) {
+			if (!depth--)
+				return false;
+			searched = searched < depth ? searched : depth;
+			continue;
+		}
+		if (code > abbrevs.count)
+			return false;
+
+		const struct pp_abbrev *abbrev = &abbrevs.items[code - 1];
+		unsigned flags = depth == searched ? abbrev->flags : 0;
+		bool enter = flags & pass->entered || !depth;
+
+		if (flags & pass->wanted) {
+			bool inlined = flags & PP_IS_CODE && !(flags & PP_IS_SUBPROGRAM);
+			const uint8_t *function = inlined ? functions[depth] : die;
+
+			if (function && !examine(pass, die, function, depth))
+				return false;
+		}
+		if (!cross(pass, abbrev, !enter, &reader))
+			continue;
+		if (++depth == PP_MAX_DIE_DEPTH)
+			return false;
+		if (enter) {
+			functions[depth] = flags & PP_IS_SUBPROGRAM ? die : functions[depth - 1];
+			searched = depth;
+		}
+	} while (depth && pp_reader_left(&reader));
+	return !reader.overrun;
+}
+
+/* With these sections, each unit's root has a say in where its names are. */
+static bool needs_every_root(const struct pp_scan_file *file)
+{
+	return file->str_offsets.size || file->has_addr;
+}
+
+static bool stops_at_first_hit(const struct scan *scan)
+{
+	return scan->kind == PP_QUERY_EXTERN && scan->matcher.queries->count == 1;
+}
+
+static bool may_hold_name(const struct scan *scan, const struct pp_scan_unit *unit,
+			  struct pp_bytes str_offsets)
+{
+	struct pp_bytes dies = { unit->root, unit->end - unit->root };
+
+	return !scan->filtered ||
+	       (scan->marks ? pp_unit_is_marked(unit, scan->marks)
+			    : pp_filter_finds(&scan->filter, dies)) ||
+	       (str_offsets.size && pp_filter_finds(&scan->filter, str_offsets)) ||
+	       pp_abbrevs_may_link_out(unit->table);
+}
+
+static bool scan_unit(void *context, unsigned worker, size_t index)
+{
+	static const unsigned names[] = { DW_AT_language, DW_AT_GNU_dwo_id };
+	struct scan *scan = context;
+	const struct pp_scan_unit *unit = &scan->file->units.items[index];
+	struct pass pass = { .scan = scan,
+			     .worker = &scan->workers[worker],
+			     .wanted = kinds[scan->kind].wanted,
+			     .entered = kinds[scan->kind].entered };
+	bool root_first = needs_every_root(scan->file);
+	struct pp_form_value root[PP_COUNT(names)];
+
+	/* A worker takes units in order, so its first hit is the only one that can be the first. */
+	if (stops_at_first_hit(scan) && pass.worker->hits.count)
+		return true;
+	if (!root_first && !may_hold_name(scan, unit, (struct pp_bytes){ 0 }))
+		return true;
+	if (!pp_open_unit(unit, &pass.worker->scratch, &pass.open) ||
+	    !pp_read_attributes(&pass.open, unit->root, PP_COUNT(names), names, root) ||
+	    root[1].form)
+		return false;
+	if (root_first && !may_hold_name(scan, unit, pass.open.str_offsets))
+		return true;
+	/* Members are most of the DIEs, and in C nothing that is looked up stands among them. */
+	if (pp_language_of_code(root[0].number) == PP_LANGUAGE_C)
+		pass.entered &= ~PP_OPENS_TYPE;
+	if (!pass.worker->misses)
+		pass.worker->misses = calloc(MISSES_KEPT, sizeof(*pass.worker->misses));
+	return pass.worker->misses && scan_dies(&pass);
+}
+
+static bool make_filter(struct scan *scan)
+{
+	/* Each word takes a needle for itself and most take one for its offset. */
+	if (scan->matcher.globs.count || scan->matcher.words.count > PP_MAX_NEEDLES / 2)
+		return false;
+	PP_EACH(word, &scan->matcher.words)
+		if (!pp_filter_add_word(&scan->filter, scan->file, word->text, word->length))
+			return false;
+	return true;
+}
+
+static int compare_hits(const void *left, const void *right)
+{
+	const struct pp_scan_hit *a = left, *b = right;
+
+	return a->query != b->query ? PP_COMPARE(a->query, b->query) : PP_COMPARE(a->die, b->die);
+}
+
+static bool merge_hits(const struct scan *scan, struct pp_scan_hits *out)
+{
+	struct pp_error ignored;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < PP_MAX_THREADS; i++)
+		PP_EACH(hit, &scan->workers[i].hits)
+			if (pp_vec_push(out, *hit, &ignored))
+				return false;
+	pp_vec_sort(out, compare_hits);
+	PP_EACH(hit, out)
+		if (!kept || compare_hits(hit, &out->items[kept - 1]))
+			out->items[kept++] = *hit;
+	out->count = kept;
+	return true;
+}
+
+static void scan_fini(struct scan *scan)
+{
+	for (size_t i = 0; i < PP_MAX_THREADS; i++) {
+		struct worker *worker = &scan->workers[i];
+
+		pp_abbrevs_fini(&worker->scratch);
+		pp_vec_fini(&worker->hits);
+		pp_vec_fini(&worker->matched);
+		free(worker->misses);
+	}
+	pp_matcher_fini(&scan->matcher);
+	free(scan->marks);
+}
+
+bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries, unsigned threads,
+		   struct pp_scan_hits *out)
+{
+	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .kind = queries->items[0].kind };
+
+	if (!pp_matcher_init(&scan.matcher, queries))
+		return false;
+	scan.filtered = make_filter(&scan);
+	if (scan.filtered && !stops_at_first_hit(&scan)
+		    ? !pp_sweep_for_needles(file, &scan.filter, !needs_every_root(file), threads,
+					    &scan.marks)
+		    : !pp_sweep_for_units(file, threads))
+		return false;
+	return pp_run_jobs(file->units.count, threads, scan_unit, &scan) && merge_hits(&scan, out);
+}

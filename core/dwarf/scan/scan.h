@@ -1,0 +1,35 @@
+/*
+ * The scanner: it reads raw DWARF on several threads and says where libdw should look. It offers a
+ * little more than was asked for, never less, in an order that the threads do not affect. On input
+ * that it cannot read it gives false, and the walk then finds the answer or names the fault.
+ */
+#ifndef PP_SCAN_H
+#define PP_SCAN_H
+
+#include "dwarf/query.h"
+#include "dwarf/scan/file.h"
+
+/* Offsets are in the file's own .debug_info. */
+struct pp_scan_hit {
+	size_t query; /* its index */
+	uint64_t die;
+	uint64_t function; /* as in struct pp_instance */
+	uint64_t shape;	   /* see pp_type_shape; 0 but for a type at file level */
+};
+
+PP_VEC(pp_scan_hits, struct pp_scan_hit);
+PP_VEC(pp_queries, struct pp_query);
+
+/* The queries are of one kind. `out` starts empty, and is sorted by query and then by DIE. */
+bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries, unsigned threads,
+		   struct pp_scan_hits *out);
+
+/* `out` starts empty, and gets the DIEs of the units that have such rows, in order. */
+bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, unsigned threads,
+		   struct pp_addresses *out);
+
+/* Appends the address of each statement row at that position, in any file, of one line table. */
+bool pp_scan_statements(const struct pp_scan_file *file, uint64_t table_offset, uint32_t line,
+			uint64_t column, struct pp_addresses *out);
+
+#endif

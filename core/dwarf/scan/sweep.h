@@ -1,0 +1,24 @@
+/*
+ * One pass over the bytes of .debug_info, a window at a time. Mapping a kernel's costs as much as
+ * searching it, so all that needs every part of it is done while that part is mapped. The first
+ * sweep of a file lists its units. These give false if the scanner cannot read their headers.
+ */
+#ifndef PP_SCAN_SWEEP_H
+#define PP_SCAN_SWEEP_H
+
+#include "dwarf/scan/file.h"
+#include "dwarf/scan/host_search.h"
+
+/* Does nothing if the units are listed. */
+bool pp_sweep_for_units(struct pp_scan_file *file, unsigned threads);
+
+/*
+ * `*marks`, to be freed, tells where the needles are. With `release`, the parts that have none are
+ * unmapped on the way, which is for a caller that will not read them.
+ */
+bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *needles, bool release,
+			  unsigned threads, bool **marks);
+/* True if the unit holds a needle, and perhaps if one is near. */
+bool pp_unit_is_marked(const struct pp_scan_unit *unit, const bool *marks);
+
+#endif

@@ -1,0 +1,325 @@
+#include "dwarf/units.h"
+
+#include <search.h>
+#include <sys/param.h>
+
+#include "dwarf/scan/file.h"
+#include "dwarf/walk.h"
+
+enum {
+	/* Linkers move the code that they discard to 0 or 1. */
+	LAST_DISCARDED_ADDRESS = 1,
+	NEXT_DWARF_VERSION = 6,
+};
+
+struct unit_functions {
+	const void *unit;
+	struct pp_instances found;
+	struct pp_owned_ranges ranges;
+};
+
+static void free_functions(void *node)
+{
+	struct unit_functions *functions = node;
+
+	pp_vec_fini(&functions->found);
+	pp_vec_fini(&functions->ranges);
+	free(functions);
+}
+
+void pp_units_fini(struct pp_units *units)
+{
+	tdestroy(units->functions, free_functions);
+	pp_vec_fini(&units->dies);
+	pp_vec_fini(&units->ranges);
+}
+
+static int fail_missing_split(Dwarf_Die *skeleton, struct pp_error *err)
+{
+	Dwarf_Attribute value;
+	const char *name = dwarf_formstring(dwarf_attr(skeleton, DW_AT_dwo_name, &value));
+
+	if (!name)
+		name = dwarf_formstring(dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &value));
+
+	bool is_object = name && strcmp(strrchr(name, '.') ?: "", ".o") == 0;
+
+	return pp_fail(err, PP_NO_DEBUG_INFO,
+		       "the split DWARF file %s is missing, or is from another build%s",
+		       name ? name : "of a unit",
+		       is_object ? "; older versions of libdw cannot read -gsplit-dwarf=single"
+				 : "");
+}
+
+/* Tells a format that is newer than libdw from damage, so that symbols can still serve. */
+static int fail_unreadable(Dwarf *handle, const char *fault, struct pp_error *err)
+{
+	const char *ident = elf_getident(dwarf_getelf(handle), NULL);
+	struct pp_reader info = pp_reader_of(pp_debug_section(handle, "info"),
+					     ident && ident[EI_DATA] == ELFDATA2MSB);
+	uint8_t offset_size;
+
+	while (pp_reader_left(&info)) {
+		struct pp_reader unit = pp_read_contribution(&info, &offset_size);
+
+		if (pp_read_uint(&unit, 2) == NEXT_DWARF_VERSION)
+			return pp_fail(err, PP_NO_DEBUG_INFO,
+				       "this libdw cannot read DWARF %d; build with -gdwarf-5",
+				       NEXT_DWARF_VERSION);
+	}
+	return pp_fail(err, PP_CORRUPT, "cannot read the DWARF: %s", fault);
+}
+
+static int list_own_units(struct pp_units *units, struct pp_error *err)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die, split;
+	uint8_t type;
+	int end;
+
+	while (!(end = dwarf_get_units(units->handle, unit, &unit, NULL, &type, &die, &split))) {
+		if (!die.cu)
+			return fail_unreadable(units->handle, "a unit is of an unknown kind", err);
+		if (type == DW_UT_skeleton && !split.cu)
+			return fail_missing_split(&die, err);
+		if (pp_vec_push(&units->dies, type == DW_UT_skeleton ? split : die, err))
+			return -1;
+	}
+	/* It also gives -1, with no error, for a file that has no units. */
+	if (end < 0 && pp_debug_section(units->handle, "info").size)
+		return fail_unreadable(units->handle, dwarf_errmsg(-1), err);
+	return 0;
+}
+
+static int compare_pointers(const void *a, const void *b)
+{
+	return PP_COMPARE(a, b);
+}
+
+static void keep_node(void *node)
+{
+	(void)node;
+}
+
+static void forget_seen(void **seen)
+{
+	tdestroy(*seen, keep_node);
+}
+
+/* The dwz file also serves other programs, whose types and constants are not ours. */
+static int list_imported_units(struct pp_units *units, struct pp_error *err)
+{
+	PP_CLEANUP(forget_seen) void *seen = NULL;
+
+	if (!dwarf_getalt(units->handle))
+		return 0;
+	for (size_t i = 0; i < units->dies.count; i++) {
+		Dwarf_Die unit = units->dies.items[i], child, imported;
+
+		pp_for_each_child(child, &unit) {
+			/* dwz puts them first. */
+			if (dwarf_tag(&child) != DW_TAG_imported_unit)
+				break;
+			if (!pp_die_reference(&child, DW_AT_import, &imported) ||
+			    dwarf_cu_getdwarf(imported.cu) == units->handle ||
+			    tfind(imported.addr, &seen, compare_pointers))
+				continue;
+			if (!tsearch(imported.addr, &seen, compare_pointers))
+				return pp_fail_no_memory(err);
+			if (pp_vec_push(&units->dies, imported, err))
+				return -1;
+		}
+	}
+	return 0;
+}
+
+int pp_units_list(struct pp_units *units, const struct pp_dies **out, struct pp_error *err)
+{
+	if (!units->listed) {
+		units->dies.count = 0;
+		if (list_own_units(units, err) || list_imported_units(units, err))
+			return -1;
+		units->listed = true;
+	}
+	*out = &units->dies;
+	return 0;
+}
+
+static int add_ranges(struct pp_owned_ranges *ranges, Dwarf_Die *die, size_t owner,
+		      struct pp_error *err)
+{
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+		struct pp_owned_range range = { .start = start, .end = end, .owner = owner };
+
+		if (start > LAST_DISCARDED_ADDRESS && start < end &&
+		    pp_vec_push(ranges, range, err))
+			return -1;
+	}
+	return 0;
+}
+
+/* Searches go backward, so that of equal ranges the first owner's is found first. */
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct pp_owned_range *a = left, *b = right;
+
+	return a->start != b->start ? PP_COMPARE(a->start, b->start)
+				    : PP_COMPARE(b->owner, a->owner);
+}
+
+static void sort_ranges(struct pp_owned_ranges *ranges)
+{
+	uint64_t reach = 0;
+
+	pp_vec_sort(ranges, compare_ranges);
+	PP_EACH(range, ranges)
+		range->reach = reach = MAX(reach, range->end);
+}
+
+/* The next range that holds `address`, after `previous` or else NULL; the latest start first. */
+static const struct pp_owned_range *range_at(const struct pp_owned_ranges *ranges, uint64_t address,
+					     const struct pp_owned_range *previous)
+{
+	size_t count = previous ? (size_t)(previous - ranges->items) : ranges->count;
+	size_t at = PP_COUNT_LEADING(i, count, ranges->items[i].start <= address);
+
+	while (at-- && ranges->items[at].reach > address)
+		if (ranges->items[at].end > address)
+			return &ranges->items[at];
+	return NULL;
+}
+
+/* From the units' own ranges, since clang writes no .debug_aranges. */
+static int map_units(struct pp_units *units, struct pp_error *err)
+{
+	const struct pp_dies *dies;
+
+	if (units->mapped)
+		return 0;
+	if (pp_units_list(units, &dies, err))
+		return -1;
+	units->ranges.count = 0;
+	for (size_t i = 0; i < dies->count; i++) {
+		Dwarf_Die skeleton;
+
+		if (pp_die_line_unit(&dies->items[i], &skeleton) &&
+		    add_ranges(&units->ranges, &skeleton, i, err))
+			return -1;
+	}
+	sort_ranges(&units->ranges);
+	units->mapped = true;
+	return 0;
+}
+
+/* Where .debug_aranges has the address, no other unit need be opened. */
+static bool unit_from_aranges(Dwarf *handle, uint64_t address, Dwarf_Die *out)
+{
+	Dwarf_Aranges *aranges;
+	Dwarf_Addr start;
+	Dwarf_Off offset;
+	uint8_t type;
+
+	return !dwarf_getaranges(handle, &aranges, NULL) &&
+	       !dwarf_getarangeinfo(dwarf_getarange_addr(aranges, address), &start, NULL,
+				    &offset) &&
+	       start > LAST_DISCARDED_ADDRESS && dwarf_offdie(handle, offset, out) &&
+	       !dwarf_cu_info(out->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) &&
+	       type == DW_UT_compile;
+}
+
+int pp_units_unit_at(struct pp_units *units, uint64_t address, Dwarf_Die *out, struct pp_error *err)
+{
+	Dwarf_Die unit;
+
+	if (unit_from_aranges(units->handle, address, &unit)) {
+		*out = unit;
+		return 0;
+	}
+	if (map_units(units, err))
+		return -1;
+
+	const struct pp_owned_range *range = range_at(&units->ranges, address, NULL);
+
+	if (!range)
+		return pp_fail(err, PP_NOT_FOUND, "no DWARF unit covers %#" PRIx64, address);
+	*out = units->dies.items[range->owner];
+	return 0;
+}
+
+static int map_functions(Dwarf_Die *unit, struct unit_functions *functions, struct pp_error *err)
+{
+	functions->unit = unit->addr;
+	if (pp_walk_functions(unit, &functions->found, err))
+		return -1;
+	for (size_t i = 0; i < functions->found.count; i++)
+		if (add_ranges(&functions->ranges, &functions->found.items[i].die, i, err))
+			return -1;
+	sort_ranges(&functions->ranges);
+	return 0;
+}
+
+static int compare_units(const void *a, const void *b)
+{
+	return compare_pointers(((const struct unit_functions *)a)->unit,
+				((const struct unit_functions *)b)->unit);
+}
+
+static const struct unit_functions *functions_of(struct pp_units *units, Dwarf_Die *unit,
+						 struct pp_error *err)
+{
+	void **node = tfind(&(struct unit_functions){ .unit = unit->addr }, &units->functions,
+			    compare_units);
+
+	if (node)
+		return *node;
+
+	struct unit_functions *functions = calloc(1, sizeof(*functions));
+
+	if (functions && map_functions(unit, functions, err)) {
+		free_functions(functions);
+		return NULL;
+	}
+	if (functions && tsearch(functions, &units->functions, compare_units))
+		return functions;
+	if (functions)
+		free_functions(functions);
+	(void)pp_fail_no_memory(err);
+	return NULL;
+}
+
+/* 1 if one of the unit's functions holds the address; else 0, or -1. */
+static int function_in(struct pp_units *units, Dwarf_Die *unit, uint64_t address, Dwarf_Die *out,
+		       struct pp_error *err)
+{
+	const struct unit_functions *functions = functions_of(units, unit, err);
+
+	if (!functions)
+		return -1;
+
+	const struct pp_owned_range *range = range_at(&functions->ranges, address, NULL);
+
+	if (range)
+		*out = functions->found.items[range->owner].die;
+	return range != NULL;
+}
+
+int pp_units_function_at(struct pp_units *units, uint64_t address, Dwarf_Die *out,
+			 struct pp_error *err)
+{
+	const struct pp_owned_range *range = NULL;
+	Dwarf_Die unit;
+	int found = 0;
+
+	if (unit_from_aranges(units->handle, address, &unit))
+		found = function_in(units, &unit, address, out, err);
+	if (!found && map_units(units, err))
+		return -1;
+	while (!found && (range = range_at(&units->ranges, address, range)))
+		found = function_in(units, &units->dies.items[range->owner], address, out, err);
+	if (!found)
+		return pp_fail(err, PP_NOT_FOUND, "no function in the DWARF covers %#" PRIx64,
+			       address);
+	return found < 0 ? -1 : 0;
+}

@@ -1,0 +1,84 @@
+/* Making an image's DWARF ready for libdw: inflated, relocated, and with its side files. */
+#include "dwarf/dwarf.h"
+#include "elf/compression.h"
+#include "image/debug/file.h"
+#include "image/module.h"
+
+/* Only a libdw that reads supplementary files has it. */
+__attribute__((weak)) ssize_t dwelf_dwarf_debug_sup(Dwarf *dwarf, uint16_t *version,
+						    uint8_t *is_supplementary, const char **path,
+						    const uint8_t **id);
+
+struct pp_debug_info {
+	Dwarf *own, *shared;
+	struct pp_elf_file *shared_file;
+	struct pp_dwarf *dwarf;
+};
+
+void pp_debug_info_free(struct pp_debug_info *debug_info)
+{
+	if (!debug_info)
+		return;
+	pp_dwarf_free(debug_info->dwarf);
+	dwarf_end(debug_info->own);
+	dwarf_end(debug_info->shared);
+	pp_elf_file_close(debug_info->shared_file);
+	free(debug_info);
+}
+
+static int open_dwarf(const struct pp_image *image, struct pp_elf_file *file, Dwarf **out,
+		      struct pp_error *err)
+{
+	/* An older libdw would follow its references into the wrong file. */
+	if (pp_elf_section_named(file, ".debug_sup") && !dwelf_dwarf_debug_sup)
+		return pp_fail(err, PP_NO_DEBUG_INFO,
+			       "the debug information in '%s' uses a DWARF 5 supplementary file, "
+			       "which this libdw misreads; use 0.196, or dwz without --dwarf-5",
+			       file->path);
+	if (pp_inflate_debug_sections(file, err) ||
+	    (image->info.kind == PP_IMAGE_MODULE && pp_module_relocate_dwarf(image, file, err)))
+		return -1;
+	*out = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (!*out)
+		return pp_fail(err, PP_CORRUPT, "cannot read the DWARF in '%s': %s", file->path,
+			       dwarf_errmsg(-1));
+	return 0;
+}
+
+static int open_debug_info(struct pp_image *image, struct pp_error *err)
+{
+	struct pp_debug_info *info = image->debug_info = calloc(1, sizeof(*info));
+	struct pp_elf_file *file;
+
+	if (!info)
+		return pp_fail_no_memory(err);
+	if (!image->file)
+		return pp_fail(err, PP_NO_DEBUG_INFO,
+			       "'%s' holds only symbols; name the kernel's vmlinux with -k",
+			       image->info.path);
+	if (pp_image_dwarf_file(image, &file, err) ||
+	    pp_open_shared_debug_file(image, file, &info->shared_file, err) ||
+	    open_dwarf(image, file, &info->own, err))
+		return -1;
+	if (info->shared_file) {
+		if (open_dwarf(image, info->shared_file, &info->shared, err))
+			return -1;
+		dwarf_setalt(info->own, info->shared);
+	}
+	return pp_dwarf_new(info->own, pp_elf_file_mapping(file), &info->dwarf, err);
+}
+
+int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_error *err)
+{
+	struct pp_attempt *attempt = &image->dwarf_opening;
+
+	if (!attempt->made && open_debug_info(image, &attempt->error) == 0)
+		attempt->error.reason = PP_OK;
+	attempt->made = true;
+	if (attempt->error.reason) {
+		*err = attempt->error;
+		return -1;
+	}
+	*out = image->debug_info->dwarf;
+	return 0;
+}

@@ -1,0 +1,101 @@
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "image/debug/source.h"
+
+static bool is_regular_file(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+/* Only regular files count: DWARF could name a pipe or a device, which never ends. */
+static int locate(const char *named, const char *build_dir, const char *source_dir,
+		  struct pp_source *source, struct pp_error *err)
+{
+	/* libdw has joined some names to the build directory already. It shows if relative. */
+	bool is_whole = named[0] == '/' || !build_dir ||
+			(pp_starts_with(named, build_dir) && named[strlen(build_dir)] == '/');
+	const char *path = is_whole ? pp_arena_printf(&source->arena, "%s", named)
+				    : pp_arena_printf(&source->arena, "%s/%s", build_dir, named);
+
+	if (!path)
+		return pp_fail_no_memory(err);
+	if (!source_dir) {
+		source->path = path;
+		if (is_regular_file(path))
+			return 0;
+		/* A reproducible build records paths from the top of its tree, where the user may
+		 * be. */
+		source->path = pp_arena_printf(&source->arena, "%s", named);
+		if (source->path && build_dir && build_dir[0] != '/' && is_regular_file(named))
+			return 0;
+		return pp_fail(err, PP_NOT_FOUND,
+			       "the source file %s is missing; give its tree with -s DIR", path);
+	}
+	for (const char *tail = path; tail; tail = strchr(tail, '/')) {
+		tail += strspn(tail, "/");
+		source->path = pp_arena_printf(&source->arena, "%s/%s", source_dir, tail);
+		if (!source->path)
+			return pp_fail_no_memory(err);
+		if (is_regular_file(source->path))
+			return 0;
+	}
+	return pp_fail(err, PP_NOT_FOUND, "no tail of the source path %s is under %s", path,
+		       source_dir);
+}
+
+static int read_lines(FILE *file, struct pp_source *source, struct pp_error *err)
+{
+	static const char byte_order_mark[] = "\xef\xbb\xbf";
+	PP_AUTO_FREE char *buffer = NULL;
+	size_t capacity = 0;
+	ssize_t length;
+
+	while ((length = getline(&buffer, &capacity, file)) >= 0) {
+		const char *line;
+
+		while (length && (buffer[length - 1] == '\n' || buffer[length - 1] == '\r'))
+			length--;
+		line = pp_arena_strndup(&source->arena, buffer, strnlen(buffer, (size_t)length));
+		if (!line)
+			return pp_fail_no_memory(err);
+		if (!source->lines.count && pp_starts_with(line, byte_order_mark))
+			line += strlen(byte_order_mark);
+		if (pp_vec_push(&source->lines, line, err))
+			return -1;
+	}
+	return feof(file) ? 0 : pp_fail_errno(err, "cannot read %s", source->path);
+}
+
+static void close_file(FILE **file)
+{
+	if (*file)
+		fclose(*file);
+}
+
+int pp_source_read(const char *path, const char *build_dir, const char *source_dir,
+		   struct pp_source *out, struct pp_error *err)
+{
+	PP_CLEANUP(pp_source_fini) struct pp_source source = { 0 };
+	PP_CLEANUP(close_file) FILE *file = NULL;
+
+	if (locate(path, build_dir, source_dir, &source, err))
+		return -1;
+	file = fopen(source.path, "re");
+	if (!file)
+		return pp_fail_errno(err, "cannot open %s", source.path);
+	if (read_lines(file, &source, err))
+		return -1;
+	*out = source;
+	source = (struct pp_source){ 0 };
+	return 0;
+}
+
+void pp_source_fini(struct pp_source *source)
+{
+	pp_vec_fini(&source->lines);
+	pp_arena_fini(&source->arena);
+	source->path = NULL;
+}

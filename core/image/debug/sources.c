@@ -1,0 +1,138 @@
+#include "image/debug/sources.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+/* The functions of elfutils/debuginfod.h that we call. */
+struct debuginfod {
+	void *(*begin)(void);
+	int (*find_debuginfo)(void *client, const unsigned char *build_id, int size, char **path);
+	void (*end)(void *client);
+};
+
+/* Loaded on demand, since it brings in libcurl, whose start-up outlasts most requests. */
+static bool load_debuginfod(struct debuginfod *out)
+{
+	void *library = dlopen("libdebuginfod.so.1", RTLD_NOW);
+
+	return library && (out->begin = dlsym(library, "debuginfod_begin")) &&
+	       (out->find_debuginfo = dlsym(library, "debuginfod_find_debuginfo")) &&
+	       (out->end = dlsym(library, "debuginfod_end"));
+}
+
+char *pp_debuginfod_fetch(struct pp_bytes build_id, struct pp_error *err)
+{
+	const char *urls = getenv("DEBUGINFOD_URLS");
+	struct debuginfod debuginfod;
+	char *path = NULL;
+
+	if (!urls || !urls[strspn(urls, " ")])
+		return NULL;
+	if (!load_debuginfod(&debuginfod)) {
+		pp_error_set(err, PP_MISSING_TOOL,
+			     "DEBUGINFOD_URLS is set, but libdebuginfod.so.1 is not installed");
+		return NULL;
+	}
+
+	void *client = debuginfod.begin();
+	int fd =
+		client ? debuginfod.find_debuginfo(client, build_id.data, (int)build_id.size, &path)
+		       : -ENOMEM;
+
+	if (client)
+		debuginfod.end(client);
+	if (fd >= 0) {
+		close(fd);
+		return path;
+	}
+	errno = -fd;
+	pp_error_set_errno(err, "the servers in DEBUGINFOD_URLS did not supply its debug file");
+	return NULL;
+}
+
+/* `line` is a path between newlines. A package's list starts with "/.", so it never comes first. */
+static bool list_holds(DIR *directory, const char *list, const char *line)
+{
+	int fd = openat(dirfd(directory), list, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	void *text = MAP_FAILED;
+	struct stat status;
+
+	if (fd < 0)
+		return false;
+	if (fstat(fd, &status) == 0)
+		text = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	close(fd);
+	if (text == MAP_FAILED)
+		return false;
+
+	size_t size = (size_t)status.st_size;
+	bool holds = memmem(text, size, line, strlen(line));
+
+	/* dpkg may know /usr/lib/F as /lib/F. */
+	if (!holds && pp_starts_with(line, "\n/usr/")) {
+		PP_AUTO_TEXT struct pp_text unmerged = { 0 };
+
+		pp_text_add(&unmerged, "\n%s", line + strlen("\n/usr"));
+		holds = !unmerged.failed && memmem(text, size, unmerged.chars, unmerged.length);
+	}
+	munmap(text, size);
+	return holds;
+}
+
+/* From dpkg's "NAME[:ARCH].list". */
+static char *debug_package_of(const char *list)
+{
+	const char *end = strchr(list, ':') ?: strrchr(list, '.');
+	/* These two predate the automatic -dbgsym packages. */
+	bool is_manual = pp_starts_with(list, "linux-image-") || pp_starts_with(list, "libc6:");
+	char *name;
+
+	if (asprintf(&name, "%.*s-%s", (int)(end - list), list, is_manual ? "dbg" : "dbgsym") < 0)
+		return NULL;
+	return name;
+}
+
+static bool may_be_packaged(const char *path)
+{
+	static const char *const trees[] = {
+		"/usr/", "/lib", "/bin/", "/sbin/", "/boot/", "/opt/"
+	};
+
+	for (size_t i = 0; i < PP_COUNT(trees); i++)
+		if (pp_starts_with(path, trees[i]))
+			return !pp_starts_with(path, "/usr/local/");
+	return false;
+}
+
+char *pp_debug_package(const char *root, const char *path)
+{
+	PP_AUTO_TEXT struct pp_text database = { 0 }, line = { 0 };
+	char *package = NULL;
+
+	pp_text_add(&database, "%s/var/lib/dpkg/info", root);
+	pp_text_add(&line, "\n%s\n", path);
+	if (!may_be_packaged(path) || database.failed || line.failed)
+		return NULL;
+
+	DIR *directory = opendir(database.chars);
+
+	if (!directory)
+		return NULL;
+	for (const struct dirent *entry; !package && (entry = readdir(directory));) {
+		const char *extension = strrchr(entry->d_name, '.');
+
+		if (extension && strcmp(extension, ".list") == 0 &&
+		    list_holds(directory, entry->d_name, line.chars))
+			package = debug_package_of(entry->d_name);
+	}
+	closedir(directory);
+	return package;
+}

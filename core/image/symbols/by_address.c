@@ -1,0 +1,170 @@
+#include <sys/param.h>
+
+#include "base/sort.h"
+#include "image/symbols/index.h"
+
+enum {
+	SEARCHES_BEFORE_SORTING = 4,
+	REACH_BLOCK = 16,
+};
+
+/* Code, then the innermost, then the best-known name: "free", not "cfree" or "__libc_free". */
+static bool is_better(const struct pp_symbol *a, const struct pp_symbol *b)
+{
+	int order = PP_COMPARE(pp_symbol_is_code(b), pp_symbol_is_code(a));
+
+	order = order ?: PP_COMPARE(b->address, a->address);
+	order = order ?: PP_COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
+	order = order ?: PP_COMPARE(b->default_version, a->default_version);
+	order = order ?: PP_COMPARE(b->global, a->global);
+	order = order ?: PP_COMPARE(strlen(a->name), strlen(b->name));
+	return (order ?: strcmp(a->name, b->name)) < 0;
+}
+
+/* NULL if there are none. */
+static const struct pp_symbol *best_of(const struct pp_symbols *symbols)
+{
+	const struct pp_symbol *best = NULL;
+
+	PP_EACH(symbol, symbols)
+		if (!best || is_better(symbol, best))
+			best = symbol;
+	return best;
+}
+
+static int scan_for_holders(struct pp_symbol_index *index, uint64_t address, struct pp_symbols *out,
+			    struct pp_error *err)
+{
+	for (size_t t = 0; t < index->table_count; t++) {
+		struct pp_symbol_table *table = &index->tables[t];
+		uint64_t start, size;
+
+		for (size_t i = 0;
+		     (i = pp_symbol_table_next_near(table, i, address)) < table->count; i++)
+			if (pp_symbol_table_extent(table, i, &start, &size) &&
+			    address - start < size && pp_symbol_table_decode(table, i, out, err))
+				return -1;
+	}
+	return 0;
+}
+
+static int index_addresses(struct pp_symbol_index *index, struct pp_error *err)
+{
+	PP_AUTO_FREE struct pp_symbol_extent *extents =
+		calloc(index->id_count + 1, sizeof(*extents));
+	PP_AUTO_FREE uint64_t *reach = calloc(index->id_count / REACH_BLOCK + 1, sizeof(*reach));
+	uint64_t address, size, furthest = 0;
+	size_t count = 0, id = 0;
+
+	if (!extents || !reach)
+		return pp_fail_no_memory(err);
+	for (size_t t = 0; t < index->table_count; t++)
+		for (size_t i = 0; i < index->tables[t].count; i++, id++)
+			if (pp_symbol_table_extent(&index->tables[t], i, &address, &size))
+				extents[count++] =
+					(struct pp_symbol_extent){ address, MIN(size, UINT32_MAX),
+								   id };
+	if (pp_sort_by_key(extents, count, err))
+		return -1;
+	for (size_t i = 0; i < count; i++) {
+		furthest = MAX(furthest, extents[i].address + extents[i].size);
+		reach[i / REACH_BLOCK] = furthest;
+	}
+	index->extent_count = count;
+	index->extents = PP_TAKE(extents);
+	index->reach = PP_TAKE(reach);
+	return 0;
+}
+
+/* How many extents start at or before `address`. */
+static size_t count_up_to(const struct pp_symbol_index *index, uint64_t address)
+{
+	return PP_COUNT_LEADING(i, index->extent_count, index->extents[i].address <= address);
+}
+
+static int find_holders(struct pp_symbol_index *index, uint64_t address, struct pp_symbols *out,
+			struct pp_error *err)
+{
+	for (size_t i = count_up_to(index, address);
+	     i-- && index->reach[i / REACH_BLOCK] > address;) {
+		const struct pp_symbol_extent *extent = &index->extents[i];
+
+		if (address - extent->address < extent->size &&
+		    pp_symbol_index_decode(index, extent->id, out, err))
+			return -1;
+	}
+	return 0;
+}
+
+/* Appends the symbols of unknown size that reach `address`, with the size that they then have. */
+static int find_labels(struct pp_image *image, struct pp_symbol_index *index, uint64_t address,
+		       struct pp_symbols *out, struct pp_error *err)
+{
+	const struct pp_elf_section *section = pp_image_loaded_section(image, address);
+	PP_AUTO_VEC struct pp_symbols before = { 0 }, after = { 0 };
+	size_t split = count_up_to(index, address);
+
+	if (image->file && !section)
+		return 0;
+	for (size_t i = split;
+	     i-- && (!before.count || index->extents[i].address == before.items->address);)
+		if (pp_symbol_index_decode(index, index->extents[i].id, &before, err))
+			return -1;
+	for (size_t i = split; i < index->extent_count && !after.count; i++)
+		if (pp_symbol_index_decode(index, index->extents[i].id, &after, err))
+			return -1;
+
+	uint64_t start = section ? section->header.sh_addr : 0;
+	uint64_t end = section ? start + section->header.sh_size : UINT64_MAX;
+
+	end = after.count ? MIN(end, after.items->address) : end;
+	PP_EACH(symbol, &before) {
+		/* Nothing tells where the last symbol of a kallsyms ends. */
+		if (symbol->size || symbol->address < start ||
+		    (end == UINT64_MAX && symbol->address != address))
+			continue;
+		symbol->size = end == UINT64_MAX ? 0 : end - symbol->address;
+		if (pp_vec_push(out, *symbol, err))
+			return -1;
+	}
+	return 0;
+}
+
+static int search(struct pp_image *image, struct pp_symbol_index *index, uint64_t address,
+		  struct pp_symbols *out, struct pp_error *err)
+{
+	if (!index->extents && ++index->address_searches <= SEARCHES_BEFORE_SORTING) {
+		if (scan_for_holders(index, address, out, err))
+			return -1;
+		if (out->count)
+			return 0;
+	}
+	if ((!index->extents && index_addresses(index, err)) ||
+	    find_holders(index, address, out, err))
+		return -1;
+	return out->count ? 0 : find_labels(image, index, address, out, err);
+}
+
+int pp_image_symbol_at(struct pp_image *image, uint64_t address, struct pp_symbol *out,
+		       struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_symbols holders = { 0 };
+	struct pp_symbol_index *index;
+
+	if (image->info.addresses_hidden)
+		return pp_fail(err, PP_NOT_FOUND,
+			       "'%s' hides its addresses; save it again as root, with "
+			       "kernel.kptr_restrict below 2",
+			       image->info.path);
+	if (pp_symbol_index_get(image, &index, err) || search(image, index, address, &holders, err))
+		return -1;
+	pp_symbols_normalize(&holders, 0);
+
+	const struct pp_symbol *best = best_of(&holders);
+
+	if (!best)
+		return pp_fail(err, PP_NOT_FOUND, "no symbol in '%s' holds address %#" PRIx64,
+			       image->info.path, address);
+	*out = *best;
+	return 0;
+}

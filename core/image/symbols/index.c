@@ -1,0 +1,132 @@
+#include "image/symbols/index.h"
+
+#include "image/debug/file.h"
+
+void pp_symbol_index_free(struct pp_symbol_index *index)
+{
+	if (!index)
+		return;
+	for (size_t i = 0; i < index->table_count; i++)
+		pp_symbol_table_fini(&index->tables[i]);
+	free(index->buckets);
+	free(index->chains);
+	free(index->extents);
+	free(index->reach);
+	pp_vec_fini(&index->mangled);
+	pp_vec_fini(&index->all);
+	free(index);
+}
+
+static int add_table(struct pp_image *image, struct pp_symbol_index *index,
+		     const struct pp_elf_file *file, uint32_t type, struct pp_error *err)
+{
+	const struct pp_elf_section *section = file ? pp_elf_section_of_type(file, type) : NULL;
+
+	if (!section)
+		return 0;
+
+	struct pp_symbol_table *table = &index->tables[index->table_count++];
+
+	if (pp_symbol_table_init(image, file, section, table, err))
+		return -1;
+	index->id_count += table->count;
+	if (index->id_count >= UINT32_MAX)
+		return pp_fail(err, PP_LIMIT, "'%s' has over 2^32 symbols", file->path);
+	return 0;
+}
+
+static int add_tables(struct pp_image *image, struct pp_symbol_index *index, struct pp_error *err)
+{
+	const struct pp_elf_file *full;
+
+	if (!image->file) {
+		index->id_count = image->kallsyms.count;
+		index->tables[index->table_count++] = (struct pp_symbol_table){
+			.image = image, .count = index->id_count, .decoded = image->kallsyms.items
+		};
+		return 0;
+	}
+	if (pp_image_symtab_file(image, &full, err))
+		return -1;
+	/* A relocatable kernel's .dynsym adds nothing to its .symtab. */
+	if (image->info.kind == PP_IMAGE_USER &&
+	    add_table(image, index, image->file, SHT_DYNSYM, err))
+		return -1;
+	return add_table(image, index, full, SHT_SYMTAB, err);
+}
+
+int pp_symbol_index_get(struct pp_image *image, struct pp_symbol_index **out, struct pp_error *err)
+{
+	if (!image->symbols) {
+		struct pp_symbol_index *index = calloc(1, sizeof(*index));
+
+		if (!index)
+			return pp_fail_no_memory(err);
+		if (add_tables(image, index, err)) {
+			pp_symbol_index_free(index);
+			return -1;
+		}
+		image->symbols = index;
+	}
+	*out = image->symbols;
+	return 0;
+}
+
+static int compare_optional(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) : PP_COMPARE(!a, !b);
+}
+
+/* Of one name and address, those with a version come first. */
+static int compare_symbols(const void *first, const void *second)
+{
+	const struct pp_symbol *a = first, *b = second;
+
+	return PP_COMPARE(a->address, b->address) ?: strcmp(a->name, b->name) ?:
+		compare_optional(a->version, b->version) ?: compare_optional(a->module, b->module) ?:
+		PP_COMPARE(b->global, a->global);
+}
+
+static bool repeats(const struct pp_symbol *symbol, const struct pp_symbol *earlier)
+{
+	return symbol->address == earlier->address && strcmp(symbol->name, earlier->name) == 0 &&
+	       (!symbol->version || compare_optional(symbol->version, earlier->version) == 0);
+}
+
+void pp_symbols_normalize(struct pp_symbols *symbols, size_t first)
+{
+	size_t kept = first + 1;
+
+	if (!symbols->items || symbols->count <= kept)
+		return;
+	qsort(symbols->items + first, symbols->count - first, sizeof(*symbols->items),
+	      compare_symbols);
+	for (size_t i = kept; i < symbols->count; i++)
+
+		if (!repeats(&symbols->items[i], &symbols->items[kept - 1]))
+			symbols->items[kept++] = symbols->items[i];
+	symbols->count = kept;
+}
+
+int pp_image_symbols(struct pp_image *image, const struct pp_symbols **out, struct pp_error *err)
+{
+	struct pp_symbol_index *index;
+
+	if (!image->file) {
+		*out = &image->kallsyms;
+		return 0;
+	}
+	if (pp_symbol_index_get(image, &index, err))
+		return -1;
+	if (!index->all.items) {
+		for (size_t id = 0; id < index->id_count; id++)
+			if (pp_symbol_index_decode(index, id, &index->all, err)) {
+				pp_vec_fini(&index->all);
+				return -1;
+			}
+		if (index->table_count > 1)
+			pp_symbols_normalize(&index->all, 0);
+	}
+	*out = &index->all;
+	return 0;
+}

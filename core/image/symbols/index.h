@@ -1,0 +1,70 @@
+/*
+ * An image's symbol tables, and the indexes of them, each built on first use. A search by address
+ * costs far less than sorting a kernel's symbols, so they are sorted only once several have come.
+ */
+#ifndef PP_SYMBOL_INDEX_H
+#define PP_SYMBOL_INDEX_H
+
+#include "image/symbols/table.h"
+
+enum {
+	PP_MAX_SYMBOL_TABLES = 2
+};
+
+/* An id counts the entries of all tables, in order. */
+PP_VEC(pp_symbol_ids, uint32_t);
+
+struct pp_symbol_extent {
+	uint64_t address;
+	uint32_t size, id;
+};
+
+struct pp_symbol_index {
+	struct pp_symbol_table tables[PP_MAX_SYMBOL_TABLES];
+	size_t table_count, id_count;
+
+	unsigned address_searches;
+	/* Chains of ids, plus one, by the hash of their names' stems. */
+	uint32_t *buckets, *chains;
+	size_t bucket_mask;
+	struct pp_symbol_ids mangled;
+	/* By address. `reach` has the furthest end of each block of them and those before it. */
+	struct pp_symbol_extent *extents;
+	uint64_t *reach;
+	size_t extent_count;
+
+	struct pp_symbols all;
+};
+
+int pp_symbol_index_get(struct pp_image *image, struct pp_symbol_index **out, struct pp_error *err);
+
+/* Turns `*id` into an index in the table that is returned. */
+static inline struct pp_symbol_table *pp_symbol_index_locate(struct pp_symbol_index *index,
+							     size_t *id)
+{
+	struct pp_symbol_table *table = index->tables;
+
+	for (; *id >= table->count; table++)
+		*id -= table->count;
+	return table;
+}
+
+static inline const char *pp_symbol_index_name(struct pp_symbol_index *index, size_t id)
+{
+	const struct pp_symbol_table *table = pp_symbol_index_locate(index, &id);
+
+	return pp_symbol_table_name(table, id);
+}
+
+static inline int pp_symbol_index_decode(struct pp_symbol_index *index, size_t id,
+					 struct pp_symbols *out, struct pp_error *err)
+{
+	struct pp_symbol_table *table = pp_symbol_index_locate(index, &id);
+
+	return pp_symbol_table_decode(table, id, out, err);
+}
+
+/* Sorts the symbols from `first` on by address and name, and drops those that repeat another. */
+void pp_symbols_normalize(struct pp_symbols *symbols, size_t first);
+
+#endif

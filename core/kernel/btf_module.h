@@ -1,0 +1,12 @@
+/* The BTF in a module's file, which may be compressed and built outside the kernel's tree. */
+#ifndef PP_BTF_MODULE_H
+#define PP_BTF_MODULE_H
+
+#include "elf/file.h"
+
+struct btf;
+
+/* As libbpf's parsers: it extends `kernel`, and NULL comes with errno. Needs libbpf. */
+struct btf *pp_btf_of_module(const struct pp_elf_file *module, struct btf *kernel);
+
+#endif

@@ -1,0 +1,360 @@
+#include <dirent.h>
+#include <elf.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/text_file.h"
+#include "image/debug/sources.h"
+#include "image/debug/symfs.h"
+#include "live/live.h"
+
+#define KALLSYMS "/proc/kallsyms"
+#define KERNEL_NOTES "/sys/kernel/notes"
+
+/* Where distributions and `make install` put a kernel: its release goes between the two parts. */
+static const struct {
+	const char *before, *after;
+} kernel_places[] = {
+	{ "/usr/lib/debug/boot/vmlinux-", "" },
+	{ "/usr/lib/debug/boot/vmlinux-", ".debug" },
+	{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
+	{ "/lib/modules/", "/build/vmlinux" },
+	{ "/lib/modules/", "/vmlinux" },
+	{ "/boot/vmlinux-", "" },
+	{ "/boot/vmlinux", NULL },
+	{ "vmlinux", NULL },
+};
+
+static struct utsname system_names(void)
+{
+	struct utsname names = { 0 };
+
+	uname(&names);
+	return names;
+}
+
+const struct pp_arch *pp_live_arch(void)
+{
+	struct utsname names = system_names();
+
+	return pp_arch_for_uname(names.machine);
+}
+
+int pp_live_require_arch(const struct pp_arch **out, struct pp_error *err)
+{
+	struct utsname names = system_names();
+
+	*out = pp_arch_for_uname(names.machine);
+	return *out ? 0
+		    : pp_fail(err, PP_UNSUPPORTED,
+			      "this machine's architecture, %s, is not supported", names.machine);
+}
+
+/* It points into `notes`, and is empty if the file cannot be read or has no such note. */
+static struct pp_bytes read_build_id(const char *path, const struct pp_arch *arch,
+				     struct pp_live_notes *notes)
+{
+	FILE *file = fopen(path, "re");
+	struct pp_bytes bytes = { notes->bytes, 0 };
+
+	if (file) {
+		bytes.size = fread(notes->bytes, 1, sizeof(notes->bytes), file);
+		fclose(file);
+	}
+	for (struct pp_reader reader = pp_reader_of(bytes, arch->big_endian); !reader.overrun;) {
+		uint64_t name_size = pp_read_uint(&reader, 4), size = pp_read_uint(&reader, 4);
+		uint64_t type = pp_read_uint(&reader, 4);
+		const uint8_t *name = pp_read_bytes(&reader, (name_size + 3) / 4 * 4);
+		const uint8_t *id = pp_read_bytes(&reader, (size + 3) / 4 * 4);
+
+		if (name && id && type == NT_GNU_BUILD_ID && name_size == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
+			return (struct pp_bytes){ id, size };
+	}
+	return (struct pp_bytes){ 0 };
+}
+
+struct pp_bytes pp_live_build_id(const char *module, struct pp_live_notes *notes)
+{
+	const struct pp_arch *arch = pp_live_arch();
+	char path[PATH_MAX] = KERNEL_NOTES;
+
+	if (module)
+		snprintf(path, sizeof(path), "/sys/module/%s/notes/.note.gnu.build-id", module);
+	return arch ? read_build_id(path, arch, notes) : (struct pp_bytes){ 0 };
+}
+
+static int check_build_id(const struct pp_image_info *info, struct pp_bytes running,
+			  struct pp_error *err)
+{
+	PP_AUTO_TEXT struct pp_text hex = { 0 };
+
+	if (running.size == info->build_id.size &&
+	    !memcmp(running.data, info->build_id.data, running.size))
+		return 0;
+	for (size_t i = 0; i < running.size; i++)
+		pp_text_add(&hex, "%02x", running.data[i]);
+	return pp_fail(err, PP_NO_DEBUG_INFO, "'%s' is not the %s, whose build ID is %s",
+		       info->path, info->module ? "module that is loaded" : "running kernel",
+		       pp_text_chars(&hex));
+}
+
+/* A module that is not loaded has only its version to be judged by. */
+static int check_module_release(struct pp_image *image, struct pp_error *err)
+{
+	struct utsname names = system_names();
+	struct pp_section modinfo = { 0 };
+
+	pp_image_section_named(image, ".modinfo", &modinfo);
+	for (struct pp_reader reader = pp_reader_of(modinfo.bytes, false); !reader.overrun;) {
+		const char *field = pp_read_string(&reader);
+
+		if (!pp_starts_with(field, "vermagic="))
+			continue;
+
+		const char *release = strchr(field, '=') + 1;
+		size_t length = strcspn(release, " ");
+
+		if (length != strlen(names.release) || !pp_starts_with(release, names.release))
+			return pp_fail(err, PP_NO_DEBUG_INFO,
+				       "'%s' was built for Linux %.*s, but %s is running",
+				       pp_image_info(image)->path, (int)length, release,
+				       names.release);
+	}
+	return 0;
+}
+
+/* A 64-bit kernel can probe the 32-bit programs whose registers it calls by the same names. */
+static bool runs_programs_of(const struct pp_arch *kernel, const struct pp_arch *program)
+{
+	return program->word_size < kernel->word_size &&
+	       program->big_endian == kernel->big_endian && pp_reg_by_name(kernel, program->pc) &&
+	       pp_reg_by_name(kernel, program->result);
+}
+
+int pp_live_check_image(struct pp_image *image, struct pp_error *err)
+{
+	const struct pp_image_info *info = pp_image_info(image);
+	const struct pp_arch *arch;
+	struct pp_live_notes notes;
+
+	if (pp_live_require_arch(&arch, err))
+		return -1;
+	if (info->arch != arch &&
+	    !(info->kind == PP_IMAGE_USER && runs_programs_of(arch, info->arch)))
+		return pp_fail(err, PP_UNSUPPORTED,
+			       "'%s' is for %s, but this machine is %s; -D prints definitions for "
+			       "another machine",
+			       info->path, info->arch->name, arch->name);
+	if (info->kind == PP_IMAGE_USER || info->symbols_only)
+		return 0;
+
+	struct pp_bytes running = pp_live_build_id(info->module, &notes);
+
+	if (running.size)
+		return check_build_id(info, running, err);
+	return info->module ? check_module_release(image, err) : 0;
+}
+
+struct kernel_search {
+	const char *symfs;
+	struct pp_bytes build_id;
+	struct pp_image *best;
+	bool has_dwarf;
+	struct pp_error *passed_over;
+};
+
+static void try_kernel(struct kernel_search *search, const char *path)
+{
+	struct pp_image *image;
+	struct pp_dwarf *dwarf;
+	struct pp_error why;
+
+	/* A boot image may go by the same name, so a file that does not open is no news. */
+	if (search->has_dwarf || pp_image_open(path, PP_IMAGE_KERNEL, search->symfs, &image, &why))
+		return;
+	if (check_build_id(pp_image_info(image), search->build_id, &why)) {
+		if (!search->passed_over->reason)
+			*search->passed_over = why;
+		pp_image_close(image);
+		return;
+	}
+	search->has_dwarf = !pp_image_dwarf(image, &dwarf, &why);
+
+	/* Without DWARF or symbols, an image knows less than kallsyms. */
+	struct pp_section symbols;
+
+	if (!search->has_dwarf &&
+	    (search->best || !pp_image_section_named(image, ".symtab", &symbols))) {
+		pp_image_close(image);
+		return;
+	}
+	pp_image_close(search->best);
+	search->best = image;
+}
+
+/* `path` is the target's own. */
+static void try_installed_kernel(struct kernel_search *search, const struct pp_symfs *symfs,
+				 const char *path)
+{
+	PP_AUTO_TEXT struct pp_text rooted = { 0 };
+
+	if (*path != '/')
+		pp_text_add(&rooted, "%s", path);
+	else
+		pp_text_add(&rooted, "%s%s", symfs->root,
+			    symfs->is_flat ? strrchr(path, '/') : path);
+	try_kernel(search, pp_text_chars(&rooted));
+}
+
+static void search_kernel(struct kernel_search *search, const struct pp_symfs *symfs)
+{
+	PP_AUTO_TEXT struct pp_text by_id = { 0 };
+	struct utsname names = system_names();
+
+	for (size_t i = 0; i < PP_COUNT(kernel_places); i++) {
+		const char *before = kernel_places[i].before, *after = kernel_places[i].after;
+		PP_AUTO_TEXT struct pp_text path = { 0 };
+
+		pp_text_add(&path, "%s%s%s", before, after ? names.release : "",
+			    after ? after : "");
+		try_installed_kernel(search, symfs, pp_text_chars(&path));
+	}
+	pp_text_add(&by_id, "/usr/lib/debug/.build-id/");
+	for (size_t i = 0; i < search->build_id.size; i++)
+		pp_text_add(&by_id, i ? "%02x" : "%02x/", search->build_id.data[i]);
+	pp_text_add(&by_id, ".debug");
+	try_installed_kernel(search, symfs, pp_text_chars(&by_id));
+	if (search->has_dwarf)
+		return;
+
+	struct pp_error ignored;
+	PP_AUTO_FREE char *fetched = pp_debuginfod_fetch(search->build_id, &ignored);
+
+	if (fetched)
+		try_kernel(search, fetched);
+}
+
+int pp_live_open_kernel(const char *symfs, struct pp_image **out, struct pp_error *passed_over,
+			struct pp_error *err)
+{
+	struct kernel_search search = { .symfs = symfs, .passed_over = passed_over };
+	const struct pp_arch *arch;
+	struct pp_live_notes notes;
+	struct pp_symfs parsed;
+
+	passed_over->reason = PP_OK;
+	if (pp_live_require_arch(&arch, err) || pp_symfs_parse(symfs, &parsed, err))
+		return -1;
+	search.build_id = pp_live_build_id(NULL, &notes);
+	if (search.build_id.size)
+		search_kernel(&search, &parsed);
+	if (!search.best)
+		return pp_image_open_kallsyms(KALLSYMS, arch, out, err);
+	passed_over->reason = PP_OK;
+	*out = search.best;
+	return 0;
+}
+
+/* In a module's name, '-' and '_' are the same. */
+static bool is_file_of_module(const char *path, const char *name)
+{
+	const char *file = basename(path);
+
+	for (; *name; name++, file++)
+		if (*file != *name && !(*file && strchr("-_", *file) && strchr("-_", *name)))
+			return false;
+	return pp_starts_with(file, ".ko");
+}
+
+static int find_flat_module(const char *name, const char *root, struct pp_text *path,
+			    struct pp_error *err)
+{
+	DIR *directory = opendir(root);
+
+	if (!directory)
+		return pp_fail_errno(err, "cannot read %s", root);
+	for (struct dirent *entry; !path->length && (entry = readdir(directory));)
+		if (is_file_of_module(entry->d_name, name) && !strstr(entry->d_name, ".debug"))
+			pp_text_add(path, "%s/%s", root, entry->d_name);
+	closedir(directory);
+	if (!path->length && !path->failed)
+		return pp_fail(err, PP_NOT_FOUND, "%s holds no module '%s'", root, name);
+	return pp_text_check(path, err);
+}
+
+static int find_installed_module(const char *name, const char *root, struct pp_text *path,
+				 struct pp_error *err)
+{
+	PP_AUTO_TEXT struct pp_text index = { 0 };
+	PP_AUTO_FREE char *text = NULL;
+	struct utsname names = system_names();
+
+	pp_text_add(&index, "%s/lib/modules/%s/modules.dep", root, names.release);
+	if (pp_text_check(&index, err))
+		return -1;
+	if (access(index.chars, F_OK))
+		return pp_fail(err, PP_NOT_FOUND,
+			       "cannot find module '%s': there is no %s; give -m the module's path",
+			       name, index.chars);
+	if (pp_read_text_file(index.chars, "a list of modules", &text, err))
+		return -1;
+
+	struct pp_line_reader lines = { .rest = text };
+
+	for (char *line; (line = pp_next_line(&lines));) {
+		line[strcspn(line, ":")] = '\0';
+		if (!is_file_of_module(line, name))
+			continue;
+		if (*line == '/')
+			pp_text_add(path, "%s%s", root, line);
+		else
+			pp_text_add(path, "%s/lib/modules/%s/%s", root, names.release, line);
+		return pp_text_check(path, err);
+	}
+	return pp_fail(
+		err, PP_NOT_FOUND,
+		"%s lists no module '%s'; give -m the module's path, or leave -m out if it is "
+		"built in",
+		index.chars, name);
+}
+
+static int open_module_file(const char *name, const char *symfs, struct pp_image **out,
+			    struct pp_error *err)
+{
+	PP_AUTO_TEXT struct pp_text path = { 0 };
+	struct pp_symfs parsed;
+
+	if (pp_symfs_parse(symfs, &parsed, err) ||
+	    (parsed.is_flat ? find_flat_module : find_installed_module)(name, parsed.root, &path,
+									err))
+		return -1;
+	return pp_image_open(path.chars, PP_IMAGE_MODULE, symfs, out, err);
+}
+
+static bool is_loaded(const char *module)
+{
+	PP_AUTO_TEXT struct pp_text path = { 0 };
+
+	pp_text_add(&path, "/sys/module/");
+	for (; *module; module++)
+		pp_text_add(&path, "%c", *module == '-' ? '_' : *module);
+	/* Code that is built in has a directory too, but no state. */
+	pp_text_add(&path, "/initstate");
+	return !path.failed && !access(path.chars, F_OK);
+}
+
+int pp_live_open_module(const char *name, const char *symfs, struct pp_image **out,
+			struct pp_error *err)
+{
+	const struct pp_arch *arch;
+
+	if (!open_module_file(name, symfs, out, err))
+		return 0;
+	if (err->reason != PP_NOT_FOUND || !is_loaded(name) || pp_live_require_arch(&arch, err))
+		return -1;
+	return pp_image_open_kallsyms(KALLSYMS, arch, out, err);
+}

@@ -1,0 +1,129 @@
+#include "render/bpf/plan.h"
+
+int pp_bpf_plan_keep(struct pp_bpf_plan *plan, const char **text, struct pp_error *err)
+{
+	if (*text && !(*text = pp_arena_strndup(&plan->arena, *text, strlen(*text))))
+		return pp_fail_no_memory(err);
+	return 0;
+}
+
+static int keep_anchor(struct pp_bpf_plan *plan, struct pp_anchor *anchor, struct pp_error *err)
+{
+	if (pp_bpf_plan_keep(plan, &anchor->module, err))
+		return -1;
+	return pp_bpf_plan_keep(plan, &anchor->symbol, err);
+}
+
+int pp_bpf_argument_model(const struct pp_resolution *resolution, const struct pp_probe **out,
+			  struct pp_error *err)
+{
+	const struct pp_probe *model;
+
+	if (pp_bpf_model_probe(resolution, true, &model, err))
+		return -1;
+	if (model->values.count > PP_BPF_MAX_VALUES)
+		return pp_fail(err, PP_LIMIT,
+			       "'%s' has %zu values, but a program has arguments for %d; "
+			       "'probeproof bpf header' fetches any number",
+			       resolution->spec, model->values.count, PP_BPF_MAX_VALUES);
+	*out = model;
+	return 0;
+}
+
+int pp_bpf_site_prologue(const struct pp_resolution *resolution, const struct pp_probe *probe,
+			 const struct pp_probe *model, struct pp_bpf_prologue *out,
+			 struct pp_error *err)
+{
+	struct pp_bpf_place place = pp_bpf_place_of(resolution, probe);
+	bool complete = pp_bpf_has_values_of(probe, model);
+	const struct pp_expr *values[PP_BPF_MAX_VALUES];
+
+	/* The resolution may have been made for tracefs. */
+	if (resolution->hook != PP_HOOK_TRAP)
+		return pp_fail(err, PP_UNSUPPORTED, "'%s' is no kprobe, which a prologue needs",
+			       resolution->spec);
+	for (size_t i = 0; complete && i < model->values.count; i++) {
+		const struct pp_value *value =
+			pp_bpf_value_named(probe, model->values.items[i].name);
+
+		if (pp_bpf_output.check_value(resolution, probe, value, err))
+			return -1;
+		values[i] = value->expr;
+	}
+	return pp_bpf_render_prologue(&place, complete ? values : NULL, model->values.count, out,
+				      err);
+}
+
+static int add_site(struct pp_bpf_plan *plan, struct pp_bpf_sites *sites,
+		    const struct pp_resolution *resolution, const struct pp_probe *probe,
+		    const struct pp_probe *model, struct pp_error *err)
+{
+	struct pp_bpf_site added = { .address = probe->site.address,
+				     .anchor = probe->anchor,
+				     .file_offset = probe->file_offset,
+				     .semaphore_offset = probe->semaphore_offset };
+	struct pp_bpf_site *site;
+
+	if (keep_anchor(plan, &added.anchor, err) || pp_vec_push(sites, added, err))
+		return -1;
+	site = &sites->items[sites->count - 1];
+	if (pp_bpf_site_prologue(resolution, probe, model, &site->prologue, err))
+		return -1;
+	PP_EACH(relocation, &site->prologue.relocations)
+		if (keep_anchor(plan, &relocation->anchor, err))
+			return -1;
+	return 0;
+}
+
+void pp_bpf_spell_build_id(struct pp_bytes build_id, struct pp_text *out)
+{
+	for (size_t i = 0; i < build_id.size; i++)
+		pp_text_add(out, "%02x", build_id.data[i]);
+}
+
+int pp_bpf_plan_add(struct pp_bpf_plan *plan, const char *section,
+		    const struct pp_resolution *resolution, struct pp_error *err)
+{
+	PP_AUTO_TEXT struct pp_text build_id = { 0 };
+	struct pp_bpf_probe added = { .section = section,
+				      .kernel = resolution->target->arch,
+				      .is_return = resolution->is_return,
+				      .path = resolution->kind == PP_UPROBE ? resolution->path
+									    : NULL };
+	const struct pp_probe *model;
+	struct pp_bpf_sites *sites;
+
+	if (pp_bpf_argument_model(resolution, &model, err))
+		return -1;
+	pp_bpf_spell_build_id(pp_image_info(resolution->image)->build_id, &build_id);
+	added.build_id = pp_text_chars(&build_id);
+	if (pp_text_check(&build_id, err) || pp_bpf_plan_keep(plan, &added.section, err) ||
+	    pp_bpf_plan_keep(plan, &added.path, err) ||
+	    pp_bpf_plan_keep(plan, &added.build_id, err) || pp_vec_push(&plan->probes, added, err))
+		return -1;
+	sites = &plan->probes.items[plan->probes.count - 1].sites;
+	PP_EACH(event, &resolution->events)
+		PP_EACH(probe, &event->probes)
+			if (add_site(plan, sites, resolution, probe, model, err))
+				return -1;
+	return 0;
+}
+
+const struct pp_bpf_probe *pp_bpf_plan_find(const struct pp_bpf_plan *plan, const char *section)
+{
+	PP_EACH(probe, &plan->probes)
+		if (!strcmp(probe->section, section))
+			return probe;
+	return NULL;
+}
+
+void pp_bpf_plan_fini(struct pp_bpf_plan *plan)
+{
+	PP_EACH(probe, &plan->probes) {
+		PP_EACH(site, &probe->sites)
+			pp_bpf_prologue_fini(&site->prologue);
+		pp_vec_fini(&probe->sites);
+	}
+	pp_vec_fini(&plan->probes);
+	pp_arena_fini(&plan->arena);
+}

@@ -1,0 +1,54 @@
+/* Where an object's programs go, and with which prologues: all that loading needs to know. */
+#ifndef PP_BPF_PLAN_H
+#define PP_BPF_PLAN_H
+
+#include "render/bpf/prologue.h"
+
+struct pp_bpf_site {
+	uint64_t address;	   /* at link time, for messages */
+	struct pp_anchor anchor;   /* kprobes */
+	uint64_t file_offset;	   /* uprobes */
+	uint64_t semaphore_offset; /* 0 if none */
+	struct pp_bpf_prologue prologue;
+};
+
+PP_VEC(pp_bpf_sites, struct pp_bpf_site);
+
+/* For every program in one section. */
+struct pp_bpf_probe {
+	const char *section;
+	const struct pp_arch *kernel;
+	bool is_return;
+	const char *path;     /* of a uprobe's file; NULL for a kprobe */
+	const char *build_id; /* of the probed file, in hex; "" if unknown */
+	struct pp_bpf_sites sites;
+};
+
+PP_VEC(pp_bpf_probes, struct pp_bpf_probe);
+
+/* A zeroed one is empty. It owns its strings. */
+struct pp_bpf_plan {
+	struct pp_bpf_probes probes;
+	struct pp_arena arena;
+};
+
+/* The site whose values are a program's arguments, if it has few enough. */
+int pp_bpf_argument_model(const struct pp_resolution *resolution, const struct pp_probe **out,
+			  struct pp_error *err);
+int pp_bpf_site_prologue(const struct pp_resolution *resolution, const struct pp_probe *probe,
+			 const struct pp_probe *model, struct pp_bpf_prologue *out,
+			 struct pp_error *err);
+
+/* `resolution` was made for pp_bpf_output, and may be freed afterwards. */
+int pp_bpf_plan_add(struct pp_bpf_plan *plan, const char *section,
+		    const struct pp_resolution *resolution, struct pp_error *err);
+/* NULL if the plan has nothing for it. */
+const struct pp_bpf_probe *pp_bpf_plan_find(const struct pp_bpf_plan *plan, const char *section);
+/* Replaces *text, unless it is NULL, with a copy that the plan owns. */
+int pp_bpf_plan_keep(struct pp_bpf_plan *plan, const char **text, struct pp_error *err);
+void pp_bpf_plan_fini(struct pp_bpf_plan *plan);
+
+/* Appends an image's build-id as a plan spells it. */
+void pp_bpf_spell_build_id(struct pp_bytes build_id, struct pp_text *out);
+
+#endif

@@ -1,0 +1,137 @@
+#include "render/tracefs/definition.h"
+
+#include "render/tracefs/fetch.h"
+#include "render/tracefs/limits.h"
+#include "render/tracefs/registerless.h"
+
+enum {
+	MAX_LINE_LENGTH = 4094
+};
+
+static int render_value(const struct pp_resolution *resolution, const struct pp_probe *probe,
+			const struct pp_value *value, struct pp_text *out,
+			char type[PP_FIELD_TYPE_SIZE], struct pp_error *err)
+{
+	if (resolution->hook == PP_HOOK_TRAP)
+		return pp_render_fetch(resolution, probe, value, out, type, err);
+	return pp_render_registerless_fetch(resolution, probe, value, out, type, err);
+}
+
+static int check_value(const struct pp_resolution *resolution, const struct pp_probe *probe,
+		       const struct pp_value *value, struct pp_error *err)
+{
+	PP_AUTO_TEXT struct pp_text text = { 0 };
+	char type[PP_FIELD_TYPE_SIZE];
+
+	return render_value(resolution, probe, value, &text, type, err);
+}
+
+static void field_type(const struct pp_resolution *resolution, const struct pp_probe *probe,
+		       const struct pp_value *value, struct pp_text *out)
+{
+	PP_AUTO_TEXT struct pp_text text = { 0 };
+	char type[PP_FIELD_TYPE_SIZE];
+	struct pp_error err;
+
+	if (render_value(resolution, probe, value, &text, type, &err))
+		out->failed = true;
+	else
+		pp_text_add(out, ":%s", type);
+}
+
+const struct pp_output pp_tracefs_output = { .check_value = check_value,
+					     .field_type = field_type,
+					     .takes_any_hook = true };
+
+/* The kernel splits fields on its own idea of white space, which includes the byte 0xa0. */
+static int check_path(const char *path, struct pp_error *err)
+{
+	if (!strchr(path, '/'))
+		return pp_fail(err, PP_BAD_PATH, "a uprobe's path needs a '/', and '%s' has none",
+			       path);
+	for (const uint8_t *c = (const uint8_t *)path; *c; c++)
+		if (*c <= ' ' || *c == '#' || *c == 0x7f || *c == 0xa0)
+			return pp_fail(
+				err, PP_BAD_PATH,
+				"the path '%s' cannot be written in a definition, where white "
+				"space "
+				"ends a field and '#' starts a comment; name a link to it with "
+				"--target-path, or add the probe with -a",
+				path);
+	return 0;
+}
+
+static int add_place(const struct pp_resolution *resolution, const struct pp_probe *probe,
+		     const char *path, struct pp_text *out, struct pp_error *err)
+{
+	const struct pp_anchor *anchor = &probe->anchor;
+
+	if (resolution->kind == PP_UPROBE) {
+		if (check_path(path, err))
+			return -1;
+		pp_text_add(out, "%s:0x%" PRIx64, path, probe->file_offset);
+		if (probe->semaphore_offset)
+			pp_text_add(out, "(0x%" PRIx64 ")", probe->semaphore_offset);
+		return 0;
+	}
+	if (!pp_is_tracefs_symbol(anchor->symbol) ||
+	    (anchor->module && !pp_is_tracefs_symbol(anchor->module)))
+		return pp_fail(err, PP_UNSUPPORTED, "'%s' cannot be spelt in a definition",
+			       anchor->symbol);
+	if (resolution->hook != PP_HOOK_TRAP) {
+		pp_text_add(out, "%s%s", anchor->symbol, resolution->is_return ? "%return" : "");
+		return 0;
+	}
+	if (anchor->module)
+		pp_text_add(out, "%s:", anchor->module);
+	pp_text_add(out, "%s+%" PRId64, anchor->symbol, anchor->offset);
+	return 0;
+}
+
+int pp_render_probe(const struct pp_resolution *resolution, const struct pp_probe *probe,
+		    const char *path, struct pp_text *out, struct pp_error *err)
+{
+	struct pp_event_usage usage = { 0 };
+	char type[PP_FIELD_TYPE_SIZE];
+
+	if (add_place(resolution, probe, path, out, err))
+		return -1;
+	PP_EACH(value, &probe->values) {
+		size_t start = out->length + 1;
+		/* Any register may become $argN, which the kernel would name and type from its BTF.
+		 */
+		bool is_bare = value->unnamed && resolution->hook == PP_HOOK_TRAP;
+
+		pp_text_add(out, " %s%s", is_bare ? "" : value->name, is_bare ? "" : "=");
+		if (render_value(resolution, probe, value, out, type, err) ||
+		    pp_text_check(out, err) ||
+		    pp_add_event_usage(&usage, out->chars + start, type,
+				       resolution->target->arch->word_size, err))
+			return -1;
+	}
+	return pp_text_check(out, err);
+}
+
+static char type_letter(const struct pp_resolution *resolution)
+{
+	if (resolution->hook != PP_HOOK_TRAP)
+		return resolution->hook == PP_HOOK_FTRACE ? 'f' : 't';
+	return resolution->is_return ? 'r' : 'p';
+}
+
+int pp_render_definition(const struct pp_resolution *resolution, const struct pp_event *event,
+			 const struct pp_probe *probe, const char *path, struct pp_text *out,
+			 struct pp_error *err)
+{
+	size_t start = out->length;
+
+	pp_text_add(out, "%c:%s/%s ", type_letter(resolution), event->group, event->name);
+	if (pp_render_probe(resolution, probe, path, out, err))
+		return -1;
+	if (out->length - start > MAX_LINE_LENGTH)
+		return pp_fail(
+			err, PP_LIMIT,
+			"the definition of '%s' has %zu characters, and the kernel's limit is %d",
+			event->name, out->length - start, MAX_LINE_LENGTH);
+	return 0;
+}

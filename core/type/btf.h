@@ -1,0 +1,16 @@
+/* Source types that BTF describes. Only a build with libbpf has any. */
+#ifndef PP_BTF_TYPE_H
+#define PP_BTF_TYPE_H
+
+#include "type/type.h"
+
+struct btf;
+
+int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type *out, struct pp_error *err);
+/* 1 if the BTF defines a struct of that name, 0 if not, or -1. */
+int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type *out,
+			struct pp_error *err);
+/* NULL for an empty name, or an offset outside the strings. */
+const char *pp_btf_name(const struct btf *btf, uint32_t offset);
+
+#endif
