@@ -1,6 +1,6 @@
 /* The formats that modules, debug sections and MiniDebugInfo come in: gzip, xz and zstd. */
-#ifndef PP_DECOMPRESS_H
-#define PP_DECOMPRESS_H
+#ifndef PP_BASE_DECOMPRESS_H
+#define PP_BASE_DECOMPRESS_H
 
 #include "base/reader.h"
 

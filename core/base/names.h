@@ -1,6 +1,6 @@
 /* How the names that users type match those in a file. */
-#ifndef PP_NAMES_H
-#define PP_NAMES_H
+#ifndef PP_BASE_NAMES_H
+#define PP_BASE_NAMES_H
 
 #include "base/base.h"
 

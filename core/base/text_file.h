@@ -1,6 +1,6 @@
 /* The text files in which a kernel describes itself, live or as users save them. */
-#ifndef PP_TARGET_FILE_H
-#define PP_TARGET_FILE_H
+#ifndef PP_BASE_TEXT_FILE_H
+#define PP_BASE_TEXT_FILE_H
 
 #include "base/base.h"
 

@@ -1,6 +1,6 @@
 /* Shares out independent jobs among threads that end before the call returns. */
-#ifndef PP_THREADS_H
-#define PP_THREADS_H
+#ifndef PP_BASE_THREADS_H
+#define PP_BASE_THREADS_H
 
 #include "base/base.h"
 

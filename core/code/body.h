@@ -1,6 +1,6 @@
 /* One out-of-line function: its rows, its control flow and all that is inlined into it. */
-#ifndef PP_BODY_H
-#define PP_BODY_H
+#ifndef PP_CODE_BODY_H
+#define PP_CODE_BODY_H
 
 #include "code/flow.h"
 #include "code/rows.h"

@@ -1,6 +1,6 @@
 /* How control flows through one function's instructions. */
-#ifndef PP_FLOW_H
-#define PP_FLOW_H
+#ifndef PP_CODE_FLOW_H
+#define PP_CODE_FLOW_H
 
 #include "dwarf/dwarf.h"
 #include "image/image.h"

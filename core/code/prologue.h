@@ -1,6 +1,6 @@
 /* How a function was compiled, and where its frame is ready. */
-#ifndef PP_PROLOGUE_H
-#define PP_PROLOGUE_H
+#ifndef PP_CODE_PROLOGUE_H
+#define PP_CODE_PROLOGUE_H
 
 #include "dwarf/dwarf.h"
 #include "image/image.h"

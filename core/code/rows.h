@@ -1,6 +1,6 @@
 /* The line table's rows for one function. */
-#ifndef PP_ROWS_H
-#define PP_ROWS_H
+#ifndef PP_CODE_ROWS_H
+#define PP_CODE_ROWS_H
 
 #include "dwarf/dwarf.h"
 

@@ -1,6 +1,6 @@
 /* Reading one DIE, around libdw's traps. Attributes follow origins and declarations. */
-#ifndef PP_DIE_H
-#define PP_DIE_H
+#ifndef PP_DWARF_DIE_H
+#define PP_DWARF_DIE_H
 
 #include "base/reader.h"
 #include "base/text.h"

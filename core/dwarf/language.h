@@ -1,6 +1,6 @@
 /* A unit's source language, as far as the resolver tells languages apart. */
-#ifndef PP_LANGUAGE_H
-#define PP_LANGUAGE_H
+#ifndef PP_DWARF_LANGUAGE_H
+#define PP_DWARF_LANGUAGE_H
 
 #include "dwarf/dwarf.h"
 

@@ -2,8 +2,8 @@
  * A DIE does not know its parent, so pp_die_path and pp_die_qualified_name walk down to it past all
  * that comes before. These are the same, for callers that ask about many DIEs.
  */
-#ifndef PP_DIE_SCOPES_H
-#define PP_DIE_SCOPES_H
+#ifndef PP_DWARF_SCOPES_H
+#define PP_DWARF_SCOPES_H
 
 #include "dwarf/die.h"
 

@@ -1,6 +1,6 @@
 /* Look-ups in one unit by a plain libdw walk. They append, in the order of the DIEs. */
-#ifndef PP_WALK_H
-#define PP_WALK_H
+#ifndef PP_DWARF_WALK_H
+#define PP_DWARF_WALK_H
 
 #include "dwarf/query.h"
 

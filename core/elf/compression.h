@@ -1,6 +1,6 @@
 /* Compressed debug sections. libdw would drop those that it cannot inflate, without a word. */
-#ifndef PP_DEBUG_COMPRESSION_H
-#define PP_DEBUG_COMPRESSION_H
+#ifndef PP_ELF_COMPRESSION_H
+#define PP_ELF_COMPRESSION_H
 
 #include "elf/file.h"
 

@@ -1,6 +1,6 @@
 /* A target's BTF, raw or in an ELF file. Without libbpf, loading gives PP_MISSING_TOOL. */
-#ifndef PP_BTF_H
-#define PP_BTF_H
+#ifndef PP_KERNEL_BTF_H
+#define PP_KERNEL_BTF_H
 
 #include "kernel/target.h"
 

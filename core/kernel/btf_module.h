@@ -1,6 +1,6 @@
 /* The BTF in a module's file, which may be compressed and built outside the kernel's tree. */
-#ifndef PP_BTF_MODULE_H
-#define PP_BTF_MODULE_H
+#ifndef PP_KERNEL_BTF_MODULE_H
+#define PP_KERNEL_BTF_MODULE_H
 
 #include "elf/file.h"
 

@@ -1,6 +1,6 @@
 /* What differs by kernel. */
-#ifndef PP_TARGET_H
-#define PP_TARGET_H
+#ifndef PP_KERNEL_TARGET_H
+#define PP_KERNEL_TARGET_H
 
 #include "base/arena.h"
 #include "image/image.h"

@@ -1,6 +1,6 @@
 /* Running clang. */
-#ifndef PP_BPF_COMPILE_H
-#define PP_BPF_COMPILE_H
+#ifndef PP_OBJECT_COMPILE_H
+#define PP_OBJECT_COMPILE_H
 
 #include "base/text.h"
 #include "object/kbuild.h"

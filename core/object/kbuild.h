@@ -1,6 +1,6 @@
 /* A kernel's headers, as /lib/modules/RELEASE/build holds them. */
-#ifndef PP_BPF_KBUILD_H
-#define PP_BPF_KBUILD_H
+#ifndef PP_OBJECT_KBUILD_H
+#define PP_OBJECT_KBUILD_H
 
 #include "arch/arch.h"
 #include "base/arena.h"

@@ -1,6 +1,6 @@
 /* A compiled BPF object, as far as it is read without libbpf. */
-#ifndef PP_BPF_OBJECT_H
-#define PP_BPF_OBJECT_H
+#ifndef PP_OBJECT_H
+#define PP_OBJECT_H
 
 #include "base/arena.h"
 #include "base/reader.h"

@@ -1,6 +1,6 @@
 /* Source types that BTF describes. Only a build with libbpf has any. */
-#ifndef PP_BTF_TYPE_H
-#define PP_BTF_TYPE_H
+#ifndef PP_TYPE_BTF_H
+#define PP_TYPE_BTF_H
 
 #include "type/type.h"
 

@@ -1,6 +1,6 @@
 /* A typed object, and the way from it to a member, an element or a value. */
-#ifndef PP_OBJECT_H
-#define PP_OBJECT_H
+#ifndef PP_VALUE_OBJECT_H
+#define PP_VALUE_OBJECT_H
 
 #include "type/type.h"
 #include "value/location.h"

@@ -1,6 +1,6 @@
 /* What adding, listing and deleting share. */
-#ifndef PP_CLI_LIVE_EVENTS_H
-#define PP_CLI_LIVE_EVENTS_H
+#ifndef PP_CLI_PROBE_LIVE_EVENTS_H
+#define PP_CLI_PROBE_LIVE_EVENTS_H
 
 #include <stdio.h>
 

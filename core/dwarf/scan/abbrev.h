@@ -1,6 +1,6 @@
 /* Abbreviations, compiled into the few steps that it takes to cross a DIE. */
-#ifndef PP_SCAN_ABBREV_H
-#define PP_SCAN_ABBREV_H
+#ifndef PP_DWARF_SCAN_ABBREV_H
+#define PP_DWARF_SCAN_ABBREV_H
 
 #include "dwarf/scan/form.h"
 

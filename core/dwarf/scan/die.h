@@ -1,6 +1,6 @@
 /* Reading raw DIEs. A false or NULL result means that the scanner cannot read the input. */
-#ifndef PP_SCAN_DIE_H
-#define PP_SCAN_DIE_H
+#ifndef PP_DWARF_SCAN_DIE_H
+#define PP_DWARF_SCAN_DIE_H
 
 #include "dwarf/scan/abbrev.h"
 

@@ -1,6 +1,6 @@
 /* A file's raw DWARF sections and unit headers. Once they are listed, threads share them. */
-#ifndef PP_SCAN_FILE_H
-#define PP_SCAN_FILE_H
+#ifndef PP_DWARF_SCAN_FILE_H
+#define PP_DWARF_SCAN_FILE_H
 
 #include <stdatomic.h>
 

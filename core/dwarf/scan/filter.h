@@ -2,8 +2,8 @@
  * Rules out units without parsing them. A DIE can only have a name whose unit holds the name itself
  * or its offset in a string section, so those bytes are the needles to search for.
  */
-#ifndef PP_SCAN_FILTER_H
-#define PP_SCAN_FILTER_H
+#ifndef PP_DWARF_SCAN_FILTER_H
+#define PP_DWARF_SCAN_FILTER_H
 
 #include "dwarf/scan/file.h"
 #include "dwarf/scan/host_search.h"

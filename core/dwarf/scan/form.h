@@ -1,6 +1,6 @@
 /* Attribute values in raw DWARF. What cannot be read sets the reader's `overrun`. */
-#ifndef PP_SCAN_FORM_H
-#define PP_SCAN_FORM_H
+#ifndef PP_DWARF_SCAN_FORM_H
+#define PP_DWARF_SCAN_FORM_H
 
 #include "dwarf/scan/file.h"
 

@@ -2,8 +2,8 @@
  * Searching for a few short byte strings at the speed of memory. This is the only code that depends
  * on the host's processor, and every way of searching gives the same result.
  */
-#ifndef PP_HOST_SEARCH_H
-#define PP_HOST_SEARCH_H
+#ifndef PP_DWARF_SCAN_HOST_SEARCH_H
+#define PP_DWARF_SCAN_HOST_SEARCH_H
 
 #include "base/reader.h"
 

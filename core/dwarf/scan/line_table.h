@@ -1,6 +1,6 @@
 /* Running a raw line program, keeping nothing but the current row. */
-#ifndef PP_SCAN_LINE_TABLE_H
-#define PP_SCAN_LINE_TABLE_H
+#ifndef PP_DWARF_SCAN_LINE_TABLE_H
+#define PP_DWARF_SCAN_LINE_TABLE_H
 
 #include "dwarf/scan/form.h"
 

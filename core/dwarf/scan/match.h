@@ -1,6 +1,6 @@
 /* Tests a DIE's names against many queries at once. */
-#ifndef PP_SCAN_MATCH_H
-#define PP_SCAN_MATCH_H
+#ifndef PP_DWARF_SCAN_MATCH_H
+#define PP_DWARF_SCAN_MATCH_H
 
 #include "dwarf/scan/die.h"
 #include "dwarf/scan/scan.h"

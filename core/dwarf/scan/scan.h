@@ -3,8 +3,8 @@
  * little more than was asked for, never less, in an order that the threads do not affect. On input
  * that it cannot read it gives false, and the walk then finds the answer or names the fault.
  */
-#ifndef PP_SCAN_H
-#define PP_SCAN_H
+#ifndef PP_DWARF_SCAN_H
+#define PP_DWARF_SCAN_H
 
 #include "dwarf/query.h"
 #include "dwarf/scan/file.h"

@@ -3,8 +3,8 @@
  * searching it, so all that needs every part of it is done while that part is mapped. The first
  * sweep of a file lists its units. These give false if the scanner cannot read their headers.
  */
-#ifndef PP_SCAN_SWEEP_H
-#define PP_SCAN_SWEEP_H
+#ifndef PP_DWARF_SCAN_SWEEP_H
+#define PP_DWARF_SCAN_SWEEP_H
 
 #include "dwarf/scan/file.h"
 #include "dwarf/scan/host_search.h"

@@ -1,6 +1,6 @@
 /* Finding and checking the files that hold an image's debug information. */
-#ifndef PP_DEBUG_FILE_H
-#define PP_DEBUG_FILE_H
+#ifndef PP_IMAGE_DEBUG_FILE_H
+#define PP_IMAGE_DEBUG_FILE_H
 
 #include "image/image_private.h"
 

@@ -1,6 +1,6 @@
 /* Source files that DWARF names. */
-#ifndef PP_SOURCE_H
-#define PP_SOURCE_H
+#ifndef PP_IMAGE_DEBUG_SOURCE_H
+#define PP_IMAGE_DEBUG_SOURCE_H
 
 #include "base/arena.h"
 #include "base/vec.h"

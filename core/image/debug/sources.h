@@ -1,6 +1,6 @@
 /* Where a debug file that is not installed can be had. */
-#ifndef PP_DEBUG_SOURCES_H
-#define PP_DEBUG_SOURCES_H
+#ifndef PP_IMAGE_DEBUG_SOURCES_H
+#define PP_IMAGE_DEBUG_SOURCES_H
 
 #include "base/reader.h"
 

@@ -1,6 +1,6 @@
 /* The directory under which a target's files lie, and how they are laid out there. */
-#ifndef PP_SYMFS_H
-#define PP_SYMFS_H
+#ifndef PP_IMAGE_DEBUG_SYMFS_H
+#define PP_IMAGE_DEBUG_SYMFS_H
 
 #include <limits.h>
 

@@ -2,8 +2,8 @@
  * An image's symbol tables, and the indexes of them, each built on first use. A search by address
  * costs far less than sorting a kernel's symbols, so they are sorted only once several have come.
  */
-#ifndef PP_SYMBOL_INDEX_H
-#define PP_SYMBOL_INDEX_H
+#ifndef PP_IMAGE_SYMBOLS_INDEX_H
+#define PP_IMAGE_SYMBOLS_INDEX_H
 
 #include "image/symbols/table.h"
 

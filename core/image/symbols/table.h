@@ -1,6 +1,6 @@
 /* One table of symbols, from an ELF file or kallsyms. Entries are decoded only on request. */
-#ifndef PP_SYMBOL_TABLE_H
-#define PP_SYMBOL_TABLE_H
+#ifndef PP_IMAGE_SYMBOLS_TABLE_H
+#define PP_IMAGE_SYMBOLS_TABLE_H
 
 #include "elf/tables.h"
 #include "image/image_private.h"

@@ -1,6 +1,6 @@
 /* Attaching loaded programs through perf_event_open. Closing a descriptor removes its probe. */
-#ifndef PP_BPF_ATTACH_H
-#define PP_BPF_ATTACH_H
+#ifndef PP_LIVE_BPF_ATTACH_H
+#define PP_LIVE_BPF_ATTACH_H
 
 #include "render/bpf/plan.h"
 

@@ -1,6 +1,6 @@
 /* The copies of a program in the running kernel: one for each site, behind that site's prologue. */
-#ifndef PP_BPF_COPIES_H
-#define PP_BPF_COPIES_H
+#ifndef PP_LIVE_BPF_COPIES_H
+#define PP_LIVE_BPF_COPIES_H
 
 #include "live/bpf/attach.h"
 

@@ -4,8 +4,8 @@
  *
  * libbpf keeps its section handlers for the whole process: loads must not overlap.
  */
-#ifndef PP_BPF_LOAD_H
-#define PP_BPF_LOAD_H
+#ifndef PP_LIVE_BPF_LOAD_H
+#define PP_LIVE_BPF_LOAD_H
 
 #include "object/object.h"
 #include "render/bpf/plan.h"

@@ -2,8 +2,8 @@
  * What BPF programs write with bpf_trace_printk. It is read through perf events, which take nothing
  * from other readers of the trace, and also see kprobes that run where the trace cannot be written.
  */
-#ifndef PP_BPF_PRINTK_H
-#define PP_BPF_PRINTK_H
+#ifndef PP_LIVE_BPF_PRINTK_H
+#define PP_LIVE_BPF_PRINTK_H
 
 #include "base/base.h"
 

@@ -1,6 +1,6 @@
 /* The layout of the bpf_trace_printk event, which differs by kernel. */
-#ifndef PP_BPF_PRINTK_FORMAT_H
-#define PP_BPF_PRINTK_FORMAT_H
+#ifndef PP_LIVE_BPF_PRINTK_FORMAT_H
+#define PP_LIVE_BPF_PRINTK_FORMAT_H
 
 #include "base/reader.h"
 

@@ -2,8 +2,8 @@
  * Names for files whose path tracefs cannot take. A uprobe binds to the inode, so a link needs to
  * last only while the probe is defined. Its name spells the real path, for listing it later.
  */
-#ifndef PP_TRACEFS_ALIAS_H
-#define PP_TRACEFS_ALIAS_H
+#ifndef PP_LIVE_TRACEFS_ALIAS_H
+#define PP_LIVE_TRACEFS_ALIAS_H
 
 #include "base/arena.h"
 #include "base/vec.h"

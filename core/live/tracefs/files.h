@@ -1,6 +1,6 @@
 /* Reading and writing the files of tracefs. */
-#ifndef PP_TRACEFS_FILES_H
-#define PP_TRACEFS_FILES_H
+#ifndef PP_LIVE_TRACEFS_FILES_H
+#define PP_LIVE_TRACEFS_FILES_H
 
 #include "base/descriptor.h"
 #include "live/tracefs/tracefs.h"

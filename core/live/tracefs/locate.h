@@ -1,6 +1,6 @@
 /* From a probe that the kernel lists back to its function and line. */
-#ifndef PP_TRACEFS_LOCATE_H
-#define PP_TRACEFS_LOCATE_H
+#ifndef PP_LIVE_TRACEFS_LOCATE_H
+#define PP_LIVE_TRACEFS_LOCATE_H
 
 #include "live/tracefs/tracefs.h"
 

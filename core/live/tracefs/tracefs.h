@@ -1,6 +1,6 @@
 /* The probe events of the running kernel. Files are only ever appended to, never truncated. */
-#ifndef PP_TRACEFS_H
-#define PP_TRACEFS_H
+#ifndef PP_LIVE_TRACEFS_H
+#define PP_LIVE_TRACEFS_H
 
 #include <limits.h>
 

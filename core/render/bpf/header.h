@@ -1,6 +1,6 @@
 /* A C header with a struct and a fetch function for a spec, for any BPF program to include. */
-#ifndef PP_BPF_HEADER_H
-#define PP_BPF_HEADER_H
+#ifndef PP_RENDER_BPF_HEADER_H
+#define PP_RENDER_BPF_HEADER_H
 
 #include "render/bpf/lower.h"
 

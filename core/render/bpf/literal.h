@@ -1,6 +1,6 @@
 /* Text as a C string literal, in plain ASCII. */
-#ifndef PP_BPF_LITERAL_H
-#define PP_BPF_LITERAL_H
+#ifndef PP_RENDER_BPF_LITERAL_H
+#define PP_RENDER_BPF_LITERAL_H
 
 #include "base/text.h"
 

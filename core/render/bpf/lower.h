@@ -1,6 +1,6 @@
 /* What the prologue and the generated header share: values in terms of what BPF can reach. */
-#ifndef PP_BPF_LOWER_H
-#define PP_BPF_LOWER_H
+#ifndef PP_RENDER_BPF_LOWER_H
+#define PP_RENDER_BPF_LOWER_H
 
 #include "resolve/resolve.h"
 

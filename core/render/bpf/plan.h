@@ -1,6 +1,6 @@
 /* Where an object's programs go, and with which prologues: all that loading needs to know. */
-#ifndef PP_BPF_PLAN_H
-#define PP_BPF_PLAN_H
+#ifndef PP_RENDER_BPF_PLAN_H
+#define PP_RENDER_BPF_PLAN_H
 
 #include "render/bpf/prologue.h"
 

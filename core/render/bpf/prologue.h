@@ -2,8 +2,8 @@
  * The instructions that run before `int program(void *ctx, int err, long a, long b, long c)` and
  * set its arguments. They use nothing that the verifier of Linux 5.10 lacks.
  */
-#ifndef PP_BPF_PROLOGUE_H
-#define PP_BPF_PROLOGUE_H
+#ifndef PP_RENDER_BPF_PROLOGUE_H
+#define PP_RENDER_BPF_PROLOGUE_H
 
 #include "render/bpf/lower.h"
 

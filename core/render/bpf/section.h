@@ -1,6 +1,6 @@
 /* Section names of the form "exec=/bin/prog;inlines=no;EVENT=SPEC". */
-#ifndef PP_BPF_SECTION_H
-#define PP_BPF_SECTION_H
+#ifndef PP_RENDER_BPF_SECTION_H
+#define PP_RENDER_BPF_SECTION_H
 
 #include "base/arena.h"
 

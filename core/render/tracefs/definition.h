@@ -1,6 +1,6 @@
 /* The text that kprobe_events, uprobe_events and dynamic_events take. */
-#ifndef PP_RENDER_H
-#define PP_RENDER_H
+#ifndef PP_RENDER_TRACEFS_DEFINITION_H
+#define PP_RENDER_TRACEFS_DEFINITION_H
 
 #include "resolve/resolve.h"
 

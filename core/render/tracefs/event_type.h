@@ -1,6 +1,6 @@
 /* The types of dynamic event, and the files of tracefs that define them. */
-#ifndef PP_EVENT_TYPE_H
-#define PP_EVENT_TYPE_H
+#ifndef PP_RENDER_TRACEFS_EVENT_TYPE_H
+#define PP_RENDER_TRACEFS_EVENT_TYPE_H
 
 #include "resolve/resolve.h"
 

@@ -1,6 +1,6 @@
 /* One value in tracefs' fetch syntax, exactly or not at all. */
-#ifndef PP_FETCH_H
-#define PP_FETCH_H
+#ifndef PP_RENDER_TRACEFS_FETCH_H
+#define PP_RENDER_TRACEFS_FETCH_H
 
 #include "resolve/resolve.h"
 

@@ -1,6 +1,6 @@
 /* How much fetch text, and how much data, the kernel takes. */
-#ifndef PP_LIMITS_H
-#define PP_LIMITS_H
+#ifndef PP_RENDER_TRACEFS_LIMITS_H
+#define PP_RENDER_TRACEFS_LIMITS_H
 
 #include "kernel/target.h"
 

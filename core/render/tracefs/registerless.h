@@ -1,6 +1,6 @@
 /* f: and t: events cannot name a register. They have $argN, $retval and $stack for that. */
-#ifndef PP_REGISTERLESS_H
-#define PP_REGISTERLESS_H
+#ifndef PP_RENDER_TRACEFS_REGISTERLESS_H
+#define PP_RENDER_TRACEFS_REGISTERLESS_H
 
 #include "resolve/resolve.h"
 
