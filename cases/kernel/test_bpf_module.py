@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from probeproof_runner.boot import boot
-from probeproof_runner.paths import FIXTURES
-from probeproof_runner.process import output
-from probeproof_runner.product import product_files
+from probeproof_runner.guest.boot import boot
+from probeproof_runner.host.product import product_files
+from probeproof_runner.util.paths import FIXTURES
+from probeproof_runner.util.process import output
 
 SCRIPT = """
 run="probeproof bpf run --plan /plan /object"

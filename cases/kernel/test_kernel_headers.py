@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from probeproof_runner.kernel_headers import kernel_headers
-from probeproof_runner.process import output
+from probeproof_runner.distro.kernel_headers import kernel_headers
+from probeproof_runner.util.process import output
 
 # From Linux 6.19, `filename` and `ns_common` have members that only -fms-extensions gives them.
 STRUCTS = {"fs": "filename", "ns_common": "ns_common", "sched": "task_struct",

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from probeproof_runner import abilities
-from probeproof_runner.process import output
-from probeproof_runner.steps import run_steps
-from probeproof_runner.survey import survey
-from probeproof_runner.trace import parse_trace
+from probeproof_runner.guest import abilities
+from probeproof_runner.guest.steps import run_steps
+from probeproof_runner.guest.survey import survey
+from probeproof_runner.guest.trace import parse_trace
+from probeproof_runner.util.process import output
 
 FIRE = """
 echo 1 >$T/events/probe/enable

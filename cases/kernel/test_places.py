@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
-from probeproof_runner import abilities
-from probeproof_runner.resolver import Request, Resolver
-from probeproof_runner.survey import survey
-from probeproof_runner.sweep import sweep
+from probeproof_runner.grade.resolver import Request, Resolver
+from probeproof_runner.grade.sweep import sweep
+from probeproof_runner.guest import abilities
+from probeproof_runner.guest.survey import survey
 
 # Inlined all over a kernel, so their copies meet init code, jump labels, traps and alternatives.
 INLINED = ["might_alloc", "trace_sched_switch", "trace_kmalloc", "get_mm_counter",

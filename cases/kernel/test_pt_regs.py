@@ -5,7 +5,7 @@ import re
 
 from elftools.elf.elffile import ELFFile
 
-from probeproof_runner.process import output
+from probeproof_runner.util.process import output
 
 # From asm/ptrace.h.
 ARM_WORDS = [*(f"r{n}" for n in range(11)), "fp", "ip", "sp", "lr", "pc", "cpsr", "ORIG_r0"]

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from probeproof_runner.product import product_files
-from probeproof_runner.steps import run_steps
-from probeproof_runner.survey import survey
-from probeproof_runner.trace import parse_trace
+from probeproof_runner.guest.steps import run_steps
+from probeproof_runner.guest.survey import survey
+from probeproof_runner.guest.trace import parse_trace
+from probeproof_runner.host.product import product_files
 
 # Its image is the smallest, and it has no BTF that could stand in.
 pytestmark = pytest.mark.arches("s390x")

@@ -1,7 +1,7 @@
 """Each real kernel takes the definitions that we make for functions drawn from it at random."""
 
-from probeproof_runner.settings import DEFAULT_SEED
-from probeproof_runner.sweep import draw_functions, sweep
+from probeproof_runner.grade.settings import DEFAULT_SEED
+from probeproof_runner.grade.sweep import draw_functions, sweep
 
 FUNCTIONS = 300
 

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from probeproof_runner.paths import ROOT
+from probeproof_runner.util.paths import ROOT
 
 
 def run(*command, **options):

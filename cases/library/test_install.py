@@ -12,10 +12,10 @@ from types import SimpleNamespace
 import pytest
 from installing import make, run
 
-from probeproof_runner.cache import cache_root
-from probeproof_runner.paths import ROOT
-from probeproof_runner.product import product_files
-from probeproof_runner.survey import survey
+from probeproof_runner.guest.survey import survey
+from probeproof_runner.host.product import product_files
+from probeproof_runner.util.cache import cache_root
+from probeproof_runner.util.paths import ROOT
 
 COMMANDS = ["annotate", "bpf", "calls", "conform", "probe", "regs", "try"]
 UNOPTIMISED = "CFLAGS=-O0"

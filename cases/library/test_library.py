@@ -6,7 +6,7 @@ import re
 import pytest
 from installing import make, run
 
-from probeproof_runner.paths import FIXTURES, ROOT
+from probeproof_runner.util.paths import FIXTURES, ROOT
 
 HERE = ROOT / "cases" / "library"
 

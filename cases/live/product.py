@@ -2,8 +2,9 @@
 
 import re
 
-from probeproof_runner import paths, subjects, toolchain
-from probeproof_runner.product import product_files
+from probeproof_runner.host import subjects, toolchain
+from probeproof_runner.host.product import product_files
+from probeproof_runner.util import paths
 
 SOURCE = paths.FIXTURES / "product" / "scale.c"
 EVENTS = "cat $T/kprobe_events $T/uprobe_events"

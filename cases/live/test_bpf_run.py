@@ -7,12 +7,13 @@ import subprocess
 
 import pytest
 
-from probeproof_runner import paths, toolchain
-from probeproof_runner.boot import boot
-from probeproof_runner.kernel_headers import kernel_headers
-from probeproof_runner.kernels import Kernel
-from probeproof_runner.process import output
-from probeproof_runner.product import product_files
+from probeproof_runner.distro.kernel_headers import kernel_headers
+from probeproof_runner.distro.kernels import Kernel
+from probeproof_runner.guest.boot import boot
+from probeproof_runner.host import toolchain
+from probeproof_runner.host.product import product_files
+from probeproof_runner.util import paths
+from probeproof_runner.util.process import output
 
 FIXTURES = paths.FIXTURES / "bpf"
 BOX_SPEC = "box=open_box box->inner->label:string y box->sign opened box->wide"

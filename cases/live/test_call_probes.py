@@ -3,7 +3,9 @@
 import json
 import re
 
-from probeproof_runner import boot, paths, process, toolchain
+from probeproof_runner.guest import boot
+from probeproof_runner.host import toolchain
+from probeproof_runner.util import paths, process
 
 
 def test_call_sites_fire_before_their_callees(kernel, probeproof, tmp_path):

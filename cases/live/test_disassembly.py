@@ -4,8 +4,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from probeproof_runner import process
 from selenium.webdriver.common.by import By
+
+from probeproof_runner.util import process
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "offline"))
 pytest.register_assert_rewrite("call_graph", "call_sample")

@@ -6,10 +6,10 @@ import shlex
 import pytest
 from product import guest_files, ok, refusal, scale, traced
 
-from probeproof_runner import abilities
-from probeproof_runner.kernels import Kernel
-from probeproof_runner.steps import run_steps
-from probeproof_runner.trace import parse_trace
+from probeproof_runner.distro.kernels import Kernel
+from probeproof_runner.guest import abilities
+from probeproof_runner.guest.steps import run_steps
+from probeproof_runner.guest.trace import parse_trace
 
 pytestmark = pytest.mark.arches("x86_64")
 

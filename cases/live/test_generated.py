@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from probeproof_runner.generated.campaign import tasks_by_program
-from probeproof_runner.paths import ROOT
+from probeproof_runner.util.paths import ROOT
 
 # A resolver that reads every signed 16-bit value as unsigned.
 SPOILT = """#!/bin/sh

@@ -7,11 +7,11 @@ import shlex
 import pytest
 from product import EVENTS, guest_files, line_of, names, ok, scale, traced
 
-from probeproof_runner import paths, process
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.steps import run_steps
-from probeproof_runner.survey import survey
-from probeproof_runner.trace import parse_trace
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.guest.steps import run_steps
+from probeproof_runner.guest.survey import survey
+from probeproof_runner.guest.trace import parse_trace
+from probeproof_runner.util import paths, process
 
 VALUES = "scale factor box->width box->flag box->depth box->label:string"
 LINE = line_of("the line") - line_of("long long scale")

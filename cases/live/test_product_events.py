@@ -8,10 +8,11 @@ import subprocess
 import pytest
 from product import SOURCE, guest_files, ok, refusal, traced
 
-from probeproof_runner import paths, subjects
-from probeproof_runner.process import output
-from probeproof_runner.steps import run_steps
-from probeproof_runner.trace import parse_trace
+from probeproof_runner.guest.steps import run_steps
+from probeproof_runner.guest.trace import parse_trace
+from probeproof_runner.host import subjects
+from probeproof_runner.util import paths
+from probeproof_runner.util.process import output
 
 # This kernel keeps kprobes out of its page fault handler, which ftrace can hook.
 pytestmark = [pytest.mark.arches("aarch64"), pytest.mark.suites("trixie-backports")]

@@ -3,8 +3,8 @@
 import pytest
 from product import EVENTS, guest_files, names, ok, refusal, scale
 
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.steps import run_steps
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.guest.steps import run_steps
 
 # Nothing here depends on the architecture, and this guest is the quickest.
 pytestmark = pytest.mark.arches("aarch64")

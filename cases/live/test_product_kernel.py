@@ -6,10 +6,10 @@ import re
 import pytest
 from product import EVENTS, guest_files, names, ok, refusal, scale, traced
 
-from probeproof_runner.steps import run_steps
-from probeproof_runner.survey import survey
-from probeproof_runner.sysroot import sysroot
-from probeproof_runner.trace import parse_trace
+from probeproof_runner.distro.sysroot import sysroot
+from probeproof_runner.guest.steps import run_steps
+from probeproof_runner.guest.survey import survey
+from probeproof_runner.guest.trace import parse_trace
 
 pytestmark = pytest.mark.arches("x86_64")
 

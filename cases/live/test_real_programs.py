@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
-from probeproof_runner import subjects
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.process import output
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.host import subjects
+from probeproof_runner.util.process import output
 
 
 @pytest.fixture(scope="module")

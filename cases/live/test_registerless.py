@@ -6,11 +6,13 @@ import subprocess
 
 from product import SOURCE, ok, traced
 
-from probeproof_runner import abilities, paths, subjects, toolchain
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.steps import run_steps
-from probeproof_runner.survey import survey
-from probeproof_runner.trace import parse_trace
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.guest import abilities
+from probeproof_runner.guest.steps import run_steps
+from probeproof_runner.guest.survey import survey
+from probeproof_runner.guest.trace import parse_trace
+from probeproof_runner.host import subjects, toolchain
+from probeproof_runner.util import paths
 
 # The ninth argument of the tracepoint is on the stack in every ABI.
 SPECS = ["%percpu_alloc_percpu size=$arg4:u32 bytes=$arg9:u32",

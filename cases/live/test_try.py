@@ -8,9 +8,10 @@ import subprocess
 import pytest
 from product import SOURCE, scale
 
-from probeproof_runner import process, subjects, toolchain
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.trace import parse_trace
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.guest.trace import parse_trace
+from probeproof_runner.host import subjects, toolchain
+from probeproof_runner.util import process
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@
 import pytest
 from product import guest_files, ok, traced
 
-from probeproof_runner.resolver import Request, Resolver, target_flags
-from probeproof_runner.process import output
-from probeproof_runner.steps import run_steps
-from probeproof_runner.survey import survey
-from probeproof_runner.trace import parse_trace
+from probeproof_runner.grade.resolver import Request, Resolver, target_flags
+from probeproof_runner.guest.steps import run_steps
+from probeproof_runner.guest.survey import survey
+from probeproof_runner.guest.trace import parse_trace
+from probeproof_runner.util.process import output
 
 pytestmark = pytest.mark.arches("ppc64le")
 

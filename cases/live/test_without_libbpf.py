@@ -3,8 +3,8 @@
 import shutil
 import subprocess
 
-from probeproof_runner import paths
-from probeproof_runner.process import output
+from probeproof_runner.util import paths
+from probeproof_runner.util.process import output
 
 
 def test_all_but_bpf_run_works(probeproof, tmp_path):

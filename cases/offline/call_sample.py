@@ -9,7 +9,8 @@ import struct
 import subprocess
 
 import offline
-from probeproof_runner import paths, process
+
+from probeproof_runner.util import paths, process
 
 SEED = 1
 SAMPLE = 500

@@ -5,7 +5,7 @@ import re
 import subprocess
 import textwrap
 
-from probeproof_runner import paths, process
+from probeproof_runner.util import paths, process
 
 PAGES = [paths.ROOT / "README.md", *sorted((paths.ROOT / "docs").glob("*.md"))]
 # A fenced `console` block, or an indented block that starts with a prompt.

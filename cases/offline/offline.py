@@ -6,8 +6,9 @@ import os
 import shlex
 import subprocess
 
-from probeproof_runner import cache, paths, process, toolchain
-from probeproof_runner.guests import GUESTS
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.host import toolchain
+from probeproof_runner.util import cache, paths, process
 
 FIXTURES = paths.FIXTURES
 BUILT = paths.ROOT / "build" / "fixtures"

@@ -7,11 +7,11 @@ import shutil
 import struct
 import subprocess
 
-import pytest
-
 import fake_kernel
 import offline
-from probeproof_runner import paths
+import pytest
+
+from probeproof_runner.util import paths
 
 BASIC = offline.FIXTURES / "bpf" / "basic.bpf.c"
 CALL, LOAD_64_BITS = 0x85, 0x18

@@ -10,7 +10,8 @@ import subprocess
 import call_graph
 import offline
 import pytest
-from probeproof_runner import paths
+
+from probeproof_runner.util import paths
 
 GRAPH = "calls/graph.c"
 

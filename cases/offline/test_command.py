@@ -5,7 +5,8 @@ import shutil
 import subprocess
 
 import pytest
-from probeproof_runner import paths
+
+from probeproof_runner.util import paths
 
 
 def test_version(pp):

@@ -9,15 +9,15 @@ import re
 import signal
 import subprocess
 
-import pytest
-
 import damage
 import fake_kernel
 import offline
+import pytest
 import test_btf
 import test_markers
 import test_target_files
-from probeproof_runner import paths, process
+
+from probeproof_runner.util import paths, process
 
 ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "1"))
 SEED = os.environ.get("DAMAGE_SEED", "1")

@@ -8,11 +8,11 @@ import shutil
 import struct
 import threading
 
-import pytest
-
 import binutils
 import offline
-from probeproof_runner import process
+import pytest
+
+from probeproof_runner.util import process
 
 SOURCE = "files/program.c"
 SPECS = ["deposit amount account->balance account->owner:string", "audit", "hidden amount",

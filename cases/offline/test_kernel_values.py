@@ -4,7 +4,7 @@ import fake_kernel
 import offline
 import pytest
 
-from probeproof_runner.cache import digest
+from probeproof_runner.util.cache import digest
 
 SOURCE = offline.FIXTURES / "fetch" / "kernel.c"
 OLD = (fake_kernel.FOLDER / "README").read_text()

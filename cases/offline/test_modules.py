@@ -3,11 +3,11 @@
 import re
 import shutil
 
-import pytest
-
 import binutils
 import offline
-from probeproof_runner import process
+import pytest
+
+from probeproof_runner.util import process
 
 # The register of a kernel function's second argument, by each ABI's calling convention.
 SECOND = {"x86_64": "si", "i386": "dx", "aarch64": "x1", "arm": "r1", "ppc64le": "gpr4",

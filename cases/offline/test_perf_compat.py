@@ -7,7 +7,8 @@ import re
 
 import pytest
 from offline import FIXTURES, line_of
-from probeproof_runner import process
+
+from probeproof_runner.util import process
 
 SOURCE = FIXTURES / "command/walk.c"
 WALK = line_of(SOURCE, "int walk(")

@@ -4,10 +4,10 @@ import json
 import shutil
 import subprocess
 
+import offline
 import pytest
 
-import offline
-from probeproof_runner import paths, process
+from probeproof_runner.util import paths, process
 
 C_SOURCES = ("scan/main.c", "scan/other.c", "scan/third.c")
 C_PATTERNS = ("*", "*_item", "fls", "add_item", "assembler_name", "absent", "f")

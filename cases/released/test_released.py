@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from probeproof_runner.boot import boot
-from probeproof_runner.process import output
-from probeproof_runner.product import product_files
+from probeproof_runner.guest.boot import boot
+from probeproof_runner.host.product import product_files
+from probeproof_runner.util.process import output
 
 HERE = Path(__file__).parent
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import measure
 import scaling
 from measure import Job, Result
-from probeproof_runner import paths
-from probeproof_runner.errors import RunnerError
 from rows import SINGLE_SPECS, SUBJECTS, US, WORK, rows
+
+from probeproof_runner.util import paths
+from probeproof_runner.util.errors import RunnerError
 
 PEERS = ("perf", "gdb", "drgn")
 MAIN_FILE = "x86_64"

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from probeproof_runner.errors import RunnerError
-from probeproof_runner.process import quote, require
+from probeproof_runner.util.errors import RunnerError
+from probeproof_runner.util.process import quote, require
 
 MEGABYTE = 1 << 20
 # A slow tool is run less often: again only while its runs of a row have taken less than this.

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import Job
-from probeproof_runner import cache, debian, paths, process
-from probeproof_runner.errors import RunnerError
-from probeproof_runner.kernels import Kernel
+
+from probeproof_runner.distro import debian
+from probeproof_runner.distro.kernels import Kernel
+from probeproof_runner.util import cache, paths, process
+from probeproof_runner.util.errors import RunnerError
 
 US = "probeproof"
 MISSING = "no_such_function"

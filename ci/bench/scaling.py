@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import Job
-from probeproof_runner import cache, paths, process
+
+from probeproof_runner.util import cache, paths, process
 
 SMALL = 1000
 FACTOR = 10

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from . import paths
-from .guests import GUESTS, SUITES
-from .kernels import Kernel
-from .process import require
+from .distro.guests import GUESTS, SUITES
+from .distro.kernels import Kernel
+from .util import paths
+from .util.process import require
 
 # pytest shares a fixture between tests only if their parameter is the very same object.
 KERNELS = {(arch, suite): Kernel(arch, suite)

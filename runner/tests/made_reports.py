@@ -1,8 +1,8 @@
 """Reports of runs that never took place."""
 
-from probeproof_runner.report import Part, Report, measure_rates
-from probeproof_runner.results import Result
-from probeproof_runner.settings import OUTPUTS
+from probeproof_runner.grade.results import Result
+from probeproof_runner.grade.settings import OUTPUTS
+from probeproof_runner.report.report import Part, Report, measure_rates
 
 
 def result(name, verdict="right", *, arch="arm", kernel="bookworm", output="tracefs",

@@ -3,7 +3,7 @@
 import hashlib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from probeproof_runner.process import output
+from probeproof_runner.util.process import output
 
 SUITE = "/dists/bookworm"
 INDEX = "main/binary-arm64/Packages"

@@ -7,7 +7,7 @@ from functools import cache
 
 from elftools.elf.elffile import ELFFile
 
-from probeproof_runner.resolver import DEFINITION, Refusal, Resolver
+from probeproof_runner.grade.resolver import DEFINITION, Refusal, Resolver
 
 FAULTY_VALUE = ("wrong",)
 FAULTY_COUNT = ("miscounted",)

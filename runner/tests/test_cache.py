@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from probeproof_runner import debian
-from probeproof_runner.cache import cache_root, cached
-from probeproof_runner.kernels import Kernel
-from probeproof_runner.sysroot import shell_files
+from probeproof_runner.distro import debian
+from probeproof_runner.distro.kernels import Kernel
+from probeproof_runner.distro.sysroot import shell_files
+from probeproof_runner.util.cache import cache_root, cached
 
 
 @pytest.fixture
@@ -91,8 +91,9 @@ def test_an_entry_without_its_inventory_gets_one(empty_cache):
 
 def python(code):
     return subprocess.run([sys.executable, "-c", "import os, resource, tempfile\n"
-                           "from probeproof_runner.cache import cached\n"
-                           f"from probeproof_runner.scratch import scratch_in_cache\n{code}"],
+                           "from probeproof_runner.util.cache import cached\n"
+                           "from probeproof_runner.util.scratch import scratch_in_cache\n"
+                           f"{code}"],
                           capture_output=True, text=True)
 
 

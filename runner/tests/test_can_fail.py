@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from probeproof_runner.batch import Batch
-from probeproof_runner.cases import load_checks
-from probeproof_runner.paths import CASES
-from probeproof_runner.tracefs import Tracefs
+from probeproof_runner.grade.batch import Batch
+from probeproof_runner.grade.cases import load_checks
+from probeproof_runner.grade.tracefs import Tracefs
+from probeproof_runner.util.paths import CASES
 
 # The check, the text to change in its definition, the replacement, and the verdict.
 FAULTS = {

@@ -4,13 +4,13 @@ import re
 
 import pytest
 
-from probeproof_runner import abilities
-from probeproof_runner.cases import has_everything, load_checks
-from probeproof_runner.errors import UsageError
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.paths import CASES, ROOT
-from probeproof_runner.placeholders import expand
-from probeproof_runner.subjects import build
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.grade.cases import has_everything, load_checks
+from probeproof_runner.guest import abilities
+from probeproof_runner.host.placeholders import expand
+from probeproof_runner.host.subjects import build
+from probeproof_runner.util.errors import UsageError
+from probeproof_runner.util.paths import CASES, ROOT
 
 SOURCE = "void f(void) /* @start */\n{\n\n\tg(); // @call\n}\n"
 CASE = """schema = 1

@@ -14,9 +14,9 @@ from pathlib import Path
 import made_reports
 import pytest
 
-from probeproof_runner.errors import RunnerError
-from probeproof_runner.report import write_json
-from probeproof_runner.survey import Survey, survey
+from probeproof_runner.guest.survey import Survey, survey
+from probeproof_runner.report.report import write_json
+from probeproof_runner.util.errors import RunnerError
 
 ONE_CHECK = ["--arch", "aarch64", "--only", "parameters/signed-at-entry/gcc-O2/s8",
              "--output", "tracefs"]

@@ -6,11 +6,11 @@ import threading
 import pytest
 from mock_mirror import SUITE, Mirror, archive, gpg
 
-from probeproof_runner import debian
-from probeproof_runner.cache import cache_root
-from probeproof_runner.errors import RunnerError
-from probeproof_runner.kernels import Kernel
-from probeproof_runner.process import output
+from probeproof_runner.distro import debian
+from probeproof_runner.distro.kernels import Kernel
+from probeproof_runner.util.cache import cache_root
+from probeproof_runner.util.errors import RunnerError
+from probeproof_runner.util.process import output
 
 KERNEL = Kernel("aarch64", "bookworm")
 PACKAGE = "/pool/linux-image-1-arm64_1_arm64.deb"

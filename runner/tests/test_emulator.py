@@ -2,10 +2,10 @@
 
 import pytest
 
-from probeproof_runner.agent import Plan, harm
-from probeproof_runner.emulator import cannot_step
-from probeproof_runner.placeholders import expand
-from probeproof_runner.subjects import Subject, build
+from probeproof_runner.guest.agent import Plan, harm
+from probeproof_runner.host.emulator import cannot_step
+from probeproof_runner.host.placeholders import expand
+from probeproof_runner.host.subjects import Subject, build
 
 SOURCE = r"""
 __asm__(".text; answer: stmg %r14,%r15,112(%r15); lghi %r2,0\n"

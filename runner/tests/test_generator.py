@@ -4,26 +4,25 @@ import re
 from dataclasses import replace
 
 import pytest
+from generator.program import Node, Program
+from generator.writer import generate
 
-from probeproof_runner.cases import load_checks
-from probeproof_runner.errors import RunnerError
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.distro.kernels import Kernel
 from probeproof_runner.generated.gdb import ask_gdb
 from probeproof_runner.generated.samples import LINKS, Build, choose_build, record
 from probeproof_runner.generated.saved import as_fired, save_case
 from probeproof_runner.generated.totals import count_values
 from probeproof_runner.generated.trials import Outcome, tasks_of
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.kernels import Kernel
-from probeproof_runner.known import apply_known, load_known
-from probeproof_runner.paths import CASES, probeproof
-from probeproof_runner.placeholders import expand
-from probeproof_runner.process import output
-from probeproof_runner.records import parse_records
-from probeproof_runner.results import Result
-from probeproof_runner.subjects import build
-
-from generator.program import Node, Program
-from generator.writer import generate
+from probeproof_runner.grade.cases import load_checks
+from probeproof_runner.grade.known import apply_known, load_known
+from probeproof_runner.grade.results import Result
+from probeproof_runner.guest.records import parse_records
+from probeproof_runner.host.placeholders import expand
+from probeproof_runner.host.subjects import build
+from probeproof_runner.util.errors import RunnerError
+from probeproof_runner.util.paths import CASES, probeproof
+from probeproof_runner.util.process import output
 
 PLAIN = Build("gcc", ("-O0",), False)
 SHARED = LINKS["shared"]

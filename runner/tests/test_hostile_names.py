@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from probeproof_runner import initramfs
-from probeproof_runner.agent import Plan
-from probeproof_runner.process import output, quote
-from probeproof_runner.resolver import ask
-from probeproof_runner.toolchain import compiler
+from probeproof_runner.grade.resolver import ask
+from probeproof_runner.guest import initramfs
+from probeproof_runner.guest.agent import Plan
+from probeproof_runner.host.toolchain import compiler
+from probeproof_runner.util.process import output, quote
 
 TEXT = "-a\np:x 'b\" #c; $(exit 7) `exit 8` <i>&\x1b[2J\x9b\r\u2028"
 # Bytes that are not UTF-8 can be in a file's name, but not in a case file.

@@ -5,10 +5,10 @@ from itertools import islice
 
 from mutations import MUTATIONS, Mutation
 
-from probeproof_runner.batch import Batch
-from probeproof_runner.cases import Check
-from probeproof_runner.settings import DEFAULT_SEED, Settings
-from probeproof_runner.tracefs import Tracefs
+from probeproof_runner.grade.batch import Batch
+from probeproof_runner.grade.cases import Check
+from probeproof_runner.grade.settings import DEFAULT_SEED, Settings
+from probeproof_runner.grade.tracefs import Tracefs
 
 CHECKS_EACH = 3
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from probeproof_runner import toolchain
-from probeproof_runner.guests import GUESTS, Tools
-from probeproof_runner.process import output
-from probeproof_runner.sysroot import Sysroot, sysroot
+from probeproof_runner.distro.guests import GUESTS, Tools
+from probeproof_runner.distro.sysroot import Sysroot, sysroot
+from probeproof_runner.host import toolchain
+from probeproof_runner.util.process import output
 
 CHECK = "parameters/signed-at-entry/gcc-O2/s8"
 

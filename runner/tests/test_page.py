@@ -9,11 +9,11 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.page import write_html
-from probeproof_runner.paths import CASES
-from probeproof_runner.report import read_sources
-from probeproof_runner.stored import read_report
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.report.page import write_html
+from probeproof_runner.report.report import read_sources
+from probeproof_runner.report.stored import read_report
+from probeproof_runner.util.paths import CASES
 
 HOSTILE = '</script><!--<script>"\'><img src=x onerror="document.title=1">&amp;$data'
 

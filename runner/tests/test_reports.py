@@ -5,15 +5,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from probeproof_runner.errors import UsageError
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.junit import write_junit
-from probeproof_runner.known import Known, apply_known, load_known
-from probeproof_runner.paths import CASES
-from probeproof_runner.report import Part, Report, measure_rates, write_json
-from probeproof_runner.results import Result
-from probeproof_runner.settings import OUTPUTS
-from probeproof_runner.text import summary
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.grade.known import Known, apply_known, load_known
+from probeproof_runner.grade.results import Result
+from probeproof_runner.grade.settings import OUTPUTS
+from probeproof_runner.report.junit import write_junit
+from probeproof_runner.report.report import Part, Report, measure_rates, write_json
+from probeproof_runner.report.text import summary
+from probeproof_runner.util.errors import UsageError
+from probeproof_runner.util.paths import CASES
 
 HOSTILE = '<b a="&">\x1b[2J\0'
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from probeproof_runner import batch
-from probeproof_runner.boot import GuestLost
-from probeproof_runner.cases import Check
-from probeproof_runner.kernels import Kernel
-from probeproof_runner.outputs import Observation
-from probeproof_runner.resolver import Answer, Resolver
-from probeproof_runner.subjects import SUPPORT, Subject
-from probeproof_runner.tracefs import Tracefs
+from probeproof_runner.distro.kernels import Kernel
+from probeproof_runner.grade import batch
+from probeproof_runner.grade.cases import Check
+from probeproof_runner.grade.outputs import Observation
+from probeproof_runner.grade.resolver import Answer, Resolver
+from probeproof_runner.grade.tracefs import Tracefs
+from probeproof_runner.guest.boot import GuestLost
+from probeproof_runner.host.subjects import SUPPORT, Subject
 
 SUBJECT = Subject((SUPPORT / "variables.c",), (), "gcc", ("-O0",))
 A, B = (Check("topic", name, SUBJECT, "program", name, hits="f") for name in "ab")

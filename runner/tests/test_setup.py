@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.paths import ROOT
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.util.paths import ROOT
 
 EMULATORS = [guest.qemu.split()[0] for guest in GUESTS.values()]
 GUEST_TOOLS = ["cpio", "setpriv", *EMULATORS]

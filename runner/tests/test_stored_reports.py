@@ -7,12 +7,12 @@ from xml.etree import ElementTree
 import pytest
 from made_reports import report, result
 
-from probeproof_runner.errors import RunnerError
-from probeproof_runner.guests import GUESTS
-from probeproof_runner.merge import merge_reports
-from probeproof_runner.paths import CASES
-from probeproof_runner.report import write_json
-from probeproof_runner.stored import read_report
+from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.report.merge import merge_reports
+from probeproof_runner.report.report import write_json
+from probeproof_runner.report.stored import read_report
+from probeproof_runner.util.errors import RunnerError
+from probeproof_runner.util.paths import CASES
 
 # Never update this file: it stands for the reports that users have kept.
 KEPT = CASES / "released" / "report.json"

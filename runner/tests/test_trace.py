@@ -1,9 +1,9 @@
 """Reading what kernels and subjects print."""
 
-from probeproof_runner.agent import Run, harm
-from probeproof_runner.bpf_programs import parse_hits
-from probeproof_runner.records import parse_records
-from probeproof_runner.trace import decode_sample, dropped_records, parse_formats, parse_trace
+from probeproof_runner.grade.bpf_programs import parse_hits
+from probeproof_runner.guest.agent import Run, harm
+from probeproof_runner.guest.records import parse_records
+from probeproof_runner.guest.trace import decode_sample, dropped_records, parse_formats, parse_trace
 
 TRACE = """# tracer: nop
 # entries-in-buffer/entries-written: 3/5   #P:1

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from probeproof_runner.cases import Check, Value
-from probeproof_runner.outputs import Observation
-from probeproof_runner.resolver import Answer, Refusal
-from probeproof_runner.results import Result
-from probeproof_runner.verdicts import judge, needs_firing
+from probeproof_runner.grade.cases import Check, Value
+from probeproof_runner.grade.outputs import Observation
+from probeproof_runner.grade.resolver import Answer, Refusal
+from probeproof_runner.grade.results import Result
+from probeproof_runner.grade.verdicts import judge, needs_firing
 
 CHECK = Check("topic", "case", None, "program", "f", "a", "f", (Value("", "a"),),
               may_refuse=frozenset({"optimized-out"}))

@@ -2,6 +2,6 @@
 
 import sys
 
-from ..paths import FIXTURES
+from ..util.paths import FIXTURES
 
 sys.path.append(str(FIXTURES))

@@ -5,13 +5,13 @@ from fnmatch import fnmatchcase
 
 from generator.writer import generate
 
-from ..batch import Batch
-from ..cases import Check
-from ..errors import UsageError
-from ..kernels import Kernel
-from ..process import require
-from ..results import Result
-from ..settings import Settings
+from ..distro.kernels import Kernel
+from ..grade.batch import Batch
+from ..grade.cases import Check
+from ..grade.results import Result
+from ..grade.settings import Settings
+from ..util.errors import UsageError
+from ..util.process import require
 from .gdb import ask_gdb
 from .samples import choose_build, record
 from .trials import TOPIC, Task, run_tasks, tasks_of

@@ -9,15 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..errors import RunnerError
-from ..guests import Guest
-from ..paths import FIXTURES
-from ..placeholders import find_marker, symbols
-from ..process import output, require
-from ..records import Datum
-from ..results import Result
-from ..subjects import Subject, build
-from ..toolchain import runtime_files
+from ..distro.guests import Guest
+from ..grade.results import Result
+from ..guest.records import Datum
+from ..host.placeholders import find_marker, symbols
+from ..host.subjects import Subject, build
+from ..host.toolchain import runtime_files
+from ..util.errors import RunnerError
+from ..util.paths import FIXTURES
+from ..util.process import output, require
 from .trials import Outcome, Task
 
 SCRIPT = FIXTURES / "generator" / "read_values.gdb"

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from generator.program import Program
 
-from ..batch import Batch
-from ..errors import RunnerError
+from ..grade.batch import Batch
+from ..util.errors import RunnerError
 from .gdb import ask_gdb
 from .samples import record
 from .trials import Outcome, Task, run_tasks

@@ -7,13 +7,13 @@ from random import Random
 
 from generator.program import SOURCE_NAME, Program
 
-from ..cache import cached, digest
-from ..guests import Guest
-from ..kernels import Kernel
-from ..paths import FIXTURES
-from ..process import output
-from ..records import Hit, parse_records
-from ..subjects import SUPPORT, Subject
+from ..distro.guests import Guest
+from ..distro.kernels import Kernel
+from ..guest.records import Hit, parse_records
+from ..host.subjects import SUPPORT, Subject
+from ..util.cache import cached, digest
+from ..util.paths import FIXTURES
+from ..util.process import output
 
 MAIN = FIXTURES / "generator" / "main.c"
 UBSAN = ("gcc", "-fsanitize=undefined", "-fno-sanitize-recover=all", "-Werror=return-type",

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from generator.program import SOURCE_NAME
 
-from ..batch import Batch
-from ..known import EXCUSABLE
-from ..records import normal_name
-from ..results import Result
-from ..settings import OUTPUTS, Settings
+from ..grade.batch import Batch
+from ..grade.known import EXCUSABLE
+from ..grade.results import Result
+from ..grade.settings import OUTPUTS, Settings
+from ..guest.records import normal_name
 from .campaign import tasks_by_program
 from .reduce import reduce_failure
 from .samples import MAIN

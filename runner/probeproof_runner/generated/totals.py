@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..results import Result
+from ..grade.results import Result
 
 SAMPLE_EVERY_S = 0.5
 

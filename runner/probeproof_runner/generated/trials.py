@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from generator.program import Site
 from generator.writer import LAST_RECORD
 
-from ..batch import Batch
-from ..cases import OPTIMISER_REASONS, Check, Value
-from ..kernels import Kernel
-from ..outputs import Observation, Output, Probe, Trial
-from ..records import Hit
-from ..resolver import Answer, Refusal, Request, Resolver
-from ..results import Result
-from ..subjects import Subject
+from ..distro.kernels import Kernel
+from ..grade.batch import Batch
+from ..grade.cases import OPTIMISER_REASONS, Check, Value
+from ..grade.outputs import Observation, Output, Probe, Trial
+from ..grade.resolver import Answer, Refusal, Request, Resolver
+from ..grade.results import Result
+from ..guest.records import Hit
+from ..host.subjects import Subject
 from .samples import Build, Sample
 
 TOPIC = "generated"

@@ -1,0 +1,47 @@
+"""The pytest tests of a conformance run: one for each kernel and output.
+
+Results go back inside the test's report, so a worker needs no directory in common with the
+process that started it.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+
+import pytest
+
+from ..distro.kernels import Kernel
+from ..generated.campaign import run_programs
+from ..grade.batch import Batch
+from ..grade.settings import OUTPUTS, Settings
+from ..report.report import Part, describe_tools, read_sources
+from ..util.terminal import note
+
+WORKER_INPUT = pytest.StashKey[dict[str, str]]()
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    config = metafunc.config
+    # pytest-xdist delivers `workerinput`; without it the session's own plugin is at hand.
+    source = getattr(config, "workerinput", None) or config.stash[WORKER_INPUT]
+    settings = Settings.from_json(source["settings"])
+    metafunc.parametrize("settings, kernel, output", [
+        pytest.param(settings, kernel, output, id=f"{kernel.name}-{output}")
+        for kernel in settings.kernels() for output in settings.outputs])
+
+
+def test_batch(settings: Settings, kernel: Kernel, output: str,
+               record_property: Callable[[str, object], None]) -> None:
+    def progress(message: str) -> None:
+        note(f"{kernel.name} {output}: {message}")
+
+    batch = Batch(kernel, OUTPUTS[output], settings.make_resolver(), settings.seed, progress)
+    if settings.generate:
+        checks, results = run_programs(batch, settings)
+    else:
+        checks = settings.checks(kernel.arch, batch.has)
+        results = batch.run(checks)
+    tools = describe_tools(kernel, checks, results)
+    record_property("part", json.dumps(asdict(
+        Part(kernel.arch, kernel.suite, output, tools, batch.console, batch.broken, results,
+             read_sources(results)))))

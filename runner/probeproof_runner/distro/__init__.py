@@ -1,0 +1,1 @@
+"""The guests, and their kernels and libraries from Debian's archive."""

@@ -1,0 +1,91 @@
+"""BPF programs that print their values, and a reader of what they print.
+
+A hit is the line "NAME err N in PROCESS", and then "NAME VALUE=DATUM" for each value.
+"""
+
+import errno
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..guest.records import Hit, parse_datum
+
+HEAD = """\
+#include <linux/bpf.h>
+#include <bpf/bpf_helpers.h>
+
+char LICENSE[] SEC("license") = "GPL";
+"""
+LINE = re.compile(r"^ *(\d+) \[\d+\] +[\d.]+: bpf_trace_printk: (\w+) "
+                  r"(?:err (-?\d+) in (\d+)|(\w+)=(.*))$", re.MULTILINE)
+STRING_SIZE = 128
+
+
+@dataclass(frozen=True)
+class Field:
+    """A value, as `bpf header --json` describes it."""
+
+    name: str
+    member: str  # of the header's struct
+    kind: str  # signed, unsigned or string
+    size: int
+    elements: int
+    user: bool
+
+
+def _quoted(text: str) -> str:
+    return '"' + "".join(chr(byte) if chr(byte).isascii() and chr(byte).isalnum()
+                         else f"\\{byte:03o}" for byte in text.encode()) + '"'
+
+
+def _print(name: str, field: Field, value: str) -> str:
+    if field.kind == "string":
+        return f'bpf_printk("{name} {field.name}=\\"%s\\"", {value});'
+    if field.kind == "signed":
+        return f'bpf_printk("{name} {field.name}=%lld", (long long){value});'
+    return f'bpf_printk("{name} {field.name}=%llu", (unsigned long long){value});'
+
+
+def _function(signature: str, name: str, statements: Sequence[str]) -> str:
+    body = [f'bpf_printk("{name} err %d in %u", err, (__u32)(bpf_get_current_pid_tgid() >> 32));',
+            "if (err) return 0;", *statements, "return 0;"]
+    return f"\n{signature}\n{{\n" + "".join(f"\t{line}\n" for line in body) + "}\n"
+
+
+def prologue_program(name: str, section: str, fields: Sequence[Field]) -> str:
+    """Prints all 64 bits of each argument, so that a wrong extension shows."""
+    statements = []
+    for number, field in enumerate(fields):
+        value = f"v{number}"
+        if field.kind == "string":
+            read = f"_str(text{number}, {STRING_SIZE}, (void *){value})"
+            statements += [f"char text{number}[{STRING_SIZE}];",
+                           f"if (bpf_probe_read_kernel{read} < 0) " * (not field.user)
+                           + f"bpf_probe_read_user{read};"]
+            value = f"text{number}"
+        statements.append(_print(name, field, value))
+    parameters = "".join(f", long v{number}" for number in range(len(fields)))
+    return _function(f"SEC({_quoted(section)}) int {name}(void *ctx, int err{parameters})", name,
+                     statements)
+
+
+def header_programs(name: str, header: str, fields: Sequence[Field]) -> str:
+    handler = _function(
+        f"static __always_inline int on_{name}(void *ctx, int err, struct {name}_values *values)",
+        name, [_print(name, field, f"values->{field.member}") for field in fields])
+    return f"\n{header}{handler}{name.upper()}_PROGRAMS(on_{name})\n"
+
+
+def parse_hits(text: str, pid: int) -> dict[str, list[Hit]]:
+    """Returns one process's hits of each program. A site that lacks the values gives none."""
+    hits: dict[str, list[Hit]] = defaultdict(list)
+    latest: dict[tuple[str, str], Hit] = {}  # by thread and program, since threads' lines mix
+    for thread, name, err, process, value, datum in LINE.findall(text):
+        if not err:
+            latest.get((thread, name), {})[value] = parse_datum(datum)
+        elif int(process) == pid:
+            latest[thread, name] = ({} if -int(err) in (0, errno.ENODATA)
+                                    else {"err": f"(error {err})"})
+            hits[name].append(latest[thread, name])
+    return hits

@@ -1,0 +1,87 @@
+"""Failures that are a compiler's or a kernel's own, as cases/known.toml lists them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from ..distro.guests import GUESTS
+from ..util.tables import Shape, check_choice, check_present, check_shape, fail, read_toml
+from .results import Result
+
+KEYS: dict[str, Shape] = {"checks": [str], "arches": [str], "kernels": [str], "outputs": [str],
+                          "verdict": str, "blame": str, "evidence": str, "gdb_agrees": bool,
+                          "versions": dict}
+EXCUSABLE = ("wrong", "miscounted", "refused", "rejected", "harmed")
+VERSION_RANGE = re.compile(r"\d+(\.\d+)*(-\d+(\.\d+)*)?")
+
+
+def _in_range(banner: str, versions: str) -> bool:
+    """Says whether a tool's first line of --version, or a kernel's release, is in "A" or "A-B"."""
+    def numbers(text: str) -> list[int]:
+        return [int(number) for number in text.split(".")]
+
+    # gcc's own number follows that of its package, which is in parentheses.
+    if not (found := re.search(r"\d+(\.\d+)+", re.sub(r"\(.*?\)", "", banner))):
+        return False
+    version = numbers(found[0])
+    first, last = numbers(versions.partition("-")[0]), numbers(versions.rpartition("-")[2])
+    return first <= version and version[:len(last)] <= last
+
+
+@dataclass(frozen=True)
+class Known:
+    checks: Sequence[str]
+    verdict: str
+    blame: str
+    evidence: str
+    arches: Sequence[str] = ()  # empty means all, here and below
+    kernels: Sequence[str] = ()
+    outputs: Sequence[str] = ()
+    gdb_agrees: bool = False  # covers only the values that gdb too reads wrongly
+    versions: Mapping[str, str] = field(default_factory=dict)  # a range, by compiler or "kernel"
+
+    def holds_for(self, tools: Mapping[str, str]) -> bool:
+        """Takes a run's versions, as its report gives them."""
+        return all(_in_range(tools.get(name, ""), span) for name, span in self.versions.items())
+
+    def covers(self, result: Result) -> bool:
+        return (all(not names or name in names for name, names in (
+                    (result.arch, self.arches), (result.kernel, self.kernels),
+                    (result.output, self.outputs)))
+                and (result.gdb_agrees or not self.gdb_agrees)
+                and any(result.id == glob or fnmatchcase(result.id, glob) for glob in self.checks))
+
+
+def load_known(path: Path) -> list[Known]:
+    table = read_toml(path)
+    check_shape(str(path), table, {"known": [dict]})
+    entries = []
+    for number, entry in enumerate(table.get("known", ()), 1):
+        where = f"{path}: entry {number}"
+        check_shape(where, entry, KEYS)
+        check_present(where, entry, "checks", "verdict", "blame", "evidence")
+        check_choice(where, "verdict", entry["verdict"], EXCUSABLE)
+        check_choice(where, "blame", entry["blame"], ("compiler", "kernel"))
+        for arch in entry.get("arches", ()):
+            check_choice(where, "arches", arch, GUESTS)
+        for name, span in entry.get("versions", {}).items():
+            if not (isinstance(span, str) and VERSION_RANGE.fullmatch(span)):
+                fail(where, f"versions.{name}", 'must be like "14" or "5.10-6.12"')
+        entries.append(Known(**entry))
+    return entries
+
+
+def apply_known(entries: Sequence[Known], results: Iterable[Result], must_fail: bool) -> None:
+    """Excuses the listed failures. With `must_fail`, a listed check that passes now fails."""
+    for result in results:
+        entry = next((entry for entry in entries if entry.covers(result)), None)
+        if entry is None or result.verdict == "skipped":
+            continue
+        if not result.passed and result.verdict == entry.verdict:
+            result.passed, result.known = True, entry.blame
+            result.message += f"\nthe {entry.blame}'s fault: {entry.evidence.strip()}"
+        elif result.passed and must_fail:
+            result.passed = False
+            result.message = f"known.toml expects {entry.verdict}; remove or narrow its entry"

@@ -1,0 +1,125 @@
+"""Asks a resolver for definitions: our own command, or any that takes perf's flags."""
+
+import json
+import re
+import signal
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..distro.kernels import Kernel
+from ..guest.survey import survey
+from ..util.paths import probeproof
+from ..util.process import quote
+
+TIMEOUT_S = 300
+DEFINITION = re.compile(r"([prft]\d*)(?::(\S+))?\s+(\S+)(.*)")
+
+
+@dataclass(frozen=True)
+class Request:
+    spec: str
+    kernel: Kernel
+    target: str  # one of cases.TARGETS
+    file: Path  # the program, library, vmlinux or kallsyms
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Refusal:
+    reason: str  # "" when the resolver has no reason codes
+    message: str
+    what: str = "spec"  # or the part that was left out: "site" or "value"
+
+
+@dataclass(frozen=True)
+class Answer:
+    command: str = ""
+    definitions: tuple[str, ...] = ()
+    refusals: tuple[Refusal, ...] = ()
+    error: str = ""  # the resolver crashed, hung or made no sense
+    has_reasons: bool = True
+
+
+JsonReader = Callable[[str, Any], Answer]  # takes the command and what it printed
+
+
+def target_flags(request: Request) -> list[str]:
+    """Returns the flags that describe the request's target to our own command."""
+    facts = survey(request.kernel)
+    flags: list[str | Path] = ["--tracefs-readme", facts.readme]
+    if request.target == "kallsyms":
+        flags += ["--blacklist", facts.blacklist,
+                  "--arch", request.kernel.arch, "--kallsyms", request.file]
+    elif request.target == "vmlinux":
+        flags += ["--blacklist", facts.blacklist, "--kallsyms", facts.kallsyms, "-k", request.file]
+    else:
+        flags += ["--target-path", f"/{request.file.name}", "-x", request.file]
+    return [*map(str, flags), *request.flags]
+
+
+@dataclass(frozen=True)
+class Resolver:
+    words: tuple[str, ...] = ()  # empty for our own
+
+    @property
+    def own(self) -> bool:
+        return not self.words
+
+    def ask(self, request: Request) -> Answer:
+        if self.own:
+            command = [str(probeproof()), "probe", "--json", *target_flags(request)]
+        else:
+            command = [*self.words, "-k" if request.target == "vmlinux" else "-x",
+                       str(request.file)]
+        command += ["-D", request.spec]
+        return ask(command, _read_definitions if self.own else None)
+
+
+def ask(command: list[str], read_json: JsonReader | None) -> Answer:
+    """Runs a resolver. Without `read_json` it answers as perf does."""
+    shown = quote(command)
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True,
+                              text=True, errors="replace", timeout=TIMEOUT_S)
+    except subprocess.TimeoutExpired:
+        return Answer(shown, error=f"the resolver gave no answer in {TIMEOUT_S} s")
+    except OSError as error:
+        return Answer(shown, error=f"cannot run the resolver: {error}")
+    if done.returncode < 0:
+        return Answer(shown, error=f"the resolver crashed: {signal.strsignal(-done.returncode)}"
+                                   f"\n{done.stderr}".strip())
+    return _read_json(shown, done, read_json) if read_json else _read_text(shown, done)
+
+
+def _read_text(command: str, done: subprocess.CompletedProcess[str]) -> Answer:
+    if done.returncode:
+        return Answer(command, refusals=(Refusal("", done.stderr.strip()),))
+    lines = (line.strip() for line in done.stdout.split("\n"))
+    definitions = tuple(line for line in lines if line and not line.startswith("#"))
+    if not definitions:
+        return Answer(command, error="the resolver exited with 0 but printed no definition")
+    return Answer(command, definitions, has_reasons=False)
+
+
+def omissions(spec: Any) -> tuple[Refusal, ...]:
+    return tuple(Refusal(part["reason"], part["message"], part["what"]) for part in spec["omitted"])
+
+
+def _read_definitions(command: str, document: Any) -> Answer:
+    (spec,) = document["specs"]
+    return Answer(command, tuple(site["definition"] for event in spec["events"]
+                                 for site in event["sites"]), omissions(spec))
+
+
+def _read_json(command: str, done: subprocess.CompletedProcess[str], read: JsonReader) -> Answer:
+    try:
+        if done.returncode in (1, 2):
+            error = json.loads(done.stderr.rstrip().rpartition("\n")[2])["error"]
+            return Answer(command, refusals=(Refusal(error["reason"], error["message"]),))
+        return read(command, json.loads(done.stdout))
+    except (ValueError, LookupError, TypeError):
+        return Answer(command, error=f"the resolver exited with {done.returncode} and no usable "
+                                     f"answer: {done.stderr.strip() or done.stdout.strip()}")

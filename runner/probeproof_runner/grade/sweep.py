@@ -1,0 +1,58 @@
+"""Asks for the parameters of functions drawn from a real kernel, and offers the answers to it."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+
+from ..distro.kernels import Kernel
+from ..guest.agent import Plan
+from ..util.process import output
+from .resolver import Answer, Request, Resolver
+
+
+@dataclass(frozen=True)
+class Sweep:
+    answers: dict[str, Answer]  # by spec
+    rejections: dict[str, str]  # what the kernel said, by spec
+
+    @property
+    def defined(self) -> int:
+        return sum(bool(answer.definitions) for answer in self.answers.values())
+
+    @property
+    def errors(self) -> list[str]:
+        return [f"{answer.command}: {answer.error}" for answer in self.answers.values()
+                if answer.error]
+
+    def __str__(self) -> str:
+        reasons = Counter(answer.refusals[0].reason for answer in self.answers.values()
+                          if answer.refusals and not answer.definitions)
+        refused = ", ".join(f"{count} {reason}" for reason, count in reasons.most_common())
+        return "\n".join([f"{self.defined} of {len(self.answers)} defined, "
+                          f"{len(self.rejections)} rejected; refused: {refused or 'none'}",
+                          *(f"{spec}: {text}" for spec, text in self.rejections.items())])
+
+
+def draw_functions(kernel: Kernel, count: int, seed: int) -> list[str]:
+    """Draws from every function in the symbol table, whether it can be probed or not."""
+    rows = (line.split() for line in output(["readelf", "-Ws", kernel.vmlinux()]).splitlines())
+    # The padding before a function has a symbol of that type too.
+    names = {row[-1].partition(".")[0] for row in rows
+             if row[3:4] == ["FUNC"] and not row[-1].startswith(("__pfx_", "__cfi_"))}
+    return random.Random(seed).sample(sorted(filter(str.isidentifier, names)), count)
+
+
+def sweep(kernel: Kernel, specs: list[str]) -> Sweep:
+    answers = {spec: Resolver().ask(Request(spec, kernel, "vmlinux", kernel.vmlinux()))
+               for spec in specs}
+    plan = Plan(kernel)
+    for number, answer in enumerate(answers.values()):
+        for definition in answer.definitions:
+            # Each spec was resolved alone, so two may have chosen one name.
+            file = "dynamic_events" if definition[0] in "ft" else "kprobe_events"
+            plan.add("write", str(number), file,
+                     definition.replace(":probe/", f":sweep{number}/", 1))
+    log = plan.execute()
+    complaints = {spec: "\n".join(log.lines("failed", str(number)))
+                  or log.kernel_trouble(str(number)) for number, spec in enumerate(answers)}
+    return Sweep(answers, {spec: text for spec, text in complaints.items() if text})

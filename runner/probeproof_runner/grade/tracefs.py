@@ -1,0 +1,126 @@
+"""The tracefs output: writes definitions to the kernel and reads their hits back.
+
+Nothing is disabled or removed, since that waits for RCU each time and the guest is thrown away.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..distro.kernels import Kernel
+from ..guest.agent import Log, Plan, harm
+from ..guest.records import Hit, parse_records
+from ..guest.survey import survey
+from ..guest.trace import decode_sample, dropped_records, parse_formats, parse_trace
+from .cases import Check
+from .outputs import Observation, Probe, Trial
+from .resolver import DEFINITION, Answer, Request, Resolver
+
+GROUP = "conform"
+SAVE_TRACE = "cat /sys/kernel/tracing/trace >/out/trace\n"
+SAVE_FORMATS = (f"cat /sys/kernel/tracing/events/{GROUP}/k*/format >/out/formats 2>/dev/null"
+                " || true\n")
+
+
+class Tracefs:
+    name = "tracefs"
+    no_excuse: frozenset[str] = frozenset()
+    guest_rate = 0.75
+    overall_rate = 0.85
+
+    def skip_reason(self, check: Check, resolver: Resolver) -> str:
+        return ""
+
+    def resolve(self, request: Request, resolver: Resolver) -> Answer:
+        return resolver.ask(request)
+
+    def fire(self, kernel: Kernel, trials: Sequence[Trial]) -> dict[Probe, Observation]:
+        return _Boot(kernel, trials).observe()
+
+
+class _Boot:
+    def __init__(self, kernel: Kernel, trials: Sequence[Trial]) -> None:
+        self.guest = kernel.guest
+        self.sampled = survey(kernel).kprobes_need_perf
+        self.trials = {f"t{number}": trial for number, trial in enumerate(trials)}
+        self.steps: dict[Probe, str] = {}  # also the prefix of each probe's events
+        self.plan = Plan(kernel)
+        self.plan.add("write", "setup", "buffer_size_kb", "32768")
+        self.plan.add("write", "setup", "options/record-tgid", "1")
+        commands = {name: [self.plan.install(trial.built, f"/{name}"), *trial.args]
+                    for name, trial in self.trials.items()}
+        for name, command in commands.items():
+            self.plan.add("run", f"{name}-plain", *command)
+        # Kprobes hit every later run too, so they go last.
+        for name, trial in sorted(self.trials.items(), key=lambda item: any(
+                probe.check.in_kernel for probe in item[1].probes)):
+            for probe in trial.probes:
+                self._add(probe, f"/{name}")
+            self.plan.add("run", name, *commands[name])
+
+    def _add(self, probe: Probe, folder: str) -> None:
+        in_kernel = probe.check.in_kernel
+        step = self.steps[probe] = f"{'k' if in_kernel else 'u'}{len(self.steps)}"
+        control_file = "kprobe_events" if in_kernel else "uprobe_events"
+        if any(line.startswith(("f", "t")) for line in probe.answer.definitions):
+            control_file = "dynamic_events"
+        events: dict[str, str] = {}
+        lines = []
+        for definition in probe.answer.definitions:
+            if not (match := DEFINITION.fullmatch(definition)):
+                lines.append(definition)
+                continue
+            kind, name, place, arguments = match.groups()
+            path, _, offset = place.rpartition(":")
+            if not in_kernel and Path(path) in _names_of(probe.request.file):
+                place = f"{folder}/{probe.request.file.name}:{offset}"
+            # Many checks ask for one function, and the trace does not show an event's group.
+            event = events.setdefault(name or place, f"{GROUP}/{step}_{len(events)}")
+            lines.append(f"{kind}:{event} {place}{arguments}")
+            if probe.check.event and name:
+                lines += [f"{kind}:{name} {place}{arguments}", f"-:{name}"]
+        for line in lines:
+            self.plan.add("write", step, control_file, line)
+        for event in events.values():
+            if in_kernel and self.sampled:
+                self.plan.add("sample", step, event)
+            else:
+                self.plan.add("write", step, f"events/{event}/enable", "1")
+
+    def observe(self) -> dict[Probe, Observation]:
+        log = self.plan.execute(SAVE_TRACE + SAVE_FORMATS * self.sampled)
+        dropped = dropped_records(log.finished.text("trace"))
+        hits: dict[tuple[int, str], list[Hit]] = defaultdict(list)
+        for pid, event, hit in self._hits(log):
+            hits[pid, event.partition("_")[0]].append(hit)
+
+        observations = {}
+        for name, trial in self.trials.items():
+            plain, probed = log.run(f"{name}-plain"), log.run(name)
+            error = ""
+            if plain.status:
+                error = f"without probes the subject {plain.ending}:\n{plain.output[-500:]}"
+            elif dropped or log.lines("lost", name):
+                error = "the kernel dropped trace records"
+            harmed = log.kernel_trouble(name) or harm(plain, probed)
+            records = parse_records(probed.output)
+            for probe in trial.probes:
+                step = self.steps[probe]
+                observations[probe] = Observation(
+                    error, log.kernel_trouble(step) or harmed,
+                    "\n".join(log.lines("failed", step)), hits[probed.pid, step], records)
+        return observations
+
+    def _hits(self, log: Log) -> Iterator[tuple[int, str, Hit]]:
+        yield from parse_trace(log.finished.text("trace"))
+        if self.sampled:
+            formats = parse_formats(log.finished.text("formats"))
+            for name in self.trials:
+                pid = log.run(name).pid
+                for raw in log.lines("sample", name):
+                    yield pid, *decode_sample(bytes.fromhex(raw), formats, self.guest.big_endian)
+
+
+def _names_of(file: Path) -> tuple[Path, ...]:
+    """Returns the paths by which a definition may name a subject's file."""
+    return file, file.resolve(), Path("/", file.name)

@@ -1,0 +1,1 @@
+"""Booting a guest, and reading what it did."""

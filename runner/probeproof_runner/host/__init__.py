@@ -1,0 +1,1 @@
+"""What runs on the host: compilers, emulators and the command under test."""

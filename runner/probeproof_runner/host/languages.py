@@ -1,0 +1,41 @@
+"""Builds the subjects that are in Rust or Go. They are for x86_64 alone."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..distro.guests import GUESTS
+from ..util.cache import cache_root, cached, digest
+from ..util.process import output, require
+from . import toolchain
+
+COMPILERS = ("rustc", "go")
+
+
+def _program(compiler: str) -> str:
+    """Prefers the distribution's own to a user's toolchain manager."""
+    return shutil.which(compiler, path="/usr/bin") or require(compiler)
+
+
+def version(compiler: str) -> str:
+    return output([_program(compiler), "version" if compiler == "go" else "--version"]).strip()
+
+
+def build(compiler: str, flags: Sequence[str], sources: Sequence[Path], name: str,
+          support: Path) -> Path:
+    """Returns the program. One in Rust is linked with the object file `support`."""
+    tool = _program(compiler)
+    if compiler == "go":
+        command = ["env", "GOOS=linux", "GOARCH=amd64", "CGO_ENABLED=0", tool, "build", "-trimpath"]
+    else:
+        command = [tool, "-g", "--target=x86_64-unknown-linux-gnu", f"-Clink-arg={support}",
+                   "-Clink-arg=-lc", f"-Clinker={toolchain.compiler(GUESTS['x86_64'])[0]}"]
+    command += [*flags, "-o", name, *(source.name for source in sources)]
+
+    def fill(folder: Path) -> None:
+        for source in sources:
+            shutil.copyfile(source, folder / source.name)
+        output(["env", f"GOCACHE={cache_root() / 'go'}", *command], cwd=folder)
+
+    key = digest(version(compiler), *command, *(source.read_bytes() for source in sources))
+    return cached(f"subjects/x86_64/{key}", fill) / name

@@ -1,0 +1,86 @@
+"""Compiling for a guest, and finding the libraries that a program needs there."""
+
+import functools
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from ..distro.guests import Guest, host_arch
+from ..distro.sysroot import dependencies, own_sysroot
+from ..util.errors import RunnerError
+from ..util.process import output
+
+C_FAMILIES = {"g++": "gcc", "clang++": "clang"}
+FAMILIES = (*C_FAMILIES.values(), *C_FAMILIES)
+
+
+def _chosen(guest: Guest, name: str) -> list[str]:
+    """Returns the user's command for a family. The C++ one follows from the C one."""
+    commands = dict(guest.tools.compilers)
+    family = name if name in commands else C_FAMILIES.get(name, name)
+    words = [word.replace("{triple}", guest.triple)
+             for word in shlex.split(commands.get(family, ""))]
+    return [re.sub(rf"^([^-].*|){re.escape(family)}(?=[^/]*$)", rf"\g<1>{name}", word)
+            for word in words]
+
+
+def compiler(guest: Guest, name: str = "gcc") -> list[str]:
+    """Returns the command of gcc, g++, clang or clang++ (or a -VERSION of them) for the guest."""
+    if name.startswith("clang"):
+        return [*(_chosen(guest, name) or [name]), f"--target={guest.triple}", *guest.cflags,
+                *guest.clang_flags]
+    program = f"{guest.triple}-{name}"
+    # Other distributions give their own compiler another triple.
+    if guest.arch == host_arch() and not shutil.which(program):
+        program = name
+    return [*(_chosen(guest, name) or [program]), *guest.cflags]
+
+
+def sysroot_flags(guest: Guest) -> list[str]:
+    """What runs on the C library of --sysroot is built against it, if its headers are there."""
+    own = own_sysroot(guest)
+    if own and own.find(["usr/include/stdio.h"]):
+        return [*own.compiler_flags(), *own.linker_flags()]
+    return []
+
+
+@functools.cache
+def binutil(guest: Guest, name: str) -> str:
+    """Returns the objcopy or objdump that goes with the guest's gcc."""
+    found = output([*compiler(guest), f"-print-prog-name={name}"]).strip()
+    return found if "/" in found else shutil.which(f"{guest.triple}-{name}") or name
+
+
+@functools.cache
+def version(*command: str) -> str:
+    return output([*command, "--version"]).partition("\n")[0]
+
+
+def compiler_version(guest: Guest, name: str = "gcc") -> str:
+    return version(*compiler(guest, name))
+
+
+@functools.cache
+def _system_library(guest: Guest, name: str) -> Path:
+    # gcc repeats the bare name when it has no such file.
+    return Path(output([*compiler(guest), f"-print-file-name={name}"]).strip())
+
+
+def runtime_files(guest: Guest, program: Path) -> dict[str, Path]:
+    """Returns the loader and shared libraries of `program`, by their paths in the guest.
+
+    Libraries come from the program's own directory, --sysroot or else the cross toolchain.
+    """
+    own = own_sysroot(guest)
+
+    def find(name: str) -> Path:
+        if (program.parent / name).is_file():
+            return program.parent / name
+        library = own and own.find_library(name) or _system_library(guest, name)
+        if not library.is_absolute():
+            raise RunnerError(f"{program} needs {name}, which is neither beside it nor in "
+                              f"{f'{own.root} or ' if own else ''}the {guest.triple} toolchain")
+        return library
+
+    return {str(Path("/lib", name)): library for name, library in dependencies(program, find)}

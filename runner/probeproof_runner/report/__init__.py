@@ -1,0 +1,1 @@
+"""Writing, reading, comparing and merging a run's reports."""
