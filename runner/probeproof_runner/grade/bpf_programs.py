@@ -20,6 +20,7 @@ char LICENSE[] SEC("license") = "GPL";
 LINE = re.compile(r"^ *(\d+) \[\d+\] +[\d.]+: bpf_trace_printk: (\w+) "
                   r"(?:err (-?\d+) in (\d+)|(\w+)=(.*))$", re.MULTILINE)
 STRING_SIZE = 128
+ESCAPES = str.maketrans({'"': r'\"', "\\": r"\\", "?": r"\?", "\n": r"\n", "\r": r"\r"})
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ class Field:
 
 
 def _quoted(text: str) -> str:
-    return '"' + "".join(chr(byte) if chr(byte).isascii() and chr(byte).isalnum()
-                         else f"\\{byte:03o}" for byte in text.encode()) + '"'
+    # Newer clang takes no numeric escape in an attribute.
+    return '"' + text.translate(ESCAPES) + '"'
 
 
 def _print(name: str, field: Field, value: str) -> str:
