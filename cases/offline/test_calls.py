@@ -139,6 +139,14 @@ def test_missing_objdump_names_its_packages(pp, build, tmp_path):
     assert "binutils-multiarch or binutils-s390x-linux-gnu" in error["message"]
 
 
+def test_objdump_is_kept_from_reading_the_dwarf(pp, build, tmp_path):
+    objdump = tmp_path / "objdump"
+    objdump.write_text('#!/bin/sh\necho "$@" >"$0.log"\nexec objdump "$@"\n')
+    objdump.chmod(0o755)
+    pp("calls", "-x", build(GRAPH), "--objdump", objdump, "leaf")
+    assert "--dwarf=no-follow-links" in (tmp_path / "objdump.log").read_text().split()
+
+
 def test_objdump_of_another_architecture(pp, build):
     error = pp.error("calls", "-x", build(GRAPH, arch="s390x"), "--objdump",
                      "riscv64-linux-gnu-objdump", "main", code=3)

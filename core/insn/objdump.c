@@ -55,14 +55,19 @@ static int take_output(const struct pp_arch *arch, const char *program,
 	return pp_objdump_fail(arch, problem, err);
 }
 
-/* Without mapping symbols, objdump cannot always tell which instruction set a function uses. */
-static bool needs_isa_option(struct pp_image *image, const char *program,
-			     const struct pp_symbol *function)
+/* An option that only GNU's objdump knows, or NULL. */
+static const char *gnu_option(struct pp_image *image, const struct pp_symbol *function)
 {
-	struct pp_section symbols;
+	const struct pp_syntax *syntax = pp_image_info(image)->arch->syntax;
+	struct pp_section section;
 
-	return function->alternate_isa && !pp_image_section_named(image, ".symtab", &symbols) &&
-	       !(program && strstr(basename(program), "llvm"));
+	/* Without mapping symbols, it cannot always tell which instruction set a function uses. */
+	if (!pp_image_section_named(image, ".symtab", &section))
+		return function->alternate_isa ? syntax->alternate_isa_option : NULL;
+	/* Looking for linked files, binutils 2.47 reads all DWARF: seconds in a kernel. */
+	if (pp_image_section_named(image, ".debug_info", &section))
+		return "--dwarf=no-follow-links";
+	return NULL;
 }
 
 int pp_objdump_run(struct pp_image *image, const char *program, const struct pp_symbol *function,
@@ -94,9 +99,10 @@ int pp_objdump_run(struct pp_image *image, const char *program, const struct pp_
 		NULL,
 	};
 	const char **next = &argv[PP_COUNT(argv) - 3];
+	const char *option = gnu_option(image, function);
 
-	if (needs_isa_option(image, program, function))
-		*next++ = info->arch->syntax->alternate_isa_option;
+	if (option && !(program && strstr(basename(program), "llvm")))
+		*next++ = option;
 	*next = decompressed < 0 ? info->path : "/dev/stdin";
 	if (!argv[0] || !argv[1] || !argv[2] || !argv[3])
 		return pp_fail_no_memory(err);
