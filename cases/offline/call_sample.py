@@ -16,6 +16,8 @@ SEED = 1
 SAMPLE = 500
 # A kernel's build puts these before the symbols of some objects, but not in their DWARF.
 RENAMED = re.compile("^__(efistub|kvm_nvhe|pi)_")
+# Parts of a function, and the padding before one, have symbols of the same type.
+NO_FUNCTION = re.compile(r"\.cold|^__(pfx|cfi)_")
 
 
 def oracle(name):
@@ -77,7 +79,7 @@ class File:
     def sample(self):
         """Returns {name: (address, size, is Thumb)}, of functions whose names are unique."""
         unique = {min(places): name for name, places in sorted(self.functions.items())
-                  if len(places) == 1 and ".cold" not in name}
+                  if len(places) == 1 and not NO_FUNCTION.search(name)}
         places = random.Random(SEED).sample(sorted(unique), SAMPLE)
         return {unique[place]: place for place in places}
 
