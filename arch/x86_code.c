@@ -7,6 +7,7 @@ enum {
 	MODRM_ABSOLUTE_CALL = 0x15, /* relative to the next instruction in long mode */
 	MODRM_ABSOLUTE_JUMP = 0x25,
 	MODRM_EBX_JUMP = 0xa3,
+	UDB = 0xd6,    /* a trap in long mode, and SALC otherwise */
 	JMPABS = 0xa1, /* after REX2 */
 	EMULATION_PREFIX_SIZE = 5,
 	CALL_LENGTH = 5,
@@ -68,6 +69,10 @@ static bool step(struct pp_bytes code, uint64_t address, bool long_mode, struct 
 		if (modrm_reg(&insn) >= 2 && modrm_reg(&insn) <= 5)
 			out->flow = modrm_reg(&insn) <= 3 ? PP_FLOW_CALL : PP_FLOW_INDIRECT_JUMP;
 		break;
+	case UDB:
+		if (!long_mode)
+			break;
+		/* fall through */
 	case 0xcc:
 	case ESCAPED + 0x0b: /* ud2 */
 		out->conditional = true;
@@ -200,6 +205,8 @@ static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function
 		return "an instruction that a hypervisor emulates";
 	if (!pp_x86_decode(pp_bytes_from(function, offset), long_mode, &insn))
 		return "an invalid instruction";
+	if (long_mode && legacy_opcode(&insn) == UDB)
+		return "a trap";
 	if (insn.apx)
 		return "an APX instruction of this form";
 	if (loads_stack_segment(&insn))

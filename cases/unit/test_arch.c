@@ -294,7 +294,9 @@ static void offsets_are_checked(void **state)
 		{ "x86_64", "64 48 8b 04 25 00000028", 0, PP_OK, PP_OK },
 		{ "x86_64", "c5 fd 74 0f", 0, PP_OK, BAD }, /* vpcmpeqb has je's opcode */
 		{ "i386", "cd 80", 0, BAD, BAD },
-		{ "x86_64", "f1", 0, BAD, BAD },	       /* int1 */
+		{ "x86_64", "f1", 0, BAD, BAD },    /* int1 */
+		{ "x86_64", "d6 c3", 0, BAD, BAD }, /* udb */
+		{ "x86_64", "d6 c3", 1, PP_OK, PP_OK },
 		{ "x86_64", "0f 0b", 0, BAD, PP_OK },	       /* ud2 */
 		{ "x86_64", "67 0f b9 40 02", 0, BAD, PP_OK }, /* ud1, as clang's checks have it */
 		{ "x86_64", "48 cf", 0, BAD, BAD },	       /* iretq */
