@@ -48,7 +48,7 @@ class Kernel:
         return f"kernels/{self.name}/{self.package()[1]}"
 
     def vmlinux(self) -> Path:
-        """Returns the image with DWARF. Debian's takes a download of up to 1 GB."""
+        """Returns the image with DWARF. Debian's takes a download of up to 1.2 GB."""
         if self.own_vmlinux:
             return self.own_vmlinux
         places = ("*/boot/vmlinux-*", "*/lib/modules/*/vmlinux")
