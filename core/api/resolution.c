@@ -144,15 +144,14 @@ int pp_resolution_prologue(const struct pp_resolution *resolution, size_t site, 
 	    pp_bpf_site_prologue(resolution, probe, model, &prologue, err))
 		return -1;
 	if (prologue.relocations.count && !prologue.relocations.items->anchor.symbol)
-		return pp_fail(
-			err, PP_UNSUPPORTED,
+		return pp_fail_hint(
+			err, PP_UNSUPPORTED, PP_HINT_USE_BPF_LOADER,
 			"at a return, a global of a position-independent file needs a second "
-			"probe at the entry, which only 'probeproof bpf run' adds");
+			"probe at the entry");
 	if (prologue.relocations.count)
-		return pp_fail(err, PP_UNSUPPORTED,
-			       "the prologue needs the address of '%s' in the running kernel, "
-			       "which only 'probeproof bpf run' looks up",
-			       prologue.relocations.items->anchor.symbol);
+		return pp_fail_hint(err, PP_UNSUPPORTED, PP_HINT_USE_BPF_LOADER,
+				    "the prologue needs the address of '%s' in the running kernel",
+				    prologue.relocations.items->anchor.symbol);
 
 	uint8_t *bytes = calloc(prologue.insns.count + 1, INSN_SIZE);
 

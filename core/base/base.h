@@ -47,13 +47,19 @@ static inline bool pp_starts_with(const char *text, const char *prefix)
 }
 
 /* The arguments may include err->message, to put context around it. */
-void pp_error_set(struct pp_error *err, enum pp_reason reason, const char *format, ...)
-	PP_PRINTF(3, 4);
+void pp_error_set_hint(struct pp_error *err, enum pp_reason reason, enum pp_hint hint,
+		       const char *format, ...) PP_PRINTF(4, 5);
+#define pp_error_set(err, reason, ...) pp_error_set_hint(err, reason, PP_HINT_NONE, __VA_ARGS__)
+/* Keeps the reason and the hint of `cause`: an error, perhaps `err` itself, or an omission. */
+#define pp_error_set_from(err, cause, ...) \
+	pp_error_set_hint(err, (cause)->reason, (cause)->hint, __VA_ARGS__)
 /* Appends errno's text, and picks the reason from it. */
 void pp_error_set_errno(struct pp_error *err, const char *format, ...) PP_PRINTF(2, 3);
 
 /* Macros, so that compilers and analysers see the -1. */
 #define pp_fail(err, reason, ...) (pp_error_set(err, reason, __VA_ARGS__), -1)
+#define pp_fail_hint(err, reason, hint, ...) (pp_error_set_hint(err, reason, hint, __VA_ARGS__), -1)
+#define pp_fail_from(err, cause, ...) (pp_error_set_from(err, cause, __VA_ARGS__), -1)
 #define pp_fail_errno(err, ...) (pp_error_set_errno(err, __VA_ARGS__), -1)
 #define pp_fail_no_memory(err) pp_fail(err, PP_NO_MEMORY, "out of memory")
 

@@ -52,6 +52,32 @@ const char *pp_reason_name(enum pp_reason reason)
 	return (size_t)reason < PP_COUNT(reason_names) ? reason_names[reason] : "unknown";
 }
 
+static const char *const hint_names[] = {
+	[PP_HINT_GIVE_BTF] = "give-btf",
+	[PP_HINT_GIVE_KALLSYMS] = "give-kallsyms",
+	[PP_HINT_GIVE_README] = "give-readme",
+	[PP_HINT_GIVE_KERNEL] = "give-kernel",
+	[PP_HINT_GIVE_MODULE] = "give-module",
+	[PP_HINT_GIVE_PROGRAM] = "give-program",
+	[PP_HINT_GIVE_SOURCE] = "give-source",
+	[PP_HINT_GIVE_TARGET_PATH] = "give-target-path",
+	[PP_HINT_GIVE_OBJDUMP] = "give-objdump",
+	[PP_HINT_GIVE_CLANG] = "give-clang",
+	[PP_HINT_GIVE_KBUILD] = "give-kbuild",
+	[PP_HINT_RENAME_EVENT] = "rename-event",
+	[PP_HINT_DEFINE_ONLY] = "define-only",
+	[PP_HINT_WITH_INLINES] = "with-inlines",
+	[PP_HINT_WITHOUT_INLINES] = "without-inlines",
+	[PP_HINT_USE_BPF] = "use-bpf",
+	[PP_HINT_USE_BPF_HEADER] = "use-bpf-header",
+	[PP_HINT_USE_BPF_LOADER] = "use-bpf-loader",
+};
+
+const char *pp_hint_name(enum pp_hint hint)
+{
+	return (size_t)hint < PP_COUNT(hint_names) ? hint_names[hint] : NULL;
+}
+
 enum pp_reason_class pp_reason_class(enum pp_reason reason)
 {
 	switch (reason) {
@@ -79,7 +105,8 @@ static void set_message(struct pp_error *err, const char *format, va_list args)
 	memcpy(err->message, message, strlen(message) + 1);
 }
 
-void pp_error_set(struct pp_error *err, enum pp_reason reason, const char *format, ...)
+void pp_error_set_hint(struct pp_error *err, enum pp_reason reason, enum pp_hint hint,
+		       const char *format, ...)
 {
 	va_list args;
 
@@ -87,6 +114,7 @@ void pp_error_set(struct pp_error *err, enum pp_reason reason, const char *forma
 	set_message(err, format, args);
 	va_end(args);
 	err->reason = reason;
+	err->hint = hint;
 }
 
 void pp_error_set_errno(struct pp_error *err, const char *format, ...)

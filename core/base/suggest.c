@@ -79,7 +79,7 @@ void pp_suggestions_offer(struct pp_suggestions *suggestions, const char *name)
 void pp_suggestions_append(const struct pp_suggestions *suggestions, struct pp_error *err)
 {
 	for (size_t i = 0; i < suggestions->count; i++)
-		pp_error_set(err, err->reason, "%s%s'%s'%s", err->message,
-			     i ? ", " : "; did you mean ", suggestions->best[i].name,
-			     i + 1 == suggestions->count ? "?" : "");
+		pp_error_set_from(err, err, "%s%s'%s'%s", err->message,
+				  i ? ", " : "; did you mean ", suggestions->best[i].name,
+				  i + 1 == suggestions->count ? "?" : "");
 }

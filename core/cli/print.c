@@ -107,14 +107,14 @@ static int write_json_error(const struct pp_error *err)
 	return pp_cli_json_write(stderr,
 				 json_pack("{s:i, s:{s:s, s:o}}", "schema", PP_JSON_SCHEMA, "error",
 					   "reason", pp_reason_name(err->reason), "message",
-					   pp_cli_json_text(err->message)),
+					   pp_cli_json_text(PP_CLI_MESSAGE(err))),
 				 &unused);
 }
 
 int pp_cli_fail(const struct pp_error *err, bool json)
 {
 	if (!json || write_json_error(err))
-		write_message("", err->message, err->reason);
+		write_message("", PP_CLI_MESSAGE(err), err->reason);
 	return (int)pp_reason_class(err->reason);
 }
 

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "base/base.h"
+#include "cli/hints.h"
 
 /* Writes one line and ends it. Of control characters, only tabs pass. */
 void pp_cli_line(FILE *stream, const char *format, ...) PP_PRINTF(2, 3);

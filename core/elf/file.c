@@ -109,7 +109,7 @@ static int begin_compressed(struct pp_elf_file *file, size_t packed_size, struct
 
 	munmap(packed, packed_size);
 	if (failed)
-		return pp_fail(err, err->reason, "'%s': %s", file->path, err->message);
+		return pp_fail_from(err, err, "'%s': %s", file->path, err->message);
 	return begin_buffer(file, size, err);
 }
 

@@ -55,7 +55,8 @@ static bool is_debug_only(const struct pp_elf_file *file)
 }
 
 /* What the file is and how to use it, if it cannot be probed as `kind`; else NULL. */
-static const char *misfit(const struct pp_elf_file *file, enum pp_image_kind kind)
+static const char *misfit(const struct pp_elf_file *file, enum pp_image_kind kind,
+			  enum pp_hint *hint)
 {
 	unsigned type = file->header.e_type;
 
@@ -66,13 +67,19 @@ static const char *misfit(const struct pp_elf_file *file, enum pp_image_kind kin
 		       "describes";
 	if (type == ET_REL && !pp_is_module(file))
 		return "an object file, which is never loaded; name what it was linked into";
-	if (type == ET_REL)
-		return kind == PP_IMAGE_MODULE ? NULL : "a kernel module; name it with -m";
+	if (type == ET_REL) {
+		*hint = PP_HINT_GIVE_MODULE;
+		return kind == PP_IMAGE_MODULE ? NULL : "a kernel module";
+	}
 	if (has_section(file, ".init.text") &&
-	    (has_section(file, "__ksymtab") || has_section(file, "__param")))
-		return kind == PP_IMAGE_KERNEL ? NULL : "a kernel; name it with -k";
-	if (kind == PP_IMAGE_MODULE)
-		return "a program or library, not a kernel module; name it with -x";
+	    (has_section(file, "__ksymtab") || has_section(file, "__param"))) {
+		*hint = PP_HINT_GIVE_KERNEL;
+		return kind == PP_IMAGE_KERNEL ? NULL : "a kernel";
+	}
+	if (kind == PP_IMAGE_MODULE) {
+		*hint = PP_HINT_GIVE_PROGRAM;
+		return "a program or library, not a kernel module";
+	}
 	if (kind == PP_IMAGE_USER && file->buffer)
 		return "compressed, so it cannot be run as it is; decompress it";
 	return NULL;
@@ -92,7 +99,8 @@ static int describe(struct pp_image *image, struct pp_error *err)
 {
 	const struct pp_elf_file *file = image->file;
 	struct pp_image_info *info = &image->info;
-	const char *what = misfit(file, info->kind);
+	enum pp_hint hint = PP_HINT_NONE;
+	const char *what = misfit(file, info->kind, &hint);
 
 	info->arch = pp_arch_for_elf(file->header.e_machine, file->word_size, file->big_endian);
 	if (!info->arch)
@@ -102,7 +110,7 @@ static int describe(struct pp_image *image, struct pp_error *err)
 			       file->path, file->header.e_machine, file->word_size * 8,
 			       file->big_endian ? "big" : "little");
 	if (what)
-		return pp_fail(err, PP_BAD_PATH, "'%s' is %s", file->path, what);
+		return pp_fail_hint(err, PP_BAD_PATH, hint, "'%s' is %s", file->path, what);
 	info->e_flags = file->header.e_flags;
 	info->build_id = file->build_id;
 	if (info->kind != PP_IMAGE_USER)

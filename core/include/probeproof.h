@@ -73,13 +73,41 @@ enum pp_reason {
 	PP_UNSUPPORTED,
 };
 
+/* A way out that your program can offer in its own words. New hints are only ever appended. */
+enum pp_hint {
+	PP_HINT_NONE,
+	/* Supply something. */
+	PP_HINT_GIVE_BTF,
+	PP_HINT_GIVE_KALLSYMS,
+	PP_HINT_GIVE_README,
+	PP_HINT_GIVE_KERNEL,
+	PP_HINT_GIVE_MODULE,
+	PP_HINT_GIVE_PROGRAM,
+	PP_HINT_GIVE_SOURCE,
+	PP_HINT_GIVE_TARGET_PATH,
+	PP_HINT_GIVE_OBJDUMP,
+	PP_HINT_GIVE_CLANG,
+	PP_HINT_GIVE_KBUILD,
+	/* Ask for something else. */
+	PP_HINT_RENAME_EVENT,
+	PP_HINT_DEFINE_ONLY, /* render the definitions, and leave the kernel alone */
+	PP_HINT_WITH_INLINES,
+	PP_HINT_WITHOUT_INLINES,
+	PP_HINT_USE_BPF,
+	PP_HINT_USE_BPF_HEADER,
+	PP_HINT_USE_BPF_LOADER,
+};
+
 struct pp_error {
 	enum pp_reason reason;
 	char message[1024];
+	enum pp_hint hint;
 };
 
 /* The reason's code in JSON and case files, such as "optimized-out". */
 const char *pp_reason_name(enum pp_reason reason);
+/* Such as "give-btf"; NULL for PP_HINT_NONE. */
+const char *pp_hint_name(enum pp_hint hint);
 
 /* An ABI: x86_64, i386, aarch64, arm, ppc64le, ppc64, s390x or riscv64. */
 struct pp_arch;
@@ -207,6 +235,7 @@ struct pp_omission {
 	uint64_t address;
 	enum pp_reason reason;
 	const char *message;
+	enum pp_hint hint;
 };
 
 /* Indexes count from 0. Past the last, these give false or NULL. */

@@ -98,9 +98,9 @@ int pp_graph_add(struct pp_graph *graph, const char *pattern, struct pp_error *e
 	bool has_exact = false;
 
 	if (pp_image_info(image)->symbols_only)
-		return pp_fail(err, PP_NO_DEBUG_INFO,
-			       "'%s' holds no code to disassemble; give a vmlinux with -k",
-			       pp_image_info(image)->path);
+		return pp_fail_hint(err, PP_NO_DEBUG_INFO, PP_HINT_GIVE_KERNEL,
+				    "'%s' holds no code to disassemble",
+				    pp_image_info(image)->path);
 	if (pp_image_functions_matching(image, pattern, &matches, err))
 		return -1;
 	if (!matches.count)

@@ -27,9 +27,9 @@ int pp_objdump_fail(const struct pp_arch *arch, const char *problem, struct pp_e
 	snprintf(package, sizeof(package), "binutils-%s", arch->syntax->triple);
 	for (char *underscore; (underscore = strchr(package, '_'));)
 		*underscore = '-';
-	return pp_fail(err, PP_MISSING_TOOL,
-		       "%s; for %s, install binutils-multiarch or %s, or give --objdump PATH",
-		       problem, arch->name, package);
+	return pp_fail_hint(err, PP_MISSING_TOOL, PP_HINT_GIVE_OBJDUMP,
+			    "%s; for %s, install binutils-multiarch or %s", problem, arch->name,
+			    package);
 }
 
 static int take_output(const struct pp_arch *arch, const char *program,

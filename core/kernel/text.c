@@ -454,7 +454,7 @@ int pp_kernel_text_check_ftrace(struct pp_kernel_text *text, const struct pp_sym
 		return pp_fail(err, PP_NOTRACE, "'%s' has no ftrace site, which an fprobe needs",
 			       function->name);
 	if (!is_known && !trust_unknown)
-		return pp_fail(err, PP_NO_DEBUG_INFO,
-			       "the kernel's image (-k) would show if an fprobe can serve");
+		return pp_fail_hint(err, PP_NO_DEBUG_INFO, PP_HINT_GIVE_KERNEL,
+				    "the kernel's image would show if an fprobe can serve");
 	return 0;
 }

@@ -145,10 +145,9 @@ int pp_live_check_image(struct pp_image *image, struct pp_error *err)
 		return -1;
 	if (info->arch != arch &&
 	    !(info->kind == PP_IMAGE_USER && runs_programs_of(arch, info->arch)))
-		return pp_fail(err, PP_UNSUPPORTED,
-			       "'%s' is for %s, but this machine is %s; -D prints definitions for "
-			       "another machine",
-			       info->path, info->arch->name, arch->name);
+		return pp_fail_hint(err, PP_UNSUPPORTED, PP_HINT_DEFINE_ONLY,
+				    "'%s' is for %s, but this machine is %s", info->path,
+				    info->arch->name, arch->name);
 	if (info->kind == PP_IMAGE_USER || info->symbols_only)
 		return 0;
 
@@ -297,9 +296,8 @@ static int find_installed_module(const char *name, const char *root, struct pp_t
 	if (pp_text_check(&index, err))
 		return -1;
 	if (access(index.chars, F_OK))
-		return pp_fail(err, PP_NOT_FOUND,
-			       "cannot find module '%s': there is no %s; give -m the module's path",
-			       name, index.chars);
+		return pp_fail_hint(err, PP_NOT_FOUND, PP_HINT_GIVE_MODULE,
+				    "cannot find module '%s': there is no %s", name, index.chars);
 	if (pp_read_text_file(index.chars, "a list of modules", &text, err))
 		return -1;
 
@@ -315,11 +313,9 @@ static int find_installed_module(const char *name, const char *root, struct pp_t
 			pp_text_add(path, "%s/lib/modules/%s/%s", root, names.release, line);
 		return pp_text_check(path, err);
 	}
-	return pp_fail(
-		err, PP_NOT_FOUND,
-		"%s lists no module '%s'; give -m the module's path, or leave -m out if it is "
-		"built in",
-		index.chars, name);
+	return pp_fail_hint(err, PP_NOT_FOUND, PP_HINT_GIVE_MODULE,
+			    "%s lists no module '%s' (a built-in one is part of the kernel)",
+			    index.chars, name);
 }
 
 static int open_module_file(const char *name, const char *symfs, struct pp_image **out,

@@ -153,8 +153,8 @@ static int run_clang(const char *chosen, struct command *command, int input,
 		return -1;
 	for (int version = NEWEST_CLANG; !chosen && process->start_errno == ENOENT; version--) {
 		if (version < OLDEST_CLANG)
-			return pp_fail(err, PP_MISSING_TOOL,
-				       "clang is not in PATH; install it, or name it with --clang");
+			return pp_fail_hint(err, PP_MISSING_TOOL, PP_HINT_GIVE_CLANG,
+					    "clang is not in PATH; install it");
 		words[0] = pp_arena_printf(&command->arena, "clang-%d", version);
 		if (!words[0])
 			return pp_fail_no_memory(err);
@@ -174,18 +174,21 @@ static int explain_failure(const struct pp_bpf_compilation *compilation, const c
 	const char *start = strstr(diagnostics, lead);
 	const char *header = start ? start + strlen(lead) : "";
 	const char *end = strstr(header, "' file not found");
-	const char *advice = "for a kernel's own headers, give --kbuild-dir";
+	enum pp_hint hint = compilation->kbuild ? PP_HINT_NONE : PP_HINT_GIVE_KBUILD;
+	const char *advice = "";
 
 	if (!end)
 		return pp_fail(err, PP_BAD_SPEC, "clang could not compile %s", compilation->source);
-	if (pp_starts_with(header, "bpf/"))
-		advice = "install libbpf's headers (libbpf-dev)";
-	else if (compilation->kbuild)
-		advice = "it is not under --kbuild-dir either";
-	else if (pp_starts_with(header, "asm/"))
-		advice = "install the architecture's linux-libc-dev, or give --kbuild-dir";
-	return pp_fail(err, PP_IO, "%s needs the header %.*s, which is missing; %s",
-		       compilation->source, (int)(end - header), header, advice);
+	if (pp_starts_with(header, "bpf/")) {
+		advice = "; install libbpf's headers (libbpf-dev)";
+		hint = PP_HINT_NONE;
+	} else if (compilation->kbuild) {
+		advice = "; the kernel's headers lack it too";
+	} else if (pp_starts_with(header, "asm/")) {
+		advice = "; the architecture's linux-libc-dev has it";
+	}
+	return pp_fail_hint(err, PP_IO, hint, "%s needs the header %.*s, which is missing%s",
+			    compilation->source, (int)(end - header), header, advice);
 }
 
 static int run_step(const struct pp_bpf_compilation *compilation,
@@ -239,7 +242,7 @@ int pp_bpf_compile(const struct pp_bpf_compilation *compilation, struct pp_bpf_o
 		return -1;
 	}
 	if (pp_bpf_object_read(last.output, compilation->source, out, err))
-		return pp_fail(err, err->reason, "clang made no BPF object of %s",
-			       compilation->source);
+		return pp_fail_from(err, err, "clang made no BPF object of %s",
+				    compilation->source);
 	return 0;
 }

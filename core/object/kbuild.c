@@ -126,20 +126,21 @@ int pp_kbuild_open(const char *directory, struct pp_arena *arena, struct pp_kbui
 
 	if (!version)
 		return pp_fail(err, PP_IO,
-			       "%s has no kernel headers (no %s); --kbuild-dir takes a directory "
+			       "%s has no kernel headers (no %s); they are in a directory "
 			       "such as /lib/modules/RELEASE/build",
 			       directory, version_file);
 	kbuild.version_code = (uint32_t)strtoul(version, NULL, 10);
 	kbuild.source = find_source(arena, directory);
 	if (!kbuild.source)
 		return pp_fail(err, PP_IO,
-			       "--kbuild-dir %s has only generated headers; the source directory "
+			       "%s has only generated headers; the source directory "
 			       "that its Makefile names is missing",
 			       directory);
 	kbuild.arch = find_arch(arena, directory);
 	if (!kbuild.arch)
 		return pp_fail(err, PP_UNSUPPORTED,
-			       "--kbuild-dir %s is not for a supported architecture", directory);
+			       "the kernel headers in %s are not for a supported architecture",
+			       directory);
 	kbuild.options = find_options(arena, &kbuild);
 	if (!kbuild.options)
 		return pp_fail_no_memory(err);

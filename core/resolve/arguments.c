@@ -115,12 +115,12 @@ static int add_variables(struct fetch *fetch, const struct pp_argument *all, str
 		return pp_fail(err, PP_BAD_SPEC, "%s is gone by the time that a function returns",
 			       all->text);
 	if (resolution->is_return && pp_scope_check_saves_arguments(fetch->scope, err))
-		return pp_fail(err, err->reason, "%s %s", all->text, err->message);
+		return pp_fail_from(err, err, "%s %s", all->text, err->message);
 	if (pp_scope_variables(fetch->scope,
 			       all->kind == PP_ARGUMENT_VARS ? PP_VARIABLE_LOCAL
 							     : PP_VARIABLE_PARAMETER,
 			       &variables, err)) {
-		pp_error_set(err, err->reason, "%s cannot be listed: %s", all->text, err->message);
+		pp_error_set_from(err, err, "%s cannot be listed: %s", all->text, err->message);
 		return leave_out(fetch, all->text, tally);
 	}
 	tally->fetched++;
@@ -203,8 +203,8 @@ static int add_live_lines(struct pp_resolver *resolver, const struct pp_argument
 
 	pp_scope_free(scope);
 	if (lines.length)
-		pp_error_set(&tally->why, tally->why.reason, "%s; it is live at %s",
-			     tally->why.message, lines.chars);
+		pp_error_set_from(&tally->why, &tally->why, "%s; it is live at %s",
+				  tally->why.message, lines.chars);
 	return status;
 }
 
@@ -218,15 +218,15 @@ int pp_check_arguments(struct pp_resolver *resolver)
 
 		if (tally->fetched)
 			continue;
-		pp_error_set(&tally->why, tally->why.reason, "at %s, %s",
-			     pp_site_name(&tally->where, place), tally->why.message);
+		pp_error_set_from(&tally->why, &tally->why, "at %s, %s",
+				  pp_site_name(&tally->where, place), tally->why.message);
 		if (add_live_lines(resolver, argument, tally))
 			return -1;
 		if (tally->refused == 1)
-			return pp_fail(resolver->err, tally->why.reason, "%s", tally->why.message);
-		return pp_fail(resolver->err, tally->why.reason,
-			       "%s (and none of the %zu sites has it)", tally->why.message,
-			       tally->refused);
+			return pp_fail_from(resolver->err, &tally->why, "%s", tally->why.message);
+		return pp_fail_from(resolver->err, &tally->why,
+				    "%s (and none of the %zu sites has it)", tally->why.message,
+				    tally->refused);
 	}
 	return 0;
 }

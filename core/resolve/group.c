@@ -67,11 +67,8 @@ static int name_event(struct grouping *grouping, const char *stem, struct pp_eve
 			break;
 		if (request->taken && pp_strings_contain(request->taken, event->name)) {
 			if (!request->force && !number)
-				return pp_fail(
-					resolver->err, PP_EXISTS,
-					"event '%s' already exists; delete it with -d, choose a "
-					"name with NAME=, or number it with -f",
-					event->name);
+				return pp_fail_hint(resolver->err, PP_EXISTS, PP_HINT_RENAME_EVENT,
+						    "event '%s' already exists", event->name);
 			is_return &= number > 0; /* as perf numbers them */
 		} else if (!used->value++) {
 			return 0;

@@ -52,10 +52,11 @@ static int try_argument(const struct inspector *in, const char *text, struct pp_
 static int add_entry(struct inspector *in, const char *name, const char *type,
 		     const struct pp_error *why)
 {
-	struct pp_inspected entry = { name, type, *in->variable, PP_OK, NULL };
+	struct pp_inspected entry = { .name = name, .type = type, .variable = *in->variable };
 
 	if (why) {
 		entry.reason = why->reason;
+		entry.hint = why->hint;
 		entry.message = pp_arena_printf(in->arena, "%s", why->message);
 	}
 	if (!type || (why && !entry.message))

@@ -12,6 +12,7 @@ struct pp_inspected {
 	struct pp_variable variable; /* the one that it is, or is a part of */
 	enum pp_reason reason;	     /* PP_OK if it can be fetched */
 	const char *message;
+	enum pp_hint hint;
 };
 
 PP_VEC(pp_inspection, struct pp_inspected);

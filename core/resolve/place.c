@@ -167,9 +167,8 @@ int pp_anchor_data(const struct pp_resolution *resolution, uint64_t address, str
 	}
 	if (!module)
 		return anchor_on_text(resolution, address, out, err);
-	return pp_fail(
-		err, PP_KERNEL_FEATURE,
+	return pp_fail_hint(
+		err, PP_KERNEL_FEATURE, kallsyms ? PP_HINT_NONE : PP_HINT_GIVE_KALLSYMS,
 		"is module data, which only a unique name in the target's kallsyms can reach%s",
-		kallsyms ? "; that needs CONFIG_KALLSYMS_ALL, and the module loaded"
-			 : "; give one with --kallsyms");
+		kallsyms ? "; that needs CONFIG_KALLSYMS_ALL, and the module loaded" : "");
 }

@@ -101,13 +101,13 @@ static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct 
 			if (pp_vec_push(&resolver->probes, probe, err))
 				return -1;
 		} else if (!pp_is_refusal(&refusal)) {
-			return pp_fail(err, refusal.reason, "%s", refusal.message);
+			return pp_fail_from(err, &refusal, "%s", refusal.message);
 		} else if (pp_report_omit(&resolution->report, NULL, site->address, &refusal,
 					  err)) {
 			return -1;
 		}
 	}
-	return resolver->probes.count ? 0 : pp_fail(err, refusal.reason, "%s", refusal.message);
+	return resolver->probes.count ? 0 : pp_fail_from(err, &refusal, "%s", refusal.message);
 }
 
 /* The resolver's error says why no kprobe serves, and it stands if no fprobe does either. */
@@ -119,7 +119,7 @@ static int place_fprobes_instead(struct pp_resolver *resolver)
 
 	report->omissions.count = report->notes.count = 0;
 	if (place_probes(resolver, PP_HOOK_FTRACE, &why))
-		return pp_is_refusal(&why) ? -1 : pp_fail(err, why.reason, "%s", why.message);
+		return pp_is_refusal(&why) ? -1 : pp_fail_from(err, &why, "%s", why.message);
 	if (pp_report_note(report, err,
 			   "no kprobe can serve '%s' (%s), so it is an fprobe event, which is "
 			   "defined in dynamic_events",
@@ -208,7 +208,7 @@ int pp_resolve_request(struct pp_image *image, const struct pp_target *target,
 	const struct pp_omissions *omissions = &resolver.resolution->report.omissions;
 
 	if (request->strict && omissions->count)
-		return pp_fail(err, omissions->items->reason, "%s", omissions->items->message);
+		return pp_fail_from(err, omissions->items, "%s", omissions->items->message);
 	if (pp_group_probes(&resolver))
 		return -1;
 	*out = PP_TAKE(resolver.resolution);

@@ -56,11 +56,11 @@ static int find_entry(struct pp_locator *locator, const struct pp_symbol *symbol
 
 static int report_guess(struct pp_locator *locator, const struct pp_symbol *symbol)
 {
-	static const char way_out[] = "give the kernel's image with -k, or resolve on the target";
+	static const char way_out[] = "the kernel's image would, and so would the target itself";
 
 	if (locator->query->point->is_return)
-		return pp_fail(
-			locator->err, PP_AMBIGUOUS,
+		return pp_fail_hint(
+			locator->err, PP_AMBIGUOUS, PP_HINT_GIVE_KERNEL,
 			"several functions are called '%s', and kallsyms does not show where "
 			"this kernel takes their return probes; %s",
 			symbol->name, way_out);
@@ -209,9 +209,10 @@ int pp_find_entry_sites(struct pp_locator *locator)
 		return 0;
 	PP_EACH(match, &matches)
 		if (match->inlined)
-			return pp_fail(locator->err, PP_NOT_FOUND,
-				       "'%s' exists only inlined, and --no-inlines was given",
-				       point->function);
+			return pp_fail_hint(locator->err, PP_NOT_FOUND, PP_HINT_WITH_INLINES,
+					    "'%s' exists only inlined, and inlined instances are "
+					    "to be left out",
+					    point->function);
 	return pp_fail(locator->err, PP_NOT_ENTRY,
 		       "only a part of '%s' has a symbol ('%s'); its start is inlined, and "
 		       "finding that needs DWARF",

@@ -59,10 +59,9 @@ void pp_suggest_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *k
 	struct pp_error *err = locator->err, why;
 
 	if (!pp_check_ftrace_hook(locator, kernel, site, &why))
-		pp_error_set(err, err->reason,
-			     "%s; a spec with no other site gets an fprobe event there (see "
-			     "--no-inlines)",
-			     err->message);
+		pp_error_set_hint(err, err->reason, PP_HINT_WITHOUT_INLINES,
+				  "%s; a spec with no other site gets an fprobe event there",
+				  err->message);
 	else if (why.reason == PP_NO_DEBUG_INFO || why.reason == PP_AMBIGUOUS)
-		pp_error_set(err, err->reason, "%s; %s", err->message, why.message);
+		pp_error_set_hint(err, err->reason, why.hint, "%s; %s", err->message, why.message);
 }

@@ -198,9 +198,8 @@ int pp_match_functions(struct pp_locator *locator, struct pp_matches *out)
 
 	if (point->module && !info->symbols_only &&
 	    !(info->module && strcmp(info->module, point->module) == 0))
-		return pp_fail(locator->err, PP_NOT_FOUND,
-			       "%s is not the module '%s'; name it with -m", info->path,
-			       point->module);
+		return pp_fail_hint(locator->err, PP_NOT_FOUND, PP_HINT_GIVE_MODULE,
+				    "%s is not the module '%s'", info->path, point->module);
 	if (add_instances(locator, out) || add_symbols(locator, out))
 		return -1;
 	if (!locator->dwarf && pp_image_has_debug_file(locator->image) &&

@@ -32,8 +32,8 @@ int pp_locator_need_dwarf(struct pp_locator *locator, const char *purpose)
 {
 	if (locator->dwarf)
 		return 0;
-	return pp_fail(locator->err, locator->no_dwarf.reason, "%s needs DWARF: %s", purpose,
-		       locator->no_dwarf.message);
+	return pp_fail_from(locator->err, &locator->no_dwarf, "%s needs DWARF: %s", purpose,
+			    locator->no_dwarf.message);
 }
 
 int pp_locator_describe(struct pp_locator *locator, struct pp_site *site)

@@ -11,6 +11,7 @@ int pp_report_omit(struct pp_report *report, const char *value, uint64_t address
 		.value = value ? pp_arena_printf(&report->arena, "%s", value) : NULL,
 		.address = address,
 		.reason = why->reason,
+		.hint = why->hint,
 		.message = pp_arena_printf(&report->arena, "%s", why->message),
 	};
 

@@ -76,8 +76,7 @@ static int check_site(struct pp_locator *locator, struct pp_kernel_text *kernel,
 		return -1;
 	}
 	if (pp_check_instruction(locator, site))
-		return pp_fail(err, err->reason, "at %s, %s", pp_site_name(site, place),
-			       err->message);
+		return pp_fail_from(err, err, "at %s, %s", pp_site_name(site, place), err->message);
 	return 0;
 }
 
@@ -130,8 +129,8 @@ static int fail_all_left_out(const struct pp_report *report, struct pp_error *er
 	if (!report->omissions.count)
 		return pp_fail(err, PP_NOT_FOUND, "no code matches");
 	if (report->omissions.count == 1)
-		return pp_fail(err, first->reason, "%s", first->message);
-	return pp_fail(err, first->reason, "%s (and no other site can be probed)", first->message);
+		return pp_fail_from(err, first, "%s", first->message);
+	return pp_fail_from(err, first, "%s (and no other site can be probed)", first->message);
 }
 
 int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struct pp_report *report,

@@ -48,7 +48,7 @@ static int check_exists(struct pp_locator *locator)
 	}
 	pp_error_set(locator->err, PP_NOT_FOUND, "no such tracepoint: '%s' in %s%s", point->marker,
 		     point->module ?: info->path,
-		     info->module || point->module ? "" : " (a module's needs -m)");
+		     info->module || point->module ? "" : " (modules are not searched)");
 	pp_suggestions_append(&near, locator->err);
 	return -1;
 }
@@ -117,18 +117,19 @@ int pp_find_tracepoint_sites(struct pp_locator *locator)
 	PP_AUTO_VEC struct pp_matches matches = { 0 };
 
 	if (point->provider || point->file)
-		return pp_fail(locator->err, PP_NOT_FOUND,
-			       "a kernel has no SDT markers, and a tracepoint goes by its name "
-			       "alone: write '%%%s', or name a program with -x",
-			       point->marker);
+		return pp_fail_hint(
+			locator->err, PP_NOT_FOUND, PP_HINT_GIVE_PROGRAM,
+			"a kernel has no SDT markers, and a tracepoint goes by its name "
+			"alone: write '%%%s'",
+			point->marker);
 	if (!target->features.tracepoint_events)
-		return pp_fail(locator->err, PP_KERNEL_FEATURE,
-			       "the tracepoint '%s' needs a t: event (CONFIG_FPROBE_EVENTS), %s",
-			       point->marker,
-			       target->has_readme
-				       ? "which the target's tracefs README does not offer"
-				       : "and nothing shows that the target has them; give its "
-					 "README with --tracefs-readme");
+		return pp_fail_hint(
+			locator->err, PP_KERNEL_FEATURE,
+			target->has_readme ? PP_HINT_NONE : PP_HINT_GIVE_README,
+			"the tracepoint '%s' needs a t: event (CONFIG_FPROBE_EVENTS), %s",
+			point->marker,
+			target->has_readme ? "which the target's tracefs README does not offer"
+					   : "and nothing shows that the target has them");
 	if (check_exists(locator) || match_functions(locator, &matches))
 		return -1;
 	PP_EACH(match, &matches)

@@ -25,8 +25,8 @@ static int append_names(const struct pp_symbols *symbols, struct pp_error *err)
 	}
 	if (pp_text_check(&listed, err))
 		return -1;
-	return pp_fail(err, err->reason, "%s%s%s", err->message, pp_text_chars(&listed),
-		       symbols->count > MAX_LISTED ? ", ..." : "");
+	return pp_fail_from(err, err, "%s%s%s", err->message, pp_text_chars(&listed),
+			    symbols->count > MAX_LISTED ? ", ..." : "");
 }
 
 /* By convention: __strlen_avx2 in the C library, f.avx2 from the target_clones attribute. */
@@ -165,7 +165,8 @@ int pp_fail_no_function(struct pp_locator *locator)
 		return append_names(&siblings, err);
 	if (append_near_matches(locator->image, name, err) == 0 && !locator->dwarf &&
 	    !info->symbols_only)
-		pp_error_set(err, PP_NOT_FOUND, "%s; static and inlined ones may need DWARF: %s",
-			     err->message, locator->no_dwarf.message);
+		pp_error_set_hint(err, PP_NOT_FOUND, locator->no_dwarf.hint,
+				  "%s; static and inlined ones may need DWARF: %s", err->message,
+				  locator->no_dwarf.message);
 	return -1;
 }

@@ -13,8 +13,9 @@ static int find_struct(struct pp_scope *scope, const char *name, struct pp_type 
 		found = pp_btf_struct_named(scope->target->btf, name, out, err);
 	if (found)
 		return found < 0 ? -1 : 0;
-	return pp_fail(err, PP_NO_DEBUG_INFO,
-		       "needs the layout of 'struct %s', from the kernel's DWARF or --btf", name);
+	return pp_fail_hint(err, PP_NO_DEBUG_INFO, PP_HINT_GIVE_BTF,
+			    "needs the layout of 'struct %s', from the kernel's DWARF or BTF",
+			    name);
 }
 
 static bool is_kernel(const struct pp_scope *scope)

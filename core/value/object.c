@@ -142,8 +142,8 @@ static int fail_with_members(const struct pp_type *type, const struct member_sea
 			type->size
 				? "has none"
 				: "is only declared here, and has no single definition elsewhere");
-	pp_error_set(err, err->reason, "%s: '%s' %s", err->message, pp_text_chars(&spelling),
-		     pp_text_chars(&listed));
+	pp_error_set_from(err, err, "%s: '%s' %s", err->message, pp_text_chars(&spelling),
+			  pp_text_chars(&listed));
 	if (*search->name)
 		pp_suggestions_append(&near, err);
 	return -1;

@@ -43,13 +43,14 @@ void pp_scope_free(struct pp_scope *scope)
 /* Rewords the reason why nothing describes the site's function. */
 static int fail_undescribed(struct pp_scope *scope, struct pp_error *err)
 {
-	bool suggest_btf = pp_image_probe_kind(scope->image) == PP_KPROBE && !scope->target->btf &&
-			   !strstr(err->message, "--btf");
+	bool suggest_btf = pp_image_probe_kind(scope->image) == PP_KPROBE && !scope->target->btf;
 
 	if (!pp_is_refusal(err))
 		return -1;
-	return pp_fail(err, err->reason, "cannot be looked up: %s%s", err->message,
-		       suggest_btf ? "; for parameters, --btf will do" : "");
+	return pp_fail_hint(err, err->reason,
+			    suggest_btf && !err->hint ? PP_HINT_GIVE_BTF : err->hint,
+			    "cannot be looked up: %s%s", err->message,
+			    suggest_btf ? "; for parameters, BTF will do" : "");
 }
 
 static int fail_no_variable(struct pp_scope *scope, const char *name, struct pp_error *err)
@@ -225,7 +226,7 @@ static int cast_marker_argument(struct pp_scope *scope, const struct pp_argument
 	if (argument->accessor_count)
 		return pp_fail(err, PP_BAD_TYPE, "is a marker's argument, which has no type");
 	if (pp_sdt_argument(scope->image, b, &scope->site.marker, index, &plain, err))
-		return pp_fail(err, err->reason, "cannot be fetched: %s", err->message);
+		return pp_fail_from(err, err, "cannot be fetched: %s", err->message);
 	if (pp_cast_reads_memory(&argument->cast))
 		return pp_cast_memory(b, plain.expr, argument->user, &argument->cast, out, err);
 	return pp_cast_number(b, plain.expr, plain.format, &argument->cast, out, err);
@@ -348,5 +349,5 @@ int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, s
 	}
 	if (pp_reason_class(err->reason) == PP_CLASS_ENVIRONMENT)
 		return -1;
-	return pp_fail(err, err->reason, "'%s' %s", pp_text_chars(&subject), err->message);
+	return pp_fail_from(err, err, "'%s' %s", pp_text_chars(&subject), err->message);
 }

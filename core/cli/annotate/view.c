@@ -114,7 +114,7 @@ static int find_source(struct view *view, const char *path, const struct pp_sour
 	if (pp_source_read(path, view->node->listing.build_dir, view->source_dir, &file.source,
 			   &why)) {
 		if (!view->warned)
-			pp_cli_warn(why.reason, "%s", why.message);
+			pp_cli_warn(why.reason, "%s", PP_CLI_MESSAGE(&why));
 		view->warned = true;
 	}
 	if (pp_vec_push(&view->files, file, view->err)) {

@@ -167,7 +167,7 @@ json_t *pp_probe_omissions_json(const struct pp_resolution *resolution)
 						     pp_cli_json_text(omission->value), "address",
 						     pp_cli_json_hex(omission->address), "reason",
 						     pp_reason_name(omission->reason), "message",
-						     pp_cli_json_text(omission->message)));
+						     pp_cli_json_text(PP_CLI_MESSAGE(omission))));
 	return array;
 }
 

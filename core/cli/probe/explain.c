@@ -42,10 +42,10 @@ static void warn(const struct pp_probe_options *options, const struct pp_resolut
 		pp_text_add(&place, " and %zu more site%s", more, more > 1 ? "s" : "");
 	if (omission->value)
 		pp_cli_warn(omission->reason, "left out '%s' at %s: %s", omission->value,
-			    pp_text_chars(&place), omission->message);
+			    pp_text_chars(&place), PP_CLI_MESSAGE(omission));
 	else
 		pp_cli_warn(omission->reason, "left out %s: %s", pp_text_chars(&place),
-			    omission->message);
+			    PP_CLI_MESSAGE(omission));
 }
 
 /* An inlined function can have hundreds of sites that lack one value for one reason. */

@@ -129,7 +129,7 @@ static int read_source(const struct pp_probe_options *options, struct listing *l
 		if (err->reason == PP_NO_MEMORY)
 			return -1;
 		if (!options->quiet)
-			pp_cli_warn(err->reason, "%s", err->message);
+			pp_cli_warn(err->reason, "%s", PP_CLI_MESSAGE(err));
 	} else if (!text_of(listing, found->lines.items[found->lines.count - 1]) &&
 		   !options->quiet) {
 		pp_cli_warn(PP_OK, "%s is shorter than the file that was compiled",

@@ -141,7 +141,7 @@ static void explain_missing(const struct listing *listing)
 			any = any || entry->reason != PP_OK;
 			if (entry->reason != PP_OK && listing->options->verbose)
 				pp_cli_warn(entry->reason, "at 0x%" PRIx64 ": %s",
-					    listed->site->address, entry->message);
+					    listed->site->address, PP_CLI_MESSAGE(entry));
 		}
 	}
 	if (any && !listing->options->verbose && !listing->options->ranges)
@@ -184,12 +184,12 @@ static json_t *variable_json(const struct pp_site *site, const struct pp_inspect
 	PP_EACH(span, &spans)
 		pp_cli_json_append(&ranges, json_pack("[o, o]", pp_cli_json_hex(span->start),
 						      pp_cli_json_hex(span->end)));
-	return json_pack("{s:o, s:o, s:s, s:b, s:s?, s:o, s:o}", "name",
-			 pp_cli_json_text(entry->name), "type", pp_cli_json_text(entry->type),
-			 "class", classes[entry->variable.class], "fetchable",
-			 entry->reason == PP_OK, "reason",
-			 entry->reason == PP_OK ? NULL : pp_reason_name(entry->reason), "message",
-			 pp_cli_json_text(entry->message), "ranges", ranges);
+	return json_pack(
+		"{s:o, s:o, s:s, s:b, s:s?, s:o, s:o}", "name", pp_cli_json_text(entry->name),
+		"type", pp_cli_json_text(entry->type), "class", classes[entry->variable.class],
+		"fetchable", entry->reason == PP_OK, "reason",
+		entry->reason == PP_OK ? NULL : pp_reason_name(entry->reason), "message",
+		pp_cli_json_text(entry->message ? PP_CLI_MESSAGE(entry) : NULL), "ranges", ranges);
 }
 
 static json_t *site_json(const struct listed_site *listed)

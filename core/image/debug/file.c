@@ -306,8 +306,8 @@ static int open_mini_debug_file(struct pp_image *image, struct pp_error *err)
 		return 0;
 	if (pp_decompress(pp_elf_bytes(image->file, section), &buffer, &size, err) ||
 	    pp_elf_file_from_memory(section->name, buffer, size, &image->mini_debug_file, err))
-		return pp_fail(err, err->reason, "cannot read the MiniDebugInfo of '%s': %s",
-			       image->info.path, err->message);
+		return pp_fail_from(err, err, "cannot read the MiniDebugInfo of '%s': %s",
+				    image->info.path, err->message);
 	return 0;
 }
 

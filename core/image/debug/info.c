@@ -53,9 +53,8 @@ static int open_debug_info(struct pp_image *image, struct pp_error *err)
 	if (!info)
 		return pp_fail_no_memory(err);
 	if (!image->file)
-		return pp_fail(err, PP_NO_DEBUG_INFO,
-			       "'%s' holds only symbols; name the kernel's vmlinux with -k",
-			       image->info.path);
+		return pp_fail_hint(err, PP_NO_DEBUG_INFO, PP_HINT_GIVE_KERNEL,
+				    "'%s' holds only symbols", image->info.path);
 	if (pp_image_dwarf_file(image, &file, err) ||
 	    pp_open_shared_debug_file(image, file, &info->shared_file, err) ||
 	    open_dwarf(image, file, &info->own, err))

@@ -31,8 +31,8 @@ static int locate(const char *named, const char *build_dir, const char *source_d
 		source->path = pp_arena_printf(&source->arena, "%s", named);
 		if (source->path && build_dir && build_dir[0] != '/' && is_regular_file(named))
 			return 0;
-		return pp_fail(err, PP_NOT_FOUND,
-			       "the source file %s is missing; give its tree with -s DIR", path);
+		return pp_fail_hint(err, PP_NOT_FOUND, PP_HINT_GIVE_SOURCE,
+				    "the source file %s is missing", path);
 	}
 	for (const char *tail = path; tail; tail = strchr(tail, '/')) {
 		tail += strspn(tail, "/");

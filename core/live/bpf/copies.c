@@ -148,8 +148,8 @@ static int load_copy(const struct pp_bpf_loader *loader, const struct bpf_progra
 	if (copy->fd >= 0)
 		return 0;
 	pp_bpf_explain_load(loader, cause);
-	return pp_fail(loader->err, loader->err->reason, "%s() at %#" PRIx64 ": %s", name,
-		       copy->site->address, loader->err->message);
+	return pp_fail_from(loader->err, loader->err, "%s() at %#" PRIx64 ": %s", name,
+			    copy->site->address, loader->err->message);
 }
 
 static bool needs_entry(const struct pp_bpf_site *site)

@@ -103,8 +103,8 @@ static int load_object(struct loading *loading)
 	if (status) {
 		/* libbpf has shown the verifier's log of an ordinary program. */
 		pp_bpf_explain_load(&loading->loader, status == -EACCES ? EINVAL : -status);
-		return pp_fail(loading->err, loading->err->reason, "%s: %s", object->name,
-			       loading->err->message);
+		return pp_fail_from(loading->err, loading->err, "%s: %s", object->name,
+				    loading->err->message);
 	}
 	bpf_object__for_each_program(program, session->object)
 		note_printing(session, program);

@@ -107,11 +107,9 @@ static int check_names(struct addition *addition, struct pp_error *err)
 					       (*event)->group, (*event)->name);
 		PP_EACH(probe, &defined)
 			if (has_event(batch, probe))
-				return pp_fail(
-					err, PP_EXISTS,
-					"the event %s:%s exists already; remove it with -d, or "
-					"add another with -f",
-					probe->group, probe->event);
+				return pp_fail_hint(err, PP_EXISTS, PP_HINT_RENAME_EVENT,
+						    "the event %s:%s exists already", probe->group,
+						    probe->event);
 	}
 	return 0;
 }
@@ -201,8 +199,8 @@ static void take_back(const struct batch *batch, struct pp_error *err)
 		int number = pp_tracefs_remove(batch->fd, (*event)->group, (*event)->name);
 
 		if (number && number != ENOENT)
-			pp_error_set(err, err->reason, "%s\n%s:%s was added, and cannot be removed",
-				     err->message, (*event)->group, (*event)->name);
+			pp_error_set_from(err, err, "%s\n%s:%s was added, and cannot be removed",
+					  err->message, (*event)->group, (*event)->name);
 	}
 }
 

@@ -15,9 +15,10 @@
 
 static int fail_permission(const char *path, struct pp_error *err)
 {
-	return pp_fail(err, PP_PERMISSION, "no permission to use %s; %s", path,
-		       geteuid() ? "run as root, or print the definitions with -D"
-				 : "the kernel may be locked down, or this may be a container");
+	return pp_fail_hint(
+		err, PP_PERMISSION, PP_HINT_DEFINE_ONLY, "no permission to use %s; %s", path,
+		geteuid() ? "run as root"
+			  : "the kernel may be locked down, or this may be a container");
 }
 
 static bool take_if_tracefs(const char *path, struct pp_tracefs *out)
@@ -52,9 +53,10 @@ int pp_tracefs_find(struct pp_tracefs *out, struct pp_error *err)
 	if (find_mount(out))
 		return 0;
 	if (access(USUAL_PLACE, F_OK))
-		return pp_fail(err, PP_IO,
-			       "this system has no tracefs: its kernel needs CONFIG_FTRACE, and a "
-			       "container needs " USUAL_PLACE "; -D prints definitions without it");
+		return pp_fail_hint(
+			err, PP_IO, PP_HINT_DEFINE_ONLY,
+			"this system has no tracefs: its kernel needs CONFIG_FTRACE, and a "
+			"container needs " USUAL_PLACE);
 	return pp_fail(
 		err, PP_IO,
 		"tracefs is not mounted; as root, run: mount -t tracefs tracefs " USUAL_PLACE);

@@ -82,18 +82,16 @@ static int render_address(const struct pp_bpf_place *place, const struct pp_expr
 	struct pp_anchor anchor;
 
 	if (place->addressing == PP_BPF_ADDRESS_FROM_ENTRY)
-		return pp_fail(
-			err, PP_UNSUPPORTED,
+		return pp_fail_hint(
+			err, PP_UNSUPPORTED, PP_HINT_USE_BPF_LOADER,
 			"at a return, a header cannot reach a global of a position-independent "
-			"file; take it as an argument of a program for 'probeproof bpf run'");
+			"file");
 	if (pp_bpf_anchor_of(place, expr, &anchor, err))
 		return -1;
 	for (const char *at = anchor.symbol; *at; at++)
 		if (*at != '_' && !isalnum((unsigned char)*at))
-			return pp_fail(err, PP_UNSUPPORTED,
-				       "libbpf cannot find %s for a header; take the value as an "
-				       "argument of a program for 'probeproof bpf run'",
-				       anchor.symbol);
+			return pp_fail_hint(err, PP_UNSUPPORTED, PP_HINT_USE_BPF_LOADER,
+					    "libbpf cannot find %s for a header", anchor.symbol);
 	pp_text_add(out,
 		    "({ extern const void %s __attribute__((section(\".ksyms\"))); "
 		    "(pp_u64)&%s + %#" PRIx64 "ULL; })",

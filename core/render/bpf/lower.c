@@ -184,15 +184,15 @@ static int check_value(const struct pp_resolution *resolution, const struct pp_p
 	if (!value->expr)
 		return pp_fail(err, PP_UNSUPPORTED, "only tracefs can fetch '%s'", value->text);
 	if (value->name_type)
-		return pp_fail(
-			err, PP_NO_DEBUG_INFO,
-			"'%s:%s' needs the kernel's DWARF or --btf; only tracefs does without",
+		return pp_fail_hint(
+			err, PP_NO_DEBUG_INFO, PP_HINT_GIVE_BTF,
+			"'%s:%s' needs the kernel's DWARF or BTF; only tracefs does without",
 			value->text, value->name_type);
 	if (!pp_bpf_lower(&place, value->expr, &arena, &lowered, err))
 		return 0;
 	if (pp_is_refusal(err))
-		pp_error_set(err, err->reason, "'%s' cannot be fetched: %s", value->text,
-			     err->message);
+		pp_error_set_from(err, err, "'%s' cannot be fetched: %s", value->text,
+				  err->message);
 	return -1;
 }
 
@@ -242,8 +242,8 @@ int pp_bpf_model_probe(const struct pp_resolution *resolution, bool by_position,
 
 	omission = omission_at(resolution, model);
 	if (omission && (by_position || !covers_all))
-		return pp_fail(err, omission->reason, "no site of '%s' has all of its values: %s",
-			       resolution->spec, omission->message);
+		return pp_fail_from(err, omission, "no site of '%s' has all of its values: %s",
+				    resolution->spec, omission->message);
 	if (!covers_all)
 		return pp_fail(err, PP_AMBIGUOUS,
 			       "the sites of '%s' have different variables; name those you want",

@@ -22,10 +22,9 @@ int pp_bpf_argument_model(const struct pp_resolution *resolution, const struct p
 	if (pp_bpf_model_probe(resolution, true, &model, err))
 		return -1;
 	if (model->values.count > PP_BPF_MAX_VALUES)
-		return pp_fail(err, PP_LIMIT,
-			       "'%s' has %zu values, but a program has arguments for %d; "
-			       "'probeproof bpf header' fetches any number",
-			       resolution->spec, model->values.count, PP_BPF_MAX_VALUES);
+		return pp_fail_hint(err, PP_LIMIT, PP_HINT_USE_BPF_HEADER,
+				    "'%s' has %zu values, but a program has arguments for %d",
+				    resolution->spec, model->values.count, PP_BPF_MAX_VALUES);
 	*out = model;
 	return 0;
 }

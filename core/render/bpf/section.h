@@ -21,7 +21,7 @@ int pp_bpf_section_parse(const char *name, struct pp_arena *arena, struct pp_bpf
 /* Says in *err which section it is about. */
 static inline int pp_bpf_fail_in(const char *section, struct pp_error *err)
 {
-	return pp_fail(err, err->reason, "SEC(\"%s\"): %s", section, err->message);
+	return pp_fail_from(err, err, "SEC(\"%s\"): %s", section, err->message);
 }
 
 #endif

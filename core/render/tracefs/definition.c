@@ -51,12 +51,10 @@ static int check_path(const char *path, struct pp_error *err)
 			       path);
 	for (const uint8_t *c = (const uint8_t *)path; *c; c++)
 		if (*c <= ' ' || *c == '#' || *c == 0x7f || *c == 0xa0)
-			return pp_fail(
-				err, PP_BAD_PATH,
+			return pp_fail_hint(
+				err, PP_BAD_PATH, PP_HINT_GIVE_TARGET_PATH,
 				"the path '%s' cannot be written in a definition, where white "
-				"space "
-				"ends a field and '#' starts a comment; name a link to it with "
-				"--target-path, or add the probe with -a",
+				"space ends a field and '#' starts a comment",
 				path);
 	return 0;
 }

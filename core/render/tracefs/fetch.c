@@ -18,8 +18,8 @@ struct fetch {
 
 static int fail_computed(struct fetch *fetch, const char *what)
 {
-	return pp_fail(fetch->err, PP_COMPUTED_VALUE,
-		       "%s, which tracefs cannot express; 'probeproof bpf' can fetch it", what);
+	return pp_fail_hint(fetch->err, PP_COMPUTED_VALUE, PP_HINT_USE_BPF,
+			    "%s, which tracefs cannot express", what);
 }
 
 static int need(struct fetch *fetch, bool feature, const char *name)
@@ -93,9 +93,10 @@ static int add_program_data(struct fetch *fetch, uint64_t address)
 		return 0;
 	}
 	if (fetch->resolution->is_return)
-		return pp_fail(fetch->err, PP_UNSUPPORTED,
-			       "is in a position-independent file, whose address a return probe "
-			       "cannot tell on this kernel; 'probeproof bpf' can fetch it");
+		return pp_fail_hint(
+			fetch->err, PP_UNSUPPORTED, PP_HINT_USE_BPF,
+			"is in a position-independent file, whose address a return probe "
+			"cannot tell on this kernel");
 	if (pc->bpf_only)
 		return fail_computed(fetch, "is at a distance from the program counter");
 	if (open_dereference(fetch, (int64_t)distance, false))
@@ -197,11 +198,10 @@ static int add_word(struct fetch *fetch, const struct pp_expr *word)
 		return 0;
 	case PP_EXPR_CURRENT:
 		if (!fetch->features->current_task)
-			return pp_fail(
-				fetch->err, PP_KERNEL_FEATURE,
+			return pp_fail_hint(
+				fetch->err, PP_KERNEL_FEATURE, PP_HINT_USE_BPF,
 				"needs $current, which the target's tracefs README does not offer; "
-				"use $comm, the common_pid field of every event, or 'probeproof "
-				"bpf'");
+				"$comm, or the common_pid field of every event, may do");
 		pp_text_add(&fetch->text, "$current");
 		return 0;
 	case PP_EXPR_THIS_CPU:
@@ -411,14 +411,15 @@ static int add_number(struct fetch *fetch, const struct pp_expr *expr, struct pp
 		return fail_computed(fetch, "is only a part of what holds it");
 	if (field.is_signed && !in_memory && is_whole_type(field.bit_count) &&
 	    field.bit_offset % 8 == 0)
-		return pp_fail(fetch->err, PP_COMPUTED_VALUE,
-			       "is in the upper part of a register, where tracefs cannot extend "
-			       "its sign; cast it to :u for the bits, or use 'probeproof bpf'");
+		return pp_fail_hint(
+			fetch->err, PP_COMPUTED_VALUE, PP_HINT_USE_BPF,
+			"is in the upper part of a register, where tracefs cannot extend "
+			"its sign; cast it to :u for the bits");
 	if (field.is_signed)
-		return pp_fail(
-			fetch->err, PP_SIGNED_BITFIELD,
+		return pp_fail_hint(
+			fetch->err, PP_SIGNED_BITFIELD, PP_HINT_USE_BPF,
 			"is a signed field of %u bits, and tracefs cannot extend its sign; cast it "
-			"to :u for the bits, or use 'probeproof bpf'",
+			"to :u for the bits",
 			field.bit_count);
 
 	unsigned container = in_memory ? width : 8;
@@ -484,7 +485,7 @@ int pp_render_fetch(const struct pp_resolution *resolution, const struct pp_prob
 	if (!status)
 		pp_text_add(out, "%s", fetch.text.chars);
 	else if (pp_is_refusal(err))
-		pp_error_set(err, err->reason, "'%s' %s", value->text, err->message);
+		pp_error_set_from(err, err, "'%s' %s", value->text, err->message);
 	pp_text_fini(&fetch.text);
 	return status;
 }

@@ -45,15 +45,15 @@ int pp_check_fetch_limits(const struct pp_features *features, const char *fetch,
 	size_t limit = features->long_fetches ? MAX_LONG_FETCH_LENGTH : MAX_FETCH_LENGTH;
 
 	if (expanded_length(fetch) > limit)
-		return pp_fail(err, PP_LIMIT,
-			       "takes %zu characters to fetch, and the kernel's limit is %zu; "
-			       "'probeproof bpf' has none",
-			       expanded_length(fetch), limit);
+		return pp_fail_hint(err, PP_LIMIT, PP_HINT_USE_BPF,
+				    "takes %zu characters to fetch, and the kernel's limit is %zu",
+				    expanded_length(fetch), limit);
 	if (features->long_fetches && depth_of(fetch) > MAX_LONG_FETCH_DEPTH)
-		return pp_fail(err, PP_LIMIT,
-			       "takes %zu nested dereferences to fetch, and this kernel's limit is "
-			       "%d; 'probeproof bpf' has none",
-			       depth_of(fetch), MAX_LONG_FETCH_DEPTH);
+		return pp_fail_hint(
+			err, PP_LIMIT, PP_HINT_USE_BPF,
+			"takes %zu nested dereferences to fetch, and this kernel's limit is "
+			"%d",
+			depth_of(fetch), MAX_LONG_FETCH_DEPTH);
 	return 0;
 }
 
@@ -82,9 +82,10 @@ int pp_add_event_usage(struct pp_event_usage *usage, const char *argument, const
 	if (name_depth(argument))
 		usage->name_texts += expanded_length(argument) + 1;
 	if (usage->name_texts > MAX_NAME_TEXTS)
-		return pp_fail(err, PP_LIMIT,
-			       "the kernel has no room to expand '%s' after the other :%%pd and "
-			       ":%%pD; with its DWARF or --btf there is no such limit",
-			       argument);
+		return pp_fail_hint(
+			err, PP_LIMIT, PP_HINT_GIVE_BTF,
+			"the kernel has no room to expand '%s' after the other :%%pd and "
+			":%%pD; with its DWARF or BTF there is no such limit",
+			argument);
 	return 0;
 }
