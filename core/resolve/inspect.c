@@ -76,7 +76,7 @@ static int note_refusal(struct inspector *in, const struct pp_error *why)
 	return 0;
 }
 
-static int add_leaf(struct inspector *in, const char *name, const struct pp_type *type)
+static int add_leaf(struct inspector *in, const char *name, const struct pp_type_view *type)
 {
 	PP_AUTO_TEXT struct pp_text spelt = { 0 };
 	struct pp_error why;
@@ -90,22 +90,22 @@ static int add_leaf(struct inspector *in, const char *name, const struct pp_type
 	return add_entry(in, name, pp_arena_printf(in->arena, "%s", pp_text_chars(&spelt)), NULL);
 }
 
-static int add_parts(struct inspector *in, const char *name, const struct pp_type *type)
+static int add_parts(struct inspector *in, const char *name, const struct pp_type_view *type)
 {
 	PP_AUTO_VEC struct pp_members members = { 0 };
-	struct pp_type element;
+	struct pp_type_view element;
 	struct pp_error why;
 
 	if (!name)
 		return pp_fail_no_memory(in->err);
 	if (in->parts == MAX_PARTS || ++in->parts_tried > MAX_PARTS_TRIED)
 		return 0;
-	if (type->kind == PP_TYPE_ARRAY) {
+	if (type->kind == PP_SHAPE_ARRAY) {
 		if (type->ops->target(type, &element, &why))
 			return note_refusal(in, &why);
 		return add_parts(in, pp_arena_printf(in->arena, "%s[0]", name), &element);
 	}
-	if (type->kind != PP_TYPE_RECORD)
+	if (type->kind != PP_SHAPE_RECORD)
 		return add_leaf(in, name, type);
 	if (type->ops->members(type, &members, &why))
 		return note_refusal(in, &why);
@@ -114,7 +114,7 @@ static int add_parts(struct inspector *in, const char *name, const struct pp_typ
 					   ? pp_arena_printf(in->arena, "%s.%s", name, member->name)
 					   : name;
 
-		if ((member->name || member->type.kind == PP_TYPE_RECORD) &&
+		if ((member->name || member->type.kind == PP_SHAPE_RECORD) &&
 		    add_parts(in, path, &member->type))
 			return -1;
 	}
@@ -125,7 +125,7 @@ static int add_variable_parts(struct inspector *in)
 {
 	Dwarf_Die die = in->variable->die;
 	struct pp_dwarf *dwarf;
-	struct pp_type type = { 0 };
+	struct pp_type_view type = { 0 };
 	struct pp_error why;
 
 	if (pp_image_dwarf(in->query->resolution->image, &dwarf, &why) ||

@@ -20,7 +20,8 @@ const char *pp_btf_name(const struct btf *btf, uint32_t offset)
  * Moves *id past typedefs, qualifiers and tags. The tags are noted in `pointer`, unless that is
  * NULL. NULL if the chain is broken.
  */
-static const struct btf_type *peel(const struct btf *btf, uint32_t *id, struct pp_type *pointer)
+static const struct btf_type *peel(const struct btf *btf, uint32_t *id,
+				   struct pp_type_view *pointer)
 {
 	for (unsigned depth = 0; depth < MAX_DEPTH; depth++) {
 		const struct btf_type *type = btf__type_by_id(btf, *id);
@@ -75,7 +76,7 @@ static int find_record(const struct btf *btf, unsigned kind, const char *name, u
 	return 0;
 }
 
-static int find_definition(const struct pp_type *declaration, const struct btf_type **out,
+static int find_definition(const struct pp_type_view *declaration, const struct btf_type **out,
 			   struct pp_error *err)
 {
 	const struct btf *btf = declaration->btf;
@@ -92,7 +93,8 @@ static int find_definition(const struct pp_type *declaration, const struct btf_t
 	return 0;
 }
 
-static int target_of(const struct pp_type *type, struct pp_type *out, struct pp_error *err)
+static int target_of(const struct pp_type_view *type, struct pp_type_view *out,
+		     struct pp_error *err)
 {
 	const struct btf_type *raw = btf__type_by_id(type->btf, type->id);
 
@@ -125,7 +127,7 @@ static int read_member(const struct btf *btf, const struct btf_type *record, uns
 	return 0;
 }
 
-static int members_of(const struct pp_type *type, struct pp_members *out, struct pp_error *err)
+static int members_of(const struct pp_type_view *type, struct pp_members *out, struct pp_error *err)
 {
 	const struct btf_type *record = btf__type_by_id(type->btf, type->id);
 
@@ -141,7 +143,7 @@ static int members_of(const struct pp_type *type, struct pp_members *out, struct
 	return 0;
 }
 
-static bool is_called(const struct pp_type *type, const char *name)
+static bool is_called(const struct pp_type_view *type, const char *name)
 {
 	const char *own = pp_btf_name(type->btf, btf__type_by_id(type->btf, type->id)->name_off);
 
@@ -178,69 +180,70 @@ static void spell_id(const struct btf *btf, uint32_t id, unsigned depth, struct 
 	}
 }
 
-static void spell(const struct pp_type *type, struct pp_text *out)
+static void spell(const struct pp_type_view *type, struct pp_text *out)
 {
 	spell_id(type->btf, type->id, 0, out);
 }
 
 static const struct pp_type_ops btf_ops = { target_of, members_of, is_called, spell };
 
-int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type *out, struct pp_error *err)
+int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type_view *out,
+		   struct pp_error *err)
 {
 	const struct btf_type *raw = peel(btf, &id, NULL);
 
 	if (!raw)
 		return pp_fail(err, PP_CORRUPT, "BTF type %" PRIu32 " is missing or circular", id);
 
-	struct pp_type type = { .ops = &btf_ops, .btf = btf, .id = id };
+	struct pp_type_view type = { .ops = &btf_ops, .btf = btf, .id = id };
 	uint32_t target = raw->type;
 
 	switch (btf_kind(raw)) {
 	case BTF_KIND_UNKN:
-		type.kind = PP_TYPE_VOID;
+		type.kind = PP_SHAPE_VOID;
 		break;
 	case BTF_KIND_INT:
-		type.kind = PP_TYPE_INTEGER;
+		type.kind = PP_SHAPE_INTEGER;
 		type.size = raw->size;
 		type.is_signed = btf_int_encoding(raw) & BTF_INT_SIGNED;
 		break;
 	case BTF_KIND_ENUM:
 	case BTF_KIND_ENUM64:
-		type.kind = PP_TYPE_INTEGER;
+		type.kind = PP_SHAPE_INTEGER;
 		type.size = raw->size;
 		type.is_signed = btf_kflag(raw);
 		break;
 	case BTF_KIND_FLOAT:
-		type.kind = PP_TYPE_FLOAT;
+		type.kind = PP_SHAPE_FLOAT;
 		type.size = raw->size;
 		break;
 	case BTF_KIND_PTR:
-		type.kind = PP_TYPE_POINTER;
+		type.kind = PP_SHAPE_POINTER;
 		type.size = btf__pointer_size(btf);
 		peel(btf, &target, &type);
 		break;
 	case BTF_KIND_ARRAY:
-		type.kind = PP_TYPE_ARRAY;
+		type.kind = PP_SHAPE_ARRAY;
 		type.count = btf_array(raw)->nelems;
 		type.size = array_size(btf, raw);
 		break;
 	case BTF_KIND_STRUCT:
 	case BTF_KIND_UNION:
-		type.kind = PP_TYPE_RECORD;
+		type.kind = PP_SHAPE_RECORD;
 		type.size = raw->size;
 		break;
 	case BTF_KIND_FWD:
-		type.kind = PP_TYPE_RECORD;
+		type.kind = PP_SHAPE_RECORD;
 		break;
 	default:
-		type.kind = PP_TYPE_OTHER;
+		type.kind = PP_SHAPE_OTHER;
 		break;
 	}
 	*out = type;
 	return 0;
 }
 
-int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type *out,
+int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type_view *out,
 			struct pp_error *err)
 {
 	uint32_t id;
@@ -253,7 +256,7 @@ int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type 
 
 #else
 
-int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type *out,
+int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type_view *out,
 			struct pp_error *err)
 {
 	(void)btf, (void)name, (void)out, (void)err;

@@ -16,8 +16,8 @@ enum {
 
 static const struct pp_type_ops dwarf_type_ops;
 
-static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth, struct pp_type *out,
-		    struct pp_error *err);
+static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth,
+		    struct pp_type_view *out, struct pp_error *err);
 
 static bool is_transparent(int tag)
 {
@@ -25,7 +25,7 @@ static bool is_transparent(int tag)
 	       tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type;
 }
 
-static void describe_base(struct pp_type *type)
+static void describe_base(struct pp_type_view *type)
 {
 	uint64_t encoding = 0;
 
@@ -33,9 +33,9 @@ static void describe_base(struct pp_type *type)
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 	if (type->is_signed || encoding == DW_ATE_unsigned || encoding == DW_ATE_unsigned_char ||
 	    encoding == DW_ATE_boolean || encoding == DW_ATE_UTF || encoding == DW_ATE_address)
-		type->kind = PP_TYPE_INTEGER;
+		type->kind = PP_SHAPE_INTEGER;
 	else if (encoding == DW_ATE_float)
-		type->kind = PP_TYPE_FLOAT;
+		type->kind = PP_SHAPE_FLOAT;
 }
 
 static bool has_negative_enumerator(Dwarf_Die *enumeration)
@@ -52,11 +52,11 @@ static bool has_negative_enumerator(Dwarf_Die *enumeration)
 	return false;
 }
 
-static int describe_enumeration(struct pp_type *type, unsigned depth, struct pp_error *err)
+static int describe_enumeration(struct pp_type_view *type, unsigned depth, struct pp_error *err)
 {
-	struct pp_type underlying;
+	struct pp_type_view underlying;
 
-	type->kind = PP_TYPE_INTEGER;
+	type->kind = PP_SHAPE_INTEGER;
 	if (!dwarf_hasattr(&type->die, DW_AT_type)) {
 		type->is_signed = has_negative_enumerator(&type->die);
 		return 0;
@@ -85,15 +85,15 @@ static bool subrange_count(Dwarf_Die *subrange, uint64_t *out)
 }
 
 /* Sizes the array from its dimension `type->dimension` inwards. */
-static int describe_array(struct pp_type *type, unsigned depth, struct pp_error *err)
+static int describe_array(struct pp_type_view *type, unsigned depth, struct pp_error *err)
 {
-	struct pp_type element;
+	struct pp_type_view element;
 	unsigned dimension = 0;
 	Dwarf_Die child;
 
 	if (describe(type->dwarf, &type->die, depth + 1, &element, err))
 		return -1;
-	type->kind = PP_TYPE_ARRAY;
+	type->kind = PP_SHAPE_ARRAY;
 	type->is_special = pp_die_flag(&type->die, DW_AT_GNU_vector);
 	type->size = element.size;
 	pp_for_each_child(child, &type->die) {
@@ -125,9 +125,9 @@ static bool may_need_constructor(Dwarf_Die *record)
 	return false;
 }
 
-static int describe_record(struct pp_type *type, struct pp_error *err)
+static int describe_record(struct pp_type_view *type, struct pp_error *err)
 {
-	type->kind = PP_TYPE_RECORD;
+	type->kind = PP_SHAPE_RECORD;
 	if (dwarf_hasattr(&type->die, DW_AT_declaration)) {
 		Dwarf_Die definition;
 
@@ -140,7 +140,7 @@ static int describe_record(struct pp_type *type, struct pp_error *err)
 	return 0;
 }
 
-static void describe_pointer(struct pp_type *type, enum pp_type_kind kind)
+static void describe_pointer(struct pp_type_view *type, enum pp_type_shape kind)
 {
 	uint64_t address_class = 0;
 	uint8_t address_size;
@@ -193,18 +193,18 @@ static const char *typedef_name(Dwarf_Die *owner)
 	return NULL;
 }
 
-static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth, struct pp_type *out,
-		    struct pp_error *err)
+static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth,
+		    struct pp_type_view *out, struct pp_error *err)
 {
-	struct pp_type type = { .ops = &dwarf_type_ops,
-				.kind = PP_TYPE_VOID,
-				.dwarf = dwarf,
-				.alias = typedef_name(owner) };
+	struct pp_type_view type = { .ops = &dwarf_type_ops,
+				     .kind = PP_SHAPE_VOID,
+				     .dwarf = dwarf,
+				     .alias = typedef_name(owner) };
 	int status = find_type(owner, &depth, &type.die, err);
 
 	if (status > 0) {
 		status = 0;
-		type.kind = PP_TYPE_OTHER;
+		type.kind = PP_SHAPE_OTHER;
 		pp_die_number(&type.die, DW_AT_byte_size, &type.size);
 		switch (dwarf_tag(&type.die)) {
 		case DW_TAG_base_type:
@@ -214,11 +214,11 @@ static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth, st
 			status = describe_enumeration(&type, depth, err);
 			break;
 		case DW_TAG_pointer_type:
-			describe_pointer(&type, PP_TYPE_POINTER);
+			describe_pointer(&type, PP_SHAPE_POINTER);
 			break;
 		case DW_TAG_reference_type:
 		case DW_TAG_rvalue_reference_type:
-			describe_pointer(&type, PP_TYPE_REFERENCE);
+			describe_pointer(&type, PP_SHAPE_REFERENCE);
 			break;
 		case DW_TAG_array_type:
 			status = describe_array(&type, depth, err);
@@ -237,14 +237,14 @@ static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth, st
 	return status;
 }
 
-int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type *out,
+int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type_view *out,
 		   struct pp_error *err)
 {
 	return describe(dwarf, die, 0, out, err);
 }
 
 int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *near,
-			  struct pp_type *out, struct pp_error *err)
+			  struct pp_type_view *out, struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_instances found = { 0 };
 	struct pp_query query = pp_query_of(PP_QUERY_TYPE, name);
@@ -257,7 +257,9 @@ int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *n
 		return -1;
 	if (!found.count)
 		return 0;
-	*out = (struct pp_type){ .ops = &dwarf_type_ops, .dwarf = dwarf, .die = found.items->die };
+	*out = (struct pp_type_view){ .ops = &dwarf_type_ops,
+				      .dwarf = dwarf,
+				      .die = found.items->die };
 	pp_die_number(&out->die, DW_AT_byte_size, &out->size);
 	PP_EACH(other, &found) {
 		uint64_t size = 0;
@@ -271,11 +273,12 @@ int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *n
 	return describe_record(out, err) ? -1 : 1;
 }
 
-static int dwarf_type_target(const struct pp_type *type, struct pp_type *out, struct pp_error *err)
+static int dwarf_type_target(const struct pp_type_view *type, struct pp_type_view *out,
+			     struct pp_error *err)
 {
-	struct pp_type inner = *type;
+	struct pp_type_view inner = *type;
 
-	if (type->kind != PP_TYPE_ARRAY ||
+	if (type->kind != PP_SHAPE_ARRAY ||
 	    ++inner.dimension >= pp_die_count_children(&inner.die, DW_TAG_subrange_type))
 		return describe(type->dwarf, &inner.die, 0, out, err);
 	inner.alias = NULL;
@@ -314,7 +317,7 @@ static uint64_t old_style_bit_offset(Dwarf_Die *die, const struct pp_member *mem
 	return pp_die_is_big_endian(die) ? from_top : 8 * unit_size - from_top - member->bit_count;
 }
 
-static int dwarf_type_members(const struct pp_type *type, struct pp_members *out,
+static int dwarf_type_members(const struct pp_type_view *type, struct pp_members *out,
 			      struct pp_error *err)
 {
 	Dwarf_Die record = type->die, child;
@@ -342,7 +345,7 @@ static int dwarf_type_members(const struct pp_type *type, struct pp_members *out
 	return 0;
 }
 
-static bool dwarf_type_is_called(const struct pp_type *type, const char *name)
+static bool dwarf_type_is_called(const struct pp_type_view *type, const char *name)
 {
 	Dwarf_Die die = type->die;
 	const char *own = dwarf_diename(&die);
@@ -393,11 +396,11 @@ static void spell_die(Dwarf_Die *die, const char *alias, unsigned depth, struct 
 	}
 }
 
-static void dwarf_type_spell(const struct pp_type *type, struct pp_text *out)
+static void dwarf_type_spell(const struct pp_type_view *type, struct pp_text *out)
 {
 	Dwarf_Die die = type->die;
 
-	if (type->kind == PP_TYPE_VOID)
+	if (type->kind == PP_SHAPE_VOID)
 		pp_text_add(out, "void");
 	else
 		spell_die(&die, type->alias, 0, out);

@@ -7,20 +7,20 @@
 #include "base/text.h"
 #include "dwarf/dwarf.h"
 
-enum pp_type_kind {
-	PP_TYPE_VOID,
-	PP_TYPE_INTEGER, /* also enumerations and booleans */
-	PP_TYPE_FLOAT,
-	PP_TYPE_POINTER,
-	PP_TYPE_REFERENCE,
-	PP_TYPE_ARRAY,
-	PP_TYPE_RECORD,
-	PP_TYPE_OTHER,
+enum pp_type_shape {
+	PP_SHAPE_VOID,
+	PP_SHAPE_INTEGER, /* also enumerations and booleans */
+	PP_SHAPE_FLOAT,
+	PP_SHAPE_POINTER,
+	PP_SHAPE_REFERENCE,
+	PP_SHAPE_ARRAY,
+	PP_SHAPE_RECORD,
+	PP_SHAPE_OTHER,
 };
 
-struct pp_type {
+struct pp_type_view {
 	const struct pp_type_ops *ops;
-	enum pp_type_kind kind;
+	enum pp_type_shape kind;
 	uint64_t size;	/* 0 if unknown */
 	uint64_t count; /* an array's elements; 0 if unknown */
 	bool is_signed;
@@ -39,13 +39,13 @@ struct pp_type {
 			const struct btf *btf;
 			uint32_t id;
 		};
-		const struct pp_type *pointee; /* see pp_pointer_to */
+		const struct pp_type_view *pointee; /* see pp_pointer_to */
 	};
 };
 
 struct pp_member {
 	const char *name; /* NULL for an anonymous member or a base class */
-	struct pp_type type;
+	struct pp_type_view type;
 	uint64_t bit_offset;  /* in memory order, as DW_AT_data_bit_offset counts */
 	unsigned bit_count;   /* 0 unless it is a bitfield */
 	bool is_virtual_base; /* its offset is known only at run time */
@@ -55,26 +55,28 @@ PP_VEC(pp_members, struct pp_member);
 
 struct pp_type_ops {
 	/* What a pointer or reference leads to, or an array's element. */
-	int (*target)(const struct pp_type *type, struct pp_type *out, struct pp_error *err);
+	int (*target)(const struct pp_type_view *type, struct pp_type_view *out,
+		      struct pp_error *err);
 	/* Appends a record's own members. */
-	int (*members)(const struct pp_type *type, struct pp_members *out, struct pp_error *err);
+	int (*members)(const struct pp_type_view *type, struct pp_members *out,
+		       struct pp_error *err);
 	/* Whether a record has that tag. */
-	bool (*is_called)(const struct pp_type *type, const char *name);
+	bool (*is_called)(const struct pp_type_view *type, const char *name);
 	/* Appends its spelling in C: "struct file*". */
-	void (*spell)(const struct pp_type *type, struct pp_text *out);
+	void (*spell)(const struct pp_type_view *type, struct pp_text *out);
 };
 
 /* The type of a variable, member or function result. */
-int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type *out,
+int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type_view *out,
 		   struct pp_error *err);
 /* 1 if a struct of that name is defined, 0 if not, or -1. The unit of `near`, if any, goes first.
  */
 int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *near,
-			  struct pp_type *out, struct pp_error *err);
+			  struct pp_type_view *out, struct pp_error *err);
 /* Takes in what the kernel's btf_type_tag says of a pointer. `tag` may be NULL. */
-void pp_note_type_tag(struct pp_type *pointer, const char *tag);
+void pp_note_type_tag(struct pp_type_view *pointer, const char *tag);
 /* It lives as long as the arena. */
-int pp_pointer_to(struct pp_arena *arena, const struct pp_type *pointee, unsigned size,
-		  struct pp_type *out, struct pp_error *err);
+int pp_pointer_to(struct pp_arena *arena, const struct pp_type_view *pointee, unsigned size,
+		  struct pp_type_view *out, struct pp_error *err);
 
 #endif

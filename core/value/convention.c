@@ -80,25 +80,25 @@ int pp_scope_signature(struct pp_scope *scope, struct pp_signature *out, struct 
 
 /* Sets `alignment` to the strictest in the type, or to 0 unless it is all naturally placed
  * integers. */
-static int integer_alignment(const struct pp_type *type, unsigned depth, unsigned *budget,
+static int integer_alignment(const struct pp_type_view *type, unsigned depth, unsigned *budget,
 			     unsigned *alignment, struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_members members = { 0 };
-	struct pp_type element;
+	struct pp_type_view element;
 	unsigned inner;
 
 	*alignment = 0;
 	if (type->is_special || depth > MAX_RECORD_DEPTH || !*budget)
 		return 0;
 	--*budget;
-	if (type->kind == PP_TYPE_INTEGER || type->kind == PP_TYPE_POINTER ||
-	    type->kind == PP_TYPE_REFERENCE)
+	if (type->kind == PP_SHAPE_INTEGER || type->kind == PP_SHAPE_POINTER ||
+	    type->kind == PP_SHAPE_REFERENCE)
 		*alignment = type->size;
-	if (type->kind == PP_TYPE_ARRAY)
+	if (type->kind == PP_SHAPE_ARRAY)
 		return type->ops->target(type, &element, err)
 			       ? -1
 			       : integer_alignment(&element, depth + 1, budget, alignment, err);
-	if (type->kind != PP_TYPE_RECORD)
+	if (type->kind != PP_SHAPE_RECORD)
 		return 0;
 	if (type->ops->members(type, &members, err))
 		return -1;
@@ -116,22 +116,22 @@ static int integer_alignment(const struct pp_type *type, unsigned depth, unsigne
 	return 0;
 }
 
-static int classify(const struct pp_type *type, struct pp_abi_type *out, struct pp_error *err)
+static int classify(const struct pp_type_view *type, struct pp_abi_type *out, struct pp_error *err)
 {
 	unsigned budget = MAX_RECORD_MEMBERS;
 
 	*out = (struct pp_abi_type){ PP_ABI_OTHER, type->size, 0 };
-	if (type->kind == PP_TYPE_VOID) {
+	if (type->kind == PP_SHAPE_VOID) {
 		out->class = PP_ABI_VOID;
-	} else if (type->kind == PP_TYPE_FLOAT) {
+	} else if (type->kind == PP_SHAPE_FLOAT) {
 		out->class = PP_ABI_FLOAT;
 		out->alignment = type->size;
-	} else if (type->kind != PP_TYPE_ARRAY && type->size) {
+	} else if (type->kind != PP_SHAPE_ARRAY && type->size) {
 		if (integer_alignment(type, 0, &budget, &out->alignment, err))
 			return -1;
 		if (out->alignment)
-			out->class = type->kind == PP_TYPE_RECORD ? PP_ABI_INTEGER_RECORD
-								  : PP_ABI_INTEGER;
+			out->class = type->kind == PP_SHAPE_RECORD ? PP_ABI_INTEGER_RECORD
+								   : PP_ABI_INTEGER;
 	}
 	return 0;
 }
@@ -162,7 +162,7 @@ static int find_slot(struct pp_scope *scope, const struct pp_signature *signatur
 }
 
 static int locate_slot(struct pp_scope *scope, const struct pp_abi_slot *slot,
-		       const struct pp_type *type, struct pp_object *out, struct pp_error *err)
+		       const struct pp_type_view *type, struct pp_object *out, struct pp_error *err)
 {
 	const struct pp_builder *b = &scope->builder;
 	unsigned word = b->arch->word_size;
@@ -260,13 +260,13 @@ bool pp_is_passed_by_reference(const struct pp_arch *arch, uint64_t size)
 	return slot.by_reference;
 }
 
-static int check_result_is_returned(struct pp_scope *scope, const struct pp_type *type,
+static int check_result_is_returned(struct pp_scope *scope, const struct pp_type_view *type,
 				    struct pp_error *err)
 {
 	Dwarf_Die *function = &scope->site.instance.function;
 	const char *symbol = scope->site.symbol.name;
 
-	if (type->kind == PP_TYPE_VOID)
+	if (type->kind == PP_SHAPE_VOID)
 		return pp_fail(err, PP_BAD_TYPE, "does not exist: '%s' returns void",
 			       scope->site.function);
 	if (!is_described_by_dwarf(scope))
@@ -277,7 +277,7 @@ static int check_result_is_returned(struct pp_scope *scope, const struct pp_type
 			err, PP_OPTIMIZED_OUT,
 			"may have been dropped: the compiler changed this function's signature");
 	if (has_own_convention(function) &&
-	    (type->kind == PP_TYPE_RECORD || type->size > scope->builder.arch->word_size))
+	    (type->kind == PP_SHAPE_RECORD || type->size > scope->builder.arch->word_size))
 		return pp_fail(err, PP_UNSUPPORTED,
 			       "is returned by a language's private convention");
 	return 0;
@@ -298,7 +298,7 @@ int pp_locate_result(struct pp_scope *scope, struct pp_object *out, struct pp_er
 int pp_locate_word_argument(struct pp_scope *scope, size_t index, const struct pp_expr **out,
 			    struct pp_error *err)
 {
-	PP_AUTO_VEC struct pp_signature signature = { .result.kind = PP_TYPE_VOID };
+	PP_AUTO_VEC struct pp_signature signature = { .result.kind = PP_SHAPE_VOID };
 	struct pp_parameter word = { .type = pp_untyped(scope->builder.arch->word_size) };
 	struct pp_abi_slot slot;
 	struct pp_object object;

@@ -3,7 +3,7 @@
 #include "value/scope.h"
 
 /* PP_NO_DEBUG_INFO unless the DWARF or the target's BTF defines it. */
-static int find_struct(struct pp_scope *scope, const char *name, struct pp_type *out,
+static int find_struct(struct pp_scope *scope, const char *name, struct pp_type_view *out,
 		       struct pp_error *err)
 {
 	Dwarf_Die *near = scope->site.has_dwarf ? &scope->site.instance.function : NULL;
@@ -37,7 +37,7 @@ int pp_locate_current(struct pp_scope *scope, bool needs_type, struct pp_object 
 				  .bit_count = 8UL * word,
 				  .valid_bits = 8 * word,
 				  .expr = pp_expr_current(b) };
-	struct pp_type task;
+	struct pp_type_view task;
 
 	if (!is_kernel(scope))
 		return pp_fail(err, PP_NO_VARIABLE, "exists only in kernel probes");
@@ -56,17 +56,18 @@ static const char *struct_of(const struct pp_cast *cast)
 	return cast->kind == PP_CAST_FILE_NAME ? "file" : "dentry";
 }
 
-int pp_check_has_name(const struct pp_type *type, const struct pp_cast *cast, struct pp_error *err)
+int pp_check_has_name(const struct pp_type_view *type, const struct pp_cast *cast,
+		      struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text spelling = { 0 };
-	struct pp_type target = { .kind = PP_TYPE_OTHER };
+	struct pp_type_view target = { .kind = PP_SHAPE_OTHER };
 
-	if (!type->ops || type->kind == PP_TYPE_INTEGER)
+	if (!type->ops || type->kind == PP_SHAPE_INTEGER)
 		return 0;
-	if (type->kind == PP_TYPE_POINTER && type->ops->target(type, &target, err))
+	if (type->kind == PP_SHAPE_POINTER && type->ops->target(type, &target, err))
 		return -1;
-	if (target.kind == PP_TYPE_VOID ||
-	    (target.kind == PP_TYPE_RECORD && target.ops->is_called(&target, struct_of(cast))))
+	if (target.kind == PP_SHAPE_VOID ||
+	    (target.kind == PP_SHAPE_RECORD && target.ops->is_called(&target, struct_of(cast))))
 		return 0;
 	type->ops->spell(type, &spelling);
 	return pp_fail(err, PP_BAD_TYPE, "has the type '%s', and :%s needs a 'struct %s*'",

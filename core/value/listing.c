@@ -8,13 +8,14 @@ enum {
 };
 
 static int add_variable(struct pp_scope *scope, struct pp_variable variable,
-			const struct pp_type *type, struct pp_variables *out, struct pp_error *err)
+			const struct pp_type_view *type, struct pp_variables *out,
+			struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text spelling = { 0 };
 
 	type->ops->spell(type, &spelling);
 	variable.type = pp_arena_printf(scope->builder.arena, "%s", pp_text_chars(&spelling));
-	variable.is_aggregate = type->kind == PP_TYPE_RECORD || type->kind == PP_TYPE_ARRAY;
+	variable.is_aggregate = type->kind == PP_SHAPE_RECORD || type->kind == PP_SHAPE_ARRAY;
 	if (!variable.type || spelling.failed)
 		return pp_fail_no_memory(err);
 	return pp_vec_push(out, variable, err);
@@ -24,7 +25,7 @@ static int add_die(struct pp_scope *scope, Dwarf_Die *die, enum pp_variable_clas
 		   struct pp_variables *out, struct pp_error *err)
 {
 	struct pp_variable variable = { pp_die_name(die), class, .has_die = true, .die = *die };
-	struct pp_type type;
+	struct pp_type_view type;
 
 	if (pp_type_of_die(scope->dwarf, die, &type, err))
 		return -1;

@@ -9,7 +9,7 @@ enum {
 	MAX_MEMBERS_LISTED = 16
 };
 
-static int fail_type(const struct pp_type *type, const char *advice, struct pp_error *err)
+static int fail_type(const struct pp_type_view *type, const char *advice, struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text spelling = { 0 };
 
@@ -19,14 +19,14 @@ static int fail_type(const struct pp_type *type, const char *advice, struct pp_e
 	return pp_fail(err, PP_BAD_TYPE, "has the type '%s'%s", pp_text_chars(&spelling), advice);
 }
 
-static bool is_in_user_space(struct pp_scope *scope, const struct pp_type *pointer, bool user)
+static bool is_in_user_space(struct pp_scope *scope, const struct pp_type_view *pointer, bool user)
 {
 	return pp_image_probe_kind(scope->image) == PP_KPROBE &&
 	       (user || (pointer->points_to_user && scope->builder.arch->separate_user_space));
 }
 
 /* Where a pointer's value leads the code that is probed. */
-static int destination(struct pp_scope *scope, const struct pp_type *pointer,
+static int destination(struct pp_scope *scope, const struct pp_type_view *pointer,
 		       const struct pp_expr **address, struct pp_error *err)
 {
 	if (!pointer->points_to_own_copy)
@@ -42,7 +42,7 @@ static int destination(struct pp_scope *scope, const struct pp_type *pointer,
 static int follow(struct pp_scope *scope, struct pp_object *object, bool user, struct pp_error *err)
 {
 	const struct pp_builder *b = &scope->builder;
-	struct pp_type pointer = object->type, target;
+	struct pp_type_view pointer = object->type, target;
 	unsigned bits = 8 * b->arch->word_size;
 	const struct pp_expr *address;
 	uint64_t offset;
@@ -72,7 +72,7 @@ static int follow(struct pp_scope *scope, struct pp_object *object, bool user, s
 
 static int follow_reference(struct pp_scope *scope, struct pp_object *object, struct pp_error *err)
 {
-	return object->type.kind == PP_TYPE_REFERENCE ? follow(scope, object, false, err) : 0;
+	return object->type.kind == PP_SHAPE_REFERENCE ? follow(scope, object, false, err) : 0;
 }
 
 struct member_search {
@@ -114,14 +114,14 @@ static int search_members(struct member_search *search, const struct pp_member *
 			return -1;
 	}
 	PP_EACH(member, &members)
-		if (!member->name && member->type.kind == PP_TYPE_RECORD &&
+		if (!member->name && member->type.kind == PP_SHAPE_RECORD &&
 		    search_members(search, member, depth + 1, err))
 			return -1;
 	return 0;
 }
 
 /* Appends the record's type and the members that were passed to the error's message. */
-static int fail_with_members(const struct pp_type *type, const struct member_search *search,
+static int fail_with_members(const struct pp_type_view *type, const struct member_search *search,
 			     struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text spelling = { 0 }, listed = { 0 };
@@ -149,7 +149,7 @@ static int fail_with_members(const struct pp_type *type, const struct member_sea
 	return -1;
 }
 
-static int fail_whole_record(const struct pp_type *type, struct pp_error *err)
+static int fail_whole_record(const struct pp_type_view *type, struct pp_error *err)
 {
 	PP_CLEANUP(member_search_fini) struct member_search search = { .name = "" };
 
@@ -164,7 +164,7 @@ static int select_member(struct pp_object *object, const char *name, struct pp_e
 	PP_CLEANUP(member_search_fini) struct member_search search = { .name = name };
 	struct pp_member whole = { .type = object->type, .bit_offset = object->bit_offset };
 
-	if (object->type.kind != PP_TYPE_RECORD)
+	if (object->type.kind != PP_SHAPE_RECORD)
 		return fail_type(&object->type, ", which has no members", err);
 	if (search_members(&search, &whole, 0, err))
 		return -1;
@@ -204,17 +204,17 @@ static int advance(struct pp_scope *scope, struct pp_object *object, int64_t byt
 static int select_element(struct pp_scope *scope, struct pp_object *object, int64_t index,
 			  bool user, struct pp_error *err)
 {
-	struct pp_type container = object->type;
+	struct pp_type_view container = object->type;
 	int64_t bytes;
 
-	if (container.kind != PP_TYPE_POINTER && container.kind != PP_TYPE_ARRAY)
+	if (container.kind != PP_SHAPE_POINTER && container.kind != PP_SHAPE_ARRAY)
 		return fail_type(&container, ", which is neither an array nor a pointer", err);
 	/* An array of one element is the old way to write an open one. */
-	if (container.kind == PP_TYPE_ARRAY &&
+	if (container.kind == PP_SHAPE_ARRAY &&
 	    (index < 0 || (container.count > 1 && (uint64_t)index >= container.count)))
 		return pp_fail(err, PP_BAD_TYPE, "has %" PRIu64 " elements, so no index %" PRId64,
 			       container.count, index);
-	if (container.kind == PP_TYPE_POINTER
+	if (container.kind == PP_SHAPE_POINTER
 		    ? follow(scope, object, user, err)
 		    : container.ops->target(&container, &object->type, err))
 		return -1;
@@ -229,21 +229,21 @@ static int select_element(struct pp_scope *scope, struct pp_object *object, int6
 int pp_object_access(struct pp_scope *scope, struct pp_object *object,
 		     const struct pp_accessor *accessor, bool user, struct pp_error *err)
 {
-	bool was_reference = object->type.kind == PP_TYPE_REFERENCE;
+	bool was_reference = object->type.kind == PP_SHAPE_REFERENCE;
 
 	if (follow_reference(scope, object, err))
 		return -1;
 	if (accessor->kind == PP_ACCESS_INDEX)
 		return select_element(scope, object, accessor->index, user, err);
 
-	enum pp_type_kind kind = object->type.kind;
+	enum pp_type_shape kind = object->type.kind;
 
-	if (accessor->kind == PP_ACCESS_DOT && kind == PP_TYPE_POINTER)
+	if (accessor->kind == PP_ACCESS_DOT && kind == PP_SHAPE_POINTER)
 		return fail_type(&object->type, ", a pointer: use '->' instead of '.'", err);
-	if (accessor->kind == PP_ACCESS_ARROW && kind == PP_TYPE_RECORD && !was_reference)
+	if (accessor->kind == PP_ACCESS_ARROW && kind == PP_SHAPE_RECORD && !was_reference)
 		return fail_type(&object->type, ", not a pointer: use '.' instead of '->'", err);
 	if (accessor->kind == PP_ACCESS_ARROW &&
-	    (kind == PP_TYPE_POINTER || kind == PP_TYPE_ARRAY) &&
+	    (kind == PP_SHAPE_POINTER || kind == PP_SHAPE_ARRAY) &&
 	    select_element(scope, object, 0, user, err))
 		return -1;
 	return select_member(object, accessor->member, err);
@@ -253,18 +253,18 @@ static int memory_value(struct pp_scope *scope, struct pp_object *object,
 			const struct pp_cast *cast, bool user, struct pp_value *out,
 			struct pp_error *err)
 {
-	struct pp_type container = object->type;
+	struct pp_type_view container = object->type;
 	uint64_t offset;
 
 	/* An untyped symbol is taken for the characters themselves, as tracefs takes it. */
 	if (container.ops &&
-	    (container.kind == PP_TYPE_POINTER || container.kind == PP_TYPE_ARRAY) &&
+	    (container.kind == PP_SHAPE_POINTER || container.kind == PP_SHAPE_ARRAY) &&
 	    select_element(scope, object, 0, user, err))
 		return -1;
 	if (container.ops && !cast->elements &&
-	    ((container.kind != PP_TYPE_POINTER && container.kind != PP_TYPE_ARRAY) ||
-	     !(object->type.kind == PP_TYPE_VOID ||
-	       (object->type.kind == PP_TYPE_INTEGER && object->type.size == 1))))
+	    ((container.kind != PP_SHAPE_POINTER && container.kind != PP_SHAPE_ARRAY) ||
+	     !(object->type.kind == PP_SHAPE_VOID ||
+	       (object->type.kind == PP_SHAPE_INTEGER && object->type.size == 1))))
 		return fail_type(&container,
 				 "; a string needs a pointer to, or an array of, characters", err);
 
@@ -294,7 +294,7 @@ int pp_object_value(struct pp_scope *scope, struct pp_object *object, const stru
 		    bool user, struct pp_value *out, struct pp_error *err)
 {
 	const struct pp_builder *b = &scope->builder;
-	const struct pp_type *type = &object->type;
+	const struct pp_type_view *type = &object->type;
 	const struct pp_expr *number;
 
 	if (follow_reference(scope, object, err))
@@ -302,25 +302,25 @@ int pp_object_value(struct pp_scope *scope, struct pp_object *object, const stru
 	if (pp_cast_reads_memory(cast))
 		return memory_value(scope, object, cast, user, out, err);
 
-	bool is_scalar = type->kind == PP_TYPE_INTEGER || type->kind == PP_TYPE_POINTER;
+	bool is_scalar = type->kind == PP_SHAPE_INTEGER || type->kind == PP_SHAPE_POINTER;
 	uint64_t size = type->size, offset = object->bit_offset;
 
 	/* A cast takes the low part of a wide number, and the first bytes of anything else. */
 	if (cast->size && (!is_scalar || !is_number_size(size)) && (cast->size <= size || !size)) {
 		offset += is_scalar && size && b->arch->big_endian ? 8 * (size - cast->size) : 0;
 		size = cast->size;
-	} else if (type->kind == PP_TYPE_ARRAY) {
+	} else if (type->kind == PP_SHAPE_ARRAY) {
 		return fail_type(type, "; fetch an element, or cast it to :string or :TYPE[N]",
 				 err);
 	}
-	if (!is_number_size(size) && type->kind == PP_TYPE_RECORD)
+	if (!is_number_size(size) && type->kind == PP_SHAPE_RECORD)
 		return fail_whole_record(type, err);
-	if (!is_number_size(size) || type->kind == PP_TYPE_VOID || object->bit_count > 64)
+	if (!is_number_size(size) || type->kind == PP_SHAPE_VOID || object->bit_count > 64)
 		return fail_type(type,
 				 size ? ", which does not fit 64 bits; a cast gives a part"
 				      : "; give a cast, such as :u64",
 				 err);
-	if (type->kind == PP_TYPE_FLOAT &&
+	if (type->kind == PP_SHAPE_FLOAT &&
 	    (cast->kind == PP_CAST_SIGNED || cast->kind == PP_CAST_UNSIGNED))
 		return fail_type(type, "; only its bits can be shown, in hexadecimal", err);
 

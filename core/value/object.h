@@ -7,7 +7,7 @@
 #include "value/value.h"
 
 struct pp_object {
-	struct pp_type type;
+	struct pp_type_view type;
 	struct pp_location location;
 	uint64_t bit_offset; /* in the location */
 	unsigned bit_count;  /* 0 unless it is a bitfield */

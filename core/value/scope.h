@@ -149,7 +149,8 @@ bool pp_names_current(const struct pp_scope *scope, const char *name);
 int pp_locate_current(struct pp_scope *scope, bool needs_type, struct pp_object *out,
 		      struct pp_error *err);
 /* Refuses a type that cannot be the pointer that :%pd or :%pD takes. */
-int pp_check_has_name(const struct pp_type *type, const struct pp_cast *cast, struct pp_error *err);
+int pp_check_has_name(const struct pp_type_view *type, const struct pp_cast *cast,
+		      struct pp_error *err);
 /* Replaces a pointer to a dentry or file with its name. */
 int pp_cast_to_name(struct pp_scope *scope, const struct pp_cast *cast, struct pp_value *value,
 		    struct pp_error *err);
@@ -160,9 +161,9 @@ int pp_raw_value(struct pp_scope *scope, const struct pp_argument *argument, str
 		 struct pp_error *err);
 
 /* A type known only by its size. */
-static inline struct pp_type pp_untyped(uint64_t size)
+static inline struct pp_type_view pp_untyped(uint64_t size)
 {
-	return (struct pp_type){ .kind = PP_TYPE_INTEGER, .size = size };
+	return (struct pp_type_view){ .kind = PP_SHAPE_INTEGER, .size = size };
 }
 
 #endif

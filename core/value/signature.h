@@ -7,14 +7,14 @@
 
 struct pp_parameter {
 	const char *name; /* or NULL */
-	struct pp_type type;
+	struct pp_type_view type;
 };
 
 PP_VEC(pp_parameters, struct pp_parameter);
 
 struct pp_signature {
 	struct pp_parameters parameters; /* first, so that PP_AUTO_VEC frees a signature */
-	struct pp_type result;
+	struct pp_type_view result;
 	bool variadic;
 };
 

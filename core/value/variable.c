@@ -176,7 +176,7 @@ static int complete_parameter(struct pp_scope *scope, Dwarf_Die *die, struct pp_
 static int check_spills_are_read(struct pp_scope *scope, Dwarf_Die *die,
 				 const struct pp_object *object, struct pp_error *err)
 {
-	if (object->type.kind == PP_TYPE_POINTER || object->type.kind == PP_TYPE_REFERENCE ||
+	if (object->type.kind == PP_SHAPE_POINTER || object->type.kind == PP_SHAPE_REFERENCE ||
 	    scope->site.at_entry || !pp_built_by_llvm(die))
 		return 0;
 	for (size_t i = 0; i < object->location.count; i++)
@@ -239,7 +239,7 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 	const struct pp_piece *piece = object->location.pieces;
 	int64_t offset;
 
-	if (object->type.kind != PP_TYPE_RECORD || piece->bit_count != PP_WHOLE ||
+	if (object->type.kind != PP_SHAPE_RECORD || piece->bit_count != PP_WHOLE ||
 	    !is_own_parameter(scope, die) ||
 	    !pp_is_passed_by_reference(scope->builder.arch, object->type.size))
 		return 0;
