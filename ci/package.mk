@@ -7,6 +7,7 @@ ROOT = $(DESTDIR)$(PREFIX)
 # The runner builds the command for the guests, so the source goes with it.
 SHARED := Makefile arch cases ci/packages ci/setup core fixtures runner
 INSTALLED := bin/probeproof lib/libprobeproof.a lib/pkgconfig/probeproof.pc include/probeproof.h \
+	include/probeproof \
 	share/man/man1/probeproof.1 share/bash-completion/completions/probeproof \
 	share/zsh/site-functions/_probeproof share/probeproof share/doc/probeproof
 PACK := tar --create --owner=0 --group=0 --exclude=__pycache__ --exclude='.*_cache'
@@ -18,6 +19,7 @@ install: all $(BUILD)/probeproof.1
 	install -D $(CLI) '$(ROOT)/bin/probeproof'
 	install -Dm644 $(LIB) '$(ROOT)/lib/libprobeproof.a'
 	install -Dm644 core/include/probeproof.h '$(ROOT)/include/probeproof.h'
+	install -Dm644 -t '$(ROOT)/include/probeproof' core/include/probeproof/*.h
 	install -Dm644 $(BUILD)/probeproof.1 '$(ROOT)/share/man/man1/probeproof.1'
 	install -Dm644 ci/package/completion.bash '$(ROOT)/share/bash-completion/completions/probeproof'
 	install -Dm644 ci/package/completion.zsh '$(ROOT)/share/zsh/site-functions/_probeproof'

@@ -31,7 +31,7 @@ static void errors_take_context_and_show_a_cut(void **state)
 	pp_error_set(&err, PP_IO, "outer: %s", err.message);
 	assert_string_equal(err.message, "outer: cannot open x: Permission denied");
 	pp_error_set(&err, PP_IO, "%2000d", 1);
-	assert_string_equal(err.message + sizeof(err.message) - 4, "...");
+	assert_string_equal(err.message + strlen(err.message) - 3, "...");
 }
 
 static void reader_follows_byte_order_and_stops_at_the_end(void **state)

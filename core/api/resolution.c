@@ -1,4 +1,5 @@
 /* The public view of a resolution, which joins the resolver with both outputs. */
+#include "base/sized.h"
 #include "render/bpf/plan.h"
 #include "render/tracefs/definition.h"
 
@@ -27,13 +28,10 @@ int pp_resolve(struct pp_image *image, const struct pp_target *target, const str
 static const struct pp_probe *probe_at(const struct pp_resolution *resolution, size_t site,
 				       const struct pp_event **holder)
 {
-	PP_EACH(event, &resolution->events) {
-		*holder = event;
-		if (site < event->probes.count)
-			return &event->probes.items[site];
-		site -= event->probes.count;
-	}
-	return NULL;
+	if (site >= resolution->sites.count)
+		return NULL;
+	*holder = resolution->sites.items[site].event;
+	return resolution->sites.items[site].probe;
 }
 
 bool pp_resolution_site(const struct pp_resolution *resolution, size_t site,
@@ -89,6 +87,15 @@ const struct pp_omission *pp_resolution_omission(const struct pp_resolution *res
 	const struct pp_omissions *omissions = &resolution->report.omissions;
 
 	return index < omissions->count ? &omissions->items[index] : NULL;
+}
+
+bool pp_resolution_caution(const struct pp_resolution *resolution, size_t index,
+			   struct pp_caution *out)
+{
+	const struct pp_cautions *cautions = &resolution->report.cautions;
+
+	return index < cautions->count &&
+	       pp_give_sized_bytes(out, &cautions->items[index], sizeof(*out));
 }
 
 const char *pp_resolution_note(const struct pp_resolution *resolution, size_t index)

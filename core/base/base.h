@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "probeproof.h"
+#include "probeproof/resolve.h"
 
 #define PP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PP_PRINTF(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
@@ -50,9 +50,9 @@ static inline bool pp_starts_with(const char *text, const char *prefix)
 void pp_error_set_hint(struct pp_error *err, enum pp_reason reason, enum pp_hint hint,
 		       const char *format, ...) PP_PRINTF(4, 5);
 #define pp_error_set(err, reason, ...) pp_error_set_hint(err, reason, PP_HINT_NONE, __VA_ARGS__)
-/* Keeps the reason and the hint of `cause`: an error, perhaps `err` itself, or an omission. */
+/* Keeps the reason and the hint of `cause`, which may be `err` itself. */
 #define pp_error_set_from(err, cause, ...) \
-	pp_error_set_hint(err, (cause)->reason, (cause)->hint, __VA_ARGS__)
+	pp_error_set_hint(err, (cause)->reason, pp_error_hint(cause), __VA_ARGS__)
 /* Appends errno's text, and picks the reason from it. */
 void pp_error_set_errno(struct pp_error *err, const char *format, ...) PP_PRINTF(2, 3);
 

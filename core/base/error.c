@@ -4,6 +4,11 @@
 
 #include "base/base.h"
 
+/* Released programs allocate the struct, so it cannot grow: the hint lies behind the text. */
+enum {
+	HINT_BYTE = sizeof((struct pp_error){ 0 }.message) - 1
+};
+
 static const char *const reason_names[] = {
 	[PP_OK] = "ok",
 	[PP_USAGE] = "usage",
@@ -45,6 +50,7 @@ static const char *const reason_names[] = {
 	[PP_EXISTS] = "exists",
 	[PP_KERNEL_REJECTED] = "kernel-rejected",
 	[PP_UNSUPPORTED] = "unsupported",
+	[PP_CAUTIONED] = "cautioned",
 };
 
 const char *pp_reason_name(enum pp_reason reason)
@@ -73,6 +79,11 @@ static const char *const hint_names[] = {
 	[PP_HINT_USE_BPF_LOADER] = "use-bpf-loader",
 };
 
+enum pp_hint pp_error_hint(const struct pp_error *err)
+{
+	return (enum pp_hint)err->message[HINT_BYTE];
+}
+
 const char *pp_hint_name(enum pp_hint hint)
 {
 	return (size_t)hint < PP_COUNT(hint_names) ? hint_names[hint] : NULL;
@@ -98,7 +109,7 @@ enum pp_reason_class pp_reason_class(enum pp_reason reason)
 static void set_message(struct pp_error *err, const char *format, va_list args)
 {
 	/* Formatted aside, since an argument may be the old message. */
-	char message[sizeof(err->message)];
+	char message[HINT_BYTE];
 
 	if (vsnprintf(message, sizeof(message), format, args) >= (int)sizeof(message))
 		memcpy(message + sizeof(message) - sizeof("..."), "...", sizeof("..."));
@@ -114,7 +125,7 @@ void pp_error_set_hint(struct pp_error *err, enum pp_reason reason, enum pp_hint
 	set_message(err, format, args);
 	va_end(args);
 	err->reason = reason;
-	err->hint = hint;
+	err->message[HINT_BYTE] = (char)hint;
 }
 
 void pp_error_set_errno(struct pp_error *err, const char *format, ...)

@@ -11,7 +11,7 @@ struct pp_cli_advice {
 
 struct pp_cli_advice pp_cli_advise(const char *message, enum pp_hint hint);
 
-/* The message of an error or omission, with its advice. It lasts to the end of the statement. */
-#define PP_CLI_MESSAGE(cause) (pp_cli_advise((cause)->message, (cause)->hint).text)
+/* An error's message with its advice. It lasts to the end of the statement. */
+#define PP_CLI_MESSAGE(cause) (pp_cli_advise((cause)->message, pp_error_hint(cause)).text)
 
 #endif

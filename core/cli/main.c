@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/faults.h"
 #include "cli/print.h"
+#include "probeproof.h"
 
 static const struct command {
 	const char *name;

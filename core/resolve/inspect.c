@@ -56,7 +56,7 @@ static int add_entry(struct inspector *in, const char *name, const char *type,
 
 	if (why) {
 		entry.reason = why->reason;
-		entry.hint = why->hint;
+		entry.hint = pp_error_hint(why);
 		entry.message = pp_arena_printf(in->arena, "%s", why->message);
 	}
 	if (!type || (why && !entry.message))

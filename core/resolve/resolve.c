@@ -15,6 +15,7 @@ void pp_resolution_free(struct pp_resolution *resolution)
 	PP_EACH(event, &resolution->events)
 		probes_fini(&event->probes);
 	pp_vec_fini(&resolution->events);
+	pp_vec_fini(&resolution->sites);
 	pp_report_fini(&resolution->report);
 	free(resolution);
 }
@@ -117,7 +118,7 @@ static int place_fprobes_instead(struct pp_resolver *resolver)
 	struct pp_error *err = resolver->err, why;
 	enum pp_reason reason = err->reason;
 
-	report->omissions.count = report->notes.count = 0;
+	report->omissions.count = report->cautions.count = report->notes.count = 0;
 	if (place_probes(resolver, PP_HOOK_FTRACE, &why))
 		return pp_is_refusal(&why) ? -1 : pp_fail_from(err, &why, "%s", why.message);
 	if (pp_report_note(report, err,
@@ -188,6 +189,48 @@ static int note_doubtful_group(struct pp_resolver *resolver)
 			      group);
 }
 
+static int drop_stray_cautions(struct pp_resolver *resolver)
+{
+	struct pp_cautions *cautions = &resolver->resolution->report.cautions;
+	PP_AUTO_VEC struct pp_addresses probed = { 0 };
+	size_t kept = 0;
+
+	if (!cautions->count)
+		return 0;
+	PP_EACH(probe, &resolver->probes)
+		if (pp_vec_push(&probed, probe->site.address, resolver->err))
+			return -1;
+	pp_addresses_normalize(&probed);
+	PP_EACH(caution, cautions)
+		if (pp_addresses_contain(&probed, caution->address))
+			cautions->items[kept++] = *caution;
+	cautions->count = kept;
+	return 0;
+}
+
+static int check_strictly(const struct pp_report *report, struct pp_error *err)
+{
+	const struct pp_omission *omission = report->omissions.items;
+	const struct pp_caution *caution = report->cautions.items;
+
+	if (report->omissions.count)
+		return pp_fail_hint(err, omission->reason, omission->hint, "%s", omission->message);
+	if (report->cautions.count)
+		return pp_fail(err, PP_CAUTIONED, "%s (%s)", caution->message,
+			       pp_caution_name(caution->code));
+	return 0;
+}
+
+static int index_sites(struct pp_resolution *resolution, struct pp_error *err)
+{
+	PP_EACH(event, &resolution->events)
+		PP_EACH(probe, &event->probes)
+			if (pp_vec_push(&resolution->sites,
+					((struct pp_event_probe){ event, probe }), err))
+				return -1;
+	return 0;
+}
+
 int pp_resolve_request(struct pp_image *image, const struct pp_target *target,
 		       const struct pp_spec *spec, const struct pp_request *request,
 		       struct pp_resolution **out, struct pp_error *err)
@@ -202,14 +245,9 @@ int pp_resolve_request(struct pp_image *image, const struct pp_target *target,
 	PP_EACH(probe, &resolver.probes)
 		if (pp_fetch_arguments(&resolver, probe))
 			return -1;
-	if (pp_check_arguments(&resolver))
-		return -1;
-
-	const struct pp_omissions *omissions = &resolver.resolution->report.omissions;
-
-	if (request->strict && omissions->count)
-		return pp_fail_from(err, omissions->items, "%s", omissions->items->message);
-	if (pp_group_probes(&resolver))
+	if (pp_check_arguments(&resolver) || drop_stray_cautions(&resolver) ||
+	    (request->strict && check_strictly(&resolver.resolution->report, err)) ||
+	    pp_group_probes(&resolver) || index_sites(resolver.resolution, err))
 		return -1;
 	*out = PP_TAKE(resolver.resolution);
 	return 0;

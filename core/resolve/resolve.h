@@ -17,6 +17,7 @@ struct pp_probe {
 	uint64_t file_offset;	   /* uprobes */
 	uint64_t semaphore_offset; /* in the file; 0 if none */
 	struct pp_values values;
+	uint64_t quirks; /* those that shaped the site or its values, a bit for each */
 };
 
 PP_VEC(pp_probes, struct pp_probe);
@@ -29,6 +30,13 @@ struct pp_event {
 
 PP_VEC(pp_events, struct pp_event);
 
+struct pp_event_probe {
+	const struct pp_event *event;
+	const struct pp_probe *probe;
+};
+
+PP_VEC(pp_event_probes, struct pp_event_probe);
+
 /* It borrows the image and the target, but not the spec. */
 struct pp_resolution {
 	struct pp_image *image;
@@ -39,6 +47,8 @@ struct pp_resolution {
 	bool is_return;
 	const char *path; /* of a uprobe's file, on the target */
 	struct pp_events events;
+	struct pp_event_probes
+		sites; /* every event's probes, as the public interface counts them */
 	struct pp_report report;
 };
 
@@ -59,6 +69,7 @@ struct pp_request {
 	size_t max_probes; /* 0 for no limit */
 	bool no_inlines;
 	bool strict;
+	uint64_t no_quirks; /* those that are turned off, a bit for each */
 	/* Choose the sites as if the spec had variables, to see what could be asked for there. */
 	bool wants_variables;
 	/* Event names in use, without groups. A clash is PP_EXISTS, unless `force` numbers it. */

@@ -63,5 +63,6 @@ void pp_suggest_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *k
 				  "%s; a spec with no other site gets an fprobe event there",
 				  err->message);
 	else if (why.reason == PP_NO_DEBUG_INFO || why.reason == PP_AMBIGUOUS)
-		pp_error_set_hint(err, err->reason, why.hint, "%s; %s", err->message, why.message);
+		pp_error_set_hint(err, err->reason, pp_error_hint(&why), "%s; %s", err->message,
+				  why.message);
 }

@@ -11,13 +11,40 @@ int pp_report_omit(struct pp_report *report, const char *value, uint64_t address
 		.value = value ? pp_arena_printf(&report->arena, "%s", value) : NULL,
 		.address = address,
 		.reason = why->reason,
-		.hint = why->hint,
+		.hint = pp_error_hint(why),
 		.message = pp_arena_printf(&report->arena, "%s", why->message),
 	};
 
 	if (!omission.message || (value && !omission.value))
 		return pp_fail_no_memory(err);
 	return pp_vec_push(&report->omissions, omission, err);
+}
+
+const char *pp_caution_name(enum pp_caution_code code)
+{
+	static const char *const names[] = {
+		[PP_CAUTION_INEXACT_COUNT] = "inexact-count",
+		[PP_CAUTION_UNCHECKED] = "unchecked",
+		[PP_CAUTION_MAY_LOSE_HITS] = "may-lose-hits",
+		[PP_CAUTION_REPLACES_RETURN] = "replaces-return",
+	};
+
+	return (size_t)code < PP_COUNT(names) ? names[code] : "unknown";
+}
+
+int pp_report_caution(struct pp_report *report, enum pp_caution_code code, uint64_t address,
+		      struct pp_error *err, const char *format, ...)
+{
+	struct pp_caution caution = { .code = code, .address = address };
+	char text[sizeof(err->message)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	caution.message = pp_arena_printf(&report->arena, "%s", text);
+	return caution.message ? pp_vec_push(&report->cautions, caution, err)
+			       : pp_fail_no_memory(err);
 }
 
 int pp_report_note(struct pp_report *report, struct pp_error *err, const char *format, ...)
@@ -41,6 +68,7 @@ int pp_report_note(struct pp_report *report, struct pp_error *err, const char *f
 void pp_report_fini(struct pp_report *report)
 {
 	pp_vec_fini(&report->omissions);
+	pp_vec_fini(&report->cautions);
 	pp_vec_fini(&report->notes);
 	pp_arena_fini(&report->arena);
 }

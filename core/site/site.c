@@ -129,8 +129,9 @@ static int fail_all_left_out(const struct pp_report *report, struct pp_error *er
 	if (!report->omissions.count)
 		return pp_fail(err, PP_NOT_FOUND, "no code matches");
 	if (report->omissions.count == 1)
-		return pp_fail_from(err, first, "%s", first->message);
-	return pp_fail_from(err, first, "%s (and no other site can be probed)", first->message);
+		return pp_fail_hint(err, first->reason, first->hint, "%s", first->message);
+	return pp_fail_hint(err, first->reason, first->hint, "%s (and no other site can be probed)",
+			    first->message);
 }
 
 int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struct pp_report *report,

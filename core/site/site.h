@@ -47,16 +47,21 @@ struct pp_site {
 PP_VEC(pp_sites, struct pp_site);
 
 PP_VEC(pp_omissions, struct pp_omission);
+PP_VEC(pp_cautions, struct pp_caution);
 
 /* What the user should be told beside the result. */
 struct pp_report {
 	struct pp_omissions omissions;
+	struct pp_cautions cautions;
 	struct pp_strings notes;
 	struct pp_arena arena;
 };
 
 int pp_report_omit(struct pp_report *report, const char *value, uint64_t address,
 		   const struct pp_error *why, struct pp_error *err);
+/* `address` is the site's final one: a caution for an address that takes no probe is dropped. */
+int pp_report_caution(struct pp_report *report, enum pp_caution_code code, uint64_t address,
+		      struct pp_error *err, const char *format, ...) PP_PRINTF(5, 6);
 int pp_report_note(struct pp_report *report, struct pp_error *err, const char *format, ...)
 	PP_PRINTF(3, 4);
 void pp_report_fini(struct pp_report *report);

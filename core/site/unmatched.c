@@ -165,7 +165,7 @@ int pp_fail_no_function(struct pp_locator *locator)
 		return append_names(&siblings, err);
 	if (append_near_matches(locator->image, name, err) == 0 && !locator->dwarf &&
 	    !info->symbols_only)
-		pp_error_set_hint(err, PP_NOT_FOUND, locator->no_dwarf.hint,
+		pp_error_set_hint(err, PP_NOT_FOUND, pp_error_hint(&locator->no_dwarf),
 				  "%s; static and inlined ones may need DWARF: %s", err->message,
 				  locator->no_dwarf.message);
 	return -1;

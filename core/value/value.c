@@ -48,7 +48,8 @@ static int fail_undescribed(struct pp_scope *scope, struct pp_error *err)
 	if (!pp_is_refusal(err))
 		return -1;
 	return pp_fail_hint(err, err->reason,
-			    suggest_btf && !err->hint ? PP_HINT_GIVE_BTF : err->hint,
+			    suggest_btf && !pp_error_hint(err) ? PP_HINT_GIVE_BTF
+							       : pp_error_hint(err),
 			    "cannot be looked up: %s%s", err->message,
 			    suggest_btf ? "; for parameters, BTF will do" : "");
 }

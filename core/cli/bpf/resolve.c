@@ -70,10 +70,11 @@ static json_t *header_json(const struct pp_resolution *resolution, const char *h
 			pp_cli_json_append(&sites,
 					   pp_probe_site_json(&probe->site, "place",
 							      place_json(resolution, probe)));
-	return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "schema", PP_JSON_SCHEMA,
+	return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "schema", PP_JSON_SCHEMA,
 			 "arch", resolution->target->arch->name, "spec",
 			 pp_cli_json_text(resolution->spec), "values", values, "sites", sites,
-			 "omitted", pp_probe_omissions_json(resolution), "notes",
+			 "omitted", pp_probe_omissions_json(resolution), "cautions",
+			 pp_probe_cautions_json(resolution), "notes",
 			 pp_probe_notes_json(resolution), "header", pp_cli_json_text(header));
 }
 

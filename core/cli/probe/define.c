@@ -162,12 +162,27 @@ json_t *pp_probe_omissions_json(const struct pp_resolution *resolution)
 	json_t *array = json_array();
 
 	PP_EACH(omission, &resolution->report.omissions)
-		pp_cli_json_append(&array, json_pack("{s:s, s:o, s:o, s:s, s:o}", "what",
-						     omission->value ? "value" : "site", "name",
-						     pp_cli_json_text(omission->value), "address",
-						     pp_cli_json_hex(omission->address), "reason",
-						     pp_reason_name(omission->reason), "message",
-						     pp_cli_json_text(PP_CLI_MESSAGE(omission))));
+		pp_cli_json_append(
+			&array,
+			json_pack("{s:s, s:o, s:o, s:s, s:o}", "what",
+				  omission->value ? "value" : "site", "name",
+				  pp_cli_json_text(omission->value), "address",
+				  pp_cli_json_hex(omission->address), "reason",
+				  pp_reason_name(omission->reason), "message",
+				  pp_cli_json_text(
+					  pp_cli_advise(omission->message, omission->hint).text)));
+	return array;
+}
+
+json_t *pp_probe_cautions_json(const struct pp_resolution *resolution)
+{
+	json_t *array = json_array();
+
+	PP_EACH(caution, &resolution->report.cautions)
+		pp_cli_json_append(&array, json_pack("{s:s, s:o, s:o}", "code",
+						     pp_caution_name(caution->code), "address",
+						     pp_cli_json_hex(caution->address), "message",
+						     pp_cli_json_text(caution->message)));
 	return array;
 }
 
@@ -188,9 +203,10 @@ static int add_spec_json(const struct pp_resolution *resolution, bool added, jso
 	PP_EACH(event, &resolution->events)
 		if (add_event_json(resolution, event, added, &events, err))
 			return -1;
-	pp_cli_json_append(specs, json_pack("{s:o, s:O, s:o, s:o}", "spec",
+	pp_cli_json_append(specs, json_pack("{s:o, s:O, s:o, s:o, s:o}", "spec",
 					    pp_cli_json_text(resolution->spec), "events", events,
-					    "omitted", pp_probe_omissions_json(resolution), "notes",
+					    "omitted", pp_probe_omissions_json(resolution),
+					    "cautions", pp_probe_cautions_json(resolution), "notes",
 					    pp_probe_notes_json(resolution)));
 	return 0;
 }

@@ -42,10 +42,11 @@ static void warn(const struct pp_probe_options *options, const struct pp_resolut
 		pp_text_add(&place, " and %zu more site%s", more, more > 1 ? "s" : "");
 	if (omission->value)
 		pp_cli_warn(omission->reason, "left out '%s' at %s: %s", omission->value,
-			    pp_text_chars(&place), PP_CLI_MESSAGE(omission));
+			    pp_text_chars(&place),
+			    pp_cli_advise(omission->message, omission->hint).text);
 	else
 		pp_cli_warn(omission->reason, "left out %s: %s", pp_text_chars(&place),
-			    PP_CLI_MESSAGE(omission));
+			    pp_cli_advise(omission->message, omission->hint).text);
 }
 
 /* An inlined function can have hundreds of sites that lack one value for one reason. */

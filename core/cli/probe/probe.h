@@ -33,6 +33,7 @@ void pp_resolutions_fini(struct pp_resolutions *resolutions);
 /* An object that says where the site is, with one more member. It takes over `value`. */
 json_t *pp_probe_site_json(const struct pp_site *site, const char *key, json_t *value);
 json_t *pp_probe_omissions_json(const struct pp_resolution *resolution);
+json_t *pp_probe_cautions_json(const struct pp_resolution *resolution);
 json_t *pp_probe_notes_json(const struct pp_resolution *resolution);
 
 bool pp_probe_demangles(const struct pp_probe_options *options, const struct pp_image *image);

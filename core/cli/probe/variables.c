@@ -141,7 +141,8 @@ static void explain_missing(const struct listing *listing)
 			any = any || entry->reason != PP_OK;
 			if (entry->reason != PP_OK && listing->options->verbose)
 				pp_cli_warn(entry->reason, "at 0x%" PRIx64 ": %s",
-					    listed->site->address, PP_CLI_MESSAGE(entry));
+					    listed->site->address,
+					    pp_cli_advise(entry->message, entry->hint).text);
 		}
 	}
 	if (any && !listing->options->verbose && !listing->options->ranges)
@@ -189,7 +190,9 @@ static json_t *variable_json(const struct pp_site *site, const struct pp_inspect
 		"type", pp_cli_json_text(entry->type), "class", classes[entry->variable.class],
 		"fetchable", entry->reason == PP_OK, "reason",
 		entry->reason == PP_OK ? NULL : pp_reason_name(entry->reason), "message",
-		pp_cli_json_text(entry->message ? PP_CLI_MESSAGE(entry) : NULL), "ranges", ranges);
+		pp_cli_json_text(entry->message ? pp_cli_advise(entry->message, entry->hint).text
+						: NULL),
+		"ranges", ranges);
 }
 
 static json_t *site_json(const struct listed_site *listed)

@@ -242,8 +242,9 @@ int pp_bpf_model_probe(const struct pp_resolution *resolution, bool by_position,
 
 	omission = omission_at(resolution, model);
 	if (omission && (by_position || !covers_all))
-		return pp_fail_from(err, omission, "no site of '%s' has all of its values: %s",
-				    resolution->spec, omission->message);
+		return pp_fail_hint(err, omission->reason, omission->hint,
+				    "no site of '%s' has all of its values: %s", resolution->spec,
+				    omission->message);
 	if (!covers_all)
 		return pp_fail(err, PP_AMBIGUOUS,
 			       "the sites of '%s' have different variables; name those you want",
