@@ -51,6 +51,7 @@ static const char *const reason_names[] = {
 	[PP_KERNEL_REJECTED] = "kernel-rejected",
 	[PP_UNSUPPORTED] = "unsupported",
 	[PP_CAUTIONED] = "cautioned",
+	[PP_CANCELLED] = "cancelled",
 };
 
 const char *pp_reason_name(enum pp_reason reason)
@@ -100,6 +101,7 @@ enum pp_reason_class pp_reason_class(enum pp_reason reason)
 	case PP_NO_MEMORY:
 	case PP_MISSING_TOOL:
 	case PP_PERMISSION:
+	case PP_CANCELLED:
 		return PP_CLASS_ENVIRONMENT;
 	default:
 		return PP_CLASS_REFUSAL;

@@ -1,14 +1,16 @@
 #include "cli/live.h"
 
+#include "base/sized.h"
 #include "cli/print.h"
 #include "cli/probe/live_events.h"
 #include "live/live.h"
 
 int pp_cli_live_kernel(const char *symfs, struct pp_image **out, struct pp_error *err)
 {
+	PP_SIZED(pp_image_options, options, .symfs = symfs);
 	struct pp_error passed_over;
 
-	if (pp_live_open_kernel(symfs, out, &passed_over, err))
+	if (pp_live_open_kernel(&options, out, &passed_over, err))
 		return -1;
 	if (passed_over.reason)
 		pp_cli_warn(passed_over.reason, "%s; using kallsyms", passed_over.message);
@@ -18,9 +20,10 @@ int pp_cli_live_kernel(const char *symfs, struct pp_image **out, struct pp_error
 int pp_cli_live_module(const char *name, const char *symfs, struct pp_image **out,
 		       struct pp_error *err)
 {
+	PP_SIZED(pp_image_options, options, .symfs = symfs);
 	struct pp_image *image;
 
-	if (pp_live_open_module(name, symfs, &image, err))
+	if (pp_live_open_module(name, &options, &image, err))
 		return -1;
 	if (pp_live_check_image(image, err)) {
 		pp_image_close(image);

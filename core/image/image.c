@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/sized.h"
 #include "image/debug/symfs.h"
 #include "image/image_private.h"
 #include "image/module.h"
@@ -19,18 +20,6 @@ static const char *absolute_path(struct pp_arena *arena, const char *path)
 
 	return pp_arena_printf(arena, "%s%s%s", directory ? directory : "", directory ? "/" : "",
 			       path);
-}
-
-int pp_image_new(const char *path, enum pp_image_kind kind, struct pp_image **out,
-		 struct pp_error *err)
-{
-	PP_AUTO_IMAGE struct pp_image *image = calloc(1, sizeof(*image));
-
-	if (!image || !(image->info.path = absolute_path(&image->arena, path)))
-		return pp_fail_no_memory(err);
-	image->info.kind = kind;
-	*out = PP_TAKE(image);
-	return 0;
 }
 
 static bool has_section(const struct pp_elf_file *file, const char *name)
@@ -200,25 +189,60 @@ static int list_loaded_sections(struct pp_image *image, struct pp_error *err)
 	return 0;
 }
 
-int pp_image_open(const char *path, enum pp_image_kind kind, const char *symfs,
-		  struct pp_image **out, struct pp_error *err)
+static int take_options(struct pp_image *image, const struct pp_image_options *given,
+			struct pp_error *err)
 {
-	PP_AUTO_IMAGE struct pp_image *image = NULL;
-	struct pp_symfs parsed;
+	struct pp_image_options options;
+	struct pp_symfs symfs;
 
-	if (pp_symfs_parse(symfs, &parsed, err) || pp_image_new(path, kind, &image, err) ||
-	    pp_elf_file_open(path, &image->file, err) || describe(image, err) ||
-	    read_segments(image, err) || (kind == PP_IMAGE_MODULE && pp_module_init(image, err)) ||
-	    list_loaded_sections(image, err))
+	if (pp_take_sized(&options, given, err) || pp_symfs_parse(options.symfs, &symfs, err))
 		return -1;
-	image->symfs = *parsed.root ? absolute_path(&image->arena, parsed.root) : "";
-	image->symfs_is_flat = parsed.is_flat;
+	image->work = pp_work_of(&options);
+	image->no_debuginfod = options.no_debuginfod;
+	image->symfs = *symfs.root ? absolute_path(&image->arena, symfs.root) : "";
+	image->symfs_is_flat = symfs.is_flat;
 	if (!image->symfs)
 		return pp_fail_no_memory(err);
 	if (strcmp(image->symfs, "/") == 0)
 		image->symfs = "";
+	return 0;
+}
+
+int pp_image_new(const char *path, enum pp_image_kind kind, const struct pp_image_options *options,
+		 struct pp_image **out, struct pp_error *err)
+{
+	PP_AUTO_IMAGE struct pp_image *image = calloc(1, sizeof(*image));
+
+	if (!image || !(image->info.path = absolute_path(&image->arena, path)))
+		return pp_fail_no_memory(err);
+	image->info.kind = kind;
+	if (take_options(image, options, err))
+		return -1;
 	*out = PP_TAKE(image);
 	return 0;
+}
+
+int pp_image_open_with(const char *path, enum pp_image_kind kind,
+		       const struct pp_image_options *options, struct pp_image **out,
+		       struct pp_error *err)
+{
+	PP_AUTO_IMAGE struct pp_image *image = NULL;
+
+	if (pp_image_new(path, kind, options, &image, err) ||
+	    pp_elf_file_open(path, &image->file, err) || describe(image, err) ||
+	    read_segments(image, err) || (kind == PP_IMAGE_MODULE && pp_module_init(image, err)) ||
+	    list_loaded_sections(image, err))
+		return -1;
+	*out = PP_TAKE(image);
+	return 0;
+}
+
+int pp_image_open(const char *path, enum pp_image_kind kind, const char *symfs,
+		  struct pp_image **out, struct pp_error *err)
+{
+	PP_SIZED(pp_image_options, options, .symfs = symfs);
+
+	return pp_image_open_with(path, kind, &options, out, err);
 }
 
 void pp_image_close(struct pp_image *image)
@@ -246,6 +270,12 @@ const struct pp_arch *pp_image_arch(const struct pp_image *image)
 const struct pp_image_info *pp_image_info(const struct pp_image *image)
 {
 	return &image->info;
+}
+
+int pp_image_progress(struct pp_image *image, const char *task, uint64_t done, uint64_t total,
+		      struct pp_error *err)
+{
+	return pp_work_report(&image->work, task, done, total, err);
 }
 
 Elf *pp_image_elf(const struct pp_image *image)

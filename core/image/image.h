@@ -68,6 +68,10 @@ const struct pp_image_info *pp_image_info(const struct pp_image *image);
 /* NULL for kallsyms. */
 Elf *pp_image_elf(const struct pp_image *image);
 
+/* Tells the image's user how far a long task is (pp_progress_fn). Fails with PP_CANCELLED. */
+int pp_image_progress(struct pp_image *image, const char *task, uint64_t done, uint64_t total,
+		      struct pp_error *err);
+
 static inline enum pp_probe_kind pp_image_probe_kind(const struct pp_image *image)
 {
 	return pp_image_info(image)->kind == PP_IMAGE_USER ? PP_UPROBE : PP_KPROBE;

@@ -3,6 +3,7 @@
 #define PP_IMAGE_PRIVATE_H
 
 #include "base/arena.h"
+#include "base/work.h"
 #include "elf/file.h"
 #include "image/image.h"
 
@@ -19,7 +20,8 @@ struct pp_image {
 	struct pp_image_info info;
 	struct pp_arena arena;
 	const char *symfs; /* without a final slash: "" for the root */
-	bool symfs_is_flat;
+	bool symfs_is_flat, no_debuginfod;
+	struct pp_work work;
 	struct pp_elf_file *file;      /* NULL for kallsyms */
 	struct pp_elf_sections loaded; /* by address */
 	struct pp_segments segments;   /* PT_LOAD only */
@@ -41,9 +43,9 @@ static inline void pp_image_close_pointee(struct pp_image **image)
 	pp_image_close(*image);
 }
 
-/* An image with only its path and kind. */
-int pp_image_new(const char *path, enum pp_image_kind kind, struct pp_image **out,
-		 struct pp_error *err);
+/* An image with only its path, kind and options. */
+int pp_image_new(const char *path, enum pp_image_kind kind, const struct pp_image_options *options,
+		 struct pp_image **out, struct pp_error *err);
 struct pp_elf_section *pp_image_loaded_section(const struct pp_image *image, uint64_t address);
 
 void pp_symbol_index_free(struct pp_symbol_index *index);

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/sized.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "image/debug/sources.h"
@@ -159,7 +160,7 @@ int pp_live_check_image(struct pp_image *image, struct pp_error *err)
 }
 
 struct kernel_search {
-	const char *symfs;
+	struct pp_image_options options;
 	struct pp_bytes build_id;
 	struct pp_image *best;
 	bool has_dwarf;
@@ -173,7 +174,8 @@ static void try_kernel(struct kernel_search *search, const char *path)
 	struct pp_error why;
 
 	/* A boot image may go by the same name, so a file that does not open is no news. */
-	if (search->has_dwarf || pp_image_open(path, PP_IMAGE_KERNEL, search->symfs, &image, &why))
+	if (search->has_dwarf ||
+	    pp_image_open_with(path, PP_IMAGE_KERNEL, &search->options, &image, &why))
 		return;
 	if (check_build_id(pp_image_info(image), search->build_id, &why)) {
 		if (!search->passed_over->reason)
@@ -237,22 +239,23 @@ static void search_kernel(struct kernel_search *search, const struct pp_symfs *s
 		try_kernel(search, fetched);
 }
 
-int pp_live_open_kernel(const char *symfs, struct pp_image **out, struct pp_error *passed_over,
-			struct pp_error *err)
+int pp_live_open_kernel(const struct pp_image_options *options, struct pp_image **out,
+			struct pp_error *passed_over, struct pp_error *err)
 {
-	struct kernel_search search = { .symfs = symfs, .passed_over = passed_over };
+	struct kernel_search search = { .passed_over = passed_over };
 	const struct pp_arch *arch;
 	struct pp_live_notes notes;
 	struct pp_symfs parsed;
 
 	passed_over->reason = PP_OK;
-	if (pp_live_require_arch(&arch, err) || pp_symfs_parse(symfs, &parsed, err))
+	if (pp_take_sized(&search.options, options, err) || pp_live_require_arch(&arch, err) ||
+	    pp_symfs_parse(search.options.symfs, &parsed, err))
 		return -1;
 	search.build_id = pp_live_build_id(NULL, &notes);
 	if (search.build_id.size)
 		search_kernel(&search, &parsed);
 	if (!search.best)
-		return pp_image_open_kallsyms(KALLSYMS, arch, out, err);
+		return pp_image_open_kallsyms_with(KALLSYMS, arch, options, out, err);
 	passed_over->reason = PP_OK;
 	*out = search.best;
 	return 0;
@@ -318,17 +321,18 @@ static int find_installed_module(const char *name, const char *root, struct pp_t
 			    index.chars, name);
 }
 
-static int open_module_file(const char *name, const char *symfs, struct pp_image **out,
-			    struct pp_error *err)
+static int open_module_file(const char *name, const struct pp_image_options *given,
+			    struct pp_image **out, struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text path = { 0 };
+	struct pp_image_options options;
 	struct pp_symfs parsed;
 
-	if (pp_symfs_parse(symfs, &parsed, err) ||
+	if (pp_take_sized(&options, given, err) || pp_symfs_parse(options.symfs, &parsed, err) ||
 	    (parsed.is_flat ? find_flat_module : find_installed_module)(name, parsed.root, &path,
 									err))
 		return -1;
-	return pp_image_open(path.chars, PP_IMAGE_MODULE, symfs, out, err);
+	return pp_image_open_with(path.chars, PP_IMAGE_MODULE, &options, out, err);
 }
 
 static bool is_loaded(const char *module)
@@ -343,14 +347,14 @@ static bool is_loaded(const char *module)
 	return !path.failed && !access(path.chars, F_OK);
 }
 
-int pp_live_open_module(const char *name, const char *symfs, struct pp_image **out,
-			struct pp_error *err)
+int pp_live_open_module(const char *name, const struct pp_image_options *options,
+			struct pp_image **out, struct pp_error *err)
 {
 	const struct pp_arch *arch;
 
-	if (!open_module_file(name, symfs, out, err))
+	if (!open_module_file(name, options, out, err))
 		return 0;
 	if (err->reason != PP_NOT_FOUND || !is_loaded(name) || pp_live_require_arch(&arch, err))
 		return -1;
-	return pp_image_open_kallsyms(KALLSYMS, arch, out, err);
+	return pp_image_open_kallsyms_with(KALLSYMS, arch, options, out, err);
 }

@@ -19,11 +19,11 @@ struct pp_bytes pp_live_build_id(const char *module, struct pp_live_notes *notes
  * The installed image with the running kernel's build ID, preferably one with DWARF; else the
  * kernel's kallsyms. An image of another build that was passed over is told in *passed_over.
  */
-int pp_live_open_kernel(const char *symfs, struct pp_image **out, struct pp_error *passed_over,
-			struct pp_error *err);
+int pp_live_open_kernel(const struct pp_image_options *options, struct pp_image **out,
+			struct pp_error *passed_over, struct pp_error *err);
 /* The file that modprobe would load; else the kernel's kallsyms, if the module is loaded. */
-int pp_live_open_module(const char *name, const char *symfs, struct pp_image **out,
-			struct pp_error *err);
+int pp_live_open_module(const char *name, const struct pp_image_options *options,
+			struct pp_image **out, struct pp_error *err);
 
 /* Refuses an image that is not what this kernel runs, or could run. */
 int pp_live_check_image(struct pp_image *image, struct pp_error *err);

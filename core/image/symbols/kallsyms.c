@@ -122,12 +122,13 @@ static int read_lines(struct pp_image *image, const char *path, FILE *stream, st
 	return 0;
 }
 
-int pp_image_open_kallsyms(const char *path, const struct pp_arch *arch, struct pp_image **out,
-			   struct pp_error *err)
+int pp_image_open_kallsyms_with(const char *path, const struct pp_arch *arch,
+				const struct pp_image_options *options, struct pp_image **out,
+				struct pp_error *err)
 {
 	PP_AUTO_IMAGE struct pp_image *image = NULL;
 
-	if (pp_image_new(path, PP_IMAGE_KERNEL, &image, err))
+	if (pp_image_new(path, PP_IMAGE_KERNEL, options, &image, err))
 		return -1;
 	image->info.arch = arch;
 	image->info.symbols_only = true;
@@ -144,4 +145,10 @@ int pp_image_open_kallsyms(const char *path, const struct pp_arch *arch, struct 
 		return -1;
 	*out = PP_TAKE(image);
 	return 0;
+}
+
+int pp_image_open_kallsyms(const char *path, const struct pp_arch *arch, struct pp_image **out,
+			   struct pp_error *err)
+{
+	return pp_image_open_kallsyms_with(path, arch, NULL, out, err);
 }

@@ -66,6 +66,7 @@ enum pp_reason {
 	PP_KERNEL_REJECTED,
 	PP_UNSUPPORTED,
 	PP_CAUTIONED, /* by a strict request, of a probe that may be off */
+	PP_CANCELLED, /* by your progress callback */
 };
 
 /* A way out that your program can offer in its own words. New hints are only ever appended. */
