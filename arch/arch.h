@@ -198,19 +198,18 @@ struct pp_arch {
 	bool has_literal_pools;
 	/* Stack slots from this far above the CFA are filled by the caller, never by a spill. */
 	uint8_t stack_arguments_offset;
-	/* LLVM may pass a record of this many words, PP_MAX_SLOT_REGS at most, as several values.
-	 */
-	uint8_t llvm_split_words;
+	/* A record of so many words, PP_MAX_SLOT_REGS at most, may be passed as separate values. */
+	uint8_t split_record_words;
 	/*
-	 * Where GCC's argument pointer is not the CFA, its location lists are skewed. The pointer
-	 * is `gap` bytes below the argument registers that the function pushed, or right at them in
+	 * The pointer from which a compiler counts the arguments, if that is not the CFA. It is
+	 * `gap` bytes below the argument registers that the function pushed, or right at them in
 	 * the alternate ISA. Under those lie the saved registers, which have this DWARF number or
 	 * more.
 	 */
 	struct {
-		bool is_skewed;
+		bool is_below_cfa;
 		uint8_t gap, first_saved_register;
-	} gcc_tracking;
+	} argument_pointer;
 	/* Optional. The last row has no symbol, and is for the kernels that show no other. */
 	const struct pp_entry_style *entry_styles;
 	/* An entry of ftrace's table may point at two words before its function. */

@@ -261,7 +261,7 @@ const struct pp_arch pp_arch_x86_64 = {
 	.unprobeable = pp_x86_64_unprobeable,
 	.probeable_lately = pp_x86_64_probeable_lately,
 	.call_would_harm = pp_x86_64_call_would_harm,
-	.llvm_split_words = 2,
+	.split_record_words = 2,
 	.assign_slots = x86_64_assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,
 };
@@ -295,7 +295,7 @@ const struct pp_arch pp_arch_i386 = {
 	.forbids_irqentry_text = true,
 	.step = pp_i386_step,
 	.unprobeable = pp_i386_unprobeable,
-	.llvm_split_words = 4,
+	.split_record_words = 4,
 	.assign_slots = i386_assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,
 };

@@ -249,6 +249,8 @@ void pp_image_close(struct pp_image *image)
 {
 	if (!image)
 		return;
+	if (image->cache.data)
+		image->cache.free(image->cache.data);
 	pp_debug_info_free(image->debug_info);
 	pp_symbol_index_free(image->symbols);
 	pp_pointers_free(image->pointers);
@@ -276,6 +278,11 @@ int pp_image_progress(struct pp_image *image, const char *task, uint64_t done, u
 		      struct pp_error *err)
 {
 	return pp_work_report(&image->work, task, done, total, err);
+}
+
+struct pp_image_cache *pp_image_cache(struct pp_image *image)
+{
+	return &image->cache;
 }
 
 Elf *pp_image_elf(const struct pp_image *image)

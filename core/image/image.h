@@ -127,6 +127,14 @@ int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_erro
 /* After pp_image_dwarf: whether it came upon debug information, though perhaps stale or partial. */
 bool pp_image_has_debug_file(const struct pp_image *image);
 
+/* What a later layer has worked out about the image. It is freed first when the image closes. */
+struct pp_image_cache {
+	void *data;
+	void (*free)(void *data);
+};
+
+struct pp_image_cache *pp_image_cache(struct pp_image *image);
+
 /* An SDT note, with its addresses corrected for prelinking. */
 struct pp_marker {
 	const char *provider, *name, *arguments;

@@ -29,6 +29,7 @@ struct pp_image {
 	struct pp_symbols kallsyms;
 	struct pp_symbol_index *symbols;
 	struct pp_pointers *pointers;
+	struct pp_image_cache cache;
 
 	struct pp_attempt debug_file_search, dwarf_opening;
 	struct pp_elf_file *debug_file, *mini_debug_file;

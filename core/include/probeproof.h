@@ -18,6 +18,7 @@
 #ifndef PROBEPROOF_H
 #define PROBEPROOF_H
 
+#include "probeproof/quirks.h"
 #include "probeproof/resolve.h"
 
 #define PP_VERSION "0.1.0"

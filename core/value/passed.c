@@ -152,7 +152,7 @@ int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	if (pp_locate_parameter(scope, pp_die_name(die), &passed, err))
 		return pp_is_refusal(err) ? 0 : -1;
 	if (passed.type.kind == PP_SHAPE_RECORD)
-		return passed.type.size <= (uint64_t)arch->llvm_split_words * arch->word_size
+		return passed.type.size <= (uint64_t)arch->split_record_words * arch->word_size
 			       ? drop_unused_words(scope, die, &passed, object, err)
 			       : 0;
 

@@ -135,7 +135,7 @@ static int64_t pushed_argument_bytes(struct pp_scope *scope, uint64_t pc)
 		Dwarf_Op room[3], *ops;
 		size_t count;
 
-		if (reg->dwarf >= arch->gcc_tracking.first_saved_register &&
+		if (reg->dwarf >= arch->argument_pointer.first_saved_register &&
 		    !dwarf_frame_register(rules, reg->dwarf, room, &ops, &count) && count == 2 &&
 		    ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst)
 			highest = MAX(highest, (int32_t)ops[1].number);
@@ -170,13 +170,13 @@ int pp_correct_gcc_offset(struct pp_scope *scope, Dwarf_Die *variable, uint64_t 
 	const struct pp_arch *arch = scope->builder.arch;
 	Dwarf_Die *function = &scope->site.instance.function;
 
-	if (!arch->gcc_tracking.is_skewed || !pp_built_by_gcc(function) ||
+	if (!arch->argument_pointer.is_below_cfa || !pp_built_by_gcc(function) ||
 	    !has_location_list(variable) || pp_stack_depth(scope, pc) < 0 ||
 	    is_incoming_slot(scope, variable, *offset))
 		return 0;
 
 	int64_t pushed = pushed_argument_bytes(scope, pc);
-	int64_t gap = scope->site.symbol.alternate_isa ? 0 : arch->gcc_tracking.gap;
+	int64_t gap = scope->site.symbol.alternate_isa ? 0 : arch->argument_pointer.gap;
 	int64_t skew = 2 * (gap + MAX(pushed, 0));
 
 	if (!skew)
