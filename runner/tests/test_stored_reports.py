@@ -177,3 +177,9 @@ def test_a_lost_guest_stays_lost(save, conform):
 def test_reports_that_do_not_go_together(other, message, save, conform):
     first = save(report([result("a")], versions={"kernel": "6.1.1"}))
     assert message in conform("--merge", first, save(other), status=2).stderr
+
+
+def test_a_comparison_that_nobody_can_read_is_an_error(probeproof):
+    done = subprocess.run(["sh", "-c", '"$@" >&-', "sh", probeproof, "conform", "--compare", KEPT,
+                           KEPT], capture_output=True, text=True)
+    assert done.returncode == 3 and "stdout is closed" in done.stderr

@@ -1,6 +1,7 @@
 """The runner's command line. `probeproof conform` and `probeproof try` hand over to it."""
 
 import signal
+import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import NoReturn
@@ -28,6 +29,9 @@ def main(arguments: Sequence[str]) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         options = parser.parse_args(arguments)
+        # Python then drops all that is printed, without an error.
+        if sys.stdout is None:
+            raise RunnerError("cannot write the output: stdout is closed")
         return int(COMMANDS[options.command].run(options))
     except (RunnerError, OSError) as error:
         note(f"probeproof: {error}")

@@ -44,4 +44,4 @@ def test_batch(settings: Settings, kernel: Kernel, output: str,
     tools = describe_tools(kernel, checks, results)
     record_property("part", json.dumps(asdict(
         Part(kernel.arch, kernel.suite, output, tools, batch.console, batch.broken, results,
-             read_sources(results)))))
+             read_sources(results), bounded=settings.whole_set or bool(settings.generate)))))

@@ -18,7 +18,7 @@ def count_values(results: Iterable[Result]) -> Counter[str]:
 
     A value that only one output can fetch is right, not refused.
     """
-    order = {"wrong": 3, "compiler": 2, "right": 1}
+    order = {"wrong": 4, "undecided": 3, "compiler": 2, "right": 1}
     outcomes: dict[tuple[str, ...], str] = {}
     for result in results:
         site = "/".join(result.id.split("/")[:3])
@@ -29,8 +29,8 @@ def count_values(results: Iterable[Result]) -> Counter[str]:
     return Counter(outcomes.values())
 
 
-def _live(counts: Counter[str]) -> int:
-    return counts["right"] + counts["wrong"] + counts["compiler"]
+def live_checks(counts: Counter[str]) -> int:
+    return counts["right"] + counts["wrong"] + counts["undecided"] + counts["compiler"]
 
 
 def value_lines(results: list[Result]) -> Iterator[str]:
@@ -38,8 +38,9 @@ def value_lines(results: list[Result]) -> Iterator[str]:
               for output in dict.fromkeys(result.output for result in results if result.values)}
     for name, group in (groups | {"distinct": results} if groups else {}).items():
         counts = count_values(group)
-        yield (f"{name}: {_live(counts)} live value checks: {counts.pop('right', 0)} right, "
-               f"{counts.pop('wrong', 0)} wrong, {counts.pop('compiler', 0)} the compiler's fault")
+        yield (f"{name}: {live_checks(counts)} live value checks: {counts.pop('right', 0)} right, "
+               f"{counts.pop('wrong', 0)} wrong, {counts.pop('undecided', 0)} undecided, "
+               f"{counts.pop('compiler', 0)} the compiler's fault")
         if counts:
             yield (f"  and {counts.total()} not compared: "
                    + ", ".join(f"{count} {reason}" for reason, count in counts.most_common()))
@@ -73,5 +74,5 @@ class Meter:
     def finish(self, results: Iterable[Result]) -> str:
         self._stop.set()
         seconds, cpu = time.monotonic() - self._start, sum(os.times()[:4])
-        return (f"{_live(count_values(results)) / seconds:.0f} live value checks a second: "
+        return (f"{live_checks(count_values(results)) / seconds:.0f} live value checks a second: "
                 f"{seconds:.0f} s, {cpu:.0f} s of CPU, peak memory {self._peak / 1e6:.0f} MB")

@@ -47,7 +47,7 @@ class Task:
             TOPIC, f"{self.sample.name}-{self.site.label}", subject, self.build.target,
             self.site.point, " ".join(f"a{index}={each}" for index, each in enumerate(fetches)),
             self.site.label, tuple(Value(f"a{index}", each) for index, each in enumerate(fetches)),
-            may_refuse=_excuses(subject))
+            may_refuse=_excuses(subject), min_hits=0)
 
     @property
     def id(self) -> str:
@@ -103,7 +103,7 @@ class _Lenient:
         self.refused[answer.command] = refused
         self.specs[answer.command] = " ".join([point, *arguments])
         return replace(answer, refusals=answer.refusals + tuple(
-            replace(refusal, what="value") for refusal in refused.values()))
+            replace(refusal, what="value", name=name) for name, refusal in refused.items()))
 
     def fire(self, kernel: Kernel, trials: Sequence[Trial]) -> dict[Probe, Observation]:
         accepted = {probe: replace(probe, request=replace(

@@ -20,8 +20,9 @@ from ..util.paths import probeproof
 from ..util.process import output
 from .bpf_programs import HEAD, Field, header_programs, parse_hits, prologue_program
 from .cases import Check
+from .misses import lost_user_returns
 from .outputs import Observation, Probe, Trial
-from .resolver import Answer, Request, Resolver, ask, omissions, target_flags
+from .resolver import Answer, Request, Resolver, ask, read_answer, target_flags
 
 PROLOGUE_VALUES = 3
 EVENT_NAME = re.compile(r"^([\w-]+:)?\w+=")
@@ -50,9 +51,11 @@ class Bpf:
 
     def resolve(self, request: Request, resolver: Resolver) -> Answer:
         def read(command: str, document: Any) -> Answer:
-            return _Described(
-                command, tuple(f"bpf {site['place']}" for site in document["sites"]),
-                omissions(document), fields=tuple(Field(**value) for value in document["values"]))
+            sites = document["sites"]
+            places = [f"bpf {site['place']}" for site in sites]
+            answer = read_answer(command, document, sites, places)
+            return _Described(**vars(answer),
+                              fields=tuple(Field(**value) for value in document["values"]))
 
         return ask([str(probeproof()), "bpf", "header", "--json", *target_flags(request),
                     "--", request.spec], read)
@@ -75,7 +78,10 @@ class Bpf:
                 runs.append(_Run(f"bpf{len(runs)}", f"plain{number}", folder, probes))
                 runs[-1].prepare(plan, command)
         log = plan.execute()
-        return {probe: seen for run in runs for probe, seen in run.observe(log).items()}
+        # A kprobe that perf_event_open made is not listed in kprobe_profile.
+        lost = lost_user_returns(log, [run.step for run in runs])
+        return {probe: replace(seen, missed=None if probe.check.in_kernel or lost else 0)
+                for run in runs for probe, seen in run.observe(log).items()}
 
 
 @dataclass

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..guest.records import Hit, parse_datum
+from .outputs import NO_VALUES, READ_ERROR
 
 HEAD = """\
 #include <linux/bpf.h>
@@ -79,14 +80,14 @@ def header_programs(name: str, header: str, fields: Sequence[Field]) -> str:
 
 
 def parse_hits(text: str, pid: int) -> dict[str, list[Hit]]:
-    """Returns one process's hits of each program. A site that lacks the values gives none."""
+    """Returns one process's hits of each program."""
     hits: dict[str, list[Hit]] = defaultdict(list)
     latest: dict[tuple[str, str], Hit] = {}  # by thread and program, since threads' lines mix
     for thread, name, err, process, value, datum in LINE.findall(text):
         if not err:
             latest.get((thread, name), {})[value] = parse_datum(datum)
         elif int(process) == pid:
-            latest[thread, name] = ({} if -int(err) in (0, errno.ENODATA)
-                                    else {"err": f"(error {err})"})
+            instead = NO_VALUES if -int(err) == errno.ENODATA else READ_ERROR
+            latest[thread, name] = {instead: f"(error {err})"} if int(err) else {}
             hits[name].append(latest[thread, name])
     return hits

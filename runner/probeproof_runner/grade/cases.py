@@ -15,6 +15,7 @@ from ..host import placeholders
 from ..host.subjects import SUPPORT, Subject
 from ..util.errors import UsageError
 from ..util.tables import Shape, check_choice, check_present, check_shape, fail, read_toml
+from .resolver import CAUTIONS
 
 DEFAULT_BUILDS = ["gcc -O0", "gcc -O2", "clang -O2"]
 KERNEL_TARGETS = ("kallsyms", "vmlinux")
@@ -26,7 +27,8 @@ WITHOUT_KEYS: dict[str, Shape] = {
     "cflags": [str], "args": [str], "target": str, "point": str, "hits": str,
     "values": [(str, dict)], "event": str, "control": str, "flags": [str], "ordinary": bool,
     "required": bool, "refuse": str, "may_refuse": [str], "skip": str, "own_resolver": str,
-    "tracefs_only": str, "separate_debug": bool,
+    "tracefs_only": str, "separate_debug": bool, "caution": [str], "no_caution": [str],
+    "min_hits": int,
 }
 ARCH_KEYS: dict[str, Shape] = {**WITHOUT_KEYS, "sources": [str], "library": [str], "builds": [str],
                                "without": dict}
@@ -69,6 +71,11 @@ class Check:
     own_resolver: str = ""  # why another resolver cannot be asked
     tracefs_only: str = ""  # why BPF cannot be asked
     file: Path | None = None
+    caution: frozenset[str] = frozenset()  # codes that the probe must carry
+    no_caution: frozenset[str] = frozenset()  # and those that it must not
+    required: bool = False  # only a code in `caution` excuses an inexact count
+    min_hits: int | None = None  # where sites are left out; by default the others' even share
+    any_order: bool = False  # of hits, where several sites share an address
 
     @property
     def id(self) -> str:
@@ -156,6 +163,14 @@ def _expand(where: str, path: Path, case: dict[str, Any], subject: Subject,
     check_choice(where, "target", target, TARGETS)
     if target == "library":
         check_present(where, case, "library")
+    for key in ("caution", "no_caution"):
+        for code in case.get(key, ()):
+            check_choice(where, key, code, CAUTIONS)
+    caution, no_caution = (frozenset(case.get(key, ())) for key in ("caution", "no_caution"))
+    if caution & no_caution:
+        fail(where, "no_caution", f"'{min(caution & no_caution)}' is in 'caution' too")
+    if case.get("min_hits", 1) < 1:
+        fail(where, "min_hits", "must be at least 1")
     values = [_value(where, value) for value in case.get("values", [])] or [("", ())]
 
     subject = replace(subject, cflags=tuple(case.get("cflags", ())),
@@ -179,7 +194,9 @@ def _expand(where: str, path: Path, case: dict[str, Any], subject: Subject,
             ordinary=case.get("ordinary", False), refuse=case.get("refuse", ""),
             may_refuse=may_refuse, skip=case.get("skip", ""),
             own_resolver=case.get("own_resolver", ""),
-            tracefs_only=case.get("tracefs_only", ""), file=path)
+            tracefs_only=case.get("tracefs_only", ""), file=path, caution=caution,
+            no_caution=no_caution, required=case.get("required", False),
+            min_hits=case.get("min_hits"))
 
 
 def _value(where: str, value: str | dict[str, Any]) -> tuple[str, tuple[Value, ...]]:

@@ -10,6 +10,10 @@ from ..host.subjects import Built
 from .cases import Check
 from .resolver import Answer, Request, Resolver
 
+# What a hit of a BPF program holds in place of its values. No argument can have such a name.
+READ_ERROR = "(error)"
+NO_VALUES = "(no values)"
+
 
 @dataclass(frozen=True, eq=False)
 class Probe:
@@ -36,6 +40,8 @@ class Observation:
     rejected: str = ""
     hits: list[Hit] = field(default_factory=list)
     records: dict[str, list[Hit]] = field(default_factory=dict)  # the subject's, by label
+    missed: int | None = 0  # as the kernel counted them; None if it lost some and kept no count
+    exact_hits: frozenset[int] = frozenset()  # indexes of hits known to be from uncautioned sites
 
 
 class Output(Protocol):

@@ -4,7 +4,7 @@ import json
 import re
 import signal
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,13 @@ from ..util.process import quote
 
 TIMEOUT_S = 300
 DEFINITION = re.compile(r"([prft]\d*)(?::(\S+))?\s+(\S+)(.*)")
+INEXACT_COUNT = "inexact-count"
+MAY_LOSE_HITS = "may-lose-hits"
+CAUTIONS = (INEXACT_COUNT, "unchecked", MAY_LOSE_HITS, "replaces-return")
+# How a fault shows through a wrapper script: as a shell's status, or in our handler's words.
+FAULT_STATUSES = {128 + number for number in (signal.SIGSEGV, signal.SIGBUS, signal.SIGILL,
+                                              signal.SIGFPE, signal.SIGABRT)}
+FAULT_MESSAGE = re.compile(r"^probeproof: (internal error|libdw or libelf faulted)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,15 @@ class Refusal:
     reason: str  # "" when the resolver has no reason codes
     message: str
     what: str = "spec"  # or the part that was left out: "site" or "value"
+    name: str = ""  # of the value
+    address: int | None = None  # of the site
+
+
+@dataclass(frozen=True)
+class Caution:
+    code: str
+    address: int
+    message: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,6 +57,14 @@ class Answer:
     refusals: tuple[Refusal, ...] = ()
     error: str = ""  # the resolver crashed, hung or made no sense
     has_reasons: bool = True
+    cautions: tuple[Caution, ...] = ()
+    addresses: tuple[int, ...] = ()  # of each definition, if the resolver tells them
+    quirks: frozenset[str] = frozenset()  # the workarounds that shaped any site
+
+    def counts_inexactly(self, index: int) -> bool:
+        """Was that definition cautioned?"""
+        return any(caution.code == INEXACT_COUNT and (caution.address,) == self.addresses[index:][:1]
+                   for caution in self.cautions)
 
 
 JsonReader = Callable[[str, Any], Answer]  # takes the command and what it printed
@@ -91,12 +115,14 @@ def ask(command: list[str], read_json: JsonReader | None) -> Answer:
     if done.returncode < 0:
         return Answer(shown, error=f"the resolver crashed: {signal.strsignal(-done.returncode)}"
                                    f"\n{done.stderr}".strip())
+    if done.returncode in FAULT_STATUSES or FAULT_MESSAGE.search(done.stderr):
+        return Answer(shown, error=f"the resolver crashed: {done.stderr.strip()}")
     return _read_json(shown, done, read_json) if read_json else _read_text(shown, done)
 
 
 def _read_text(command: str, done: subprocess.CompletedProcess[str]) -> Answer:
     if done.returncode:
-        return Answer(command, refusals=(Refusal("", done.stderr.strip()),))
+        return Answer(command, refusals=(Refusal("", done.stderr.strip()),), has_reasons=False)
     lines = (line.strip() for line in done.stdout.split("\n"))
     definitions = tuple(line for line in lines if line and not line.startswith("#"))
     if not definitions:
@@ -104,14 +130,28 @@ def _read_text(command: str, done: subprocess.CompletedProcess[str]) -> Answer:
     return Answer(command, definitions, has_reasons=False)
 
 
-def omissions(spec: Any) -> tuple[Refusal, ...]:
-    return tuple(Refusal(part["reason"], part["message"], part["what"]) for part in spec["omitted"])
+def read_answer(command: str, spec: Any, sites: Sequence[Any],
+                definitions: Sequence[str]) -> Answer:
+    """Takes the JSON of one spec and of its sites."""
+    addresses = tuple(int(site["address"], 16) for site in sites)
+    cautions = tuple(Caution(each["code"], int(each["address"], 16), each["message"])
+                     for each in spec.get("cautions", ()))
+    if stray := {caution.address for caution in cautions}.difference(addresses):
+        return Answer(command, error=f"the resolver gave a caution for {min(stray):#x}, "
+                                     "which is none of its sites")
+    omissions = tuple(Refusal(each["reason"], each["message"], each["what"], each["name"] or "",
+                              int(each["address"], 16)) for each in spec["omitted"])
+    return Answer(command, tuple(definitions), omissions, cautions=cautions, addresses=addresses,
+                  quirks=frozenset(name for site in sites for name in site.get("quirks", ())))
 
 
 def _read_definitions(command: str, document: Any) -> Answer:
     (spec,) = document["specs"]
-    return Answer(command, tuple(site["definition"] for event in spec["events"]
-                                 for site in event["sites"]), omissions(spec))
+    # Probes on return instructions start with 'p' too, so only the JSON tells a return.
+    if "%return" in spec["spec"] and not all(event["return"] for event in spec["events"]):
+        return Answer(command, error="the resolver does not call this event a return")
+    sites = [site for event in spec["events"] for site in event["sites"]]
+    return read_answer(command, spec, sites, [site["definition"] for site in sites])
 
 
 def _read_json(command: str, done: subprocess.CompletedProcess[str], read: JsonReader) -> Answer:

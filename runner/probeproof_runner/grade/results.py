@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from ..guest.records import Datum
 
-VERDICTS = ("right", "refused", "skipped", "wrong", "miscounted", "rejected", "harmed",
-            "unstable", "error", "lost")
+VERDICTS = ("right", "inexact", "refused", "skipped", "undecided", "wrong", "miscounted",
+            "rejected", "harmed", "unstable", "error", "lost")
 
 # One hit's values in the check's order; None stands for a value that was left out.
 Row = list[Datum | None]
@@ -31,6 +31,8 @@ class Result:
     spec: str = ""
     resolver_command: str = ""
     definitions: list[str] = field(default_factory=list)
+    cautions: dict[str, str] = field(default_factory=dict)  # a message, by code
+    needless_caution: bool = False  # the count was exact, and the case asked for no such caution
     expected: list[Row] = field(default_factory=list)
     seen: list[Row] = field(default_factory=list)
     repeat: str = ""

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ..distro.kernels import Kernel
-from ..guest.agent import Plan
+from ..guest.agent import Log, Plan
 from ..util.process import output
 from .resolver import Answer, Request, Resolver
 
@@ -14,6 +14,7 @@ from .resolver import Answer, Request, Resolver
 class Sweep:
     answers: dict[str, Answer]  # by spec
     rejections: dict[str, str]  # what the kernel said, by spec
+    harms: dict[str, str]  # the oops or warning that the kernel logged, by spec
 
     @property
     def defined(self) -> int:
@@ -21,16 +22,19 @@ class Sweep:
 
     @property
     def errors(self) -> list[str]:
-        return [f"{answer.command}: {answer.error}" for answer in self.answers.values()
-                if answer.error]
+        """Returns each crash, of the resolver or of the kernel."""
+        return [*(f"{answer.command}: {answer.error}" for answer in self.answers.values()
+                  if answer.error), *(f"{spec}: {text}" for spec, text in self.harms.items())]
 
     def __str__(self) -> str:
         reasons = Counter(answer.refusals[0].reason for answer in self.answers.values()
                           if answer.refusals and not answer.definitions)
         refused = ", ".join(f"{count} {reason}" for reason, count in reasons.most_common())
         return "\n".join([f"{self.defined} of {len(self.answers)} defined, "
-                          f"{len(self.rejections)} rejected; refused: {refused or 'none'}",
-                          *(f"{spec}: {text}" for spec, text in self.rejections.items())])
+                          f"{len(self.rejections)} rejected, {len(self.harms)} harmed the kernel; "
+                          f"refused: {refused or 'none'}",
+                          *(f"{spec}: {text}" for spec, text
+                            in (self.rejections | self.harms).items())])
 
 
 def draw_functions(kernel: Kernel, count: int, seed: int) -> list[str]:
@@ -52,7 +56,11 @@ def sweep(kernel: Kernel, specs: list[str]) -> Sweep:
             file = "dynamic_events" if definition[0] in "ft" else "kprobe_events"
             plan.add("write", str(number), file,
                      definition.replace(":probe/", f":sweep{number}/", 1))
-    log = plan.execute()
-    complaints = {spec: "\n".join(log.lines("failed", str(number)))
-                  or log.kernel_trouble(str(number)) for number, spec in enumerate(answers)}
-    return Sweep(answers, {spec: text for spec, text in complaints.items() if text})
+    return read_log(answers, plan.execute())
+
+
+def read_log(answers: dict[str, Answer], log: Log) -> Sweep:
+    steps = {spec: str(number) for number, spec in enumerate(answers)}
+    harms = {spec: text for spec, step in steps.items() if (text := log.kernel_trouble(step))}
+    return Sweep(answers, {spec: "\n".join(lines) for spec, step in steps.items()
+                           if (lines := log.lines("failed", step)) and spec not in harms}, harms)

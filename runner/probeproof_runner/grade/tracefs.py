@@ -3,7 +3,7 @@
 Nothing is disabled or removed, since that waits for RCU each time and the guest is thrown away.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,10 +13,12 @@ from ..guest.records import Hit, parse_records
 from ..guest.survey import survey
 from ..guest.trace import decode_sample, dropped_records, parse_formats, parse_trace
 from .cases import Check
+from .misses import SAVE_PROFILE, lost_user_returns, missed_kprobes
 from .outputs import Observation, Probe, Trial
 from .resolver import DEFINITION, Answer, Request, Resolver
 
 GROUP = "conform"
+CAUTIONED = "_inexact"  # ends the name of an event whose sites may count inexactly
 SAVE_TRACE = "cat /sys/kernel/tracing/trace >/out/trace\n"
 SAVE_FORMATS = (f"cat /sys/kernel/tracing/events/{GROUP}/k*/format >/out/formats 2>/dev/null"
                 " || true\n")
@@ -66,7 +68,7 @@ class _Boot:
             control_file = "dynamic_events"
         events: dict[str, str] = {}
         lines = []
-        for definition in probe.answer.definitions:
+        for index, definition in enumerate(probe.answer.definitions):
             if not (match := DEFINITION.fullmatch(definition)):
                 lines.append(definition)
                 continue
@@ -75,7 +77,9 @@ class _Boot:
             if not in_kernel and Path(path) in _names_of(probe.request.file):
                 place = f"{folder}/{probe.request.file.name}:{offset}"
             # Many checks ask for one function, and the trace does not show an event's group.
-            event = events.setdefault(name or place, f"{GROUP}/{step}_{len(events)}")
+            suffix = CAUTIONED * probe.answer.counts_inexactly(index)
+            event = events.setdefault((name or place) + suffix,
+                                      f"{GROUP}/{step}_{len(events)}{suffix}")
             lines.append(f"{kind}:{event} {place}{arguments}")
             if probe.check.event and name:
                 lines += [f"{kind}:{name} {place}{arguments}", f"-:{name}"]
@@ -88,11 +92,15 @@ class _Boot:
                 self.plan.add("write", step, f"events/{event}/enable", "1")
 
     def observe(self) -> dict[Probe, Observation]:
-        log = self.plan.execute(SAVE_TRACE + SAVE_FORMATS * self.sampled)
+        log = self.plan.execute(SAVE_TRACE + SAVE_PROFILE + SAVE_FORMATS * self.sampled)
         dropped = dropped_records(log.finished.text("trace"))
-        hits: dict[tuple[int, str], list[Hit]] = defaultdict(list)
+        hits: dict[tuple[int, str], list[tuple[str, Hit]]] = defaultdict(list)
         for pid, event, hit in self._hits(log):
-            hits[pid, event.partition("_")[0]].append(hit)
+            hits[pid, event.partition("_")[0]].append((event, hit))
+        missed: Counter[str] = Counter()
+        for event, count in missed_kprobes(log.finished.text("kprobe_profile")):
+            missed[event.partition("_")[0]] += count
+        lost = lost_user_returns(log, self.trials)
 
         observations = {}
         for name, trial in self.trials.items():
@@ -106,9 +114,13 @@ class _Boot:
             records = parse_records(probed.output)
             for probe in trial.probes:
                 step = self.steps[probe]
+                own = hits[probed.pid, step]
                 observations[probe] = Observation(
                     error, log.kernel_trouble(step) or harmed,
-                    "\n".join(log.lines("failed", step)), hits[probed.pid, step], records)
+                    "\n".join(log.lines("failed", step)), [hit for _, hit in own], records,
+                    None if lost and not probe.check.in_kernel else missed[step],
+                    frozenset(index for index, (event, _) in enumerate(own)
+                              if not event.endswith(CAUTIONED)))
         return observations
 
     def _hits(self, log: Log) -> Iterator[tuple[int, str, Hit]]:

@@ -5,8 +5,9 @@ from fnmatch import fnmatchcase
 
 from ..guest.records import Hit, normal_name
 from .cases import Check
-from .outputs import Observation
-from .resolver import DEFINITION, Answer, Refusal
+from .hits import Leeway, count_is_allowed, first_wrong_hit
+from .outputs import NO_VALUES, READ_ERROR, Observation
+from .resolver import DEFINITION, INEXACT_COUNT, MAY_LOSE_HITS, Answer, Refusal
 from .results import Result, Row
 
 
@@ -19,22 +20,24 @@ def judge(result: Result, check: Check, answer: Answer, seen: Observation | None
           no_excuse: frozenset[str] = frozenset()) -> None:
     """Sets the verdict of `result`. `seen` is None where `needs_firing` said no."""
     excuses = frozenset([check.refuse]) if check.refuse else check.may_refuse - no_excuse
-    result.reason = ""
+    result.reason, result.needless_caution = "", False
+    result.cautions = {caution.code: caution.message for caution in reversed(answer.cautions)}
     if answer.error:
         result.set("error", answer.error)
     elif seen is not None:
         _judge_fired(result, check, answer, seen, excuses)
     elif answer.refusals:
-        _refuse(result, answer.refusals, excuses)
+        _refuse(result, answer, answer.refusals, excuses)
     elif check.refuse:
         result.set("wrong", f"accepted, but it must be refused as {check.refuse}")
     else:
         result.set("error", "the resolver gave neither a definition nor a refusal")
 
 
-def _refuse(result: Result, refusals: Sequence[Refusal], excuses: frozenset[str]) -> None:
+def _refuse(result: Result, answer: Answer, refusals: Sequence[Refusal],
+            excuses: frozenset[str]) -> None:
     unexcused = [refusal for refusal in refusals
-                 if not (refusal.reason in excuses if refusal.reason else excuses)]
+                 if not (refusal.reason in excuses if answer.has_reasons else excuses)]
     shown = (unexcused or refusals)[0]
     result.reason = shown.reason
     result.set("refused", shown.message, passed=not unexcused)
@@ -60,47 +63,96 @@ def _judge_fired(result: Result, check: Check, answer: Answer, seen: Observation
     result.seen = [_row(check, hit) for hit in seen.hits]
 
     refusals = answer.refusals
-    if not refusals and any(None in row for row in result.seen):
+    if not all(_gaps_are_reported(answer, *pair) for pair in zip(seen.hits, result.seen)):
         # Our own resolver has to say so; another has no way to.
-        refusals = (Refusal("unreported" if answer.has_reasons else "",
-                            "a value was left out", "value"),)
+        refusals += (Refusal("unreported" * answer.has_reasons, "a value was left out", "value"),)
     if refusals:
-        _refuse(result, refusals, excuses)
+        _refuse(result, answer, refusals, excuses)
         if not result.passed:
             return None
     # An excused omission does not excuse what remains.
-    if fault := _compare(result, any(refusal.what == "site" for refusal in refusals)):
-        result.set(*fault)
-    elif misnamed := _misnamed(check, answer):
-        result.set("wrong", f"the event is named {misnamed}, not {check.event}")
-    elif not refusals:
+    _compare(result, check, answer, seen, bool(refusals))
+
+
+def _compare(result: Result, check: Check, answer: Answer, seen: Observation,
+             refused: bool) -> None:
+    count, wanted = len(result.seen), len(result.expected)
+    allowed = leeway(check, answer, seen)
+    counted = (f"{count} hits instead of {wanted}"
+               + f"; the kernel counted {seen.missed} as missed" * bool(seen.missed))
+    result.needless_caution = count == wanted and bool(result.cautions.keys() - check.caution)
+    if not count_is_allowed(count, wanted, allowed):
+        result.set("miscounted", counted)
+    elif (index := first_wrong_hit(result.seen, result.expected, allowed)) is not None:
+        result.set("wrong", f"hit {index + 1} has another value than the subject held")
+    elif fault := _misnamed(check, answer) or _miscautioned(check, answer):
+        result.set("wrong", fault)
+    elif count != wanted and not wanted - _left_out(check, answer, wanted) <= count <= wanted:
+        result.set("inexact", f"{counted}, as the resolver cautioned", passed=True)
+    elif not refused:
         result.set("right", passed=True)
 
 
 def _row(check: Check, hit: Hit) -> Row:
+    if READ_ERROR in hit:
+        return [hit[READ_ERROR]] * len(check.values)
+    if NO_VALUES in hit:
+        return [None] * len(check.values)
     return [hit.get(value.argument) if value.argument else next(iter(hit.values()), None)
             for value in check.values]
 
 
-def _agrees(seen: Row, expected: Row) -> bool:
-    return all(got is None or got == wanted for got, wanted in zip(seen, expected))
+def _gaps_are_reported(answer: Answer, hit: Hit, row: Row) -> bool:
+    """One omission excuses one gap, unless it is of all of $params or $vars."""
+    omitted = [refusal for refusal in answer.refusals if refusal.what == "value"]
+    if NO_VALUES in hit:
+        return any(refusal.address is not None for refusal in omitted)
+    names = {refusal.name for refusal in omitted}
+    return row.count(None) <= len(names) or bool(names & {"$params", "$vars"})
 
 
-def _compare(result: Result, sites_left_out: bool) -> tuple[str, str] | None:
-    count, wanted = len(result.seen), len(result.expected)
-    if count > wanted or (count < wanted and not sites_left_out):
-        return "miscounted", f"{count} hits instead of {wanted}"
-    remaining = iter(result.expected)
-    for number, row in enumerate(result.seen, 1):
-        if not (any(_agrees(row, candidate) for candidate in remaining) if sites_left_out
-                else _agrees(row, next(remaining))):
-            return "wrong", f"hit {number} has another value than the subject held"
-    return None
+def _left_out(check: Check, answer: Answer, wanted: int) -> int:
+    """Returns how many of the records may belong to the sites that were left out."""
+    sites = sum(refusal.what == "site" for refusal in answer.refusals)
+    if not sites:
+        return 0
+    if check.min_hits is not None:
+        return wanted - check.min_hits
+    kept = len(answer.definitions)
+    return wanted - max(1, wanted * kept // (kept + sites))
+
+
+def leeway(check: Check, answer: Answer, seen: Observation) -> Leeway:
+    """Returns what the resolver's omissions and cautions allow. No caution excuses silence."""
+    wanted = len(seen.records.get(check.hits, []))
+    missing = max(0, _left_out(check, answer, wanted))
+    surplus: frozenset[int] = frozenset()
+    codes = {caution.code for caution in answer.cautions}
+    if check.required:
+        codes &= check.caution
+    if INEXACT_COUNT in codes:
+        missing = max(missing, wanted - 1)
+        surplus = frozenset(range(len(seen.hits))) - seen.exact_hits
+    elif MAY_LOSE_HITS in codes and "%return" in check.point:
+        lost = wanted if seen.missed is None else seen.missed
+        missing = max(missing, min(missing + lost, wanted - 1))
+    # Where copies of a line lie at one address, the kernel picks the order of their hits.
+    places = [definition.split()[1:2] for definition in answer.definitions]
+    return Leeway(missing, surplus, check.any_order and len(set(map(tuple, places))) < len(places))
 
 
 def _misnamed(check: Check, answer: Answer) -> str:
-    if not check.event:
-        return ""
     names = (match[2] or "nothing" for match in map(DEFINITION.fullmatch, answer.definitions)
-             if match)
-    return next((name for name in names if not fnmatchcase(name, check.event)), "")
+             if match and check.event)
+    return next((f"the event is named {name}, not {check.event}" for name in names
+                 if not fnmatchcase(name, check.event)), "")
+
+
+def _miscautioned(check: Check, answer: Answer) -> str:
+    """Another resolver has no way to give a caution."""
+    codes = {caution.code for caution in answer.cautions}
+    if answer.has_reasons and (lacking := check.caution - codes):
+        return f"the probe must carry the caution {min(lacking)}"
+    if unwanted := check.no_caution & codes:
+        return f"the probe must not carry the caution {min(unwanted)}"
+    return ""

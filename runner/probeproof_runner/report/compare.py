@@ -98,5 +98,5 @@ def compare_reports(old_path: Path, new_path: Path) -> int:
         *_table("guest", pairs, lambda pair: pair.guest),
         *_side("old", old_path, old, [pair.old for pair in pairs]),
         *_side("new", new_path, new, [pair.new for pair in pairs]),
-        f"{len(pairs)} compared, {len(worse)} worse, {len(better)} better"])))
+        f"{len(pairs)} compared, {len(worse)} worse, {len(better)} better"])), flush=True)
     return int(bool(worse))

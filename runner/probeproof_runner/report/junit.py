@@ -21,7 +21,7 @@ def write_junit(report: Report, path: Path) -> None:
                 tag = "error" if result.verdict in ("error", "lost") else "failure"
                 SubElement(case, tag, type=result.verdict,
                            message=printable(result.message)).text = describe(result)
-    if missed := [rate for rate in report.rates if not rate.passed]:
+    if missed := [rate for rate in report.figures() if not rate.passed]:
         suite = SubElement(root, "testsuite", name="rates")
         for rate in missed:
             case = SubElement(suite, "testcase", name=rate.name, classname="rates")

@@ -44,7 +44,7 @@ def _join(one: Part, other: Part, path: Path) -> Part:
                 raise UsageError(f"{where} have different versions of {name} for {one.name}")
     return replace(one, versions=one.versions | other.versions, console=one.console + other.console,
                    broken=one.broken or other.broken, results=one.results + other.results,
-                   sources=one.sources | other.sources)
+                   sources=one.sources | other.sources, bounded=one.bounded or other.bounded)
 
 
 def merge_reports(paths: Sequence[Path]) -> Report:

@@ -18,6 +18,7 @@ from ..host.emulator import emulator
 from ..host.toolchain import compiler_version, version
 from ..util.errors import RunnerError
 from ..util.tables import SCHEMA
+from .shares import Share, measure_shares
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Part:
     broken: bool  # the environment failed, whatever the resolver is worth
     results: list[Result]
     sources: dict[str, str] = field(default_factory=dict)  # the text of each file that they name
+    bounded: bool = False  # its shares must keep to their floors and ceilings
 
     @property
     def name(self) -> str:
@@ -69,11 +71,22 @@ class Report:
     def results(self) -> list[Result]:
         return [result for part in self.parts for result in part.results]
 
+    def shares(self) -> list[Share]:
+        """Returns those of each part, and then those of each output, which have no bounds."""
+        outputs = dict.fromkeys(part.output for part in self.parts)
+        return [*(share for part in self.parts
+                  for share in measure_shares(part.name, part.results, part.bounded)),
+                *(share for name in outputs for share in measure_shares(
+                    f"all {name}", [each for each in self.results if each.output == name], False))]
+
+    def figures(self) -> list[Rate | Share]:
+        return [*self.rates, *self.shares()]
+
     def totals(self) -> dict[str, int]:
-        """A missed rate counts as one failure."""
+        """A missed rate or share counts as one failure."""
         counts = Counter("skipped" if result.verdict == "skipped" else
                          "passed" if result.passed else "failed" for result in self.results)
-        counts["failed"] += sum(not rate.passed for rate in self.rates)
+        counts["failed"] += sum(not figure.passed for figure in self.figures())
         return {key: counts[key] for key in ("passed", "failed", "skipped")}
 
 
@@ -132,4 +145,5 @@ def write_json(report: Report, path: Path) -> None:
         "guests": [{key: value for key, value in vars(part).items() if key != "results"}
                    for part in report.parts],
         "rates": [asdict(each) | {"passed": each.passed} for each in report.rates],
+        "shares": [asdict(each) | {"passed": each.passed} for each in report.shares()],
         "results": [plain_result(result) for result in report.results]}) + "\n")

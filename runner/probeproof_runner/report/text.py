@@ -24,6 +24,7 @@ def describe(result: Result) -> str:
     fields = [("why", result.message + f" [{result.reason}]" * bool(result.reason)),
               ("spec", result.spec), ("resolver", result.resolver_command),
               ("definition", "\n".join(result.definitions)),
+              ("caution", "\n".join(f"{text} [{code}]" for code, text in result.cautions.items())),
               ("expected", _hits(result.expected) * fired), ("seen", _hits(result.seen) * fired),
               ("repeat", result.repeat)]
     lines = [f"{result.verdict.upper()} {result.guest} {result.output} {result.id}"]
@@ -45,6 +46,17 @@ def _table(report: Report) -> Iterator[str]:
         yield " ".join([name.ljust(first), *map(str.rjust, cells, widths)])
 
 
+def _needless_cautions(report: Report) -> Iterator[str]:
+    """Names the written cases that count exactly, and did not ask for their caution."""
+    cases = list(dict.fromkeys(
+        f"{result.topic}/{result.case}/{result.build} [{', '.join(result.cautions)}]"
+        for result in report.results if result.needless_caution and not result.values))
+    for case in cases[:SHOWN_FAILURES]:
+        yield f"cautioned, though it counted exactly: {case}"
+    if cases[SHOWN_FAILURES:]:
+        yield f"  and {len(cases) - SHOWN_FAILURES} more"
+
+
 def summary(report: Report) -> Iterator[str]:
     for part in report.parts:
         failures = [result for result in part.results if not result.passed]
@@ -58,7 +70,8 @@ def summary(report: Report) -> Iterator[str]:
     yield from _table(report)
     for blame, count in Counter(result.known for result in report.results if result.known).items():
         yield f"known faults of the {blame}: {count}"
-    for each in report.rates:
+    yield from _needless_cautions(report)
+    for each in report.figures():
         if not each.passed or each.name.startswith("all "):
             yield "FAILED " * (not each.passed) + str(each)
     yield from value_lines(report.results)
