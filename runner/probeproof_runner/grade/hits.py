@@ -37,7 +37,8 @@ def _first_unmatched(seen: Sequence[Row], expected: Sequence[Row], any_order: bo
     return None
 
 
-def _first_misfit(seen: Sequence[Row], expected: Sequence[Row], surplus: frozenset[int]) -> int | None:
+def _first_misfit(seen: Sequence[Row], expected: Sequence[Row],
+                  surplus: frozenset[int]) -> int | None:
     """Gives each record a hit in order, passing over only those in `surplus`."""
     matched = {0}  # how many records the hits so far can have accounted for
     for index, row in enumerate(seen):

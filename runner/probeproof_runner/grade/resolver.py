@@ -63,7 +63,7 @@ class Answer:
 
     def counts_inexactly(self, index: int) -> bool:
         """Was that definition cautioned?"""
-        return any(caution.code == INEXACT_COUNT and (caution.address,) == self.addresses[index:][:1]
+        return any(caution.code == INEXACT_COUNT and caution.address == self.addresses[index]
                    for caution in self.cautions)
 
 

@@ -137,8 +137,8 @@ def leeway(check: Check, answer: Answer, seen: Observation) -> Leeway:
         lost = wanted if seen.missed is None else seen.missed
         missing = max(missing, min(missing + lost, wanted - 1))
     # Where copies of a line lie at one address, the kernel picks the order of their hits.
-    places = [definition.split()[1:2] for definition in answer.definitions]
-    return Leeway(missing, surplus, check.any_order and len(set(map(tuple, places))) < len(places))
+    places = [place for definition in answer.definitions for place in definition.split()[1:2]]
+    return Leeway(missing, surplus, check.any_order and len(set(places)) < len(places))
 
 
 def _misnamed(check: Check, answer: Answer) -> str:
