@@ -1,20 +1,17 @@
 """However its debug information is stored, a program gives the events that plain DWARF gives."""
 
-import contextlib
 import ctypes
-import http.server
 import lzma
 import shutil
 import struct
-import threading
 
 import binutils
 import offline
 import pytest
+from debug_files import SOURCE, build_split, debuginfod, objcopy, share_with_dwz, split
 
 from probeproof_runner.util import process
 
-SOURCE = "files/program.c"
 SPECS = ["deposit amount account->balance account->owner:string", "audit", "hidden amount",
          f"program.c:{offline.line_of(SOURCE, 'deposited')}"]
 
@@ -24,20 +21,6 @@ def events(pp, program, *flags, **options):
     lines = pp("probe", "--target-path", "/prog", "-x", program, *flags, *specs, **options).stdout
     assert "account->balance" not in lines and "balance=" in lines
     return [line.split(maxsplit=1)[1] for line in lines.splitlines()]
-
-
-def objcopy(*args, arch="x86_64"):
-    offline.tool(arch, "objcopy", *args)
-
-
-def split(whole, folder, arch="x86_64", link=True):
-    """Returns a stripped copy of `whole` and its debug file, both in `folder`."""
-    folder.mkdir(parents=True, exist_ok=True)
-    program, debug = folder / "prog", folder / "prog.debug"
-    objcopy("--only-keep-debug", whole, debug, arch=arch)
-    objcopy("--strip-all", *([f"--add-gnu-debuglink={debug}"] if link else []), whole, program,
-            arch=arch)
-    return program, debug
 
 
 def move(file, destination):
@@ -166,14 +149,6 @@ def test_damaged_compressed_section(pp, build, tmp_path, method, at, data, code,
     assert cause in pp.refusal(program, "deposit amount", code=code)["message"]
 
 
-def share_with_dwz(whole, folder, *flags):
-    program, twin, shared = folder / "prog", folder / "twin", folder / "shared.debug"
-    shutil.copy(whole, program)
-    shutil.copy(whole, twin)
-    process.output(["dwz", "-m", shared, *flags, program, twin])
-    return program, shared
-
-
 @pytest.mark.parametrize("link, place", [
     ("shared.debug", "shared.debug"), ("/usr/lib/debug/.dwz/bank", "usr/lib/debug/.dwz/bank"),
     ("/elsewhere", None)], ids=["relative", "absolute", "build-id"])
@@ -215,14 +190,48 @@ def test_split_dwarf(pp, build, tmp_path, cc, version):
     assert "program.dwo is missing" in lacks_debug_info(pp, tmp_path / "prog")
 
 
-def test_split_dwarf_within_the_object_is_read_or_refused(pp, build, tmp_path):
-    process.output(["clang", "-O2", "-g", "-gsplit-dwarf=single", "-c", offline.FIXTURES / SOURCE],
-                   tmp_path)
-    process.output(["clang", "program.o", "-o", "prog"], tmp_path)
-    if pp("probe", "-x", tmp_path / "prog", "-L", "deposit", code=None).returncode:
-        assert "-gsplit-dwarf=single" in lacks_debug_info(pp, tmp_path / "prog")
+@pytest.mark.parametrize("arch, version", [("x86_64", 4), ("x86_64", 5), ("i386", 5), ("s390x", 5)])
+def test_split_dwarf_within_the_object(pp, tmp_path, arch, version):
+    flags = [f"-gdwarf-{version}"]
+    whole = build_split(tmp_path / "whole", arch, "clang", flags)
+    program = build_split(tmp_path / "split", arch, "clang", [*flags, "-gsplit-dwarf=single"])
+    assert events(pp, program) == events(pp, whole)
+    shutil.copy(program.with_name("other.o"), program.with_name("program.o"))
+    assert "program.o is missing, or is from another build" in lacks_debug_info(pp, program)
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+@pytest.mark.parametrize("method", ["zlib", "zstd"])
+def test_compressed_split_dwarf_that_has_moved(pp, tmp_path, cc, method):
+    whole = build_split(tmp_path / "whole", "x86_64", cc, ["-g"])
+    build_split(tmp_path / "built", "x86_64", cc, ["-g", "-gsplit-dwarf"])
+    moved = move(tmp_path / "built", tmp_path / "moved")
+    for name in "prog", "program.dwo":
+        objcopy(f"--compress-debug-sections={method}", moved / name)
+    assert events(pp, moved / "prog") == events(pp, whole)
+
+
+def test_split_dwarf_under_the_symfs(pp, tmp_path):
+    whole = build_split(tmp_path / "whole", "x86_64", "gcc", ["-g"])
+    built = build_split(tmp_path / "built", "x86_64", "gcc", ["-g", "-gsplit-dwarf"])
+    program = move(built, tmp_path / "prog")
+    move(built.parent, tmp_path / "root" / built.parent.relative_to("/"))
+    lacks_debug_info(pp, program)
+    assert events(pp, program, "--symfs", tmp_path / "root") == events(pp, whole)
+
+
+@pytest.mark.parametrize("method", ["none", "zlib"])
+def test_package_needs_a_libdw_that_reads_it(pp, tmp_path, method):
+    whole = build_split(tmp_path / "whole", "x86_64", "clang", ["-gdwarf-4"])
+    program = build_split(tmp_path / "split", "x86_64", "clang", ["-gdwarf-4", "-gsplit-dwarf"])
+    process.output(["llvm-dwp", "other.dwo", "program.dwo", "-o", "prog.dwp"], program.parent)
+    objcopy(f"--compress-debug-sections={method}", program)
+    for file in program.parent.glob("*.dwo"):
+        file.unlink()
+    if hasattr(ctypes.CDLL("libdw.so.1"), "dwarf_cu_dwp_section_info"):
+        assert events(pp, program) == events(pp, whole)
     else:
-        assert events(pp, tmp_path / "prog") == events(pp, build(SOURCE, cc="clang"))
+        assert "prog.dwp' needs libdw 0.191" in lacks_debug_info(pp, program)
 
 
 @pytest.mark.parametrize("arch", ["x86_64", "ppc64"])
@@ -239,29 +248,6 @@ def test_mini_debug_info(pp, build, tmp_path, arch):
     assert "MiniDebugInfo" in pp.refusal(tmp_path / "bad", "hidden", code=3)["message"]
 
 
-@contextlib.contextmanager
-def debuginfod(files):
-    """Serves files by their build IDs on loopback. Gives the URL and the list of requests."""
-    paths = {f"/buildid/{binutils.build_id(file)}/debuginfo": file for file in files}
-    requests = []
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            requests.append(self.path)
-            body = paths[self.path].read_bytes() if self.path in paths else b""
-            self.send_response(200 if body else 404)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
-        finally:
-            server.shutdown()
-
-
 def test_debuginfod(pp, build, tmp_path):
     whole = build(SOURCE)
     small, shared = share_with_dwz(whole, tmp_path, "-M", "/elsewhere")
@@ -276,6 +262,8 @@ def test_debuginfod(pp, build, tmp_path):
         assert events(pp, program, env=env) == expected
         assert len(requests) == 2
         assert "DEBUGINFOD_URLS did not supply" in lacks_debug_info(pp, unknown, env=env)
+        env["DEBUGINFOD_CACHE_PATH"] = str(program / "below a file")
+        assert "set DEBUGINFOD_CACHE_PATH" in lacks_debug_info(pp, program, env=env)
 
 
 @pytest.mark.parametrize("arch", ["x86_64", "s390x"])

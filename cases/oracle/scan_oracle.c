@@ -278,7 +278,8 @@ static struct pp_dwarf *open_again(struct pp_dwarf *dwarf, bool walks, unsigned 
 {
 	struct pp_dwarf *again;
 
-	check(pp_dwarf_new(pp_dwarf_handle(dwarf), pp_dwarf_finder(dwarf)->mapping, &again, &err));
+	check(pp_dwarf_new(pp_dwarf_handle(dwarf), pp_dwarf_finder(dwarf)->mapping, NULL, &again,
+			   &err));
 	pp_dwarf_finder(again)->walks = walks;
 	pp_dwarf_finder(again)->threads = threads;
 	return again;

@@ -13,6 +13,8 @@
 #include "dwarf/scan/scan.h"
 #include "dwarf/scan/sweep.h"
 
+#define ON_THREADS(count) (&(struct pp_task){ .threads = (count) })
+
 static const struct pp_needles needles = {
 	3,
 	{ { { 0x12, 0x34, 0x56, 0 }, 4 }, { { 0, 0x56, 0x34, 0x12 }, 4 }, { { 'f', 'l', 's' }, 3 } }
@@ -120,7 +122,7 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 	*file = (struct pp_scan_file){ .info = { mapping, size },
 				       .abbrev = { header, 1 },
 				       .info_is_mapped = true };
-	assert_true(pp_sweep_for_needles(file, &needles, true, 3, &marks));
+	assert_true(pp_sweep_for_needles(file, &needles, true, ON_THREADS(3), &marks));
 	assert_int_equal(file->units.count, UNITS);
 	for (size_t i = 0; i < UNITS; i++)
 		assert_int_equal(pp_unit_is_marked(&file->units.items[i], marks),
@@ -163,10 +165,10 @@ static void jobs_run_once_each_and_a_failure_is_reported(void **state)
 	unsigned runs[1001] = { 0 };
 
 	(void)state;
-	assert_true(pp_run_jobs(1000, 4, count_job, runs));
+	assert_true(pp_run_jobs(ON_THREADS(4), 1000, count_job, runs));
 	for (size_t i = 0; i < 1000; i++)
 		assert_int_equal(runs[i], 1);
-	assert_false(pp_run_jobs(1001, 4, count_job, runs));
+	assert_false(pp_run_jobs(ON_THREADS(4), 1001, count_job, runs));
 }
 
 /* clang-format off */
@@ -220,7 +222,7 @@ static size_t count_hits(struct pp_scan_file *file, enum pp_query_kind kind, con
 	struct pp_query query = pp_query_of(kind, name);
 	PP_AUTO_VEC struct pp_scan_hits hits = { 0 };
 
-	if (!pp_scan_names(file, &(struct pp_queries){ &query, 1, 1 }, 1, &hits))
+	if (!pp_scan_names(file, &(struct pp_queries){ &query, 1, 1 }, ON_THREADS(1), &hits))
 		return 0;
 	PP_EACH(hit, &hits)
 		assert_true(hit->die < file->info.size && hit->function <= hit->die);
@@ -241,10 +243,11 @@ static size_t scan(const struct pp_bytes *sections)
 				       .line = sections[LINE],
 				       .str_offsets = sections[STR_OFFSETS],
 				       .str = pp_whole_strings(sections[STR]) };
-	if (pp_sweep_for_units(file, 1)) {
+	if (pp_sweep_for_units(file, ON_THREADS(1))) {
 		found = count_hits(file, PP_QUERY_FUNCTION, "wanted") +
 			count_hits(file, PP_QUERY_TYPE, "s");
-		if (pp_scan_lines(file, &(struct pp_row_query){ "a.c", 10, 10 }, 1, &units))
+		if (pp_scan_lines(file, &(struct pp_row_query){ "a.c", 10, 10 }, ON_THREADS(1),
+				  &units))
 			found += units.count;
 	}
 	pp_scan_file_free(file);

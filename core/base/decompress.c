@@ -6,6 +6,13 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "base/text.h"
+
+enum {
+	/* Far more than the 65 MiB of xz -9. */
+	MAX_XZ_DECODER_SIZE = 1 << 30
+};
+
 enum outcome {
 	DONE,
 	NEEDS_ROOM,
@@ -38,7 +45,7 @@ static enum outcome unpack_xz(struct pp_bytes packed, uint8_t *out, size_t *size
 		.next_in = packed.data, .avail_in = packed.size, .next_out = out, .avail_out = *size
 	};
 
-	if (lzma_stream_decoder(&stream, PP_MAX_DECOMPRESSED_SIZE, 0) != LZMA_OK)
+	if (lzma_stream_decoder(&stream, MAX_XZ_DECODER_SIZE, 0) != LZMA_OK)
 		return NO_MEMORY;
 
 	lzma_ret status = lzma_code(&stream, LZMA_FINISH);
@@ -81,18 +88,24 @@ bool pp_is_compressed(struct pp_bytes start)
 	return format_of(start);
 }
 
-int pp_decompress(struct pp_bytes packed, void **out, size_t *out_size, struct pp_error *err)
+int pp_decompress(struct pp_bytes packed, const struct pp_work *work, void **out, size_t *out_size,
+		  struct pp_error *err)
 {
 	/* Pages that are never written cost nothing, so the first guess is generous. */
 	enum {
 		GROWTH = 16
 	};
 	const struct format *format = format_of(packed);
+	size_t most = pp_work_max_inflated_size(work);
+	PP_AUTO_TEXT struct pp_text what = { 0 };
 
 	if (!format)
 		return pp_fail(err, PP_CORRUPT, "the data is not in gzip, xz or zstd format");
-	for (uint64_t room = packed.size; room < PP_MAX_DECOMPRESSED_SIZE;) {
-		size_t size = room = MIN(room * GROWTH, PP_MAX_DECOMPRESSED_SIZE);
+	for (size_t room = 0; room < most;) {
+		if (pp_work_report(work, "inflating", 0, 0, err))
+			return -1;
+
+		size_t size = room = MIN(MAX(room, (uint64_t)packed.size) * GROWTH, most);
 		PP_AUTO_FREE uint8_t *buffer = malloc(size);
 		enum outcome outcome = buffer ? format->unpack(packed, buffer, &size) : NO_MEMORY;
 
@@ -107,6 +120,7 @@ int pp_decompress(struct pp_bytes packed, void **out, size_t *out_size, struct p
 			return 0;
 		}
 	}
-	return pp_fail(err, PP_LIMIT, "the %s data expands past the limit of %d MiB", format->name,
-		       PP_MAX_DECOMPRESSED_SIZE >> 20);
+	pp_text_add(&what, "the %s data", format->name);
+	pp_work_set_inflated_error(work, pp_text_chars(&what), err);
+	return -1;
 }

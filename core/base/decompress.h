@@ -3,13 +3,11 @@
 #define PP_BASE_DECOMPRESS_H
 
 #include "base/reader.h"
-
-enum {
-	PP_MAX_DECOMPRESSED_SIZE = 1 << 30
-};
+#include "base/work.h"
 
 bool pp_is_compressed(struct pp_bytes start);
 /* `*out` is to be freed. */
-int pp_decompress(struct pp_bytes packed, void **out, size_t *out_size, struct pp_error *err);
+int pp_decompress(struct pp_bytes packed, const struct pp_work *work, void **out, size_t *out_size,
+		  struct pp_error *err);
 
 #endif

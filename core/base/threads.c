@@ -6,7 +6,9 @@
 #include <sys/param.h>
 
 enum {
-	BYTES_PER_THREAD = 1 << 20
+	BYTES_PER_THREAD = 1 << 20,
+	/* A callback may be dear, as one into Python is. */
+	MAX_REPORTS = 100,
 };
 
 struct jobs {
@@ -14,14 +16,14 @@ struct jobs {
 	bool (*job)(void *context, unsigned worker, size_t index);
 	void *context;
 	atomic_size_t next;
-	atomic_uint workers;
+	atomic_uint helpers;
 	atomic_bool failed;
 };
 
-unsigned pp_threads_for(size_t bytes)
+static unsigned threads_for(size_t bytes, unsigned most)
 {
 	cpu_set_t allowed;
-	size_t threads = MIN(bytes / BYTES_PER_THREAD, PP_MAX_THREADS);
+	size_t threads = MIN(bytes / BYTES_PER_THREAD, MIN(most, PP_MAX_THREADS));
 
 	if (threads < 2)
 		return 1;
@@ -31,30 +33,65 @@ unsigned pp_threads_for(size_t bytes)
 	return MIN(threads, (size_t)CPU_COUNT(&allowed));
 }
 
-static void *work(void *argument)
+struct pp_task pp_task_of(const struct pp_work *work, const char *name, size_t bytes)
+{
+	unsigned most = work && work->max_threads ? work->max_threads : PP_MAX_THREADS;
+
+	return (struct pp_task){ .work = work, .name = name, .threads = threads_for(bytes, most) };
+}
+
+bool pp_task_report(struct pp_task *task, uint64_t done, uint64_t total)
+{
+	return !pp_work_report(task->work, task->name, done, total, &task->cancellation);
+}
+
+int pp_task_check(const struct pp_task *task, struct pp_error *err)
+{
+	if (!task->cancellation.reason)
+		return 0;
+	*err = task->cancellation;
+	return -1;
+}
+
+/* Only the calling thread has the `task`. */
+static void take_jobs(struct jobs *jobs, unsigned worker, struct pp_task *task)
+{
+	size_t step = jobs->count / MAX_REPORTS + 1, next_report = step;
+
+	for (size_t index; !jobs->failed && (index = jobs->next++) < jobs->count;) {
+		bool reports = task && index >= next_report;
+
+		if (reports)
+			next_report = index + step;
+		if ((reports && !pp_task_report(task, index, jobs->count)) ||
+		    !jobs->job(jobs->context, worker, index))
+			jobs->failed = true;
+	}
+}
+
+static void *help(void *argument)
 {
 	struct jobs *jobs = argument;
-	unsigned worker = jobs->workers++;
 
-	for (size_t index; !jobs->failed && (index = jobs->next++) < jobs->count;)
-		if (!jobs->job(jobs->context, worker, index))
-			jobs->failed = true;
+	take_jobs(jobs, ++jobs->helpers, NULL);
 	return NULL;
 }
 
-bool pp_run_jobs(size_t count, unsigned threads,
+bool pp_run_jobs(struct pp_task *task, size_t count,
 		 bool (*job)(void *context, unsigned worker, size_t index), void *context)
 {
 	struct jobs jobs = { .count = count, .job = job, .context = context };
 	pthread_t helpers[PP_MAX_THREADS - 1];
 	size_t started = 0;
 
+	if (!pp_task_report(task, 0, count))
+		return false;
 	/* If a thread cannot start, the others do its share. */
-	while (started + 1 < MIN(threads, PP_MAX_THREADS) &&
-	       !pthread_create(&helpers[started], NULL, work, &jobs))
+	while (started + 1 < MIN(task->threads, PP_MAX_THREADS) &&
+	       !pthread_create(&helpers[started], NULL, help, &jobs))
 		started++;
-	work(&jobs);
+	take_jobs(&jobs, 0, task);
 	while (started)
 		pthread_join(helpers[--started], NULL);
-	return !jobs.failed;
+	return !jobs.failed && pp_task_report(task, count, count);
 }

@@ -2,20 +2,32 @@
 #ifndef PP_BASE_THREADS_H
 #define PP_BASE_THREADS_H
 
-#include "base/base.h"
+#include "base/work.h"
 
 enum {
 	PP_MAX_THREADS = 8
 };
 
-/* As many as the process may use and `bytes` of input can keep busy. */
-unsigned pp_threads_for(size_t bytes);
+struct pp_task {
+	const struct pp_work *work; /* hears of the progress; or NULL */
+	const char *name;	    /* as for pp_progress_fn */
+	unsigned threads;
+	struct pp_error cancellation; /* has a reason once the user has cancelled the task */
+};
+
+/* With as many threads as `work` and the process may use, and `bytes` of input can keep busy. */
+struct pp_task pp_task_of(const struct pp_work *work, const char *name, size_t bytes);
+/* False if the task is cancelled. */
+bool pp_task_report(struct pp_task *task, uint64_t done, uint64_t total);
+/* Fails if the task was cancelled. */
+int pp_task_check(const struct pp_task *task, struct pp_error *err);
 
 /*
- * Calls `job` for each index below `count`, and is false as soon as one call is. `worker` is below
- * `threads`, calls that overlap get different ones, and each gets rising indexes.
+ * Calls `job` for each index below `count`, and is false as soon as one call is, or the task is
+ * cancelled. `worker` is below the task's threads, calls that overlap get different ones, and each
+ * gets rising indexes.
  */
-bool pp_run_jobs(size_t count, unsigned threads,
+bool pp_run_jobs(struct pp_task *task, size_t count,
 		 bool (*job)(void *context, unsigned worker, size_t index), void *context);
 
 #endif

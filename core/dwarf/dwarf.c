@@ -9,8 +9,8 @@ struct pp_dwarf {
 	struct pp_statement_cache statements;
 };
 
-int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, struct pp_dwarf **out,
-		 struct pp_error *err)
+int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, const struct pp_work *work,
+		 struct pp_dwarf **out, struct pp_error *err)
 {
 	struct pp_dwarf *dwarf = calloc(1, sizeof(*dwarf));
 
@@ -18,6 +18,7 @@ int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, struct pp_dwarf **out,
 		return pp_fail_no_memory(err);
 	dwarf->finder.units.handle = handle;
 	dwarf->finder.mapping = mapping;
+	dwarf->finder.work = work;
 	*out = dwarf;
 	return 0;
 }

@@ -7,6 +7,7 @@
 
 #include "base/reader.h"
 #include "base/vec.h"
+#include "base/work.h"
 
 struct pp_dwarf;
 
@@ -23,10 +24,10 @@ PP_VEC(pp_instances, struct pp_instance);
 
 /*
  * Borrows `handle`, which has its relocations applied and its dwz file set. `mapping` is its file's
- * read-only mapping, or empty.
+ * read-only mapping, or empty. It borrows `work` too.
  */
-int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, struct pp_dwarf **out,
-		 struct pp_error *err);
+int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, const struct pp_work *work,
+		 struct pp_dwarf **out, struct pp_error *err);
 void pp_dwarf_free(struct pp_dwarf *dwarf);
 Dwarf *pp_dwarf_handle(const struct pp_dwarf *dwarf);
 

@@ -25,14 +25,32 @@ static bool can_scan(struct pp_finder *finder)
 	if (!finder->opened && !finder->walks)
 		finder->file = pp_scan_file_new(finder->units.handle, finder->mapping);
 	finder->opened = true;
-	if (finder->file && !finder->threads)
-		finder->threads = pp_threads_for(finder->file->info.size);
 	return finder->file;
 }
 
-static void give_up_scanning(struct pp_finder *finder)
+static struct pp_task scanning_task(const struct pp_finder *finder)
 {
+	struct pp_task task =
+		pp_task_of(finder->work, "scanning", finder->file ? finder->file->info.size : 0);
+
+	task.threads = finder->threads ?: task.threads;
+	return task;
+}
+
+/* After a scan that failed. Unless it was cancelled, the walk takes over for good. */
+static int give_up_scanning(struct pp_finder *finder, const struct pp_task *task,
+			    struct pp_error *err)
+{
+	if (pp_task_check(task, err))
+		return -1;
 	pp_scan_file_free(PP_TAKE(finder->file));
+	return 0;
+}
+
+static int report_walk(const struct pp_finder *finder, const struct pp_dies *units,
+		       const Dwarf_Die *unit, struct pp_error *err)
+{
+	return pp_work_report(finder->work, "scanning", unit - units->items, units->count, err);
 }
 
 static int compare_queries(const void *left, const void *right)
@@ -87,10 +105,11 @@ int pp_finder_prefetch(struct pp_finder *finder, enum pp_query_kind kind,
 	}
 	if (!queries.count || !can_scan(finder))
 		return 0;
-	if (!pp_scan_names(finder->file, &queries, finder->threads, &hits)) {
-		give_up_scanning(finder);
-		return 0;
-	}
+
+	struct pp_task task = scanning_task(finder);
+
+	if (!pp_scan_names(finder->file, &queries, &task, &hits))
+		return give_up_scanning(finder, &task, err);
 	for (size_t i = 0, end = 0; i < queries.count; i++) {
 		size_t start = end;
 
@@ -162,7 +181,8 @@ int pp_finder_find(struct pp_finder *finder, enum pp_query_kind kind, const char
 	if (pp_units_list(&finder->units, &units, err))
 		return -1;
 	PP_EACH(unit, units)
-		if (!(answer && is_scanned(finder, unit)) && pp_walk_find(unit, &query, out, err))
+		if (!(answer && is_scanned(finder, unit)) &&
+		    (report_walk(finder, units, unit, err) || pp_walk_find(unit, &query, out, err)))
 			return -1;
 	return 0;
 }
@@ -175,7 +195,8 @@ static int walk_rows(struct pp_finder *finder, const struct pp_row_query *rows, 
 	if (pp_units_list(&finder->units, &units, err))
 		return -1;
 	PP_EACH(unit, units) {
-		int found = pp_walk_has_rows(unit, rows, err);
+		int found =
+			report_walk(finder, units, unit, err) ?: pp_walk_has_rows(unit, rows, err);
 
 		if (found < 0 || (found && pp_vec_push(out, *unit, err)))
 			return -1;
@@ -188,10 +209,13 @@ int pp_finder_find_rows(struct pp_finder *finder, const struct pp_row_query *row
 {
 	PP_AUTO_VEC struct pp_addresses offsets = { 0 };
 
-	if (!can_scan(finder) || !pp_scan_lines(finder->file, rows, finder->threads, &offsets)) {
-		give_up_scanning(finder);
+	if (!can_scan(finder))
 		return walk_rows(finder, rows, out, err);
-	}
+
+	struct pp_task task = scanning_task(finder);
+
+	if (!pp_scan_lines(finder->file, rows, &task, &offsets))
+		return give_up_scanning(finder, &task, err) ?: walk_rows(finder, rows, out, err);
 	PP_EACH(offset, &offsets) {
 		Dwarf_Die unit;
 

@@ -9,6 +9,7 @@
 struct pp_finder {
 	struct pp_units units;
 	struct pp_bytes mapping; /* as for pp_dwarf_new */
+	const struct pp_work *work;
 	/* Zero is the default for both; tests set them. */
 	bool walks;
 	unsigned threads;

@@ -34,21 +34,19 @@ void pp_units_fini(struct pp_units *units)
 	pp_vec_fini(&units->ranges);
 }
 
+const char *pp_split_file_name(Dwarf_Die *skeleton, Dwarf_Attribute *attribute)
+{
+	return dwarf_formstring(dwarf_attr(skeleton, DW_AT_dwo_name, attribute)
+					?: dwarf_attr(skeleton, DW_AT_GNU_dwo_name, attribute));
+}
+
 static int fail_missing_split(Dwarf_Die *skeleton, struct pp_error *err)
 {
-	Dwarf_Attribute value;
-	const char *name = dwarf_formstring(dwarf_attr(skeleton, DW_AT_dwo_name, &value));
-
-	if (!name)
-		name = dwarf_formstring(dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &value));
-
-	bool is_object = name && strcmp(strrchr(name, '.') ?: "", ".o") == 0;
+	Dwarf_Attribute attribute;
 
 	return pp_fail(err, PP_NO_DEBUG_INFO,
-		       "the split DWARF file %s is missing, or is from another build%s",
-		       name ? name : "of a unit",
-		       is_object ? "; older versions of libdw cannot read -gsplit-dwarf=single"
-				 : "");
+		       "the split DWARF file %s is missing, or is from another build",
+		       pp_split_file_name(skeleton, &attribute) ?: "of a unit");
 }
 
 /* Tells a format that is newer than libdw from damage, so that symbols can still serve. */

@@ -34,4 +34,7 @@ int pp_units_unit_at(struct pp_units *units, uint64_t address, Dwarf_Die *out,
 int pp_units_function_at(struct pp_units *units, uint64_t address, Dwarf_Die *out,
 			 struct pp_error *err);
 
+/* The file that holds a skeleton's split unit, and the attribute that names it; or NULL. */
+const char *pp_split_file_name(Dwarf_Die *skeleton, Dwarf_Attribute *attribute);
+
 #endif

@@ -2,12 +2,12 @@
 #include "elf/compression.h"
 
 #include <libdeflate.h>
-#include <sys/param.h>
 #include <zstd.h>
 
-#include "base/decompress.h"
+#include "base/text.h"
 #include "base/threads.h"
 #include "base/vec.h"
+#include "elf/copy.h"
 #include "elf/tables.h"
 
 #ifndef ELFCOMPRESS_ZSTD
@@ -15,14 +15,15 @@
 #endif
 
 enum {
-	ALIGNMENT = 16,
+	/* In place of an ELFCOMPRESS_* format. */
+	NOT_COMPRESSED = -1,
 	/* .zdebug sections start with "ZLIB" and a big-endian size. */
 	GNU_MAGIC_SIZE = 4,
 };
 
 struct packed_section {
-	struct pp_elf_section *section;
-	uint32_t format; /* ELFCOMPRESS_*, or 0 if the header is damaged */
+	size_t index;
+	int64_t format; /* ELFCOMPRESS_*, or 0 if the header is damaged */
 	struct pp_bytes data;
 	uint64_t size; /* when inflated */
 	uint8_t *plain;
@@ -31,34 +32,56 @@ struct packed_section {
 
 PP_VEC(packed_sections, struct packed_section);
 
-/* False if it is not a compressed debug section. */
-static bool describe(const struct pp_elf_file *file, struct pp_elf_section *section,
-		     struct packed_section *out)
+bool pp_is_debug_section(const struct pp_elf_section *section)
 {
+	return section->header.sh_type != SHT_NOBITS && section->header.sh_size &&
+	       (pp_starts_with(section->name, ".debug_") ||
+		pp_starts_with(section->name, ".zdebug_"));
+}
+
+static bool has_gnu_format(const struct pp_elf_section *section)
+{
+	return pp_starts_with(section->name, ".z");
+}
+
+static bool is_compressed(const struct pp_elf_section *section)
+{
+	return has_gnu_format(section) || section->header.sh_flags & SHF_COMPRESSED;
+}
+
+bool pp_has_compressed_debug_sections(const struct pp_elf_file *file)
+{
+	for (size_t i = 1; i < file->section_count; i++)
+		if (pp_is_debug_section(&file->sections[i]) && is_compressed(&file->sections[i]))
+			return true;
+	return false;
+}
+
+static struct packed_section describe(const struct pp_elf_file *file, size_t index)
+{
+	const struct pp_elf_section *section = &file->sections[index];
 	struct pp_reader reader = pp_reader_of(pp_elf_bytes(file, section), true);
+	struct packed_section packed = { .index = index };
 	const uint8_t *header;
 
-	*out = (struct packed_section){ .section = section };
-	if (!pp_reader_left(&reader))
-		return false;
-	if (pp_starts_with(section->name, ".zdebug_")) {
+	if (!is_compressed(section)) {
+		packed.format = NOT_COMPRESSED;
+		packed.size = pp_reader_left(&reader);
+	} else if (has_gnu_format(section)) {
 		header = pp_read_bytes(&reader, GNU_MAGIC_SIZE);
 		if (header && memcmp(header, "ZLIB", GNU_MAGIC_SIZE) == 0) {
-			out->format = ELFCOMPRESS_ZLIB;
-			out->size = pp_read_uint(&reader, 8);
-		}
-	} else if (pp_starts_with(section->name, ".debug_") &&
-		   section->header.sh_flags & SHF_COMPRESSED) {
-		header = pp_read_bytes(&reader, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
-		if (header) {
-			out->format = PP_ELF_FIELD(file, header, Chdr, ch_type);
-			out->size = PP_ELF_FIELD(file, header, Chdr, ch_size);
+			packed.format = ELFCOMPRESS_ZLIB;
+			packed.size = pp_read_uint(&reader, 8);
 		}
 	} else {
-		return false;
+		header = pp_read_bytes(&reader, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
+		if (header) {
+			packed.format = (uint32_t)PP_ELF_FIELD(file, header, Chdr, ch_type);
+			packed.size = PP_ELF_FIELD(file, header, Chdr, ch_size);
+		}
 	}
-	out->data = (struct pp_bytes){ reader.at, pp_reader_left(&reader) };
-	return true;
+	packed.data = (struct pp_bytes){ reader.at, pp_reader_left(&reader) };
+	return packed;
 }
 
 /* Each of these gives what is wrong, or NULL. */
@@ -100,7 +123,9 @@ static bool inflate_section(void *sections, unsigned worker, size_t index)
 	struct packed_section *packed = (struct packed_section *)sections + index;
 
 	(void)worker;
-	if (packed->format == ELFCOMPRESS_ZLIB)
+	if (packed->format == NOT_COMPRESSED)
+		memcpy(packed->plain, packed->data.data, packed->size);
+	else if (packed->format == ELFCOMPRESS_ZLIB)
 		packed->fault = inflate_zlib(packed);
 	else if (packed->format == ELFCOMPRESS_ZSTD)
 		packed->fault = inflate_zstd(packed);
@@ -110,59 +135,80 @@ static bool inflate_section(void *sections, unsigned worker, size_t index)
 	return true;
 }
 
-/* libdw takes a section's bytes from one or the other of these descriptors, by its version. */
-static bool give_to_libelf(const struct pp_elf_file *file, const struct packed_section *packed)
+static bool is_wanted(const struct pp_elf_section *section,
+		      const struct pp_debug_copy_options *options)
 {
-	Elf_Scn *scn = pp_elf_scn(file, packed->section);
-	Elf_Data *descriptors[] = { elf_rawdata(scn, NULL), elf_getdata(scn, NULL) };
-	GElf_Shdr header = packed->section->header;
-
-	for (size_t i = 0; i < PP_COUNT(descriptors); i++) {
-		if (!descriptors[i])
-			return false;
-		descriptors[i]->d_buf = packed->plain;
-		descriptors[i]->d_size = packed->size;
-		descriptors[i]->d_type = ELF_T_BYTE;
-	}
-	header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
-	header.sh_size = packed->size;
-	return gelf_update_shdr(scn, &header);
+	return pp_is_debug_section(section) &&
+	       (!options->only_split || !strcmp(strrchr(section->name, '.'), ".dwo"));
 }
 
-int pp_inflate_debug_sections(struct pp_elf_file *file, struct pp_error *err)
+static int fail_too_large(const struct pp_elf_file *file, const struct pp_work *work,
+			  struct pp_error *err)
 {
-	PP_AUTO_VEC struct packed_sections sections = { 0 };
-	size_t total = 0;
+	PP_AUTO_TEXT struct pp_text what = { 0 };
+
+	pp_text_add(&what, "the debug information of '%s'", file->path);
+	pp_work_set_inflated_error(work, pp_text_chars(&what), err);
+	return -1;
+}
+
+static int choose_sections(struct pp_elf_copy *copy, const struct pp_debug_copy_options *options,
+			   const struct pp_work *work, struct packed_sections *out,
+			   struct pp_error *err)
+{
+	const struct pp_elf_file *file = copy->original;
+	uint64_t room_to_inflate = pp_work_max_inflated_size(work);
+	uint64_t room_to_copy = file->contents.size;
 
 	for (size_t i = 1; i < file->section_count; i++) {
-		struct packed_section packed;
+		const struct pp_elf_section *section = &file->sections[i];
 
-		if (!describe(file, &file->sections[i], &packed))
+		if (!is_wanted(section, options))
 			continue;
-		if (packed.size > PP_MAX_DECOMPRESSED_SIZE - total)
-			return pp_fail(err, PP_LIMIT,
-				       "the debug sections of '%s' expand past the limit of %d MiB",
-				       file->path, PP_MAX_DECOMPRESSED_SIZE >> 20);
-		total += roundup(packed.size, ALIGNMENT);
-		if (pp_vec_push(&sections, packed, err))
+
+		struct packed_section packed = describe(file, i);
+		uint64_t *room = is_compressed(section) ? &room_to_inflate : &room_to_copy;
+		bool has_strings = !strcmp(strchr(section->name, '_'), "_str");
+
+		if (packed.size > *room)
+			return is_compressed(section)
+				       ? fail_too_large(file, work, err)
+				       : pp_fail(err, PP_CORRUPT,
+						 "'%s' is damaged: its debug sections overlap",
+						 file->path);
+		*room -= packed.size;
+		copy->sections[i].kept = true;
+		copy->sections[i].size =
+			packed.size + (has_strings ? options->spare_string_bytes : 0);
+		if (pp_vec_push(out, packed, err))
 			return -1;
 	}
-	if (!sections.count)
-		return 0;
-
-	uint8_t *room = file->inflated = malloc(total + 1);
-
-	if (!room)
-		return pp_fail_no_memory(err);
-	PP_EACH(packed, &sections) {
-		packed->plain = room;
-		room += roundup(packed->size, ALIGNMENT);
-	}
-	pp_run_jobs(sections.count, pp_threads_for(total), inflate_section, sections.items);
-	PP_EACH(packed, &sections)
-		if (packed->fault || !give_to_libelf(file, packed))
-			return pp_fail(err, PP_CORRUPT, "'%s' is damaged: cannot decompress %s: %s",
-				       file->path, packed->section->name,
-				       packed->fault ?: elf_errmsg(-1));
 	return 0;
+}
+
+int pp_copy_debug_sections(const struct pp_elf_file *file,
+			   const struct pp_debug_copy_options *options, const struct pp_work *work,
+			   struct pp_elf_file **out, struct pp_error *err)
+{
+	PP_AUTO_VEC struct packed_sections sections = { 0 };
+	PP_AUTO_ELF_COPY struct pp_elf_copy copy = { 0 };
+
+	if (pp_elf_copy_init(file, &copy, err) ||
+	    choose_sections(&copy, options, work, &sections, err) ||
+	    pp_elf_copy_lay_out(&copy, err))
+		return -1;
+
+	struct pp_task task = pp_task_of(work, "inflating", copy.size);
+
+	PP_EACH(packed, &sections)
+		packed->plain = copy.sections[packed->index].bytes;
+	pp_run_jobs(&task, sections.count, inflate_section, sections.items);
+	if (pp_task_check(&task, err))
+		return -1;
+	PP_EACH(packed, &sections)
+		if (packed->fault)
+			return pp_fail(err, PP_CORRUPT, "'%s' is damaged: cannot decompress %s: %s",
+				       file->path, file->sections[packed->index].name,
+				       packed->fault);
+	return pp_elf_copy_open(&copy, out, err);
 }

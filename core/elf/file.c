@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/decompress.h"
+#include "base/descriptor.h"
 
 static bool fits(const struct pp_elf_file *file, uint64_t offset, uint64_t size)
 {
@@ -96,7 +97,8 @@ static int begin_buffer(struct pp_elf_file *file, size_t size, struct pp_error *
 	return read_headers(file, err);
 }
 
-static int begin_compressed(struct pp_elf_file *file, size_t packed_size, struct pp_error *err)
+static int begin_compressed(struct pp_elf_file *file, size_t packed_size,
+			    const struct pp_work *work, struct pp_error *err)
 {
 	void *packed = mmap(NULL, packed_size, PROT_READ, MAP_PRIVATE, file->fd, 0);
 	size_t size;
@@ -104,8 +106,8 @@ static int begin_compressed(struct pp_elf_file *file, size_t packed_size, struct
 	if (packed == MAP_FAILED)
 		return pp_fail_errno(err, "cannot read '%s'", file->path);
 
-	int failed =
-		pp_decompress((struct pp_bytes){ packed, packed_size }, &file->buffer, &size, err);
+	int failed = pp_decompress((struct pp_bytes){ packed, packed_size }, work, &file->buffer,
+				   &size, err);
 
 	munmap(packed, packed_size);
 	if (failed)
@@ -121,7 +123,7 @@ static bool is_relocatable(struct pp_bytes start)
 	return pp_read_uint(&reader, sizeof(Elf64_Half)) == ET_REL;
 }
 
-static int begin_path(struct pp_elf_file *file, struct pp_error *err)
+static int begin_path(struct pp_elf_file *file, const struct pp_work *work, struct pp_error *err)
 {
 	uint8_t header[sizeof(Elf64_Ehdr)];
 	struct stat status;
@@ -140,7 +142,7 @@ static int begin_path(struct pp_elf_file *file, struct pp_error *err)
 	if (got < 0)
 		return pp_fail_errno(err, "cannot read '%s'", file->path);
 	if (pp_is_compressed(start))
-		return begin_compressed(file, (size_t)status.st_size, err);
+		return begin_compressed(file, (size_t)status.st_size, work, err);
 	if (check_magic(file, start, err))
 		return -1;
 	file->elf = elf_begin(
@@ -161,13 +163,14 @@ static struct pp_elf_file *new_file(const char *path)
 	return file;
 }
 
-int pp_elf_file_open(const char *path, struct pp_elf_file **out, struct pp_error *err)
+int pp_elf_file_open(const char *path, const struct pp_work *work, struct pp_elf_file **out,
+		     struct pp_error *err)
 {
 	PP_AUTO_ELF_FILE struct pp_elf_file *file = new_file(path);
 
 	if (!file)
 		return pp_fail_no_memory(err);
-	if (begin_path(file, err))
+	if (begin_path(file, work, err))
 		return -1;
 	*out = PP_TAKE(file);
 	return 0;
@@ -198,9 +201,27 @@ void pp_elf_file_close(struct pp_elf_file *file)
 		close(file->fd);
 	free(file->sections);
 	free(file->buffer);
-	free(file->inflated);
 	free(file->path);
 	free(file);
+}
+
+int pp_elf_file_to_memfd(const struct pp_elf_file *file, int *fd, struct pp_error *err)
+{
+	PP_AUTO_CLOSE int copy = memfd_create("elf", MFD_CLOEXEC);
+
+	for (size_t done = 0; done < file->contents.size;) {
+		ssize_t written = copy < 0 ? -1
+					   : write(copy, file->contents.data + done,
+						   file->contents.size - done);
+
+		if (written <= 0)
+			return pp_fail_errno(err, "cannot keep a copy of '%s' in memory",
+					     file->path);
+		done += (size_t)written;
+	}
+	*fd = copy;
+	copy = -1;
+	return 0;
 }
 
 struct pp_bytes pp_elf_file_mapping(const struct pp_elf_file *file)

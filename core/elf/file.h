@@ -5,6 +5,7 @@
 #include <gelf.h>
 
 #include "base/reader.h"
+#include "base/work.h"
 
 struct pp_elf_section {
 	const char *name;
@@ -16,8 +17,7 @@ struct pp_elf_file {
 	char *path;
 	Elf *elf;
 	int fd;
-	void *buffer;	/* the contents, if they were decompressed */
-	void *inflated; /* what libelf gives for the compressed debug sections */
+	void *buffer; /* the contents, if they are not those of the file at `fd` */
 	struct pp_bytes contents;
 	GElf_Ehdr header;
 	unsigned word_size;
@@ -30,11 +30,14 @@ struct pp_elf_file {
 #define PP_AUTO_ELF_FILE PP_CLEANUP(pp_elf_file_close_pointee)
 
 /* The file may be compressed. The contents of a relocatable one are a private, writable copy. */
-int pp_elf_file_open(const char *path, struct pp_elf_file **out, struct pp_error *err);
+int pp_elf_file_open(const char *path, const struct pp_work *work, struct pp_elf_file **out,
+		     struct pp_error *err);
 /* Takes `buffer` over, also on failure. `label` stands for a path in messages. */
 int pp_elf_file_from_memory(const char *label, void *buffer, size_t size, struct pp_elf_file **out,
 			    struct pp_error *err);
 void pp_elf_file_close(struct pp_elf_file *file);
+/* For those who can only open a path. `*fd` is to be closed. */
+int pp_elf_file_to_memfd(const struct pp_elf_file *file, int *fd, struct pp_error *err);
 
 static inline void pp_elf_file_close_pointee(struct pp_elf_file **file)
 {

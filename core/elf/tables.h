@@ -25,6 +25,20 @@ static inline __attribute__((always_inline)) uint64_t pp_elf_number(const struct
 	return file->big_endian ? be64toh(raw) >> (64 - 8 * size) : le64toh(raw);
 }
 
+#define PP_ELF_SET_FIELD(file, entry, type, field, value)                                          \
+	((file)->word_size == 8 ? pp_elf_set_number(file, (entry) + offsetof(Elf64_##type, field), \
+						    sizeof(((Elf64_##type *)0)->field), value)     \
+				: pp_elf_set_number(file, (entry) + offsetof(Elf32_##type, field), \
+						    sizeof(((Elf32_##type *)0)->field), value))
+
+static inline void pp_elf_set_number(const struct pp_elf_file *file, uint8_t *at, size_t size,
+				     uint64_t value)
+{
+	uint64_t raw = file->big_endian ? htobe64(value << (64 - 8 * size)) : htole64(value);
+
+	memcpy(at, &raw, size);
+}
+
 struct pp_elf_table {
 	const struct pp_elf_file *file;
 	const uint8_t *entries;

@@ -1,6 +1,5 @@
 #include "image/code_relocations.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "elf/tables.h"
@@ -77,23 +76,13 @@ int pp_image_open_decompressed(struct pp_image *image, int *fd, struct pp_error 
 	/* Opened again, since the image's own copy has been relocated. */
 	PP_AUTO_ELF_FILE struct pp_elf_file *file = NULL;
 	char magic[SELFMAG];
-	int copy;
 
 	if (pread(image->file->fd, magic, SELFMAG, 0) == SELFMAG &&
 	    memcmp(magic, ELFMAG, SELFMAG) == 0) {
 		*fd = -1;
 		return 0;
 	}
-	if (pp_elf_file_open(image->file->path, &file, err))
+	if (pp_elf_file_open(image->file->path, &image->work, &file, err))
 		return -1;
-	copy = memfd_create("decompressed", MFD_CLOEXEC);
-	if (copy < 0 ||
-	    write(copy, file->contents.data, file->contents.size) != (ssize_t)file->contents.size) {
-		pp_error_set_errno(err, "cannot keep '%s' decompressed", file->path);
-		if (copy >= 0)
-			close(copy);
-		return -1;
-	}
-	*fd = copy;
-	return 0;
+	return pp_elf_file_to_memfd(file, fd, err);
 }

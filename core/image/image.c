@@ -229,7 +229,7 @@ int pp_image_open_with(const char *path, enum pp_image_kind kind,
 	PP_AUTO_IMAGE struct pp_image *image = NULL;
 
 	if (pp_image_new(path, kind, options, &image, err) ||
-	    pp_elf_file_open(path, &image->file, err) || describe(image, err) ||
+	    pp_elf_file_open(path, &image->work, &image->file, err) || describe(image, err) ||
 	    read_segments(image, err) || (kind == PP_IMAGE_MODULE && pp_module_init(image, err)) ||
 	    list_loaded_sections(image, err))
 		return -1;

@@ -7,7 +7,7 @@
 #include "elf/file.h"
 #include "image/image.h"
 
-/* The outcome of work that is done on first use, and never repeated. */
+/* The outcome of work that is done on first use, and repeated only if it was cancelled. */
 struct pp_attempt {
 	bool made;
 	struct pp_error error;

@@ -12,8 +12,11 @@ void pp_module_place_debug_file(const struct pp_image *image, struct pp_elf_file
 
 /* Applies the relocations of data. Most of those within instructions stay as they are. */
 void pp_module_relocate_loaded(struct pp_image *image, struct pp_elf_section *section);
-/* Applies every relocation of the file's inflated DWARF and the module's .eh_frame, or fails. */
-int pp_module_relocate_dwarf(const struct pp_image *image, struct pp_elf_file *file,
-			     struct pp_error *err);
+/*
+ * Applies every relocation of the DWARF in `file` and of the module's .eh_frame, or fails. The
+ * DWARF's bytes are in `plain`: `file` itself, or a copy of its debug sections.
+ */
+int pp_module_relocate_dwarf(const struct pp_image *image, const struct pp_elf_file *file,
+			     const struct pp_elf_file *plain, struct pp_error *err);
 
 #endif

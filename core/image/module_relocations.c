@@ -1,3 +1,4 @@
+#include "elf/compression.h"
 #include "elf/tables.h"
 #include "image/module.h"
 
@@ -64,10 +65,9 @@ static bool patch(const struct contents *contents, const struct pp_relocation *t
 }
 
 /* Applies all that it can. Fails if that was not everything. */
-static int relocate(const struct pp_elf_file *file, struct pp_elf_section *section,
+static int relocate(const struct pp_elf_file *file, const struct pp_elf_section *table,
 		    const struct contents *contents, struct pp_error *err)
 {
-	const struct pp_elf_section *table = PP_TAKE(section->pending_relocations);
 	struct pp_elf_relocations relocations = pp_elf_relocations_of(file, table);
 	struct pp_elf_symbols symbols =
 		pp_elf_symbols_of(file, pp_elf_section(file, table->header.sh_link));
@@ -105,7 +105,7 @@ static int relocate_loaded(const struct pp_image *image, struct pp_elf_section *
 
 	if (!section->pending_relocations || !(section->header.sh_flags & SHF_ALLOC))
 		return 0;
-	return relocate(image->file, section, &contents, err);
+	return relocate(image->file, PP_TAKE(section->pending_relocations), &contents, err);
 }
 
 void pp_module_relocate_loaded(struct pp_image *image, struct pp_elf_section *section)
@@ -128,26 +128,22 @@ static int relocate_eh_frame(const struct pp_image *image, struct pp_error *err)
 	return relocate_loaded(image, section, err);
 }
 
-int pp_module_relocate_dwarf(const struct pp_image *image, struct pp_elf_file *file,
-			     struct pp_error *err)
+int pp_module_relocate_dwarf(const struct pp_image *image, const struct pp_elf_file *file,
+			     const struct pp_elf_file *plain, struct pp_error *err)
 {
 	for (size_t i = 1; i < file->section_count; i++) {
 		struct pp_elf_section *section = &file->sections[i];
+		const struct pp_elf_section *table = section->pending_relocations;
+		struct pp_bytes bytes = pp_elf_bytes(plain, pp_elf_section(plain, i));
+		const struct contents contents = { image->info.arch, (uint8_t *)bytes.data,
+						   bytes.size, 0 };
 
-		if (!section->pending_relocations || section->header.sh_type == SHT_NOBITS ||
-		    !(pp_starts_with(section->name, ".debug_") ||
-		      pp_starts_with(section->name, ".zdebug_")))
+		if (!table || !pp_is_debug_section(section))
 			continue;
-
-		Elf_Data *data = elf_getdata(pp_elf_scn(file, section), NULL);
-
-		if (!data)
-			return pp_fail(err, PP_CORRUPT, "'%s' is damaged: %s: %s", file->path,
-				       section->name, elf_errmsg(-1));
-
-		const struct contents contents = { image->info.arch, data->d_buf, data->d_size, 0 };
-
-		if (relocate(file, section, &contents, err))
+		/* While the file's own bytes are not relocated, each copy of them needs to be. */
+		if (plain == file)
+			section->pending_relocations = NULL;
+		if (relocate(file, table, &contents, err))
 			return -1;
 	}
 	return relocate_eh_frame(image, err);

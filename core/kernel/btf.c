@@ -16,7 +16,7 @@ static struct btf *parse_module(const char *path, struct btf *kernel)
 	PP_AUTO_ELF_FILE struct pp_elf_file *file = NULL;
 	struct pp_error ignored;
 
-	if (btf || pp_elf_file_open(path, &file, &ignored))
+	if (btf || pp_elf_file_open(path, NULL, &file, &ignored))
 		return btf;
 	return pp_btf_of_module(file, kernel);
 }

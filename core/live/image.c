@@ -165,7 +165,19 @@ struct kernel_search {
 	struct pp_image *best;
 	bool has_dwarf;
 	struct pp_error *passed_over;
+	struct pp_error cancellation;
 };
+
+static void note_cancellation(struct kernel_search *search, const struct pp_error *why)
+{
+	if (why->reason == PP_CANCELLED)
+		search->cancellation = *why;
+}
+
+static bool is_over(const struct kernel_search *search)
+{
+	return search->has_dwarf || search->cancellation.reason;
+}
 
 static void try_kernel(struct kernel_search *search, const char *path)
 {
@@ -173,10 +185,13 @@ static void try_kernel(struct kernel_search *search, const char *path)
 	struct pp_dwarf *dwarf;
 	struct pp_error why;
 
-	/* A boot image may go by the same name, so a file that does not open is no news. */
-	if (search->has_dwarf ||
-	    pp_image_open_with(path, PP_IMAGE_KERNEL, &search->options, &image, &why))
+	if (is_over(search))
 		return;
+	/* A boot image may go by the same name, so a file that does not open is no news. */
+	if (pp_image_open_with(path, PP_IMAGE_KERNEL, &search->options, &image, &why)) {
+		note_cancellation(search, &why);
+		return;
+	}
 	if (check_build_id(pp_image_info(image), search->build_id, &why)) {
 		if (!search->passed_over->reason)
 			*search->passed_over = why;
@@ -184,6 +199,8 @@ static void try_kernel(struct kernel_search *search, const char *path)
 		return;
 	}
 	search->has_dwarf = !pp_image_dwarf(image, &dwarf, &why);
+	if (!search->has_dwarf)
+		note_cancellation(search, &why);
 
 	/* Without DWARF or symbols, an image knows less than kallsyms. */
 	struct pp_section symbols;
@@ -229,14 +246,17 @@ static void search_kernel(struct kernel_search *search, const struct pp_symfs *s
 		pp_text_add(&by_id, i ? "%02x" : "%02x/", search->build_id.data[i]);
 	pp_text_add(&by_id, ".debug");
 	try_installed_kernel(search, symfs, pp_text_chars(&by_id));
-	if (search->has_dwarf)
+	if (is_over(search) || search->options.no_debuginfod)
 		return;
 
-	struct pp_error ignored;
-	PP_AUTO_FREE char *fetched = pp_debuginfod_fetch(search->build_id, &ignored);
+	struct pp_work work = pp_work_of(&search->options);
+	struct pp_error why = { 0 };
+	PP_AUTO_FREE char *fetched = pp_debuginfod_fetch(search->build_id, &work, &why);
 
 	if (fetched)
 		try_kernel(search, fetched);
+	else
+		note_cancellation(search, &why);
 }
 
 int pp_live_open_kernel(const struct pp_image_options *options, struct pp_image **out,
@@ -254,6 +274,11 @@ int pp_live_open_kernel(const struct pp_image_options *options, struct pp_image 
 	search.build_id = pp_live_build_id(NULL, &notes);
 	if (search.build_id.size)
 		search_kernel(&search, &parsed);
+	if (search.cancellation.reason) {
+		pp_image_close(search.best);
+		*err = search.cancellation;
+		return -1;
+	}
 	if (!search.best)
 		return pp_image_open_kallsyms_with(KALLSYMS, arch, options, out, err);
 	passed_over->reason = PP_OK;

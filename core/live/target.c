@@ -92,7 +92,8 @@ static int fill(struct pp_target *target, struct pp_image *image, const char *tr
 		return -1;
 	if (info->symbols_only && tracefs && load_traceable(target, tracefs, err))
 		return -1;
-	if (pp_image_dwarf(image, &dwarf, err) && load_btf(target, info, err))
+	if (pp_image_dwarf(image, &dwarf, err) &&
+	    (err->reason == PP_CANCELLED || load_btf(target, info, err)))
 		return -1;
 	pp_target_read_image(target, image);
 	return 0;

@@ -186,19 +186,19 @@ static void scan_fini(struct scan *scan)
 	free(scan->found);
 }
 
-bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, unsigned threads,
+bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, struct pp_task *task,
 		   struct pp_addresses *out)
 {
 	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .rows = rows };
 	const char *slash = strrchr(rows->file, '/');
 	struct pp_error ignored;
 
-	if (!pp_sweep_for_units(file, threads))
+	if (!pp_sweep_for_units(file, task))
 		return false;
 	scan.base_name = slash ? slash + 1 : rows->file;
 	scan.base_length = strpbrk(rows->file, "*?[\\") ? 0 : strlen(scan.base_name);
 	scan.found = calloc(file->units.count, sizeof(*scan.found));
-	if (!scan.found || !pp_run_jobs(file->units.count, threads, scan_unit, &scan))
+	if (!scan.found || !pp_run_jobs(task, file->units.count, scan_unit, &scan))
 		return false;
 	for (size_t i = 0; i < file->units.count; i++)
 		if (scan.found[i] &&

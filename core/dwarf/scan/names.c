@@ -288,8 +288,8 @@ static void scan_fini(struct scan *scan)
 	free(scan->marks);
 }
 
-bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries, unsigned threads,
-		   struct pp_scan_hits *out)
+bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries,
+		   struct pp_task *task, struct pp_scan_hits *out)
 {
 	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .kind = queries->items[0].kind };
 
@@ -297,9 +297,9 @@ bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries, 
 		return false;
 	scan.filtered = make_filter(&scan);
 	if (scan.filtered && !stops_at_first_hit(&scan)
-		    ? !pp_sweep_for_needles(file, &scan.filter, !needs_every_root(file), threads,
+		    ? !pp_sweep_for_needles(file, &scan.filter, !needs_every_root(file), task,
 					    &scan.marks)
-		    : !pp_sweep_for_units(file, threads))
+		    : !pp_sweep_for_units(file, task))
 		return false;
-	return pp_run_jobs(file->units.count, threads, scan_unit, &scan) && merge_hits(&scan, out);
+	return pp_run_jobs(task, file->units.count, scan_unit, &scan) && merge_hits(&scan, out);
 }

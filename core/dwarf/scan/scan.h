@@ -2,10 +2,12 @@
  * The scanner: it reads raw DWARF on several threads and says where libdw should look. It offers a
  * little more than was asked for, never less, in an order that the threads do not affect. On input
  * that it cannot read it gives false, and the walk then finds the answer or names the fault.
+ * It is false too when its task is cancelled.
  */
 #ifndef PP_DWARF_SCAN_H
 #define PP_DWARF_SCAN_H
 
+#include "base/threads.h"
 #include "dwarf/query.h"
 #include "dwarf/scan/file.h"
 
@@ -21,11 +23,11 @@ PP_VEC(pp_scan_hits, struct pp_scan_hit);
 PP_VEC(pp_queries, struct pp_query);
 
 /* The queries are of one kind. `out` starts empty, and is sorted by query and then by DIE. */
-bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries, unsigned threads,
-		   struct pp_scan_hits *out);
+bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries,
+		   struct pp_task *task, struct pp_scan_hits *out);
 
 /* `out` starts empty, and gets the DIEs of the units that have such rows, in order. */
-bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, unsigned threads,
+bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, struct pp_task *task,
 		   struct pp_addresses *out);
 
 /* Appends the address of each statement row at that position, in any file, of one line table. */

@@ -4,8 +4,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/threads.h"
-
 enum {
 	BYTES_PER_MARK = 4 << 10,
 	/* Linux maps this much around a fault. */
@@ -104,8 +102,9 @@ static bool run_job(void *context, unsigned worker, size_t index)
 	return true;
 }
 
-static bool run(struct sweep *sweep, unsigned threads)
+static bool run(struct sweep *sweep, struct pp_task *task)
 {
+	struct pp_task unreported = { .threads = task->threads };
 	size_t size = sweep->file->info.size;
 
 	while (sweep->window.end < size) {
@@ -113,19 +112,20 @@ static bool run(struct sweep *sweep, unsigned threads)
 
 		sweep->behind = sweep->window;
 		sweep->window = (struct span){ start, start + length };
-		if (!pp_run_jobs(1 + howmany(length, CHUNK_SIZE), threads, run_job, sweep))
+		if (!pp_task_report(task, start, size) ||
+		    !pp_run_jobs(&unreported, 1 + howmany(length, CHUNK_SIZE), run_job, sweep))
 			return false;
 	}
 	return size && pp_scan_file_list_units(sweep->file, size);
 }
 
-bool pp_sweep_for_units(struct pp_scan_file *file, unsigned threads)
+bool pp_sweep_for_units(struct pp_scan_file *file, struct pp_task *task)
 {
-	return file->tables || run(&(struct sweep){ .file = file }, threads);
+	return file->tables || run(&(struct sweep){ .file = file }, task);
 }
 
 bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *needles, bool release,
-			  unsigned threads, bool **marks)
+			  struct pp_task *task, bool **marks)
 {
 	*marks = calloc(file->info.size / BYTES_PER_MARK + 1, sizeof(**marks));
 
@@ -134,7 +134,7 @@ bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *ne
 			       .marks = *marks,
 			       .release = release && file->info_is_mapped };
 
-	return *marks && run(&sweep, threads);
+	return *marks && run(&sweep, task);
 }
 
 bool pp_unit_is_marked(const struct pp_scan_unit *unit, const bool *marks)

@@ -6,18 +6,19 @@
 #ifndef PP_DWARF_SCAN_SWEEP_H
 #define PP_DWARF_SCAN_SWEEP_H
 
+#include "base/threads.h"
 #include "dwarf/scan/file.h"
 #include "dwarf/scan/host_search.h"
 
 /* Does nothing if the units are listed. */
-bool pp_sweep_for_units(struct pp_scan_file *file, unsigned threads);
+bool pp_sweep_for_units(struct pp_scan_file *file, struct pp_task *task);
 
 /*
  * `*marks`, to be freed, tells where the needles are. With `release`, the parts that have none are
  * unmapped on the way, which is for a caller that will not read them.
  */
 bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *needles, bool release,
-			  unsigned threads, bool **marks);
+			  struct pp_task *task, bool **marks);
 /* True if the unit holds a needle, and perhaps if one is near. */
 bool pp_unit_is_marked(const struct pp_scan_unit *unit, const bool *marks);
 

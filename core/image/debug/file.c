@@ -25,6 +25,26 @@ struct search {
 	struct pp_error rejection; /* why the first file that was there would not do */
 };
 
+static bool is_over(const struct search *search)
+{
+	return search->found || search->rejection.reason == PP_CANCELLED;
+}
+
+static void reject(struct search *search, const struct pp_error *why)
+{
+	if (!search->rejection.reason || why->reason == PP_CANCELLED)
+		search->rejection = *why;
+}
+
+/* Whether the search stopped short, so that nothing is known of the file. */
+static int check_finished(const struct pp_error *outcome, struct pp_error *err)
+{
+	if (outcome->reason != PP_CANCELLED && outcome->reason != PP_NO_MEMORY)
+		return 0;
+	*err = *outcome;
+	return -1;
+}
+
 static bool has_dwarf(const struct pp_elf_file *file)
 {
 	return pp_elf_bytes(file, pp_elf_section_named(file, ".debug_info")).size ||
@@ -93,7 +113,7 @@ static int check_candidate(struct search *search, const char *path, struct pp_er
 {
 	PP_AUTO_ELF_FILE struct pp_elf_file *file = NULL;
 
-	if (pp_elf_file_open(path, &file, err))
+	if (pp_elf_file_open(path, &search->image->work, &file, err))
 		return -1;
 
 	const char *why = mismatch(search, file);
@@ -112,7 +132,7 @@ static void PP_PRINTF(2, 3) try_path(struct search *search, const char *format, 
 	struct pp_error err;
 	va_list args;
 
-	if (search->found)
+	if (is_over(search))
 		return;
 	va_start(args, format);
 	int length = vsnprintf(path, sizeof(path), format, args);
@@ -121,8 +141,8 @@ static void PP_PRINTF(2, 3) try_path(struct search *search, const char *format, 
 	if (length >= (int)sizeof(path) || strcmp(path, search->image->info.path) == 0 ||
 	    access(path, F_OK))
 		return;
-	if (check_candidate(search, path, &err) && !search->rejection.reason)
-		search->rejection = err;
+	if (check_candidate(search, path, &err))
+		reject(search, &err);
 }
 
 static void add_build_id_path(const struct search *search, struct pp_text *out)
@@ -154,15 +174,15 @@ static void try_debuginfod(struct search *search)
 {
 	struct pp_error err = { 0 };
 
-	if (search->found || !search->build_id.size)
+	if (is_over(search) || !search->build_id.size || search->image->no_debuginfod)
 		return;
 
-	PP_AUTO_FREE char *path = pp_debuginfod_fetch(search->build_id, &err);
+	PP_AUTO_FREE char *path = pp_debuginfod_fetch(search->build_id, &search->image->work, &err);
 
 	if (path)
 		try_path(search, "%s", path);
-	else if (!search->rejection.reason)
-		search->rejection = err;
+	else
+		reject(search, &err);
 }
 
 /* The length of the path up to its last slash. */
@@ -222,8 +242,8 @@ static int fail_missing(const struct search *search, const char *link, struct pp
 	PP_AUTO_FREE char *package = pp_debug_package(image->symfs, path_within_symfs(image));
 	PP_AUTO_TEXT struct pp_text text = { 0 };
 
-	if (search->rejection.reason == PP_NO_MEMORY)
-		return pp_fail_no_memory(err);
+	if (check_finished(&search->rejection, err))
+		return -1;
 	if (search->rejection.reason)
 		pp_text_add(&text, ": %s", search->rejection.message);
 	else if (link)
@@ -271,9 +291,9 @@ static const struct pp_error *search_once(struct pp_image *image)
 {
 	struct pp_attempt *attempt = &image->debug_file_search;
 
-	if (!attempt->made)
-		find_debug_file(image, &attempt->error);
-	attempt->made = true;
+	if (!attempt->made && !find_debug_file(image, &attempt->error))
+		attempt->error.reason = PP_OK;
+	attempt->made = attempt->error.reason != PP_CANCELLED;
 	return attempt->error.reason ? &attempt->error : NULL;
 }
 
@@ -304,7 +324,7 @@ static int open_mini_debug_file(struct pp_image *image, struct pp_error *err)
 
 	if (!section || image->mini_debug_file)
 		return 0;
-	if (pp_decompress(pp_elf_bytes(image->file, section), &buffer, &size, err) ||
+	if (pp_decompress(pp_elf_bytes(image->file, section), &image->work, &buffer, &size, err) ||
 	    pp_elf_file_from_memory(section->name, buffer, size, &image->mini_debug_file, err))
 		return pp_fail_from(err, err, "cannot read the MiniDebugInfo of '%s': %s",
 				    image->info.path, err->message);
@@ -321,8 +341,8 @@ int pp_image_symtab_file(struct pp_image *image, const struct pp_elf_file **out,
 
 	const struct pp_error *failure = search_once(image);
 
-	if (failure && failure->reason == PP_NO_MEMORY)
-		return pp_fail_no_memory(err);
+	if (failure && check_finished(failure, err))
+		return -1;
 	if (image->debug_file && has_symtab(image->debug_file)) {
 		*out = image->debug_file;
 		return 0;
@@ -355,6 +375,8 @@ int pp_open_shared_debug_file(const struct pp_image *image, const struct pp_elf_
 		try_path(&search, "%.*s/%s", directory_length(real), real, link);
 	}
 	try_debuginfod(&search);
+	if (!search.found && check_finished(&search.rejection, err))
+		return -1;
 	if (!search.found)
 		return pp_fail(err, PP_NO_DEBUG_INFO,
 			       "the debug information in '%s' needs the dwz file '%s'%s%s",

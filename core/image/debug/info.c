@@ -2,6 +2,7 @@
 #include "dwarf/dwarf.h"
 #include "elf/compression.h"
 #include "image/debug/file.h"
+#include "image/debug/split.h"
 #include "image/module.h"
 
 /* Only a libdw that reads supplementary files has it. */
@@ -9,40 +10,78 @@ __attribute__((weak)) ssize_t dwelf_dwarf_debug_sup(Dwarf *dwarf, uint16_t *vers
 						    uint8_t *is_supplementary, const char **path,
 						    const uint8_t **id);
 
+struct opened {
+	Dwarf *handle;
+	struct pp_elf_file *copy; /* what `handle` reads, unless that is the file itself */
+};
+
 struct pp_debug_info {
-	Dwarf *own, *shared;
+	struct opened own, shared;
 	struct pp_elf_file *shared_file;
 	struct pp_dwarf *dwarf;
 };
+
+static void close_dwarf(struct opened *opened)
+{
+	dwarf_end(PP_TAKE(opened->handle));
+	pp_elf_file_close(PP_TAKE(opened->copy));
+}
 
 void pp_debug_info_free(struct pp_debug_info *debug_info)
 {
 	if (!debug_info)
 		return;
 	pp_dwarf_free(debug_info->dwarf);
-	dwarf_end(debug_info->own);
-	dwarf_end(debug_info->shared);
+	close_dwarf(&debug_info->own);
+	close_dwarf(&debug_info->shared);
 	pp_elf_file_close(debug_info->shared_file);
 	free(debug_info);
 }
 
-static int open_dwarf(const struct pp_image *image, struct pp_elf_file *file, Dwarf **out,
-		      struct pp_error *err)
+/* On a copy of the debug sections, if there are `options` for one. */
+static int begin_dwarf(const struct pp_image *image, const struct pp_elf_file *file,
+		       const struct pp_debug_copy_options *options, struct opened *out,
+		       struct pp_error *err)
 {
+	if (options && pp_copy_debug_sections(file, options, &image->work, &out->copy, err))
+		return -1;
+
+	const struct pp_elf_file *plain = out->copy ?: file;
+
+	if (image->info.kind == PP_IMAGE_MODULE &&
+	    pp_module_relocate_dwarf(image, file, plain, err))
+		return -1;
+	out->handle = dwarf_begin_elf(plain->elf, DWARF_C_READ, NULL);
+	if (!out->handle)
+		return pp_fail(err, PP_CORRUPT, "cannot read the DWARF in '%s': %s", file->path,
+			       dwarf_errmsg(-1));
+	return 0;
+}
+
+static int open_dwarf(const struct pp_image *image, const struct pp_elf_file *file,
+		      struct opened *out, struct pp_error *err)
+{
+	static const struct pp_debug_copy_options plain = { 0 };
+	static const struct pp_debug_copy_options for_linking = { .spare_string_bytes =
+									  PP_SPLIT_PATH_SIZE };
+	/* libdw finds a package only beside a file on disk, which it must then inflate itself. */
+	bool inflates = pp_has_compressed_debug_sections(file) &&
+			(image->info.kind == PP_IMAGE_MODULE || !pp_has_usable_dwarf_package(file));
+
 	/* An older libdw would follow its references into the wrong file. */
 	if (pp_elf_section_named(file, ".debug_sup") && !dwelf_dwarf_debug_sup)
 		return pp_fail(err, PP_NO_DEBUG_INFO,
 			       "the debug information in '%s' uses a DWARF 5 supplementary file, "
 			       "which this libdw misreads; use 0.196, or dwz without --dwarf-5",
 			       file->path);
-	if (pp_inflate_debug_sections(file, err) ||
-	    (image->info.kind == PP_IMAGE_MODULE && pp_module_relocate_dwarf(image, file, err)))
+	if (begin_dwarf(image, file, inflates ? &plain : NULL, out, err))
 		return -1;
-	*out = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	if (!*out)
-		return pp_fail(err, PP_CORRUPT, "cannot read the DWARF in '%s': %s", file->path,
-			       dwarf_errmsg(-1));
-	return 0;
+	if (!pp_lacks_split_units(out->handle))
+		return 0;
+	close_dwarf(out);
+	if (begin_dwarf(image, file, &for_linking, out, err))
+		return -1;
+	return pp_link_split_units(image, file, out->handle, err);
 }
 
 static int open_debug_info(struct pp_image *image, struct pp_error *err)
@@ -62,9 +101,10 @@ static int open_debug_info(struct pp_image *image, struct pp_error *err)
 	if (info->shared_file) {
 		if (open_dwarf(image, info->shared_file, &info->shared, err))
 			return -1;
-		dwarf_setalt(info->own, info->shared);
+		dwarf_setalt(info->own.handle, info->shared.handle);
 	}
-	return pp_dwarf_new(info->own, pp_elf_file_mapping(file), &info->dwarf, err);
+	return pp_dwarf_new(info->own.handle, pp_elf_file_mapping(info->own.copy ?: file),
+			    &image->work, &info->dwarf, err);
 }
 
 int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_error *err)
@@ -73,7 +113,9 @@ int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_erro
 
 	if (!attempt->made && open_debug_info(image, &attempt->error) == 0)
 		attempt->error.reason = PP_OK;
-	attempt->made = true;
+	attempt->made = attempt->error.reason != PP_CANCELLED;
+	if (!attempt->made)
+		pp_debug_info_free(PP_TAKE(image->debug_info));
 	if (attempt->error.reason) {
 		*err = attempt->error;
 		return -1;

@@ -9,11 +9,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/text.h"
+#include "base/threads.h"
 
 /* The functions of elfutils/debuginfod.h that we call. */
 struct debuginfod {
 	void *(*begin)(void);
+	void (*set_progressfn)(void *client, int (*progress)(void *client, long done, long total));
+	void (*set_user_data)(void *client, void *data);
+	void *(*get_user_data)(void *client);
 	int (*find_debuginfo)(void *client, const unsigned char *build_id, int size, char **path);
 	void (*end)(void *client);
 };
@@ -24,17 +29,62 @@ static bool load_debuginfod(struct debuginfod *out)
 	void *library = dlopen("libdebuginfod.so.1", RTLD_NOW);
 
 	return library && (out->begin = dlsym(library, "debuginfod_begin")) &&
+	       (out->set_progressfn = dlsym(library, "debuginfod_set_progressfn")) &&
+	       (out->set_user_data = dlsym(library, "debuginfod_set_user_data")) &&
+	       (out->get_user_data = dlsym(library, "debuginfod_get_user_data")) &&
 	       (out->find_debuginfo = dlsym(library, "debuginfod_find_debuginfo")) &&
 	       (out->end = dlsym(library, "debuginfod_end"));
 }
 
-char *pp_debuginfod_fetch(struct pp_bytes build_id, struct pp_error *err)
+static int report_download(void *client, long done, long total)
 {
+	struct debuginfod debuginfod;
+	struct pp_task *task =
+		load_debuginfod(&debuginfod) ? debuginfod.get_user_data(client) : NULL;
+
+	/* Until it knows the size, it counts the rounds of its loop. */
+	if (total <= 0)
+		done = total = 0;
+	return task && (task->cancellation.reason || !pp_task_report(task, done, total));
+}
+
+/* As debuginfod_find_debuginfo(3) chooses it. */
+static void add_cache_path(struct pp_text *out)
+{
+	const char *chosen = getenv("DEBUGINFOD_CACHE_PATH"), *home = getenv("HOME") ?: "";
+	const char *caches = getenv("XDG_CACHE_HOME");
+
+	pp_text_add(out, "%s%s", chosen ?: home, chosen ? "" : "/.debuginfod_client_cache");
+	if (chosen || !access(pp_text_chars(out), F_OK))
+		return;
+	out->length = 0;
+	pp_text_add(out, "%s%s/debuginfod_client", caches ?: home, caches ? "" : "/.cache");
+}
+
+/* libdebuginfod 0.188 marks a cancelled download as one that no server has, with an empty file. */
+static void forget_miss(struct pp_bytes build_id)
+{
+	PP_AUTO_TEXT struct pp_text path = { 0 };
+	struct stat status;
+
+	add_cache_path(&path);
+	for (size_t i = 0; i < build_id.size; i++)
+		pp_text_add(&path, i ? "%02x" : "/%02x", build_id.data[i]);
+	pp_text_add(&path, "/debuginfo");
+	if (!path.failed && !lstat(path.chars, &status) && !status.st_size)
+		unlink(path.chars);
+}
+
+char *pp_debuginfod_fetch(struct pp_bytes build_id, const struct pp_work *work,
+			  struct pp_error *err)
+{
+	struct pp_task task = pp_task_of(work, "downloading", 0);
 	const char *urls = getenv("DEBUGINFOD_URLS");
 	struct debuginfod debuginfod;
-	char *path = NULL;
+	PP_AUTO_FREE char *path = NULL;
+	PP_AUTO_CLOSE int fd = -ENOMEM;
 
-	if (!urls || !urls[strspn(urls, " ")])
+	if (!urls || !urls[strspn(urls, " ")] || pp_work_report(work, task.name, 0, 0, err))
 		return NULL;
 	if (!load_debuginfod(&debuginfod)) {
 		pp_error_set(err, PP_MISSING_TOOL,
@@ -43,15 +93,31 @@ char *pp_debuginfod_fetch(struct pp_bytes build_id, struct pp_error *err)
 	}
 
 	void *client = debuginfod.begin();
-	int fd =
-		client ? debuginfod.find_debuginfo(client, build_id.data, (int)build_id.size, &path)
-		       : -ENOMEM;
 
-	if (client)
+	if (client) {
+		/* Without one of ours, it keeps its own, which obeys DEBUGINFOD_PROGRESS. */
+		if (work->progress)
+			debuginfod.set_progressfn(client, report_download);
+		debuginfod.set_user_data(client, &task);
+		fd = debuginfod.find_debuginfo(client, build_id.data, (int)build_id.size, &path);
 		debuginfod.end(client);
-	if (fd >= 0) {
-		close(fd);
-		return path;
+	}
+	if (pp_task_check(&task, err)) {
+		forget_miss(build_id);
+		return NULL;
+	}
+	if (fd >= 0)
+		return PP_TAKE(path);
+	if (fd == -EROFS || fd == -EACCES || fd == -ENOSPC || fd == -ENOTDIR) {
+		PP_AUTO_TEXT struct pp_text cache = { 0 };
+
+		add_cache_path(&cache);
+		errno = -fd;
+		pp_error_set_errno(err,
+				   "debuginfod cannot write to its cache '%s' (set "
+				   "DEBUGINFOD_CACHE_PATH to another folder)",
+				   pp_text_chars(&cache));
+		return NULL;
 	}
 	errno = -fd;
 	pp_error_set_errno(err, "the servers in DEBUGINFOD_URLS did not supply its debug file");

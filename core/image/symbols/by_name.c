@@ -91,9 +91,13 @@ static int index_names(struct pp_symbol_index *index, struct pp_error *err)
 	if (!index->chains &&
 	    !(index->chains = calloc(index->id_count + 1, sizeof(*index->chains))))
 		return pp_fail_no_memory(err);
-	pp_run_jobs(howmany(index->id_count, NAMES_PER_JOB),
-		    pp_threads_for(index->id_count * sizeof(struct pp_symbol)), hash_some_names,
-		    index);
+
+	struct pp_task task =
+		pp_task_of(index->work, "indexing", index->id_count * sizeof(struct pp_symbol));
+
+	pp_run_jobs(&task, howmany(index->id_count, NAMES_PER_JOB), hash_some_names, index);
+	if (pp_task_check(&task, err))
+		return -1;
 	index->mangled.count = 0;
 	for (size_t id = 0; id < index->id_count; id++)
 		if (index->chains[id] & MANGLED && pp_vec_push(&index->mangled, id, err))

@@ -62,6 +62,7 @@ int pp_symbol_index_get(struct pp_image *image, struct pp_symbol_index **out, st
 
 		if (!index)
 			return pp_fail_no_memory(err);
+		index->work = &image->work;
 		if (add_tables(image, index, err)) {
 			pp_symbol_index_free(index);
 			return -1;

@@ -20,6 +20,7 @@ struct pp_symbol_extent {
 };
 
 struct pp_symbol_index {
+	const struct pp_work *work;
 	struct pp_symbol_table tables[PP_MAX_SYMBOL_TABLES];
 	size_t table_count, id_count;
 
