@@ -92,7 +92,7 @@ static bool step(struct pp_bytes code, uint64_t address, struct pp_step *out)
 					     : PP_FLOW_RETURN;
 	} else if ((word & 0xffe0001f) == 0xd4200000) { /* brk */
 		out->flow = PP_FLOW_RETURN;
-		out->conditional = true;
+		out->conditional = out->is_trap = true;
 	}
 	return true;
 }

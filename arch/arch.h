@@ -83,7 +83,8 @@ struct pp_step {
 	uint8_t length;
 	enum pp_flow flow;
 	bool conditional; /* may also go on to the next instruction */
-	uint64_t target;  /* of a direct jump or call, else 0 */
+	bool is_trap;
+	uint64_t target; /* of a direct jump or call, else 0 */
 };
 
 struct pp_store {

@@ -89,7 +89,7 @@ static bool step(struct pp_bytes code, uint64_t address, struct pp_step *out)
 					 (condition == UNCONDITIONAL ? 2 * link : 0));
 	} else if ((word & 0xfff000f0) == 0xe7f000f0) { /* udf */
 		out->flow = PP_FLOW_RETURN;
-		out->conditional = true;
+		out->conditional = out->is_trap = true;
 	} else if (condition != UNCONDITIONAL) {
 		out->flow = indirect_flow(word);
 	}

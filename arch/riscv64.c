@@ -184,7 +184,7 @@ static bool step(struct pp_bytes code, uint64_t address, struct pp_step *out)
 	*out = (struct pp_step){ .length = (uint8_t)length };
 	if (word == EBREAK || word == C_EBREAK) {
 		out->flow = PP_FLOW_RETURN;
-		out->conditional = true;
+		out->conditional = out->is_trap = true;
 	} else if (length == 2) {
 		step_compressed(word, address, out);
 	} else {

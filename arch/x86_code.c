@@ -75,7 +75,7 @@ static bool step(struct pp_bytes code, uint64_t address, bool long_mode, struct 
 		/* fall through */
 	case 0xcc:
 	case ESCAPED + 0x0b: /* ud2 */
-		out->conditional = true;
+		out->conditional = out->is_trap = true;
 		/* fall through */
 	case 0xc2:
 	case 0xc3:

@@ -3,21 +3,21 @@
 #include "unit.h"
 
 /* Instructions are one byte long, so that an index is an address. */
-#define NEXT(at)                                                       \
-	{                                                              \
-		at, { 1, PP_FLOW_NEXT, false, 0 }, .fallen_into = true \
-	}
-#define BRANCH(at, to)                                                 \
-	{                                                              \
-		at, { 1, PP_FLOW_JUMP, true, to }, .fallen_into = true \
-	}
-#define JUMP(at, to)                                                    \
-	{                                                               \
-		at, { 1, PP_FLOW_JUMP, false, to }, .fallen_into = true \
-	}
-#define TARGET(at)                                                   \
+#define NEXT(at)                                                     \
 	{                                                            \
-		at, { 1, PP_FLOW_NEXT, false, 0 }, .jumped_to = true \
+		at, { 1, .flow = PP_FLOW_NEXT }, .fallen_into = true \
+	}
+#define BRANCH(at, to)                                                           \
+	{                                                                        \
+		at, { 1, PP_FLOW_JUMP, true, .target = to }, .fallen_into = true \
+	}
+#define JUMP(at, to)                                                              \
+	{                                                                         \
+		at, { 1, PP_FLOW_JUMP, false, .target = to }, .fallen_into = true \
+	}
+#define TARGET(at)                                                 \
+	{                                                          \
+		at, { 1, .flow = PP_FLOW_NEXT }, .jumped_to = true \
 	}
 #define VEC(array)                        \
 	{                                 \
@@ -72,7 +72,7 @@ static void a_duplicated_tail_starts_on_both_paths(void **state)
 static void code_behind_a_jump_table_starts_too(void **state)
 {
 	struct pp_flow_node table[] = {
-		{ 0, { 1, PP_FLOW_INDIRECT_JUMP, false, 0 }, .loop_end = 0 },
+		{ 0, { 1, PP_FLOW_INDIRECT_JUMP, .conditional = false }, .loop_end = 0 },
 		TARGET(1),
 		JUMP(2, 0),
 		TARGET(3),

@@ -153,7 +153,8 @@ static void shift_pair_is_an_extension(void **state)
 static enum pp_reason read_object(struct world *w, struct pp_operations operations, unsigned size,
 				  unsigned offset, unsigned count, uint64_t *out)
 {
-	struct pp_machine machine = { .builder = &w->b };
+	struct pp_quirks quirks = { .arch = w->b.arch };
+	struct pp_machine machine = { .builder = &w->b, .quirks = &quirks };
 	struct pp_location location;
 	const struct pp_expr *expr;
 	struct pp_error err;

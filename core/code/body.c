@@ -1,6 +1,6 @@
 #include "code/body.h"
 
-#include "code/prologue.h"
+#include "code/analysis.h"
 #include "dwarf/die.h"
 
 static int number_of(Dwarf_Die *die, unsigned attribute)
@@ -117,30 +117,21 @@ static bool shows_markers(const struct pp_body *body)
 	return false;
 }
 
-int pp_body_load(struct pp_image *image, Dwarf_Die *function, struct pp_body *body,
-		 struct pp_error *err)
+int pp_find_instances(struct pp_function *function, struct pp_body *body, struct pp_error *err)
 {
 	const void *last = NULL;
 	struct pp_symbol symbol;
 
-	if (add_copy(body, function, err) || add_copies_within(body, function, 0, 0, &last, err) ||
-	    pp_rows_of(function, &body->rows, err) ||
-	    pp_flow_of_function(image, function, &body->graph, err))
+	if (add_copy(body, &function->die, err) ||
+	    add_copies_within(body, &function->die, 0, 0, &last, err))
 		return -1;
-	if (!pp_image_symbol_at(image, body->copies.items[0].entry, &symbol, err))
+	if (!pp_image_symbol_at(function->image, function->entry, &symbol, err))
 		body->copies.items[0].is_continuation = symbol.role == PP_ROLE_PART;
 	else if (!pp_is_refusal(err))
 		return -1;
-	body->has_markers =
-		pp_built_by_gcc(function) && !pp_is_unoptimized(function) && shows_markers(body);
+	body->has_markers = function->producer.compiler == PP_COMPILER_GCC &&
+			    !function->is_unoptimized && shows_markers(body);
 	return 0;
-}
-
-void pp_body_fini(struct pp_body *body)
-{
-	pp_vec_fini(&body->copies);
-	pp_vec_fini(&body->rows);
-	pp_vec_fini(&body->graph);
 }
 
 struct pp_copy *pp_body_innermost(const struct pp_body *body, uint64_t address)

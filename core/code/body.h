@@ -26,13 +26,6 @@ struct pp_body {
 	bool has_markers;
 };
 
-#define PP_AUTO_BODY PP_CLEANUP(pp_body_fini)
-
-/* `body` must be zeroed, and needs pp_body_fini also after a failure. */
-int pp_body_load(struct pp_image *image, Dwarf_Die *function, struct pp_body *body,
-		 struct pp_error *err);
-void pp_body_fini(struct pp_body *body);
-
 /* 1 if an inlined copy is the rest of a split function, put back; 0 if not; -1 on failure. */
 int pp_is_inlined_continuation(struct pp_instance *instance, struct pp_error *err);
 /* The view in which an inlined copy is entered; UINT32_MAX if the compiler records none. */

@@ -65,13 +65,13 @@ static void link_jumps(struct pp_flow_graph *graph)
 	}
 }
 
-int pp_flow_of_function(struct pp_image *image, Dwarf_Die *function, struct pp_flow_graph *out,
-			struct pp_error *err)
+int pp_flow_of_ranges(struct pp_image *image, Dwarf_Die *die, struct pp_flow_graph *out,
+		      struct pp_error *err)
 {
 	Dwarf_Addr base, start, end;
 	unsigned ranges = 0;
 
-	for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &start, &end)) > 0; ranges++)
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0; ranges++)
 		if (decode(image, start, end - start, out, err))
 			return -1;
 	if (ranges > 1)

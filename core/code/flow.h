@@ -16,8 +16,9 @@ struct pp_flow_node {
 /* In address order. It ends early where an instruction cannot be decoded. */
 PP_VEC(pp_flow_graph, struct pp_flow_node);
 
-int pp_flow_of_function(struct pp_image *image, Dwarf_Die *function, struct pp_flow_graph *out,
-			struct pp_error *err);
+/* These decode anew, as for one inlined instance. pp_function_flow keeps a whole function's. */
+int pp_flow_of_ranges(struct pp_image *image, Dwarf_Die *die, struct pp_flow_graph *out,
+		      struct pp_error *err);
 int pp_flow_of_symbol(struct pp_image *image, const struct pp_symbol *symbol,
 		      struct pp_flow_graph *out, struct pp_error *err);
 

@@ -30,16 +30,17 @@ static void push_row(struct pp_rows *rows, uint64_t address, uint32_t view, int 
 	}
 }
 
-void pp_correct_gcc_rows(Dwarf_Die *die, struct pp_rows *rows)
+bool pp_correct_gcc_rows(Dwarf_Die *die, struct pp_rows *rows)
 {
 	struct pp_line_table table;
 	uint32_t view = 0, settings = 0;
 
 	if (!rows->count || !open_table(die, &table) || !table.is_by_gcc)
-		return;
+		return false;
 	while (pp_line_table_next(&table, 0, UINT32_MAX)) {
 		view = table.address_settings == settings ? view + 1 : 0;
 		settings = table.address_settings;
 		push_row(rows, table.row.address, view, (int)pp_line_table_column(&table));
 	}
+	return true;
 }

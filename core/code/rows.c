@@ -1,6 +1,5 @@
 #include "code/rows.h"
 
-#include "code/prologue.h"
 #include "dwarf/die.h"
 
 struct table {
@@ -111,16 +110,6 @@ int pp_rows_of(Dwarf_Die *die, struct pp_rows *out, struct pp_error *err)
 			return -1;
 	if (ranges > 1)
 		pp_vec_sort(out, compare_rows);
-	pp_correct_gcc_rows(die, out);
-
-	/*
-	 * From version 21, LLVM marks as statements only the "key instructions" at which a debugger
-	 * should stop. They may come after a line's calls, or be optimised away.
-	 */
-	bool any_row_may = pp_built_by_llvm(die);
-
-	PP_EACH(row, out)
-		row->may_start_line = row->is_statement || (any_row_may && row->owns_instruction);
 	return 0;
 }
 

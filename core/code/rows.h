@@ -10,7 +10,6 @@ struct pp_row {
 	const char *file;
 	int line, column;
 	bool is_statement;
-	bool may_start_line; /* a probe on its line may go here */
 	bool prologue_end;
 	bool owns_instruction; /* it is the last at its address */
 };
@@ -20,8 +19,8 @@ PP_VEC(pp_rows, struct pp_row);
 /* Appends the rows in the ranges of a function or unit, by address and view. */
 int pp_rows_of(Dwarf_Die *die, struct pp_rows *out, struct pp_error *err);
 
-/* For pp_rows_of: sets the views and columns that libdw cannot give for GCC's own tables. */
-void pp_correct_gcc_rows(Dwarf_Die *die, struct pp_rows *rows);
+/* Sets the views and columns that libdw cannot give for GCC's own tables; false for any other. */
+bool pp_correct_gcc_rows(Dwarf_Die *die, struct pp_rows *rows);
 
 /* Refuses if the DIE's unit has a line table that cannot be read. */
 int pp_check_line_table(Dwarf_Die *die, struct pp_error *err);

@@ -182,6 +182,7 @@ int pp_fetch_arguments(struct pp_resolver *resolver, struct pp_probe *probe)
 
 		if ((is_many ? add_variables : add_argument)(&fetch, argument, tally))
 			return -1;
+		probe->quirks |= pp_scope_quirks(fetch.scope);
 	}
 	return 0;
 }

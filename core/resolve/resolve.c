@@ -87,6 +87,7 @@ static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct 
 		.hook = hook,
 		.may_use_ftrace = may_use_ftrace(resolver),
 		.no_inlines = request->no_inlines,
+		.no_quirks = request->no_quirks,
 		.wants_variables = hook == PP_HOOK_TRAP &&
 				   (request->wants_variables || wants_variables(resolver->spec)),
 	};
@@ -96,7 +97,7 @@ static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct 
 	if (pp_find_sites(&query, &sites, &resolution->report, err))
 		return -1;
 	PP_EACH(site, &sites) {
-		struct pp_probe probe = { .site = *site };
+		struct pp_probe probe = { .site = *site, .quirks = site->quirks };
 
 		if (!place_probe(resolution, &probe, &refusal)) {
 			if (pp_vec_push(&resolver->probes, probe, err))

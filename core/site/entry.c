@@ -1,57 +1,13 @@
 /* Sites at, or counted from, the start of an out-of-line function. */
-#include "kernel/entry.h"
-#include "code/prologue.h"
 #include "dwarf/die.h"
-#include "kernel/tables.h"
 #include "site/locator.h"
 
-struct entry {
-	uint64_t address;     /* where a probe sees every call */
-	uint64_t padding_end; /* up to here, no instruction touches the arguments or the stack */
-	bool is_guess;	      /* `address` is right only for most functions */
-};
-
-/* For a kernel that finds the entry itself, which it can do only from a name that is unique. */
-static int find_unseen_entry(struct pp_locator *locator, const struct pp_symbol *symbol,
-			     struct entry *entry)
+static int find_entry(struct pp_locator *locator, const struct pp_symbol *symbol,
+		      struct pp_entry *out)
 {
-	struct pp_symbol ignored;
-	uint64_t offset = 0;
-	size_t count;
+	bool is_return = locator->query->point->is_return && locator->query->hook == PP_HOOK_TRAP;
 
-	if (pp_count_kernel_symbols(locator->image, symbol->name, symbol->module, &count, &ignored,
-				    locator->err))
-		return -1;
-	entry->is_guess =
-		count > 1 && !pp_listed_ftrace_offset(locator->query->target, symbol, &offset);
-	if (!entry->is_guess)
-		entry->address = symbol->address + offset;
-	return 0;
-}
-
-static int find_entry(struct pp_locator *locator, const struct pp_symbol *symbol, struct entry *out)
-{
-	const struct pp_image_info *info = pp_image_info(locator->image);
-	const struct pp_arch *arch = info->arch;
-	struct pp_entry_query query = {
-		.kind = pp_image_probe_kind(locator->image),
-		.is_return =
-			locator->query->point->is_return && locator->query->hook == PP_HOOK_TRAP,
-		.has_elf_symbol = !info->symbols_only,
-		.local_entry = symbol->local_entry,
-		.code = pp_image_bytes(locator->image, symbol->address, symbol->size),
-	};
-	uint64_t offset = 0;
-
-	if (pp_kernel_entry_style(locator->image, locator->query->target, &query.style,
-				  locator->err) ||
-	    (arch->entry_offset && arch->entry_offset(&query, &offset, locator->err)))
-		return -1;
-	*out = (struct entry){ .address = symbol->address + offset,
-			       .padding_end = symbol->address + query.style->padding };
-	if (arch->landing_pad)
-		out->padding_end += arch->landing_pad(query.code);
-	return query.style->needs_bare_symbol ? find_unseen_entry(locator, symbol, out) : 0;
+	return pp_checker_find_entry(locator->checker, symbol, is_return, out, locator->err);
 }
 
 static int report_guess(struct pp_locator *locator, const struct pp_symbol *symbol)
@@ -73,7 +29,7 @@ static int report_guess(struct pp_locator *locator, const struct pp_symbol *symb
 
 static int move_to_entry(struct pp_locator *locator, struct pp_site *site)
 {
-	struct entry entry;
+	struct pp_entry entry;
 
 	if (find_entry(locator, &site->symbol, &entry))
 		return -1;
@@ -81,14 +37,19 @@ static int move_to_entry(struct pp_locator *locator, struct pp_site *site)
 	return entry.is_guess ? report_guess(locator, &site->symbol) : 0;
 }
 
-static int load_flow(struct pp_locator *locator, struct pp_site *site, struct pp_flow_graph *out)
+/* The graph is empty for code that no back end decodes. */
+static int load_flow(struct pp_locator *locator, struct pp_site *site, struct pp_searched *searched,
+		     const struct pp_flow_graph **out)
 {
-	if (site->symbol.alternate_isa)
-		return 0;
-	if (site->has_dwarf)
-		return pp_flow_of_function(locator->image, &site->instance.function, out,
-					   locator->err);
-	return pp_flow_of_symbol(locator->image, &site->symbol, out, locator->err);
+	static const struct pp_flow_graph empty;
+
+	*out = &empty;
+	if (site->has_dwarf ? pp_locator_search(locator, &site->instance.function, searched)
+			    : pp_function_of_symbol(locator->image, &site->symbol,
+						    &searched->function, locator->err))
+		return -1;
+	return site->symbol.alternate_isa ? 0
+					  : pp_function_flow(searched->function, out, locator->err);
 }
 
 static bool is_loop_head(const struct pp_flow_graph *graph, uint64_t address)
@@ -98,21 +59,21 @@ static bool is_loop_head(const struct pp_flow_graph *graph, uint64_t address)
 	return node && node->loop_end;
 }
 
-static bool is_too_early(struct pp_locator *locator, const struct pp_flow_graph *graph,
-			 struct pp_site *site)
+static bool is_too_early(struct pp_locator *locator, const struct pp_function *function,
+			 const struct pp_flow_graph *graph, struct pp_site *site)
 {
 	/* A run time that grows stacks restarts the function from its entry afterwards. */
 	if (pp_image_info(locator->image)->moving_stacks)
 		return is_loop_head(graph, site->address);
-	return locator->query->wants_variables && pp_is_unoptimized(&site->instance.function);
+	return locator->query->wants_variables && function->is_unoptimized;
 }
 
-static int leave_prologue(struct pp_locator *locator, const struct pp_flow_graph *graph,
-			  struct pp_site *site)
+static int leave_prologue(struct pp_locator *locator, struct pp_searched *searched,
+			  const struct pp_flow_graph *graph, struct pp_site *site)
 {
 	uint64_t end;
 
-	if (pp_prologue_end(locator->image, &site->instance.function, &end, locator->err))
+	if (pp_quirks_prologue_end(&searched->quirks, searched->function, &end, locator->err))
 		return -1;
 
 	const struct pp_flow_node *node = pp_flow_at(graph, end);
@@ -120,23 +81,27 @@ static int leave_prologue(struct pp_locator *locator, const struct pp_flow_graph
 	/* A body that opens with a loop would fire on each pass; the entry is the safer place. */
 	if (!node || end <= site->address || node->loop_end)
 		return 0;
-	site->address = site->pc = end;
-	site->view = PP_LAST_VIEW;
-	site->at_entry = false;
+	site->address = site->moment.pc = end;
+	site->moment.view = PP_LAST_VIEW;
+	site->moment.at_entry = false;
+	site->quirks |= searched->quirks.applied;
 	return 0;
 }
 
 int pp_settle_entry(struct pp_locator *locator, struct pp_site *site)
 {
-	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+	const struct pp_flow_graph *graph;
 
-	site->at_entry = true;
-	if ((site->symbol.name && move_to_entry(locator, site)) || load_flow(locator, site, &graph))
+	site->moment.at_entry = true;
+	if ((site->symbol.name && move_to_entry(locator, site)) ||
+	    load_flow(locator, site, &searched, &graph))
 		return -1;
 	if (site->has_dwarf && !locator->query->point->is_return &&
-	    is_too_early(locator, &graph, site) && leave_prologue(locator, &graph, site))
+	    is_too_early(locator, searched.function, graph, site) &&
+	    leave_prologue(locator, &searched, graph, site))
 		return -1;
-	if (is_loop_head(&graph, site->address) && !site->is_line)
+	if (is_loop_head(graph, site->address) && site->moment.kind != PP_MOMENT_LINE)
 		return pp_report_note(locator->report, locator->err,
 				      "the first instruction of '%s' is also a loop head: "
 				      "the probe fires on every pass, not once per call",
@@ -148,11 +113,11 @@ static int site_of_match(struct pp_locator *locator, struct pp_match *match, str
 {
 	*out = (struct pp_site){ .address = match->entry,
 				 .symbol = match->symbol,
-				 .pc = match->entry,
+				 .moment.pc = match->entry,
 				 .has_dwarf = match->has_dwarf,
 				 .instance = match->instance };
 	if (match->has_dwarf && match->symbol.role != PP_ROLE_COLD)
-		pp_die_entry(&out->instance.function, &out->pc);
+		pp_die_entry(&out->instance.function, &out->moment.pc);
 	return pp_locator_describe(locator, out);
 }
 
@@ -163,7 +128,7 @@ static int add_entry(struct pp_locator *locator, struct pp_match *match)
 	if (site_of_match(locator, match, &site))
 		return -1;
 	if (site.symbol.role == PP_ROLE_COLD) {
-		site.view = PP_LAST_VIEW;
+		site.moment.view = PP_LAST_VIEW;
 		if (locator->query->point->is_return)
 			return pp_fail(
 				locator->err, PP_NOT_ENTRY,
@@ -221,9 +186,10 @@ int pp_find_entry_sites(struct pp_locator *locator)
 
 /* Whether a probe at `address`, in the function that `site` starts, finds the frame untouched. */
 static int is_still_entry(struct pp_locator *locator, struct pp_site *site,
-			  const struct entry *entry, uint64_t address, bool *out)
+			  const struct pp_entry *entry, uint64_t address, bool *out)
 {
-	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+	const struct pp_flow_graph *graph;
 
 	*out = false;
 	if (address < site->address || site->symbol.role == PP_ROLE_COLD)
@@ -234,26 +200,26 @@ static int is_still_entry(struct pp_locator *locator, struct pp_site *site,
 	}
 	if (address > entry->padding_end)
 		return 0;
-	if (load_flow(locator, site, &graph))
+	if (load_flow(locator, site, &searched, &graph))
 		return -1;
-	*out = !is_loop_head(&graph, address);
+	*out = !is_loop_head(graph, address);
 	return 0;
 }
 
 static int place_exactly(struct pp_locator *locator, struct pp_site *site, uint64_t address)
 {
-	struct entry entry = { .address = site->address };
+	struct pp_entry entry = { .address = site->address };
 
 	if ((site->symbol.name && find_entry(locator, &site->symbol, &entry)) ||
-	    is_still_entry(locator, site, &entry, address, &site->at_entry))
+	    is_still_entry(locator, site, &entry, address, &site->moment.at_entry))
 		return -1;
 	if (entry.is_guess && locator->query->point->is_return)
 		return report_guess(locator, &site->symbol);
-	site->is_exact = true;
+	site->moment.kind = PP_MOMENT_INSTRUCTION;
 	site->address = address;
-	if (!site->at_entry && address >= site->pc) {
-		site->pc = address;
-		site->view = PP_LAST_VIEW;
+	if (!site->moment.at_entry && address >= site->moment.pc) {
+		site->moment.pc = address;
+		site->moment.view = PP_LAST_VIEW;
 	}
 	if (locator->query->point->is_return && address != entry.address)
 		return pp_fail(locator->err, PP_NOT_ENTRY,
@@ -341,7 +307,7 @@ int pp_find_address_site(struct pp_locator *locator)
 	if (info->kind == PP_IMAGE_USER && !pp_image_is_code(locator->image, address))
 		pp_image_address_of_offset(locator->image, given, &address);
 
-	struct pp_site site = { .address = address, .pc = address };
+	struct pp_site site = { .address = address, .moment.pc = address };
 
 	if (pp_locator_describe(locator, &site))
 		return -1;
@@ -356,15 +322,15 @@ int pp_find_address_site(struct pp_locator *locator)
 	if (site.symbol.name)
 		site.address = site.symbol.address;
 	if (site.has_dwarf)
-		pp_die_entry(&site.instance.function, &site.pc);
+		pp_die_entry(&site.instance.function, &site.moment.pc);
 	if (!site.symbol.name) {
-		site.is_exact = true;
-		site.at_entry = site.has_dwarf && site.pc == address;
-		site.pc = address;
-		site.view = site.at_entry ? 0 : PP_LAST_VIEW;
+		site.moment.kind = PP_MOMENT_INSTRUCTION;
+		site.moment.at_entry = site.has_dwarf && site.moment.pc == address;
+		site.moment.pc = address;
+		site.moment.view = site.moment.at_entry ? 0 : PP_LAST_VIEW;
 		return pp_vec_push(&locator->sites, site, locator->err);
 	}
 	if (site.symbol.role == PP_ROLE_COLD)
-		site.pc = site.symbol.address;
+		site.moment.pc = site.symbol.address;
 	return place_exactly(locator, &site, address);
 }

@@ -33,13 +33,13 @@ static int check_name(struct pp_locator *locator, const char *name, struct pp_er
 			: 0;
 }
 
-int pp_check_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *kernel,
-			 const struct pp_site *site, struct pp_error *err)
+int pp_check_ftrace_hook(struct pp_locator *locator, const struct pp_site *site,
+			 struct pp_error *err)
 {
 	char place[PP_SITE_NAME_SIZE];
 
-	if (!site->at_entry || site->inlined ||
-	    (site->is_exact && site->address != site->symbol.address))
+	if (!site->moment.at_entry || site->inlined ||
+	    (site->moment.kind == PP_MOMENT_INSTRUCTION && site->address != site->symbol.address))
 		return pp_fail(
 			err, PP_KERNEL_FEATURE,
 			"%s is not a function's own entry, so it needs a kprobe event, which "
@@ -47,18 +47,17 @@ int pp_check_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *kern
 			pp_site_name(site, place));
 	/* Where every probe is an fprobe, the kernel judges the unknown, as it would for a kprobe.
 	 */
-	if (pp_kernel_text_check_ftrace(kernel, &site->symbol,
+	if (pp_kernel_text_check_ftrace(locator->checker->kernel, &site->symbol,
 					locator->query->target->features.only_fprobes, err))
 		return -1;
 	return check_name(locator, site->symbol.name, err);
 }
 
-void pp_suggest_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *kernel,
-			    const struct pp_site *site)
+void pp_suggest_ftrace_hook(struct pp_locator *locator, const struct pp_site *site)
 {
 	struct pp_error *err = locator->err, why;
 
-	if (!pp_check_ftrace_hook(locator, kernel, site, &why))
+	if (!pp_check_ftrace_hook(locator, site, &why))
 		pp_error_set_hint(err, err->reason, PP_HINT_WITHOUT_INLINES,
 				  "%s; a spec with no other site gets an fprobe event there",
 				  err->message);

@@ -1,15 +1,28 @@
 /* The entries of inlined copies. */
-#include "code/prologue.h"
 #include "dwarf/die.h"
 #include "site/locator.h"
 
-static int add_site(struct pp_locator *locator, struct pp_site site)
+/* `quirks` are those that led to the site. */
+static int add_site(struct pp_locator *locator, const struct pp_quirks *quirks, struct pp_site site)
 {
-	site.pc = site.address;
-	site.inlined = site.has_dwarf = site.starts_copy = true;
+	site.moment.pc = site.address;
+	site.moment.kind = PP_MOMENT_INLINED_CALL;
+	site.inlined = site.has_dwarf = true;
+	site.quirks = quirks->applied;
 	if (pp_locator_describe(locator, &site))
 		return -1;
 	return pp_vec_push(&locator->sites, site, locator->err);
+}
+
+/* The entry of `copy`, or if that is NULL, of some instance of `function`. */
+static struct pp_site entry_at(const struct pp_body *body, const struct pp_row *row,
+			       const struct pp_copy *function, const struct pp_copy *copy)
+{
+	return (struct pp_site){
+		.address = row->address,
+		.instance = { (copy ?: function)->die, body->copies.items->die },
+		.moment = { .view = row->view, .doubts = copy ? 0 : PP_DOUBT_INSTANCE },
+	};
 }
 
 static const struct pp_row *next_statement(const struct pp_rows *rows, const struct pp_row *row)
@@ -99,9 +112,21 @@ static struct pp_copy *copy_of_match(const struct pp_body *body, const struct pp
 	return NULL;
 }
 
-static int add_marked_entries(struct pp_locator *locator, const struct pp_body *body,
-			      const struct pp_match *match)
+/*
+ * When GCC duplicates an inlined copy, as in unrolling, the DIE keeps one entry. The line table
+ * keeps them all, as markers with the position of the declaration.
+ */
+static int add_repeated_entries(struct pp_locator *locator, const struct pp_searched *searched,
+				const struct pp_match *match)
 {
+	struct pp_quirks quirks = searched->quirks;
+	const struct pp_body *body;
+
+	if (!pp_quirk_apply(&quirks, PP_GCC_DUPLICATED_INSTANCE))
+		return 0;
+	if (pp_quirks_body(&quirks, searched->function, &body, locator->err))
+		return -1;
+
 	struct pp_copy *function = copy_of_match(body, match);
 
 	if (!function || !only_entries_are_marked(body, function))
@@ -112,52 +137,34 @@ static int add_marked_entries(struct pp_locator *locator, const struct pp_body *
 			continue;
 
 		struct pp_copy *copy = copy_entered(body, function, row);
-		struct pp_site site = { .address = row->address,
-					.view = row->view,
-					.instance = { (copy ?: function)->die,
-						      match->instance.function },
-					.unknown_copy = !copy };
 
 		if (copy && (copy->is_continuation || copy == body->copies.items))
 			continue;
-		if (add_site(locator, site))
+		if (add_site(locator, &quirks, entry_at(body, row, function, copy)))
 			return -1;
 	}
 	return 0;
 }
 
 /* Loading a body is slow, so first compare the number of markers with that of the copies. */
-static int count_markers(struct pp_locator *locator, struct pp_match *match, size_t copies,
-			 size_t *out)
+static int count_markers(struct pp_locator *locator, struct pp_function *function,
+			 struct pp_match *match, size_t copies, size_t *out)
 {
-	PP_AUTO_VEC struct pp_rows rows = { 0 };
+	const struct pp_rows *rows;
 
 	/* The bound spares most units the decoding of their line tables. */
 	*out = pp_dwarf_statement_bound(locator->dwarf, &match->instance.function,
 					&match->instance.die);
 	if (*out <= copies)
 		return 0;
-	if (pp_rows_of(&match->instance.function, &rows, locator->err))
+	if (pp_function_rows(function, &rows, locator->err))
 		return -1;
 
 	struct pp_row declared = pp_declared_position(&match->instance.die);
 	*out = 0;
-	PP_EACH(row, &rows)
+	PP_EACH(row, rows)
 		*out += is_marker_at(row, &declared);
 	return 0;
-}
-
-/*
- * When GCC duplicates an inlined copy, as in unrolling, the DIE keeps one entry. The line table
- * keeps them all, as markers with the position of the declaration.
- */
-static int add_repeated_entries(struct pp_locator *locator, struct pp_match *match)
-{
-	PP_AUTO_BODY struct pp_body body = { 0 };
-
-	if (pp_body_load(locator->image, &match->instance.function, &body, locator->err))
-		return -1;
-	return add_marked_entries(locator, &body, match);
 }
 
 static int mark_first_statements(const struct pp_body *body, const struct pp_copy *function,
@@ -185,23 +192,27 @@ static int mark_first_statements(const struct pp_body *body, const struct pp_cop
  * anywhere. Its first statement marker stands in. 1 if that gave every copy a site, 0 if it added
  * nothing, -1 on failure.
  */
-static int add_first_statements(struct pp_locator *locator, struct pp_match *matches, size_t count)
+static int add_first_statements(struct pp_locator *locator, const struct pp_searched *searched,
+				struct pp_match *matches, size_t count)
 {
 	PP_AUTO_VEC struct pp_marks marks = { 0 };
-	PP_AUTO_BODY struct pp_body body = { 0 };
+	struct pp_quirks quirks = searched->quirks;
+	const struct pp_body *body;
 	size_t starts = 0, calls = 0;
 
-	if (pp_body_load(locator->image, &matches->instance.function, &body, locator->err))
+	if (!pp_quirk_apply(&quirks, PP_GCC_UNMARKED_INSTANCE))
+		return 0;
+	if (pp_quirks_body(&quirks, searched->function, &body, locator->err))
 		return -1;
 
-	struct pp_copy *function = copy_of_match(&body, matches), *outer = body.copies.items;
+	struct pp_copy *function = copy_of_match(body, matches), *outer = body->copies.items;
 
-	if (!function || !body.has_markers || pp_same_die(&function->origin, &outer->origin))
+	if (!function || !body->has_markers || pp_same_die(&function->origin, &outer->origin))
 		return 0;
-	if (mark_first_statements(&body, function, &marks, locator->err))
+	if (mark_first_statements(body, function, &marks, locator->err))
 		return -1;
 	PP_EACH(mark, &marks) {
-		if (mark->is_start && pp_may_precede_label(&body, mark->item))
+		if (mark->is_start && pp_may_precede_label(body, mark->item))
 			return 0;
 		starts += mark->is_start;
 	}
@@ -211,13 +222,10 @@ static int add_first_statements(struct pp_locator *locator, struct pp_match *mat
 		return 0;
 	PP_EACH(mark, &marks) {
 		const struct pp_row *row = mark->item;
-		struct pp_copy *copy = mark->is_start ? copy_entered(&body, function, row) : NULL;
-		struct pp_site site = { .address = row->address,
-					.view = row->view,
-					.instance = { (copy ?: function)->die, outer->die },
-					.unknown_copy = !copy };
+		struct pp_copy *copy = mark->is_start ? copy_entered(body, function, row) : NULL;
 
-		if (mark->is_start && add_site(locator, site))
+		if (mark->is_start &&
+		    add_site(locator, &quirks, entry_at(body, row, function, copy)))
 			return -1;
 	}
 	return 1;
@@ -230,7 +238,7 @@ static int note_loop_heads(struct pp_locator *locator, struct pp_match *matches,
 
 	for (struct pp_match *match = matches; match < matches + count; match++) {
 		graph.count = 0;
-		if (pp_flow_of_function(locator->image, &match->instance.die, &graph, locator->err))
+		if (pp_flow_of_ranges(locator->image, &match->instance.die, &graph, locator->err))
 			return -1;
 
 		const struct pp_flow_node *node = pp_flow_at(&graph, match->entry);
@@ -247,29 +255,30 @@ static int note_loop_heads(struct pp_locator *locator, struct pp_match *matches,
 }
 
 /* `matches` are one function's copies in one body. */
-static int add_copies(struct pp_locator *locator, struct pp_match *matches, size_t count)
+static int add_copies(struct pp_locator *locator, const struct pp_searched *searched,
+		      struct pp_match *matches, size_t count)
 {
 	size_t markers = 0;
 
-	if (pp_built_by_gcc(&matches->instance.die) &&
-	    !pp_is_unoptimized(&matches->instance.function)) {
-		if (count_markers(locator, matches, count, &markers))
+	if (searched->quirks.producer.compiler == PP_COMPILER_GCC &&
+	    !searched->function->is_unoptimized) {
+		if (count_markers(locator, searched->function, matches, count, &markers))
 			return -1;
 
-		int added = markers ? 0 : add_first_statements(locator, matches, count);
+		int added = markers ? 0 : add_first_statements(locator, searched, matches, count);
 
 		if (added)
 			return added < 0 ? -1 : 0;
 	}
 	for (struct pp_match *match = matches; match < matches + count; match++) {
 		struct pp_site site = { .address = match->entry,
-					.view = pp_entry_view(&match->instance.die),
+					.moment.view = pp_entry_view(&match->instance.die),
 					.instance = match->instance };
 
-		if (!match->is_continuation && add_site(locator, site))
+		if (!match->is_continuation && add_site(locator, &searched->quirks, site))
 			return -1;
 	}
-	if (markers > count && add_repeated_entries(locator, matches))
+	if (markers > count && add_repeated_entries(locator, searched, matches))
 		return -1;
 	return note_loop_heads(locator, matches, count);
 }
@@ -279,7 +288,7 @@ static int has_call_below(struct pp_locator *locator, struct pp_site *site)
 {
 	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
 
-	if (pp_flow_of_function(locator->image, &site->instance.die, &graph, locator->err))
+	if (pp_flow_of_ranges(locator->image, &site->instance.die, &graph, locator->err))
 		return -1;
 	PP_EACH(node, &graph)
 		if (node->address < site->address && node->step.flow == PP_FLOW_CALL)
@@ -287,20 +296,26 @@ static int has_call_below(struct pp_locator *locator, struct pp_site *site)
 	return 0;
 }
 
-/* Checks the sites from `first` on, which lie in one body. */
-static int find_late_entries(struct pp_locator *locator, size_t first)
+/* Checks the sites from `first` on, which lie in the searched function. */
+static int find_late_entries(struct pp_locator *locator, const struct pp_searched *searched,
+			     size_t first)
 {
-	PP_AUTO_BODY struct pp_body body = { 0 };
-
+	if (!pp_quirk_is_on(&searched->quirks, PP_GCC_LATE_STATEMENT))
+		return 0;
 	for (size_t i = first; i < locator->sites.count; i++) {
 		struct pp_site *site = &locator->sites.items[i];
+		struct pp_quirks quirks = searched->quirks;
 		int suspect = has_call_below(locator, site);
+		const struct pp_body *body;
 
-		if (suspect < 0 ||
-		    (suspect && !body.copies.count &&
-		     pp_body_load(locator->image, &site->instance.function, &body, locator->err)))
+		if (!suspect)
+			continue;
+		if (suspect < 0 || pp_quirks_body(&quirks, searched->function, &body, locator->err))
 			return -1;
-		site->is_late = suspect && pp_marker_is_late(&body, site->address, site->view);
+		if (pp_moment_is_late(&quirks, body, &site->moment)) {
+			site->moment.doubts |= PP_DOUBT_MEMORY;
+			site->quirks |= quirks.applied;
+		}
 	}
 	return 0;
 }
@@ -337,10 +352,13 @@ int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matche
 		    !compare_matches(match, match + 1))
 			continue;
 
+		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 		size_t first = locator->sites.count;
 
-		if (add_copies(locator, run, match + 1 - run) ||
-		    (locator->query->wants_variables && find_late_entries(locator, first)))
+		if (pp_locator_search(locator, &run->instance.function, &searched) ||
+		    add_copies(locator, &searched, run, match + 1 - run) ||
+		    (locator->query->wants_variables &&
+		     find_late_entries(locator, &searched, first)))
 			return -1;
 		run = NULL;
 	}

@@ -111,19 +111,21 @@ static int search_body(struct search *search, struct holder *holder)
 {
 	struct pp_locator *locator = search->locator;
 	PP_AUTO_VEC struct visited_lines visited = { 0 };
-	PP_AUTO_BODY struct pp_body body = { 0 };
+	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+	const struct pp_body *body;
 	const struct pp_row *last_match = NULL;
 
 	if (pp_check_line_table(&holder->body, locator->err) ||
-	    pp_body_load(locator->image, &holder->body, &body, locator->err))
+	    pp_locator_search(locator, &holder->body, &searched) ||
+	    pp_quirks_body(&searched.quirks, searched.function, &body, locator->err))
 		return -1;
-	PP_EACH(row, &body.rows) {
-		if (!row->may_start_line || row->line <= 0 ||
+	PP_EACH(row, &body->rows) {
+		if (!pp_row_may_start_line(&searched.quirks, row) || row->line <= 0 ||
 		    !(holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
 					  : is_wanted_file(search, row, &last_match)))
 			continue;
 
-		struct visited line = { row, pp_body_function_of(&body, row)->origin.addr };
+		struct visited line = { row, pp_body_function_of(body, row)->origin.addr };
 
 		if (holder->origin.addr && line.origin != holder->origin.addr)
 			continue;
@@ -139,7 +141,7 @@ static int search_body(struct search *search, struct holder *holder)
 
 		/* A listing shows a line only if it really yields a site. */
 		if (pp_vec_push(&visited, line, locator->err) ||
-		    pp_add_statement_sites(locator, &body, row) ||
+		    pp_add_statement_sites(locator, &searched.quirks, body, row) ||
 		    (search->lists_only && locator->sites.count > before &&
 		     remember_line(search, holder, row)))
 			return -1;
@@ -178,12 +180,13 @@ static int holders_in_unit(struct search *search, Dwarf_Die *unit, struct holder
 	struct pp_locator *locator = search->locator;
 	PP_AUTO_VEC struct pp_rows rows = { 0 };
 	const struct pp_row *last_match = NULL;
+	struct pp_quirks quirks = pp_quirks_for(locator->image, unit, locator->query->no_quirks);
 	struct holder in_unit = { .body = *unit }, holder = { 0 };
 
 	if (pp_check_line_table(unit, locator->err) || pp_rows_of(unit, &rows, locator->err))
 		return -1;
 	PP_EACH(row, &rows) {
-		if (!row->may_start_line || row->line <= 0 ||
+		if (!pp_row_may_start_line(&quirks, row) || row->line <= 0 ||
 		    !is_wanted_file(search, row, &last_match))
 			continue;
 

@@ -13,11 +13,12 @@ int pp_locator_init(struct pp_locator *locator, const struct pp_site_query *quer
 		*err = locator->no_dwarf;
 		return -1;
 	}
-	return 0;
+	return pp_checker_new(query->image, query->target, &locator->checker, err);
 }
 
 void pp_locator_fini(struct pp_locator *locator)
 {
+	pp_checker_free(locator->checker);
 	pp_vec_fini(&locator->sites);
 }
 
@@ -45,7 +46,7 @@ int pp_locator_describe(struct pp_locator *locator, struct pp_site *site)
 	    !pp_is_refusal(err))
 		return -1;
 	if (locator->dwarf && !site->has_dwarf) {
-		site->has_dwarf = !pp_dwarf_function_at(locator->dwarf, site->pc,
+		site->has_dwarf = !pp_dwarf_function_at(locator->dwarf, site->moment.pc,
 							&site->instance.function, err);
 		if (!site->has_dwarf && !pp_is_refusal(err))
 			return -1;
@@ -56,4 +57,16 @@ int pp_locator_describe(struct pp_locator *locator, struct pp_site *site)
 	if (!site->function)
 		site->function = site->symbol.name;
 	return 0;
+}
+
+int pp_locator_search(struct pp_locator *locator, Dwarf_Die *function, struct pp_searched *out)
+{
+	out->quirks = pp_quirks_for(locator->image, function, locator->query->no_quirks);
+	return pp_quirks_function(&out->quirks, locator->image, function, &out->function,
+				  locator->err);
+}
+
+void pp_searched_fini(struct pp_searched *searched)
+{
+	pp_function_release(searched->function);
 }

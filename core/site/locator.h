@@ -2,17 +2,17 @@
 #ifndef PP_LOCATOR_H
 #define PP_LOCATOR_H
 
-#include "code/body.h"
-#include "kernel/text.h"
-#include "site/site.h"
+#include "quirks/quirks.h"
+#include "site/checker.h"
 
 struct pp_locator {
 	const struct pp_site_query *query;
 	struct pp_image *image;
 	struct pp_dwarf *dwarf;	  /* or NULL */
 	struct pp_error no_dwarf; /* why not */
-	struct pp_sites sites;	  /* not yet checked */
-	int declared_line;	  /* if not 0, only functions declared there match */
+	struct pp_checker *checker;
+	struct pp_sites sites; /* not yet checked */
+	int declared_line;     /* if not 0, only functions declared there match */
 	struct pp_report *report;
 	struct pp_error *err;
 };
@@ -27,6 +27,18 @@ int pp_locator_leave_out(struct pp_locator *locator, uint64_t address);
 int pp_locator_need_dwarf(struct pp_locator *locator, const char *purpose);
 /* Sets the site's symbol and, unless it has one, its DWARF function, where there are such. */
 int pp_locator_describe(struct pp_locator *locator, struct pp_site *site);
+
+/* One out-of-line function that is being searched, and the quirks that this has needed. */
+struct pp_searched {
+	struct pp_quirks quirks;
+	struct pp_function *function;
+};
+
+#define PP_AUTO_SEARCHED PP_CLEANUP(pp_searched_fini)
+
+/* `out` must be zeroed, and needs pp_searched_fini also after a failure. */
+int pp_locator_search(struct pp_locator *locator, Dwarf_Die *function, struct pp_searched *out);
+void pp_searched_fini(struct pp_searched *searched);
 
 /* function.c */
 
@@ -57,42 +69,22 @@ int pp_find_address_site(struct pp_locator *locator);
 /* Moves a site at the start of its function to where a probe sees each call and its values. */
 int pp_settle_entry(struct pp_locator *locator, struct pp_site *site);
 
-/* instruction.c */
+/* neighbor.c */
 
 /* Moves a site off an instruction that won't do, to a neighbour that the same runs reach. */
 int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site);
-/* Refuses a site whose instruction the kernel would reject, damage, or sometimes pass unseen. */
-int pp_check_instruction(struct pp_locator *locator, const struct pp_site *site);
 
 /* ftrace.c */
 
 /* Refuses a site that an fprobe cannot stand for. */
-int pp_check_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *kernel,
-			 const struct pp_site *site, struct pp_error *err);
+int pp_check_ftrace_hook(struct pp_locator *locator, const struct pp_site *site,
+			 struct pp_error *err);
 /* Adds to the locator's error, which keeps a kprobe from the site, how an fprobe could serve. */
-void pp_suggest_ftrace_hook(struct pp_locator *locator, struct pp_kernel_text *kernel,
-			    const struct pp_site *site);
+void pp_suggest_ftrace_hook(struct pp_locator *locator, const struct pp_site *site);
 
 /* tracepoint.c */
 
 int pp_find_tracepoint_sites(struct pp_locator *locator);
-
-/* late.c */
-
-/* Whether calls that the source puts after the marker come before it in the code. */
-bool pp_marker_is_late(const struct pp_body *body, uint64_t address, uint32_t view);
-
-/* hoisted.c */
-
-/*
- * 1 if the marker was lifted above an earlier statement's branch, 0 if not, -1 on failure. After 1,
- * `resumed` is the row at which its line goes on past the branch, or NULL if there is none.
- */
-int pp_marker_is_hoisted(const struct pp_body *body, const struct pp_row *marker,
-			 const struct pp_row **resumed, struct pp_error *err);
-/* Whether the marker's copy of the line goes straight on to the code at `resumed`. */
-bool pp_marker_runs_into(const struct pp_body *body, const struct pp_row *marker,
-			 const struct pp_row *resumed);
 
 /* inlined.c */
 
@@ -108,7 +100,7 @@ int pp_find_line_sites(struct pp_locator *locator);
 /* Whether a probe on the marker might also fire for jumps that do not run its statement. */
 bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marker);
 /* Adds the sites at which the body starts on the line that the row `wanted` is in. */
-int pp_add_statement_sites(struct pp_locator *locator, const struct pp_body *body,
-			   const struct pp_row *wanted);
+int pp_add_statement_sites(struct pp_locator *locator, const struct pp_quirks *quirks,
+			   const struct pp_body *body, const struct pp_row *wanted);
 
 #endif

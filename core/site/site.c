@@ -16,8 +16,7 @@ static int find_marker_sites(struct pp_locator *locator)
 		return -1;
 	PP_EACH(marker, &markers) {
 		struct pp_site site = { .address = marker->address,
-					.pc = marker->address,
-					.view = PP_LAST_VIEW,
+					.moment = { marker->address, PP_LAST_VIEW, PP_MOMENT_USDT },
 					.marker = *marker };
 
 		pp_suggestions_offer(&near, marker->name);
@@ -57,9 +56,9 @@ static int find_candidates(struct pp_locator *locator)
 	}
 }
 
-static int check_site(struct pp_locator *locator, struct pp_kernel_text *kernel,
-		      struct pp_site *site)
+static int check_site(struct pp_locator *locator, struct pp_site *site)
 {
+	struct pp_kernel_text *kernel = locator->checker->kernel;
 	struct pp_error *err = locator->err;
 	char place[PP_SITE_NAME_SIZE];
 
@@ -69,15 +68,18 @@ static int check_site(struct pp_locator *locator, struct pp_kernel_text *kernel,
 		return pp_fail(err, PP_NOT_FOUND,
 			       "0x%" PRIx64 " is in no function that has a symbol", site->address);
 	if (site->hook == PP_HOOK_FTRACE)
-		return pp_check_ftrace_hook(locator, kernel, site, err);
+		return pp_check_ftrace_hook(locator, site, err);
 	if (kernel && pp_kernel_text_check(kernel, &site->symbol, site->address, err)) {
 		if (locator->query->may_use_ftrace && err->reason == PP_BLACKLISTED)
-			pp_suggest_ftrace_hook(locator, kernel, site);
+			pp_suggest_ftrace_hook(locator, site);
 		return -1;
 	}
-	if (pp_check_instruction(locator, site))
+	if (pp_check_instruction(locator->checker, site, err))
 		return pp_fail_from(err, err, "at %s, %s", pp_site_name(site, place), err->message);
-	return 0;
+	if (!pp_is_predicated(locator->image, &site->symbol, site->address))
+		return 0;
+	return pp_report_note(locator->report, err, "at %s, " PP_PREDICATED_WORDS,
+			      pp_site_name(site, place));
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -86,8 +88,8 @@ static int compare_sites(const void *left, const void *right)
 
 	if (a->address != b->address)
 		return PP_COMPARE(a->address, b->address);
-	if (a->view != b->view)
-		return PP_COMPARE(a->view, b->view);
+	if (a->moment.view != b->moment.view)
+		return PP_COMPARE(a->moment.view, b->moment.view);
 	if (a->instance.die.addr != b->instance.die.addr)
 		return PP_COMPARE(a->instance.die.addr, b->instance.die.addr);
 	return strcmp(a->symbol.name ?: "", b->symbol.name ?: "");
@@ -99,12 +101,11 @@ static bool is_repeat(const struct pp_locator *locator, const struct pp_site *a,
 {
 	if (a->address != b->address || pp_image_info(locator->image)->addresses_hidden)
 		return false;
-	return a->view == b->view || !pp_same_die(&a->instance.function, &b->instance.function) ||
-	       a->line != b->line;
+	return a->moment.view == b->moment.view ||
+	       !pp_same_die(&a->instance.function, &b->instance.function) || a->line != b->line;
 }
 
-static int keep_probeable(struct pp_locator *locator, struct pp_kernel_text *kernel,
-			  struct pp_sites *out)
+static int keep_probeable(struct pp_locator *locator, struct pp_sites *out)
 {
 	pp_vec_sort(&locator->sites, compare_sites);
 	PP_EACH(found, &locator->sites) {
@@ -113,10 +114,11 @@ static int keep_probeable(struct pp_locator *locator, struct pp_kernel_text *ker
 		if (found > locator->sites.items && is_repeat(locator, found - 1, found))
 			continue;
 		site.hook = locator->query->hook;
+		site.no_quirks = locator->query->no_quirks;
 		if (site.hook == PP_HOOK_TRAP && pp_move_to_probeable(locator, &site))
 			return -1;
-		if (check_site(locator, kernel, &site) ? pp_locator_leave_out(locator, site.address)
-						       : pp_vec_push(out, site, locator->err))
+		if (check_site(locator, &site) ? pp_locator_leave_out(locator, site.address)
+					       : pp_vec_push(out, site, locator->err))
 			return -1;
 	}
 	return 0;
@@ -138,22 +140,13 @@ int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struc
 		  struct pp_error *err)
 {
 	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
-	struct pp_kernel_text *kernel = NULL;
 
 	if (query->point->is_return && pp_image_info(query->image)->moving_stacks)
 		return pp_fail(err, PP_MOVING_STACK,
 			       "a return probe would crash this program: Go moves its stacks, and "
 			       "finds the return address that the kernel replaced");
-	if (pp_locator_init(&locator, query, report, err) || find_candidates(&locator))
-		return -1;
-	if (pp_image_probe_kind(query->image) == PP_KPROBE &&
-	    pp_kernel_text_new(query->image, query->target, &kernel, err))
-		return -1;
-
-	int status = keep_probeable(&locator, kernel, out);
-
-	pp_kernel_text_free(kernel);
-	if (status)
+	if (pp_locator_init(&locator, query, report, err) || find_candidates(&locator) ||
+	    keep_probeable(&locator, out))
 		return -1;
 	return out->count ? 0 : fail_all_left_out(report, err);
 }
@@ -164,9 +157,9 @@ bool pp_site_line(struct pp_site *site, const char **file, int *line)
 
 	if (!site->has_dwarf)
 		return false;
-	if (!row.file && !site->is_exact && !site->marker.name)
+	if (!row.file && site->moment.kind != PP_MOMENT_INSTRUCTION && !site->marker.name)
 		row = pp_declared_position(&site->instance.die);
-	if (!row.file && !pp_row_at(&site->instance.function, site->pc, &row))
+	if (!row.file && !pp_row_at(&site->instance.function, site->moment.pc, &row))
 		return false;
 	*file = row.file;
 	*line = row.line;

@@ -2,13 +2,11 @@
 #ifndef PP_SITE_H
 #define PP_SITE_H
 
+#include "code/moment.h"
 #include "dwarf/dwarf.h"
 #include "image/image.h"
 #include "kernel/target.h"
 #include "spec/spec.h"
-
-/* The state just before the instruction runs, after every statement that shares its address. */
-#define PP_LAST_VIEW UINT32_MAX
 
 /* How the kernel comes to run a probe. Only a trap shows it the registers. */
 enum pp_hook {
@@ -17,31 +15,22 @@ enum pp_hook {
 	PP_HOOK_TRACEPOINT, /* the site is the function that calls the tracepoint's probes */
 };
 
+/* A place where the kernel stops, and the moment of the source program that it stands for. */
 struct pp_site {
 	enum pp_hook hook;
 	uint64_t address;
 	struct pp_symbol symbol; /* the one that holds the address; its name is NULL if none does */
 	const char *function;	 /* the source name of the function probed, or NULL */
 	bool inlined;
-	bool at_entry; /* registers and stack are as the caller left them */
-	/* Where DWARF is asked: an entry probe may sit after padding that DWARF does not cover. */
-	uint64_t pc;
-	uint32_t view;
-	/* An instruction of the line itself, which `pc` need not be: it tells the block. Or 0. */
-	uint64_t block_pc;
-	uint64_t overwritten; /* DWARF registers set between `pc` and `address`, a bit for each */
 	bool has_dwarf;
-	struct pp_instance instance; /* the copy that was asked for */
-	bool unknown_copy; /* DWARF does not tell which copy runs here; `instance` is some copy */
-	bool starts_copy;  /* the entry of an inlined copy */
-	bool is_line;	   /* asked for by line */
-	bool statements_follow; /* later ones share its address */
-	bool recurs_here;	/* the same statement runs again at its address */
-	bool is_late;		/* calls of this or later statements have run already */
-	bool is_exact;		/* asked for by offset or address */
-	const char *file;	/* known already for a line; else see pp_site_line */
+	struct pp_instance
+		instance; /* the one that was asked for; any one, with PP_DOUBT_INSTANCE */
+	const char *file; /* known already for a line; else see pp_site_line */
 	int line;
 	struct pp_marker marker; /* its name is NULL for other sites */
+	struct pp_moment moment;
+	/* The quirks that chose the place or the moment, and those that are off; a bit for each. */
+	uint64_t quirks, no_quirks;
 };
 
 PP_VEC(pp_sites, struct pp_site);
@@ -74,6 +63,7 @@ struct pp_site_query {
 	enum pp_hook hook;
 	bool may_use_ftrace; /* a query with PP_HOOK_FTRACE could follow */
 	bool no_inlines;
+	uint64_t no_quirks;   /* those that are turned off, a bit for each */
 	bool wants_variables; /* an entry in unoptimised code then moves past the spills */
 };
 

@@ -121,27 +121,41 @@ static uint64_t own_instruction(const struct pp_body *body, const struct pp_row 
 	return found;
 }
 
-static int add_site(struct pp_locator *locator, const struct pp_body *body,
+static struct pp_moment moment_of(const struct pp_body *body, const struct pp_marks *marks,
+				  const struct pp_row *row, struct pp_copy *function)
+{
+	struct pp_moment moment = { row->address, body->has_markers ? row->view : PP_LAST_VIEW,
+				    PP_MOMENT_LINE,
+				    .block_pc = own_instruction(body, row, function) };
+
+	if (pp_statements_follow(body, row))
+		moment.doubts |= PP_DOUBT_STATEMENT;
+	if (recurs_here(body, marks, row))
+		moment.doubts |= PP_DOUBT_PASS;
+	return moment;
+}
+
+/* `quirks` are those that led to the row. */
+static int add_site(struct pp_locator *locator, struct pp_quirks quirks, const struct pp_body *body,
 		    const struct pp_marks *marks, const struct pp_row *row)
 {
 	struct pp_copy *outer = body->copies.items, *copy = pp_body_copy_of(body, row);
 	struct pp_copy *function = copy ? copy : pp_body_function_of(body, row);
 	struct pp_site site = { .address = row->address,
 				.inlined = function != outer && !function->is_continuation,
-				.pc = row->address,
-				.view = body->has_markers ? row->view : PP_LAST_VIEW,
-				.block_pc = own_instruction(body, row, function),
 				.has_dwarf = true,
 				.instance = { function->die, outer->die },
-				.is_line = true,
-				.recurs_here = recurs_here(body, marks, row),
-				.statements_follow = pp_statements_follow(body, row),
-				.is_late = locator->query->wants_variables &&
-					   pp_marker_is_late(body, row->address, row->view),
-				.unknown_copy = !copy,
 				.file = row->file,
-				.line = row->line };
+				.line = row->line,
+				.moment = moment_of(body, marks, row, function) };
 
+	if (!copy)
+		site.moment.doubts |= PP_DOUBT_INSTANCE;
+	if (locator->query->wants_variables && pp_moment_is_late(&quirks, body, &site.moment))
+		site.moment.doubts |= PP_DOUBT_MEMORY;
+	if (!row->is_statement)
+		pp_quirk_apply(&quirks, PP_LLVM_KEY_INSTRUCTIONS);
+	site.quirks = quirks.applied;
 	if ((site.inlined && locator->query->no_inlines) ||
 	    (function->is_continuation && row->line == function->declared.line))
 		return 0;
@@ -188,38 +202,39 @@ static int leave_out_hoisted(struct pp_locator *locator, const struct pp_row *ma
 }
 
 /* Replaces each hoisted start, and those that share the code to which it is moved. */
-static int add_hoisted_starts(struct pp_locator *locator, const struct pp_body *body,
-			      struct pp_marks *marks)
+static int add_hoisted_starts(struct pp_locator *locator, const struct pp_quirks *quirks,
+			      const struct pp_body *body, struct pp_marks *marks)
 {
 	PP_EACH(mark, marks) {
 		const struct pp_row *resumed = NULL;
-		int hoisted = mark->is_start ? pp_marker_is_hoisted(body, mark->item, &resumed,
-								    locator->err)
+		struct pp_quirks own = *quirks;
+		int hoisted = mark->is_start ? pp_statement_is_hoisted(&own, body, mark->item,
+								       &resumed, locator->err)
 					     : 0;
 
 		if (!hoisted)
 			continue;
-		if (hoisted < 0 || (resumed ? add_site(locator, body, marks, resumed)
+		if (hoisted < 0 || (resumed ? add_site(locator, own, body, marks, resumed)
 					    : leave_out_hoisted(locator, mark->item)))
 			return -1;
 		mark->is_start = false;
 		PP_EACH(other, marks)
 			if (resumed && other->is_start &&
-			    pp_marker_runs_into(body, other->item, resumed))
+			    pp_statement_runs_into(body, other->item, resumed))
 				other->is_start = false;
 	}
 	return 0;
 }
 
-static int add_starts(struct pp_locator *locator, const struct pp_body *body,
-		      struct pp_marks *marks)
+static int add_starts(struct pp_locator *locator, const struct pp_quirks *quirks,
+		      const struct pp_body *body, struct pp_marks *marks)
 {
 	if (pp_flow_find_starts(&body->graph, body->copies.items[0].entry, marks, locator->err) ||
-	    (body->has_markers ? add_hoisted_starts(locator, body, marks)
+	    (body->has_markers ? add_hoisted_starts(locator, quirks, body, marks)
 			       : drop_early_starts(body, marks, locator->err)))
 		return -1;
 	PP_EACH(mark, marks)
-		if (mark->is_start && add_site(locator, body, marks, mark->item))
+		if (mark->is_start && add_site(locator, *quirks, body, marks, mark->item))
 			return -1;
 	return 0;
 }
@@ -265,31 +280,34 @@ static bool continues_line(const struct pp_body *body, const struct pp_row *row)
 	return false;
 }
 
-static bool starts_piece(const struct pp_body *body, const struct pp_row *row)
+static bool starts_piece(const struct pp_quirks *quirks, const struct pp_body *body,
+			 const struct pp_row *row)
 {
-	return row->is_statement || (row->may_start_line && !continues_line(body, row));
+	return row->is_statement ||
+	       (pp_row_may_start_line(quirks, row) && !continues_line(body, row));
 }
 
 /* Without markers, a line's code is scattered, and the first piece on each path stands for it. */
-static int add_first_pieces(struct pp_locator *locator, const struct pp_body *body,
-			    const struct pp_row *wanted, struct pp_copy *copy)
+static int add_first_pieces(struct pp_locator *locator, const struct pp_quirks *quirks,
+			    const struct pp_body *body, const struct pp_row *wanted,
+			    struct pp_copy *copy)
 {
 	PP_AUTO_VEC struct pp_marks marks = { 0 };
 
 	PP_EACH(row, &body->rows) {
 		struct pp_mark mark = { .address = row->address, .is_inside = true, .item = row };
 
-		if (pp_same_line(row, wanted) && starts_piece(body, row) &&
+		if (pp_same_line(row, wanted) && starts_piece(quirks, body, row) &&
 		    pp_body_copy_of(body, row) == copy && pp_vec_push(&marks, mark, locator->err))
 			return -1;
 	}
-	if (marks.count && add_starts(locator, body, &marks))
+	if (marks.count && add_starts(locator, quirks, body, &marks))
 		return -1;
 	return note_repeats(locator, body, &marks);
 }
 
-int pp_add_statement_sites(struct pp_locator *locator, const struct pp_body *body,
-			   const struct pp_row *wanted)
+int pp_add_statement_sites(struct pp_locator *locator, const struct pp_quirks *quirks,
+			   const struct pp_body *body, const struct pp_row *wanted)
 {
 	const struct pp_copy *function = pp_body_function_of(body, wanted);
 	PP_AUTO_VEC struct pp_marks marks = { 0 };
@@ -297,10 +315,10 @@ int pp_add_statement_sites(struct pp_locator *locator, const struct pp_body *bod
 	if (body->has_markers)
 		return mark_statements(body, wanted, &marks, locator->err)
 			       ? -1
-			       : add_starts(locator, body, &marks);
+			       : add_starts(locator, quirks, body, &marks);
 	PP_EACH(copy, &body->copies)
 		if (pp_same_die(&copy->origin, &function->origin) &&
-		    add_first_pieces(locator, body, wanted, copy))
+		    add_first_pieces(locator, quirks, body, wanted, copy))
 			return -1;
 	return 0;
 }

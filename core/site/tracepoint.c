@@ -75,15 +75,14 @@ static int add_site(struct pp_locator *locator, const struct pp_match *match)
 	struct pp_site site = { .address = match->entry,
 				.symbol = match->symbol,
 				.function = tracepoint_of(&match->symbol),
-				.at_entry = true,
-				.pc = match->entry,
+				.moment = { match->entry, .at_entry = true },
 				.has_dwarf = match->has_dwarf,
 				.instance = match->instance };
 
 	if (!site.function)
 		return 0;
 	if (site.has_dwarf)
-		pp_die_entry(&site.instance.function, &site.pc);
+		pp_die_entry(&site.instance.function, &site.moment.pc);
 	if (check_unique(locator, &site))
 		return pp_locator_leave_out(locator, site.address);
 	return pp_vec_push(&locator->sites, site, locator->err);

@@ -1,7 +1,6 @@
 /* Finds parameters and results by the calling convention, where that can be trusted. */
 #include "base/names.h"
 #include "code/body.h"
-#include "code/prologue.h"
 #include "dwarf/die.h"
 #include "dwarf/language.h"
 #include "kernel/btf.h"
@@ -214,12 +213,13 @@ static bool keeps_convention(struct pp_scope *scope, const struct pp_abi_slot *s
 	    pp_die_count_children(function, DW_TAG_formal_parameter) !=
 		    pp_die_count_children(&origin, DW_TAG_formal_parameter))
 		return false;
-	if (pp_is_unoptimized(function))
+	if (scope->function->is_unoptimized)
 		return true;
 	if (!symbol->name || pp_symbol_role(symbol->name, NULL) != PP_ROLE_PLAIN)
 		return false;
 	/* GCC renames a function whose parameters it changes, but may move them off the stack. */
-	return symbol->global || (pp_built_by_gcc(function) && slot->kind != PP_SLOT_STACK);
+	return symbol->global || (scope->function->producer.compiler == PP_COMPILER_GCC &&
+				  slot->kind != PP_SLOT_STACK);
 }
 
 int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_object *out,
@@ -233,7 +233,7 @@ int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_obje
 	PP_EACH(parameter, &signature.parameters) {
 		if (!name || !parameter->name || strcmp(parameter->name, name) != 0)
 			continue;
-		if (!scope->site.at_entry)
+		if (!scope->site.moment.at_entry)
 			return pp_fail(
 				err, PP_NO_DEBUG_INFO,
 				"BTF describes a function's entry only; other places need DWARF");

@@ -1,6 +1,7 @@
 #include "value/evaluate.h"
 
 #include "dwarf/die.h"
+#include "quirks/pieces.h"
 
 enum {
 	MAX_STACK = 32,
@@ -32,6 +33,11 @@ struct run {
 	unsigned steps, branch_depth;
 	struct pp_error *err;
 };
+
+static bool applies(const struct run *run, enum pp_quirk quirk)
+{
+	return pp_quirk_apply(run->machine->quirks, quirk);
+}
 
 static int fail_malformed(struct run *run)
 {
@@ -74,7 +80,7 @@ static int read_register(struct run *run, uint64_t number, const struct pp_expr 
 	const struct pp_reg *reg = pp_reg_by_dwarf(run->b->arch, number);
 	int64_t skew = 0;
 
-	if (!reg)
+	if (!reg || ((uint64_t)reg->dwarf != number && !applies(run, PP_LLVM_REGISTER_SYNONYM)))
 		return pp_fail_missing(PP_FLOAT_REGISTER, run->err);
 	if (run->machine->stack_skew && reg == pp_reg_by_name(run->b->arch, run->b->arch->sp) &&
 	    run->machine->stack_skew(run->machine->context, &skew, run->err))
@@ -113,8 +119,12 @@ static int take_type(struct run *run, const Dwarf_Op *op, struct operand *out)
 	if (!pp_die_number(&type, DW_AT_bit_size, &bits))
 		bits = 8 * size;
 	/* LLVM rounds DW_AT_byte_size, but names the type by its true width: DW_ATE_signed_1. */
-	if (pp_die_name(&type) && pp_starts_with(pp_die_name(&type), "DW_ATE_"))
-		bits = strtoul(strrchr(pp_die_name(&type), '_') + 1, NULL, 10);
+	if (pp_die_name(&type) && pp_starts_with(pp_die_name(&type), "DW_ATE_")) {
+		uint64_t named = strtoul(strrchr(pp_die_name(&type), '_') + 1, NULL, 10);
+
+		if (named != bits && applies(run, PP_LLVM_ROUNDED_TYPE))
+			bits = named;
+	}
 	if (bits < 1 || bits > 64)
 		return pp_fail(run->err, PP_UNSUPPORTED, "is computed in more than 64 bits");
 	out->bits = bits;
@@ -350,15 +360,16 @@ static const struct pp_expr *divide(const struct run *run, unsigned atom, struct
 }
 
 /* LLVM gives 64-bit constants as untyped ones on 32-bit targets too. */
-static bool is_wide_constant(struct operand operand)
+static bool is_wide_constant(const struct run *run, struct operand operand)
 {
-	return operand.type == GENERIC && operand.expr->kind == PP_EXPR_CONSTANT;
+	return operand.type == GENERIC && operand.expr->kind == PP_EXPR_CONSTANT &&
+	       pp_quirk_is_on(run->machine->quirks, PP_LLVM_WIDE_CONSTANT);
 }
 
 static const struct pp_expr *widened(const struct run *run, struct operand operand)
 {
-	return is_wide_constant(operand) ? operand.expr
-					 : extended(run, operand, operand.type == SIGNED);
+	return is_wide_constant(run, operand) ? operand.expr
+					      : extended(run, operand, operand.type == SIGNED);
 }
 
 static int run_binary(struct run *run, struct stack *stack, unsigned atom)
@@ -373,7 +384,7 @@ static int run_binary(struct run *run, struct stack *stack, unsigned atom)
 		return -1;
 	/* GCC gives a negative count when it miscounts the bits of a signed field. */
 	if (atom >= DW_OP_shl && atom <= DW_OP_shra && right.expr->kind == PP_EXPR_CONSTANT &&
-	    (int64_t)right.expr->value < 0)
+	    (int64_t)right.expr->value < 0 && applies(run, PP_GCC_NEGATIVE_SHIFT))
 		return pp_fail(run->err, PP_OPTIMIZED_OUT,
 			       "is lost: DWARF shifts it by a negative count");
 	if (atom >= DW_OP_eq)
@@ -382,7 +393,7 @@ static int run_binary(struct run *run, struct stack *stack, unsigned atom)
 		left.expr = shift(run, atom, left, right);
 	else if (atom == DW_OP_div || atom == DW_OP_mod)
 		left.expr = divide(run, atom, left, right);
-	else if (left.bits == right.bits)
+	else if (left.bits == right.bits || !applies(run, PP_LLVM_MIXED_TYPES))
 		left.expr = pp_expr_binary(run->b, plain[atom], left.expr, right.expr);
 	else /* LLVM mixes types, against the standard: it means plain arithmetic. */
 		left = (struct operand){ pp_expr_binary(run->b, plain[atom], widened(run, left),
@@ -560,7 +571,10 @@ static int evaluate_piece(struct run *run, const Dwarf_Op *op, struct pp_piece *
 		return -1;
 	piece->kind = is_value ? PP_PIECE_VALUE : PP_PIECE_MEMORY;
 	piece->expr = result.expr;
-	piece->valid_bits = is_wide_constant(result) ? 64 : result.bits;
+	piece->valid_bits = result.bits;
+	if (is_value && piece->bit_count > result.bits && is_wide_constant(run, result) &&
+	    applies(run, PP_LLVM_WIDE_CONSTANT))
+		piece->valid_bits = 64;
 	if (result.type != GENERIC) {
 		piece->expr = extended(run, result, result.type == SIGNED);
 		piece->valid_bits = (result.bits + 7) / 8 * 8;
@@ -585,13 +599,17 @@ static struct run start_run(const struct pp_machine *machine,
 			     .err = err };
 }
 
-/* LLVM cuts a computed value into pieces without shifting it, which can leave only zeros. */
-static bool loses_its_operand(const struct pp_piece *piece, const Dwarf_Op *start,
-			      const Dwarf_Op *end)
+/*
+ * GCC keeps a lone bitfield in the low bits of its slot. Where the instruction set numbers bits
+ * from the top, it gives their offset from there, even if memory is little-endian.
+ */
+static int correct_bit_offset(struct run *run, struct pp_piece *piece)
 {
-	return piece->kind == PP_PIECE_VALUE && piece->expr->kind == PP_EXPR_CONSTANT &&
-	       start->atom >= DW_OP_breg0 && start->atom <= DW_OP_breg31 &&
-	       has_operation(start, end, DW_OP_shl);
+	if (piece->kind != PP_PIECE_MEMORY || !piece->skip_bits ||
+	    !applies(run, PP_GCC_BIT_PIECE_OFFSET))
+		return 0;
+	piece->skip_bits = 0;
+	return pp_quirk_check_release(run->machine->quirks, PP_GCC_BIT_PIECE_OFFSET, run->err);
 }
 
 PP_VEC(piece_list, struct pp_piece);
@@ -616,21 +634,21 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 			piece = (struct pp_piece){ .bit_count = op->number,
 						   .skip_bits = op->number2 };
 		/* LLVM splits a wide operand as if it were the variable, and drops the rest. */
-		if (size && piece.bit_count > 8 * size)
+		if (size && piece.bit_count > 8 * size && applies(&run, PP_LLVM_OVERSIZED_PIECE))
 			return pp_fail(err, PP_OPTIMIZED_OUT,
 				       "is lost: DWARF describes a part that is larger than it");
 		run.end = op;
-		if (evaluate_piece(&run, start, &piece)) {
+		if (evaluate_piece(&run, start, &piece) || correct_bit_offset(&run, &piece)) {
 			if (!pp_is_refusal(err))
 				return -1;
 			piece.kind = PP_PIECE_MISSING;
 			piece.why_missing = err->reason;
 		}
-		if (loses_its_operand(&piece, start, op))
+		if (piece.kind == PP_PIECE_VALUE &&
+		    pp_piece_is_split_wrongly(machine->quirks, operations->ops, operations->count,
+					      start, op, piece.expr))
 			piece = (struct pp_piece){ .bit_count = piece.bit_count,
 						   .why_missing = PP_OPTIMIZED_OUT };
-		if (piece.kind == PP_PIECE_MEMORY && machine->ignores_bit_offsets_in_memory)
-			piece.skip_bits = 0;
 		if (pp_vec_push(&pieces, piece, err))
 			return -1;
 		start = op + 1;

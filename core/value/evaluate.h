@@ -2,6 +2,7 @@
 #ifndef PP_EVALUATE_H
 #define PP_EVALUATE_H
 
+#include "quirks/table.h"
 #include "value/location.h"
 
 struct pp_operations {
@@ -13,10 +14,10 @@ struct pp_operations {
 /* What an expression may refer to. */
 struct pp_machine {
 	const struct pp_builder *builder;
+	struct pp_quirks *quirks;
 	bool at_entry; /* entry values are the registers' present ones */
 	int (*frame_base)(void *context, const struct pp_expr **out, struct pp_error *err);
 	int (*cfa)(void *context, const struct pp_expr **out, struct pp_error *err);
-	bool ignores_bit_offsets_in_memory;
 	/* Optional. Sees each offset from the frame base. */
 	int (*correct_frame_offset)(void *context, int64_t *offset, struct pp_error *err);
 	/* Optional. Sees each read of memory, and may move or shorten it. */

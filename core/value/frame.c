@@ -1,5 +1,5 @@
 /* What DWARF expressions refer to at a site: the frame, and the image's data. */
-#include "code/prologue.h"
+#include "code/frame.h"
 #include "dwarf/die.h"
 #include "value/scope.h"
 
@@ -10,29 +10,35 @@ struct frame {
 	bool is_static;	     /* that location is one address for all time */
 };
 
-int pp_scope_prologue_end(struct pp_scope *scope, uint64_t *out, struct pp_error *err)
+int pp_scope_open_frame(struct pp_scope *scope, struct pp_error *err)
 {
-	if (!scope->has_prologue_end &&
-	    pp_prologue_end(scope->image, &scope->site.instance.function, &scope->prologue_end,
-			    err))
+	struct pp_site *site = &scope->site;
+	Dwarf_Die *die = site->has_dwarf ? &site->instance.function : NULL;
+
+	scope->quirks = pp_quirks_for(scope->image, die, site->no_quirks);
+	if (die && pp_quirks_function(&scope->quirks, scope->image, die, &scope->function, err))
 		return -1;
-	scope->has_prologue_end = true;
-	*out = scope->prologue_end;
+	scope->stack = (struct pp_stack){ &scope->quirks, scope->function,
+					  .alternate_isa = site->symbol.alternate_isa };
 	return 0;
 }
 
-Dwarf_Frame *pp_frame_rules(struct pp_scope *scope, uint64_t pc)
+void pp_scope_close_frame(struct pp_scope *scope)
 {
-	Dwarf_CFI *debug_frame = dwarf_getcfi(pp_dwarf_handle(scope->dwarf));
-	Dwarf_Frame *frame;
+	pp_stack_fini(&scope->stack);
+	pp_function_release(scope->function);
+}
 
-	if (debug_frame && !dwarf_cfi_addrframe(debug_frame, pc, &frame))
-		return frame;
-	if (!scope->eh_frame)
-		scope->eh_frame = dwarf_getcfi_elf(pp_image_elf(scope->image));
-	if (scope->eh_frame && !dwarf_cfi_addrframe(scope->eh_frame, pc, &frame))
-		return frame;
-	return NULL;
+uint64_t pp_scope_quirks(const struct pp_scope *scope)
+{
+	return scope->quirks.applied;
+}
+
+int pp_scope_prologue_end(struct pp_scope *scope, uint64_t *out, struct pp_error *err)
+{
+	*out = 0;
+	return scope->function ? pp_quirks_prologue_end(&scope->quirks, scope->function, out, err)
+			       : 0;
 }
 
 static int data_address(void *context, uint64_t address, const struct pp_expr **out,
@@ -51,8 +57,9 @@ static int data_address(void *context, uint64_t address, const struct pp_expr **
 static int cfa(void *context, const struct pp_expr **out, struct pp_error *err)
 {
 	struct frame *at = context;
-	struct pp_machine machine = { &at->scope->builder, .address = data_address, .context = at };
-	PP_AUTO_FREE Dwarf_Frame *frame = pp_frame_rules(at->scope, at->moment.pc);
+	struct pp_machine machine = { &at->scope->builder, &at->scope->quirks,
+				      .address = data_address, .context = at };
+	PP_AUTO_FREE Dwarf_Frame *frame = pp_frame_rules(at->scope->image, at->moment.pc);
 	struct pp_operations operations = { .count = 0 };
 	Dwarf_Op *ops;
 
@@ -64,47 +71,65 @@ static int cfa(void *context, const struct pp_expr **out, struct pp_error *err)
 	return pp_evaluate_address(&machine, &operations, out, err);
 }
 
-int64_t pp_stack_depth(struct pp_scope *scope, uint64_t pc)
-{
-	const struct pp_arch *arch = scope->builder.arch;
-	struct frame at = { scope, .moment.pc = pc };
-	const struct pp_expr *address;
-	struct pp_error ignored;
-	int64_t depth;
-
-	if (cfa(&at, &address, &ignored) ||
-	    pp_expr_split_address(address, &depth) != pp_reg_by_name(arch, arch->sp))
-		return -1;
-	return depth;
-}
-
 static int stack_skew(void *context, int64_t *out, struct pp_error *err)
 {
 	struct frame *at = context;
 
-	return pp_llvm_stack_skew(at->scope, at->moment.pc, out, err);
+	return pp_stack_pointer_skew(&at->scope->stack, at->moment.pc, out, err);
+}
+
+static bool has_location_list(Dwarf_Die *variable)
+{
+	Dwarf_Attribute attr;
+
+	return dwarf_attr(variable, DW_AT_location, &attr) && pp_is_location_list(&attr);
+}
+
+/* Before the first instruction, a location comes from the signature and not from the code. */
+static bool is_incoming_slot(struct pp_scope *scope, Dwarf_Die *variable, int64_t offset)
+{
+	struct pp_moment start = { scope->function->entry, .at_entry = true };
+	struct pp_operations first;
+
+	if (!pp_location_at(variable, DW_AT_location, start, &first))
+		return false;
+	for (size_t i = 0; i < first.count; i++)
+		if (first.ops[i].atom == DW_OP_fbreg && (int64_t)first.ops[i].number == offset)
+			return true;
+	return false;
 }
 
 static int correct_frame_offset(void *context, int64_t *offset, struct pp_error *err)
 {
 	struct frame *at = context;
 
-	return pp_correct_gcc_offset(at->scope, at->variable, at->moment.pc, offset, err);
+	if (!pp_quirk_is_on(&at->scope->quirks, PP_GCC_ARGUMENT_POINTER) ||
+	    !has_location_list(at->variable) || is_incoming_slot(at->scope, at->variable, *offset))
+		return 0;
+	return pp_correct_frame_offset(&at->scope->stack, at->moment.pc, offset, err);
 }
 
 static int correct_read(void *context, const struct pp_expr **address, uint64_t *size,
 			struct pp_error *err)
 {
 	struct frame *at = context;
+	struct pp_scope *scope = at->scope;
 
-	return pp_correct_llvm_read(at->scope, at->variable, address, size, err);
+	if (!pp_quirk_is_on(&scope->quirks, PP_LLVM_NARROW_SPILL) ||
+	    !has_location_list(at->variable) || !pp_is_stack_address(scope, *address))
+		return 0;
+	return pp_correct_spill_read(&scope->stack, &scope->builder, at->moment.pc, address, size,
+				     err)
+		       ?: pp_expr_check(*address, err);
 }
 
 static int frame_base(void *context, const struct pp_expr **out, struct pp_error *err)
 {
 	struct frame *at = context;
-	struct pp_machine machine = { &at->scope->builder, .cfa = cfa, .stack_skew = stack_skew,
-				      .address = data_address, .context = at };
+	struct pp_machine machine = {
+		&at->scope->builder,	  &at->scope->quirks,	   .cfa = cfa,
+		.stack_skew = stack_skew, .address = data_address, .context = at
+	};
 	struct pp_operations operations;
 
 	if (!at->scope->site.has_dwarf ||
@@ -115,26 +140,30 @@ static int frame_base(void *context, const struct pp_expr **out, struct pp_error
 	return pp_evaluate_address(&machine, &operations, out, err);
 }
 
-/*
- * GCC keeps a lone bitfield in the low bits of its slot. Where the instruction set numbers bits
- * from the top, it gives their offset from there, even if memory is little-endian.
- */
-static bool misplaces_bits(const struct frame *at)
+/* Whether only a call of the function reaches the site, with the registers as it left them. */
+static bool is_first_instruction(struct pp_scope *scope)
 {
-	return !at->scope->builder.arch->big_endian && at->variable &&
-	       pp_built_by_gcc(at->variable);
+	const struct pp_site *site = &scope->site;
+	const struct pp_flow_graph *graph;
+	struct pp_error ignored;
+
+	if (site->address != site->symbol.address + site->symbol.local_entry ||
+	    scope->function->entry != site->symbol.address ||
+	    pp_function_flow(scope->function, &graph, &ignored))
+		return false;
+
+	const struct pp_flow_node *node = pp_flow_at(graph, site->address);
+
+	return node && !node->jumped_to;
 }
 
-/* An inlined copy may start at its caller's first instruction. */
+/* An inlined instance may start at its caller's first instruction. */
 static bool has_entry_values(const struct frame *at)
 {
-	struct pp_site *site = &at->scope->site;
+	const struct pp_site *site = &at->scope->site;
 
-	return at->moment.pc == site->pc &&
-	       (site->at_entry ||
-		(site->inlined &&
-		 pp_is_first_instruction(at->scope->image, &site->instance.function, &site->symbol,
-					 site->address)));
+	return at->moment.pc == site->moment.pc &&
+	       (site->moment.at_entry || (site->inlined && is_first_instruction(at->scope)));
 }
 
 static int locate(struct frame *at, const struct pp_operations *operations, uint64_t size,
@@ -142,8 +171,8 @@ static int locate(struct frame *at, const struct pp_operations *operations, uint
 {
 	struct pp_machine machine = {
 		.builder = &at->scope->builder,
+		.quirks = &at->scope->quirks,
 		.at_entry = has_entry_values(at),
-		.ignores_bit_offsets_in_memory = misplaces_bits(at),
 		.frame_base = frame_base,
 		.correct_frame_offset = correct_frame_offset,
 		.correct_read = correct_read,
@@ -161,7 +190,7 @@ int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
 			 struct pp_location *out, struct pp_error *err)
 {
 	Dwarf_Attribute attr = operations->attr;
-	struct frame at = { scope, pp_scope_moment(scope), variable,
+	struct frame at = { scope, scope->site.moment, variable,
 			    .is_static = operations->count == 1 && !pp_is_location_list(&attr) };
 
 	return locate(&at, operations, size, out, err);
@@ -185,8 +214,8 @@ bool pp_is_argument_address(struct pp_scope *scope, const struct pp_expr *addres
 {
 	int64_t distance;
 
-	return distance_from_cfa(&(struct frame){ scope, .moment = pp_scope_moment(scope) },
-				 address, &distance) &&
+	return distance_from_cfa(&(struct frame){ scope, .moment = scope->site.moment }, address,
+				 &distance) &&
 	       distance >= scope->builder.arch->stack_arguments_offset;
 }
 
@@ -194,8 +223,10 @@ int pp_locate_stack_argument(struct pp_scope *scope, Dwarf_Die *variable,
 			     const struct pp_operations *operations, uint64_t pc,
 			     struct pp_location *out, struct pp_error *err)
 {
-	struct frame later = { scope, { pc, PP_LAST_VIEW, false, false }, .variable = variable };
-	struct frame now = { scope, .moment = pp_scope_moment(scope) };
+	struct frame later = { scope,
+			       { pc, PP_LAST_VIEW, .kind = PP_MOMENT_INSTRUCTION },
+			       .variable = variable };
+	struct frame now = { scope, .moment = scope->site.moment };
 	const struct pp_expr *present_cfa;
 	struct pp_location location;
 	int64_t offset;
@@ -226,7 +257,7 @@ static bool uses_register(const struct pp_expr *expr, const struct pp_reg *reg)
 bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr)
 {
 	const struct pp_arch *arch = scope->builder.arch;
-	struct frame at = { scope, .moment = pp_scope_moment(scope) };
+	struct frame at = { scope, .moment = scope->site.moment };
 	const struct pp_expr *base;
 	struct pp_error ignored;
 	int64_t offset;

@@ -132,7 +132,7 @@ int pp_scope_variables(struct pp_scope *scope, enum pp_variable_class widest,
 
 static bool is_live_at(struct pp_scope *scope, struct pp_local *local, const struct pp_row *row)
 {
-	struct pp_moment moment = { row->address, row->view, false, false };
+	struct pp_moment moment = { row->address, row->view, .kind = PP_MOMENT_LINE };
 	struct pp_operations operations;
 
 	if (!pp_location_at(&local->die, DW_AT_location, moment, &operations))
@@ -142,14 +142,14 @@ static bool is_live_at(struct pp_scope *scope, struct pp_local *local, const str
 		    operations.ops[i].atom == DW_OP_GNU_entry_value)
 			return false;
 	return pp_is_location_list(&operations.attr) ||
-	       (row->address != scope->site.pc && row->line > pp_local_line(local));
+	       (row->address != scope->site.moment.pc && row->line > pp_local_line(local));
 }
 
 int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_text *out,
 			struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_addresses seen = { 0 }, live = { 0 };
-	PP_AUTO_BODY struct pp_body body = { 0 };
+	const struct pp_body *body;
 	struct pp_local *local, *hidden;
 
 	if (pp_find_local(scope, variable, &local, &hidden, err))
@@ -157,19 +157,19 @@ int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_
 	local = local ? local : hidden;
 	if (!local)
 		return 0;
-	if (pp_body_load(scope->image, &scope->site.instance.function, &body, err))
+	if (pp_function_body(scope->function, &body, err))
 		return -1;
 
 	Dwarf_Die origin = pp_die_origin(&scope->site.instance.die);
 	struct pp_row declared = pp_declared_position(&origin);
 
 	/* A line's probe goes to the first row that may start it. */
-	PP_EACH(row, &body.rows) {
+	PP_EACH(row, &body->rows) {
 		uint64_t line = row->line - declared.line;
 
-		if (!row->may_start_line || row->line <= declared.line ||
+		if (!pp_row_may_start_line(&scope->quirks, row) || row->line <= declared.line ||
 		    !pp_same_file(row->file, declared.file) || pp_addresses_contain(&seen, line) ||
-		    !pp_same_die(&pp_body_function_of(&body, row)->origin, &origin))
+		    !pp_same_die(&pp_body_function_of(body, row)->origin, &origin))
 			continue;
 		if (pp_vec_push(&seen, line, err) ||
 		    (is_live_at(scope, local, row) && pp_vec_push(&live, line, err)))

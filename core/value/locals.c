@@ -63,12 +63,13 @@ static int add_block(struct pp_scope *scope, Dwarf_Die *block, struct level leve
 			status = add_block(scope, &child, inner, last, err);
 		} else if (tag == DW_TAG_lexical_block) {
 			inner.depth++;
-			inner.in_scope =
-				!level.is_abstract &&
-				block_holds(&child, scope->site.block_pc ?: scope->site.pc);
+			inner.in_scope = !level.is_abstract &&
+					 block_holds(&child, scope->site.moment.block_pc
+								     ?: scope->site.moment.pc);
 			status = add_block(scope, &child, inner, last, err);
-		} else if (tag == DW_TAG_inlined_subroutine && scope->site.is_exact &&
-			   block_holds(&child, scope->site.pc)) {
+		} else if (tag == DW_TAG_inlined_subroutine &&
+			   scope->site.moment.kind == PP_MOMENT_INSTRUCTION &&
+			   block_holds(&child, scope->site.moment.pc)) {
 			/* An address may be meant for what is inlined there; the function's own
 			 * names win. */
 			inner.depth = level.depth < 0 ? level.depth + 1 : -2 * PP_MAX_DIE_DEPTH;
@@ -160,7 +161,7 @@ int pp_local_line(struct pp_local *local)
 
 static bool is_declared_yet(struct pp_scope *scope, struct pp_local *local)
 {
-	return !scope->site.is_line || local->is_parameter ||
+	return scope->site.moment.kind != PP_MOMENT_LINE || local->is_parameter ||
 	       pp_local_line(local) <= scope->site.line;
 }
 
@@ -169,8 +170,9 @@ static bool is_live_outside_block(struct pp_scope *scope, struct pp_local *local
 {
 	struct pp_operations operations;
 
-	return scope->site.is_line && scope->site.view != PP_LAST_VIEW &&
-	       pp_location_at(&local->die, DW_AT_location, pp_scope_moment(scope), &operations) &&
+	return scope->site.moment.kind == PP_MOMENT_LINE &&
+	       scope->site.moment.view != PP_LAST_VIEW &&
+	       pp_location_at(&local->die, DW_AT_location, scope->site.moment, &operations) &&
 	       pp_is_location_list(&operations.attr);
 }
 
@@ -193,7 +195,7 @@ static bool may_hide(struct pp_scope *scope, struct pp_local *lost, struct pp_lo
 	const struct pp_site *site = &scope->site;
 	Dwarf_Die concrete = site->instance.die;
 
-	return site->is_line && lost->die.addr == lost->origin &&
+	return site->moment.kind == PP_MOMENT_LINE && lost->die.addr == lost->origin &&
 	       pp_die_origin(&concrete).addr != concrete.addr && is_declared_yet(scope, lost) &&
 	       pp_local_line(lost) > pp_local_line(visible);
 }
@@ -201,7 +203,8 @@ static bool may_hide(struct pp_scope *scope, struct pp_local *lost, struct pp_lo
 /* An optimiser can put an entry's address inside a block, which the source has yet to reach. */
 static bool hides(const struct pp_site *site, struct pp_local *inner, struct pp_local *outer)
 {
-	bool is_entry = !site->is_line && !site->is_exact && !site->marker.name;
+	bool is_entry =
+		site->moment.kind == PP_MOMENT_CALL || site->moment.kind == PP_MOMENT_INLINED_CALL;
 
 	return inner->depth >= outer->depth && !(is_entry && outer->is_parameter);
 }
@@ -227,7 +230,7 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 			 (!outside || pp_local_line(local) > pp_local_line(outside)))
 			outside = local;
 	}
-	if (inside && outside && !scope->site.block_pc &&
+	if (inside && outside && !scope->site.moment.block_pc &&
 	    pp_local_line(outside) > pp_local_line(inside))
 		return pp_fail(
 			err, PP_AMBIGUOUS,

@@ -85,11 +85,12 @@ static bool find_by_address(struct list *list, struct pp_moment moment, bool is_
 	bool is_initial = is_parameter;
 
 	while (next_entry(list, out)) {
-		if (out->start == moment.pc && moment.is_start)
+		if (out->start == moment.pc && pp_moment_is_start(&moment))
 			return true;
 		/* A location that starts here may be the work of a statement yet to run. */
 		if (out->start <= moment.pc && moment.pc < out->end)
-			return out->start < moment.pc || is_initial || !moment.statements_follow;
+			return out->start < moment.pc || is_initial ||
+			       !(moment.doubts & PP_DOUBT_STATEMENT);
 		is_initial = false;
 	}
 	return false;

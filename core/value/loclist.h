@@ -2,19 +2,11 @@
 #ifndef PP_LOCLIST_H
 #define PP_LOCLIST_H
 
+#include "code/moment.h"
 #include "value/evaluate.h"
 
 /* Whether the attribute is a list, rather than one expression for the whole scope. */
 bool pp_is_location_list(Dwarf_Attribute *attr);
-
-/* A point in the program. Several statements may share an address; views count them from 0. */
-struct pp_moment {
-	uint64_t pc;
-	uint32_t view;
-	/* For a list without views, these tell which of the entries that meet at `pc` is meant. */
-	bool is_start; /* the variable's function starts here */
-	bool statements_follow;
-};
 
 /* The operations of `die`'s attribute that hold at that moment; false if none are known to. */
 bool pp_location_at(Dwarf_Die *die, unsigned attribute, struct pp_moment moment,

@@ -69,9 +69,9 @@ static int starts_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct
 	struct pp_location location;
 	uint64_t start;
 
-	if (!pp_location_at(die, DW_AT_location, pp_scope_moment(scope), &first))
-		return pp_location_first(die, scope->site.pc, &first, &start) && first.count &&
-		       first.ops[first.count - 1].atom != DW_OP_stack_value;
+	if (!pp_location_at(die, DW_AT_location, scope->site.moment, &first))
+		return pp_location_first(die, scope->site.moment.pc, &first, &start) &&
+		       first.count && first.ops[first.count - 1].atom != DW_OP_stack_value;
 	if (!pp_is_location_list(&first.attr))
 		return 1;
 	if (pp_locate_operations(scope, die, &first, passed->type.size, &location, err))
@@ -104,9 +104,9 @@ static bool is_placed_in_prologue(struct pp_scope *scope, Dwarf_Die *die, uint64
 				  uint64_t from_bit, uint64_t to_bit)
 {
 	struct pp_operations operations;
-	uint64_t start = scope->site.pc;
+	uint64_t start = scope->site.moment.pc;
 
-	if (pp_location_at(die, DW_AT_location, pp_scope_moment(scope), &operations) &&
+	if (pp_location_at(die, DW_AT_location, scope->site.moment, &operations) &&
 	    describes(&operations, from_bit, to_bit))
 		return true;
 	for (; pp_location_first(die, start, &operations, &start) && start <= body; start++)
@@ -140,7 +140,9 @@ static int drop_unused_words(struct pp_scope *scope, Dwarf_Die *die, const struc
 		if (pp_location_read(b, &passed->location, at, piece->bit_count, &piece->expr, err))
 			return -1;
 	}
-	return is_whole ? 0 : pp_location_of(b, pieces, count, &object->location, err);
+	return is_whole || !pp_quirk_apply(&scope->quirks, PP_LLVM_SKIPPED_WORD)
+		       ? 0
+		       : pp_location_of(b, pieces, count, &object->location, err);
 }
 
 int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
@@ -160,7 +162,7 @@ int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 			      ? starts_as_passed(scope, die, &passed, err)
 			      : 0;
 
-	if (is_used)
+	if (is_used || !pp_quirk_apply(&scope->quirks, PP_LLVM_SKIPPED_ARGUMENT))
 		return is_used < 0 ? -1 : 0;
 	return pp_fail(err, PP_OPTIMIZED_OUT,
 		       "is assigned before it is used, so callers need not pass it");

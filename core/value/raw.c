@@ -128,7 +128,7 @@ static int parse_numbered_argument(struct raw *raw, struct operand *out)
 	if (raw->scope->is_return && !(features->return_arguments && is_kprobe(raw)))
 		return pp_fail(raw->err, PP_KERNEL_FEATURE,
 			       "is gone by the return, and this kernel does not save it");
-	if (!site->at_entry)
+	if (!site->moment.at_entry)
 		return pp_fail(raw->err, PP_NOT_ENTRY, "exists only at a function's own entry");
 	/* The kernel does not count the pointer that comes before a tracepoint's arguments. */
 	number += site->hook == PP_HOOK_TRACEPOINT;

@@ -2,6 +2,7 @@
 #ifndef PP_SCOPE_H
 #define PP_SCOPE_H
 
+#include "quirks/stack.h"
 #include "value/loclist.h"
 #include "value/object.h"
 #include "value/signature.h"
@@ -25,7 +26,6 @@ struct pp_global {
 };
 
 PP_VEC(pp_globals, struct pp_global);
-PP_VEC(pp_stores, struct pp_store);
 
 struct pp_scope {
 	struct pp_image *image;
@@ -40,23 +40,10 @@ struct pp_scope {
 	bool has_locals;
 	struct pp_globals globals; /* of the site's unit, by name */
 	bool has_globals;
-	uint64_t prologue_end; /* of the site's function, worked out on first use */
-	bool has_prologue_end;
-	int64_t resting_depth; /* of the stack, worked out on first use */
-	bool has_resting_depth;
-	struct pp_stores stores; /* of the site's function, found on first use */
-	bool has_stores;
-	Dwarf_CFI *eh_frame; /* opened on first use */
+	struct pp_quirks quirks;
+	struct pp_function *function; /* the site's; NULL without DWARF */
+	struct pp_stack stack;
 };
-
-static inline struct pp_moment pp_scope_moment(const struct pp_scope *scope)
-{
-	const struct pp_site *site = &scope->site;
-
-	return (struct pp_moment){ site->pc, site->view,
-				   (site->at_entry || site->starts_copy) && !site->is_line,
-				   site->statements_follow };
-}
 
 /* locals.c */
 
@@ -73,12 +60,10 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 
 /* frame.c */
 
-/* pp_prologue_end of the site's function. */
+/* Sets up `quirks`, `function` and `stack` for the site. */
+int pp_scope_open_frame(struct pp_scope *scope, struct pp_error *err);
+void pp_scope_close_frame(struct pp_scope *scope);
 int pp_scope_prologue_end(struct pp_scope *scope, uint64_t *out, struct pp_error *err);
-/* The call frame information at `pc`, which the caller frees; or NULL. */
-Dwarf_Frame *pp_frame_rules(struct pp_scope *scope, uint64_t pc);
-/* How far the CFA is above the stack pointer; negative if it counts from something else. */
-int64_t pp_stack_depth(struct pp_scope *scope, uint64_t pc);
 /* `size` is the object's. */
 int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
 			 const struct pp_operations *operations, uint64_t size,
@@ -97,17 +82,6 @@ bool pp_is_argument_address(struct pp_scope *scope, const struct pp_expr *addres
 /* The run-time address of the image's data (this CPU's copy), or the reason why it has none. */
 int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_expr **out,
 		    struct pp_error *err);
-
-/* skew.c */
-
-/* What LLVM's offsets leave out: arguments pushed for a call, and what the epilogue has popped. */
-int pp_llvm_stack_skew(struct pp_scope *scope, uint64_t pc, int64_t *out, struct pp_error *err);
-/* Moves a read of a spill slot to the bytes that hold the value, or refuses it. */
-int pp_correct_llvm_read(struct pp_scope *scope, Dwarf_Die *variable,
-			 const struct pp_expr **address, uint64_t *size, struct pp_error *err);
-/* Turns a DW_OP_fbreg offset in the variable's location into the true one, or refuses it. */
-int pp_correct_gcc_offset(struct pp_scope *scope, Dwarf_Die *variable, uint64_t pc, int64_t *offset,
-			  struct pp_error *err);
 
 /* passed.c */
 

@@ -23,6 +23,8 @@ int pp_scope_new(struct pp_image *image, const struct pp_target *target, const s
 		*err = scope->no_dwarf;
 		return -1;
 	}
+	if (pp_scope_open_frame(scope, err))
+		return -1;
 	*out = PP_TAKE(scope);
 	return 0;
 }
@@ -31,9 +33,7 @@ void pp_scope_free(struct pp_scope *scope)
 {
 	if (!scope)
 		return;
-	if (scope->eh_frame)
-		dwarf_cfi_end(scope->eh_frame);
-	pp_vec_fini(&scope->stores);
+	pp_scope_close_frame(scope);
 	pp_vec_fini(&scope->globals);
 	pp_vec_fini(&scope->locals);
 	pp_vec_fini(&scope->locals_by_name);
@@ -308,11 +308,11 @@ static bool reads_memory(const struct pp_expr *expr)
 static int check_not_overwritten(const struct pp_scope *scope, const struct pp_argument *argument,
 				 const struct pp_value *value, struct pp_error *err)
 {
-	if (reads_register(value->expr, scope->site.overwritten))
+	if (reads_register(value->expr, scope->site.moment.overwritten))
 		return pp_fail(
 			err, PP_OPTIMIZED_OUT,
 			"is not in its register at the nearest instruction that can be probed");
-	if (scope->site.is_late && argument->kind != PP_ARGUMENT_RAW &&
+	if ((scope->site.moment.doubts & PP_DOUBT_MEMORY) && argument->kind != PP_ARGUMENT_RAW &&
 	    (reads_memory(value->expr) || pp_cast_reads_memory(&argument->cast)))
 		return pp_fail(err, PP_OPTIMIZED_OUT,
 			       "is in memory, and the compiler has moved later calls ahead of this "

@@ -32,6 +32,8 @@ int pp_scope_new(struct pp_image *image, const struct pp_target *target, const s
 		 bool is_return, struct pp_arena *arena, struct pp_scope **out,
 		 struct pp_error *err);
 void pp_scope_free(struct pp_scope *scope);
+/* The quirks that have shaped or refused its values so far, a bit for each. */
+uint64_t pp_scope_quirks(const struct pp_scope *scope);
 
 /* In a return probe: PP_NOT_ENTRY unless the kernel saves the arguments at the entry. */
 int pp_scope_check_saves_arguments(const struct pp_scope *scope, struct pp_error *err);

@@ -1,6 +1,5 @@
 /* Where a variable is at a site. DWARF's word is checked where compilers are known to overstate. */
 #include "code/body.h"
-#include "code/prologue.h"
 #include "dwarf/die.h"
 #include "value/scope.h"
 
@@ -56,6 +55,11 @@ static bool is_in_register(const struct pp_operations *operations)
 	return atom == DW_OP_regx || (atom >= DW_OP_reg0 && atom <= DW_OP_reg31);
 }
 
+static bool is_unoptimized(const struct pp_scope *scope)
+{
+	return scope->function && scope->function->is_unoptimized;
+}
+
 static bool is_own_parameter(struct pp_scope *scope, Dwarf_Die *die)
 {
 	const struct pp_instance *instance = &scope->site.instance;
@@ -66,7 +70,7 @@ static bool is_own_parameter(struct pp_scope *scope, Dwarf_Die *die)
 
 static bool is_arriving(struct pp_scope *scope, Dwarf_Die *die)
 {
-	return pp_scope_moment(scope).is_start && scope->site.at_entry &&
+	return pp_moment_is_start(&scope->site.moment) && scope->site.moment.at_entry &&
 	       is_own_parameter(scope, die);
 }
 
@@ -79,7 +83,7 @@ static int locate_as_passed(struct pp_scope *scope, Dwarf_Die *die,
 
 	if (found)
 		return found < 0 ? -1 : 0;
-	if (!scope->site.at_entry)
+	if (!scope->site.moment.at_entry)
 		return pp_fail(err, PP_OPTIMIZED_OUT, "is not yet stored where DWARF places it");
 	return pp_locate_parameter(scope, pp_die_name(die), object, err);
 }
@@ -93,7 +97,8 @@ static int check_scope_covers_site(struct pp_site *site, Dwarf_Die *variable, st
 		/* This reason only says that the variable is declared outside the copy. */
 		if (err->reason != PP_CORRUPT)
 			return -1;
-	} else if (path.count > 1 && dwarf_haspc(&path.items[path.count - 2], site->pc) > 0) {
+	} else if (path.count > 1 &&
+		   dwarf_haspc(&path.items[path.count - 2], site->moment.pc) > 0) {
 		return 0;
 	}
 	return pp_fail(err, PP_OPTIMIZED_OUT,
@@ -109,15 +114,15 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 	Dwarf_Die *function = &site->instance.function;
 	uint64_t entry = 0, body = 0;
 
-	if (site->is_late && !is_static(operations) && check_scope_covers_site(site, die, err))
+	if ((site->moment.doubts & PP_DOUBT_MEMORY) && !is_static(operations) &&
+	    check_scope_covers_site(site, die, err))
 		return -1;
-	if (!is_static(operations) &&
-	    !(is_in_register(operations) && !pp_is_unoptimized(function))) {
+	if (!is_static(operations) && !(is_in_register(operations) && !is_unoptimized(scope))) {
 		pp_die_entry(function, &entry);
 		if (pp_scope_prologue_end(scope, &body, err))
 			return -1;
-		if (site->at_entry ? body != entry || is_own_parameter(scope, die)
-				   : site->pc >= entry && site->pc < body) {
+		if (site->moment.at_entry ? body != entry || is_own_parameter(scope, die)
+					  : site->moment.pc >= entry && site->moment.pc < body) {
 			if (!is_own_parameter(scope, die))
 				return pp_fail(err, PP_OPTIMIZED_OUT,
 					       "is in a stack frame that is not yet set up");
@@ -173,41 +178,50 @@ static int complete_parameter(struct pp_scope *scope, Dwarf_Die *die, struct pp_
 }
 
 /* When LLVM spills the operand of a computed value, it may forget to read the stack slot. */
-static int check_spills_are_read(struct pp_scope *scope, Dwarf_Die *die,
-				 const struct pp_object *object, struct pp_error *err)
+static int check_spills_are_read(struct pp_scope *scope, const struct pp_object *object,
+				 struct pp_error *err)
 {
 	if (object->type.kind == PP_SHAPE_POINTER || object->type.kind == PP_SHAPE_REFERENCE ||
-	    scope->site.at_entry || !pp_built_by_llvm(die))
+	    scope->site.moment.at_entry || !pp_quirk_is_on(&scope->quirks, PP_LLVM_UNREAD_SPILL))
 		return 0;
 	for (size_t i = 0; i < object->location.count; i++)
 		if (object->location.pieces[i].kind == PP_PIECE_VALUE &&
-		    pp_is_stack_address(scope, object->location.pieces[i].expr))
+		    pp_is_stack_address(scope, object->location.pieces[i].expr) &&
+		    pp_quirk_apply(&scope->quirks, PP_LLVM_UNREAD_SPILL))
 			return pp_fail(
 				err, PP_OPTIMIZED_OUT,
 				"is lost: DWARF gives a stack address in place of its value");
 	return 0;
 }
 
+/* GCC may bind a parameter after the entry's view, but does so before the first statement's. */
+static bool is_bound_in_next_view(struct pp_scope *scope, Dwarf_Die *die, struct pp_operations *out)
+{
+	struct pp_moment next = scope->site.moment;
+
+	return pp_moment_is_start(&next) && next.view++ != PP_LAST_VIEW &&
+	       pp_location_at(die, DW_AT_location, next, out) &&
+	       pp_quirk_apply(&scope->quirks, PP_GCC_LATE_BINDING);
+}
+
 static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
 			 struct pp_error *err)
 {
-	struct pp_moment moment = pp_scope_moment(scope), next = moment;
+	struct pp_moment moment = scope->site.moment;
 	bool is_passed = is_arriving(scope, die);
 	struct pp_operations operations;
 	uint64_t start;
 
-	/* GCC may bind a parameter after the entry's view, but does so before the first
-	 * statement's. */
-	next.view += moment.is_start && moment.view != PP_LAST_VIEW;
 	if (pp_location_at(die, DW_AT_location, moment, &operations) ||
-	    pp_location_at(die, DW_AT_location, next, &operations)) {
+	    is_bound_in_next_view(scope, die, &operations)) {
 		if (pp_locate_operations(scope, die, &operations, object->type.size,
 					 &object->location, err) ||
-		    check_spills_are_read(scope, die, object, err))
+		    check_spills_are_read(scope, object, err))
 			return -1;
 		/* LLVM drops the first location when the first statement changes the value for
 		 * free. */
-		if (is_passed && !pp_built_by_gcc(die) && is_computed(&object->location))
+		if (is_passed && is_computed(&object->location) &&
+		    pp_quirk_apply(&scope->quirks, PP_LLVM_COMPUTED_AT_ENTRY))
 			return pp_locate_parameter(scope, pp_die_name(die), object, err);
 		return is_passed && is_partial(object) ? complete_parameter(scope, die, object, err)
 						       : 0;
@@ -243,13 +257,18 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 	    !is_own_parameter(scope, die) ||
 	    !pp_is_passed_by_reference(scope->builder.arch, object->type.size))
 		return 0;
-	if (pp_built_by_llvm(die)
-		    ? !pp_is_argument_address(scope, piece->expr)
-		    : !is_fixed || pp_is_unoptimized(&scope->site.instance.function) ||
-			      !pp_expr_split_address(piece->expr, &offset) ||
-			      pp_is_stack_address(scope, piece->expr))
+
+	bool is_slot = pp_quirk_is_on(&scope->quirks, PP_LLVM_INDIRECT_PARAMETER) &&
+		       pp_is_argument_address(scope, piece->expr);
+	bool is_register = is_fixed && !is_unoptimized(scope) &&
+			   pp_expr_split_address(piece->expr, &offset) &&
+			   !pp_is_stack_address(scope, piece->expr);
+
+	if (!(is_slot || is_register) ||
+	    !pp_quirk_apply(&scope->quirks,
+			    is_slot ? PP_LLVM_INDIRECT_PARAMETER : PP_GCC_INDIRECT_PARAMETER))
 		return 0;
-	if (scope->site.at_entry)
+	if (scope->site.moment.at_entry)
 		return pp_locate_parameter(scope, pp_die_name(die), object, err);
 	return pp_fail(err, PP_OPTIMIZED_OUT,
 		       "is lost: it is passed by address, and DWARF does not follow that address");
@@ -275,12 +294,12 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 
 	bool has_location = dwarf_attr_integrate(die, DW_AT_location, &attr);
 	bool is_fixed = has_location && !pp_is_location_list(&attr) &&
-			pp_location_at(die, DW_AT_location, pp_scope_moment(scope), &operations);
+			pp_location_at(die, DW_AT_location, scope->site.moment, &operations);
 	bool differs_by_copy =
 		dwarf_hasattr(die, DW_AT_abstract_origin) &&
 		!(is_fixed && is_static(&operations) && !dwarf_hasattr(die, DW_AT_location));
 
-	if (scope->site.unknown_copy && differs_by_copy)
+	if ((scope->site.moment.doubts & PP_DOUBT_INSTANCE) && differs_by_copy)
 		return pp_fail(
 			err, PP_OPTIMIZED_OUT,
 			"belongs to one of several inlined copies, and DWARF does not tell which");
@@ -292,7 +311,8 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 	}
 	/* Where a loop's runs collapse onto one address, GCC may keep only its counter's last
 	 * value. */
-	if (dwarf_hasattr(die, DW_AT_const_value) && scope->site.recurs_here && !is_const(die))
+	if (dwarf_hasattr(die, DW_AT_const_value) && (scope->site.moment.doubts & PP_DOUBT_PASS) &&
+	    !is_const(die) && pp_quirk_apply(&scope->quirks, PP_GCC_COLLAPSED_CONSTANT))
 		return pp_fail(err, PP_OPTIMIZED_OUT,
 			       "has one recorded value for several runs that share this address");
 	if (dwarf_attr_integrate(die, DW_AT_const_value, &attr))
@@ -305,8 +325,8 @@ int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object 
 {
 	if (locate_as_described(scope, die, out, err))
 		return -1;
-	if (is_arriving(scope, die) && pp_built_by_llvm(die) &&
-	    !pp_is_unoptimized(&scope->site.instance.function))
+	if (is_arriving(scope, die) && scope->quirks.producer.compiler == PP_COMPILER_LLVM &&
+	    !is_unoptimized(scope))
 		return pp_check_llvm_passes(scope, die, out, err);
 	return 0;
 }

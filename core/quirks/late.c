@@ -2,7 +2,7 @@
  * Finds the markers that GCC's scheduler left behind. It may issue calls ahead of the markers of
  * their own statements, so that memory at such a marker is already that of a later statement.
  */
-#include "site/locator.h"
+#include "quirks/quirks.h"
 
 /* How far back a site is checked; it bounds the time spent in a huge block. */
 enum {
@@ -49,8 +49,11 @@ static bool lacks_earlier_marker(const struct pp_body *body, const struct pp_flo
 		!count_calls(body, node + 1, pp_flow_block_end(&body->graph, node->address), call));
 }
 
-bool pp_marker_is_late(const struct pp_body *body, uint64_t address, uint32_t view)
+bool pp_moment_is_late(struct pp_quirks *quirks, const struct pp_body *body,
+		       const struct pp_moment *moment)
 {
+	uint64_t address = moment->pc;
+	uint32_t view = moment->view;
 	const struct pp_flow_node *node = pp_flow_at(&body->graph, address);
 
 	if (!body->has_markers || !node)
@@ -70,7 +73,7 @@ bool pp_marker_is_late(const struct pp_body *body, uint64_t address, uint32_t vi
 		calls += call != NULL;
 		if (call && count_markers(marker, end, call) &&
 		    lacks_earlier_marker(body, node, call))
-			return true;
+			return pp_quirk_apply(quirks, PP_GCC_LATE_STATEMENT);
 	}
 	return false;
 }

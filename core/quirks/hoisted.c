@@ -2,7 +2,7 @@
  * Finds the markers that GCC's scheduler lifted above the branch of an earlier `if`. Such a marker
  * fires for both sides, though the side with the `if`'s block has a copy of its own.
  */
-#include "site/locator.h"
+#include "quirks/quirks.h"
 
 /* The first call after the marker, or else the last instruction of its block. */
 static const struct pp_flow_node *end_of_run(const struct pp_body *body,
@@ -72,12 +72,14 @@ static const struct pp_row *resumption(const struct pp_body *body, const struct 
 	return NULL;
 }
 
-int pp_marker_is_hoisted(const struct pp_body *body, const struct pp_row *marker,
-			 const struct pp_row **resumed, struct pp_error *err)
+int pp_statement_is_hoisted(struct pp_quirks *quirks, const struct pp_body *body,
+			    const struct pp_row *statement, const struct pp_row **resumed,
+			    struct pp_error *err)
 {
-	const struct pp_flow_node *branch = end_of_run(body, marker);
+	const struct pp_flow_node *branch = end_of_run(body, statement);
 
-	if (!branch || branch->step.flow != PP_FLOW_JUMP || !branch->step.conditional)
+	if (!pp_quirk_is_on(quirks, PP_GCC_HOISTED_STATEMENT) || !branch ||
+	    branch->step.flow != PP_FLOW_JUMP || !branch->step.conditional)
 		return 0;
 
 	/* The marker is at or below the branch, so there is a row. */
@@ -85,11 +87,12 @@ int pp_marker_is_hoisted(const struct pp_body *body, const struct pp_row *marker
 	uint64_t sides[] = { branch->address + branch->step.length, branch->step.target };
 
 	for (size_t i = 0; i < 2; i++) {
-		int repeats = repeats_marker(body, condition, marker, sides[i], err);
+		int repeats = repeats_marker(body, condition, statement, sides[i], err);
 
 		if (repeats) {
-			*resumed = is_last_marker(body, marker, branch)
-					   ? resumption(body, marker, sides[!i])
+			pp_quirk_apply(quirks, PP_GCC_HOISTED_STATEMENT);
+			*resumed = is_last_marker(body, statement, branch)
+					   ? resumption(body, statement, sides[!i])
 					   : NULL;
 			return repeats;
 		}
@@ -97,12 +100,12 @@ int pp_marker_is_hoisted(const struct pp_body *body, const struct pp_row *marker
 	return 0;
 }
 
-bool pp_marker_runs_into(const struct pp_body *body, const struct pp_row *marker,
-			 const struct pp_row *resumed)
+bool pp_statement_runs_into(const struct pp_body *body, const struct pp_row *statement,
+			    const struct pp_row *resumed)
 {
-	const struct pp_flow_node *last = end_of_run(body, marker);
+	const struct pp_flow_node *last = end_of_run(body, statement);
 
-	if (!last || last->step.conditional || !is_last_marker(body, marker, last) ||
+	if (!last || last->step.conditional || !is_last_marker(body, statement, last) ||
 	    (last->step.flow != PP_FLOW_JUMP && last->step.flow != PP_FLOW_NEXT))
 		return false;
 

@@ -1,0 +1,172 @@
+#include "quirks/stack.h"
+
+#include <sys/param.h>
+
+#include "code/frame.h"
+
+void pp_stack_fini(struct pp_stack *stack)
+{
+	pp_vec_fini(&stack->stores);
+}
+
+/* The depth with the frame set up and no arguments pushed, as it is between basic blocks. */
+static int resting_depth(struct pp_stack *stack, int64_t *out, struct pp_error *err)
+{
+	struct pp_image *image = stack->function->image;
+	const struct pp_flow_graph *graph;
+	uint64_t body, first_call = 0;
+
+	if (pp_quirks_prologue_end(stack->quirks, stack->function, &body, err) ||
+	    pp_function_flow(stack->function, &graph, err))
+		return -1;
+
+	int64_t frameless = pp_stack_depth(image, stack->function->entry);
+
+	*out = frameless;
+	PP_EACH(node, graph) {
+		if (*out == frameless && node->step.flow == PP_FLOW_JUMP)
+			*out = pp_stack_depth(image, node->address);
+		if (!first_call && node->step.flow == PP_FLOW_CALL &&
+		    node->step.target != node->address + node->step.length)
+			first_call = node->address;
+	}
+	if (*out == frameless && body)
+		*out = pp_stack_depth(image, body);
+	/* A frame that is set up late, and taken down in the same block. */
+	if (*out == frameless && first_call)
+		*out = pp_stack_depth(image, first_call);
+	return 0;
+}
+
+/*
+ * LLVM gives a slot one offset from the stack pointer for the whole function. That leaves out the
+ * arguments pushed for a call, and what the epilogue has popped.
+ */
+int pp_stack_pointer_skew(struct pp_stack *stack, uint64_t pc, int64_t *out, struct pp_error *err)
+{
+	*out = 0;
+	if (!pp_quirk_is_on(stack->quirks, PP_LLVM_MOVED_STACK_POINTER))
+		return 0;
+
+	int64_t depth = pp_stack_depth(stack->function->image, pc);
+
+	if (depth >= 0 && !stack->has_resting_depth) {
+		if (resting_depth(stack, &stack->resting_depth, err))
+			return -1;
+		stack->has_resting_depth = true;
+	}
+	if (depth < 0 || stack->resting_depth < 0 || depth == stack->resting_depth)
+		return 0;
+	*out = depth - stack->resting_depth;
+	pp_quirk_apply(stack->quirks, PP_LLVM_MOVED_STACK_POINTER);
+	return pp_quirk_check_release(stack->quirks, PP_LLVM_MOVED_STACK_POINTER, err);
+}
+
+static int load_stores(struct pp_stack *stack, struct pp_error *err)
+{
+	struct pp_image *image = stack->function->image;
+	const struct pp_flow_graph *graph;
+	struct pp_store store;
+
+	if (stack->has_stores)
+		return 0;
+	if (pp_function_flow(stack->function, &graph, err))
+		return -1;
+	PP_EACH(node, graph)
+		if (pp_image_arch(image)->store(
+			    pp_image_bytes(image, node->address, node->step.length), &store) &&
+		    pp_vec_push(&stack->stores, store, err))
+			return -1;
+	stack->has_stores = true;
+	return 0;
+}
+
+/*
+ * LLVM says where a spilled register starts, whatever the width of the variable. In big-endian
+ * memory the variable is at the other end, which only the spilling instruction shows.
+ */
+int pp_correct_spill_read(struct pp_stack *stack, const struct pp_builder *builder, uint64_t pc,
+			  const struct pp_expr **address, uint64_t *size, struct pp_error *err)
+{
+	const struct pp_arch *arch = builder->arch;
+	int64_t start, end = 0, skew = 0;
+	const struct pp_reg *base = pp_expr_split_address(*address, &start);
+	bool is_stored = false;
+
+	if (!pp_quirk_is_on(stack->quirks, PP_LLVM_NARROW_SPILL) || !base || !*size ||
+	    *size > arch->word_size)
+		return 0;
+	if (load_stores(stack, err) || (base == pp_reg_by_name(arch, arch->sp) &&
+					pp_stack_pointer_skew(stack, pc, &skew, err)))
+		return -1;
+	start = (int64_t)((uint64_t)start - (uint64_t)skew);
+	PP_EACH(store, &stack->stores) {
+		if (store->base != base->dwarf || start < store->offset ||
+		    start >= store->offset + store->size)
+			continue;
+		if (is_stored && end != store->offset + store->size) {
+			pp_quirk_apply(stack->quirks, PP_LLVM_NARROW_SPILL);
+			return pp_fail(err, PP_OPTIMIZED_OUT,
+				       "is lost: DWARF does not tell which bytes of its stack slot "
+				       "hold it");
+		}
+		end = store->offset + store->size;
+		is_stored = true;
+	}
+	if (!is_stored || (uint64_t)(end - start) == *size)
+		return 0;
+	pp_quirk_apply(stack->quirks, PP_LLVM_NARROW_SPILL);
+	*size = MIN(*size, (uint64_t)(end - start));
+	*address = pp_expr_offset(builder, *address, end - start - (int64_t)*size);
+	return *address ? 0 : pp_fail_no_memory(err);
+}
+
+/* The room between the CFA and the saved registers; negative if none is saved at `pc`. */
+static int64_t pushed_argument_bytes(struct pp_image *image, uint64_t pc)
+{
+	const struct pp_arch *arch = pp_image_arch(image);
+	PP_AUTO_FREE Dwarf_Frame *rules = pp_frame_rules(image, pc);
+	int64_t highest = INT32_MIN;
+
+	for (const struct pp_reg *reg = arch->regs; rules && reg < arch->regs + arch->reg_count;
+	     reg++) {
+		Dwarf_Op room[3], *ops;
+		size_t count;
+
+		if (reg->dwarf >= arch->argument_pointer.first_saved_register &&
+		    !dwarf_frame_register(rules, reg->dwarf, room, &ops, &count) && count == 2 &&
+		    ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst)
+			highest = MAX(highest, (int32_t)ops[1].number);
+	}
+	return highest == INT32_MIN ? -1 : -highest - arch->word_size;
+}
+
+/*
+ * GCC's variable tracking restates the stack pointer in terms of its argument pointer, and gives
+ * the distance between that and the CFA the wrong sign. So every slot that it learns of from an
+ * instruction is too low by twice that distance. Only a location list comes from there, and a
+ * frame pointer is restated rightly.
+ */
+int pp_correct_frame_offset(struct pp_stack *stack, uint64_t pc, int64_t *offset,
+			    struct pp_error *err)
+{
+	struct pp_image *image = stack->function->image;
+
+	if (!pp_quirk_is_on(stack->quirks, PP_GCC_ARGUMENT_POINTER) ||
+	    pp_stack_depth(image, pc) < 0)
+		return 0;
+
+	int64_t pushed = pushed_argument_bytes(image, pc);
+	int64_t gap = stack->alternate_isa ? 0 : pp_image_arch(image)->argument_pointer.gap;
+	int64_t skew = 2 * (gap + MAX(pushed, 0));
+
+	if (!skew)
+		return 0;
+	pp_quirk_apply(stack->quirks, PP_GCC_ARGUMENT_POINTER);
+	/* Among the arguments, a right offset and a skewed one look alike. */
+	if (pushed < 0 || *offset >= -pushed)
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is lost: GCC's DWARF for it could mean either of two stack slots");
+	*offset += skew;
+	return pp_quirk_check_release(stack->quirks, PP_GCC_ARGUMENT_POINTER, err);
+}
