@@ -7,6 +7,7 @@ $(BUILD)/bench_floor: $(BUILD)/obj/ci/bench/floor.o $(LIB)
 bench:
 	@ci/setup build bench
 	$(MAKE) all $(BUILD)/bench_floor
-	PROBEPROOF='$(abspath $(CLI))' PYTHONPATH=runner /usr/bin/python3 ci/bench/bench.py $(BENCH_FLAGS)
+	PROBEPROOF='$(abspath $(CLI))' PYTHONPATH=runner /usr/bin/python3 ci/bench/bench.py \
+		--save $(BUILD)/bench.md $(BENCH_FLAGS)
 
 -include $(BUILD)/obj/ci/bench/floor.d

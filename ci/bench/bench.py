@@ -1,10 +1,12 @@
-"""Runs probeproof and its peers side by side, and prints the tables of docs/performance.md."""
+"""Runs probeproof and its peers side by side, and prints the tables of docs/results.md."""
 
 import argparse
+import io
 import statistics
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import measure
 import scaling
@@ -17,6 +19,7 @@ from probeproof_runner.util.errors import RunnerError
 PEERS = ("perf", "gdb", "drgn")
 MAIN_FILE = "x86_64"
 SCALING = "scaling"
+SHOWN = io.StringIO()
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,19 @@ class Row:
         return self.results[peer].seconds / self.results[US].seconds
 
 
+def show(line: str = "") -> None:
+    print(line, flush=True)
+    print(line, file=SHOWN)
+
+
 def print_cells(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
+    show("| " + " | ".join(cells) + " |")
 
 
 def print_heading(*titles: str) -> None:
-    print()
+    show()
     print_cells(*titles)
-    print("|" + "---|" * len(titles))
+    show("|" + "---|" * len(titles))
 
 
 def milliseconds(result: Result) -> str:
@@ -134,6 +142,12 @@ def print_targets(done: Sequence[Row], growth: dict[str, float]) -> None:
     print_target("Heap", 64, ((row.heap_mb, row.name) for row in done), at_least=False, unit=" MB")
     print_target(f"Growth for {scaling.FACTOR} times the input", 12,
                  ((ratio, what) for what, ratio in growth.items()), at_least=False)
+    if mean:
+        seconds = statistics.geometric_mean(row.results[US].seconds for row in done
+                                            if row.file == MAIN_FILE and row.work in SINGLE_SPECS)
+        show(f"\nOne spec in Debian's {MAIN_FILE} kernel resolves in about "
+             f"{seconds * 1000:.0f} ms, {mean[0][0]:.0f} times as fast as `perf probe`, with no "
+             "index or cache.")
 
 
 def main() -> int:
@@ -145,6 +159,7 @@ def main() -> int:
     parser.add_argument("--peer", action="append", choices=[*PEERS, "none"],
                         help="only these peers")
     parser.add_argument("--repeats", type=int, default=9, help="runs of each job (default: 9)")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="keep the tables there too")
     options = parser.parse_args()
     if options.repeats < 1:
         parser.error("--repeats must be at least 1")
@@ -156,6 +171,8 @@ def main() -> int:
     except RunnerError as error:
         print(f"bench: {error}", file=sys.stderr)
         return 3
+    if options.save:
+        options.save.write_text(SHOWN.getvalue())
     return 0
 
 
