@@ -10,6 +10,28 @@ static const struct pp_arch *const architectures[] = {
 	&pp_arch_ppc64le, &pp_arch_ppc64, &pp_arch_s390x,   &pp_arch_riscv64,
 };
 
+/* As uname, distributions, compilers and the kernel's tree spell them. */
+static const struct {
+	const struct pp_arch *arch;
+	const char *const *names;
+} spellings[] = {
+#define NAMES(...)                \
+	(const char *const[])     \
+	{                         \
+		__VA_ARGS__, NULL \
+	}
+	{ &pp_arch_x86_64, NAMES("amd64", "x86-64", "x64") },
+	{ &pp_arch_i386, NAMES("i486", "i586", "i686", "386", "ia32") },
+	{ &pp_arch_aarch64, NAMES("arm64") },
+	{ &pp_arch_arm, NAMES("arm32", "armel", "armhf", "armv6l", "armv7", "armv7a", "armv7hl",
+			      "armv7l", "armv8l") },
+	{ &pp_arch_ppc64le, NAMES("ppc64el", "powerpc64le") },
+	{ &pp_arch_ppc64, NAMES("powerpc64") },
+	{ &pp_arch_s390x, NAMES("s390") },
+	{ &pp_arch_riscv64, NAMES("riscv", "riscv64gc", "rv64") },
+#undef NAMES
+};
+
 const struct pp_arch *pp_arch_at(size_t index)
 {
 	return index < PP_COUNT(architectures) ? architectures[index] : NULL;
@@ -36,13 +58,22 @@ const struct pp_arch *pp_arch_for_uname(const char *machine)
 	return arch;
 }
 
+static const char *usual_name(const char *name)
+{
+	for (size_t i = 0; i < PP_COUNT(spellings); i++)
+		for (const char *const *other = spellings[i].names; *other; other++)
+			if (strcasecmp(*other, name) == 0)
+				return spellings[i].arch->name;
+	return name;
+}
+
 int pp_arch_find(const char *name, const struct pp_arch **out, struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text known = { 0 };
 	const struct pp_arch *arch;
 
 	for (size_t i = 0; (arch = pp_arch_at(i)); i++) {
-		if (strcmp(arch->name, name) == 0) {
+		if (strcasecmp(arch->name, usual_name(name)) == 0) {
 			*out = arch;
 			return 0;
 		}

@@ -3,6 +3,8 @@
 import fake_kernel
 import pytest
 
+from probeproof_runner.distro.guests import ARCH_SPELLINGS
+
 README = fake_kernel.FOLDER / "README"
 BLACKLIST = "0x0000000000001000-0x0000000000001010\tlisted\n0x2000-0x2010\tother [other]\n"
 SAVED = {
@@ -62,3 +64,13 @@ def test_file_of_the_wrong_kind(pp, kernel, tmp_path, option):
 def test_damaged_blacklist_line_is_named(pp, kernel, tmp_path):
     blacklist = save(tmp_path, BLACKLIST + "\r\n0x3000-")
     assert "line 4" in pp.refusal(kernel, "typed", "--blacklist", blacklist, code=3)["message"]
+
+
+def test_the_usual_spellings_of_an_architecture(pp):
+    assert {"amd64", "arm64", "armhf", "ppc64el", "i686"} <= {
+        word for others in ARCH_SPELLINGS.values() for word in others.split()}
+    for name, others in {**ARCH_SPELLINGS, "ppc64": "powerpc64"}.items():
+        expected = pp("regs", "--arch", name).stdout
+        for spelling in [*others.split(), name.upper()]:
+            assert pp("regs", "--arch", spelling).stdout == expected
+    assert "x86_64, i386" in pp("regs", "--arch", "x86", code=2).stderr

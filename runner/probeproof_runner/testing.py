@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from .distro.guests import GUESTS, SUITES
+from .distro.guests import GUESTS, SUITES, guest_name
 from .distro.kernels import Kernel
 from .util import paths
 from .util.process import require
@@ -23,7 +23,7 @@ KERNELS = {(arch, suite): Kernel(arch, suite)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--arch", action="append", default=[], choices=list(GUESTS),
+    parser.addoption("--arch", action="append", default=[], type=guest_name, choices=list(GUESTS),
                      help="boot only these guests")
     parser.addoption("--kernel", action="append", default=[], choices=SUITES,
                      help="boot the kernels of these Debian suites")

@@ -8,7 +8,16 @@ OLDER_SUITES = ("bookworm", "bullseye")
 NEWER_SUITES = ("trixie", "trixie-backports", "sid", "forky", "forky-backports", "stable",
                 "stable-backports", "testing", "unstable", "experimental")
 SUITES = (*OLDER_SUITES, *NEWER_SUITES, "bookworm-backports", "oldstable")
-MACHINE_ALIASES = {"i586": "i386", "i686": "i386", "armv7l": "arm", "armv8l": "arm"}
+# As uname, distributions, compilers and the kernel's tree spell them; arch/registry.c has the same.
+ARCH_SPELLINGS = {
+    "x86_64": "amd64 x86-64 x64",
+    "i386": "i486 i586 i686 386 ia32",
+    "aarch64": "arm64",
+    "arm": "arm32 armel armhf armv6l armv7 armv7a armv7hl armv7l armv8l",
+    "ppc64le": "ppc64el powerpc64le",
+    "s390x": "s390",
+    "riscv64": "riscv riscv64gc rv64",
+}
 
 
 @dataclass(frozen=True)
@@ -63,6 +72,12 @@ GUESTS = {guest.arch: guest for guest in (
 )}
 
 
+def guest_name(spelling: str) -> str:
+    """Returns the name of the guest that is spelt so, or else the spelling."""
+    return next((name for name, others in ARCH_SPELLINGS.items()
+                 if spelling.lower() in (name, *others.split())), spelling)
+
+
 def host_arch() -> str:
     """Returns the name of the guest that is like this machine, which may have none."""
-    return MACHINE_ALIASES.get(platform.machine(), platform.machine())
+    return guest_name(platform.machine())
