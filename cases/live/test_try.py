@@ -58,6 +58,40 @@ def test_failing_command_still_shows_the_trace(kernel, attempt, tmp_path):
     assert "the command exited with 1" in done.stderr
 
 
+@pytest.mark.arches("x86_64")
+def test_data_files_are_copied(kernel, attempt, tmp_path):
+    data = tmp_path / "my data"
+    (data / "deep" / "empty").mkdir(parents=True)
+    (data / "deep" / "number").write_text("41")
+    (data / "link").symlink_to("deep")
+    shutil.copy(subjects.tool(kernel.guest, SOURCE, "-g", "-static"), data / "scale")
+    script = (f"cd 'my data' && [ -d deep/empty ] && "
+              f"./scale $(cat link/number) $(cat '{data}/deep/number')")
+    done = attempt("--copy", data.name, "-x", data / "scale", "-a", "scale factor",
+                   "--", "sh", "-c", script)
+    assert [hit[2] for hit in parse_trace(done.stdout)] == [{"factor": 41}] * 2
+    assert "missed" not in done.stderr
+
+
+@pytest.mark.arches("x86_64")
+def test_missed_hits_are_reported(kernel, attempt, tmp_path):
+    program = subjects.tool(kernel.guest, SOURCE.with_name("sleepers.c"), "-pthread")
+    # The kernel lets a return probe have at most 4096 calls pending.
+    done = attempt("-a", "slept=do_sys_poll%return", "--", program, "4200")
+    [missed] = re.findall(r"the kernel missed (\d+) hits of slept", done.stderr)
+    assert int(missed) + len(list(parse_trace(done.stdout))) == 4200
+
+
+def test_help_shows_one_command(attempt):
+    assert attempt("--help").stdout.count("-- CMD") == 1
+
+
+def test_a_cache_that_cannot_be_written_is_named(attempt, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    assert "set XDG_CACHE_HOME" in attempt("-a", "vfs_read", "--", "true", code=3).stderr
+
+
 @pytest.mark.arches("aarch64")
 def test_mistakes_end_before_a_boot(kernel, attempt):
     program = scale(kernel.guest)
@@ -66,6 +100,7 @@ def test_mistakes_end_before_a_boot(kernel, attempt):
             (["-x", program, "-a", "scale+", "--", program], 2, "[bad-spec]"),
             (["-x", program, "--", program], 2, "nothing to try"),
             (["-x", program, "-a", "scale", "--", "./missing"], 3, "./missing"),
+            (["-x", program, "-a", "scale", "--copy", "missing", "--", program], 3, "--copy"),
             (["-x", program, "-a", "scale", "--", scale(GUESTS["arm"])], 2, "is for arm"),
             (["--arch", "s390x", "-x", program, "-a", "scale", "--", program], 2, "not s390x")]:
         done = attempt(*args, code=code)

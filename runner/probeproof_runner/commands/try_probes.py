@@ -13,7 +13,7 @@ from ..distro.kernels import Kernel
 from ..guest.agent import Log, Plan
 from ..guest.stage import Stage, elf_arch, host_program
 from ..guest.survey import survey
-from ..guest.trace import decode_sample, dropped_records, parse_formats, parse_trace
+from ..guest.trace import decode_sample, dropped_records, missed_hits, parse_formats, parse_trace
 from ..host.command import attempt, stdout_or_exit
 from ..host.emulator import require_steppable
 from ..util.errors import Refused, RunnerError, UsageError
@@ -28,12 +28,14 @@ TRACEFS = "/sys/kernel/tracing"
 # The agent's own system calls are not what the user asked about.
 START_TRACING = f"echo $PPID >{TRACEFS}/set_event_notrace_pid\necho 1 >{TRACEFS}/tracing_on\n"
 FPROBE_FORMAT = "f[:[<group>/][<event>]]"
+NESTED_TOO_DEEP = "omit uretprobe due to nestedness limit"
 NEEDS_IMAGE = re.compile(r"\[no-debug-info\]|image \(-k\) would show")
 
 Specs = dict[Path | None, list[str]]  # by the file that they are in; None is the kernel
 
 
 def add_options(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [OPTION]... -- CMD [ARG]..."
     add_kernel_options(parser)
     parser.add_argument("-x", "--exec", dest="probes", action="append", default=[],
                         type=existing_file, metavar="BIN",
@@ -42,7 +44,9 @@ def add_options(parser: ArgumentParser) -> None:
                         help="a probe; in the kernel unless -x is given")
     parser.add_argument("--bpf", type=existing_file, metavar="SRC",
                         help="a BPF source or object, whose sections hold specs")
-    parser.add_argument("words", nargs="+", metavar="-- CMD",
+    parser.add_argument("--copy", action="append", default=[], type=Path, metavar="DIR",
+                        help="a folder or file that the command needs; repeatable")
+    parser.add_argument("words", nargs="+", metavar="CMD",
                         help="a program of yours with its arguments, or one of busybox")
 
 
@@ -119,6 +123,7 @@ def _fire(kernel: Kernel, stage: Stage, command: str, definitions: Specs,
     plan.add("write", "setup", "tracing_on", "0")
     plan.add("write", "setup", "buffer_size_kb", "32768")
     afterwards = f"cat {TRACEFS}/trace >/out/trace\n: >/out/formats\n"
+    afterwards += f"cat {TRACEFS}/kprobe_profile >/out/profile || true\n"
     if bpf:
         bpf.start(plan)
     for file, lines in definitions.items():
@@ -159,6 +164,11 @@ def _report(kernel: Kernel, log: Log, bpf: BpfProgram | None) -> None:
     sys.stdout.flush()
     hits = len(list(parse_trace(trace))) + len(sampled)
     note(f"{hits} hit{'s' * (hits != 1)} on {kernel.name}")
+    for event, count in missed_hits(log.finished.text("profile")).items():
+        note(f"warning: the kernel missed {count} hit{'s' * (count != 1)} of {event}")
+    if any(NESTED_TOO_DEEP in message for message in log.lines("kernel", "command")):
+        note("warning: the kernel missed returns, as a thread had over 64 pending; it does not "
+             "count those")
     if dropped_records(trace) or log.lines("lost", "command"):
         raise RunnerError("the trace is not whole: there were more hits than its buffer holds")
     if trouble := log.kernel_trouble("command"):
@@ -176,6 +186,8 @@ def run(options: Namespace) -> int:
     kernel = _kernel(options, [*probed, *filter(None, [program])])
     stage = Stage(kernel.guest)
     command = stage.add_command(options.words, program)
+    for data in options.copy:
+        stage.add_data(data)
     with scratch_in_cache():
         definitions = {file: _resolve(kernel, stage, file, texts) for file, texts in specs.items()}
         bpf = options.bpf and BpfProgram.prepare(kernel, stage, options.bpf,

@@ -1,12 +1,12 @@
 """A guest's libraries, to build against and to run there: Debian's, or the user's own."""
 
 import os
-import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..util import elf
 from ..util.cache import cached, digest
 from ..util.errors import RunnerError
 from ..util.process import output
@@ -21,8 +21,7 @@ def dependencies(program: Path, find: Callable[[str], Path]) -> Iterator[tuple[s
     seen = set()
     pending = [program]
     while pending:
-        headers = output(["env", "LC_ALL=C", "readelf", "-Wld", pending.pop()])
-        for name in re.findall(r"(?:interpreter: |Shared library: \[)(.+)\]", headers):
+        for name in elf.needed(pending.pop()):
             if name not in seen:
                 seen.add(name)
                 pending.append(find(os.path.basename(name)))

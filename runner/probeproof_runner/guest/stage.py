@@ -2,30 +2,26 @@
 
 import os
 import shlex
-import struct
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..distro.guests import GUESTS, Guest
 from ..host.toolchain import runtime_files
+from ..util import elf
 from ..util.errors import RunnerError, UsageError
 
 # Host paths are repeated under this folder, so that relative ones mean the same.
 MIRROR = "/host"
-ELF_MACHINES = {3: "i386", 21: "ppc64le", 22: "s390x", 40: "arm", 62: "x86_64", 183: "aarch64",
-                243: "riscv64"}
+ELF_MACHINES = {"EM_386": "i386", "EM_PPC64": "ppc64le", "EM_S390": "s390x", "EM_ARM": "arm",
+                "EM_X86_64": "x86_64", "EM_AARCH64": "aarch64", "EM_RISCV": "riscv64"}
 
 
 def elf_arch(file: Path) -> str | None:
     """Returns the guest that can run a file, or None if it is not ELF."""
-    with open(file, "rb") as stream:
-        header = stream.read(20)
-    if len(header) < 20 or not header.startswith(b"\x7fELF"):
+    if not (machine := elf.machine(file)):
         return None
-    bits, big_endian = 32 * header[4], header[5] == 2
-    (machine,) = struct.unpack_from(">H" if big_endian else "<H", header, 18)
-    guest = GUESTS.get(ELF_MACHINES.get(machine, ""))
-    if not guest or (guest.bits, guest.big_endian) != (bits, big_endian):
+    guest = GUESTS.get(ELF_MACHINES.get(str(machine.name), ""))
+    if not guest or (guest.bits, guest.big_endian) != (machine.bits, machine.big_endian):
         raise UsageError(f"no guest can run {file}; there are guests for {', '.join(GUESTS)}")
     return guest.arch
 
@@ -46,6 +42,8 @@ class Stage:
         self.guest = guest
         self.files: dict[str, Path | bytes] = {}
         self._links: dict[str, str] = {}
+        self._folders: set[str] = set()
+        self._copied: list[str] = []  # these also appear at their paths on the host
 
     def add(self, file: Path, name: str = "") -> str:
         """Makes a file appear at `name`, by default its mirrored path, and returns that."""
@@ -60,6 +58,26 @@ class Stage:
         """Returns a path to the file that tracefs can take, whatever it is called."""
         self.add(file)
         return self.add(file, f"/probed/{len(self._links)}")
+
+    def add_data(self, top: Path) -> None:
+        """Takes a file, or a folder with all below it. A link to a folder is not followed."""
+        def fail(error: OSError) -> None:
+            raise error
+
+        top = Path(os.path.abspath(top))
+        if top.is_file():
+            self.add(top)
+        elif top.is_dir():
+            for folder, folders, files in os.walk(top, onerror=fail):
+                self._folders.add(MIRROR + folder)
+                for path in (Path(folder, name) for name in folders + files):
+                    if path.is_file():
+                        self.add(path)
+                    elif path.is_symlink():
+                        self._links[f"{MIRROR}{path}"] = MIRROR + os.path.realpath(path)
+        else:
+            raise RunnerError(f"--copy: {top} is neither a folder nor a file")
+        self._copied.append(str(top))
 
     def add_command(self, command: Sequence[str], program: Path | None) -> str:
         """Returns the command for the guest's shell, to be run in the mirrored directory."""
@@ -79,7 +97,13 @@ class Stage:
         return MIRROR + os.getcwd()
 
     def setup_script(self) -> str:
-        folders = {self.directory, *(os.path.dirname(name) for name in self._links)}
+        folders = {self.directory, *self._folders,
+                   *(os.path.dirname(name) for name in (*self._links, *self._copied))}
         commands = [["mkdir", "-p", *sorted(folders)],
-                    *(["ln", "-sf", copy, name] for name, copy in self._links.items())]
-        return "".join(f"{shlex.join(words)}\n" for words in commands)
+                    *(["ln", "-sfn", copy, name] for name, copy in self._links.items())]
+        lines = [shlex.join(words) for words in commands]
+        # A folder that the guest has already, such as /etc, keeps its own files.
+        lines += [f"if [ -d {path} ]; then ln -s {MIRROR}{path}/* {path} || true; "
+                  f"else ln -s {MIRROR}{path} {path} || true; fi"
+                  for path in map(shlex.quote, self._copied)]
+        return "".join(f"{line}\n" for line in lines)

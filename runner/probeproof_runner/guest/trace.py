@@ -1,6 +1,7 @@
 """Reads probe hits from the kernel: the text of `trace`, or raw records and their formats."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -25,6 +26,14 @@ def parse_trace(text: str) -> Iterator[tuple[int, str, Hit]]:
 def dropped_records(text: str) -> int:
     counts = re.search(r"entries-in-buffer/entries-written: (\d+)/(\d+)", text)
     return int(counts[2]) - int(counts[1]) if counts else 0
+
+
+def missed_hits(profile: str) -> Counter[str]:
+    """Reads kprobe_profile, which has a line of "EVENT HITS MISSES" for each site."""
+    missed: Counter[str] = Counter()
+    for event, count in re.findall(r"^ *(\S+) +\d+ +([1-9]\d*)$", profile, re.MULTILINE):
+        missed[event] += int(count)
+    return missed
 
 
 @dataclass(frozen=True)

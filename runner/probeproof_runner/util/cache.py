@@ -1,5 +1,6 @@
 """The download and build cache, which concurrent runs can share."""
 
+import errno
 import fcntl
 import hashlib
 import os
@@ -8,8 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from . import inventory
+from .errors import RunnerError
 from .files import whole_directory
 from .terminal import note
+
+UNWRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.ENOENT)
 
 
 def cache_root() -> Path:
@@ -29,8 +33,15 @@ def digest(*parts: str | bytes) -> str:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Excludes other threads and processes from `path`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with open(path.with_name(f".{path.name}.lock"), "w") as lock:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = open(path.with_name(f".{path.name}.lock"), "w")
+    except OSError as error:
+        if error.errno in UNWRITABLE and path.is_relative_to(cache_root()):
+            raise RunnerError(f"cannot write to the cache {cache_root()}: {error.strerror}; set "
+                              "XDG_CACHE_HOME to a folder that you can write to") from None
+        raise
+    with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
