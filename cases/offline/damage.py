@@ -1,6 +1,8 @@
 """Sound inputs with the requests that reach deepest into them, and seeded ways to damage them."""
 
 import io
+import re
+import subprocess
 
 from elftools.elf.elffile import ELFFile
 
@@ -51,3 +53,15 @@ def text(rng, data):
         middle = rng.choice([rng.choice(WORDS), b"", data[start:end] * 2])
         data = data[:start] + middle + data[end:]
     return data
+
+
+def faults_inside_elfutils(command, env):
+    """Asks gdb, since the command's own handler also blames libdw for a fault in our callback."""
+    script = ("f = gdb.newest_frame()\n"
+              "while re.search(r'/libc[.-]', gdb.solib_name(f.pc()) or ''): f = f.older()\n"
+              "print('faulted in', gdb.solib_name(f.pc()))")
+    done = subprocess.run(["gdb-multiarch", "-nx", "-batch", "-iex", "set debuginfod enabled off",
+                           "-ex", "run", "-ex", "python import re", "-ex",
+                           f"python exec({script!r})", "--args", *command],
+                          capture_output=True, text=True, errors="replace", env=env, timeout=300)
+    return bool(re.search(r"^faulted in .*/lib(dw|elf)[.-]", done.stdout, re.MULTILINE))

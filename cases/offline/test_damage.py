@@ -1,11 +1,13 @@
 """Damaged input gets an answer or a message: no fault, no hang, and no more than 2 GB.
 
-DAMAGE_ROUNDS multiplies the number of files, and DAMAGE_SEED picks others.
+DAMAGE_ROUNDS multiplies the number of files, and DAMAGE_SEED picks others. A fault inside libdw or
+libelf is an expected failure, whose reason names the input.
 """
 
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 
@@ -23,24 +25,32 @@ ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "1"))
 SEED = os.environ.get("DAMAGE_SEED", "1")
 CLASSES = {"usage": 2, "bad-spec": 2, "io": 3, "corrupt": 3, "missing-tool": 3}
 CONTROL = re.compile(rb"[\0-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
+# What the command's handler of fatal signals prints.
+FAULT = re.compile(r"internal error|faulted|shrank")
 # Processor time, which a loaded machine does not stretch.
 LIMITS = ["prlimit", f"--as={2 << 30}", "--cpu=10"]
 
 
-def survives(*args):
+class ElfutilsFault(AssertionError):
+    """The faulting instruction is libdw's or libelf's."""
+
+
+def survives(*args, env=None):
     """Runs the command, checks how it ends, and returns what it said."""
-    done = subprocess.run([*LIMITS, paths.probeproof(), *args], capture_output=True,
-                          env={**os.environ, "DEBUGINFOD_URLS": ""}, timeout=300)
+    command, env = [paths.probeproof(), *args], {**os.environ, "DEBUGINFOD_URLS": "", **(env or {})}
+    done = subprocess.run([*LIMITS, *command], capture_output=True, env=env, timeout=300)
     said = done.stderr.decode(errors="replace")
     context = f"{process.quote([os.fsdecode(arg) for arg in done.args])}\n{said}"
-    assert done.returncode in (0, 1, 2, 3) and "internal error" not in said, context
+    if FAULT.search(said) and damage.faults_inside_elfutils(command, env):
+        raise ElfutilsFault(context)
+    assert done.returncode in (0, 1, 2, 3) and not FAULT.search(said), context
     assert not CONTROL.search(done.stdout + done.stderr), context
     if done.returncode:
         reasons = re.findall(r"^probeproof: (?!warning).+ \[([a-z-]+)\]$", said, re.M)
         assert len(reasons) == 1 and reasons != ["no-memory"], context
         assert (done.returncode, done.stdout) == (CLASSES.get(reasons[0], 1), b""), context
     elif "-D" in args and "--bootconfig" not in args:
-        assert re.fullmatch(rb"([pr]:\w+/\w+ [^\n#]+\n)+", done.stdout), context
+        assert re.fullmatch(rb"([pr]\d*:\w+/\w+ [^\n#]+\n)+", done.stdout), context
     return done.returncode, done.stdout, done.stderr
 
 
@@ -58,7 +68,7 @@ def attempt(rng, tmp_path):
         if sections:
             regions = [region for name, region in damage.parts(data).items()
                        if re.search(sections, name)]
-        answers = {}
+        answers, faults = {}, []
         for _ in range(count * ROUNDS):
             command = tuple(rng.choice(commands(path)))
             if command not in answers:
@@ -66,9 +76,16 @@ def attempt(rng, tmp_path):
                 answers[command] = survives(*command)
             path.write_bytes(damage.binary(rng, data, regions) if b"\0" in data
                              else damage.text(rng, data))
-            survives(*command)
+            try:
+                survives(*command)
+            except ElfutilsFault as fault:
+                faults.append(f"{shutil.copy(path, f'{path}{len(faults)}')}: {fault}")
         # Else the requests stop short of the damage.
         assert any(code == 0 for code, _, _ in answers.values()), answers
+        # Many would mean that we hand libdw what it cannot take.
+        assert len(faults) <= ROUNDS, faults
+        if faults:
+            pytest.xfail(f"libdw or libelf faulted on {''.join(faults)}")
     return run
 
 
@@ -211,3 +228,6 @@ def test_fault_in_libdw_is_told_apart(pp, build):
     done = pp("probe", "-x", build(damage.SUBJECT), "-D", "plain first", code=3,
               env={"LD_PRELOAD": str(preload)})
     assert "libdw or libelf faulted" in done.stderr and done.stdout == ""
+    with pytest.raises(ElfutilsFault):
+        survives("probe", "-x", build(damage.SUBJECT), "-D", "plain first",
+                 env={"LD_PRELOAD": str(preload)})
