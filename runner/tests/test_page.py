@@ -77,7 +77,7 @@ def test_the_matrix_is_coloured_by_topic_and_guest(page):
     assert page.texts("#matrix thead th") == [
         "", "armbookworm", "s390xtrixie", "tracefs", "bpf", "tracefs"]
     assert page.texts("#matrix tbody > tr > *") == [
-        "constants", "1", "", "", "locals", "1", "", "", "members", "1/2", "1", "1",
+        "constants", "1", "", "", "locals", "1", "", "", "members", "1 failed", "1", "1",
         "rust", "1", "", ""]
     colours = [cell.value_of_css_property("background-color")
                for cell in page.all("#matrix td:has(button)")]
@@ -117,7 +117,7 @@ def test_verdicts_filter_the_matrix_and_the_lists(page):
     assert page.texts("#failures h2, #failures p") == ["Failures (0 of 1)", "No check matches."]
     for verdict in ("wrong", "right", "refused", "skipped"):
         page.all(f"#filters [value={verdict}]")[0].click()
-    assert page.texts("#matrix button") == ["1", "1/1"]
+    assert page.texts("#matrix button") == ["1", "1 failed"]
     assert len(page.texts("#cell summary")) == 1
 
 

@@ -51,8 +51,8 @@ def _data(report: Report) -> dict[str, object]:
         "resolverVersion": report.resolver_version, "totals": report.totals(), "verdicts": VERDICTS,
         "parts": [{key: getattr(part, key) for key in ("arch", "kernel", "output", "versions",
                                                        "console")} for part in report.parts],
-        "notes": [*({"text": str(rate), "passed": rate.passed} for rate in report.rates
-                    if not rate.passed or rate.name.startswith("all ")),
+        "notes": [*({"text": str(each), "passed": each.passed} for each in report.figures()
+                    if not each.passed or each.name.startswith("all ")),
                   *({"text": line, "passed": True} for line in value_lines(report.results))],
         "cells": [_cell(topic, guest, results, sources[guest])
                   for (topic, guest), results in cells.items()]}

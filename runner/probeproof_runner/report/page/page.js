@@ -36,7 +36,7 @@ const hasFailed = result => !result.passed;
 
 function standing(result) {
   if (!result.passed) return "failed";
-  if (result.known) return "known";
+  if (result.known || result.verdict === "undecided") return "known";
   return ["right", "skipped"].includes(result.verdict) ? result.verdict : "excused";
 }
 
@@ -75,12 +75,13 @@ function hitsTable(result) {
 
 function outputsTable(results) {
   const block = text => text ? make("pre", {}, text) : null;
+  const pairs = table => block(Object.entries(table).map(entry => entry.join(": ")).join("\n"));
   const rows = {
     "why": result => block(result.message.trim() + (result.reason ? ` [${result.reason}]` : "")),
     "spec": result => block(result.spec),
     "definition": result => block(result.definitions.join("\n")),
-    "values": result => block(Object.entries(result.values).map(
-      entry => entry.join(": ")).join("\n")),
+    "cautions": result => pairs(result.cautions),
+    "values": result => pairs(result.values),
     "hits": hitsTable,
     "resolver": result => block(result.resolver_command),
     "repeat": result => block(result.repeat),
@@ -188,13 +189,14 @@ function matrixCell(cell, output) {
   const failed = total(tallies.filter(hasFailed));
   const colour = STANDINGS.find(name => tallies.some(tally => standing(tally) === name));
   return make("td", { className: colour }, make("button", {
-    title: visible(tallies.map(tally => `${tally.count} ${tally.verdict}`).join(", ")),
+    title: visible(`${total(tallies)} checks: ${tallies.map(
+      tally => `${tally.count} ${tally.verdict}`).join(", ")}`),
     onclick() {
       openCell = cell;
       showCell();
       section("cell").scrollIntoView();
     },
-  }, (failed ? `${failed}/` : "") + total(tallies)));
+  }, failed ? `${failed} failed` : total(tallies)));
 }
 
 function showMatrix() {
