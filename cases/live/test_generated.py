@@ -34,7 +34,8 @@ def test_a_fault_is_reduced_to_a_case_that_runs_again(kernel, probeproof, tmp_pa
     resolver.chmod(0o755)
     task = next(
         task for tasks in tasks_by_program(kernel, 1, 10) for task in tasks
-        if not task.subject.optimised and task.site.function.startswith("group")
+        if not (task.subject.optimised or task.sample.program.cpp)
+        and task.site.function.startswith("group")
         and any(value.fetch[0] == "v" and value.fetch[1:].isdecimal()
                 and -1 << 15 <= task.sample.records[task.site.label][0][value.fetch] < -1 << 8
                 for value in task.site.values))
@@ -42,7 +43,7 @@ def test_a_fault_is_reduced_to_a_case_that_runs_again(kernel, probeproof, tmp_pa
     done, failed = conform(probeproof, tmp_path / "first", "--resolver", resolver,
                            "--generate", "10", "--only", task.id)
     assert done.returncode == 1
-    assert {(result["verdict"], result["gdb_agrees"]) for result in failed} == {("wrong", False)}
+    assert {(result["verdict"], result["gdb_confirms"]) for result in failed} == {("wrong", False)}
     (case,) = (tmp_path / "first" / "cases").iterdir()
     assert len((case / "generated.c").read_text().splitlines()) < 40
 

@@ -1,21 +1,23 @@
 """The generator and what surrounds it, as far as no guest is needed."""
 
+import json
 import re
 from dataclasses import replace
 
 import pytest
+from generator import generate
 from generator.program import Node, Program
-from generator.writer import generate
 
 from probeproof_runner.distro.guests import GUESTS
 from probeproof_runner.distro.kernels import Kernel
-from probeproof_runner.generated.gdb import ask_gdb
+from probeproof_runner.generated.review import review
 from probeproof_runner.generated.samples import LINKS, Build, choose_build, record
 from probeproof_runner.generated.saved import as_fired, save_case
 from probeproof_runner.generated.totals import count_values
 from probeproof_runner.generated.trials import Outcome, tasks_of
 from probeproof_runner.grade.cases import load_checks
 from probeproof_runner.grade.known import apply_known, load_known
+from probeproof_runner.grade.resolver import Answer, Refusal
 from probeproof_runner.grade.results import Result
 from probeproof_runner.guest.records import parse_records
 from probeproof_runner.host.placeholders import expand
@@ -34,25 +36,29 @@ def result(name="generated/p0-line1/gcc-O2", arch="x86_64", output="tracefs", **
 
 @pytest.fixture(scope="module")
 def sample():
-    """One group of a program, which builds quickly."""
-    program = generate("1/0")
+    return one_group(generate(1, 0))
+
+
+def one_group(program):
+    """It builds quickly."""
     calls = [node.number for node in program.nodes() if node.text.startswith("total = total")]
     return record("p0", program.without(calls[1:]))
 
 
 def one_value(sample, build):
     task = next(task for task in tasks_of(sample, build)
-                if task.site.kind == "line" and task.site.function.startswith("group"))
+                if task.site.kind == "line" and task.site.function.startswith("group")
+                and "v1" in [value.fetch for value in task.site.values])
     value = next(value for value in task.site.values if value.fetch == "v1")
     return replace(task, site=replace(task.site, values=(value,)))
 
 
 def test_the_seed_decides_the_program():
-    assert generate("1/0").source() == generate("1/0").source() != generate("2/0").source()
+    assert generate(1, 0).source() == generate(1, 0).source() != generate(2, 0).source()
 
 
 def test_the_probed_source_records_nothing_at_its_sites():
-    program = generate("1/0")
+    program = generate(1, 0)
     assert "subject_record" not in program.source()
     assert program.source(recording=True).count("subject_record") >= len(program.sites()) > 50
 
@@ -69,6 +75,20 @@ def test_a_program_that_lost_parts_is_still_valid(sample, step):
     smaller = sample.program.without(inner[::step])
     assert len(smaller.source()) < len(sample.program.source())
     assert "end" in record("p0", smaller).records
+
+
+def test_a_cpp_program_that_lost_parts_is_still_valid():
+    program = one_group(generate(1, 1)).program
+    smaller = program.without([node.number for node in program.nodes()][::9])
+    assert len(smaller.source()) < len(program.source()) and "end" in record("p1", smaller).records
+
+
+def test_the_programs_hold_what_is_hard():
+    text = "".join(text for number in range(6) for text in generate(1, number).files().values())
+    for pattern in (r"^\t+\w+ = [^\n]*; /\* @line", r"i0 < 3;", r"switch \(", r"goto start",
+                    r"^extern \w+ global", r"^static __attribute__\(\(used", r"^\tdo \{",
+                    r"virtual ~", r"delete v", r"throw \(", r"catch \(", r"^template", r"= \[&"):
+        assert re.search(pattern, text, re.MULTILINE), pattern
 
 
 def test_builds_cover_every_option():
@@ -90,7 +110,7 @@ def test_a_value_counts_once_and_under_its_worst_outcome():
 
 
 def test_only_what_gdb_confirms_is_the_compilers():
-    results = [result(verdict="wrong", gdb_agrees=True), result(verdict="wrong"),
+    results = [result(verdict="wrong", gdb_confirms=True), result(verdict="wrong", gdb_agrees=True),
                result(verdict="miscounted"), result(verdict="right", passed=True)]
     apply_known(load_known(CASES / "known.toml"), results, must_fail=True)
     assert [(each.passed, each.known) for each in results] == [
@@ -110,11 +130,25 @@ def test_gdb_sides_with_the_debug_information(sample, arch, flags, shared):
     held = [[hit["v1"]] for hit in sample.records[task.site.label]]
     other = [[value + 1] for value, in held]
     misread, misdescribed = (
-        result(verdict="wrong", definitions=definitions, expected=expected, seen=seen)
+        result(verdict="wrong", definitions=definitions, expected=expected, seen=seen,
+               values={"v1": "wrong"})
         for expected, seen in ((held, other), (other, held)))
-    ask_gdb(guest, [Outcome(task, misread), Outcome(task, misdescribed)])
+    review(guest, [Outcome(task, misread), Outcome(task, misdescribed)])
     assert f"gdb reads {held[0][0]}, {held[1][0]}" in misread.message
-    assert (misread.gdb_agrees, misdescribed.gdb_agrees) == (False, True)
+    assert (misread.gdb_confirms, misdescribed.gdb_confirms) == (False, True)
+
+
+@pytest.mark.parametrize("left_out, verdict", [("the line", "refused"), ("main", "miscounted")])
+def test_gdb_counts_the_hits_of_a_site_that_was_left_out(sample, left_out, verdict):
+    task, guest = one_value(sample, PLAIN), GUESTS["x86_64"]
+    file = build(task.subject, guest).program
+    point = expand(task.site.point, task.subject, guest, file) if left_out != "main" else left_out
+    answer = output([probeproof(), "probe", "--json", "-x", file, "-D", point])
+    (spec,) = json.loads(answer)["specs"]
+    omission = Refusal("no-line", "", "site", "", int(spec["events"][0]["sites"][0]["address"], 16))
+    silent = result(verdict="refused", passed=True, expected=[[1], [2]], seen=[])
+    review(guest, [Outcome(task, silent, Answer(refusals=(omission,)))])
+    assert (silent.verdict, silent.passed) == (verdict, verdict == "refused")
 
 
 def test_a_saved_case_holds_its_records(sample, tmp_path):

@@ -48,7 +48,7 @@ def test_a_known_fault_lapses_outside_its_versions(versions, holds):
 
 
 def test_each_built_in_fault_has_versions_or_its_own_proof():
-    assert all(entry.versions or entry.gdb_agrees for entry in load_known(CASES / "known.toml"))
+    assert all(entry.versions or entry.gdb_confirms for entry in load_known(CASES / "known.toml"))
 
 
 def test_a_known_fault_needs_evidence(tmp_path):

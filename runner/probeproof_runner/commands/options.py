@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..distro.guests import GUESTS, SUITE_ALIASES, SUITES, Tools, host_arch
+from ..distro.guests import GUESTS, SUITE_ALIASES, SUITES, guest_name, Tools, host_arch
 from ..distro.kernels import Kernel
 from ..distro.sysroot import own_sysroot
 from ..util.errors import RunnerError, UsageError
@@ -20,7 +20,7 @@ def existing_file(name: str) -> Path:
 
 def add_kernel_options(parser: ArgumentParser) -> None:
     parser.add_argument("--arch", action="append", default=[], choices=list(GUESTS), metavar="A",
-                        help=f"a guest: {', '.join(GUESTS)}")
+                        type=guest_name, help=f"a guest: {', '.join(GUESTS)}")
     parser.add_argument("--kernel", action="append", default=[], metavar="SUITE",
                         choices=[*SUITES, *SUITE_ALIASES],
                         help="the kernel of a Debian suite, such as bookworm, trixie-backports "

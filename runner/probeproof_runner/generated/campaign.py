@@ -1,9 +1,10 @@
 """One kernel's and one output's share of a `--generate` run."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from generator.writer import generate
+from generator import generate
 
 from ..distro.kernels import Kernel
 from ..grade.batch import Batch
@@ -12,13 +13,14 @@ from ..grade.results import Result
 from ..grade.settings import Settings
 from ..util.errors import UsageError
 from ..util.process import require
-from .gdb import ask_gdb
-from .samples import choose_build, record
+from .review import review
+from .samples import choose_build, for_cpp, record
 from .trials import TOPIC, Task, run_tasks, tasks_of
 
 PROGRAMS_PER_BOOT = 16
 # Compiling a site's BPF program takes far longer than all else, so only a share of sites get one.
 BPF_EVERY = 8
+NO_CPP = "no compiler here can link a C++ program for this guest"
 
 
 def _selects(pattern: str, task: Task) -> bool:
@@ -39,8 +41,11 @@ def tasks_by_program(kernel: Kernel, seed: int, count: int,
         name = f"p{number}"
         if only and not any(_may_select(pattern, name) for pattern in only):
             continue
-        tasks = tasks_of(record(name, generate(f"{seed}/{number}")),
-                         choose_build(kernel, seed, number))
+        program, chosen = generate(seed, number), choose_build(kernel, seed, number)
+        build = for_cpp(kernel.guest, chosen) if program.cpp else chosen
+        tasks = tasks_of(record(name, program), build or chosen)
+        if not build:
+            tasks = [replace(task, skip=NO_CPP) for task in tasks]
         yield [task for task in tasks
                if not only or any(_selects(pattern, task) for pattern in only)]
 
@@ -67,6 +72,10 @@ def run_programs(batch: Batch, settings: Settings) -> tuple[list[Check], list[Re
     for start in range(0, len(programs), PROGRAMS_PER_BOOT):
         outcomes = run_tasks(batch, [task for tasks in programs[start:][:PROGRAMS_PER_BOOT]
                                      for task in tasks])
-        ask_gdb(batch.kernel.guest, outcomes)
+        review(batch.kernel.guest, outcomes)
         results += [outcome.result for outcome in outcomes]
+    for result in results:
+        if result.passed and result.verdict != "undecided":
+            # Thousands of sites pass, and their hits would swell the report.
+            result.expected, result.seen = [], []
     return [tasks[0].check() for tasks in programs], results

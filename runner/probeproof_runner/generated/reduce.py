@@ -6,8 +6,9 @@ from dataclasses import replace
 from generator.program import Program
 
 from ..grade.batch import Batch
+from ..grade.results import Result
 from ..util.errors import RunnerError
-from .gdb import ask_gdb
+from .review import review
 from .samples import record
 from .trials import Outcome, Task, run_tasks
 
@@ -40,6 +41,19 @@ def _moved(task: Task, program: Program) -> Task | None:
     return Task(sample, task.build, site) if site.label in sample.records else None
 
 
+def _may_end_as(result: Result, wanted: Result) -> bool:
+    """Takes a result that gdb has not yet reviewed."""
+    if wanted.verdict == "miscounted":
+        return len(result.seen) != len(result.expected) and result.verdict != "inexact"
+    verdict = "wrong" if wanted.verdict == "undecided" else wanted.verdict
+    return (not result.passed and result.verdict == verdict
+            and (verdict != "refused" or result.reason == wanted.reason))
+
+
+def _standing(result: Result) -> tuple[str, bool, bool]:
+    return result.verdict, result.gdb_agrees, result.gdb_confirms
+
+
 class _Reducer:
     def __init__(self, batch: Batch, failure: Outcome) -> None:
         self.batch = replace(batch, confirm=False)
@@ -51,19 +65,18 @@ class _Reducer:
 
     def failing(self, removals: Sequence[list[int]]) -> list[tuple[list[int], Outcome]]:
         """Returns the removals after which the check fails as before."""
-        tasks = {task.sample.source: (numbers, task) for numbers in removals
+        tasks = {task.sample.sources: (numbers, task) for numbers in removals
                  if (task := _moved(self.best.task, self.program.without(numbers)))}
         outcomes = run_tasks(self.batch, [task for _, task in tasks.values()])
         wanted = self.best.result
-        return [(tasks[each.task.sample.source][0], each) for each in outcomes
-                if not each.result.passed and each.result.verdict == wanted.verdict
-                and (wanted.verdict != "refused" or each.result.reason == wanted.reason)]
+        return [(tasks[each.task.sample.sources][0], each) for each in outcomes
+                if _may_end_as(each.result, wanted)]
 
     def take_smallest(self, outcomes: Iterable[Outcome]) -> bool:
         """Our fault must not turn into the compiler's on the way, nor the other way round."""
         for each in sorted(outcomes, key=lambda each: _size(each.task.sample.program)):
-            ask_gdb(self.batch.kernel.guest, [each])
-            if each.result.gdb_agrees == self.best.result.gdb_agrees:
+            review(self.batch.kernel.guest, [each])
+            if _standing(each.result) == _standing(self.best.result):
                 self.best = each
                 return True
         return False

@@ -1,21 +1,24 @@
 """A generated program on disk, what it holds at its sites, and the ways to build it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from pathlib import Path
 from random import Random
 
-from generator.program import SOURCE_NAME, Program
+from generator.program import Program
 
 from ..distro.guests import Guest
 from ..distro.kernels import Kernel
 from ..guest.records import Hit, parse_records
-from ..host.subjects import SUPPORT, Subject
+from ..host.subjects import SUPPORT, Subject, build
 from ..util.cache import cached, digest
 from ..util.paths import FIXTURES
-from ..util.process import output
+from ..util.process import ToolFailed, output
 
 MAIN = FIXTURES / "generator" / "main.c"
+THROWS = FIXTURES / "generator" / "throws.cpp"
 UBSAN = ("gcc", "-fsanitize=undefined", "-fno-sanitize-recover=all", "-Werror=return-type",
          "-Werror=uninitialized", "-Werror=sequence-point")
 LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
@@ -28,14 +31,15 @@ class Build:
     compiler: str
     flags: tuple[str, ...]
     shared: bool  # the generated code lies in a library
+    libraries: tuple[str, ...] = ()
 
     @property
     def target(self) -> str:
         return "library" if self.shared else "program"
 
-    def subject(self, source: Path) -> Subject:
-        sources, library = ((MAIN,), (source,)) if self.shared else ((MAIN, source), ())
-        return Subject(sources, library, self.compiler, self.flags, ("-w",))
+    def subject(self, files: Sequence[Path]) -> Subject:
+        sources, library = ((MAIN,), tuple(files)) if self.shared else ((MAIN, *files), ())
+        return Subject(sources, library, self.compiler, self.flags, ("-w", *self.libraries))
 
 
 def choose_build(kernel: Kernel, seed: int, number: int) -> Build:
@@ -58,6 +62,28 @@ def choose_build(kernel: Kernel, seed: int, number: int) -> Build:
     return Build(compiler, tuple(flags), link == "shared")
 
 
+def for_cpp(guest: Guest, chosen: Build) -> Build | None:
+    """Returns the nearest build that can make C++ for the guest, if there is one.
+
+    clang needs no further package where the guest has the shared runtime library.
+    """
+    flags = tuple("-no-pie" if flag == "-static" else flag for flag in chosen.flags)
+    dynamic = replace(chosen, flags=flags, libraries=("-l:libstdc++.so.6",))
+    choices = [replace(chosen, libraries=("-lstdc++",)), dynamic,
+               replace(dynamic, compiler="clang",
+                       flags=tuple(flag for flag in flags if flag != "-flto"))]
+    return next((each for each in choices if _links_cpp(guest, each)), None)
+
+
+@cache
+def _links_cpp(guest: Guest, choice: Build) -> bool:
+    try:
+        build(Subject((THROWS,), (), choice.compiler, choice.flags, choice.libraries), guest)
+    except ToolFailed:
+        return False
+    return True
+
+
 def _has_lto(guest: Guest, compiler: str) -> bool:
     # clang 14 does not pass the floating-point ABI or -mno-relax on to its linker plugin.
     return (guest.arch, compiler) != ("riscv64", "clang")
@@ -67,23 +93,26 @@ def _has_lto(guest: Guest, compiler: str) -> bool:
 class Sample:
     name: str
     program: Program
-    source: Path
+    sources: tuple[Path, ...]
     records: dict[str, list[Hit]]
 
 
 def record(name: str, program: Program) -> Sample:
     """Runs the recording build on the host under UBSan. Undefined behaviour is a RunnerError."""
-    source, recording = program.source(), program.source(recording=True)
+    files, recording = program.files(), program.files(recording=True)
 
     def fill(folder: Path) -> None:
-        (folder / SOURCE_NAME).write_text(source)
-        (folder / "recording.c").write_text(recording)
-        output([*UBSAN, f"-I{SUPPORT}", "recording.c", MAIN, SUPPORT / "subject.c", "-o", "run"],
-               cwd=folder)
+        for name, text in recording.items():
+            (folder / name).write_text(text)
+        output([*UBSAN, f"-I{SUPPORT}", *recording, MAIN, SUPPORT / "subject.c", "-o", "run",
+                *["-lstdc++"] * program.cpp], cwd=folder)
         (folder / "records").write_text(output([folder / "run"]))
         (folder / "run").unlink()
+        for name, text in files.items():
+            (folder / name).write_text(text)
 
     support = (file.read_bytes() for file in sorted(SUPPORT.glob("subject.[ch]")))
-    folder = cached(f"generated/{digest(source, recording, *UBSAN, *support)}", fill)
-    return Sample(name, program, folder / SOURCE_NAME,
+    key = digest(*files.values(), *recording.values(), *UBSAN, *support)
+    folder = cached(f"generated/{key}", fill)
+    return Sample(name, program, tuple(folder / file for file in files),
                   parse_records((folder / "records").read_text()))

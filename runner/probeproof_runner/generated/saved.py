@@ -4,10 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
-
-from generator.program import SOURCE_NAME
 
 from ..grade.batch import Batch
 from ..grade.known import EXCUSABLE
@@ -21,7 +18,7 @@ from .trials import TOPIC, Outcome, Task
 
 REDUCED_PER_RUN = 3
 RECORDS = """\
-/* What the recording build of generated.c printed at the site. */
+/* What the recording build of the generated program printed at the site. */
 #include <stdio.h>
 
 __attribute__((constructor)) static void print_records(void)
@@ -49,8 +46,8 @@ def save_case(task: Task, arch: str, folder: Path) -> None:
         "may_refuse": sorted(check.may_refuse), "skip": f"reduced for {arch}",
         f"on.{arch}.skip": ""}
     folder.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(task.sample.source, folder / SOURCE_NAME)
-    shutil.copyfile(MAIN, folder / MAIN.name)
+    for file in (MAIN, *task.sample.sources):
+        shutil.copyfile(file, folder / file.name)
     (folder / "records.c").write_text(_records_source(task))
     # JSON's strings and arrays are also TOML's.
     (folder / f"{TOPIC}.toml").write_text("schema = 1\n\n[[case]]\n" + "".join(
@@ -63,15 +60,15 @@ def as_fired(outcome: Outcome) -> Task:
     if result.verdict == "refused":
         return task
     fired = {argument.partition("=")[2] for argument in result.spec.split()[1:]}
-    return replace(task, site=replace(task.site, values=tuple(
-        value for value in task.site.values if value.fetch in fired)))
+    return task.with_values(value for value in task.site.values if value.fetch in fired)
 
 
 def _chosen(settings: Settings, results: Iterable[Result]) -> list[Result]:
     """One fault fails many checks, so this takes one for each program and verdict."""
     distinct: dict[tuple[str, str], Result] = {}
     for result in sorted(results, key=lambda result: result.passed):
-        if result.verdict in EXCUSABLE and (not result.passed or result.known and settings.only):
+        excused = result.known or result.verdict == "undecided"
+        if (result.verdict in EXCUSABLE and not result.passed) or (excused and settings.only):
             distinct.setdefault((result.case, result.verdict), result)
     return list(distinct.values())[:REDUCED_PER_RUN]
 
@@ -84,8 +81,8 @@ def save_failures(settings: Settings, results: Iterable[Result], out: Path) -> I
         task = next(task for tasks in tasks_by_program(kernel, settings.seed, settings.generate,
                                                        [result.id]) for task in tasks)
         if result.id != task.id:
-            task = replace(task, site=replace(task.site, values=tuple(
-                value for value in task.site.values if value.fetch in result.values)))
+            task = task.with_values(value for value in task.site.values
+                                    if value.fetch in result.values)
         batch = Batch(kernel, OUTPUTS[result.output], settings.make_resolver(), settings.seed)
         small = as_fired(reduce_failure(batch, Outcome(task, result)))
         name = f"{result.arch}-seed{settings.seed}-{result.case}-{task.site.label}"

@@ -1,19 +1,21 @@
 """Fires the sites of generated programs, each with all its values, and judges every value."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from generator.program import Site
+from generator.program import Value as SiteValue
 from generator.writer import LAST_RECORD
 
 from ..distro.kernels import Kernel
 from ..grade.batch import Batch
 from ..grade.cases import OPTIMISER_REASONS, Check, Value
-from ..grade.outputs import Observation, Output, Probe, Trial
+from ..grade.hits import Leeway, first_wrong_hit
+from ..grade.outputs import READ_ERROR, Observation, Output, Probe, Trial
 from ..grade.resolver import Answer, Refusal, Request, Resolver
 from ..grade.results import Result
+from ..grade.verdicts import leeway
 from ..guest.records import Hit
 from ..host.subjects import Subject
 from .samples import Build, Sample
@@ -21,7 +23,8 @@ from .samples import Build, Sample
 TOPIC = "generated"
 # What tracefs cannot express in any build, and what an optimiser can do to a whole site.
 TRACEFS_REASONS = frozenset({"computed-value", "signed-bitfield", "limit"})
-SITE_REASONS = frozenset({"no-line", "not-found", "bad-instruction"})
+INLINED_RETURN = "inlined-return"
+SITE_REASONS = frozenset({"no-line", "not-found", "bad-instruction", INLINED_RETURN})
 
 
 def _excuses(subject: Subject) -> frozenset[str]:
@@ -36,18 +39,24 @@ class Task:
     sample: Sample
     build: Build
     site: Site
+    skip: str = ""
 
     @property
     def subject(self) -> Subject:
-        return self.build.subject(self.sample.source)
+        return self.build.subject(self.sample.sources)
+
+    def with_values(self, values: Iterable[SiteValue]) -> "Task":
+        return replace(self, site=replace(self.site, values=tuple(values)))
 
     def check(self) -> Check:
         subject, fetches = self.subject, [value.fetch for value in self.site.values]
+        excuses = _excuses(subject).union(self.site.may_refuse)
         return Check(
             TOPIC, f"{self.sample.name}-{self.site.label}", subject, self.build.target,
             self.site.point, " ".join(f"a{index}={each}" for index, each in enumerate(fetches)),
             self.site.label, tuple(Value(f"a{index}", each) for index, each in enumerate(fetches)),
-            may_refuse=_excuses(subject), min_hits=0)
+            # Hits that are missing for a site that was left out are counted under gdb.
+            may_refuse=excuses, min_hits=0, any_order=True, skip=self.skip)
 
     @property
     def id(self) -> str:
@@ -75,6 +84,7 @@ class _Lenient:
     records: dict[Subject, dict[str, list[Hit]]]
     refused: dict[str, dict[str, Refusal]] = field(default_factory=dict)  # by command, argument
     specs: dict[str, str] = field(default_factory=dict)  # what was accepted, by command
+    fired: dict[Check, tuple[Answer, Observation]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.name, self.no_excuse = self.inner.name, self.inner.no_excuse
@@ -111,7 +121,9 @@ class _Lenient:
                     for trial in trials for probe in trial.probes}
         seen = self.inner.fire(kernel, [
             replace(trial, probes=[accepted[probe] for probe in trial.probes]) for trial in trials])
-        return {probe: self._with_records(probe, seen[fired]) for probe, fired in accepted.items()}
+        judged = {probe: self._with_records(probe, seen[sent]) for probe, sent in accepted.items()}
+        self.fired |= {probe.check: (probe.answer, each) for probe, each in judged.items()}
+        return judged
 
     def _with_records(self, probe: Probe, seen: Observation) -> Observation:
         records = self.records[probe.check.subject]
@@ -125,75 +137,70 @@ class _Lenient:
 class Outcome:
     task: Task
     result: Result
+    answer: Answer = Answer()
 
 
-def _shares_a_place(result: Result) -> bool:
-    """Copies of a line can lie at one address, where the kernel picks the order of their hits."""
-    places = [definition.split()[1] for definition in result.definitions]
-    return len(set(places)) < len(places)
+def _wrong_columns(result: Result, allowed: Leeway) -> list[int]:
+    return [column for column in range(len(result.expected[0]))
+            if first_wrong_hit([[row[column]] for row in result.seen],
+                               [[row[column]] for row in result.expected], allowed) is not None]
 
 
-def _is_wrong(result: Result, column: int) -> bool:
-    """Where sites were left out, the hits that remain must still come in order."""
-    expected = iter(row[column] for row in result.expected)
-    seen = [row[column] for row in result.seen]
-    if _shares_a_place(result):
-        return any(got is not None for got in Counter(seen) - Counter(expected))
-    if len(seen) == len(result.expected):
-        return any(got not in (None, wanted) for got, wanted in zip(seen, expected))
-    return not all(got is None or got in expected for got in seen)
-
-
-def _was_unrolled(task: Task, result: Result) -> bool:
-    """Without gcc's statement markers, the copies of an unrolled line look like pieces of one."""
-    subject = task.subject
-    lacks_markers = subject.compiler == "clang" or "-flto" in subject.flags
-    return (result.verdict == "miscounted" and subject.optimised and lacks_markers
-            and task.site.in_loop and 0 < len(result.seen) < len(result.expected))
-
-
-def _split(task: Task, result: Result, refused: dict[str, Refusal]) -> Iterator[Outcome]:
+def _split(outcome: Outcome, allowed: Leeway, refused: dict[str, Refusal]) -> Iterator[Outcome]:
     """Gives each wrong value a result of its own, and says what became of the others."""
-    if _was_unrolled(task, result):
-        result.set("skipped", f"{result.message}: the loop was unrolled, and this build's line "
-                              "table cannot show it", passed=True)
-        result.values = dict.fromkeys((value.fetch for value in task.site.values), "unrolled")
-        yield Outcome(task, result)
-        return
-    compared = result.verdict in ("right", "wrong") or result.passed
-    wrong = [column for column in range(len(task.site.values))
-             if result.verdict == "wrong" and _is_wrong(result, column)]
+    task, result = outcome.task, outcome.result
+    compared = result.verdict == "wrong" or result.passed
+    wrong = _wrong_columns(result, allowed) if result.verdict == "wrong" else []
     for column, value in enumerate(task.site.values):
-        if column in wrong:
-            yield Outcome(replace(task, site=replace(task.site, values=(value,))), replace(
+        if refusal := refused.get(f"a{column}={value.fetch}"):
+            result.values[value.fetch] = refusal.reason or "refused"
+        elif column in wrong:
+            yield Outcome(task.with_values([value]), replace(
                 result, id=f"{result.id}/{value.fetch}", values={value.fetch: "wrong"}, reason="",
                 message=f"a{column} ({value.fetch}) has another value than the subject held",
                 expected=[[row[column]] for row in result.expected],
-                seen=[[row[column]] for row in result.seen]))
+                seen=[[row[column]] for row in result.seen]), outcome.answer)
         elif compared and any(row[column] is not None for row in result.seen):
             result.values[value.fetch] = "right"
-        elif refusal := refused.get(f"a{column}={value.fetch}"):
-            result.values[value.fetch] = refusal.reason or "refused"
         elif compared and result.verdict != "skipped":
             result.values[value.fetch] = "site-left-out"
-    if wrong or result.verdict == "wrong" and _shares_a_place(result):
-        result.set("right", passed=True)
-    if result.passed:
-        # Thousands of sites pass, and their hits would swell the report.
-        result.expected, result.seen = [], []
+    if wrong:
+        inexact = result.cautions and len(result.seen) != len(result.expected)
+        result.set("inexact" if inexact else "right", passed=True)
     if result.values or not wrong:
-        yield Outcome(task, result)
+        yield outcome
+
+
+def _run(batch: Batch, tasks: Sequence[Task]) -> Iterator[tuple[list[Outcome], bool]]:
+    """Yields each task's outcomes, and whether a failed read cost it all of a hit's values."""
+    output = _Lenient(batch.output, {task.subject: task.sample.records for task in tasks})
+    lenient = replace(batch, output=output)
+    checks = [task.check() for task in tasks]
+    results = lenient.run(checks)
+    batch.console, batch.broken = batch.console or lenient.console, batch.broken or lenient.broken
+    for task, check, result in zip(tasks, checks, results):
+        result.id, result.case = task.id, task.sample.name
+        result.spec = output.specs.get(result.resolver_command, result.spec)
+        if result.verdict == "refused" and not (result.definitions or task.subject.optimised):
+            result.set("refused", f"{result.message}\nan unoptimised build keeps every site")
+        answer, seen = output.fired.get(check, (Answer(), Observation()))
+        yield (list(_split(Outcome(task, result, answer), leeway(check, answer, seen),
+                           output.refused.get(result.resolver_command, {}))),
+               result.verdict != "miscounted" and any(READ_ERROR in hit for hit in seen.hits))
 
 
 def run_tasks(batch: Batch, tasks: Sequence[Task]) -> list[Outcome]:
-    """Boots once, and once more if anything fails. `batch` learns whether the guest was lost."""
-    output = _Lenient(batch.output, {task.subject: task.sample.records for task in tasks})
-    lenient = replace(batch, output=output)
-    results = lenient.run([task.check() for task in tasks])
-    batch.console, batch.broken = batch.console or lenient.console, batch.broken or lenient.broken
-    outcomes: list[Outcome] = []
-    for task, result in zip(tasks, results):
-        result.id, result.case = task.id, task.sample.name
-        result.spec = output.specs.get(result.resolver_command, result.spec)
-        outcomes += _split(task, result, output.refused.get(result.resolver_command, {}))
+    """Boots once, and once more if anything fails. `batch` learns whether the guest was lost.
+
+    BPF does not tell which of a site's reads failed, so those values are then fired one by one.
+    """
+    outcomes, singles = [], []
+    for group, faulted in _run(batch, tasks):
+        wrong = [each for each in group if "wrong" in each.result.values.values()]
+        if faulted and len(wrong) > 1:
+            singles += wrong
+        outcomes += group
+    for spoilt, (group, _) in zip(singles, _run(batch, [each.task for each in singles])):
+        spoilt.result = replace(group[0].result, id=spoilt.result.id)
+        spoilt.answer = group[0].answer
     return outcomes

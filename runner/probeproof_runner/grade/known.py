@@ -11,7 +11,7 @@ from ..util.tables import Shape, check_choice, check_present, check_shape, fail,
 from .results import Result
 
 KEYS: dict[str, Shape] = {"checks": [str], "arches": [str], "kernels": [str], "outputs": [str],
-                          "verdict": str, "blame": str, "evidence": str, "gdb_agrees": bool,
+                          "verdict": str, "blame": str, "evidence": str, "gdb_confirms": bool,
                           "versions": dict}
 EXCUSABLE = ("wrong", "miscounted", "refused", "rejected", "harmed")
 VERSION_RANGE = re.compile(r"\d+(\.\d+)*(-\d+(\.\d+)*)?")
@@ -39,7 +39,7 @@ class Known:
     arches: Sequence[str] = ()  # empty means all, here and below
     kernels: Sequence[str] = ()
     outputs: Sequence[str] = ()
-    gdb_agrees: bool = False  # covers only the values that gdb too reads wrongly
+    gdb_confirms: bool = False  # covers only the wrong values that gdb reads by itself too
     versions: Mapping[str, str] = field(default_factory=dict)  # a range, by compiler or "kernel"
 
     def holds_for(self, tools: Mapping[str, str]) -> bool:
@@ -50,7 +50,7 @@ class Known:
         return (all(not names or name in names for name, names in (
                     (result.arch, self.arches), (result.kernel, self.kernels),
                     (result.output, self.outputs)))
-                and (result.gdb_agrees or not self.gdb_agrees)
+                and (result.gdb_confirms or not self.gdb_confirms)
                 and any(result.id == glob or fnmatchcase(result.id, glob) for glob in self.checks))
 
 

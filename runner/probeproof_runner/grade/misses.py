@@ -1,18 +1,11 @@
 """What the kernel says about hits that it could not deliver."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ..guest.agent import Log
 
 SAVE_PROFILE = "cat /sys/kernel/tracing/kprobe_profile >/out/kprobe_profile 2>/dev/null || true\n"
 TOO_DEEP = "omit uretprobe due to nestedness limit"
-
-
-def missed_kprobes(profile: str) -> Iterator[tuple[str, int]]:
-    """Yields the event and the missed count of each line of kprobe_profile."""
-    for line in profile.splitlines():
-        event, _, missed = line.split()
-        yield event, int(missed)
 
 
 def lost_user_returns(log: Log, runs: Iterable[str]) -> bool:

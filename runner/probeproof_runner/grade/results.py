@@ -39,6 +39,7 @@ class Result:
     # For a site of a generated program: each value's verdict, or the reason for its refusal.
     values: dict[str, str] = field(default_factory=dict)
     gdb_agrees: bool = False  # gdb too reads a wrong value at that address
+    gdb_confirms: bool = False  # it reads the same one at its own breakpoint, and no quirk applied
 
     def set(self, verdict: str, message: str = "", *, passed: bool = False) -> None:
         self.verdict, self.message, self.passed = verdict, message, passed

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..distro.kernels import Kernel
 from ..guest.agent import Log, Plan
-from ..util.process import output
+from ..util.elf import function_names
 from .resolver import Answer, Request, Resolver
 
 
@@ -39,10 +39,9 @@ class Sweep:
 
 def draw_functions(kernel: Kernel, count: int, seed: int) -> list[str]:
     """Draws from every function in the symbol table, whether it can be probed or not."""
-    rows = (line.split() for line in output(["readelf", "-Ws", kernel.vmlinux()]).splitlines())
     # The padding before a function has a symbol of that type too.
-    names = {row[-1].partition(".")[0] for row in rows
-             if row[3:4] == ["FUNC"] and not row[-1].startswith(("__pfx_", "__cfi_"))}
+    names = {name.partition(".")[0] for name in function_names(kernel.vmlinux())
+             if not name.startswith(("__pfx_", "__cfi_"))}
     return random.Random(seed).sample(sorted(filter(str.isidentifier, names)), count)
 
 

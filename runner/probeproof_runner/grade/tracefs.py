@@ -11,9 +11,9 @@ from ..distro.kernels import Kernel
 from ..guest.agent import Log, Plan, harm
 from ..guest.records import Hit, parse_records
 from ..guest.survey import survey
-from ..guest.trace import decode_sample, dropped_records, parse_formats, parse_trace
+from ..guest.trace import decode_sample, dropped_records, missed_hits, parse_formats, parse_trace
 from .cases import Check
-from .misses import SAVE_PROFILE, lost_user_returns, missed_kprobes
+from .misses import SAVE_PROFILE, lost_user_returns
 from .outputs import Observation, Probe, Trial
 from .resolver import DEFINITION, Answer, Request, Resolver
 
@@ -98,7 +98,7 @@ class _Boot:
         for pid, event, hit in self._hits(log):
             hits[pid, event.partition("_")[0]].append((event, hit))
         missed: Counter[str] = Counter()
-        for event, count in missed_kprobes(log.finished.text("kprobe_profile")):
+        for event, count in missed_hits(log.finished.text("kprobe_profile")).items():
             missed[event.partition("_")[0]] += count
         lost = lost_user_returns(log, self.trials)
 

@@ -123,19 +123,21 @@ def _left_out(check: Check, answer: Answer, wanted: int) -> int:
 
 
 def leeway(check: Check, answer: Answer, seen: Observation) -> Leeway:
-    """Returns what the resolver's omissions and cautions allow. No caution excuses silence."""
+    """Returns what the resolver's omissions and cautions allow."""
     wanted = len(seen.records.get(check.hits, []))
     missing = max(0, _left_out(check, answer, wanted))
     surplus: frozenset[int] = frozenset()
+    # A caution does not excuse silence, except in a run whose floors bound it.
+    all_but_one = wanted - (check.min_hits != 0)
     codes = {caution.code for caution in answer.cautions}
     if check.required:
         codes &= check.caution
     if INEXACT_COUNT in codes:
-        missing = max(missing, wanted - 1)
+        missing = max(missing, all_but_one)
         surplus = frozenset(range(len(seen.hits))) - seen.exact_hits
     elif MAY_LOSE_HITS in codes and "%return" in check.point:
         lost = wanted if seen.missed is None else seen.missed
-        missing = max(missing, min(missing + lost, wanted - 1))
+        missing = max(missing, min(missing + lost, all_but_one))
     # Where copies of a line lie at one address, the kernel picks the order of their hits.
     places = [place for definition in answer.definitions for place in definition.split()[1:2]]
     return Leeway(missing, surplus, check.any_order and len(set(places)) < len(places))

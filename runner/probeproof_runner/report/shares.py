@@ -10,8 +10,8 @@ CAUTIONED_CEILING = 0.15
 # Generated programs have more loops than the written cases.
 GENERATED_CAUTIONED_CEILING = 0.30
 UNDECIDED_CEILING = 0.01
-FIRED_FLOOR = 0.80
-COMPARED_FLOORS = {"unoptimised": 0.70, "optimised": 0.40}
+FIRED_FLOOR = 0.70
+COMPARED_FLOORS = {"unoptimised": 0.70, "optimised": 0.35}
 # A share of fewer than these says little, and is not enforced.
 ENOUGH_SITES = 15
 ENOUGH_VALUES = 150

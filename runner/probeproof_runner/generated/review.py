@@ -1,0 +1,129 @@
+"""Gets gdb's evidence on what the records alone cannot settle: wrong values and missing hits."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ..distro.guests import Guest
+from ..grade.resolver import INEXACT_COUNT
+from ..host.placeholders import find_marker, symbols
+from ..host.subjects import Built, Subject, build
+from ..util.elf import addresses_of
+from ..util.errors import RunnerError
+from .blame import Column, Reading, WrongValue
+from .gdb import Question, ask_gdb
+from .trials import INLINED_RETURN, Outcome, Task
+
+# A slot that nothing fills is wrong in one of two runs.
+FILLINGS = (0xa5, 0x5a)
+SHOWN_HITS = 12
+
+
+def review(guest: Guest, outcomes: Iterable[Outcome]) -> None:
+    by_subject: dict[Subject, list[Outcome]] = defaultdict(list)
+    for each in outcomes:
+        if _is_wrong_variable(each) or _lacks_hits(each):
+            by_subject[each.task.subject].append(each)
+    for subject, group in by_subject.items():
+        try:
+            _review_program(guest, build(subject, guest), group)
+        except RunnerError as error:
+            for each in group:
+                each.result.passed = False
+                each.result.message += f"\ngdb gave no opinion: {error}"
+
+
+def _is_wrong_variable(outcome: Outcome) -> bool:
+    return (outcome.result.verdict == "wrong" and outcome.task.site.kind != "return"
+            and "wrong" in outcome.result.values.values())
+
+
+def _lacks_hits(outcome: Outcome) -> bool:
+    """Did it pass only because sites were left out?"""
+    result = outcome.result
+    return (result.passed and len(result.seen) < len(result.expected)
+            and any(each.what == "site" for each in outcome.answer.refusals)
+            and INEXACT_COUNT not in result.cautions)
+
+
+def _review_program(guest: Guest, built: Built, outcomes: Sequence[Outcome]) -> None:
+    file = built.library or built.program
+    wrong = [each for each in outcomes if _is_wrong_variable(each)]
+    short = [each for each in outcomes if _lacks_hits(each)]
+    questions = [*(question for each in wrong for question in _about_value(file, each)),
+                 *(question for each in short for question in _about_count(file, each))]
+    runs = [ask_gdb(guest, built, questions, filling) for filling in FILLINGS[:1 + bool(wrong)]]
+    for number, each in enumerate([*wrong, *short]):
+        pairs = [run[2 * number:2 * number + 2] for run in runs]
+        if number < len(wrong):
+            settle_value(each, [Reading(*pair) for pair in pairs])
+        else:
+            settle_count(each, *map(len, pairs[0]))
+
+
+def _addresses(file: Path, definitions: Sequence[str]) -> list[int]:
+    """Returns the link-time addresses at which the kernel was told to probe."""
+    return addresses_of(file, [int(line.split()[1].rpartition(":")[2], 0) for line in definitions])
+
+
+def _about_value(file: Path, outcome: Outcome) -> Iterator[Question]:
+    """gdb would put an inlined entry just where DWARF says, so it gets the first line instead."""
+    task, site = outcome.task, outcome.task.site
+    label = site.label if site.kind == "line" else site.first_line
+    line = find_marker(task.subject, label)[1] if label in task.sample.records else 0
+    visible, fetch = line * (site.kind == "line"), site.values[0].fetch
+    yield Question(_addresses(file, outcome.result.definitions), (), "", site.function, visible,
+                   fetch)
+    yield Question((), (), f"{site.source_name}:{line}" * bool(line), site.function, visible, fetch)
+
+
+def _out_of_line(file: Path, function: str) -> list[int]:
+    """Returns the addresses of a function and its clones, without its parts and thunks."""
+    mangled = "".join(f"{len(name)}{name}" for name in function.split("::"))
+    pattern = re.compile(rf"({function}|_Z[LN]?{mangled}\w*)(\.(?!part|cold)\w+)*")
+    return sorted({address for name, address in symbols(file).items() if pattern.fullmatch(name)})
+
+
+def _about_count(file: Path, outcome: Outcome) -> Iterator[Question]:
+    yield Question([each.address for each in outcome.answer.refusals
+                    if each.what == "site" and each.reason != INLINED_RETURN and each.address])
+    yield Question(entries=_out_of_line(file, outcome.task.site.function))
+
+
+def _calls(task: Task) -> int:
+    return sum(len(task.sample.records.get(label, ()))
+               for label, site in task.sample.program.sites().items()
+               if site.kind == "entry" and site.function == task.site.function)
+
+
+def settle_count(outcome: Outcome, passes: int, calls_out_of_line: int) -> None:
+    """Takes how often the program passed the sites that were left out."""
+    result = outcome.result
+    if any(each.reason == INLINED_RETURN for each in outcome.answer.refusals):
+        passes += max(0, _calls(outcome.task) - calls_out_of_line)
+    if len(result.seen) + passes < len(result.expected):
+        result.set("miscounted", f"{len(result.seen)} hits instead of {len(result.expected)}, and "
+                                 f"gdb sees only {passes} at the sites that were left out")
+        result.values = {}
+
+
+def _shown(values: Column) -> str:
+    return ", ".join("nothing" if value is None else str(value)
+                     for value in values[:SHOWN_HITS]) or "no hit"
+
+
+def settle_value(outcome: Outcome, readings: Sequence[Reading]) -> None:
+    result, task = outcome.result, outcome.task
+    seen, held = ([row[0] for row in rows] for rows in (result.seen, result.expected))
+    value = WrongValue(seen, held, corrected=bool(outcome.answer.quirks),
+                       same_point=task.site.kind == "line" or not task.subject.optimised)
+    blame = value.blame(readings)
+    result.gdb_agrees, result.gdb_confirms = value.misdescribed(readings), blame == "compiler"
+    result.message += (f"\ngdb reads {_shown(readings[0].at_our_addresses)} at the same addresses"
+                       f"\ngdb reads {_shown(readings[0].at_its_own)} at its own breakpoint")
+    if outcome.answer.quirks:
+        result.message += f"\nthe site was shaped by {', '.join(sorted(outcome.answer.quirks))}"
+    if blame == "undecided":
+        result.set(blame, result.message, passed=True)
+        result.values = dict.fromkeys(result.values, blame)
