@@ -1,116 +1,190 @@
 /*
- * Finds the markers that GCC's scheduler lifted above the branch of an earlier `if`. Such a marker
- * fires for both sides, though the side with the `if`'s block has a copy of its own.
+ * GCC's scheduler may lift a statement's is_stmt row above the branch of an earlier `if`, and leave
+ * a copy after that `if`'s block. A probe on both fires twice whenever the block runs:
+ *
+ *	10  if (c)		is_stmt 10; is_stmt 12; branch of line 10, to 1f
+ *	11	skipped();	is_stmt 11; call; is_stmt 12
+ *	12  next();	     1:	call
+ *
+ * The evidence is a path that the source does not allow. It goes from the row, through a branch of
+ * an earlier statement, to a statement that lies between the two in the source, and on to the row's
+ * position again, while nothing starts that earlier statement anew as a loop would.
  */
+#include "dwarf/die.h"
+#include "quirks/paths.h"
 #include "quirks/quirks.h"
 
-/* The first call after the marker, or else the last instruction of its block. */
-static const struct pp_flow_node *end_of_run(const struct pp_body *body,
-					     const struct pp_row *marker)
-{
-	const struct pp_flow_node *node = pp_flow_at(&body->graph, marker->address);
-	uint64_t end = pp_flow_block_end(&body->graph, marker->address);
+struct suspect {
+	const struct pp_body *body;
+	const struct pp_row *statement;
+	const struct pp_flow_node *branch;
+	/* The source function in which the order is upset, and its lines. */
+	const struct pp_copy *function;
+	int branch_line;
+	int first_line, last_line; /* of the statements that have overtaken the branch */
+};
 
-	while (node && node->step.flow == PP_FLOW_NEXT && node->address + node->step.length < end)
-		node++;
-	return node;
+static bool is_straight(const struct pp_flow_node *node)
+{
+	return node->step.flow == PP_FLOW_NEXT || node->step.flow == PP_FLOW_CALL;
 }
 
-static bool is_last_marker(const struct pp_body *body, const struct pp_row *marker,
-			   const struct pp_flow_node *until)
+/* The branch that ends the row's block, unless a call of the row's own line comes first. */
+static const struct pp_flow_node *branch_after(const struct pp_body *body, const struct pp_row *row)
 {
-	for (const struct pp_row *row = marker + 1;
-	     row < pp_body_rows_end(body) && row->address <= until->address; row++)
+	const struct pp_flow_node *node = pp_flow_at(&body->graph, row->address);
+	uint64_t end = pp_flow_block_end(&body->graph, row->address);
+
+	for (; node && node->address + node->step.length < end; node++)
+		if (node->step.flow == PP_FLOW_CALL &&
+		    pp_same_line(pp_body_row_of(body, node->address), row))
+			return NULL;
+	return node && node->step.flow == PP_FLOW_JUMP && node->step.conditional ? node : NULL;
+}
+
+static bool is_own(const struct suspect *suspect, const struct pp_row *row)
+{
+	return pp_same_die(&pp_body_function_of(suspect->body, row)->origin,
+			   &suspect->function->origin);
+}
+
+/* Whether the statement, or the call that inlines it, has overtaken the branch in its block. */
+static bool find_overtakers(struct suspect *suspect)
+{
+	const struct pp_body *body = suspect->body;
+	const struct pp_flow_node *first = suspect->branch;
+	bool has_overtaken = false;
+
+	while (first->fallen_into && !first->jumped_to && is_straight(first - 1))
+		first--;
+	suspect->last_line = 0;
+	for (const struct pp_row *row = pp_body_row_from(body, suspect->branch->address + 1);
+	     row-- > body->rows.items && row->address >= first->address;) {
+		if (!row->is_statement || !is_own(suspect, row))
+			continue;
+		if (row->line <= suspect->branch_line)
+			break;
+		if (!suspect->last_line || row->line < suspect->first_line)
+			suspect->first_line = row->line;
+		if (row->line > suspect->last_line)
+			suspect->last_line = row->line;
+		has_overtaken |= row <= suspect->statement;
+	}
+	return has_overtaken;
+}
+
+static enum pp_verdict look_for_copy(const void *context, const struct pp_row *row,
+				     bool *has_run_skipped)
+{
+	const struct suspect *suspect = context;
+
+	if (pp_same_position(row, suspect->statement))
+		return *has_run_skipped && row != suspect->statement ? PP_FOUND : PP_MISSED;
+	if (!is_own(suspect, row))
+		return pp_body_is_within(suspect->body, row, suspect->function) ? PP_GO_ON
+										: PP_MISSED;
+	*has_run_skipped |= row->line < suspect->first_line;
+	return row->line > suspect->branch_line && row->line <= suspect->last_line ? PP_GO_ON
+										   : PP_MISSED;
+}
+
+static bool is_last_statement(const struct suspect *suspect)
+{
+	for (const struct pp_row *row = suspect->statement + 1;
+	     row < pp_body_rows_end(suspect->body) && row->address <= suspect->branch->address;
+	     row++)
 		if (row->is_statement)
 			return false;
 	return true;
 }
 
-static const struct pp_row *first_marker_in_block(const struct pp_body *body, uint64_t address)
+/* The first code of the statement's line on that side, unless another statement comes first. */
+static const struct pp_row *resumption(const struct suspect *suspect, uint64_t side)
 {
-	uint64_t end = pp_flow_block_end(&body->graph, address);
-
-	for (const struct pp_row *row = pp_body_row_from(body, address);
-	     row < pp_body_rows_end(body) && row->address < end; row++)
-		if (row->is_statement)
-			return row;
-	return NULL;
-}
-
-static bool lies_between(const struct pp_row *before, const struct pp_row *row,
-			 const struct pp_row *after)
-{
-	return pp_same_file(before->file, row->file) && pp_same_file(row->file, after->file) &&
-	       before->line < row->line && row->line < after->line;
-}
-
-/* 1 if the side runs statements that the marker skipped, and then has the marker again. */
-static int repeats_marker(const struct pp_body *body, const struct pp_row *condition,
-			  const struct pp_row *marker, uint64_t side, struct pp_error *err)
-{
-	const struct pp_row *skipped = first_marker_in_block(body, side);
-	int repeats = 0;
-
-	if (!skipped || !lies_between(condition, skipped, marker))
-		return 0;
-	for (const struct pp_row *row = skipped; !repeats && row < pp_body_rows_end(body); row++)
-		if (row != marker && row->is_statement && pp_same_position(row, marker))
-			repeats = pp_flow_leads_to(&body->graph, side, row->address, err);
-	return repeats;
-}
-
-/* The first code of the marker's line on that side, unless another statement comes first. */
-static const struct pp_row *resumption(const struct pp_body *body, const struct pp_row *marker,
-				       uint64_t side)
-{
+	const struct pp_body *body = suspect->body;
 	uint64_t end = pp_flow_block_end(&body->graph, side);
 
+	if (!is_last_statement(suspect))
+		return NULL;
 	for (const struct pp_row *row = pp_body_row_from(body, side);
 	     row < pp_body_rows_end(body) && row->address < end && !row->is_statement; row++)
-		if (pp_same_line(row, marker))
+		if (pp_same_line(row, suspect->statement))
 			return row;
 	return NULL;
+}
+
+static int check_sides(struct suspect *suspect, const struct pp_row **resumed, struct pp_error *err)
+{
+	const struct pp_flow_node *branch = suspect->branch;
+	struct pp_path_search search = { suspect->body, look_for_copy, .context = suspect };
+	uint64_t sides[] = { branch->address + branch->step.length, branch->step.target };
+
+	if (!find_overtakers(suspect))
+		return 0;
+	for (size_t i = 0; i < PP_COUNT(sides); i++) {
+		if (pp_search_paths(&search, sides[i], NULL, err))
+			return -1;
+		if (search.some_found) {
+			*resumed = resumption(suspect, sides[!i]);
+			return 1;
+		}
+	}
+	return 0;
 }
 
 int pp_statement_is_hoisted(struct pp_quirks *quirks, const struct pp_body *body,
 			    const struct pp_row *statement, const struct pp_row **resumed,
 			    struct pp_error *err)
 {
-	const struct pp_flow_node *branch = end_of_run(body, statement);
+	struct suspect suspect = { body, statement, .branch = branch_after(body, statement) };
 
-	if (!pp_quirk_is_on(quirks, PP_GCC_HOISTED_STATEMENT) || !branch ||
-	    branch->step.flow != PP_FLOW_JUMP || !branch->step.conditional)
+	if (!suspect.branch || !pp_quirk_is_on(quirks, PP_GCC_HOISTED_STATEMENT))
 		return 0;
 
-	/* The marker is at or below the branch, so there is a row. */
-	const struct pp_row *condition = pp_body_row_of(body, branch->address);
-	uint64_t sides[] = { branch->address + branch->step.length, branch->step.target };
+	/* The statement is at or below the branch, so there is a row. */
+	const struct pp_row *condition = pp_body_row_of(body, suspect.branch->address);
+	struct pp_copy *inlined = pp_body_innermost(body, suspect.branch->address);
+	uint64_t line;
 
-	for (size_t i = 0; i < 2; i++) {
-		int repeats = repeats_marker(body, condition, statement, sides[i], err);
+	suspect.function = pp_body_function_of(body, condition);
+	suspect.branch_line = condition->line;
 
-		if (repeats) {
-			pp_quirk_apply(quirks, PP_GCC_HOISTED_STATEMENT);
-			*resumed = is_last_marker(body, statement, branch)
-					   ? resumption(body, statement, sides[!i])
-					   : NULL;
-			return repeats;
-		}
+	int found = check_sides(&suspect, resumed, err);
+
+	/* A condition that is inlined counts for the line that calls it, too. */
+	while (!found && inlined != body->copies.items &&
+	       pp_die_number(&inlined->die, DW_AT_call_line, &line)) {
+		suspect.function = inlined = &body->copies.items[inlined->outer];
+		suspect.branch_line = (int)line;
+		found = check_sides(&suspect, resumed, err);
 	}
-	return 0;
+	if (found > 0)
+		pp_quirk_apply(quirks, PP_GCC_HOISTED_STATEMENT);
+	return found;
 }
 
 bool pp_statement_runs_into(const struct pp_body *body, const struct pp_row *statement,
 			    const struct pp_row *resumed)
 {
-	const struct pp_flow_node *last = end_of_run(body, statement);
+	const struct pp_flow_node *node = pp_flow_at(&body->graph, statement->address);
+	const struct pp_row *row = statement + 1;
 
-	if (!last || last->step.conditional || !is_last_marker(body, statement, last) ||
-	    (last->step.flow != PP_FLOW_JUMP && last->step.flow != PP_FLOW_NEXT))
-		return false;
+	/* A path with no choice on it that is longer than the function goes round for ever. */
+	for (size_t steps = 0; node && steps < body->graph.count; steps++) {
+		if (node->address == resumed->address)
+			return true;
+		for (; row < pp_body_rows_end(body) && row->address == node->address; row++)
+			if (row->is_statement)
+				return false;
+		if (!is_straight(node) &&
+		    (node->step.flow != PP_FLOW_JUMP || node->step.conditional))
+			return false;
 
-	uint64_t next = last->step.flow == PP_FLOW_JUMP ? last->step.target
-							: last->address + last->step.length;
+		uint64_t next =
+			is_straight(node) ? node->address + node->step.length : node->step.target;
 
-	return next <= resumed->address && resumed->address < pp_flow_block_end(&body->graph, next);
+		node = pp_flow_at(&body->graph, next);
+		row = pp_body_row_from(body, next);
+	}
+	return false;
 }

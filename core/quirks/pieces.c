@@ -1,17 +1,40 @@
+/*
+ * LLVM packs a small struct into an integer, and drops the members that the code does not use. The
+ * location of such a member still cuts it out of that integer, where only zeros are left of it:
+ *
+ *	DW_OP_breg3 0, DW_OP_constu 32, DW_OP_shl, DW_OP_lit0, DW_OP_or, DW_OP_convert (8 bits),
+ *	DW_OP_stack_value, DW_OP_piece 1
+ *
+ * The evidence is a piece that reads the machine's state and yet cannot depend on it, because all
+ * that it read is shifted up and out of the piece. A true constant is written as one.
+ */
 #include "quirks/pieces.h"
 
-/* LLVM cuts a computed value into pieces without shifting it, which can leave only zeros. */
-bool pp_piece_is_split_wrongly(struct pp_quirks *quirks, const Dwarf_Op *ops, size_t count,
-			       const Dwarf_Op *start, const Dwarf_Op *end,
+static bool reads_state(const Dwarf_Op *op)
+{
+	switch (op->atom) {
+	case DW_OP_breg0 ... DW_OP_breg31:
+	case DW_OP_bregx:
+	case DW_OP_fbreg:
+	case DW_OP_deref:
+	case DW_OP_deref_size:
+	case DW_OP_entry_value:
+	case DW_OP_GNU_entry_value:
+		return true;
+	default:
+		return false;
+	}
+}
+
+bool pp_piece_has_lost_operand(struct pp_quirks *quirks, const Dwarf_Op *start, const Dwarf_Op *end,
 			       const struct pp_expr *value)
 {
-	(void)ops;
-	(void)count;
-	if (value->kind != PP_EXPR_CONSTANT || start->atom < DW_OP_breg0 ||
-	    start->atom > DW_OP_breg31)
-		return false;
-	for (const Dwarf_Op *op = start; op < end; op++)
-		if (op->atom == DW_OP_shl)
-			return pp_quirk_apply(quirks, PP_LLVM_SPLIT_COMPUTATION);
+	bool has_read = false;
+
+	for (const Dwarf_Op *op = start; value->kind == PP_EXPR_CONSTANT && op < end; op++) {
+		if (has_read && op->atom == DW_OP_shl)
+			return pp_quirk_apply(quirks, PP_LLVM_DROPPED_MEMBER);
+		has_read |= reads_state(op);
+	}
 	return false;
 }

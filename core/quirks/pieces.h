@@ -5,12 +5,8 @@
 #include "expr/expr.h"
 #include "quirks/table.h"
 
-/*
- * Whether the piece that the operations from `start` to `end` compute as `value` is no true part of
- * the variable. `end` is its DW_OP_piece, and `ops` the whole location.
- */
-bool pp_piece_is_split_wrongly(struct pp_quirks *quirks, const Dwarf_Op *ops, size_t count,
-			       const Dwarf_Op *start, const Dwarf_Op *end,
+/* Whether `value`, which the operations from `start` to `end` compute, is no true piece. */
+bool pp_piece_has_lost_operand(struct pp_quirks *quirks, const Dwarf_Op *start, const Dwarf_Op *end,
 			       const struct pp_expr *value);
 
 #endif

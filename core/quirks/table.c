@@ -201,9 +201,9 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
 	},
-	[PP_LLVM_SPLIT_COMPUTATION] = {
-		.name = "llvm-split-computation",
-		.fault = "A computation on a wide value is applied to each of its pieces alone",
+	[PP_LLVM_DROPPED_MEMBER] = {
+		.name = "llvm-dropped-member",
+		.fault = "An unused member is cut from an integer that no longer holds it",
 		.compiler = PP_COMPILER_LLVM,
 		.reach = ANY_COMPILER,
 		.effect = PP_QUIRK_REFUSES,

@@ -645,8 +645,7 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 			piece.why_missing = err->reason;
 		}
 		if (piece.kind == PP_PIECE_VALUE &&
-		    pp_piece_is_split_wrongly(machine->quirks, operations->ops, operations->count,
-					      start, op, piece.expr))
+		    pp_piece_has_lost_operand(machine->quirks, start, op, piece.expr))
 			piece = (struct pp_piece){ .bit_count = piece.bit_count,
 						   .why_missing = PP_OPTIMIZED_OUT };
 		if (pp_vec_push(&pieces, piece, err))
