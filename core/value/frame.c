@@ -262,9 +262,13 @@ bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr)
 	struct pp_error ignored;
 	int64_t offset;
 
+	/* Only the base's register matters here, which no quirk changes. */
+	uint64_t applied = scope->quirks.applied;
+	bool has_base = !frame_base(&at, &base, &ignored);
+
+	scope->quirks.applied = applied;
 	return uses_register(expr, pp_reg_by_name(arch, arch->sp)) ||
-	       (!frame_base(&at, &base, &ignored) &&
-		uses_register(expr, pp_expr_split_address(base, &offset)));
+	       (has_base && uses_register(expr, pp_expr_split_address(base, &offset)));
 }
 
 static int check_kernel_section(const struct pp_section *section, struct pp_error *err)
