@@ -63,8 +63,8 @@ class Answer:
 
     def counts_inexactly(self, index: int) -> bool:
         """Was that definition cautioned?"""
-        return any(caution.code == INEXACT_COUNT and caution.address == self.addresses[index]
-                   for caution in self.cautions)
+        return any(each.code == INEXACT_COUNT and each.address in self.addresses[index:index + 1]
+                   for each in self.cautions)
 
 
 JsonReader = Callable[[str, Any], Answer]  # takes the command and what it printed
