@@ -8,10 +8,11 @@ import pytest
 from generator import generate
 from generator.program import Node, Program
 
-from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.distro.guests import GUESTS, Tools
 from probeproof_runner.distro.kernels import Kernel
+from probeproof_runner.generated.campaign import NO_CPP, tasks_by_program
 from probeproof_runner.generated.review import review
-from probeproof_runner.generated.samples import LINKS, Build, choose_build, record
+from probeproof_runner.generated.samples import LINKS, Build, choose_build, for_cpp, record
 from probeproof_runner.generated.saved import as_fired, save_case
 from probeproof_runner.generated.totals import count_values
 from probeproof_runner.generated.trials import Outcome, tasks_of
@@ -97,6 +98,14 @@ def test_builds_cover_every_option():
     assert len({(each.compiler, each.flags[0]) for each in builds[:10]}) == 10
     assert {flag for each in builds for flag in each.flags} >= {
         "-flto", "-gdwarf-4", "-gdwarf-5", "-pie", "-no-pie", "-static", "-fPIC"}
+
+
+def test_cpp_is_skipped_with_a_reason_where_nothing_links_it():
+    kernel = Kernel.default("x86_64")
+    assert for_cpp(kernel.guest, PLAIN).compiler == "gcc"
+    lacking = replace(kernel, tools=Tools((("gcc", "gcc -nostdlib"), ("clang", "clang -nostdlib"))))
+    (tasks,) = tasks_by_program(lacking, 1, 2, ["p1"])
+    assert {task.check().skip for task in tasks} == {NO_CPP}
 
 
 def test_a_value_counts_once_and_under_its_worst_outcome():
