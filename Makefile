@@ -7,8 +7,7 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 PP_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Icore -Icore/include
 PP_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
-LIB_LIBS := -ldw -lelf -liberty -ldeflate
-CLI_LIBS := -ljansson
+LIB_LIBS := -ldw -lelf -liberty -ldeflate -ljansson
 
 # $(call below,FOLDERS,GLOB) gives the matching files at any depth.
 below = $(foreach folder,$(1),$(wildcard $(folder)/$(2)) \
@@ -43,7 +42,7 @@ $(LIB): $(call objects,$(LIB_SOURCES))
 	$(AR) qcs $@ $^
 
 $(CLI): $(call objects,$(CLI_SOURCES)) $(LIB)
-	$(LINK) $(CLI_LIBS) $(LIB_LIBS)
+	$(LINK) $(LIB_LIBS)
 
 $(BUILD)/unit/%: $(BUILD)/obj/cases/unit/%.o $(LIB)
 	@mkdir -p $(@D)

@@ -7,9 +7,7 @@ FUZZ_SOURCES := $(wildcard cases/fuzz/fuzz_*.c)
 FUZZ_TARGETS ?= $(FUZZ_SOURCES:cases/fuzz/fuzz_%.c=%)
 
 $(BUILD)/fuzz_%: $(BUILD)/obj/cases/fuzz/fuzz_%.o $(LIB)
-	$(LINK) -fsanitize=fuzzer $(CLI_LIBS) $(LIB_LIBS)
-
-$(BUILD)/fuzz_plan: $(patsubst %,$(BUILD)/obj/core/cli/%.o,bpf/plan json)
+	$(LINK) -fsanitize=fuzzer $(LIB_LIBS)
 
 fuzz-build:
 	$(MAKE) BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' \

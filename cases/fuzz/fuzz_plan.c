@@ -1,22 +1,21 @@
 /* A file as a BPF plan and as a BPF object. */
 #include "fuzz.h"
 
-#include <fcntl.h>
-
-#include "cli/bpf/bpf.h"
+#include "object/object.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	PP_CLEANUP(pp_bpf_plan_fini) struct pp_bpf_plan plan = { 0 };
-	PP_CLEANUP(pp_bpf_object_fini) struct pp_bpf_object object = { 0 };
 	const char *path = file_of(data, size);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct pp_bpf_object *object = NULL;
+	struct pp_bpf_plan *plan = NULL;
+	PP_AUTO_FREE char *text = NULL;
 	struct pp_error err;
 
-	if (!pp_cli_bpf_read_plan(path, &plan, &err))
-		pp_bpf_plan_find(&plan, "a=main");
-	if (!pp_bpf_object_read(fd, path, &object, &err))
-		assert(strlen(object.license) <= size);
-	close(fd);
+	if (!pp_bpf_plan_open(path, &plan, &err))
+		pp_bpf_plan_json(plan, &text, &err);
+	if (!pp_bpf_object_open(path, &object, &err))
+		assert(strlen(object->license) <= size);
+	pp_bpf_plan_free(plan);
+	pp_bpf_object_close(object);
 	return 0;
 }

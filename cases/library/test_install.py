@@ -104,7 +104,9 @@ def test_conform_needs_no_network_and_writes_only_to_its_output_and_the_cache(ke
 
 def test_the_package_names_what_each_command_needs(made):
     def field(name):
-        return {item.split()[0] for item in run("dpkg-deb", "--field", made.deb, name).split(",")}
+        """Leaves out the suffix that some names have had since Debian's move to 64-bit time."""
+        items = re.split("[,|]", run("dpkg-deb", "--field", made.deb, name))
+        return {item.split()[0].removesuffix("t64") for item in items}
 
     assert {"libbpf1", "libdw1", "libelf1", "libjansson4", "python3"} <= field("Depends")
     needs = {"probe": {"libdebuginfod1"}, "calls": {"binutils-multiarch"},

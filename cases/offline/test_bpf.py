@@ -180,7 +180,8 @@ def test_a_bad_section_is_named(pp, boxes, tmp_path, section, code, words):
 
 def test_the_object_must_fit(pp, boxes, tmp_path):
     compiled = object_with(tmp_path, f"exec={boxes};a=main", arch="s390x")
-    assert "--arch x86_64" in plan_error(pp, compiled, "--arch", "x86_64", code=2)["message"]
+    message = plan_error(pp, compiled, "--arch", "x86_64", code=2)["message"]
+    assert "byte order for x86_64" in message and "--arch" in message
     assert "not a BPF object" in plan_error(pp, boxes, code=3)["message"]
     compiled.write_bytes(compiled.read_bytes()[:-40])
     assert plan_error(pp, compiled, code=3)["reason"] == "corrupt"

@@ -1,11 +1,11 @@
-/* The public view of a resolution, which joins the resolver with both outputs. */
-#include "base/sized.h"
-#include "render/bpf/plan.h"
-#include "render/tracefs/definition.h"
+/* The public view of a resolution's sites and values. */
+#include "api/resolution.h"
 
-enum {
-	INSN_SIZE = 8
-};
+#include "base/sized.h"
+#include "probeproof/quirks.h"
+#include "render/bpf/lower.h"
+#include "render/tracefs/definition.h"
+#include "render/tracefs/event_type.h"
 
 int pp_resolve(struct pp_image *image, const struct pp_target *target, const struct pp_spec *spec,
 	       const struct pp_resolve_options *options, struct pp_resolution **out,
@@ -21,7 +21,18 @@ int pp_resolve(struct pp_image *image, const struct pp_target *target, const str
 		.strict = given.strict,
 	};
 
-	return pp_resolve_request(image, target, spec, &request, out, err);
+	if (pp_resolve_request(image, target, spec, &request, out, err))
+		return -1;
+	(*out)->output = request.output;
+	return 0;
+}
+
+void pp_resolution_describe(const struct pp_resolution *resolution, struct pp_resolution_info *out)
+{
+	pp_give_sized(out, .spec = resolution->spec, .image = resolution->image,
+		      .kernel = resolution->target->arch, .type = pp_event_type_of(resolution),
+		      .path = resolution->kind == PP_UPROBE ? resolution->path : NULL,
+		      .site_count = resolution->sites.count);
 }
 
 /* NULL past the last site. */
@@ -56,6 +67,33 @@ bool pp_resolution_site(const struct pp_resolution *resolution, size_t site,
 		.semaphore_offset = probe->semaphore_offset,
 	};
 	return true;
+}
+
+bool pp_resolution_source(const struct pp_resolution *resolution, size_t site,
+			  struct pp_site_source *out)
+{
+	if (site >= resolution->sites.count)
+		return false;
+
+	struct pp_site copy = resolution->sites.items[site].probe->site;
+	const char *file = NULL;
+	int line = 0;
+	bool has_line = pp_site_line(&copy, &file, &line);
+
+	return pp_give_sized(out, .symbol = copy.symbol.name,
+			     .symbol_offset =
+				     copy.symbol.name ? copy.address - copy.symbol.address : 0,
+			     .file = has_line ? file : NULL, .line = has_line ? line : 0);
+}
+
+const char *pp_resolution_quirk(const struct pp_resolution *resolution, size_t site, size_t index)
+{
+	uint64_t quirks =
+		site < resolution->sites.count ? resolution->sites.items[site].probe->quirks : 0;
+
+	for (; quirks && index; index--)
+		quirks &= quirks - 1;
+	return quirks ? pp_quirk_name((size_t)__builtin_ctzll(quirks)) : NULL;
 }
 
 bool pp_resolution_value(const struct pp_resolution *resolution, size_t site, size_t value,
@@ -104,70 +142,39 @@ const char *pp_resolution_note(const struct pp_resolution *resolution, size_t in
 						      : NULL;
 }
 
-static int fail_no_site(size_t site, struct pp_error *err)
+int pp_probe_at(const struct pp_resolution *resolution, size_t site, const struct pp_probe **out,
+		struct pp_error *err)
 {
-	return pp_fail(err, PP_USAGE, "the resolution has no site %zu", site);
+	if (site >= resolution->sites.count)
+		return pp_fail(err, PP_USAGE, "the resolution has no site %zu", site);
+	*out = resolution->sites.items[site].probe;
+	return 0;
+}
+
+int pp_value_at(const struct pp_resolution *resolution, size_t site, size_t value,
+		const struct pp_value **out, struct pp_error *err)
+{
+	const struct pp_probe *probe;
+
+	if (pp_probe_at(resolution, site, &probe, err))
+		return -1;
+	if (value >= probe->values.count)
+		return pp_fail(err, PP_USAGE, "site %zu has no value %zu", site, value);
+	*out = &probe->values.items[value];
+	return 0;
 }
 
 int pp_resolution_definition(const struct pp_resolution *resolution, size_t site, char **out,
 			     struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text line = { 0 };
-	const struct pp_event *event;
-	const struct pp_probe *probe = probe_at(resolution, site, &event);
+	const struct pp_probe *probe;
 
-	if (!probe)
-		return fail_no_site(site, err);
-	if (pp_render_definition(resolution, event, probe, resolution->path, &line, err))
+	if (pp_probe_at(resolution, site, &probe, err) ||
+	    pp_render_definition(resolution, resolution->sites.items[site].event, probe,
+				 resolution->path, &line, err) ||
+	    pp_text_check(&line, err))
 		return -1;
 	*out = PP_TAKE(line.chars);
-	return 0;
-}
-
-static void put_number(uint8_t *bytes, unsigned size, uint32_t value, bool big_endian)
-{
-	for (unsigned i = 0; i < size; i++)
-		bytes[big_endian ? size - 1 - i : i] = value >> 8 * i;
-}
-
-static void encode(const struct pp_bpf_insn *insn, bool big_endian, uint8_t *bytes)
-{
-	bytes[0] = insn->code;
-	bytes[1] = big_endian ? insn->dst << 4 | insn->src : insn->src << 4 | insn->dst;
-	put_number(bytes + 2, 2, (uint16_t)insn->offset, big_endian);
-	put_number(bytes + 4, 4, (uint32_t)insn->immediate, big_endian);
-}
-
-int pp_resolution_prologue(const struct pp_resolution *resolution, size_t site, void **out,
-			   size_t *count, struct pp_error *err)
-{
-	PP_CLEANUP(pp_bpf_prologue_fini) struct pp_bpf_prologue prologue = { 0 };
-	const struct pp_event *event;
-	const struct pp_probe *probe = probe_at(resolution, site, &event), *model;
-
-	if (!probe)
-		return fail_no_site(site, err);
-	if (pp_bpf_argument_model(resolution, &model, err) ||
-	    pp_bpf_site_prologue(resolution, probe, model, &prologue, err))
-		return -1;
-	if (prologue.relocations.count && !prologue.relocations.items->anchor.symbol)
-		return pp_fail_hint(
-			err, PP_UNSUPPORTED, PP_HINT_USE_BPF_LOADER,
-			"at a return, a global of a position-independent file needs a second "
-			"probe at the entry");
-	if (prologue.relocations.count)
-		return pp_fail_hint(err, PP_UNSUPPORTED, PP_HINT_USE_BPF_LOADER,
-				    "the prologue needs the address of '%s' in the running kernel",
-				    prologue.relocations.items->anchor.symbol);
-
-	uint8_t *bytes = calloc(prologue.insns.count + 1, INSN_SIZE);
-
-	if (!bytes)
-		return pp_fail_no_memory(err);
-	for (size_t i = 0; i < prologue.insns.count; i++)
-		encode(&prologue.insns.items[i], resolution->target->arch->big_endian,
-		       bytes + i * INSN_SIZE);
-	*out = bytes;
-	*count = prologue.insns.count;
 	return 0;
 }

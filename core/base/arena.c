@@ -62,6 +62,13 @@ char *pp_arena_printf(struct pp_arena *arena, const char *format, ...)
 	return text;
 }
 
+int pp_arena_keep(struct pp_arena *arena, const char **text, struct pp_error *err)
+{
+	if (*text && !(*text = pp_arena_strndup(arena, *text, strlen(*text))))
+		return pp_fail_no_memory(err);
+	return 0;
+}
+
 void pp_arena_fini(struct pp_arena *arena)
 {
 	while (arena->blocks) {

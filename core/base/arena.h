@@ -12,6 +12,8 @@ struct pp_arena {
 void *pp_arena_alloc(struct pp_arena *arena, size_t size);
 char *pp_arena_strndup(struct pp_arena *arena, const char *text, size_t length);
 char *pp_arena_printf(struct pp_arena *arena, const char *format, ...) PP_PRINTF(2, 3);
+/* Replaces *text, unless it is NULL, with a copy in the arena. */
+int pp_arena_keep(struct pp_arena *arena, const char **text, struct pp_error *err);
 
 void pp_arena_fini(struct pp_arena *arena);
 

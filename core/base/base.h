@@ -63,15 +63,6 @@ void pp_error_set_errno(struct pp_error *err, const char *format, ...) PP_PRINTF
 #define pp_fail_errno(err, ...) (pp_error_set_errno(err, __VA_ARGS__), -1)
 #define pp_fail_no_memory(err) pp_fail(err, PP_NO_MEMORY, "out of memory")
 
-enum pp_reason_class {
-	PP_CLASS_REFUSAL = 1, /* may apply to one site or value only */
-	PP_CLASS_USAGE = 2,
-	PP_CLASS_ENVIRONMENT = 3,
-};
-
-/* The classes' values are the command's exit codes. */
-enum pp_reason_class pp_reason_class(enum pp_reason reason);
-
 static inline bool pp_is_refusal(const struct pp_error *err)
 {
 	return pp_reason_class(err->reason) == PP_CLASS_REFUSAL;

@@ -60,6 +60,7 @@ const char *pp_reason_name(enum pp_reason reason)
 }
 
 static const char *const hint_names[] = {
+	[PP_HINT_GIVE_ARCH] = "give-arch",
 	[PP_HINT_GIVE_BTF] = "give-btf",
 	[PP_HINT_GIVE_KALLSYMS] = "give-kallsyms",
 	[PP_HINT_GIVE_README] = "give-readme",
@@ -78,6 +79,9 @@ static const char *const hint_names[] = {
 	[PP_HINT_USE_BPF] = "use-bpf",
 	[PP_HINT_USE_BPF_HEADER] = "use-bpf-header",
 	[PP_HINT_USE_BPF_LOADER] = "use-bpf-loader",
+	[PP_HINT_RAISE_SIZE_LIMIT] = "raise-size-limit",
+	[PP_HINT_COMPILE_BPF] = "compile-bpf",
+	[PP_HINT_COMPILE_FOR_TARGET] = "compile-for-target",
 };
 
 enum pp_hint pp_error_hint(const struct pp_error *err)

@@ -3,6 +3,7 @@
 #define PP_BASE_NAMES_H
 
 #include "base/base.h"
+#include "probeproof/list.h"
 
 /* "operator*", "operator[]" and Go's "(*T).Method" are not globs. */
 bool pp_is_glob(const char *pattern);
@@ -27,9 +28,6 @@ static inline bool pp_is_mangled(const char *name)
 {
 	return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
 }
-
-/* The C++ or Rust name, to be freed; NULL if `name` is not mangled. */
-char *pp_demangle(const char *name, bool with_signature);
 
 enum pp_symbol_role {
 	PP_ROLE_PLAIN,

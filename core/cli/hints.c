@@ -7,6 +7,8 @@ static const char *wording(enum pp_hint hint)
 	switch (hint) {
 	case PP_HINT_NONE:
 		break;
+	case PP_HINT_GIVE_ARCH:
+		return "--kallsyms needs --arch, or an image with -k";
 	case PP_HINT_GIVE_BTF:
 		return "give the kernel's BTF with --btf";
 	case PP_HINT_GIVE_KALLSYMS:
@@ -16,7 +18,7 @@ static const char *wording(enum pp_hint hint)
 	case PP_HINT_GIVE_KERNEL:
 		return "name the kernel's vmlinux with -k";
 	case PP_HINT_GIVE_MODULE:
-		return "name a module's file with -m";
+		return "name a module's file with -m PATH";
 	case PP_HINT_GIVE_PROGRAM:
 		return "name a program with -x";
 	case PP_HINT_GIVE_SOURCE:
@@ -43,6 +45,12 @@ static const char *wording(enum pp_hint hint)
 		return "'probeproof bpf header' fetches any number";
 	case PP_HINT_USE_BPF_LOADER:
 		return "take the value as an argument of a program for 'probeproof bpf run'";
+	case PP_HINT_RAISE_SIZE_LIMIT:
+		return "--max-debug-size raises the limit";
+	case PP_HINT_COMPILE_BPF:
+		return "'probeproof bpf compile' makes one";
+	case PP_HINT_COMPILE_FOR_TARGET:
+		return "compile it with that --arch";
 	}
 	return NULL;
 }

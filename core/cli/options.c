@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "base/lookalike.h"
 #include "base/suggest.h"
 #include "cli/options.h"
 
@@ -26,6 +27,21 @@ static int check_long_name(const struct pp_cli_options *options, const char *wor
 	return -1;
 }
 
+/* Else a pasted option would be taken for a spec to add, or for another option's value. */
+static int check_not_pasted(const char *word, struct pp_error *err)
+{
+	size_t name_length = pp_starts_with(word, "--") ? strcspn(word, "=") : strnlen(word, 3);
+
+	for (size_t at = 0; at < (word[0] == '-' ? name_length : 1); at++) {
+		const struct pp_lookalike *odd = pp_lookalike_at(word + at);
+
+		if (odd)
+			return pp_fail(err, PP_USAGE, "'%s' has %s, not a plain '%c'", word,
+				       odd->name, odd->plain);
+	}
+	return 0;
+}
+
 static int next_word(struct pp_cli_options *options)
 {
 	if (optind >= options->argc)
@@ -43,7 +59,7 @@ int pp_cli_next_option(struct pp_cli_options *options, struct pp_error *err)
 
 	if (options->only_words)
 		return next_word(options);
-	if (is_long && check_long_name(options, word, err))
+	if (check_not_pasted(word, err) || (is_long && check_long_name(options, word, err)))
 		return PP_OPTION_ERROR;
 	snprintf(letters, sizeof(letters), "-:%s", options->letters);
 	option = getopt_long(options->argc, options->argv, letters, options->names, NULL);
@@ -68,6 +84,14 @@ const char *pp_cli_optional_value(struct pp_cli_options *options)
 	if (!options->value && optind < options->argc && options->argv[optind][0] != '-')
 		next_word(options);
 	return options->value;
+}
+
+int pp_cli_list_add(struct pp_strings *list, const char *value, struct pp_error *err)
+{
+	if (pp_vec_push(list, value, err) || pp_vec_push(list, NULL, err))
+		return -1;
+	list->count--;
+	return 0;
 }
 
 const char *pp_cli_long_name(const struct option *names, int option)

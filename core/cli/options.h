@@ -4,7 +4,9 @@
 
 #include <getopt.h>
 
-#include "base/base.h"
+#include "base/sized.h"
+#include "base/vec.h"
+#include "probeproof.h"
 
 enum {
 	PP_OPTION_END = -1,
@@ -37,6 +39,9 @@ bool pp_cli_wants_json(int argc, char **argv);
 /* A whole number from `least` to `most`, in C's notation. `option` is for the message. */
 int pp_cli_number(const char *option, const char *text, uint64_t least, uint64_t most,
 		  uint64_t *out, struct pp_error *err);
+
+/* For an option that can be repeated. NULL follows the last item, as the library wants. */
+int pp_cli_list_add(struct pp_strings *list, const char *value, struct pp_error *err);
 
 /* Without its dashes; NULL if `names` lacks the option. */
 const char *pp_cli_long_name(const struct option *names, int option);

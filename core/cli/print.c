@@ -1,6 +1,5 @@
 #include <stdarg.h>
 
-#include "cli/json.h"
 #include "cli/print.h"
 
 /* The length in bytes of the C0 or UTF-8 C1 control at the start of a non-empty `text`, or 0. */
@@ -71,14 +70,14 @@ void pp_cli_line(FILE *stream, const char *format, ...)
 }
 
 /* Further lines are indented, so that none can pass for a message of its own. */
-static void write_message(const char *label, const char *text, enum pp_reason reason)
+static void write_message(const char *label, const char *text, const char *code)
 {
 	size_t length = strcspn(text, "\n");
 
 	fprintf(stderr, "probeproof: %s", label);
 	write_escaped(stderr, text, length);
-	if (reason != PP_OK)
-		fprintf(stderr, " [%s]", pp_reason_name(reason));
+	if (code)
+		fprintf(stderr, " [%s]", code);
 	while (text[length] && text[length + 1]) {
 		text += length + 1;
 		length = strcspn(text, "\n");
@@ -88,7 +87,7 @@ static void write_message(const char *label, const char *text, enum pp_reason re
 	fputc('\n', stderr);
 }
 
-void pp_cli_warn(enum pp_reason reason, const char *format, ...)
+void pp_cli_warn_with(const char *code, const char *format, ...)
 {
 	va_list args;
 	char *text;
@@ -96,25 +95,35 @@ void pp_cli_warn(enum pp_reason reason, const char *format, ...)
 	va_start(args, format);
 	text = format_or_exit(format, args);
 	va_end(args);
-	write_message("warning: ", text, reason);
+	write_message("warning: ", text, code);
 	free(text);
+}
+
+int pp_cli_json(FILE *stream, json_t *document, struct pp_error *err)
+{
+	PP_AUTO_FREE char *text = NULL;
+
+	if (pp_json_dump(document, &text, err))
+		return -1;
+	fprintf(stream, "%s\n", text);
+	return 0;
 }
 
 static int write_json_error(const struct pp_error *err)
 {
 	struct pp_error unused;
 
-	return pp_cli_json_write(stderr,
-				 json_pack("{s:i, s:{s:s, s:o}}", "schema", PP_JSON_SCHEMA, "error",
-					   "reason", pp_reason_name(err->reason), "message",
-					   pp_cli_json_text(PP_CLI_MESSAGE(err))),
-				 &unused);
+	return pp_cli_json(stderr,
+			   json_pack("{s:i, s:{s:s, s:o}}", "schema", PP_JSON_SCHEMA, "error",
+				     "reason", pp_reason_name(err->reason), "message",
+				     pp_json_text(PP_CLI_MESSAGE(err))),
+			   &unused);
 }
 
 int pp_cli_fail(const struct pp_error *err, bool json)
 {
 	if (!json || write_json_error(err))
-		write_message("", PP_CLI_MESSAGE(err), err->reason);
+		write_message("", PP_CLI_MESSAGE(err), pp_reason_name(err->reason));
 	return (int)pp_reason_class(err->reason);
 }
 

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 
+#include "base/json.h"
 #include "cli/hints.h"
 
 /* Writes one line and ends it. Of control characters, only tabs pass. */
@@ -17,9 +18,15 @@ void pp_cli_write(FILE *stream, const char *text);
 bool pp_cli_is_printable(const char *text);
 
 /* "probeproof: warning: TEXT [reason]" on stderr. PP_OK leaves the reason out. */
-void pp_cli_warn(enum pp_reason reason, const char *format, ...) PP_PRINTF(2, 3);
+#define pp_cli_warn(reason, ...) \
+	pp_cli_warn_with((reason) == PP_OK ? NULL : pp_reason_name(reason), __VA_ARGS__)
+/* The same with any code, such as a caution's. */
+void pp_cli_warn_with(const char *code, const char *format, ...) PP_PRINTF(2, 3);
 /* Writes the error to stderr, as text or as one line of JSON, and returns its exit code. */
 int pp_cli_fail(const struct pp_error *err, bool json);
+
+/* Writes `document` as one line, and frees it. */
+int pp_cli_json(FILE *stream, json_t *document, struct pp_error *err);
 
 int pp_cli_flush(struct pp_error *err);
 

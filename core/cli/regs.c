@@ -1,7 +1,5 @@
 /* probeproof regs: the register tables. */
-#include "arch/arch.h"
 #include "cli/commands.h"
-#include "cli/json.h"
 #include "cli/options.h"
 #include "cli/print.h"
 
@@ -50,48 +48,37 @@ static int parse(int argc, char **argv, struct request *request, struct pp_error
 }
 
 static bool is_wanted(const struct request *request, const struct pp_arch *arch,
-		      const struct pp_reg *reg)
+		      const struct pp_register_info *reg)
 {
-	const char *name = request->name;
+	const char *name = request->name ? request->name + (request->name[0] == '%') : reg->name;
 
 	return (!request->arch || request->arch == arch) &&
-	       (!name || pp_reg_by_name(arch, name + (name[0] == '%')) == reg);
+	       (!strcmp(name, reg->name) || (reg->alias && !strcmp(name, reg->alias)));
 }
 
-/* NULL for most registers. */
-static const char *role_of(const struct pp_arch *arch, const struct pp_reg *reg)
+static json_t *row_json(const struct pp_arch *arch, const struct pp_register_info *reg)
 {
-	if (strcmp(reg->name, arch->sp) == 0)
-		return "stack pointer";
-	if (strcmp(reg->name, arch->pc) == 0)
-		return "program counter";
-	return strcmp(reg->name, arch->result) == 0 ? "return value" : NULL;
+	return json_pack("{s:s, s:s, s:s?, s:o, s:i, s:s?, s:b}", "arch", pp_arch_name(arch),
+			 "name", reg->name, "alias", reg->alias, "dwarf",
+			 reg->dwarf < 0 ? json_null() : json_integer(reg->dwarf), "offset",
+			 (int)reg->offset, "role", reg->role, "tracefs", reg->in_tracefs);
 }
 
-static json_t *row_json(const struct pp_arch *arch, const struct pp_reg *reg)
+static void print_row(const struct pp_arch *arch, const struct pp_register_info *reg)
 {
-	return json_pack("{s:s, s:s, s:s?, s:o, s:i, s:s?, s:b}", "arch", arch->name, "name",
-			 reg->name, "alias", reg->alias, "dwarf",
-			 reg->dwarf == PP_NO_DWARF ? json_null() : json_integer(reg->dwarf),
-			 "offset", (int)reg->offset, "role", role_of(arch, reg), "tracefs",
-			 !reg->bpf_only);
-}
-
-static void print_row(const struct pp_arch *arch, const struct pp_reg *reg)
-{
-	const char *role = role_of(arch, reg), *separator = "  ";
+	const char *role = reg->role, *separator = "  ";
 	char dwarf[16] = "-";
 
-	if (reg->dwarf != PP_NO_DWARF)
+	if (reg->dwarf >= 0)
 		snprintf(dwarf, sizeof(dwarf), "%d", reg->dwarf);
-	printf("%-8s %%%-8s %5s %6" PRIu32, arch->name, reg->name, dwarf, reg->offset);
+	printf("%-8s %%%-8s %5s %6" PRIu32, pp_arch_name(arch), reg->name, dwarf, reg->offset);
 	if (role) {
 		printf("%s%s", separator, role);
 		separator = ", ";
 	}
 	if (reg->alias)
 		printf("%salso %%%s", separator, reg->alias);
-	if (reg->bpf_only)
+	if (!reg->in_tracefs)
 		printf("%sBPF only", separator);
 	putchar('\n');
 }
@@ -99,23 +86,25 @@ static void print_row(const struct pp_arch *arch, const struct pp_reg *reg)
 static int run(const struct request *request, struct pp_error *err)
 {
 	const struct pp_arch *arch;
-	const struct pp_reg *reg;
+	PP_SIZED(pp_register_info, reg);
+	uint32_t offset;
 	json_t *rows = NULL;
 	size_t found = 0;
 
-	if (request->arch && request->name && pp_reg_find(request->arch, request->name, &reg, err))
+	if (request->arch && request->name &&
+	    pp_arch_register_offset(request->arch, request->name, &offset, err))
 		return -1;
 	for (size_t i = 0; (arch = pp_arch_at(i)); i++) {
-		for (reg = arch->regs; reg < arch->regs + arch->reg_count; reg++) {
-			if (!is_wanted(request, arch, reg))
+		for (size_t n = 0; pp_arch_register(arch, n, &reg); n++) {
+			if (!is_wanted(request, arch, &reg))
 				continue;
 			if (request->json) {
 				rows = found ? rows : json_array();
-				pp_cli_json_append(&rows, row_json(arch, reg));
+				pp_json_append(&rows, row_json(arch, &reg));
 			} else {
 				if (!found)
 					puts("ARCH     NAME      DWARF OFFSET");
-				print_row(arch, reg);
+				print_row(arch, &reg);
 			}
 			found++;
 		}
@@ -125,7 +114,7 @@ static int run(const struct request *request, struct pp_error *err)
 			       request->name);
 	if (!request->json)
 		return 0;
-	return pp_cli_json_write(
+	return pp_cli_json(
 		stdout, json_pack("{s:i, s:o}", "schema", PP_JSON_SCHEMA, "registers", rows), err);
 }
 

@@ -9,39 +9,21 @@
 
 #include "arch/arch.h"
 #include "base/arena.h"
+#include "probeproof/expr.h"
 
-enum pp_expr_kind {
-	PP_EXPR_CONSTANT,
-	PP_EXPR_REGISTER,
-	PP_EXPR_ADDRESS,  /* where the image's link-time address `value` is at run time */
-	PP_EXPR_SYMBOL,	  /* the address that the target's kallsyms gives for `symbol` */
-	PP_EXPR_ARGUMENT, /* the kernel's $argN, for N = `value`: a word as it was at the entry */
-	PP_EXPR_CURRENT,  /* the address of the running task */
-	PP_EXPR_THIS_CPU, /* where the running CPU has its copy of the per-CPU address `left` */
-	PP_EXPR_LOAD,	  /* `size` bytes at `left`, in the target's byte order */
-	PP_EXPR_BITS,	  /* `bit_count` bits of `left`, `bit_offset` above the lowest, extended */
-	PP_EXPR_SELECT,	  /* `condition` ? `left` : `right`; only the chosen one is evaluated */
-	/* The rest combine `left` and `right`. */
-	PP_EXPR_ADD,
-	PP_EXPR_SUB,
-	PP_EXPR_MUL,
-	PP_EXPR_DIV, /* as in BPF, x / 0 is 0 and x % 0 is x */
-	PP_EXPR_MOD,
-	PP_EXPR_SIGNED_DIV,
-	PP_EXPR_AND,
-	PP_EXPR_OR,
-	PP_EXPR_XOR,
-	PP_EXPR_SHL, /* as in BPF, only the count's low six bits matter */
-	PP_EXPR_SHR,
-	PP_EXPR_SIGNED_SHR,
-	PP_EXPR_EQUAL, /* comparisons give 0 or 1 */
-	PP_EXPR_LESS,
-	PP_EXPR_SIGNED_LESS,
-};
+/* For a switch that names every kind, so that the compiler finds it when one is added. */
+// clang-format off
+#define PP_EXPR_ANY_BINARY                                                              \
+	PP_EXPR_ADD: case PP_EXPR_SUB: case PP_EXPR_MUL: case PP_EXPR_DIV: case PP_EXPR_MOD: \
+	case PP_EXPR_SIGNED_DIV: case PP_EXPR_AND: case PP_EXPR_OR: case PP_EXPR_XOR:   \
+	case PP_EXPR_SHL: case PP_EXPR_SHR: case PP_EXPR_SIGNED_SHR: case PP_EXPR_EQUAL: \
+	case PP_EXPR_LESS: case PP_EXPR_SIGNED_LESS
+// clang-format on
 
+/* probeproof/expr.h has each kind's meaning. A single operand is `left`. */
 struct pp_expr {
 	enum pp_expr_kind kind;
-	uint64_t value;
+	uint64_t value; /* a constant, a link-time address or an argument's number */
 	const struct pp_reg *reg;
 	const char *symbol; /* borrowed */
 	const struct pp_expr *left, *right, *condition;
@@ -83,6 +65,10 @@ const struct pp_expr *pp_expr_offset(const struct pp_builder *b, const struct pp
 
 /* What a binary node yields: the definition that every output must meet. */
 uint64_t pp_expr_apply(enum pp_expr_kind kind, uint64_t left, uint64_t right);
+
+/* Whether `test` holds for any node. `expr` may be NULL. */
+bool pp_expr_any(const struct pp_expr *expr, bool (*test)(const struct pp_expr *, const void *),
+		 const void *context);
 
 /* The register that an address counts from, or NULL. */
 const struct pp_reg *pp_expr_split_address(const struct pp_expr *address, int64_t *offset);

@@ -5,8 +5,9 @@
  * on success. The library never prints or exits. It reads BTF through libbpf, which may report a
  * damaged file to the callback that your program sets with libbpf_set_print.
  *
- * Ownership: what _open, _new, _parse or pp_resolve gives is yours until the matching _close or
- * _free, which accept NULL. Every other pointer is borrowed from the handle that it came from.
+ * Ownership: a handle that has a _close or _free is yours until you call that, which accepts NULL,
+ * unless its function says otherwise. Every other pointer is borrowed from the handle that it came
+ * from.
  *
  * Sizes: a struct whose first member is `struct_size` may grow in a later release. Zero it and set
  * that member to its sizeof, whether you or the library fills in the rest. Zero is the default of
@@ -18,9 +19,21 @@
 #ifndef PROBEPROOF_H
 #define PROBEPROOF_H
 
+#include "probeproof/arch.h"
+#include "probeproof/bpf.h"
+#include "probeproof/calls.h"
+#include "probeproof/common.h"
+#include "probeproof/events.h"
+#include "probeproof/expr.h"
+#include "probeproof/image.h"
+#include "probeproof/list.h"
 #include "probeproof/quirks.h"
 #include "probeproof/resolve.h"
+#include "probeproof/session.h"
+#include "probeproof/spec.h"
+#include "probeproof/target.h"
+#include "probeproof/type.h"
 
-#define PP_VERSION "0.1.0"
+#define PP_VERSION "0.2.0"
 
 #endif

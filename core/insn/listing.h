@@ -4,13 +4,7 @@
 
 #include "insn/destination.h"
 #include "insn/parse.h"
-
-enum pp_call_kind {
-	PP_CALL_NONE,
-	PP_CALL_DIRECT,
-	PP_CALL_INDIRECT,
-	PP_CALL_TAIL, /* direct or not */
-};
+#include "probeproof/calls.h"
 
 struct pp_listed {
 	/* Addresses are the image's. A target is what the instruction names, maybe a stub. */

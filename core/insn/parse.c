@@ -88,20 +88,26 @@ bool pp_insn_parse(const struct pp_syntax *syntax, const char *line, struct pp_i
 	return true;
 }
 
-bool pp_disassembly_parse(const struct pp_arch *arch, const char *line, struct pp_branch *out)
+enum pp_branch_kind pp_branch_kind_of(enum pp_flow flow)
 {
 	static const enum pp_branch_kind kinds[] = {
 		[PP_FLOW_NEXT] = PP_BRANCH_NONE,     [PP_FLOW_CALL] = PP_BRANCH_CALL,
 		[PP_FLOW_JUMP] = PP_BRANCH_JUMP,     [PP_FLOW_INDIRECT_JUMP] = PP_BRANCH_JUMP,
 		[PP_FLOW_RETURN] = PP_BRANCH_RETURN,
 	};
+
+	return kinds[flow];
+}
+
+bool pp_disassembly_parse(const struct pp_arch *arch, const char *line, struct pp_branch *out)
+{
 	struct pp_insn insn;
 
 	if (!pp_insn_parse(arch->syntax, line, &insn))
 		return false;
 	*out = (struct pp_branch){ .address = insn.address,
 				   .target = insn.target,
-				   .kind = kinds[insn.flow],
+				   .kind = pp_branch_kind_of(insn.flow),
 				   .direct = insn.has_target,
 				   .conditional = insn.conditional };
 	return true;

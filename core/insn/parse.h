@@ -19,5 +19,6 @@ struct pp_insn {
 
 /* False for a line that holds no instruction. An unknown one has PP_FLOW_NEXT. */
 bool pp_insn_parse(const struct pp_syntax *syntax, const char *line, struct pp_insn *out);
+enum pp_branch_kind pp_branch_kind_of(enum pp_flow flow);
 
 #endif

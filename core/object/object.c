@@ -57,9 +57,8 @@ static int read_elf(Elf *elf, struct pp_bpf_object *object, struct pp_error *err
 
 	if (!bytes || !gelf_getehdr(elf, &header) || header.e_machine != EM_BPF ||
 	    header.e_type != ET_REL)
-		return pp_fail(err, PP_CORRUPT,
-			       "%s is not a BPF object; 'probeproof bpf compile' makes one",
-			       object->name);
+		return pp_fail_hint(err, PP_CORRUPT, PP_HINT_COMPILE_BPF, "%s is not a BPF object",
+				    object->name);
 	if (elf_getshdrstrndx(elf, &names) || !elf_nextscn(elf, NULL))
 		return fail_damaged(object, err);
 	copy = pp_arena_alloc(&object->arena, object->bytes.size);

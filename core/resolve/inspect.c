@@ -100,10 +100,12 @@ static int add_parts(struct inspector *in, const char *name, const struct pp_typ
 		return pp_fail_no_memory(in->err);
 	if (in->parts == MAX_PARTS || ++in->parts_tried > MAX_PARTS_TRIED)
 		return 0;
-	if (type->kind == PP_SHAPE_ARRAY) {
+	if (type->kind == PP_SHAPE_ARRAY || type->kind == PP_SHAPE_REFERENCE) {
 		if (type->ops->target(type, &element, &why))
 			return note_refusal(in, &why);
-		return add_parts(in, pp_arena_printf(in->arena, "%s[0]", name), &element);
+		if (type->kind == PP_SHAPE_ARRAY)
+			name = pp_arena_printf(in->arena, "%s[0]", name);
+		return add_parts(in, name, &element);
 	}
 	if (type->kind != PP_SHAPE_RECORD)
 		return add_leaf(in, name, type);
@@ -131,6 +133,8 @@ static int add_variable_parts(struct inspector *in)
 	if (pp_image_dwarf(in->query->resolution->image, &dwarf, &why) ||
 	    pp_type_of_die(dwarf, &die, &type, &why))
 		return note_refusal(in, &why);
+	if (!in->variable->is_aggregate && type.kind != PP_SHAPE_REFERENCE)
+		return 0;
 	return add_parts(in, in->variable->name, &type);
 }
 
@@ -143,7 +147,8 @@ static int add_variable(struct inspector *in, const struct pp_variable *variable
 	in->first_refusal.reason = PP_OK;
 	if (!try_argument(in, variable->name, &why))
 		return add_entry(in, variable->name, variable->type, NULL);
-	if (variable->is_aggregate && variable->has_die && add_variable_parts(in))
+	if (variable->has_die && (variable->is_aggregate || why.reason == PP_BAD_TYPE) &&
+	    add_variable_parts(in))
 		return -1;
 	if (note_refusal(in, &why))
 		return -1;
@@ -173,22 +178,22 @@ int pp_inspect_variables(const struct pp_inspect_query *query, struct pp_arena *
 	return 0;
 }
 
-static int add_span(const struct pp_symbol *symbol, uint64_t start, uint64_t end,
-		    struct pp_spans *out, struct pp_error *err)
+static int add_range(const struct pp_symbol *symbol, uint64_t start, uint64_t end,
+		     struct pp_ranges *out, struct pp_error *err)
 {
 	start = MAX(start, symbol->address);
 	end = MIN(end, symbol->address + symbol->size);
 	if (start >= end)
 		return 0;
 
-	struct pp_span span = { start - symbol->address, end - symbol->address };
+	struct pp_range range = { start - symbol->address, end - symbol->address };
 
-	return pp_vec_push(out, span, err);
+	return pp_vec_push(out, range, err);
 }
 
 /* A variable with one location has it throughout the block that declares it. */
-static int add_block_spans(const struct pp_site *site, Dwarf_Die *variable, struct pp_spans *out,
-			   struct pp_error *err)
+static int add_block_ranges(const struct pp_site *site, Dwarf_Die *variable, struct pp_ranges *out,
+			    struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_dies path = { 0 };
 	Dwarf_Die block = site->instance.function;
@@ -201,13 +206,13 @@ static int add_block_spans(const struct pp_site *site, Dwarf_Die *variable, stru
 	else
 		block = path.items[path.count - 2];
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(&block, at, &base, &start, &end)) > 0;)
-		if (add_span(&site->symbol, start, end, out, err))
+		if (add_range(&site->symbol, start, end, out, err))
 			return -1;
 	return 0;
 }
 
-int pp_inspect_spans(const struct pp_site *site, const struct pp_variable *variable,
-		     struct pp_spans *out, struct pp_error *err)
+int pp_inspect_ranges(const struct pp_site *site, const struct pp_variable *variable,
+		      struct pp_ranges *out, struct pp_error *err)
 {
 	Dwarf_Die die = variable->die;
 	Dwarf_Attribute attribute;
@@ -219,13 +224,13 @@ int pp_inspect_spans(const struct pp_site *site, const struct pp_variable *varia
 		return 0;
 	if (!dwarf_attr_integrate(&die, DW_AT_location, &attribute))
 		return dwarf_hasattr_integrate(&die, DW_AT_const_value)
-			       ? add_block_spans(site, &die, out, err)
+			       ? add_block_ranges(site, &die, out, err)
 			       : 0;
 	if (!pp_is_location_list(&attribute))
-		return add_block_spans(site, &die, out, err);
+		return add_block_ranges(site, &die, out, err);
 	for (ptrdiff_t at = 0; (at = dwarf_getlocations(&attribute, at, &base, &start, &end,
 							&operations, &count)) > 0;)
-		if (count && add_span(&site->symbol, start, end, out, err))
+		if (count && add_range(&site->symbol, start, end, out, err))
 			return -1;
 	return 0;
 }

@@ -29,15 +29,10 @@ struct pp_inspect_query {
 int pp_inspect_variables(const struct pp_inspect_query *query, struct pp_arena *arena,
 			 struct pp_inspection *out, struct pp_error *err);
 
-/* Offsets from a symbol; `end` is outside. */
-struct pp_span {
-	uint64_t start, end;
-};
-
-PP_VEC(pp_spans, struct pp_span);
+PP_VEC(pp_ranges, struct pp_range);
 
 /* Appends the parts of the site's symbol in which DWARF gives a local variable a location. */
-int pp_inspect_spans(const struct pp_site *site, const struct pp_variable *variable,
-		     struct pp_spans *out, struct pp_error *err);
+int pp_inspect_ranges(const struct pp_site *site, const struct pp_variable *variable,
+		      struct pp_ranges *out, struct pp_error *err);
 
 #endif

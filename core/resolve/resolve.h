@@ -50,6 +50,9 @@ struct pp_resolution {
 	struct pp_event_probes
 		sites; /* every event's probes, as the public interface counts them */
 	struct pp_report report;
+	/* For core/api. */
+	const struct pp_output *output;
+	struct pp_type_graph *types; /* in the report's arena; made on first use */
 };
 
 /* What the result is for: a value that its output cannot render exactly is left out. */

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/lookalike.h"
 #include "spec/parser.h"
 
 enum {
@@ -19,6 +20,26 @@ static bool continues_character(char c)
 	return (c & 0xc0) == 0x80;
 }
 
+/* A name may hold a dash or an apostrophe, and quotes, a backslash or a pattern allow anything. */
+static int check_not_pasted(const struct pp_parser *p)
+{
+	for (const char *at = p->text; *at && !strchr("\"';", *at);
+	     at += 1 + (at[0] == '\\' && at[1])) {
+		const struct pp_lookalike *odd = pp_lookalike_at(at);
+
+		if (!odd)
+			continue;
+
+		char next = at[strlen(odd->text)];
+
+		if (odd->plain == ' ' || at == p->text || pp_is_space(at[-1]) ||
+		    pp_is_space(next) || !next || next == '>')
+			return pp_parser_fail(p, at, "this is %s, not a plain '%c'", odd->name,
+					      odd->plain);
+	}
+	return 0;
+}
+
 int pp_parser_init(struct pp_parser *p, const char *text, struct pp_arena *arena,
 		   struct pp_error *err)
 {
@@ -30,7 +51,7 @@ int pp_parser_init(struct pp_parser *p, const char *text, struct pp_arena *arena
 		if (is_control(*at) && !pp_is_space(*at))
 			return pp_parser_fail(p, at, "unexpected control character 0x%02x", *at);
 	pp_parser_skip_space(p);
-	return 0;
+	return check_not_pasted(p);
 }
 
 void pp_parser_error(const struct pp_parser *p, const char *where, const char *format, ...)

@@ -143,6 +143,66 @@ static int members_of(const struct pp_type_view *type, struct pp_members *out, s
 	return 0;
 }
 
+static int enumerators_of(const struct pp_type_view *type, struct pp_members *out,
+			  struct pp_error *err)
+{
+	const struct btf_type *raw = btf__type_by_id(type->btf, type->id);
+
+	for (unsigned i = 0; i < btf_vlen(raw); i++) {
+		struct pp_member member = { .role = PP_MEMBER_ENUMERATOR };
+
+		if (btf_is_enum64(raw)) {
+			member.name = pp_btf_name(type->btf, btf_enum64(raw)[i].name_off);
+			member.value = btf_enum64_value(&btf_enum64(raw)[i]);
+		} else {
+			int32_t value = btf_enum(raw)[i].val;
+
+			member.name = pp_btf_name(type->btf, btf_enum(raw)[i].name_off);
+			member.value = type->is_signed ? (uint64_t)value : (uint32_t)value;
+		}
+		if (pp_vec_push(out, member, err))
+			return -1;
+	}
+	return 0;
+}
+
+static enum pp_type_kind kind_of(const struct pp_type_view *type)
+{
+	const struct btf_type *raw = btf__type_by_id(type->btf, type->id);
+
+	switch (btf_kind(raw)) {
+	case BTF_KIND_UNKN:
+		return PP_TYPE_VOID;
+	case BTF_KIND_INT:
+		return btf_int_encoding(raw) & BTF_INT_BOOL ? PP_TYPE_BOOL : PP_TYPE_INTEGER;
+	case BTF_KIND_ENUM:
+	case BTF_KIND_ENUM64:
+		return PP_TYPE_ENUM;
+	case BTF_KIND_FLOAT:
+		return PP_TYPE_FLOAT;
+	case BTF_KIND_PTR:
+		return PP_TYPE_POINTER;
+	case BTF_KIND_ARRAY:
+		return PP_TYPE_ARRAY;
+	case BTF_KIND_STRUCT:
+		return PP_TYPE_STRUCT;
+	case BTF_KIND_UNION:
+		return PP_TYPE_UNION;
+	case BTF_KIND_FWD:
+		return btf_kflag(raw) ? PP_TYPE_UNION : PP_TYPE_STRUCT;
+	case BTF_KIND_FUNC_PROTO:
+		return PP_TYPE_FUNCTION;
+	default:
+		return PP_TYPE_UNKNOWN;
+	}
+}
+
+/* Modules number their own types alike, so the id would not do. */
+static uint64_t identity_of(const struct pp_type_view *type)
+{
+	return (uintptr_t)btf__type_by_id(type->btf, type->id);
+}
+
 static bool is_called(const struct pp_type_view *type, const char *name)
 {
 	const char *own = pp_btf_name(type->btf, btf__type_by_id(type->btf, type->id)->name_off);
@@ -185,7 +245,15 @@ static void spell(const struct pp_type_view *type, struct pp_text *out)
 	spell_id(type->btf, type->id, 0, out);
 }
 
-static const struct pp_type_ops btf_ops = { target_of, members_of, is_called, spell };
+static const struct pp_type_ops btf_ops = {
+	.target = target_of,
+	.members = members_of,
+	.cases = enumerators_of,
+	.kind = kind_of,
+	.identity = identity_of,
+	.is_called = is_called,
+	.spell = spell,
+};
 
 int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type_view *out,
 		   struct pp_error *err)
@@ -249,6 +317,7 @@ int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type_
 	uint32_t id;
 
 	if (find_record(btf, BTF_KIND_STRUCT, name, &id, err) ||
+	    (!id && find_record(btf, BTF_KIND_UNION, name, &id, err)) ||
 	    (id && pp_type_of_btf(btf, id, out, err)))
 		return -1;
 	return id != 0;

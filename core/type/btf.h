@@ -8,7 +8,7 @@ struct btf;
 
 int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type_view *out,
 		   struct pp_error *err);
-/* 1 if the BTF defines a struct of that name, 0 if not, or -1. */
+/* 1 if the BTF defines a struct or union of that name, 0 if not, or -1. */
 int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type_view *out,
 			struct pp_error *err);
 /* NULL for an empty name, or an offset outside the strings. */

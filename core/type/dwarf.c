@@ -317,32 +317,167 @@ static uint64_t old_style_bit_offset(Dwarf_Die *die, const struct pp_member *mem
 	return pp_die_is_big_endian(die) ? from_top : 8 * unit_size - from_top - member->bit_count;
 }
 
-static int dwarf_type_members(const struct pp_type_view *type, struct pp_members *out,
-			      struct pp_error *err)
+static int read_member(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_member *member,
+		       struct pp_error *err)
 {
-	Dwarf_Die record = type->die, child;
+	uint64_t bytes, bits = 0;
 
-	pp_for_each_child(child, &record) {
+	member->name = dwarf_diename(die);
+	if (describe(dwarf, die, 0, &member->type, err))
+		return -1;
+	member->is_virtual_base = !member_byte_offset(die, &bytes);
+	pp_die_number(die, DW_AT_bit_size, &bits);
+	member->bit_count = bits;
+	if (!pp_die_number(die, DW_AT_data_bit_offset, &member->bit_offset))
+		member->bit_offset = 8 * bytes + old_style_bit_offset(die, member);
+	return 0;
+}
+
+/* Each starts as a copy of `model`. */
+static int add_members(struct pp_dwarf *dwarf, Dwarf_Die parent, const struct pp_member *model,
+		       struct pp_members *out, struct pp_error *err)
+{
+	Dwarf_Die child;
+
+	pp_for_each_child(child, &parent) {
 		int tag = dwarf_tag(&child);
-		uint64_t bytes, bits = 0;
+		struct pp_member member = *model;
 
 		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
 		    dwarf_hasattr(&child, DW_AT_declaration))
 			continue;
-
-		struct pp_member member = { .name = dwarf_diename(&child) };
-
-		if (describe(type->dwarf, &child, 0, &member.type, err))
-			return -1;
-		member.is_virtual_base = !member_byte_offset(&child, &bytes);
-		pp_die_number(&child, DW_AT_bit_size, &bits);
-		member.bit_count = bits;
-		if (!pp_die_number(&child, DW_AT_data_bit_offset, &member.bit_offset))
-			member.bit_offset = 8 * bytes + old_style_bit_offset(&child, &member);
-		if (pp_vec_push(out, member, err))
+		if (tag == DW_TAG_inheritance)
+			member.role = PP_MEMBER_BASE;
+		if (read_member(dwarf, &child, &member, err) || pp_vec_push(out, member, err))
 			return -1;
 	}
 	return 0;
+}
+
+static int dwarf_type_members(const struct pp_type_view *type, struct pp_members *out,
+			      struct pp_error *err)
+{
+	return add_members(type->dwarf, type->die, &(struct pp_member){ .role = PP_MEMBER_FIELD },
+			   out, err);
+}
+
+/* A constant's form does not tell its sign, so its type must. */
+static int read_constant(Dwarf_Die *die, unsigned name, const struct pp_type_view *type,
+			 uint64_t *out, struct pp_error *err)
+{
+	unsigned bits = type->size && type->size < 8 ? 8 * type->size : 64;
+	Dwarf_Attribute attr;
+	Dwarf_Word value;
+
+	if (!dwarf_attr(die, name, &attr) || dwarf_formudata(&attr, &value))
+		return pp_fail(err, PP_UNSUPPORTED,
+			       "a case of a type is not one number of up to 64 bits");
+	*out = type->is_signed ? (uint64_t)pp_sign_extend(value, bits) : value & pp_bit_mask(bits);
+	return 0;
+}
+
+static int add_enumerators(const struct pp_type_view *type, struct pp_members *out,
+			   struct pp_error *err)
+{
+	Dwarf_Die enumeration = type->die, child;
+
+	pp_for_each_child(child, &enumeration) {
+		struct pp_member member = { .role = PP_MEMBER_ENUMERATOR,
+					    .name = dwarf_diename(&child) };
+
+		if (dwarf_tag(&child) == DW_TAG_enumerator &&
+		    (read_constant(&child, DW_AT_const_value, type, &member.value, err) ||
+		     pp_vec_push(out, member, err)))
+			return -1;
+	}
+	return 0;
+}
+
+static bool find_variant_part(Dwarf_Die record, Dwarf_Die *out)
+{
+	Dwarf_Die child;
+
+	pp_for_each_child(child, &record) {
+		if (dwarf_tag(&child) == DW_TAG_variant_part) {
+			*out = child;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A part with a single variant has no discriminant. */
+static int add_variants(struct pp_dwarf *dwarf, Dwarf_Die *part, struct pp_members *out,
+			struct pp_error *err)
+{
+	struct pp_member discriminant = { .role = PP_MEMBER_DISCRIMINANT };
+	Dwarf_Die child;
+
+	if (pp_die_reference(part, DW_AT_discr, &child) &&
+	    (read_member(dwarf, &child, &discriminant, err) || pp_vec_push(out, discriminant, err)))
+		return -1;
+	pp_for_each_child(child, part) {
+		struct pp_member model = { .role = PP_MEMBER_DEFAULT_VARIANT };
+
+		if (dwarf_tag(&child) != DW_TAG_variant)
+			continue;
+		if (dwarf_hasattr(&child, DW_AT_discr_value) ||
+		    dwarf_hasattr(&child, DW_AT_discr_list)) {
+			model.role = PP_MEMBER_VARIANT;
+			if (read_constant(&child, DW_AT_discr_value, &discriminant.type,
+					  &model.value, err))
+				return -1;
+		}
+		if (add_members(dwarf, child, &model, out, err))
+			return -1;
+	}
+	return 0;
+}
+
+static int dwarf_type_cases(const struct pp_type_view *type, struct pp_members *out,
+			    struct pp_error *err)
+{
+	Dwarf_Die part;
+
+	return find_variant_part(type->die, &part) ? add_variants(type->dwarf, &part, out, err)
+						   : add_enumerators(type, out, err);
+}
+
+static enum pp_type_kind dwarf_type_kind(const struct pp_type_view *type)
+{
+	Dwarf_Die die = type->die, part;
+	uint64_t encoding = 0;
+
+	switch (type->kind) {
+	case PP_SHAPE_VOID:
+		return PP_TYPE_VOID;
+	case PP_SHAPE_INTEGER:
+		if (dwarf_tag(&die) == DW_TAG_enumeration_type)
+			return PP_TYPE_ENUM;
+		pp_die_number(&die, DW_AT_encoding, &encoding);
+		return encoding == DW_ATE_boolean ? PP_TYPE_BOOL : PP_TYPE_INTEGER;
+	case PP_SHAPE_FLOAT:
+		return PP_TYPE_FLOAT;
+	case PP_SHAPE_POINTER:
+		return PP_TYPE_POINTER;
+	case PP_SHAPE_REFERENCE:
+		return PP_TYPE_REFERENCE;
+	case PP_SHAPE_ARRAY:
+		return PP_TYPE_ARRAY;
+	case PP_SHAPE_RECORD:
+		if (find_variant_part(die, &part))
+			return PP_TYPE_VARIANT;
+		return dwarf_tag(&die) == DW_TAG_union_type ? PP_TYPE_UNION : PP_TYPE_STRUCT;
+	case PP_SHAPE_OTHER:
+		break;
+	}
+	return dwarf_tag(&die) == DW_TAG_subroutine_type ? PP_TYPE_FUNCTION : PP_TYPE_UNKNOWN;
+}
+
+/* Each dimension of an array takes a byte or more after its DIE, so no other type starts there. */
+static uint64_t dwarf_type_identity(const struct pp_type_view *type)
+{
+	return type->kind == PP_SHAPE_VOID ? 0 : (uintptr_t)type->die.addr + type->dimension;
 }
 
 static bool dwarf_type_is_called(const struct pp_type_view *type, const char *name)
@@ -409,6 +544,9 @@ static void dwarf_type_spell(const struct pp_type_view *type, struct pp_text *ou
 static const struct pp_type_ops dwarf_type_ops = {
 	.target = dwarf_type_target,
 	.members = dwarf_type_members,
+	.cases = dwarf_type_cases,
+	.kind = dwarf_type_kind,
+	.identity = dwarf_type_identity,
 	.is_called = dwarf_type_is_called,
 	.spell = dwarf_type_spell,
 };

@@ -21,10 +21,26 @@ static void pointer_spell(const struct pp_type_view *type, struct pp_text *out)
 	pp_text_add(out, "*");
 }
 
+static enum pp_type_kind pointer_kind(const struct pp_type_view *type)
+{
+	(void)type;
+	return PP_TYPE_POINTER;
+}
+
+static uint64_t pointer_identity(const struct pp_type_view *type)
+{
+	return type->pointee->ops->identity(type->pointee);
+}
+
 int pp_pointer_to(struct pp_arena *arena, const struct pp_type_view *pointee, unsigned size,
 		  struct pp_type_view *out, struct pp_error *err)
 {
-	static const struct pp_type_ops ops = { .target = pointer_target, .spell = pointer_spell };
+	static const struct pp_type_ops ops = {
+		.target = pointer_target,
+		.kind = pointer_kind,
+		.identity = pointer_identity,
+		.spell = pointer_spell,
+	};
 	struct pp_type_view *kept = pp_arena_alloc(arena, sizeof(*kept));
 
 	if (!kept)

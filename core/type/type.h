@@ -1,4 +1,7 @@
-/* Source types, whether DWARF or BTF describes them. Typedefs and qualifiers are seen through. */
+/*
+ * A view of one type in its DWARF or BTF, past typedefs and qualifiers. It costs no allocation, so
+ * values are worked out on views; graph.h turns them into the nodes that users get.
+ */
 #ifndef PP_TYPE_H
 #define PP_TYPE_H
 
@@ -6,7 +9,9 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "dwarf/dwarf.h"
+#include "probeproof/type.h"
 
+/* As much of a type's kind as fetching needs. */
 enum pp_type_shape {
 	PP_SHAPE_VOID,
 	PP_SHAPE_INTEGER, /* also enumerations and booleans */
@@ -44,6 +49,8 @@ struct pp_type_view {
 };
 
 struct pp_member {
+	enum pp_member_role role;
+	uint64_t value;	  /* of an enumerator or a variant */
 	const char *name; /* NULL for an anonymous member or a base class */
 	struct pp_type_view type;
 	uint64_t bit_offset;  /* in memory order, as DW_AT_data_bit_offset counts */
@@ -60,6 +67,11 @@ struct pp_type_ops {
 	/* Appends a record's own members. */
 	int (*members)(const struct pp_type_view *type, struct pp_members *out,
 		       struct pp_error *err);
+	/* Appends an enum's enumerators, or a variant's discriminant and variants. */
+	int (*cases)(const struct pp_type_view *type, struct pp_members *out, struct pp_error *err);
+	enum pp_type_kind (*kind)(const struct pp_type_view *type);
+	/* The same for two views of one source type, and for no others with these operations. */
+	uint64_t (*identity)(const struct pp_type_view *type);
 	/* Whether a record has that tag. */
 	bool (*is_called)(const struct pp_type_view *type, const char *name);
 	/* Appends its spelling in C: "struct file*". */

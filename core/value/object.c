@@ -299,6 +299,7 @@ int pp_object_value(struct pp_scope *scope, struct pp_object *object, const stru
 
 	if (follow_reference(scope, object, err))
 		return -1;
+	out->type = *type;
 	if (pp_cast_reads_memory(cast))
 		return memory_value(scope, object, cast, user, out, err);
 

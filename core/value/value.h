@@ -4,6 +4,7 @@
 
 #include "expr/expr.h"
 #include "site/site.h"
+#include "type/type.h"
 
 struct pp_value {
 	const char *name; /* valid and distinct in its event, once resolved */
@@ -16,8 +17,9 @@ struct pp_value {
 	const struct pp_expr *expr;
 	/* How it is shown. The kind is never PP_CAST_NONE or PP_CAST_BITFIELD, nor the size 0. */
 	struct pp_cast format;
-	bool user;	 /* the string or array is in user space */
-	const char *raw; /* FETCH[:TYPE] that tracefs takes as it stands, or NULL */
+	struct pp_type_view type; /* before any cast; its `ops` are NULL if the source gives none */
+	bool user;		  /* the string or array is in user space */
+	const char *raw;	  /* FETCH[:TYPE] that tracefs takes as it stands, or NULL */
 	/* "%pd" or "%pD", where only the kernel knows the way from `expr` to the string; or NULL.
 	 */
 	const char *name_type;
@@ -45,12 +47,6 @@ int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, s
 /* Appends the lines of the site's function where a variable has a location, as points to type. */
 int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_text *out,
 			struct pp_error *err);
-
-enum pp_variable_class {
-	PP_VARIABLE_PARAMETER,
-	PP_VARIABLE_LOCAL,
-	PP_VARIABLE_GLOBAL, /* at the top level of the site's unit */
-};
 
 struct pp_variable {
 	const char *name;

@@ -40,11 +40,12 @@ static void write_spans(FILE *stream, const struct pp_span *spans, size_t count,
 	fputc('\n', stream);
 }
 
-static void write_line(const struct pp_view_writer *writer, const struct pp_graph_node *node,
-		       const struct pp_listed *insn, const struct pp_span *spans, size_t count)
+static void write_line(const struct pp_view_writer *writer, const struct pp_function_info *function,
+		       const struct pp_instruction_info *insn, const struct pp_span *spans,
+		       size_t count)
 {
 	(void)insn;
-	if (spans[0].style == PP_STYLE_TITLE && node != writer->graph->nodes.items)
+	if (spans[0].style == PP_STYLE_TITLE && function != writer->first)
 		fputc('\n', writer->stream);
 	write_spans(writer->stream, spans, count, writer->coloured);
 }
@@ -55,17 +56,6 @@ static bool wants_colour(void)
 
 	return isatty(STDOUT_FILENO) && !(refused && *refused) &&
 	       !(terminal && strcmp(terminal, "dumb") == 0);
-}
-
-static int add_callees(struct pp_cli_session *session, bool for_page, struct pp_error *err)
-{
-	if (session->depth)
-		return pp_graph_expand(&session->graph, (unsigned)session->depth - 1, SIZE_MAX,
-				       err);
-	if (for_page && (pp_graph_expand(&session->graph, 1, SIZE_MAX, err) ||
-			 pp_graph_expand(&session->graph, PAGE_FUNCTIONS, PAGE_FUNCTIONS, err)))
-		return -1;
-	return 0;
 }
 
 static int run(int argc, char **argv, struct pp_error *err)
@@ -81,10 +71,6 @@ static int run(int argc, char **argv, struct pp_error *err)
 		.argc = argc, .argv = argv, .letters = PP_CLI_INPUT_LETTERS "hs:", .names = names
 	};
 	PP_CLEANUP(pp_cli_session_fini) struct pp_cli_session session = { 0 };
-	const struct pp_view_writer terminal = { .stream = stdout,
-						 .graph = &session.graph,
-						 .write_line = write_line,
-						 .coloured = wants_colour() };
 	const char *source_dir = NULL, *page = NULL;
 
 	for (int option; (option = pp_cli_next_option(&options, err)) != PP_OPTION_END;) {
@@ -99,8 +85,14 @@ static int run(int argc, char **argv, struct pp_error *err)
 		puts(help);
 		return 0;
 	}
-	if (pp_cli_session_open(&session, err) || add_callees(&session, page, err))
+	if (pp_cli_session_open(&session, page ? PAGE_FUNCTIONS : 0, err))
 		return -1;
+
+	const struct pp_view_writer terminal = { .stream = stdout,
+						 .first = session.functions.items,
+						 .write_line = write_line,
+						 .coloured = wants_colour() };
+
 	return page ? pp_cli_write_html(&session, source_dir, page, err)
 		    : pp_cli_write_view(&session, source_dir, &terminal, err);
 }

@@ -42,13 +42,12 @@ static void write_text(FILE *stream, const char *text)
 	}
 }
 
-static void write_id(const struct pp_view_writer *writer, const struct pp_graph_node *node,
-		     const struct pp_listed *insn)
+static void write_id(const struct pp_view_writer *writer, const struct pp_function_info *function,
+		     const struct pp_instruction_info *insn)
 {
-	fprintf(writer->stream, "f%td", node - writer->graph->nodes.items);
+	fprintf(writer->stream, "f%td", function - writer->first);
 	if (insn)
-		fprintf(writer->stream, "-%" PRIx64,
-			insn->insn.address - node->listing.function.address);
+		fprintf(writer->stream, "-%" PRIx64, insn->address - function->address);
 }
 
 static void write_span(const struct pp_view_writer *writer, const struct pp_span *span)
@@ -59,24 +58,25 @@ static void write_span(const struct pp_view_writer *writer, const struct pp_span
 		[PP_STYLE_CALL] = "call",	[PP_STYLE_ENTRY] = "entry",
 		[PP_STYLE_REFUSED] = "refused",
 	};
-	const char *tag = span->node ? "a" : "span";
+	const char *tag = span->function ? "a" : "span";
 
 	if (!classes[span->style]) {
 		write_text(writer->stream, span->text);
 		return;
 	}
 	fprintf(writer->stream, "<%s class=\"%s", tag, classes[span->style]);
-	if (span->node) {
+	if (span->function) {
 		fputs("\" href=\"#", writer->stream);
-		write_id(writer, span->node, span->insn);
+		write_id(writer, span->function, span->insn);
 	}
 	fputs("\">", writer->stream);
 	write_text(writer->stream, span->text);
 	fprintf(writer->stream, "</%s>", tag);
 }
 
-static void write_line(const struct pp_view_writer *writer, const struct pp_graph_node *node,
-		       const struct pp_listed *insn, const struct pp_span *spans, size_t count)
+static void write_line(const struct pp_view_writer *writer, const struct pp_function_info *function,
+		       const struct pp_instruction_info *insn, const struct pp_span *spans,
+		       size_t count)
 {
 	bool is_title = spans[0].style == PP_STYLE_TITLE;
 	const char *tag = is_title ? "h2" : "div";
@@ -84,7 +84,7 @@ static void write_line(const struct pp_view_writer *writer, const struct pp_grap
 	fprintf(writer->stream, "<%s", tag);
 	if (is_title || insn) {
 		fputs(" id=\"", writer->stream);
-		write_id(writer, node, insn);
+		write_id(writer, function, insn);
 		fputc('"', writer->stream);
 	}
 	fputc('>', writer->stream);
@@ -93,26 +93,34 @@ static void write_line(const struct pp_view_writer *writer, const struct pp_grap
 	fprintf(writer->stream, "</%s>\n", tag);
 }
 
+static const char *image_path(const struct pp_cli_session *session)
+{
+	PP_SIZED(pp_image_summary, image);
+
+	pp_image_describe(session->image, &image);
+	return image.path;
+}
+
 static int write_page(struct pp_cli_session *session, const char *source_dir, FILE *stream,
 		      struct pp_error *err)
 {
 	const struct pp_view_writer writer = { .stream = stream,
-					       .graph = &session->graph,
+					       .first = session->functions.items,
 					       .write_line = write_line };
 
 	fprintf(stream, "%s<title>", page_head);
-	write_text(stream, session->functions.items[0]);
+	write_text(stream, session->patterns.items[0]);
 	fputs(" in ", stream);
-	write_text(stream, basename(pp_image_info(session->opened.image)->path));
+	write_text(stream, basename(image_path(session)));
 	fputs("</title>\n<nav>\n", stream);
-	PP_EACH(node, &session->graph.nodes) {
+	PP_EACH(function, &session->functions) {
 		PP_AUTO_TEXT struct pp_text name = { 0 };
 
-		pp_cli_add_name(&name, node->listing.function.name);
+		pp_cli_add_name(&name, function->symbol);
 		if (pp_text_check(&name, err))
 			return -1;
 		fputs("<a href=\"#", stream);
-		write_id(&writer, node, NULL);
+		write_id(&writer, function, NULL);
 		fputs("\">", stream);
 		write_text(stream, pp_text_chars(&name));
 		fputs("</a>\n", stream);
@@ -132,7 +140,7 @@ int pp_cli_write_html(struct pp_cli_session *session, const char *source_dir, co
 	FILE *stream;
 	bool failed;
 
-	if (pp_is_same_file(path, pp_image_info(session->opened.image)->path))
+	if (pp_is_same_file(path, image_path(session)))
 		return pp_fail(err, PP_USAGE, "--html would overwrite '%s', which is being read",
 			       path);
 	stream = open_memstream(&page, &size);

@@ -2,10 +2,8 @@
 
 #include <sys/param.h>
 
-#include "base/names.h"
+#include "cli/annotate/arrows.h"
 #include "cli/print.h"
-#include "image/debug/source.h"
-#include "insn/arrows.h"
 
 enum {
 	MNEMONIC_WIDTH = 8,
@@ -14,8 +12,8 @@ enum {
 };
 
 struct source_file {
-	const char *path;	 /* as DWARF has it */
-	struct pp_source source; /* has no lines if it could not be read */
+	const char *path;	  /* as DWARF has it */
+	struct pp_source *source; /* NULL if it could not be read */
 };
 
 PP_VEC(source_files, struct source_file);
@@ -29,16 +27,19 @@ struct view {
 	struct pp_error *err;
 
 	/* The function being written. */
-	const struct pp_graph_node *node;
+	const struct pp_function_info *function;
+	size_t index;
+	const struct pp_instruction_info *insns;
 	unsigned lane_count;
 	int address_width, offset_width;
 	uint64_t entry;
+	bool has_entry;
 };
 
 static void view_fini(struct view *view)
 {
 	PP_EACH(file, &view->files)
-		pp_source_fini(&file->source);
+		pp_source_close(file->source);
 	pp_vec_fini(&view->files);
 }
 
@@ -56,9 +57,11 @@ static void line_fini(struct line *line)
 }
 
 static struct pp_text *add_link(struct line *line, enum pp_style style,
-				const struct pp_graph_node *node, const struct pp_listed *insn)
+				const struct pp_function_info *function,
+				const struct pp_instruction_info *insn)
 {
-	line->spans[line->count] = (struct pp_span){ .style = style, .node = node, .insn = insn };
+	line->spans[line->count] =
+		(struct pp_span){ .style = style, .function = function, .insn = insn };
 	return &line->texts[line->count++];
 }
 
@@ -67,14 +70,15 @@ static struct pp_text *add_span(struct line *line, enum pp_style style)
 	return add_link(line, style, NULL, NULL);
 }
 
-static int write_line(const struct view *view, struct line *line, const struct pp_listed *insn)
+static int write_line(const struct view *view, struct line *line,
+		      const struct pp_instruction_info *insn)
 {
 	for (size_t i = 0; i < line->count; i++) {
 		if (pp_text_check(&line->texts[i], view->err))
 			return -1;
 		line->spans[i].text = pp_text_chars(&line->texts[i]);
 	}
-	view->writer->write_line(view->writer, view->node, insn, line->spans, line->count);
+	view->writer->write_line(view->writer, view->function, insn, line->spans, line->count);
 	return 0;
 }
 
@@ -107,52 +111,48 @@ static int find_source(struct view *view, const char *path, const struct pp_sour
 
 	PP_EACH(known, &view->files) {
 		if (strcmp(known->path, path) == 0) {
-			*out = &known->source;
+			*out = known->source;
 			return 0;
 		}
 	}
-	if (pp_source_read(path, view->node->listing.build_dir, view->source_dir, &file.source,
-			   &why)) {
+	if (pp_source_open(path, view->function->build_dir, view->source_dir, &file.source, &why)) {
 		if (!view->warned)
 			pp_cli_warn(why.reason, "%s", PP_CLI_MESSAGE(&why));
 		view->warned = true;
 	}
 	if (pp_vec_push(&view->files, file, view->err)) {
-		pp_source_fini(&file.source);
+		pp_source_close(file.source);
 		return -1;
 	}
-	*out = &view->files.items[view->files.count - 1].source;
+	*out = file.source;
 	return 0;
 }
 
-static int write_source(struct view *view, const struct pp_listed *listed, uint16_t lanes)
+static int write_source(struct view *view, const struct pp_instruction_info *insn, uint16_t lanes)
 {
 	PP_CLEANUP(line_fini) struct line line = { 0 };
 	const struct pp_source *source;
 	struct pp_text *text;
+	const char *code;
 
-	if (find_source(view, listed->file, &source))
+	if (find_source(view, insn->file, &source))
 		return -1;
 	pp_text_add(add_span(&line, PP_STYLE_PLAIN), "%*s",
 		    view->address_width + view->offset_width + 7, "");
 	add_arrows(view, &line, (struct pp_arrow_row){ .up = lanes });
 	text = add_span(&line, PP_STYLE_SOURCE);
-	pp_text_add(text, "%s:%d", basename(listed->file), listed->line);
-	if ((size_t)listed->line <= source->lines.count) {
-		const char *code = source->lines.items[listed->line - 1];
-
+	pp_text_add(text, "%s:%d", basename(insn->file), insn->line);
+	code = source ? pp_source_line(source, insn->line) : NULL;
+	if (code)
 		pp_text_add(text, "  %s", code + strspn(code, " \t"));
-	}
 	return write_line(view, &line, NULL);
 }
 
 /* objdump's own name for a branch's target is left out, and its tabs become spaces. */
-static void add_instruction(struct pp_text *text, const struct pp_listed *listed)
+static void add_instruction(struct pp_text *text, const struct pp_instruction_info *insn)
 {
-	const struct pp_insn *insn = &listed->insn;
 	const char *at = insn->text;
-	const char *end = at + (insn->has_target || listed->destination.name ? insn->bare_length
-									     : strlen(at));
+	const char *end = at + (insn->has_target || insn->symbol ? insn->bare_length : strlen(at));
 
 	for (int width = MNEMONIC_WIDTH - 1; at < end; width = 0) {
 		int length = (int)MIN(strcspn(at, " \t"), (size_t)(end - at));
@@ -164,32 +164,35 @@ static void add_instruction(struct pp_text *text, const struct pp_listed *listed
 	}
 }
 
-static void add_branch(const struct view *view, struct line *line, const struct pp_listed *listed)
+static void add_branch(const struct view *view, struct line *line,
+		       const struct pp_instruction_info *insn)
 {
-	const struct pp_listing *listing = &view->node->listing;
-	const struct pp_listed *target = pp_listing_jump_target(listing, listed);
 	struct pp_text *text;
 
-	if (target) {
-		pp_text_add(add_link(line, PP_STYLE_JUMP, view->node, target), "%s +0x%" PRIx64,
-			    target > listed ? "down to" : "up to",
-			    target->insn.address - listing->function.address);
+	if (insn->jump != PP_NO_INDEX) {
+		const struct pp_instruction_info *target = &view->insns[insn->jump];
+
+		pp_text_add(add_link(line, PP_STYLE_JUMP, view->function, target), "%s +0x%" PRIx64,
+			    target > insn ? "down to" : "up to",
+			    target->address - view->function->address);
 		return;
 	}
-	if (listed->insn.flow == PP_FLOW_RETURN) {
+	if (insn->branch == PP_BRANCH_RETURN) {
 		pp_text_add(add_span(line, PP_STYLE_JUMP), "return");
 		return;
 	}
-	text = add_link(line, listed->call ? PP_STYLE_CALL : PP_STYLE_JUMP,
-			pp_graph_find(&view->session->graph, &listed->destination), NULL);
-	pp_text_add(text, "%s%s", listed->is_indirect ? "indirect " : "",
-		    listed->call == PP_CALL_TAIL ? "tail call"
-		    : listed->call		 ? "call"
-						 : "jump");
-	if (!listed->is_indirect && (listed->destination.name || listed->insn.has_target)) {
+	text = add_link(line, insn->call ? PP_STYLE_CALL : PP_STYLE_JUMP,
+			insn->callee == PP_NO_INDEX ? NULL
+						    : &view->session->functions.items[insn->callee],
+			NULL);
+	pp_text_add(text, "%s%s", insn->is_indirect ? "indirect " : "",
+		    insn->call == PP_CALL_TAIL ? "tail call"
+		    : insn->call	       ? "call"
+					       : "jump");
+	if (!insn->is_indirect && (insn->symbol || insn->has_target)) {
 		pp_text_add(text, " ");
-		pp_cli_add_destination(view->session, text, listed);
-	} else if (!listed->call && !listed->is_thunk) {
+		pp_cli_add_destination(text, insn);
+	} else if (!insn->call && !insn->is_thunk) {
 		pp_text_add(text, " through a table");
 	}
 }
@@ -208,52 +211,61 @@ static bool refuses_function(enum pp_reason reason)
 	return reason != PP_OK && reason != PP_BAD_INSTRUCTION && reason != PP_NOT_BOUNDARY;
 }
 
-static int write_instruction(struct view *view, const struct pp_listed *listed,
+/* Fills `why` if the instruction takes no probe, and else sets its reason to PP_OK. */
+static int check_probe(const struct view *view, const struct pp_instruction_info *insn,
+		       struct pp_error *why)
+{
+	if (!pp_disassembly_check(view->session->code, view->index, (size_t)(insn - view->insns),
+				  why))
+		why->reason = PP_OK;
+	else if (!pp_is_refusal(why))
+		return pp_fail_from(view->err, why, "%s", why->message);
+	return 0;
+}
+
+static int write_instruction(struct view *view, const struct pp_instruction_info *insn,
 			     struct pp_arrow_row arrows)
 {
 	PP_CLEANUP(line_fini) struct line line = { 0 };
-	const struct pp_listing *listing = &view->node->listing;
-	uint64_t address = listed->insn.address;
+	uint64_t address = insn->address;
 	struct pp_error why;
 	size_t instruction;
 
-	if (pp_cli_check_probe(view->session, listing, listed, &why, view->err))
+	if (check_probe(view, insn, &why))
 		return -1;
 	pp_text_add(add_span(&line, PP_STYLE_ADDRESS), "  %*" PRIx64 " +0x%-*" PRIx64 " ",
-		    view->address_width, pp_cli_shown_address(view->session, address),
-		    view->offset_width, address - listing->function.address);
+		    view->address_width, address, view->offset_width,
+		    address - view->function->address);
 	add_arrows(view, &line, arrows);
 	instruction = line.count + 1;
 	pp_text_add(add_span(&line, PP_STYLE_PLAIN), "    ");
-	add_instruction(add_span(&line, PP_STYLE_PLAIN), listed);
-	if (listed->insn.flow != PP_FLOW_NEXT) {
+	add_instruction(add_span(&line, PP_STYLE_PLAIN), insn);
+	if (insn->branch != PP_BRANCH_NONE) {
 		start_note(&line, instruction);
-		add_branch(view, &line, listed);
+		add_branch(view, &line, insn);
 	}
-	if (address == view->entry && why.reason == PP_OK) {
+	if (view->has_entry && address == view->entry && why.reason == PP_OK) {
 		start_note(&line, instruction);
 		pp_text_add(add_span(&line, PP_STYLE_ENTRY), "entry probe");
-	} else if (listed->is_data) {
+	} else if (insn->is_data) {
 		start_note(&line, instruction);
 		pp_text_add(add_span(&line, PP_STYLE_ADDRESS), "data");
 	} else if (why.reason != PP_OK && !refuses_function(why.reason)) {
 		start_note(&line, instruction);
 		pp_text_add(add_span(&line, PP_STYLE_REFUSED), "no probe: %s", why.message);
 	}
-	return write_line(view, &line, listed);
+	return write_line(view, &line, insn);
 }
 
 static int write_title(struct view *view)
 {
 	PP_CLEANUP(line_fini) struct line title = { 0 }, refusal = { 0 };
-	const struct pp_listing *listing = &view->node->listing;
 	struct pp_text *text = add_span(&title, PP_STYLE_TITLE);
 	struct pp_error why;
 
-	pp_cli_add_name(text, listing->function.name);
+	pp_cli_add_name(text, view->function->symbol);
 	pp_text_add(text, ":");
-	if (write_line(view, &title, NULL) ||
-	    pp_cli_check_probe(view->session, listing, listing->insns.items, &why, view->err))
+	if (write_line(view, &title, NULL) || check_probe(view, view->insns, &why))
 		return -1;
 	if (!refuses_function(why.reason))
 		return 0;
@@ -262,57 +274,46 @@ static int write_title(struct view *view)
 	return write_line(view, &refusal, NULL);
 }
 
-/* 0 for a cold part, which has no entry. */
-static uint64_t entry_of(const struct view *view)
-{
-	struct pp_image *image = view->session->opened.image;
-	const struct pp_symbol *function = &view->node->listing.function;
-	const struct pp_arch *arch = pp_image_arch(image);
-	const struct pp_entry_query query = {
-		.kind = pp_image_probe_kind(image),
-		.has_elf_symbol = true,
-		.local_entry = function->local_entry,
-		.code = pp_image_bytes(image, function->address, function->size),
-	};
-	struct pp_error ignored;
-	uint64_t offset = 0;
-
-	if (pp_symbol_role(function->name, NULL) == PP_ROLE_COLD ||
-	    (arch->entry_offset && arch->entry_offset(&query, &offset, &ignored)))
-		return 0;
-	return function->address + offset;
-}
-
 static int hex_digits(uint64_t value)
 {
 	return snprintf(NULL, 0, "%" PRIx64, value);
 }
 
-static int write_function(struct view *view, const struct pp_graph_node *node)
+static int write_function(struct view *view, size_t index)
 {
-	const struct pp_listing *listing = &node->listing;
-	PP_AUTO_FREE struct pp_arrow_row *arrows = calloc(listing->insns.count, sizeof(*arrows));
-	uint64_t start = pp_cli_shown_address(view->session, listing->function.address);
-	const struct pp_listed *sourced = NULL;
+	const struct pp_function_info *function = &view->session->functions.items[index];
+	size_t count = function->instruction_count;
+	PP_AUTO_FREE struct pp_instruction_info *insns = calloc(count, sizeof(*insns));
+	PP_AUTO_FREE struct pp_arrow_row *arrows = calloc(count, sizeof(*arrows));
+	const struct pp_instruction_info *sourced = NULL;
 
-	if (!arrows)
+	if (!insns || !arrows)
 		return pp_fail_no_memory(view->err);
-	view->node = node;
-	view->entry = entry_of(view);
-	view->address_width = hex_digits(start + listing->function.size);
-	view->offset_width = hex_digits(listing->function.size);
-	if (pp_arrows_lay_out(listing, arrows, &view->lane_count, view->err) || write_title(view))
+	for (size_t i = 0; i < count; i++) {
+		insns[i].struct_size = sizeof(insns[i]);
+		pp_disassembly_instruction(view->session->code, index, i, &insns[i]);
+	}
+	view->function = function;
+	view->index = index;
+	view->insns = insns;
+	view->address_width = hex_digits(function->address + function->size);
+	view->offset_width = hex_digits(function->size);
+	view->has_entry =
+		!pp_disassembly_entry(view->session->code, index, &view->entry, view->err);
+	if ((!view->has_entry && !pp_is_refusal(view->err)) ||
+	    pp_arrows_lay_out(insns, count, arrows, &view->lane_count, view->err) ||
+	    write_title(view))
 		return -1;
-	for (size_t i = 0; i < listing->insns.count; i++) {
-		const struct pp_listed *listed = &listing->insns.items[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct pp_instruction_info *insn = &insns[i];
 
-		if (listed->file &&
-		    (!sourced || sourced->line != listed->line || sourced->file != listed->file)) {
-			sourced = listed;
-			if (write_source(view, listed, arrows[i].up))
+		if (insn->file &&
+		    (!sourced || sourced->line != insn->line || sourced->file != insn->file)) {
+			sourced = insn;
+			if (write_source(view, insn, arrows[i].up))
 				return -1;
 		}
-		if (write_instruction(view, listed, arrows[i]))
+		if (write_instruction(view, insn, arrows[i]))
 			return -1;
 	}
 	return 0;
@@ -326,8 +327,8 @@ int pp_cli_write_view(struct pp_cli_session *session, const char *source_dir,
 		.session = session, .writer = writer, .source_dir = source_dir, .err = err
 	};
 
-	PP_EACH(node, &session->graph.nodes)
-		if (write_function(&view, node))
+	for (size_t i = 0; i < session->functions.count; i++)
+		if (write_function(&view, i))
 			return -1;
 	return 0;
 }

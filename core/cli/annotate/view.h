@@ -23,20 +23,22 @@ struct pp_span {
 	enum pp_style style;
 	const char *text;
 	/* Where it leads: a function, or an instruction of one. Either may be NULL. */
-	const struct pp_graph_node *node;
-	const struct pp_listed *insn;
+	const struct pp_function_info *function;
+	const struct pp_instruction_info *insn;
 };
 
 struct pp_view_writer {
 	FILE *stream;
-	const struct pp_graph *graph;
-	bool coloured; /* for a terminal */
+	const struct pp_function_info *first; /* of the session's functions */
+	bool coloured;			      /* for a terminal */
 	/* `insn` is the line's instruction, or NULL. */
-	void (*write_line)(const struct pp_view_writer *writer, const struct pp_graph_node *node,
-			   const struct pp_listed *insn, const struct pp_span *spans, size_t count);
+	void (*write_line)(const struct pp_view_writer *writer,
+			   const struct pp_function_info *function,
+			   const struct pp_instruction_info *insn, const struct pp_span *spans,
+			   size_t count);
 };
 
-/* Writes every function of the session's graph; each starts with a line of PP_STYLE_TITLE. */
+/* Writes every function of the session; each starts with a line of PP_STYLE_TITLE. */
 int pp_cli_write_view(struct pp_cli_session *session, const char *source_dir,
 		      const struct pp_view_writer *writer, struct pp_error *err);
 

@@ -22,7 +22,8 @@ static const char help[] =
 	"  -s, --source DIR           Where source files lie, for patterns\n"
 	"      --no-inlines           Leave out inlined copies\n"
 	"      --max-probes N         Refuse a spec with more sites\n"
-	"      --strict               Refuse instead of leaving a value or site out\n"
+	"      --strict               Refuse instead of leaving anything out, or giving a caution\n"
+	"      --no-quirk NAME        Turn off a workaround for a compiler; may be repeated\n"
 	"For run and plan, -x and -m stand in for each exec= and module= of the same name.\n\n"
 	"Compiling (compile, run):\n"
 	"      --arch ARCH            Compile for it; else for --kbuild-dir, else for this "
@@ -40,6 +41,7 @@ static const char help[] =
 enum {
 	OPTION_TARGET_PATH = PP_OPTION_OWN,
 	OPTION_NO_INLINES,
+	OPTION_NO_QUIRK,
 	OPTION_MAX_PROBES,
 	OPTION_STRICT,
 	OPTION_JSON,
@@ -54,6 +56,7 @@ static const struct option names[] = {
 	{ "target-path", required_argument, NULL, OPTION_TARGET_PATH },
 	{ "source", required_argument, NULL, 's' },
 	{ "no-inlines", no_argument, NULL, OPTION_NO_INLINES },
+	{ "no-quirk", required_argument, NULL, OPTION_NO_QUIRK },
 	{ "max-probes", required_argument, NULL, OPTION_MAX_PROBES },
 	{ "strict", no_argument, NULL, OPTION_STRICT },
 	{ "json", no_argument, NULL, OPTION_JSON },
@@ -115,7 +118,9 @@ static int take(struct pp_bpf_options *options, int option, const char *value, s
 	case PP_OPTION_WORD:
 		return pp_vec_push(&options->words, value, err);
 	case OPTION_CLANG_OPTION:
-		return pp_vec_push(&options->clang_options, value, err);
+		return pp_cli_list_add(&options->clang_options, value, err);
+	case OPTION_NO_QUIRK:
+		return pp_cli_list_add(&probe->no_quirks, value, err);
 	case OPTION_MAX_PROBES:
 		return pp_cli_number("--max-probes", value, 1, INT32_MAX, &probe->max_probes, err);
 	case OPTION_TARGET_PATH:
@@ -143,10 +148,10 @@ static int take(struct pp_bpf_options *options, int option, const char *value, s
 		options->output = value;
 		break;
 	case OPTION_PLAN:
-		options->plan = value;
+		options->plan_path = value;
 		break;
 	default:
-		pp_cli_inputs_take(&probe->inputs, option, value);
+		return pp_cli_inputs_take(&probe->inputs, option, value, err);
 	}
 	return 0;
 }
@@ -203,10 +208,12 @@ static int dispatch(int argc, char **argv, struct pp_bpf_options *options, struc
 
 int pp_cli_bpf(int argc, char **argv)
 {
-	struct pp_bpf_options options = { 0 };
+	struct pp_bpf_options options = { .probe.purpose = PP_FOR_BPF };
 	struct pp_error err;
 	int status = dispatch(argc, argv, &options, &err);
 
+	pp_bpf_plan_free(options.plan);
+	pp_bpf_object_close(options.object);
 	pp_probe_options_fini(&options.probe);
 	pp_vec_fini(&options.words);
 	pp_vec_fini(&options.clang_options);

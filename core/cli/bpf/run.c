@@ -1,19 +1,6 @@
 /* `bpf run` */
 #include "cli/bpf/bpf.h"
 
-#ifndef PP_HAVE_LIBBPF
-
-int pp_cli_bpf_run(struct pp_bpf_options *options, struct pp_error *err)
-{
-	(void)options;
-	return pp_fail(err, PP_MISSING_TOOL,
-		       "'bpf run' needs libbpf 1.0 or later, and this build has none; install "
-		       "libbpf-dev and run make again");
-}
-
-#else
-
-#include <bpf/libbpf.h>
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -23,19 +10,18 @@ int pp_cli_bpf_run(struct pp_bpf_options *options, struct pp_error *err)
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef PP_HAVE_LIBBPF
+#include <bpf/libbpf.h>
+#endif
+
 #include "cli/print.h"
-#include "live/bpf/load.h"
-#include "live/bpf/printk.h"
-#include "live/live.h"
-#include "live/tracefs/tracefs.h"
 
 enum {
 	READ_INTERVAL_MS = 100
 };
 
 struct run {
-	struct pp_bpf_session *session;
-	struct pp_bpf_printk *printk; /* NULL if no program prints */
+	struct pp_bpf_run *programs;
 	struct rlimit usual_files;
 	int signals;
 	pid_t child; /* 0 if there is none, or no longer */
@@ -45,12 +31,12 @@ struct run {
 
 static void run_fini(struct run *run)
 {
-	pp_bpf_close(run->session);
-	pp_bpf_printk_close(run->printk);
+	pp_bpf_run_close(run->programs);
 	if (run->signals >= 0)
 		close(run->signals);
 }
 
+#ifdef PP_HAVE_LIBBPF
 static int show_libbpf_warning(enum libbpf_print_level level, const char *format, va_list arguments)
 {
 	PP_AUTO_FREE char *text = NULL;
@@ -59,61 +45,19 @@ static int show_libbpf_warning(enum libbpf_print_level level, const char *format
 		pp_cli_bpf_show(text);
 	return 0;
 }
+#endif
 
-static int check_build(const struct pp_bpf_probe *probe, struct pp_error *err)
+static struct pp_bpf_run_info describe(const struct run *run)
 {
-	PP_CLEANUP(pp_cli_close) struct pp_cli_opened opened = { 0 };
-	PP_AUTO_TEXT struct pp_text found = { 0 };
-	const char *module = probe->sites.count ? probe->sites.items[0].anchor.module : NULL;
-	struct pp_live_notes notes;
+	PP_SIZED(pp_bpf_run_info, info);
 
-	if (!*probe->build_id)
-		return 0;
-	if (probe->path) {
-		if (pp_image_open(probe->path, PP_IMAGE_USER, NULL, &opened.image, err))
-			return -1;
-		pp_bpf_spell_build_id(pp_image_info(opened.image)->build_id, &found);
-	} else {
-		pp_bpf_spell_build_id(pp_live_build_id(module, &notes), &found);
-		if (!found.length)
-			return 0;
-	}
-	if (!strcmp(probe->build_id, pp_text_chars(&found)))
-		return 0;
-	return pp_fail(err, PP_USAGE, "the plan is for another build of %s",
-		       probe->path ? probe->path
-		       : module	   ? module
-				   : "the kernel");
+	pp_bpf_run_describe(run->programs, &info);
+	return info;
 }
 
-static int read_plan(const char *path, const struct pp_bpf_object *object, struct pp_bpf_plan *plan,
-		     struct pp_error *err)
+static int load(struct run *run, const struct pp_bpf_options *options, struct pp_error *err)
 {
-	const struct pp_arch *host;
-
-	if (pp_live_require_arch(&host, err) || pp_cli_bpf_read_plan(path, plan, err))
-		return -1;
-	PP_EACH(section, &object->sections) {
-		const struct pp_bpf_probe *probe = pp_bpf_plan_find(plan, *section);
-
-		if (!probe)
-			return pp_fail(err, PP_USAGE,
-				       "%s is another object's: it lacks SEC(\"%s\")", path,
-				       *section);
-		if (probe->kernel != host)
-			return pp_fail(err, PP_USAGE, "%s is for %s, but this kernel is for %s",
-				       path, probe->kernel->name, host->name);
-		if (check_build(probe, err))
-			return -1;
-	}
-	return 0;
-}
-
-static int load(struct run *run, const struct pp_bpf_object *object, const struct pp_bpf_plan *plan,
-		struct pp_error *err)
-{
-	PP_AUTO_TEXT struct pp_text log = { 0 };
-	struct pp_tracefs tracefs;
+	PP_AUTO_FREE char *log = NULL;
 	struct rlimit most;
 
 	/* Each site takes a descriptor. */
@@ -121,20 +65,19 @@ static int load(struct run *run, const struct pp_bpf_object *object, const struc
 		return pp_fail_errno(err, "cannot read the limit on open files");
 	most = (struct rlimit){ run->usual_files.rlim_max, run->usual_files.rlim_max };
 	setrlimit(RLIMIT_NOFILE, &most);
+#ifdef PP_HAVE_LIBBPF
 	libbpf_set_print(show_libbpf_warning);
-	if (pp_bpf_load(object, plan, &run->session, &log, err)) {
-		pp_cli_bpf_show(pp_text_chars(&log));
+#endif
+	if (pp_bpf_run_start(options->object, options->plan, &run->programs, &log, err)) {
+		pp_cli_bpf_show(log);
 		return -1;
 	}
-	if (pp_bpf_prints(run->session) &&
-	    (pp_tracefs_find(&tracefs, err) || pp_bpf_printk_open(tracefs.path, &run->printk, err)))
-		return -1;
-	if (pp_bpf_unheard(run->session))
+	if (describe(run).unheard)
 		pp_cli_warn(PP_OK,
 			    "what %s() prints shows only in trace_pipe; make it a raw_tracepoint/ "
 			    "program to see it here",
-			    pp_bpf_unheard(run->session));
-	return pp_bpf_attach(run->session, err);
+			    describe(run).unheard);
+	return 0;
 }
 
 static int start_command(struct run *run, char **command, const sigset_t *mask,
@@ -170,6 +113,8 @@ static int start(struct run *run, char **command, struct pp_error *err)
 			sigaddset(&watched, endings[i]);
 	}
 	run->signals = signalfd(-1, &watched, SFD_CLOEXEC);
+	/* A closed pipe must wait until the command has been ended. */
+	sigaddset(&watched, SIGPIPE);
 	if (run->signals < 0 || sigprocmask(SIG_BLOCK, &watched, &usual))
 		return pp_fail_errno(err, "cannot watch for signals");
 	if (command)
@@ -178,23 +123,16 @@ static int start(struct run *run, char **command, struct pp_error *err)
 	return 0;
 }
 
-static int show_messages(struct run *run, struct pp_error *err)
+static void show_line(void *context, const struct pp_bpf_line *line)
 {
-	const struct pp_bpf_message *messages;
-	uint32_t self = (uint32_t)getpid();
-	size_t count = 0;
+	const pid_t *self = context;
 
-	if (run->printk && pp_bpf_printk_read(run->printk, &messages, &count, err))
-		return -1;
 	/* Showing our own hits would cause more of them, for ever. */
-	for (size_t i = 0; i < count; i++)
-		if (messages[i].pid != self)
-			pp_cli_line(stdout,
-				    "%7" PRIu32 " [%03d] %5" PRIu64 ".%06" PRIu64
-				    ": bpf_trace_printk: %s",
-				    messages[i].pid, messages[i].cpu, messages[i].time / 1000000000,
-				    messages[i].time % 1000000000 / 1000, messages[i].text);
-	return pp_cli_flush(err);
+	if (line->thread != (uint32_t)*self)
+		pp_cli_line(stdout,
+			    "%7" PRIu32 " [%03d] %5" PRIu64 ".%06" PRIu64 ": bpf_trace_printk: %s",
+			    line->thread, line->cpu, line->time / 1000000000,
+			    line->time % 1000000000 / 1000, line->text);
 }
 
 /* Whether to go on. The first signal is passed to the command, and a second ends the wait. */
@@ -223,39 +161,60 @@ static int stream(struct run *run, struct pp_error *err)
 {
 	struct pollfd watched[] = {
 		{ .fd = run->signals, .events = POLLIN },
-		{ .fd = run->printk ? pp_bpf_printk_fd(run->printk) : -1, .events = POLLIN },
+		{ .fd = describe(run).fd, .events = POLLIN },
+		{ .fd = STDOUT_FILENO },
 	};
+	pid_t self = getpid();
 
 	for (bool goes_on = true; goes_on;) {
-		if (poll(watched, PP_COUNT(watched), run->printk ? READ_INTERVAL_MS : -1) < 0 &&
+		if (poll(watched, PP_COUNT(watched), watched[1].fd >= 0 ? READ_INTERVAL_MS : -1) <
+			    0 &&
 		    errno != EINTR)
 			return pp_fail_errno(err, "cannot wait for output");
+		if (watched[2].revents & POLLERR) {
+			raise(SIGPIPE);
+			return pp_fail(err, PP_IO, "nothing reads the output any more");
+		}
+		if (watched[2].revents)
+			watched[2].fd = -1;
 		goes_on = !watched[0].revents || take_signal(run);
-		if (!goes_on && run->printk)
-			pp_bpf_printk_stop(run->printk);
-		if (show_messages(run, err))
+		if (!goes_on)
+			pp_bpf_run_stop(run->programs);
+		if (pp_bpf_run_read(run->programs, show_line, &self, err) || pp_cli_flush(err))
 			return -1;
 	}
-	if (run->printk && pp_bpf_printk_lost(run->printk))
+	if (describe(run).lost_lines)
 		return pp_fail(err, PP_IO, "%" PRIu64 " lines came too fast, and were lost",
-			       pp_bpf_printk_lost(run->printk));
+			       describe(run).lost_lines);
 	return 0;
+}
+
+/* After a closed pipe, this ends us as that would have. */
+static void give_up(const struct run *run)
+{
+	sigset_t closed_pipe;
+
+	if (run->child)
+		kill(run->child, SIGTERM);
+	sigemptyset(&closed_pipe);
+	sigaddset(&closed_pipe, SIGPIPE);
+	sigprocmask(SIG_UNBLOCK, &closed_pipe, NULL);
 }
 
 int pp_cli_bpf_run(struct pp_bpf_options *options, struct pp_error *err)
 {
-	PP_CLEANUP(pp_bpf_object_fini) struct pp_bpf_object object = { 0 };
-	PP_CLEANUP(pp_bpf_plan_fini) struct pp_bpf_plan plan = { 0 };
 	PP_CLEANUP(run_fini) struct run run = { .signals = -1 };
+	const char *path = options->words.items[0];
 
-	if (pp_cli_bpf_object(options, true, &object, err) ||
-	    (options->plan ? read_plan(options->plan, &object, &plan, err)
-			   : pp_cli_bpf_resolve(options, &object, &plan, err)) ||
-	    load(&run, &object, &plan, err) || start(&run, options->command, err))
+	if (pp_bpf_check_loader(err) ||
+	    (pp_bpf_is_object(path) ? pp_bpf_object_open(path, &options->object, err)
+				    : pp_cli_bpf_build(options, err)) ||
+	    (options->plan_path ? pp_bpf_plan_open(options->plan_path, &options->plan, err)
+				: pp_cli_bpf_resolve(options, err)) ||
+	    load(&run, options, err) || start(&run, options->command, err))
 		return -1;
 	if (stream(&run, err)) {
-		if (run.child)
-			kill(run.child, SIGTERM);
+		give_up(&run);
 		return -1;
 	}
 	if (run.child_status && !run.interrupted)
@@ -265,5 +224,3 @@ int pp_cli_bpf_run(struct pp_bpf_options *options, struct pp_error *err)
 							: WTERMSIG(run.child_status));
 	return 0;
 }
-
-#endif

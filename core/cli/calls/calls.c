@@ -1,9 +1,9 @@
 /* probeproof calls: the calls that a function makes, as a table, a graph or JSON. */
+#include <limits.h>
 #include <sys/param.h>
 
 #include "cli/calls/table.h"
 #include "cli/commands.h"
-#include "cli/json.h"
 #include "cli/print.h"
 
 static const char help[] =
@@ -27,7 +27,7 @@ static const char *const kind_names[] = {
 	[PP_CALL_TAIL] = "tail",
 };
 
-static void format_source(const struct pp_listed *call, char *out, size_t size)
+static void format_source(const struct pp_instruction_info *call, char *out, size_t size)
 {
 	if (call->file)
 		snprintf(out, size, "%s:%d", basename(call->file), call->line);
@@ -46,61 +46,57 @@ static void print_text(const struct pp_call_table *table)
 	char source[NAME_MAX + 16], address[24];
 
 	PP_EACH(row, &table->rows) {
-		format_source(row->call, source, sizeof(source));
-		snprintf(address, sizeof(address), "0x%" PRIx64,
-			 pp_cli_shown_address(table->session, row->call->insn.address));
+		format_source(&row->call, source, sizeof(source));
+		snprintf(address, sizeof(address), "0x%" PRIx64, row->call.address);
 		address_width = widen(address_width, strlen(address));
 		target_width =
-			widen(target_width, 2 * row->node->depth + MAX(strlen(row->target), 1));
+			widen(target_width, 2 * row->function->depth + MAX(strlen(row->target), 1));
 		source_width = widen(source_width, strlen(source));
 	}
 	printf("%-*s  KIND      %-*s  %-*s  SPEC\n", address_width, "ADDRESS", target_width,
 	       "TARGET", source_width, "SOURCE");
 	PP_EACH(row, &table->rows) {
-		int indent = 2 * (int)row->node->depth;
+		int indent = 2 * (int)row->function->depth;
 
-		format_source(row->call, source, sizeof(source));
+		format_source(&row->call, source, sizeof(source));
 		pp_cli_line(stdout, "0x%-*" PRIx64 "  %-8s  %*s%-*s  %-*s  %s%s%s",
-			    address_width - 2,
-			    pp_cli_shown_address(table->session, row->call->insn.address),
-			    kind_names[row->call->call], indent, "", MAX(target_width - indent, 0),
+			    address_width - 2, row->call.address, kind_names[row->call.call],
+			    indent, "", MAX(target_width - indent, 0),
 			    *row->target ? row->target : "?", source_width, source,
 			    row->spec ? "" : "[", row->spec ?: pp_reason_name(row->reason),
 			    row->spec ? "" : "]");
 	}
 }
 
-static json_t *address_json(const struct pp_call_table *table, bool known, uint64_t address)
+static json_t *address_json(bool known, uint64_t address)
 {
-	return known ? pp_cli_json_hex(pp_cli_shown_address(table->session, address)) : json_null();
+	return known ? pp_json_hex(address) : json_null();
 }
 
-static json_t *row_json(const struct pp_call_table *table, const struct pp_call_row *row)
+static json_t *row_json(const struct pp_call_row *row)
 {
-	const struct pp_listed *call = row->call;
-	const struct pp_destination *to = &call->destination;
+	const struct pp_instruction_info *call = &row->call;
 	PP_AUTO_TEXT struct pp_text name = { 0 };
 
-	if (to->name)
-		pp_cli_add_name(&name, to->name);
+	if (call->symbol)
+		pp_cli_add_name(&name, call->symbol);
 	if (name.failed)
 		return NULL;
 	return json_pack(
 		"{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:o, s:o, s:o, s:o}", "address",
-		address_json(table, true, call->insn.address), "kind", kind_names[call->call],
-		"target", pp_cli_json_text(to->name ? pp_text_chars(&name) : NULL),
-		"target_address",
-		address_json(table, call->insn.has_target && !call->is_indirect, call->insn.target),
-		"symbol", pp_cli_json_text(to->name), "symbol_address",
-		address_json(table, to->symbol.name, to->symbol.address), "symbol_offset",
-		to->name ? pp_cli_json_hex(to->offset) : json_null(), "function",
-		pp_cli_json_text(row->caller), "depth", (int)row->node->depth + 1, "file",
-		pp_cli_json_text(call->file), "line",
+		address_json(true, call->address), "kind", kind_names[call->call], "target",
+		pp_json_text(call->symbol ? pp_text_chars(&name) : NULL), "target_address",
+		address_json(call->has_target && !call->is_indirect, call->target), "symbol",
+		pp_json_text(call->symbol), "symbol_address",
+		address_json(call->symbol_is_defined, call->symbol_address), "symbol_offset",
+		call->symbol ? pp_json_hex(call->symbol_offset) : json_null(), "function",
+		pp_json_text(row->caller), "depth", (int)row->function->depth + 1, "file",
+		pp_json_text(call->file), "line",
 		call->file ? json_integer(call->line) : json_null(), "spec",
-		pp_cli_json_text(row->spec), "refusal",
+		pp_json_text(row->spec), "refusal",
 		row->spec ? json_null()
 			  : json_pack("{s:s, s:o}", "reason", pp_reason_name(row->reason),
-				      "message", pp_cli_json_text(row->refusal)));
+				      "message", pp_json_text(row->refusal)));
 }
 
 static int print_json(const struct pp_call_table *table, struct pp_error *err)
@@ -108,12 +104,12 @@ static int print_json(const struct pp_call_table *table, struct pp_error *err)
 	json_t *calls = json_array();
 
 	PP_EACH(row, &table->rows)
-		pp_cli_json_append(&calls, row_json(table, row));
-	return pp_cli_json_write(stdout,
-				 json_pack("{s:i, s:s, s:o}", "schema", PP_JSON_SCHEMA, "arch",
-					   pp_image_arch(table->session->opened.image)->name,
-					   "calls", calls),
-				 err);
+		pp_json_append(&calls, row_json(row));
+	return pp_cli_json(stdout,
+			   json_pack("{s:i, s:s, s:o}", "schema", PP_JSON_SCHEMA, "arch",
+				     pp_arch_name(pp_image_arch(table->session->image)), "calls",
+				     calls),
+			   err);
 }
 
 static int run(int argc, char **argv, bool json, struct pp_error *err)

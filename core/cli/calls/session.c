@@ -1,8 +1,6 @@
 #include "cli/calls/session.h"
 
-#include "base/names.h"
 #include "cli/print.h"
-#include "insn/objdump.h"
 
 enum {
 	MAX_DEPTH = 1000
@@ -13,54 +11,66 @@ int pp_cli_session_take(struct pp_cli_session *session, int option, const char *
 {
 	switch (option) {
 	case PP_OPTION_WORD:
-		return pp_vec_push(&session->functions, value, err);
+		return pp_vec_push(&session->patterns, value, err);
 	case PP_OPTION_DEPTH:
 		return pp_cli_number("--depth", value, 1, MAX_DEPTH, &session->depth, err);
 	case PP_OPTION_OBJDUMP:
-		session->graph.objdump = value;
+		session->objdump = value;
 		return 0;
 	case 'h':
 		session->help = true;
 		return 0;
 	default:
-		return pp_cli_inputs_take(&session->inputs, option, value) ? 0 : -1;
+		return pp_cli_inputs_take(&session->inputs, option, value, err);
 	}
 }
 
-int pp_cli_session_open(struct pp_cli_session *session, struct pp_error *err)
+static int add_callees(struct pp_cli_session *session, unsigned enough, struct pp_error *err)
 {
-	struct pp_cli_opened *opened = &session->opened;
+	if (session->depth)
+		return pp_disassembly_expand(session->code, (unsigned)session->depth - 1, SIZE_MAX,
+					     err);
+	if (enough && (pp_disassembly_expand(session->code, 1, SIZE_MAX, err) ||
+		       pp_disassembly_expand(session->code, enough, enough, err)))
+		return -1;
+	return 0;
+}
 
-	if (!session->functions.count)
+int pp_cli_session_open(struct pp_cli_session *session, unsigned enough, struct pp_error *err)
+{
+	const char *exec = session->inputs.exec, *module = session->inputs.module;
+	PP_SIZED(pp_function_info, function);
+	const struct pp_target *target;
+
+	if (!session->patterns.count)
 		return pp_fail(err, PP_USAGE, "name a function, as in '-x ./prog main'");
-	if (pp_cli_open(&session->inputs, opened, err))
+	if (pp_cli_open_session(&session->inputs, PP_KERNEL_AUTO, &session->files, err) ||
+	    pp_session_image(session->files, exec, module, &session->image, err) ||
+	    pp_session_target(session->files, exec, module, &target, err) ||
+	    pp_disassembly_new(session->image, target, session->objdump, &session->code, err))
 		return -1;
-	if (pp_image_probe_kind(opened->image) == PP_KPROBE &&
-	    pp_kernel_text_new(opened->image, opened->target, &session->kernel_text, err))
-		return -1;
-	session->graph.destinations.image = opened->image;
-	PP_EACH(function, &session->functions)
-		if (pp_graph_add(&session->graph, *function, err))
+	PP_EACH(pattern, &session->patterns)
+		if (pp_disassembly_add(session->code, *pattern, err))
 			return -1;
-	PP_EACH(node, &session->graph.nodes)
-		if (node->listing.function.type == PP_SYMBOL_IFUNC)
+	if (add_callees(session, enough, err))
+		return -1;
+	for (size_t i = 0; pp_disassembly_function(session->code, i, &function); i++) {
+		if (function.is_ifunc)
 			pp_cli_warn(PP_IFUNC,
 				    "%s is an IFUNC: this code only picks its implementation",
-				    node->listing.function.name);
+				    function.symbol);
+		if (pp_vec_push(&session->functions, function, err))
+			return -1;
+	}
 	return 0;
 }
 
 void pp_cli_session_fini(struct pp_cli_session *session)
 {
-	pp_graph_fini(&session->graph);
-	pp_kernel_text_free(session->kernel_text);
-	pp_cli_close(&session->opened);
+	pp_disassembly_free(session->code);
+	pp_session_free(session->files);
 	pp_vec_fini(&session->functions);
-}
-
-uint64_t pp_cli_shown_address(const struct pp_cli_session *session, uint64_t address)
-{
-	return address - pp_objdump_bias(session->opened.image, address);
+	pp_vec_fini(&session->patterns);
 }
 
 void pp_cli_add_name(struct pp_text *text, const char *symbol)
@@ -70,44 +80,12 @@ void pp_cli_add_name(struct pp_text *text, const char *symbol)
 	pp_text_add(text, "%s", demangled ?: symbol);
 }
 
-void pp_cli_add_destination(const struct pp_cli_session *session, struct pp_text *text,
-			    const struct pp_listed *branch)
+void pp_cli_add_destination(struct pp_text *text, const struct pp_instruction_info *branch)
 {
-	const struct pp_destination *to = &branch->destination;
-
-	if (to->name)
-		pp_cli_add_name(text, to->name);
-	else if (branch->insn.has_target && !branch->is_indirect)
-		pp_text_add(text, "0x%" PRIx64, pp_cli_shown_address(session, branch->insn.target));
-	if (to->offset)
-		pp_text_add(text, "+0x%" PRIx64, to->offset);
-}
-
-int pp_cli_check_probe(struct pp_cli_session *session, const struct pp_listing *listing,
-		       const struct pp_listed *listed, struct pp_error *why, struct pp_error *err)
-{
-	struct pp_image *image = session->opened.image;
-	const struct pp_arch *arch = pp_image_arch(image);
-	const struct pp_symbol *function = &listing->function;
-	const char *what;
-
-	why->reason = PP_OK;
-	if (function->alternate_isa) {
-		pp_error_set(why, PP_THUMB, "%s is %s code, which takes no probe", function->name,
-			     arch->alternate_isa);
-		return 0;
-	}
-	if (session->kernel_text &&
-	    pp_kernel_text_check(session->kernel_text, function, listed->insn.address, why)) {
-		*err = *why;
-		return pp_is_refusal(why) ? 0 : -1;
-	}
-	what = arch->unprobeable(pp_image_probe_kind(image),
-				 pp_image_bytes(image, function->address, function->size),
-				 listed->insn.address - function->address);
-	if (what)
-		pp_error_set(why, PP_BAD_INSTRUCTION, "%s", what);
-	else
-		why->reason = PP_OK;
-	return 0;
+	if (branch->symbol)
+		pp_cli_add_name(text, branch->symbol);
+	else if (branch->has_target && !branch->is_indirect)
+		pp_text_add(text, "0x%" PRIx64, branch->target);
+	if (branch->symbol_offset)
+		pp_text_add(text, "+0x%" PRIx64, branch->symbol_offset);
 }

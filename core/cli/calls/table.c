@@ -1,6 +1,6 @@
 #include "cli/calls/table.h"
 
-#include "spec/spec.h"
+#include "cli/hints.h"
 
 void pp_call_table_fini(struct pp_call_table *table)
 {
@@ -20,73 +20,50 @@ static int keep(struct pp_call_table *table, struct pp_text *text, const char **
 	return failed || !*out ? pp_fail_no_memory(err) : 0;
 }
 
-/* A name that several functions share would probe them all. */
-static int add_spec(struct pp_image *image, const struct pp_symbol *function, uint64_t address,
-		    struct pp_text *text, struct pp_error *err)
+static int add_row(struct pp_call_table *table, size_t function, size_t instruction,
+		   const struct pp_instruction_info *call, struct pp_error *err)
 {
-	PP_AUTO_VEC struct pp_symbols namesakes = { 0 };
-	bool shared = false;
-
-	if (pp_image_symbols_named(image, function->name, &namesakes, err))
-		return -1;
-	PP_EACH(symbol, &namesakes)
-		shared |= symbol->address != function->address;
-	if (shared && pp_image_info(image)->kind != PP_IMAGE_MODULE) {
-		pp_text_add(text, "0x%" PRIx64, address);
-		return 0;
-	}
-	pp_spec_print_function(function->name, text);
-	if (shared && function->file)
-		pp_text_add(text, "@%s", function->file);
-	pp_text_add(text, "+0x%" PRIx64, address - function->address);
-	return 0;
-}
-
-static int add_row(struct pp_call_table *table, const struct pp_graph_node *node,
-		   const struct pp_listed *call, struct pp_error *err)
-{
-	struct pp_cli_session *session = table->session;
+	const struct pp_function_info *functions = table->session->functions.items;
+	struct pp_call_row row = { .function = &functions[function], .call = *call };
 	PP_AUTO_TEXT struct pp_text text = { 0 };
-	struct pp_call_row row = { .node = node, .call = call };
-	struct pp_error why;
+	PP_AUTO_FREE char *spec = NULL;
 
-	pp_cli_add_name(&text, session->graph.nodes.items[node->owner].listing.function.name);
+	pp_cli_add_name(&text, functions[row.function->owner].symbol);
 	if (keep(table, &text, &row.caller, err))
 		return -1;
-	pp_cli_add_destination(session, &text, call);
-	if (keep(table, &text, &row.target, err) ||
-	    pp_cli_check_probe(session, &node->listing, call, &why, err))
+	pp_cli_add_destination(&text, call);
+	if (keep(table, &text, &row.target, err))
 		return -1;
-	row.reason = why.reason;
-	if (why.reason != PP_OK)
-		pp_text_add(&text, "%s", why.message);
-	else if (add_spec(session->opened.image, &node->listing.function, call->insn.address, &text,
-			  err))
-		return -1;
-	if (keep(table, &text, why.reason == PP_OK ? &row.spec : &row.refusal, err))
+	if (pp_disassembly_spec(table->session->code, function, instruction, &spec, err)) {
+		if (!pp_is_refusal(err))
+			return -1;
+		row.reason = err->reason;
+	}
+	pp_text_add(&text, "%s", spec ?: PP_CLI_MESSAGE(err));
+	if (keep(table, &text, spec ? &row.spec : &row.refusal, err))
 		return -1;
 	return pp_vec_push(&table->rows, row, err);
 }
 
 /* A function's calls are listed once, under the first of its shallowest callers. */
-static int add_rows(struct pp_call_table *table, size_t function, struct pp_error *err)
+static int add_rows(struct pp_call_table *table, size_t owner, struct pp_error *err)
 {
-	const struct pp_graph *graph = &table->session->graph;
+	const struct pp_cli_functions *functions = &table->session->functions;
+	PP_SIZED(pp_instruction_info, insn);
 
-	if (table->listed[function])
+	if (table->listed[owner])
 		return 0;
-	table->listed[function] = true;
-	for (size_t i = function; i < graph->nodes.count && graph->nodes.items[i].owner == function;
-	     i++) {
-		const struct pp_graph_node *node = &graph->nodes.items[i], *callee;
-
-		PP_EACH(listed, &node->listing.insns) {
-			if (!listed->call)
+	table->listed[owner] = true;
+	for (size_t part = owner; part < functions->count && functions->items[part].owner == owner;
+	     part++) {
+		for (size_t i = 0; pp_disassembly_instruction(table->session->code, part, i, &insn);
+		     i++) {
+			if (!insn.call)
 				continue;
-			callee = pp_graph_find(graph, &listed->destination);
-			if (add_row(table, node, listed, err) ||
-			    (callee && callee->depth > node->depth &&
-			     add_rows(table, callee->owner, err)))
+			if (add_row(table, part, i, &insn, err) ||
+			    (insn.callee != PP_NO_INDEX &&
+			     functions->items[insn.callee].depth > functions->items[part].depth &&
+			     add_rows(table, functions->items[insn.callee].owner, err)))
 				return -1;
 		}
 	}
@@ -96,17 +73,14 @@ static int add_rows(struct pp_call_table *table, size_t function, struct pp_erro
 int pp_call_table_fill(struct pp_call_table *table, struct pp_error *err)
 {
 	struct pp_cli_session *session = table->session;
-	struct pp_graph *graph = &session->graph;
 
-	if (pp_cli_session_open(session, err) ||
-	    pp_graph_expand(graph, session->depth ? (unsigned)session->depth - 1 : 0, SIZE_MAX,
-			    err))
+	if (pp_cli_session_open(session, 0, err))
 		return -1;
-	table->listed = calloc(graph->nodes.count, sizeof(*table->listed));
+	table->listed = calloc(session->functions.count, sizeof(*table->listed));
 	if (!table->listed)
 		return pp_fail_no_memory(err);
-	PP_EACH(node, &graph->nodes)
-		if (node->depth == 0 && add_rows(table, node->owner, err))
+	PP_EACH(function, &session->functions)
+		if (function->depth == 0 && add_rows(table, function->owner, err))
 			return -1;
 	return 0;
 }

@@ -2,11 +2,12 @@
 #ifndef PP_CLI_CALLS_TABLE_H
 #define PP_CLI_CALLS_TABLE_H
 
+#include "base/arena.h"
 #include "cli/calls/session.h"
 
 struct pp_call_row {
-	const struct pp_graph_node *node;
-	const struct pp_listed *call;
+	const struct pp_function_info *function;
+	struct pp_instruction_info call;
 	const char *caller, *target; /* for people; the target is "" if unknown */
 	const char *spec;	     /* NULL if it takes no probe */
 	enum pp_reason reason;
@@ -19,7 +20,7 @@ PP_VEC(pp_call_rows, struct pp_call_row);
 struct pp_call_table {
 	struct pp_cli_session *session;
 	struct pp_call_rows rows;
-	bool *listed; /* by node */
+	bool *listed; /* by function */
 	struct pp_arena arena;
 };
 

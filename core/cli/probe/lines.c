@@ -2,10 +2,8 @@
 #include <limits.h>
 #include <sys/param.h>
 
-#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/probe/probe.h"
-#include "image/debug/source.h"
 
 enum {
 	/* Shown after the last numbered line of an open range, as perf does. */
@@ -13,63 +11,26 @@ enum {
 };
 
 struct listing {
-	struct pp_line_range range;
-	struct pp_probeable_lines found;
-	struct pp_source source; /* its path is NULL if it could not be read */
-	struct pp_arena arena;
+	struct pp_line_list *lines;
+	struct pp_line_list_info info;
+	struct pp_source *source; /* NULL if it could not be read */
 };
 
 static void listing_fini(struct listing *listing)
 {
-	pp_vec_fini(&listing->found.lines);
-	pp_source_fini(&listing->source);
-	pp_arena_fini(&listing->arena);
+	pp_line_list_free(listing->lines);
+	pp_source_close(listing->source);
 }
 
 static const char *path_of(const struct listing *listing)
 {
-	return listing->source.path ? listing->source.path : listing->found.file;
+	return listing->source ? pp_source_path(listing->source) : listing->info.file;
 }
 
 /* NULL past the end of the source. */
 static const char *text_of(const struct listing *listing, int64_t line)
 {
-	const struct pp_strings *lines = &listing->source.lines;
-
-	return line >= 1 && (uint64_t)line <= lines->count ? lines->items[line - 1] : NULL;
-}
-
-static int compare_lines(const void *a, const void *b)
-{
-	return PP_COMPARE(*(const int *)a, *(const int *)b);
-}
-
-/* FUNC:0 is the entry, whether or not the declaration's line has code. */
-static int add_entry_line(struct pp_probeable_lines *found, struct pp_error *err)
-{
-	if (!found->function_line)
-		return 0;
-	PP_EACH(line, &found->lines)
-		if (*line == found->function_line)
-			return 0;
-	if (pp_vec_push(&found->lines, found->function_line, err))
-		return -1;
-	pp_vec_sort(&found->lines, compare_lines);
-	return 0;
-}
-
-static void keep_lines_in_range(struct listing *listing)
-{
-	struct pp_line_numbers *lines = &listing->found.lines;
-	size_t kept = 0;
-
-	PP_EACH(line, lines) {
-		int64_t number = (int64_t)*line - listing->found.function_line;
-
-		if (number >= listing->range.first && number <= listing->range.last)
-			lines->items[kept++] = *line;
-	}
-	lines->count = kept;
+	return listing->source ? pp_source_line(listing->source, line) : NULL;
 }
 
 /* Prints the lines from `first` to before `end`, as far as the source has them. */
@@ -81,80 +42,74 @@ static void print_unnumbered(const struct listing *listing, int64_t first, int64
 
 static void print_text(const struct listing *listing)
 {
-	const struct pp_line_range *range = &listing->range;
-	int64_t base = listing->found.function_line, next = base + range->first;
+	const struct pp_line_list_info *info = &listing->info;
+	int64_t base = info->base, next = base + info->first, line;
 
 	/* Go records no declaration line for a function. */
-	if (range->function && !next)
-		next = listing->found.lines.items[0];
-	if (range->function)
-		pp_cli_line(stdout, "<%s@%s:%d>", range->function, path_of(listing), range->first);
+	if (info->function && !next)
+		next = pp_line_list_at(listing->lines, 0);
+	if (info->function)
+		pp_cli_line(stdout, "<%s@%s:%d>", info->function, path_of(listing), info->first);
 	else
-		pp_cli_line(stdout, "<%s:%d>", path_of(listing), range->first);
-	PP_EACH(line, &listing->found.lines) {
-		const char *text = text_of(listing, *line);
-
-		print_unnumbered(listing, next, *line);
-		pp_cli_line(stdout, "%7" PRId64 "  %s", *line - base, text ? text : "");
-		next = (int64_t)*line + 1;
+		pp_cli_line(stdout, "<%s:%d>", path_of(listing), info->first);
+	for (size_t i = 0; (line = pp_line_list_at(listing->lines, i)); i++) {
+		print_unnumbered(listing, next, line);
+		pp_cli_line(stdout, "%7" PRId64 "  %s", line - base, text_of(listing, line) ?: "");
+		next = line + 1;
 	}
 	print_unnumbered(listing, next,
-			 range->last == INT_MAX ? next + TRAILING_LINES : base + range->last + 1);
+			 info->last == INT_MAX ? next + TRAILING_LINES : base + info->last + 1);
 }
 
 static int print_json(const struct listing *listing, struct pp_error *err)
 {
 	json_t *lines = json_array();
+	int line;
 
-	PP_EACH(line, &listing->found.lines)
-		pp_cli_json_append(&lines, json_pack("{s:i, s:i, s:o}", "line", *line, "number",
-						     *line - listing->found.function_line, "text",
-						     pp_cli_json_text(text_of(listing, *line))));
-	return pp_cli_json_write(stdout,
-				 json_pack("{s:i, s:o, s:o, s:o}", "schema", PP_JSON_SCHEMA,
-					   "function", pp_cli_json_text(listing->range.function),
-					   "file", pp_cli_json_text(path_of(listing)), "lines",
-					   lines),
-				 err);
+	for (size_t i = 0; (line = pp_line_list_at(listing->lines, i)); i++)
+		pp_json_append(&lines, json_pack("{s:i, s:i, s:o}", "line", line, "number",
+						 line - listing->info.base, "text",
+						 pp_json_text(text_of(listing, line))));
+	return pp_cli_json(stdout,
+			   json_pack("{s:i, s:o, s:o, s:o}", "schema", PP_JSON_SCHEMA, "function",
+				     pp_json_text(listing->info.function), "file",
+				     pp_json_text(path_of(listing)), "lines", lines),
+			   err);
 }
 
 /* The numbers are of use without the text, so a missing source only draws a warning. */
 static int read_source(const struct pp_probe_options *options, struct listing *listing,
 		       struct pp_error *err)
 {
-	const struct pp_probeable_lines *found = &listing->found;
+	size_t last = 0;
 
-	if (pp_source_read(found->file, found->build_dir, options->source_dir, &listing->source,
-			   err)) {
+	while (pp_line_list_at(listing->lines, last + 1))
+		last++;
+	if (pp_source_open(listing->info.file, listing->info.build_dir, options->source_dir,
+			   &listing->source, err)) {
 		if (err->reason == PP_NO_MEMORY)
 			return -1;
 		if (!options->quiet)
 			pp_cli_warn(err->reason, "%s", PP_CLI_MESSAGE(err));
-	} else if (!text_of(listing, found->lines.items[found->lines.count - 1]) &&
-		   !options->quiet) {
+	} else if (!text_of(listing, pp_line_list_at(listing->lines, last)) && !options->quiet) {
 		pp_cli_warn(PP_OK, "%s is shorter than the file that was compiled",
 			    path_of(listing));
 	}
 	return 0;
 }
 
-int pp_probe_show_lines(const struct pp_probe_options *options, struct pp_error *err)
+int pp_probe_show_lines(const struct pp_probe_options *options, const struct pp_probe_work *work,
+			struct pp_error *err)
 {
-	PP_CLEANUP(pp_cli_close) struct pp_cli_opened opened = { 0 };
-	PP_CLEANUP(listing_fini) struct listing listing = { 0 };
+	PP_CLEANUP(listing_fini)
+	struct listing listing = { .info.struct_size = sizeof(listing.info) };
 	const struct pp_probe_operand *operand = &options->operands.items[0];
-	struct pp_cli_inputs inputs = options->inputs;
+	struct pp_image *image;
 
-	inputs.exec = operand->exec;
-	inputs.module = operand->module;
-	if (pp_line_range_parse(operand->text, &listing.arena, &listing.range, err) ||
-	    pp_cli_open_image(&inputs, &opened.image, err) ||
-	    pp_find_probeable_lines(opened.image, &listing.range, &listing.found, err) ||
-	    add_entry_line(&listing.found, err))
+	if (pp_session_image(work->session, operand->exec, operand->module, &image, err) ||
+	    pp_list_lines(image, operand->text, &listing.lines, err))
 		return -1;
-	keep_lines_in_range(&listing);
-	if (!listing.found.lines.count)
-		return pp_fail(err, PP_NO_LINE, "no line of '%s' can be probed", operand->text);
+	pp_line_list_describe(listing.lines, &listing.info);
 	if (options->operands.count > 1 && !options->quiet)
 		pp_cli_warn(PP_OK, "only the first -L is shown");
 	if (read_source(options, &listing, err))

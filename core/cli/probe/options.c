@@ -16,6 +16,7 @@ enum {
 	OPTION_NO_DEMANGLE,
 	OPTION_NO_DEMANGLE_KERNEL,
 	OPTION_NO_INLINES,
+	OPTION_NO_QUIRK,
 	OPTION_RANGE,
 	OPTION_STRICT,
 	OPTION_TARGET_NS,
@@ -45,6 +46,7 @@ static const struct option names[] = {
 	{ "no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE },
 	{ "no-demangle-kernel", no_argument, NULL, OPTION_NO_DEMANGLE_KERNEL },
 	{ "no-inlines", no_argument, NULL, OPTION_NO_INLINES },
+	{ "no-quirk", required_argument, NULL, OPTION_NO_QUIRK },
 	{ "quiet", no_argument, NULL, 'q' },
 	{ "range", no_argument, NULL, OPTION_RANGE },
 	{ "source", required_argument, NULL, 's' },
@@ -81,7 +83,8 @@ void pp_probe_print_help(void)
 	     "  -n, --dry-run              Change nothing in the kernel\n"
 	     "      --no-inlines           Leave inlined copies out\n"
 	     "      --max-probes N         Refuse a spec with more than N sites\n"
-	     "      --strict               Refuse instead of leaving a site or value out\n"
+	     "      --strict               Refuse instead of leaving anything out, or giving a caution\n"
+	     "      --no-quirk NAME        Turn off a workaround for a compiler; may be repeated\n"
 	     "      --json                 Answer in JSON\n"
 	     "      --bootconfig           With -D: print kprobes in bootconfig's format\n"
 	     "      --externs              With -V: also show global variables\n"
@@ -149,7 +152,7 @@ static int join(struct parse *p, const char **joined, char separator, const char
 
 static void set_target(struct parse *p, int option, const char *value)
 {
-	pp_cli_inputs_take(&p->out->inputs, option, value);
+	pp_cli_inputs_take(&p->out->inputs, option, value, p->err);
 	p->target_count++;
 	p->last_target_used = false;
 }
@@ -190,6 +193,7 @@ static int take_option(struct parse *p, int option)
 {
 	struct pp_probe_options *out = p->out;
 	const char *value = p->reader.value;
+	uint64_t pid;
 
 	switch (option) {
 	case 'a':
@@ -215,8 +219,12 @@ static int take_option(struct parse *p, int option)
 		out->target_path = value;
 		return 0;
 	case OPTION_TARGET_NS:
-		return pp_cli_number("--target-ns", value, 1, INT32_MAX, &out->inputs.namespace_pid,
-				     p->err);
+		if (pp_cli_number("--target-ns", value, 1, INT32_MAX, &pid, p->err))
+			return -1;
+		out->inputs.session.namespace_pid = (uint32_t)pid;
+		return 0;
+	case OPTION_NO_QUIRK:
+		return pp_cli_list_add(&out->no_quirks, value, p->err);
 	case OPTION_MAX_PROBES:
 		return pp_cli_number("--max-probes", value, 1, INT32_MAX, &out->max_probes, p->err);
 	case OPTION_CACHE:
@@ -226,9 +234,9 @@ static int take_option(struct parse *p, int option)
 	case PP_OPTION_WORD:
 		return pp_vec_push(&p->words, value, p->err);
 	default:
-		return take_switch(out, option) || pp_cli_inputs_take(&out->inputs, option, value)
+		return take_switch(out, option)
 			       ? 0
-			       : -1;
+			       : pp_cli_inputs_take(&out->inputs, option, value, p->err);
 	}
 }
 
@@ -355,5 +363,6 @@ int pp_probe_options_parse(int argc, char **argv, struct pp_probe_options *out,
 void pp_probe_options_fini(struct pp_probe_options *options)
 {
 	pp_vec_fini(&options->operands);
+	pp_vec_fini(&options->no_quirks);
 	pp_arena_fini(&options->arena);
 }

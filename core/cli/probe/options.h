@@ -33,7 +33,9 @@ struct pp_probe_options {
 	struct pp_cli_inputs inputs; /* with the last -x or -m */
 	const char *filter;	     /* all that were given, joined by '|'; or NULL */
 	const char *source_dir, *target_path;
+	struct pp_strings no_quirks;
 	uint64_t max_probes;
+	enum pp_purpose purpose;
 	bool json, strict, bootconfig;
 	bool force, dry_run, no_inlines;
 	bool externs, ranges;

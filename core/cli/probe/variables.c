@@ -1,130 +1,86 @@
 /* -V: the variables at each site of a point. */
-#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/probe/probe.h"
-#include "resolve/inspect.h"
 
 struct listed_site {
 	const struct pp_resolution *resolution;
-	const struct pp_site *site;
-	struct pp_inspection variables;
+	size_t index;
+	uint64_t address;
+	struct pp_variable_list *variables;
 };
 
 PP_VEC(listed_sites, struct listed_site);
 
-struct listing {
-	const struct pp_probe_options *options;
-	struct pp_probe_jobs jobs;
-	struct pp_resolutions resolutions;
-	struct listed_sites sites;
-	struct pp_arena arena;
-};
-
-static void listing_fini(struct listing *listing)
+static void sites_fini(struct listed_sites *sites)
 {
-	PP_EACH(listed, &listing->sites)
-		pp_vec_fini(&listed->variables);
-	pp_vec_fini(&listing->sites);
-	pp_resolutions_fini(&listing->resolutions);
-	pp_probe_jobs_fini(&listing->jobs);
-	pp_arena_fini(&listing->arena);
+	PP_EACH(site, sites)
+		pp_variable_list_free(site->variables);
+	pp_vec_fini(sites);
 }
 
-/* perf's order: that of the lines' text. */
-static int compare_variables(const void *left, const void *right)
+static int add_sites(const struct pp_probe_options *options, const struct pp_resolution *resolution,
+		     struct listed_sites *sites, struct pp_error *err)
 {
-	const struct pp_inspected *a = left, *b = right;
-	int order = strcmp(a->type, b->type);
+	PP_SIZED(pp_variable_options, wanted,
+		 .filter = options->filter ?: "!__k???tab_* & !__crc_*",
+		 .globals = options->externs, .ranges = options->ranges || options->json);
+	struct pp_site_info site;
 
-	return order ? order : strcmp(a->name, b->name);
-}
-
-static int add_site(struct listing *listing, const struct pp_inspect_query *query,
-		    struct pp_error *err)
-{
-	struct listed_site blank = { .resolution = query->resolution, .site = &query->probe->site };
-
-	if (pp_vec_push(&listing->sites, blank, err))
-		return -1;
-
-	struct pp_inspection *variables = &listing->sites.items[listing->sites.count - 1].variables;
-
-	if (pp_inspect_variables(query, &listing->arena, variables, err))
-		return -1;
-	pp_vec_sort(variables, compare_variables);
+	for (size_t i = 0; pp_resolution_site(resolution, i, &site); i++)
+		if (pp_vec_push(sites, ((struct listed_site){ resolution, i, site.address, NULL }),
+				err) ||
+		    pp_list_variables(resolution, i, &wanted,
+				      &sites->items[sites->count - 1].variables, err))
+			return -1;
 	return 0;
 }
 
-static int inspect_job(struct listing *listing, struct pp_probe_job *job,
-		       const struct pp_filter *filter, struct pp_error *err)
+static const char *mark_of(const struct pp_variable_info *variable)
 {
-	struct pp_inspect_query query = {
-		.output = job->request.output,
-		.widest = listing->options->externs ? PP_VARIABLE_GLOBAL : PP_VARIABLE_LOCAL,
-		.filter = filter,
-	};
-
-	job->request.wants_variables = true;
-	if (pp_probe_job_resolve(job, &listing->resolutions, err))
-		return -1;
-	query.resolution = listing->resolutions.items[listing->resolutions.count - 1];
-	PP_EACH(event, &query.resolution->events) {
-		PP_EACH(probe, &event->probes) {
-			query.probe = probe;
-			if (add_site(listing, &query, err))
-				return -1;
-		}
-	}
-	return 0;
-}
-
-static const char *mark_of(const struct pp_inspected *entry)
-{
-	if (entry->reason != PP_OK)
+	if (variable->reason != PP_OK)
 		return "INV";
-	return entry->variable.class == PP_VARIABLE_GLOBAL ? "EXT" : "VAL";
+	return variable->scope == PP_VARIABLE_GLOBAL ? "EXT" : "VAL";
 }
 
-static int print_with_ranges(const struct pp_site *site, const char *symbol,
-			     const struct pp_inspected *entry, struct pp_error *err)
+static int print_with_ranges(const char *symbol, const struct pp_variable_info *variable,
+			     struct pp_error *err)
 {
-	PP_AUTO_VEC struct pp_spans spans = { 0 };
 	PP_AUTO_TEXT struct pp_text text = { 0 };
 
-	if (pp_inspect_spans(site, &entry->variable, &spans, err))
-		return -1;
-	if (spans.count)
+	if (variable->range_count)
 		pp_text_add(&text, "\t@<%s+[", symbol);
-	PP_EACH(span, &spans)
-		pp_text_add(&text, "%" PRIu64 "-%" PRIu64 "%s", span->start, span->end,
-			    span + 1 < spans.items + spans.count ? "," : "]>");
-	pp_cli_line(stdout, "\t\t[%s]\t%s\t%s%s", mark_of(entry), entry->type, entry->name,
-		    pp_text_chars(&text));
+	for (size_t i = 0; i < variable->range_count; i++)
+		pp_text_add(&text, "%" PRIu64 "-%" PRIu64 "%s", variable->ranges[i].start,
+			    variable->ranges[i].end, i + 1 < variable->range_count ? "," : "]>");
+	pp_cli_line(stdout, "\t\t[%s]\t%s\t%s%s", mark_of(variable), variable->type_name,
+		    variable->name, pp_text_chars(&text));
 	return pp_text_check(&text, err);
 }
 
-static int print_site(const struct listing *listing, const struct listed_site *listed,
+static int print_site(const struct pp_probe_options *options, const struct listed_site *site,
 		      struct pp_error *err)
 {
-	const struct pp_site *site = listed->site;
 	PP_AUTO_TEXT struct pp_text symbol = { 0 };
+	PP_SIZED(pp_variable_info, variable);
+	PP_SIZED(pp_site_source, source);
 	size_t shown = 0;
 
-	if (site->symbol.name) {
-		pp_probe_name_symbol(listing->options, listed->resolution->image, &site->symbol,
-				     &symbol);
+	pp_resolution_source(site->resolution, site->index, &source);
+	if (source.symbol) {
+		pp_probe_name_symbol(options, pp_probe_describe(site->resolution).image,
+				     source.symbol, &symbol);
 		pp_cli_line(stdout, "\t@<%s+%" PRIu64 ">", pp_text_chars(&symbol),
-			    site->address - site->symbol.address);
+			    source.symbol_offset);
 	} else {
 		pp_cli_line(stdout, "\t@<0x%" PRIx64 ">", site->address);
 	}
-	PP_EACH(entry, &listed->variables) {
-		if (!listing->options->ranges && entry->reason != PP_OK)
+	for (size_t i = 0; pp_variable_list_at(site->variables, i, &variable); i++) {
+		if (!options->ranges && variable.reason != PP_OK)
 			continue;
 		shown++;
-		if (!listing->options->ranges)
-			pp_cli_line(stdout, "\t\t%s\t%s", entry->type, entry->name);
-		else if (print_with_ranges(site, pp_text_chars(&symbol), entry, err))
+		if (!options->ranges)
+			pp_cli_line(stdout, "\t\t%s\t%s", variable.type_name, variable.name);
+		else if (print_with_ranges(pp_text_chars(&symbol), &variable, err))
 			return -1;
 	}
 	if (!shown)
@@ -132,105 +88,103 @@ static int print_site(const struct listing *listing, const struct listed_site *l
 	return pp_text_check(&symbol, err);
 }
 
-static void explain_missing(const struct listing *listing)
+static void explain_missing(const struct pp_probe_options *options,
+			    const struct listed_sites *sites)
 {
+	PP_SIZED(pp_variable_info, variable);
 	bool any = false;
 
-	PP_EACH(listed, &listing->sites) {
-		PP_EACH(entry, &listed->variables) {
-			any = any || entry->reason != PP_OK;
-			if (entry->reason != PP_OK && listing->options->verbose)
-				pp_cli_warn(entry->reason, "at 0x%" PRIx64 ": %s",
-					    listed->site->address,
-					    pp_cli_advise(entry->message, entry->hint).text);
+	PP_EACH(site, sites) {
+		for (size_t i = 0; pp_variable_list_at(site->variables, i, &variable); i++) {
+			any = any || variable.reason != PP_OK;
+			if (variable.reason != PP_OK && options->verbose)
+				pp_cli_warn(variable.reason, "at 0x%" PRIx64 ": %s", site->address,
+					    pp_cli_advise(variable.message, variable.hint).text);
 		}
 	}
-	if (any && !listing->options->verbose && !listing->options->ranges)
+	if (any && !options->verbose && !options->ranges)
 		pp_cli_warn(PP_OK, "variables that cannot be fetched are left out; --range marks "
 				   "them, and -v says why");
 }
 
-static int print_text(const struct listing *listing, struct pp_error *err)
+static int print_text(const struct pp_probe_options *options, const struct pp_probe_work *work,
+		      const struct listed_sites *sites, struct pp_error *err)
 {
-	PP_EACH(resolution, &listing->resolutions) {
-		pp_cli_line(stdout, "Available variables at %s", (*resolution)->spec);
-		PP_EACH(listed, &listing->sites)
-			if (listed->resolution == *resolution && print_site(listing, listed, err))
-				return -1;
+	PP_EACH(site, sites) {
+		if (!site->index)
+			pp_cli_line(stdout, "Available variables at %s",
+				    pp_probe_describe(site->resolution).spec);
+		if (print_site(options, site, err))
+			return -1;
 	}
 	if (pp_cli_flush(err))
 		return -1;
-	PP_EACH(resolution, &listing->resolutions)
-		pp_probe_explain(listing->options, *resolution);
-	if (!listing->options->quiet)
-		explain_missing(listing);
+	PP_EACH_RESOLUTION(resolution, work)
+		pp_probe_explain(options, resolution);
+	if (!options->quiet)
+		explain_missing(options, sites);
 	return 0;
 }
 
-static json_t *variable_json(const struct pp_site *site, const struct pp_inspected *entry)
+static json_t *variable_json(const struct pp_variable_info *variable)
 {
 	static const char *const classes[] = {
 		[PP_VARIABLE_PARAMETER] = "parameter",
 		[PP_VARIABLE_LOCAL] = "local",
 		[PP_VARIABLE_GLOBAL] = "global",
 	};
-	PP_AUTO_VEC struct pp_spans spans = { 0 };
-	struct pp_error no_memory;
-
-	if (pp_inspect_spans(site, &entry->variable, &spans, &no_memory))
-		return NULL;
-
+	bool fetchable = variable->reason == PP_OK;
 	json_t *ranges = json_array();
 
-	PP_EACH(span, &spans)
-		pp_cli_json_append(&ranges, json_pack("[o, o]", pp_cli_json_hex(span->start),
-						      pp_cli_json_hex(span->end)));
+	for (size_t i = 0; i < variable->range_count; i++)
+		pp_json_append(&ranges, json_pack("[o, o]", pp_json_hex(variable->ranges[i].start),
+						  pp_json_hex(variable->ranges[i].end)));
 	return json_pack(
-		"{s:o, s:o, s:s, s:b, s:s?, s:o, s:o}", "name", pp_cli_json_text(entry->name),
-		"type", pp_cli_json_text(entry->type), "class", classes[entry->variable.class],
-		"fetchable", entry->reason == PP_OK, "reason",
-		entry->reason == PP_OK ? NULL : pp_reason_name(entry->reason), "message",
-		pp_cli_json_text(entry->message ? pp_cli_advise(entry->message, entry->hint).text
-						: NULL),
+		"{s:o, s:o, s:s, s:b, s:s?, s:o, s:o}", "name", pp_json_text(variable->name),
+		"type", pp_json_text(variable->type_name), "class", classes[variable->scope],
+		"fetchable", fetchable, "reason",
+		fetchable ? NULL : pp_reason_name(variable->reason), "message",
+		pp_json_text(fetchable ? NULL
+				       : pp_cli_advise(variable->message, variable->hint).text),
 		"ranges", ranges);
 }
 
-static json_t *site_json(const struct listed_site *listed)
+static json_t *site_json(const struct listed_site *site)
 {
+	PP_SIZED(pp_variable_info, variable);
 	json_t *variables = json_array();
 
-	PP_EACH(entry, &listed->variables)
-		pp_cli_json_append(&variables, variable_json(listed->site, entry));
-	return pp_probe_site_json(listed->site, "variables", variables);
+	for (size_t i = 0; pp_variable_list_at(site->variables, i, &variable); i++)
+		pp_json_append(&variables, variable_json(&variable));
+	return pp_probe_site_json(site->resolution, site->index, "variables", variables);
 }
 
-static int print_json(const struct listing *listing, struct pp_error *err)
+static int print_json(const struct listed_sites *all, struct pp_error *err)
 {
 	json_t *points = json_array();
 
-	PP_EACH(resolution, &listing->resolutions) {
+	for (size_t at = 0; at < all->count;) {
+		struct pp_resolution_info info = pp_probe_describe(all->items[at].resolution);
 		json_t *sites = json_array();
 
-		PP_EACH(listed, &listing->sites)
-			if (listed->resolution == *resolution)
-				pp_cli_json_append(&sites, site_json(listed));
-		pp_cli_json_append(&points, json_pack("{s:o, s:o}", "point",
-						      pp_cli_json_text((*resolution)->spec),
-						      "sites", sites));
+		for (size_t i = 0; i < info.site_count; i++)
+			pp_json_append(&sites, site_json(&all->items[at++]));
+		pp_json_append(&points, json_pack("{s:o, s:o}", "point", pp_json_text(info.spec),
+						  "sites", sites));
 	}
-	return pp_cli_json_write(
+	return pp_cli_json(
 		stdout, json_pack("{s:i, s:o}", "schema", PP_JSON_SCHEMA, "points", points), err);
 }
 
-int pp_probe_show_variables(const struct pp_probe_options *options, const struct pp_filter *filter,
-			    struct pp_error *err)
+int pp_probe_show_variables(const struct pp_probe_options *options,
+			    const struct pp_probe_work *work, struct pp_error *err)
 {
-	PP_CLEANUP(listing_fini) struct listing listing = { .options = options };
+	PP_CLEANUP(sites_fini) struct listed_sites sites = { 0 };
 
-	if (pp_probe_jobs_open(options, &listing.jobs, err))
+	if (pp_batch_resolve(work->batch, err))
 		return -1;
-	PP_EACH(job, &listing.jobs)
-		if (inspect_job(&listing, job, filter, err))
+	PP_EACH_RESOLUTION(resolution, work)
+		if (add_sites(options, resolution, &sites, err))
 			return -1;
-	return options->json ? print_json(&listing, err) : print_text(&listing, err);
+	return options->json ? print_json(&sites, err) : print_text(options, work, &sites, err);
 }

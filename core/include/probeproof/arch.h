@@ -15,6 +15,29 @@ const char *pp_arch_name(const struct pp_arch *arch);
 int pp_arch_register_offset(const struct pp_arch *arch, const char *name, uint32_t *out,
 			    struct pp_error *err);
 
+struct pp_arch_info {
+	size_t struct_size;
+	unsigned word_size; /* in bytes */
+	bool big_endian;
+	/* An address does not show whether it is the kernel's or a program's. */
+	bool separate_user_space;
+};
+
+struct pp_register_info {
+	size_t struct_size;
+	const char *name;  /* as tracefs spells it, without the '%' */
+	const char *alias; /* another name that tracefs takes, or NULL */
+	const char *role;  /* "stack pointer", "program counter", "return value" or NULL */
+	int dwarf;	   /* its DWARF number, or -1 */
+	uint32_t offset;   /* in the kernel's pt_regs */
+	bool in_tracefs;   /* else only BPF can read it */
+};
+
+/* Indexes count from 0. Past the last, these give NULL or false. */
+const struct pp_arch *pp_arch_at(size_t index);
+bool pp_arch_register(const struct pp_arch *arch, size_t index, struct pp_register_info *out);
+void pp_arch_describe(const struct pp_arch *arch, struct pp_arch_info *out);
+
 enum pp_branch_kind {
 	PP_BRANCH_NONE, /* also an unknown instruction */
 	PP_BRANCH_CALL,

@@ -73,6 +73,7 @@ enum pp_reason {
 enum pp_hint {
 	PP_HINT_NONE,
 	/* Supply something. */
+	PP_HINT_GIVE_ARCH,
 	PP_HINT_GIVE_BTF,
 	PP_HINT_GIVE_KALLSYMS,
 	PP_HINT_GIVE_README,
@@ -92,6 +93,9 @@ enum pp_hint {
 	PP_HINT_USE_BPF,
 	PP_HINT_USE_BPF_HEADER,
 	PP_HINT_USE_BPF_LOADER,
+	PP_HINT_RAISE_SIZE_LIMIT,
+	PP_HINT_COMPILE_BPF,
+	PP_HINT_COMPILE_FOR_TARGET,
 };
 
 struct pp_error {
@@ -101,6 +105,16 @@ struct pp_error {
 
 /* The reason's code in JSON and case files, such as "optimized-out". */
 const char *pp_reason_name(enum pp_reason reason);
+
+enum pp_reason_class {
+	PP_CLASS_REFUSAL = 1, /* may apply to one site or value only */
+	PP_CLASS_USAGE = 2,
+	PP_CLASS_ENVIRONMENT = 3,
+};
+
+/* The classes' values are the command's exit codes. */
+enum pp_reason_class pp_reason_class(enum pp_reason reason);
+
 /* Of an error that the library filled, or a whole copy of one. */
 enum pp_hint pp_error_hint(const struct pp_error *err);
 /* Such as "give-btf"; NULL for PP_HINT_NONE. */

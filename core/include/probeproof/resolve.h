@@ -32,6 +32,34 @@ int pp_resolve(struct pp_image *image, const struct pp_target *target, const str
 	       struct pp_error *err);
 void pp_resolution_free(struct pp_resolution *resolution);
 
+/* The kinds of dynamic event. A resolution has one of the first four. */
+enum pp_event_type {
+	PP_EVENT_KPROBE,
+	PP_EVENT_UPROBE,
+	PP_EVENT_FPROBE,
+	PP_EVENT_TPROBE,
+	PP_EVENT_EPROBE,
+	PP_EVENT_SYNTHETIC,
+	PP_EVENT_USER,
+	PP_EVENT_OTHER, /* of a later kernel */
+};
+
+/* As in JSON: "kprobe". */
+const char *pp_event_type_name(enum pp_event_type type);
+
+struct pp_resolution_info {
+	size_t struct_size;
+	const char *spec;
+	struct pp_image *image;
+	const struct pp_arch *kernel; /* the target's, which may be wider than a program's */
+	enum pp_event_type type;
+	const char *path; /* of a uprobe's file, on the target; else NULL */
+	size_t site_count;
+};
+
+void pp_resolution_describe(const struct pp_resolution *resolution, struct pp_resolution_info *out);
+
+/* The sites of one event follow each other, in address order. */
 struct pp_site_info {
 	const char *group, *event;
 	const char *function; /* the source name, or NULL */
@@ -43,6 +71,15 @@ struct pp_site_info {
 	const char *module, *symbol;
 	uint64_t offset;
 	uint64_t semaphore_offset; /* of a marker's, in the file; or 0 */
+};
+
+/* Where a site is in the symbols and the source. */
+struct pp_site_source {
+	size_t struct_size;
+	const char *symbol; /* the one that holds the address, or NULL */
+	uint64_t symbol_offset;
+	const char *file; /* NULL if no line table tells */
+	int line;
 };
 
 struct pp_value_info {
@@ -84,6 +121,10 @@ struct pp_caution {
 /* Indexes count from 0. Past the last, these give false or NULL. */
 bool pp_resolution_site(const struct pp_resolution *resolution, size_t site,
 			struct pp_site_info *out);
+bool pp_resolution_source(const struct pp_resolution *resolution, size_t site,
+			  struct pp_site_source *out);
+/* The names of the quirks that shaped the site or its values: see quirks.h. */
+const char *pp_resolution_quirk(const struct pp_resolution *resolution, size_t site, size_t index);
 bool pp_resolution_value(const struct pp_resolution *resolution, size_t site, size_t value,
 			 struct pp_value_info *out);
 const struct pp_omission *pp_resolution_omission(const struct pp_resolution *resolution,
@@ -100,9 +141,14 @@ const char *pp_resolution_note(const struct pp_resolution *resolution, size_t in
 int pp_resolution_definition(const struct pp_resolution *resolution, size_t site, char **out,
 			     struct pp_error *err);
 
+/* Every event as a line of a bootconfig file, for boot-time tracing. Release it with free(). */
+int pp_resolution_bootconfig(const struct pp_resolution *resolution, char **out,
+			     struct pp_error *err);
+
 /*
  * Instructions to put before `int program(void *ctx, int err, long a, long b, long c)`: `count`
  * times the kernel's struct bpf_insn, in the target's byte order. Release them with free().
+ * It refuses code that needs a relocation; pp_resolution_code in bpf.h does not.
  */
 int pp_resolution_prologue(const struct pp_resolution *resolution, size_t site, void **out,
 			   size_t *count, struct pp_error *err);

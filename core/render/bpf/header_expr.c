@@ -73,79 +73,137 @@ static const char *const binary_forms[][3] = {
 	[PP_EXPR_SIGNED_LESS] = { "(pp_u64)((long long)", " < (long long)", ")" },
 };
 
-static const char *const select_form[] = { "(", " ? ", " : ", ")" };
+struct writer {
+	const struct pp_bpf_place *place;
+	struct pp_text *out;
+	struct pp_error *err;
+};
+
+static int write_operand(struct writer *w, const struct pp_expr *operand, const char *before,
+			 const char *after)
+{
+	pp_text_add(w->out, "%s", before);
+	if (pp_bpf_render_c(w->place, operand, w->out, w->err))
+		return -1;
+	pp_text_add(w->out, "%s", after);
+	return 0;
+}
+
+static int write_constant(void *context, uint64_t value)
+{
+	struct writer *w = context;
+
+	pp_text_add(w->out, "%#" PRIx64 "ULL", value);
+	return 0;
+}
+
+static int write_register(void *context, const char *name, uint32_t offset)
+{
+	struct writer *w = context;
+
+	(void)name;
+	pp_text_add(w->out, "pp_register(ctx, %d, %" PRIu32 ")", w->place->kernel->word_size * 8,
+		    offset);
+	return 0;
+}
 
 /* libbpf fills in such an extern from kallsyms. */
-static int render_address(const struct pp_bpf_place *place, const struct pp_expr *expr,
-			  struct pp_text *out, struct pp_error *err)
+static int write_anchor(struct writer *w, struct pp_anchor anchor)
 {
-	struct pp_anchor anchor;
-
-	if (place->addressing == PP_BPF_ADDRESS_FROM_ENTRY)
-		return pp_fail_hint(
-			err, PP_UNSUPPORTED, PP_HINT_USE_BPF_LOADER,
-			"at a return, a header cannot reach a global of a position-independent "
-			"file");
-	if (pp_bpf_anchor_of(place, expr, &anchor, err))
-		return -1;
 	for (const char *at = anchor.symbol; *at; at++)
 		if (*at != '_' && !isalnum((unsigned char)*at))
-			return pp_fail_hint(err, PP_UNSUPPORTED, PP_HINT_USE_BPF_LOADER,
+			return pp_fail_hint(w->err, PP_UNSUPPORTED, PP_HINT_USE_BPF_LOADER,
 					    "libbpf cannot find %s for a header", anchor.symbol);
-	pp_text_add(out,
+	pp_text_add(w->out,
 		    "({ extern const void %s __attribute__((section(\".ksyms\"))); "
 		    "(pp_u64)&%s + %#" PRIx64 "ULL; })",
 		    anchor.symbol, anchor.symbol, (uint64_t)anchor.offset);
 	return 0;
 }
 
+static int write_address(void *context, uint64_t address)
+{
+	struct writer *w = context;
+	struct pp_anchor anchor;
+
+	if (w->place->addressing == PP_BPF_ADDRESS_FROM_ENTRY)
+		return pp_fail_hint(
+			w->err, PP_UNSUPPORTED, PP_HINT_USE_BPF_LOADER,
+			"at a return, a header cannot reach a global of a position-independent "
+			"file");
+	return pp_bpf_anchor_of(w->place->resolution, address, &anchor, w->err)
+		       ? -1
+		       : write_anchor(w, anchor);
+}
+
+static int write_symbol(void *context, const char *name)
+{
+	return write_anchor(context, (struct pp_anchor){ .symbol = name });
+}
+
+static int write_current(void *context)
+{
+	struct writer *w = context;
+
+	pp_text_add(w->out, "((pp_u64 (*)(void))%d)()", PP_BPF_GET_CURRENT_TASK);
+	return 0;
+}
+
+static int write_load(void *context, const struct pp_expr *address, unsigned size, bool user)
+{
+	struct writer *w = context;
+
+	pp_text_add(w->out, "pp_load(&err, %u", size);
+	if (write_operand(w, address, ", ", ", "))
+		return -1;
+	pp_text_add(w->out, "%d, %d)", user ? PP_BPF_READ_USER : PP_BPF_READ_KERNEL,
+		    pp_bpf_tries_user(w->place, user) ? PP_BPF_READ_USER : 0);
+	return 0;
+}
+
+static int write_bits(void *context, const struct pp_expr *from, unsigned offset, unsigned count,
+		      bool is_signed)
+{
+	struct writer *w = context;
+
+	if (write_operand(w, from, is_signed ? "(pp_u64)((long long)(" : "((", " << "))
+		return -1;
+	pp_text_add(w->out, "%u) >> %u)", 64 - offset - count, 64 - count);
+	return 0;
+}
+
+static int write_select(void *context, const struct pp_expr *condition, const struct pp_expr *then,
+			const struct pp_expr *otherwise)
+{
+	if (write_operand(context, condition, "(", "") || write_operand(context, then, " ? ", ""))
+		return -1;
+	return write_operand(context, otherwise, " : ", ")");
+}
+
+static int write_binary(void *context, enum pp_expr_kind kind, const struct pp_expr *left,
+			const struct pp_expr *right)
+{
+	const char *const *form = binary_forms[kind];
+
+	return write_operand(context, left, form[0], form[1])
+		       ?: write_operand(context, right, "", form[2]);
+}
+
 int pp_bpf_render_c(const struct pp_bpf_place *place, const struct pp_expr *expr,
 		    struct pp_text *out, struct pp_error *err)
 {
-	const struct pp_expr *operands[] = { expr->condition, expr->left, expr->right };
-	const char *const *form;
+	static const struct pp_expr_visitor visitor = {
+		.struct_size = sizeof(visitor),
+		.constant = write_constant,
+		.reg = write_register,
+		.address = write_address,
+		.symbol = write_symbol,
+		.current = write_current,
+		.load = write_load,
+		.bits = write_bits,
+		.select = write_select,
+		.binary = write_binary,
+	};
 
-	switch (expr->kind) {
-	case PP_EXPR_CONSTANT:
-		pp_text_add(out, "%#" PRIx64 "ULL", expr->value);
-		return 0;
-	case PP_EXPR_REGISTER:
-		pp_text_add(out, "pp_register(ctx, %d, %" PRIu32 ")", place->kernel->word_size * 8,
-			    expr->reg->offset);
-		return 0;
-	case PP_EXPR_ADDRESS:
-	case PP_EXPR_SYMBOL:
-		return render_address(place, expr, out, err);
-	case PP_EXPR_CURRENT:
-		pp_text_add(out, "((pp_u64 (*)(void))%d)()", PP_BPF_GET_CURRENT_TASK);
-		return 0;
-	case PP_EXPR_LOAD:
-		pp_text_add(out, "pp_load(&err, %d, ", expr->size);
-		if (pp_bpf_render_c(place, expr->left, out, err))
-			return -1;
-		pp_text_add(out, ", %d, %d)", expr->user ? PP_BPF_READ_USER : PP_BPF_READ_KERNEL,
-			    pp_bpf_tries_user(place, expr->user) ? PP_BPF_READ_USER : 0);
-		return 0;
-	case PP_EXPR_BITS:
-		pp_text_add(out, "%s", expr->is_signed ? "(pp_u64)((long long)(" : "((");
-		if (pp_bpf_render_c(place, expr->left, out, err))
-			return -1;
-		pp_text_add(out, " << %d) >> %d)", 64 - expr->bit_offset - expr->bit_count,
-			    64 - expr->bit_count);
-		return 0;
-	case PP_EXPR_SELECT:
-		form = select_form;
-		break;
-	default:
-		form = binary_forms[expr->kind];
-	}
-	for (size_t i = 0; i < PP_COUNT(operands); i++) {
-		if (!operands[i])
-			continue;
-		pp_text_add(out, "%s", *form++);
-		if (pp_bpf_render_c(place, operands[i], out, err))
-			return -1;
-	}
-	pp_text_add(out, "%s", *form);
-	return 0;
+	return pp_expr_visit(expr, &visitor, &(struct writer){ place, out, err }, err);
 }

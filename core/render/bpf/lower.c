@@ -28,24 +28,20 @@ struct pp_bpf_place pp_bpf_place_of(const struct pp_resolution *resolution,
 	return place;
 }
 
-int pp_bpf_anchor_of(const struct pp_bpf_place *place, const struct pp_expr *expr,
+int pp_bpf_anchor_of(const struct pp_resolution *resolution, uint64_t address,
 		     struct pp_anchor *out, struct pp_error *err)
 {
-	struct pp_image *image = place->resolution->image;
+	struct pp_image *image = resolution->image;
 	const char *module = pp_image_info(image)->module;
 	struct pp_section section;
 
-	if (expr->kind == PP_EXPR_SYMBOL) {
-		*out = (struct pp_anchor){ .symbol = expr->symbol };
-		return 0;
-	}
-	if (!pp_anchor_data(place->resolution, expr->value, out, err))
+	if (!pp_anchor_data(resolution, address, out, err))
 		return 0;
 	/* kallsyms often has no data symbols, but sysfs says where a module's sections are. */
-	if (!pp_is_refusal(err) || !module || !pp_image_section_at(image, expr->value, &section) ||
+	if (!pp_is_refusal(err) || !module || !pp_image_section_at(image, address, &section) ||
 	    section.name[0] != '.')
 		return -1;
-	*out = (struct pp_anchor){ module, section.name, (int64_t)(expr->value - section.address) };
+	*out = (struct pp_anchor){ module, section.name, (int64_t)(address - section.address) };
 	return 0;
 }
 
@@ -109,7 +105,7 @@ static const struct pp_expr *lower_address(struct lowering *l, const struct pp_e
 	case PP_BPF_ADDRESS_FROM_PC:
 		return cut_to_word(l, address_from_pc(l, expr->value));
 	case PP_BPF_ADDRESS_FROM_KALLSYMS:
-		if (pp_bpf_anchor_of(l->place, expr, &anchor, l->err))
+		if (pp_bpf_anchor_of(l->place->resolution, expr->value, &anchor, l->err))
 			l->refused = true;
 		return expr;
 	default:
@@ -153,9 +149,10 @@ static const struct pp_expr *lower(struct lowering *l, const struct pp_expr *exp
 	case PP_EXPR_SELECT:
 		return pp_expr_select(b, lower(l, expr->condition), lower(l, expr->left),
 				      lower(l, expr->right));
-	default:
-		return pp_expr_binary(b, expr->kind, lower(l, expr->left), lower(l, expr->right));
+	case PP_EXPR_ANY_BINARY:
+		break;
 	}
+	return pp_expr_binary(b, expr->kind, lower(l, expr->left), lower(l, expr->right));
 }
 
 int pp_bpf_lower(const struct pp_bpf_place *place, const struct pp_expr *expr,

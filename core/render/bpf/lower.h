@@ -36,8 +36,8 @@ struct pp_bpf_place {
 struct pp_bpf_place pp_bpf_place_of(const struct pp_resolution *resolution,
 				    const struct pp_probe *probe);
 
-/* For an address or symbol node. A symbol that starts with '.' is one of a module's sections. */
-int pp_bpf_anchor_of(const struct pp_bpf_place *place, const struct pp_expr *expr,
+/* For a link-time address. A symbol that starts with '.' is one of a module's sections. */
+int pp_bpf_anchor_of(const struct pp_resolution *resolution, uint64_t address,
 		     struct pp_anchor *out, struct pp_error *err);
 
 /*

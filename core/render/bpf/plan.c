@@ -1,17 +1,23 @@
 #include "render/bpf/plan.h"
 
-int pp_bpf_plan_keep(struct pp_bpf_plan *plan, const char **text, struct pp_error *err)
+int pp_bpf_plan_new(const char *name, struct pp_bpf_plan **out, struct pp_error *err)
 {
-	if (*text && !(*text = pp_arena_strndup(&plan->arena, *text, strlen(*text))))
+	PP_AUTO_FREE struct pp_bpf_plan *plan = calloc(1, sizeof(*plan));
+
+	if (!plan)
 		return pp_fail_no_memory(err);
+	*plan = (struct pp_bpf_plan){ .name = name, .types.graph.arena = &plan->arena };
+	if (pp_arena_keep(&plan->arena, &plan->name, err))
+		return -1;
+	*out = PP_TAKE(plan);
 	return 0;
 }
 
 static int keep_anchor(struct pp_bpf_plan *plan, struct pp_anchor *anchor, struct pp_error *err)
 {
-	if (pp_bpf_plan_keep(plan, &anchor->module, err))
+	if (pp_arena_keep(&plan->arena, &anchor->module, err))
 		return -1;
-	return pp_bpf_plan_keep(plan, &anchor->symbol, err);
+	return pp_arena_keep(&plan->arena, &anchor->symbol, err);
 }
 
 int pp_bpf_argument_model(const struct pp_resolution *resolution, const struct pp_probe **out,
@@ -96,9 +102,10 @@ int pp_bpf_plan_add(struct pp_bpf_plan *plan, const char *section,
 		return -1;
 	pp_bpf_spell_build_id(pp_image_info(resolution->image)->build_id, &build_id);
 	added.build_id = pp_text_chars(&build_id);
-	if (pp_text_check(&build_id, err) || pp_bpf_plan_keep(plan, &added.section, err) ||
-	    pp_bpf_plan_keep(plan, &added.path, err) ||
-	    pp_bpf_plan_keep(plan, &added.build_id, err) || pp_vec_push(&plan->probes, added, err))
+	if (pp_text_check(&build_id, err) || pp_arena_keep(&plan->arena, &added.section, err) ||
+	    pp_arena_keep(&plan->arena, &added.path, err) ||
+	    pp_arena_keep(&plan->arena, &added.build_id, err) ||
+	    pp_vec_push(&plan->probes, added, err))
 		return -1;
 	sites = &plan->probes.items[plan->probes.count - 1].sites;
 	PP_EACH(event, &resolution->events)
@@ -116,13 +123,18 @@ const struct pp_bpf_probe *pp_bpf_plan_find(const struct pp_bpf_plan *plan, cons
 	return NULL;
 }
 
-void pp_bpf_plan_fini(struct pp_bpf_plan *plan)
+void pp_bpf_plan_free(struct pp_bpf_plan *plan)
 {
+	if (!plan)
+		return;
 	PP_EACH(probe, &plan->probes) {
 		PP_EACH(site, &probe->sites)
 			pp_bpf_prologue_fini(&site->prologue);
 		pp_vec_fini(&probe->sites);
+		pp_vec_fini(&probe->values);
 	}
 	pp_vec_fini(&plan->probes);
+	pp_vec_fini(&plan->types.all);
 	pp_arena_fini(&plan->arena);
+	free(plan);
 }

@@ -3,6 +3,7 @@
 #define PP_RENDER_BPF_PLAN_H
 
 #include "render/bpf/prologue.h"
+#include "type/saved.h"
 
 struct pp_bpf_site {
 	uint64_t address;	   /* at link time, for messages */
@@ -13,6 +14,7 @@ struct pp_bpf_site {
 };
 
 PP_VEC(pp_bpf_sites, struct pp_bpf_site);
+PP_VEC(pp_planned_values, struct pp_planned_value);
 
 /* For every program in one section. */
 struct pp_bpf_probe {
@@ -21,16 +23,26 @@ struct pp_bpf_probe {
 	bool is_return;
 	const char *path;     /* of a uprobe's file; NULL for a kprobe */
 	const char *build_id; /* of the probed file, in hex; "" if unknown */
+	struct pp_planned_values values;
 	struct pp_bpf_sites sites;
 };
 
 PP_VEC(pp_bpf_probes, struct pp_bpf_probe);
 
-/* A zeroed one is empty. It owns its strings. */
+/* It owns its strings. */
 struct pp_bpf_plan {
+	const char *name; /* for messages */
 	struct pp_bpf_probes probes;
+	struct pp_saved_types types;
 	struct pp_arena arena;
 };
+
+int pp_bpf_plan_new(const char *name, struct pp_bpf_plan **out, struct pp_error *err);
+
+static inline void pp_bpf_plan_cleanup(struct pp_bpf_plan **plan)
+{
+	pp_bpf_plan_free(*plan);
+}
 
 /* The site whose values are a program's arguments, if it has few enough. */
 int pp_bpf_argument_model(const struct pp_resolution *resolution, const struct pp_probe **out,
@@ -44,9 +56,6 @@ int pp_bpf_plan_add(struct pp_bpf_plan *plan, const char *section,
 		    const struct pp_resolution *resolution, struct pp_error *err);
 /* NULL if the plan has nothing for it. */
 const struct pp_bpf_probe *pp_bpf_plan_find(const struct pp_bpf_plan *plan, const char *section);
-/* Replaces *text, unless it is NULL, with a copy that the plan owns. */
-int pp_bpf_plan_keep(struct pp_bpf_plan *plan, const char **text, struct pp_error *err);
-void pp_bpf_plan_fini(struct pp_bpf_plan *plan);
 
 /* Appends an image's build-id as a plan spells it. */
 void pp_bpf_spell_build_id(struct pp_bytes build_id, struct pp_text *out);

@@ -14,6 +14,7 @@ enum {
 	FIRST_ARGUMENT = BPF_REG_3,
 	SAVED_CONTEXT = BPF_REG_6,
 	FIRST_SAVED = BPF_REG_7,
+	SAVED_RECORD = BPF_REG_9, /* a record takes one value at a time */
 	SLOT_SIZE = 8,
 	READ_BUFFER = -SLOT_SIZE, /* from the frame pointer; spills lie below it */
 };
@@ -93,10 +94,14 @@ static size_t set_wide(struct emitter *e, unsigned dst, uint64_t value)
 
 static void set_from_kallsyms(struct emitter *e, unsigned dst, const struct pp_expr *expr)
 {
-	struct pp_bpf_relocation relocation = { .index = set_wide(e, dst, 0) };
+	struct pp_bpf_relocation relocation = { .index = set_wide(e, dst, 0),
+						.anchor.symbol = expr->symbol };
 
-	e->failed = e->failed || pp_bpf_anchor_of(e->place, expr, &relocation.anchor, e->err) ||
-		    pp_vec_push(&e->code.relocations, relocation, e->err);
+	e->failed =
+		e->failed ||
+		(expr->kind == PP_EXPR_ADDRESS &&
+		 pp_bpf_anchor_of(e->place->resolution, expr->value, &relocation.anchor, e->err)) ||
+		pp_vec_push(&e->code.relocations, relocation, e->err);
 }
 
 static void point_to_stack(struct emitter *e, unsigned dst, int offset)
@@ -255,14 +260,16 @@ static bool is_simple(const struct pp_expr *expr)
 	case PP_EXPR_BITS:
 		return is_simple(expr->left);
 	case PP_EXPR_ADDRESS:
+	case PP_EXPR_ARGUMENT:
 	case PP_EXPR_CURRENT:
+	case PP_EXPR_THIS_CPU:
 	case PP_EXPR_LOAD:
 	case PP_EXPR_SELECT:
 		return false;
-	default:
-		return takes_immediate(operations[expr->kind], expr->right) &&
-		       is_simple(expr->left);
+	case PP_EXPR_ANY_BINARY:
+		break;
 	}
+	return takes_immediate(operations[expr->kind], expr->right) && is_simple(expr->left);
 }
 
 static void evaluate(struct emitter *e, const struct pp_expr *expr, unsigned dst);
@@ -359,20 +366,23 @@ static void evaluate(struct emitter *e, const struct pp_expr *expr, unsigned dst
 	case PP_EXPR_SELECT:
 		evaluate_select(e, expr, dst);
 		break;
-	default:
+	case PP_EXPR_ANY_BINARY:
 		evaluate_binary(e, expr, dst);
+		break;
+	case PP_EXPR_ARGUMENT:
+	case PP_EXPR_THIS_CPU:
+		e->failed = pp_fail(e->err, PP_UNSUPPORTED, "only tracefs can fetch this value");
+		break;
 	}
 }
 
-static bool calls_helper(const struct emitter *e, const struct pp_expr *expr)
+static bool calls_helper(const struct pp_expr *node, const void *context)
 {
-	if (!expr)
-		return false;
-	if (expr->kind == PP_EXPR_ADDRESS)
-		return e->place->addressing == PP_BPF_ADDRESS_FROM_ENTRY;
-	return expr->kind == PP_EXPR_LOAD || expr->kind == PP_EXPR_CURRENT ||
-	       calls_helper(e, expr->left) || calls_helper(e, expr->right) ||
-	       calls_helper(e, expr->condition);
+	const struct pp_bpf_place *place = context;
+
+	if (node->kind == PP_EXPR_ADDRESS)
+		return place->addressing == PP_BPF_ADDRESS_FROM_ENTRY;
+	return node->kind == PP_EXPR_LOAD || node->kind == PP_EXPR_CURRENT;
 }
 
 static void zero_registers(struct emitter *e, unsigned first, size_t count)
@@ -395,20 +405,27 @@ static void emit_failure_path(struct emitter *e, size_t count)
 
 	PP_EACH(on_failure, &e->failed_reads)
 		land(e, *on_failure);
+	e->failed_reads.count = 0;
 	zero_registers(e, FIRST_SAVED, count);
 	land(e, on_success);
 }
 
-static void emit_with_reads(struct emitter *e, const struct pp_expr *const *values, size_t count)
+/* Leaves the values from FIRST_SAVED on, and the error in r0. */
+static void evaluate_all(struct emitter *e, const struct pp_expr *const *values, size_t count)
 {
-	e->context = SAVED_CONTEXT;
-	with_register(e, BPF_MOV, SAVED_CONTEXT, BPF_REG_1);
 	for (unsigned i = 0; i < count; i++)
 		evaluate(e, values[i], FIRST_SAVED + i);
 	with_immediate(e, BPF_MOV, BPF_REG_0, 0);
 	/* The verifier refuses code that nothing leads to. */
 	if (e->failed_reads.count)
 		emit_failure_path(e, count);
+}
+
+static void emit_with_reads(struct emitter *e, const struct pp_expr *const *values, size_t count)
+{
+	e->context = SAVED_CONTEXT;
+	with_register(e, BPF_MOV, SAVED_CONTEXT, BPF_REG_1);
+	evaluate_all(e, values, count);
 	with_register(e, BPF_MOV, BPF_REG_1, SAVED_CONTEXT);
 	with_register(e, BPF_MOV, ERROR_ARGUMENT, BPF_REG_0);
 	for (unsigned i = 0; i < count; i++)
@@ -437,7 +454,7 @@ int pp_bpf_render_prologue(const struct pp_bpf_place *place, const struct pp_exp
 	for (size_t i = 0; values && i < count; i++) {
 		if (pp_bpf_lower(place, values[i], &arena, &lowered[i], err))
 			return -1;
-		reads |= calls_helper(&e, lowered[i]);
+		reads |= pp_expr_any(lowered[i], calls_helper, place);
 	}
 	if (!values) {
 		with_immediate(&e, BPF_MOV, ERROR_ARGUMENT, PP_BPF_NO_DATA);
@@ -447,6 +464,32 @@ int pp_bpf_render_prologue(const struct pp_bpf_place *place, const struct pp_exp
 	} else {
 		emit_direct(&e, lowered, count);
 	}
+	return finish(&e, out);
+}
+
+int pp_bpf_render_record(const struct pp_bpf_place *place, const struct pp_values *values,
+			 struct pp_bpf_prologue *out, struct pp_error *err)
+{
+	PP_CLEANUP(pp_arena_fini) struct pp_arena arena = { 0 };
+	struct emitter e = { .place = place, .context = SAVED_CONTEXT, .err = err };
+	const unsigned store_word = BPF_STX | BPF_MEM | BPF_DW;
+
+	with_register(&e, BPF_MOV, SAVED_CONTEXT, BPF_REG_1);
+	with_register(&e, BPF_MOV, SAVED_RECORD, BPF_REG_2);
+	for (size_t i = 0; i < values->count && !e.failed; i++) {
+		int slot = (int)(i * sizeof(struct pp_bpf_slot));
+		const struct pp_expr *lowered;
+
+		if (pp_bpf_lower(place, values->items[i].expr, &arena, &lowered, err)) {
+			e.failed = true;
+			break;
+		}
+		evaluate_all(&e, &lowered, 1);
+		emit(&e, store_word, SAVED_RECORD, FIRST_SAVED, slot, 0);
+		emit(&e, store_word, SAVED_RECORD, BPF_REG_0, slot + SLOT_SIZE, 0);
+	}
+	with_register(&e, BPF_MOV, BPF_REG_1, SAVED_CONTEXT);
+	with_register(&e, BPF_MOV, BPF_REG_2, SAVED_RECORD);
 	return finish(&e, out);
 }
 

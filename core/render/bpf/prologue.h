@@ -5,6 +5,7 @@
 #ifndef PP_RENDER_BPF_PROLOGUE_H
 #define PP_RENDER_BPF_PROLOGUE_H
 
+#include "probeproof/bpf.h"
 #include "render/bpf/lower.h"
 
 enum {
@@ -39,6 +40,9 @@ struct pp_bpf_prologue {
 /* For at most PP_BPF_MAX_VALUES values. `values` is NULL at a site that does not have them. */
 int pp_bpf_render_prologue(const struct pp_bpf_place *place, const struct pp_expr *const *values,
 			   size_t count, struct pp_bpf_prologue *out, struct pp_error *err);
+/* The form PP_BPF_RECORD, for values that pp_bpf_output takes. */
+int pp_bpf_render_record(const struct pp_bpf_place *place, const struct pp_values *values,
+			 struct pp_bpf_prologue *out, struct pp_error *err);
 /* A whole program, which keeps each thread's program counter in a map under its 64-bit ID. */
 int pp_bpf_render_entry(const struct pp_arch *kernel, struct pp_bpf_prologue *out,
 			struct pp_error *err);

@@ -4,17 +4,6 @@
 
 #include "resolve/resolve.h"
 
-enum pp_event_type {
-	PP_EVENT_KPROBE,
-	PP_EVENT_UPROBE,
-	PP_EVENT_FPROBE,
-	PP_EVENT_TPROBE,
-	PP_EVENT_EPROBE,
-	PP_EVENT_SYNTHETIC,
-	PP_EVENT_USER,
-	PP_EVENT_OTHER, /* of a later kernel */
-};
-
 /* dynamic_events takes kprobes and uprobes too, but not every kernel has it. */
 enum pp_events_file {
 	PP_KPROBE_EVENTS,
@@ -24,8 +13,6 @@ enum pp_events_file {
 };
 
 enum pp_event_type pp_event_type_of(const struct pp_resolution *resolution);
-/* As in JSON: "kprobe". */
-const char *pp_event_type_name(enum pp_event_type type);
 
 enum pp_events_file pp_events_file_of(enum pp_event_type type);
 const char *pp_events_file_name(enum pp_events_file file);

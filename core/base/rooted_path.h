@@ -1,6 +1,6 @@
 /* Paths in a sysroot or a container. */
-#ifndef PP_CLI_ROOTED_PATH_H
-#define PP_CLI_ROOTED_PATH_H
+#ifndef PP_BASE_ROOTED_PATH_H
+#define PP_BASE_ROOTED_PATH_H
 
 #include <limits.h>
 
@@ -11,6 +11,6 @@
  * link would otherwise lead to this machine's file. False, with errno set, if there is no such
  * file.
  */
-bool pp_cli_rooted_path(const char *root, const char *path, char out[PATH_MAX]);
+bool pp_rooted_path(const char *root, const char *path, char out[PATH_MAX]);
 
 #endif

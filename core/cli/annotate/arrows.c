@@ -1,6 +1,8 @@
-#include "insn/arrows.h"
+#include "cli/annotate/arrows.h"
 
 #include <sys/param.h>
+
+#include "base/vec.h"
 
 /* The jumps to one instruction. Members are indexes of instructions. */
 struct arrow {
@@ -32,11 +34,10 @@ static uint16_t draw(const struct arrow *arrow, struct pp_arrow_row *rows)
 	return (uint16_t)lane;
 }
 
-int pp_arrows_lay_out(const struct pp_listing *listing, struct pp_arrow_row *rows,
-		      unsigned *lane_count, struct pp_error *err)
+int pp_arrows_lay_out(const struct pp_instruction_info *insns, size_t count,
+		      struct pp_arrow_row *rows, unsigned *lane_count, struct pp_error *err)
 {
-	const struct pp_listed *insns = listing->insns.items, *target;
-	size_t count = listing->insns.count, arrow_count = 0;
+	size_t arrow_count = 0;
 	PP_AUTO_FREE struct arrow *arrows = calloc(count, sizeof(*arrows));
 	PP_AUTO_FREE uint16_t *lane_to = calloc(count, sizeof(*lane_to));
 	unsigned used = 0;
@@ -46,9 +47,8 @@ int pp_arrows_lay_out(const struct pp_listing *listing, struct pp_arrow_row *row
 	for (size_t i = 0; i < count; i++)
 		arrows[i] = (struct arrow){ i, i, i };
 	for (size_t i = 0; i < count; i++) {
-		target = pp_listing_jump_target(listing, &insns[i]);
-		if (target) {
-			struct arrow *arrow = &arrows[target - insns];
+		if (insns[i].jump != PP_NO_INDEX) {
+			struct arrow *arrow = &arrows[insns[i].jump];
 
 			arrow->first = MIN(arrow->first, i);
 			arrow->last = MAX(arrow->last, i);
@@ -63,11 +63,9 @@ int pp_arrows_lay_out(const struct pp_listing *listing, struct pp_arrow_row *row
 		lane_to[arrows[i].target] = draw(&arrows[i], rows);
 		used |= lane_to[arrows[i].target];
 	}
-	for (size_t i = 0; i < count; i++) {
-		target = pp_listing_jump_target(listing, &insns[i]);
-		if (target)
-			rows[i].joined |= lane_to[target - insns];
-	}
+	for (size_t i = 0; i < count; i++)
+		if (insns[i].jump != PP_NO_INDEX)
+			rows[i].joined |= lane_to[insns[i].jump];
 	*lane_count = (unsigned)__builtin_popcount(used);
 	return 0;
 }

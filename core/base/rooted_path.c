@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/rooted_path.h"
+#include "base/rooted_path.h"
 
 enum {
 	MAX_LINKS = 40 /* as in Linux */
@@ -15,7 +15,7 @@ static bool fail_with(int number)
 }
 
 /* openat2 can do this too, but gives a descriptor, and a uprobe needs a path. */
-bool pp_cli_rooted_path(const char *root, const char *path, char out[PATH_MAX])
+bool pp_rooted_path(const char *root, const char *path, char out[PATH_MAX])
 {
 	char pending[PATH_MAX], link[PATH_MAX];
 	const size_t root_length = strlen(root);

@@ -1,8 +1,9 @@
 /* Lanes for drawing a function's jumps beside its instructions. */
-#ifndef PP_ARROWS_H
-#define PP_ARROWS_H
+#ifndef PP_CLI_ANNOTATE_ARROWS_H
+#define PP_CLI_ANNOTATE_ARROWS_H
 
-#include "insn/listing.h"
+#include "base/base.h"
+#include "probeproof/calls.h"
 
 enum {
 	PP_MAX_LANES = 12
@@ -19,7 +20,7 @@ struct pp_arrow_row {
  * Fills one zeroed row per instruction. Jumps to one place share a lane, and shorter ones get the
  * nearer lanes; those for which none is left are not drawn.
  */
-int pp_arrows_lay_out(const struct pp_listing *listing, struct pp_arrow_row *rows,
-		      unsigned *lane_count, struct pp_error *err);
+int pp_arrows_lay_out(const struct pp_instruction_info *insns, size_t count,
+		      struct pp_arrow_row *rows, unsigned *lane_count, struct pp_error *err);
 
 #endif

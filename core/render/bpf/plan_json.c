@@ -1,0 +1,230 @@
+/* A plan as JSON. docs/bpf.md has the format. */
+#include "base/json.h"
+#include "base/text_file.h"
+#include "render/bpf/plan.h"
+
+static json_t *anchor_json(const struct pp_anchor *anchor)
+{
+	if (!anchor->symbol)
+		return json_null();
+	return json_pack("{s:o, s:o, s:o}", "module", pp_json_text(anchor->module), "symbol",
+			 pp_json_text(anchor->symbol), "offset",
+			 pp_json_hex((uint64_t)anchor->offset));
+}
+
+static json_t *site_json(const struct pp_bpf_site *site)
+{
+	json_t *insns = json_array(), *relocations = json_array();
+
+	PP_EACH(insn, &site->prologue.insns)
+		pp_json_append(&insns, json_pack("[i, i, i, i, i]", insn->code, insn->dst,
+						 insn->src, insn->offset, insn->immediate));
+	PP_EACH(relocation, &site->prologue.relocations)
+		pp_json_append(&relocations,
+			       json_pack("{s:i, s:o}", "index", (int)relocation->index, "anchor",
+					 anchor_json(&relocation->anchor)));
+	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "address", pp_json_hex(site->address),
+			 "anchor", anchor_json(&site->anchor), "file_offset",
+			 pp_json_hex(site->file_offset), "semaphore_offset",
+			 pp_json_hex(site->semaphore_offset), "prologue", insns, "relocations",
+			 relocations);
+}
+
+static json_t *probe_json(const struct pp_bpf_probe *probe)
+{
+	json_t *values = json_array(), *sites = json_array();
+
+	PP_EACH(value, &probe->values)
+		pp_json_append(&values, json_pack("{s:o, s:i}", "name", pp_json_text(value->name),
+						  "type", (int)value->type->id));
+	PP_EACH(site, &probe->sites)
+		pp_json_append(&sites, site_json(site));
+	return json_pack("{s:o, s:s, s:b, s:o, s:s, s:o, s:o}", "section",
+			 pp_json_text(probe->section), "arch", probe->kernel->name, "return",
+			 probe->is_return, "path", pp_json_text(probe->path), "build_id",
+			 probe->build_id, "values", values, "sites", sites);
+}
+
+int pp_bpf_plan_json(const struct pp_bpf_plan *plan, char **out, struct pp_error *err)
+{
+	json_t *probes = json_array();
+
+	PP_EACH(probe, &plan->probes)
+		pp_json_append(&probes, probe_json(probe));
+	return pp_json_dump(json_pack("{s:i, s:o, s:o}", "schema", PP_JSON_SCHEMA, "probes", probes,
+				      "types", pp_saved_types_json(&plan->types)),
+			    out, err);
+}
+
+struct reader {
+	struct pp_bpf_plan *plan;
+	struct pp_error *err;
+};
+
+static int read_text(struct reader *r, json_t *object, const char *key, const char **out)
+{
+	return pp_json_unpack(r->err, object, "{s:s}", key, out)
+		       ? -1
+		       : pp_arena_keep(&r->plan->arena, out, r->err);
+}
+
+static int read_text_or_null(struct reader *r, json_t *object, const char *key, const char **out)
+{
+	return json_is_null(json_object_get(object, key)) ? 0 : read_text(r, object, key, out);
+}
+
+static int read_anchor(struct reader *r, json_t *owner, struct pp_anchor *out)
+{
+	json_t *anchor;
+	uint64_t offset;
+
+	if (pp_json_unpack(r->err, owner, "{s:o}", "anchor", &anchor) ||
+	    read_text_or_null(r, anchor, "module", &out->module) ||
+	    read_text(r, anchor, "symbol", &out->symbol) ||
+	    pp_json_read_hex(anchor, "offset", &offset, r->err))
+		return -1;
+	out->offset = (int64_t)offset;
+	return 0;
+}
+
+static int read_insn(struct reader *r, json_t *row, struct pp_bpf_insns *out)
+{
+	json_int_t code, dst, src, offset, immediate;
+
+	if (pp_json_unpack(r->err, row, "[I, I, I, I, I!]", &code, &dst, &src, &offset, &immediate))
+		return -1;
+
+	struct pp_bpf_insn insn = { code, dst & 0xf, src & 0xf, (int16_t)offset,
+				    (int32_t)immediate };
+
+	if (insn.code != code || insn.dst != dst || insn.src != src || insn.offset != offset ||
+	    insn.immediate != immediate)
+		return pp_fail(r->err, PP_CORRUPT, "a field of an instruction is out of range");
+	return pp_vec_push(out, insn, r->err);
+}
+
+static int read_prologue(struct reader *r, json_t *site, struct pp_bpf_prologue *out)
+{
+	json_t *insns, *relocations, *item;
+	size_t i;
+
+	if (pp_json_read_array(site, "prologue", &insns, r->err) ||
+	    pp_json_read_array(site, "relocations", &relocations, r->err))
+		return -1;
+	json_array_foreach(insns, i, item)
+		if (read_insn(r, item, &out->insns))
+			return -1;
+	json_array_foreach(relocations, i, item) {
+		struct pp_bpf_relocation relocation = { 0 };
+		json_int_t index;
+
+		if (pp_json_unpack(r->err, item, "{s:I}", "index", &index) ||
+		    (!json_is_null(json_object_get(item, "anchor")) &&
+		     read_anchor(r, item, &relocation.anchor)))
+			return -1;
+		relocation.index = (size_t)index;
+		if (index < 0 || index >= (json_int_t)out->insns.count - 1)
+			return pp_fail(r->err, PP_CORRUPT,
+				       "a relocation lies outside its prologue");
+		if (pp_vec_push(&out->relocations, relocation, r->err))
+			return -1;
+	}
+	return 0;
+}
+
+static int read_site(struct reader *r, json_t *object, struct pp_bpf_probe *probe)
+{
+	struct pp_bpf_site site = { 0 };
+
+	if (pp_json_read_hex(object, "address", &site.address, r->err) ||
+	    pp_json_read_hex(object, "file_offset", &site.file_offset, r->err) ||
+	    pp_json_read_hex(object, "semaphore_offset", &site.semaphore_offset, r->err) ||
+	    (!probe->path && read_anchor(r, object, &site.anchor)) ||
+	    pp_vec_push(&probe->sites, site, r->err))
+		return -1;
+	return read_prologue(r, object, &probe->sites.items[probe->sites.count - 1].prologue);
+}
+
+/* Release 0.1 wrote none. */
+static int read_values(struct reader *r, json_t *array, struct pp_planned_values *out)
+{
+	json_t *object;
+	size_t i;
+
+	json_array_foreach(array, i, object) {
+		struct pp_planned_value value = { 0 };
+
+		if (read_text(r, object, "name", &value.name) ||
+		    pp_saved_type_at(&r->plan->types, json_object_get(object, "type"), &value.type,
+				     r->err) ||
+		    pp_vec_push(out, value, r->err))
+			return -1;
+	}
+	return 0;
+}
+
+static int read_probe(struct reader *r, json_t *object)
+{
+	struct pp_bpf_probes *probes = &r->plan->probes;
+	struct pp_bpf_probe probe = { 0 };
+	json_t *sites, *site;
+	const char *arch;
+	int is_return;
+	size_t i;
+
+	if (pp_json_unpack(r->err, object, "{s:s, s:b}", "arch", &arch, "return", &is_return) ||
+	    pp_arch_find(arch, &probe.kernel, r->err) ||
+	    read_text(r, object, "section", &probe.section) ||
+	    read_text_or_null(r, object, "path", &probe.path) ||
+	    read_text(r, object, "build_id", &probe.build_id) ||
+	    pp_json_read_array(object, "sites", &sites, r->err))
+		return -1;
+	probe.is_return = is_return;
+	if (pp_vec_push(probes, probe, r->err) ||
+	    read_values(r, json_object_get(object, "values"),
+			&probes->items[probes->count - 1].values))
+		return -1;
+	json_array_foreach(sites, i, site)
+		if (read_site(r, site, &probes->items[probes->count - 1]))
+			return -1;
+	return 0;
+}
+
+static int read_document(struct reader *r, json_t *document)
+{
+	json_t *probes, *probe;
+	size_t i;
+
+	if (json_integer_value(json_object_get(document, "schema")) != PP_JSON_SCHEMA)
+		return pp_fail(r->err, PP_CORRUPT, "its schema is not %d", PP_JSON_SCHEMA);
+	if (pp_saved_types_read(&r->plan->types, json_object_get(document, "types"), r->err) ||
+	    pp_json_read_array(document, "probes", &probes, r->err))
+		return -1;
+	json_array_foreach(probes, i, probe)
+		if (read_probe(r, probe))
+			return -1;
+	return 0;
+}
+
+int pp_bpf_plan_open(const char *path, struct pp_bpf_plan **out, struct pp_error *err)
+{
+	PP_CLEANUP(pp_bpf_plan_cleanup) struct pp_bpf_plan *plan = NULL;
+	PP_AUTO_FREE char *text = NULL;
+	json_error_t problem;
+
+	if (pp_read_text_file(path, "a plan", &text, err) || pp_bpf_plan_new(path, &plan, err))
+		return -1;
+
+	/* An editor may have added a byte-order mark, which jansson does not take. */
+	json_t *document =
+		json_loads(text + (pp_starts_with(text, "\xef\xbb\xbf") ? 3 : 0), 0, &problem);
+	int status = document ? read_document(&(struct reader){ plan, err }, document)
+			      : pp_fail(err, PP_CORRUPT, "line %d: %s", problem.line, problem.text);
+
+	json_decref(document);
+	if (status && err->reason != PP_NO_MEMORY)
+		return pp_fail(err, PP_CORRUPT, "%s is not a plan: %s", path, err->message);
+	if (!status)
+		*out = PP_TAKE(plan);
+	return status;
+}
