@@ -3,10 +3,21 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "base/decompress.h"
+
 static void close_file(FILE **file)
 {
 	if (*file)
 		fclose(*file);
+}
+
+const char *pp_text_file_mistake(const void *start, size_t size)
+{
+	if (pp_is_compressed((struct pp_bytes){ start, size }))
+		return "it is compressed; decompress it first";
+	if (size >= 2 && (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2)))
+		return "it is UTF-16; convert it with iconv -f UTF-16 -t UTF-8";
+	return NULL;
 }
 
 int pp_read_text_file(const char *path, const char *what, char **out, struct pp_error *err)
@@ -23,8 +34,9 @@ int pp_read_text_file(const char *path, const char *what, char **out, struct pp_
 	if (ferror(file) || (length < 0 && !feof(file)))
 		return pp_fail_errno(err, "cannot read %s", path);
 	if (length > 0 && text[length - 1] == '\0')
-		return pp_fail(err, PP_CORRUPT, "%s is not %s: it is not ASCII or UTF-8 text", path,
-			       what);
+		return pp_fail(err, PP_CORRUPT, "%s is not %s: %s", path, what,
+			       pp_text_file_mistake(text, length)
+				       ?: "it is not ASCII or UTF-8 text");
 	*out = length > 0 ? PP_TAKE(text) : strdup("");
 	return *out ? 0 : pp_fail_no_memory(err);
 }

@@ -7,6 +7,12 @@
 /* The whole file, which the caller frees. `what` names its kind in errors: "a tracefs README". */
 int pp_read_text_file(const char *path, const char *what, char **out, struct pp_error *err);
 
+/*
+ * For a file that starts with these bytes and is not the text that it should be: what it is, and
+ * how to get that text. NULL if nothing is known.
+ */
+const char *pp_text_file_mistake(const void *start, size_t size);
+
 /* Cuts text into lines, in place. Start with `rest` at the text and `number` zero. */
 struct pp_line_reader {
 	char *rest;

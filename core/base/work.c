@@ -32,6 +32,7 @@ size_t pp_work_max_inflated_size(const struct pp_work *work)
 
 void pp_work_set_inflated_error(const struct pp_work *work, const char *what, struct pp_error *err)
 {
-	pp_error_set(err, PP_LIMIT, "%s expands past the limit of %.10g MiB", what,
-		     (double)pp_work_max_inflated_size(work) / (1 << 20));
+	pp_error_set_hint(err, PP_LIMIT, PP_HINT_RAISE_SIZE_LIMIT,
+			  "%s expands past the limit of %.10g MiB", what,
+			  (double)pp_work_max_inflated_size(work) / (1 << 20));
 }

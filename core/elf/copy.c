@@ -85,10 +85,11 @@ int pp_elf_copy_lay_out(struct pp_elf_copy *copy, struct pp_error *err)
 		return pp_fail_no_memory(err);
 	for (size_t i = 1; i < file->section_count; i++) {
 		copy->sections[i].bytes = copy->buffer + start;
+		if (i == names_index)
+			memcpy(copy->buffer + start, names.data, names.size);
 		start += roundup(copy->sections[i].size, ALIGNMENT);
 	}
 	write_headers(copy, entry_size);
-	memcpy(copy->sections[names_index].bytes, names.data, names.size);
 	return 0;
 }
 

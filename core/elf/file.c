@@ -81,7 +81,7 @@ static int read_headers(struct pp_elf_file *file, struct pp_error *err)
 static int check_magic(const struct pp_elf_file *file, struct pp_bytes start, struct pp_error *err)
 {
 	if (start.size < SELFMAG || memcmp(start.data, ELFMAG, SELFMAG) != 0)
-		return pp_fail(err, PP_CORRUPT, "'%s' is not an ELF file%s", file->path,
+		return pp_fail(err, PP_CORRUPT, "'%s' " PP_NOT_ELF_WORDS "%s", file->path,
 			       start.size ? "" : ": it is empty");
 	if (start.size < sizeof(Elf64_Ehdr))
 		return pp_fail(err, PP_CORRUPT, "'%s' is truncated: it ends within its ELF header",
@@ -135,6 +135,8 @@ static int begin_path(struct pp_elf_file *file, const struct pp_work *work, stru
 	if (!S_ISREG(status.st_mode))
 		return pp_fail(err, PP_IO, "'%s' is %s", file->path,
 			       S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
+
+	file->opened_as = status;
 
 	ssize_t got = pread(file->fd, header, sizeof(header), 0);
 	struct pp_bytes start = { header, (size_t)got };
@@ -207,20 +209,21 @@ void pp_elf_file_close(struct pp_elf_file *file)
 
 int pp_elf_file_to_memfd(const struct pp_elf_file *file, int *fd, struct pp_error *err)
 {
-	PP_AUTO_CLOSE int copy = memfd_create("elf", MFD_CLOEXEC);
+	int copy = memfd_create("elf", MFD_CLOEXEC);
 
 	for (size_t done = 0; done < file->contents.size;) {
 		ssize_t written = copy < 0 ? -1
 					   : write(copy, file->contents.data + done,
 						   file->contents.size - done);
 
-		if (written <= 0)
-			return pp_fail_errno(err, "cannot keep a copy of '%s' in memory",
-					     file->path);
+		if (written <= 0) {
+			pp_error_set_errno(err, "cannot keep a copy of '%s' in memory", file->path);
+			pp_close_descriptor(&copy);
+			return -1;
+		}
 		done += (size_t)written;
 	}
 	*fd = copy;
-	copy = -1;
 	return 0;
 }
 

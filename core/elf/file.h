@@ -3,6 +3,7 @@
 #define PP_ELF_FILE_H
 
 #include <gelf.h>
+#include <sys/stat.h>
 
 #include "base/reader.h"
 #include "base/work.h"
@@ -17,6 +18,7 @@ struct pp_elf_file {
 	char *path;
 	Elf *elf;
 	int fd;
+	struct stat opened_as;
 	void *buffer; /* the contents, if they are not those of the file at `fd` */
 	struct pp_bytes contents;
 	GElf_Ehdr header;
@@ -26,6 +28,9 @@ struct pp_elf_file {
 	size_t section_count;
 	struct pp_bytes build_id;
 };
+
+/* In the message for a file of another format, as against a damaged one. */
+#define PP_NOT_ELF_WORDS "is not an ELF file"
 
 #define PP_AUTO_ELF_FILE PP_CLEANUP(pp_elf_file_close_pointee)
 

@@ -222,15 +222,29 @@ int pp_image_new(const char *path, enum pp_image_kind kind, const struct pp_imag
 	return 0;
 }
 
+static int open_file(struct pp_image *image, const char *path, struct pp_error *err)
+{
+	if (!pp_elf_file_open(path, &image->work, &image->file, err))
+		return 0;
+	if (image->info.kind != PP_IMAGE_KERNEL || !strstr(err->message, PP_NOT_ELF_WORDS))
+		return -1;
+	return pp_fail_hint(
+		err, PP_CORRUPT, PP_HINT_GIVE_KALLSYMS,
+		"%s. A boot image (vmlinuz, Image) has no symbols that can be read: give "
+		"the vmlinux of the kernel's build or debug package, or else its kallsyms or "
+		"System.map",
+		err->message);
+}
+
 int pp_image_open_with(const char *path, enum pp_image_kind kind,
 		       const struct pp_image_options *options, struct pp_image **out,
 		       struct pp_error *err)
 {
 	PP_AUTO_IMAGE struct pp_image *image = NULL;
 
-	if (pp_image_new(path, kind, options, &image, err) ||
-	    pp_elf_file_open(path, &image->work, &image->file, err) || describe(image, err) ||
-	    read_segments(image, err) || (kind == PP_IMAGE_MODULE && pp_module_init(image, err)) ||
+	if (pp_image_new(path, kind, options, &image, err) || open_file(image, path, err) ||
+	    describe(image, err) || read_segments(image, err) ||
+	    (kind == PP_IMAGE_MODULE && pp_module_init(image, err)) ||
 	    list_loaded_sections(image, err))
 		return -1;
 	*out = PP_TAKE(image);
@@ -254,6 +268,8 @@ void pp_image_close(struct pp_image *image)
 	pp_debug_info_free(image->debug_info);
 	pp_symbol_index_free(image->symbols);
 	pp_pointers_free(image->pointers);
+	pp_frames_free(image->frames);
+	pp_go_table_free(image->go_table);
 	pp_elf_file_close(image->mini_debug_file);
 	pp_elf_file_close(image->debug_file);
 	pp_elf_file_close(image->file);

@@ -72,6 +72,12 @@ Elf *pp_image_elf(const struct pp_image *image);
 int pp_image_progress(struct pp_image *image, const char *task, uint64_t done, uint64_t total,
 		      struct pp_error *err);
 
+/*
+ * Refuses unless `path` leads to the image's file, not written to since it was opened, or to a copy
+ * of its code and data. Call it right before the kernel is told of that path.
+ */
+int pp_image_check_same_file(struct pp_image *image, const char *path, struct pp_error *err);
+
 static inline enum pp_probe_kind pp_image_probe_kind(const struct pp_image *image)
 {
 	return pp_image_info(image)->kind == PP_IMAGE_USER ? PP_UPROBE : PP_KPROBE;
@@ -98,7 +104,8 @@ bool pp_image_address_of_offset(struct pp_image *image, uint64_t file_offset, ui
 /* The slot through which a library reaches the exported object at `address`, if there is one. */
 bool pp_image_got_slot(struct pp_image *image, uint64_t address, uint64_t *out);
 
-/* Every symbol, once, from .symtab, .dynsym, the debug file and MiniDebugInfo. Borrowed. */
+/* Every symbol, once, from .symtab, .dynsym, the debug file, MiniDebugInfo or Go's own table.
+ * Borrowed. */
 int pp_image_symbols(struct pp_image *image, const struct pp_symbols **out, struct pp_error *err);
 /* Appends those called exactly `name`, of any version or type. */
 int pp_image_symbols_named(struct pp_image *image, const char *name, struct pp_symbols *out,
@@ -116,8 +123,8 @@ int pp_image_functions_matching(struct pp_image *image, const char *pattern, str
 				struct pp_error *err);
 /*
  * The function, or else data object, that holds `address`; PP_NOT_FOUND if none does. One of
- * unknown size reaches to the next symbol, and gets that size. Of aliases, the best known name is
- * chosen.
+ * unknown size reaches to the next symbol, and gets that size, but holds no function that a
+ * program's .eh_frame or DWARF starts later. Of aliases, the best known name is chosen.
  */
 int pp_image_symbol_at(struct pp_image *image, uint64_t address, struct pp_symbol *out,
 		       struct pp_error *err);
@@ -145,5 +152,18 @@ struct pp_marker {
 PP_VEC(pp_markers, struct pp_marker);
 
 int pp_image_markers(struct pp_image *image, struct pp_markers *out, struct pp_error *err);
+
+/*
+ * The kernel raises a semaphore in the first writable mapping of its page of the file. While a
+ * program starts, that may be the end of an earlier segment, which lld and mold do not pad.
+ */
+enum pp_semaphore_page {
+	PP_SEMAPHORE_MAPPED_ONCE,
+	PP_SEMAPHORE_MAPPED_TWICE,
+	PP_SEMAPHORE_MAPPED_TWICE_IN_LARGE_PAGES, /* which the file allows, and the target may have
+						   */
+};
+
+enum pp_semaphore_page pp_image_semaphore_page(struct pp_image *image, uint64_t semaphore);
 
 #endif

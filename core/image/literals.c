@@ -16,6 +16,10 @@ int pp_image_is_literal(struct pp_image *image, const struct pp_symbol *function
 	for (size_t id = 0; id < index->id_count; id++) {
 		size_t entry = id;
 		const struct pp_symbol_table *table = pp_symbol_index_locate(index, &entry);
+
+		if (table->decoded)
+			continue;
+
 		struct pp_elf_symbol symbol = pp_elf_symbol(&table->elf, entry);
 
 		if (symbol.value < nearest || symbol.value > address || !symbol.section ||

@@ -1,9 +1,13 @@
 /* SDT notes, as SystemTap's sys/sdt.h writes them. */
+#include <sys/param.h>
+
 #include "image/image_private.h"
 
 enum {
 	NOTE_TYPE = 3,
 	NOTE_ALIGNMENT = 4,
+	SMALLEST_PAGE = 4 << 10,
+	LARGEST_PAGE = 64 << 10,
 };
 
 static const char note_owner[] = "stapsdt";
@@ -69,4 +73,31 @@ int pp_image_markers(struct pp_image *image, struct pp_markers *out, struct pp_e
 			return -1;
 	}
 	return 0;
+}
+
+static bool maps_offset(const GElf_Phdr *segment, uint64_t offset, uint64_t page)
+{
+	return segment->p_filesz && segment->p_offset / page <= offset / page &&
+	       offset / page <= (segment->p_offset + segment->p_filesz - 1) / page;
+}
+
+enum pp_semaphore_page pp_image_semaphore_page(struct pp_image *image, uint64_t semaphore)
+{
+	enum pp_semaphore_page page = PP_SEMAPHORE_MAPPED_ONCE;
+	uint64_t offset;
+
+	if (!pp_image_file_offset(image, semaphore, &offset))
+		return page;
+	PP_EACH(segment, &image->segments) {
+		if (semaphore - segment->p_vaddr < segment->p_filesz)
+			break;
+		if (!(segment->p_flags & PF_W))
+			continue;
+		if (maps_offset(segment, offset, SMALLEST_PAGE))
+			return PP_SEMAPHORE_MAPPED_TWICE;
+		if (segment->p_align > SMALLEST_PAGE &&
+		    maps_offset(segment, offset, MIN(segment->p_align, LARGEST_PAGE)))
+			page = PP_SEMAPHORE_MAPPED_TWICE_IN_LARGE_PAGES;
+	}
+	return page;
 }

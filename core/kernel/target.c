@@ -230,6 +230,7 @@ static int load_blacklist(struct pp_target *target, const char *path, struct pp_
 	}
 	pp_vec_fini(&target->blacklist);
 	target->blacklist = ranges;
+	target->has_blacklist = true;
 	ranges.items = NULL;
 	return 0;
 }

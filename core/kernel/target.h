@@ -59,6 +59,7 @@ struct pp_target {
 	bool has_readme; /* else the features are assumed */
 	struct pp_lazy_kallsyms *kallsyms;
 	struct pp_blacklist blacklist;
+	bool has_blacklist;	     /* though it may be empty */
 	struct pp_strings traceable; /* the functions that ftrace knows, sorted; empty if unknown */
 	struct pp_addresses ftrace_sites; /* where it calls from, in this boot; likewise */
 	struct btf *btf;		  /* or NULL */

@@ -439,6 +439,17 @@ int pp_kernel_text_check(struct pp_kernel_text *text, const struct pp_symbol *fu
 	return check_instruction(text, function, address, err);
 }
 
+const char *pp_kernel_text_unchecked(const struct pp_kernel_text *text)
+{
+	if (text->info->addresses_hidden)
+		return "the kallsyms hides its addresses, so init and noinstr code cannot be told "
+		       "from the rest; read it as root, with kernel.kptr_restrict below 2";
+	if (text->target->has_blacklist && !text->target->blacklist.count)
+		return "the kprobe blacklist is empty, which no kernel's is, so it rules nothing "
+		       "out; save /sys/kernel/debug/kprobes/blacklist as root, with cat";
+	return NULL;
+}
+
 int pp_kernel_text_check_ftrace(struct pp_kernel_text *text, const struct pp_symbol *function,
 				bool trust_unknown, struct pp_error *err)
 {

@@ -1,6 +1,8 @@
 #include <sys/param.h>
 
 #include "base/sort.h"
+#include "dwarf/die.h"
+#include "image/frames.h"
 #include "image/symbols/index.h"
 
 enum {
@@ -96,6 +98,36 @@ static int find_holders(struct pp_symbol_index *index, uint64_t address, struct 
 	return 0;
 }
 
+/*
+ * Where the function at `address` starts, or 0. It may have no symbol: a weak one that another
+ * replaced has none, nor a static one that was stripped.
+ */
+static int find_function_start(struct pp_image *image, uint64_t address, uint64_t *out,
+			       struct pp_error *err)
+{
+	struct pp_frame_range range;
+	struct pp_dwarf *dwarf;
+	struct pp_error why;
+	Dwarf_Die function;
+
+	*out = 0;
+	if (image->info.kind != PP_IMAGE_USER || !pp_image_is_code(image, address))
+		return 0;
+	if (pp_image_frame_range(image, address, &range, err))
+		return -1;
+	if (range.size) {
+		*out = range.start;
+	} else if (!pp_image_dwarf(image, &dwarf, &why) &&
+		   !pp_dwarf_function_at(dwarf, address, &function, &why)) {
+		if (!pp_die_entry(&function, out) || *out > address)
+			*out = 0;
+	} else if (why.reason == PP_CANCELLED || why.reason == PP_NO_MEMORY) {
+		*err = why;
+		return -1;
+	}
+	return 0;
+}
+
 /* Appends the symbols of unknown size that reach `address`, with the size that they then have. */
 static int find_labels(struct pp_image *image, struct pp_symbol_index *index, uint64_t address,
 		       struct pp_symbols *out, struct pp_error *err)
@@ -116,7 +148,12 @@ static int find_labels(struct pp_image *image, struct pp_symbol_index *index, ui
 
 	uint64_t start = section ? section->header.sh_addr : 0;
 	uint64_t end = section ? start + section->header.sh_size : UINT64_MAX;
+	uint64_t function = 0;
 
+	if (before.count && before.items->address < address &&
+	    find_function_start(image, address, &function, err))
+		return -1;
+	start = MAX(start, function);
 	end = after.count ? MIN(end, after.items->address) : end;
 	PP_EACH(symbol, &before) {
 		/* Nothing tells where the last symbol of a kallsyms ends. */

@@ -1,6 +1,7 @@
 #include "image/symbols/index.h"
 
 #include "image/debug/file.h"
+#include "image/go/table.h"
 
 void pp_symbol_index_free(struct pp_symbol_index *index)
 {
@@ -35,15 +36,24 @@ static int add_table(struct pp_image *image, struct pp_symbol_index *index,
 	return 0;
 }
 
+static void add_decoded(struct pp_image *image, struct pp_symbol_index *index,
+			const struct pp_symbols *symbols)
+{
+	if (!symbols->count)
+		return;
+	index->id_count += symbols->count;
+	index->tables[index->table_count++] = (struct pp_symbol_table){ .image = image,
+									.count = symbols->count,
+									.decoded = symbols->items };
+}
+
 static int add_tables(struct pp_image *image, struct pp_symbol_index *index, struct pp_error *err)
 {
 	const struct pp_elf_file *full;
+	const struct pp_symbols *go;
 
 	if (!image->file) {
-		index->id_count = image->kallsyms.count;
-		index->tables[index->table_count++] = (struct pp_symbol_table){
-			.image = image, .count = index->id_count, .decoded = image->kallsyms.items
-		};
+		add_decoded(image, index, &image->kallsyms);
 		return 0;
 	}
 	if (pp_image_symtab_file(image, &full, err))
@@ -52,7 +62,14 @@ static int add_tables(struct pp_image *image, struct pp_symbol_index *index, str
 	if (image->info.kind == PP_IMAGE_USER &&
 	    add_table(image, index, image->file, SHT_DYNSYM, err))
 		return -1;
-	return add_table(image, index, full, SHT_SYMTAB, err);
+	if (add_table(image, index, full, SHT_SYMTAB, err))
+		return -1;
+	if (full && full != image->mini_debug_file)
+		return 0;
+	if (pp_go_symbols(image, &go, err))
+		return -1;
+	add_decoded(image, index, go);
+	return 0;
 }
 
 int pp_symbol_index_get(struct pp_image *image, struct pp_symbol_index **out, struct pp_error *err)

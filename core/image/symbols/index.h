@@ -8,7 +8,8 @@
 #include "image/symbols/table.h"
 
 enum {
-	PP_MAX_SYMBOL_TABLES = 2
+	/* .dynsym, .symtab and Go's. */
+	PP_MAX_SYMBOL_TABLES = 3
 };
 
 /* An id counts the entries of all tables, in order. */

@@ -2,10 +2,12 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "base/text_file.h"
 #include "image/symbols/table.h"
 
 enum {
-	LONGEST_LINE = 4096
+	LONGEST_LINE = 4096,
+	LINES_PER_REPORT = 1 << 14,
 };
 
 static const char blanks[] = " \t\r\n";
@@ -85,6 +87,17 @@ static int add_entry(struct pp_image *image, const struct entry *entry, struct p
 	return pp_vec_push(&image->kallsyms, symbol, err);
 }
 
+/* What a file that starts with this line is, if it is a known mistake; else NULL. */
+static const char *mistake(const char *line)
+{
+	if (pp_starts_with(line, ELFMAG))
+		return "it is an ELF file, which must be given as the kernel's image";
+	if (strstr(line, "The real System.map"))
+		return "it is Debian's stub; the real one is under /usr/lib/debug/boot in the "
+		       "kernel's -dbg package, and the target's /proc/kallsyms will do too";
+	return pp_text_file_mistake(line, strlen(line));
+}
+
 static int read_lines(struct pp_image *image, const char *path, FILE *stream, struct pp_error *err)
 {
 	static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -97,6 +110,12 @@ static int read_lines(struct pp_image *image, const char *path, FILE *stream, st
 		bool is_whole = strchr(line, '\n') || (*line && feof_unlocked(stream));
 		struct entry entry;
 
+		if (number == 1 && mistake(line))
+			return pp_fail(err, PP_CORRUPT, "'%s' is not a kallsyms file: %s", path,
+				       mistake(line));
+		if (number % LINES_PER_REPORT == 0 &&
+		    pp_image_progress(image, "indexing", 0, 0, err))
+			return -1;
 		if (is_whole && !text[strspn(text, blanks)])
 			continue;
 		if (!is_whole || !parse_line(text, &entry))

@@ -1,4 +1,4 @@
-/* One table of symbols, from an ELF file or kallsyms. Entries are decoded only on request. */
+/* One table of symbols, from an ELF file, kallsyms or Go. Entries are decoded only on request. */
 #ifndef PP_IMAGE_SYMBOLS_TABLE_H
 #define PP_IMAGE_SYMBOLS_TABLE_H
 
@@ -8,7 +8,7 @@
 struct pp_symbol_table {
 	struct pp_image *image;
 	size_t count;
-	const struct pp_symbol *decoded; /* kallsyms; else NULL, and the rest is set */
+	const struct pp_symbol *decoded; /* kallsyms or Go's; else NULL, and the rest is set */
 	struct pp_elf_symbols elf;
 	struct pp_bytes version_indexes;
 	struct pp_strings versions; /* by index */
@@ -47,7 +47,7 @@ pp_symbol_table_extent(const struct pp_symbol_table *table, size_t index, uint64
 {
 	if (table->decoded) {
 		*address = table->decoded[index].address;
-		*size = 0;
+		*size = table->decoded[index].size;
 		return true;
 	}
 

@@ -3,6 +3,7 @@
 
 #include "live/tracefs/alias.h"
 #include "live/tracefs/files.h"
+#include "live/tracefs/locate.h"
 #include "render/tracefs/definition.h"
 
 PP_VEC(event_list, const struct pp_event *);
@@ -17,6 +18,8 @@ struct batch {
 
 struct addition {
 	const struct pp_tracefs *tracefs;
+	struct pp_resolution *const *resolutions;
+	size_t count;
 	struct batch batches[PP_EVENTS_FILE_COUNT];
 	struct pp_aliases aliases;
 	struct pp_arena arena;
@@ -110,6 +113,25 @@ static int check_names(struct addition *addition, struct pp_error *err)
 				return pp_fail_hint(err, PP_EXISTS, PP_HINT_RENAME_EVENT,
 						    "the event %s:%s exists already", probe->group,
 						    probe->event);
+	}
+	return 0;
+}
+
+/* The kernel takes a uprobe's offset on trust, in whatever file has the path by then. */
+static int check_files(const struct addition *addition, struct pp_error *err)
+{
+	const struct pp_resolution *checked = NULL;
+
+	for (size_t i = 0; i < addition->count; i++) {
+		const struct pp_resolution *resolution = addition->resolutions[i];
+
+		if (resolution->kind != PP_UPROBE ||
+		    (checked && checked->image == resolution->image &&
+		     !strcmp(checked->path, resolution->path)))
+			continue;
+		if (pp_image_check_same_file(resolution->image, resolution->path, err))
+			return -1;
+		checked = resolution;
 	}
 	return 0;
 }
@@ -229,10 +251,21 @@ static int send_all(struct addition *addition, const sigset_t *before, struct pp
 		if (!status && is_interrupted(before))
 			status = pp_fail(err, PP_IO, "interrupted; no event was added");
 	}
+	/* A file may have been replaced meanwhile. No event is enabled yet, so it is unharmed. */
+	if (!status)
+		status = check_files(addition, err);
 	for (enum pp_events_file file = 0; status && file < PP_EVENTS_FILE_COUNT; file++)
 		if (addition->batches[file].sent)
 			take_back(&addition->batches[file], err);
 	return status;
+}
+
+static void date_events(const struct addition *addition)
+{
+	struct timespec ignored;
+
+	PP_EACH(event, &addition->batches[PP_UPROBE_EVENTS].events)
+		pp_event_time(addition->tracefs, (*event)->group, (*event)->name, &ignored);
 }
 
 /* Always in the same order, since each is a lock. */
@@ -254,6 +287,8 @@ int pp_tracefs_add(const struct pp_tracefs *tracefs, struct pp_resolution *const
 		   size_t count, bool dry_run, struct pp_error *err)
 {
 	struct addition addition = { .tracefs = tracefs,
+				     .resolutions = resolutions,
+				     .count = count,
 				     .batches = { { .fd = -1 }, { .fd = -1 }, { .fd = -1 } } };
 	int status = open_files(&addition, resolutions, count, err);
 	sigset_t all, before;
@@ -263,9 +298,11 @@ int pp_tracefs_add(const struct pp_tracefs *tracefs, struct pp_resolution *const
 	for (size_t i = 0; !status && i < count; i++)
 		status = add_resolution(&addition, resolutions[i], err);
 	if (!status)
-		status = check_names(&addition, err);
+		status = check_files(&addition, err) ?: check_names(&addition, err);
 	if (!status && !dry_run)
 		status = send_all(&addition, &before, err);
+	if (!status && !dry_run)
+		date_events(&addition);
 	addition_fini(&addition);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return status;

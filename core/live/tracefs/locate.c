@@ -1,10 +1,42 @@
 #include "live/tracefs/locate.h"
 
+#include <sys/stat.h>
+
+#include "base/text.h"
 #include "dwarf/die.h"
+#include "image/go/code.h"
 
 enum {
 	MAX_SCOPE_DEPTH = 256
 };
+
+bool pp_event_time(const struct pp_tracefs *tracefs, const char *group, const char *event,
+		   struct timespec *out)
+{
+	PP_AUTO_TEXT struct pp_text path = { 0 };
+	struct stat folder;
+
+	pp_text_add(&path, "%s/events/%s/%s", tracefs->path, group, event);
+	if (path.failed || stat(path.chars, &folder))
+		return false;
+	*out = folder.st_mtim;
+	return true;
+}
+
+bool pp_probe_file_is_newer(const struct pp_defined_probe *probe)
+{
+	struct pp_tracefs tracefs;
+	struct pp_error ignored;
+	struct timespec added;
+	struct stat file;
+
+	if (!probe->path || stat(probe->path, &file) || pp_tracefs_find(&tracefs, &ignored) ||
+	    !pp_event_time(&tracefs, probe->group, probe->event, &added))
+		return false;
+	/* A package's files keep the time of their build as that of their last write. */
+	return (PP_COMPARE(file.st_ctim.tv_sec, added.tv_sec)
+			?: PP_COMPARE(file.st_ctim.tv_nsec, added.tv_nsec)) > 0;
+}
 
 static bool find_address(struct pp_image *image, const struct pp_defined_probe *probe,
 			 uint64_t *out)
@@ -14,7 +46,8 @@ static bool find_address(struct pp_image *image, const struct pp_defined_probe *
 	struct pp_error ignored;
 
 	if (probe->kind == PP_UPROBE)
-		return pp_image_address_of_offset(image, probe->offset, out);
+		return !pp_probe_file_is_newer(probe) &&
+		       pp_image_address_of_offset(image, probe->offset, out);
 	if (!probe->symbol || info->addresses_hidden ||
 	    pp_image_symbols_named(image, probe->symbol, &symbols, &ignored) || symbols.count != 1)
 		return false;
@@ -103,6 +136,19 @@ static void find_line(Dwarf_Die *function, uint64_t address, struct pp_source_pl
 		out->file = dwarf_linesrc(row, NULL, NULL);
 }
 
+static void add_go_source(struct pp_image *image, uint64_t address, struct pp_source_place *out)
+{
+	struct pp_go_place place;
+	struct pp_error ignored;
+
+	if (pp_image_go_place(image, address, &place, &ignored) || !place.file)
+		return;
+	out->file = place.file;
+	out->line = place.line;
+	if (address == place.frame_setup)
+		out->offset = 0;
+}
+
 static void add_source(struct pp_image *image, uint64_t address, struct pp_source_place *out)
 {
 	struct pp_dwarf *dwarf;
@@ -111,8 +157,10 @@ static void add_source(struct pp_image *image, uint64_t address, struct pp_sourc
 	uint64_t first_line;
 
 	if (pp_image_dwarf(image, &dwarf, &ignored) ||
-	    pp_dwarf_function_at(dwarf, address, &function, &ignored))
+	    pp_dwarf_function_at(dwarf, address, &function, &ignored)) {
+		add_go_source(image, address, out);
 		return;
+	}
 	if (out->offset)
 		find_line(&function, address, out);
 

@@ -2,6 +2,8 @@
 #ifndef PP_LIVE_TRACEFS_LOCATE_H
 #define PP_LIVE_TRACEFS_LOCATE_H
 
+#include <time.h>
+
 #include "live/tracefs/tracefs.h"
 
 /* Strings are borrowed from the image. */
@@ -13,7 +15,22 @@ struct pp_source_place {
 	int line;
 };
 
-/* False if `image`, which must be the probe's file, module or kernel, has no function there. */
+/*
+ * When the event's folder was made. From Linux 6.6 on, that is when it is first looked up, and
+ * again after memory ran short; so whoever adds an event looks it up at once.
+ */
+bool pp_event_time(const struct pp_tracefs *tracefs, const char *group, const char *event,
+		   struct timespec *out);
+/*
+ * Whether the file at a uprobe's path has changed since the probe was added. The probe stays in the
+ * old one, and the kernel lists only the path.
+ */
+bool pp_probe_file_is_newer(const struct pp_defined_probe *probe);
+
+/*
+ * False if `image`, which must be the probe's file, module or kernel, has no function there, or if
+ * the file is newer than the probe.
+ */
 bool pp_locate_probe(struct pp_image *image, const struct pp_defined_probe *probe,
 		     struct pp_source_place *out);
 
