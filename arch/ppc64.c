@@ -96,11 +96,36 @@ static const struct pp_entry_style le_entry_styles[] = {
 	{ 0 },
 };
 
+/* The global entry sets r2: from r12, or in a program at a fixed address from constants. */
+static uint8_t le_local_entry_in_code(struct pp_bytes function)
+{
+	enum {
+		ADDIS_R2_R12 = 0x3c4c,
+		LIS_R2 = 0x3c40,
+		ADDI_R2_R2 = 0x3842,
+		ADD_R2_R2_R12 = 0x7c426214,
+	};
+	uint32_t first, second;
+
+	if (!pp_code_word(function, 0, 4, false, &first) ||
+	    !pp_code_word(function, 4, 4, false, &second))
+		return 0;
+
+	bool sets_high_half = first >> 16 == ADDIS_R2_R12 || first >> 16 == LIS_R2;
+
+	return (sets_high_half && second >> 16 == ADDI_R2_R2) || second == ADD_R2_R2_R12
+		       ? USUAL_LOCAL_ENTRY
+		       : 0;
+}
+
 static int le_entry_offset(const struct pp_entry_query *query, uint64_t *out, struct pp_error *err)
 {
 	(void)err;
-	*out = query->kind == PP_KPROBE && !query->has_elf_symbol ? USUAL_LOCAL_ENTRY
-								  : query->local_entry;
+	if (query->has_elf_symbol)
+		*out = query->local_entry;
+	else
+		*out = query->kind == PP_KPROBE ? USUAL_LOCAL_ENTRY
+						: le_local_entry_in_code(query->code);
 	return 0;
 }
 

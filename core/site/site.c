@@ -4,7 +4,7 @@
 
 #include "base/suggest.h"
 #include "dwarf/die.h"
-#include "site/locator.h"
+#include "site/stripped.h"
 
 static int find_marker_sites(struct pp_locator *locator)
 {
@@ -56,6 +56,28 @@ static int find_candidates(struct pp_locator *locator)
 	}
 }
 
+static int check_semaphore(struct pp_locator *locator, const struct pp_site *site)
+{
+	static const char why[] =
+		"is on a page that two writable segments map, so the kernel raises it in the wrong "
+		"one when the program starts; link with -Wl,-z,separate-loadable-segments";
+
+	switch (site->marker.semaphore
+			? pp_image_semaphore_page(locator->image, site->marker.semaphore)
+			: PP_SEMAPHORE_MAPPED_ONCE) {
+	case PP_SEMAPHORE_MAPPED_TWICE:
+		return pp_fail(locator->err, PP_UNSUPPORTED, "the semaphore of '%s' %s",
+			       site->marker.name, why);
+	case PP_SEMAPHORE_MAPPED_TWICE_IN_LARGE_PAGES:
+		return pp_report_caution(
+			locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
+			"where pages are larger than 4 KiB, the semaphore of '%s' %s",
+			site->marker.name, why);
+	default:
+		return 0;
+	}
+}
+
 static int check_site(struct pp_locator *locator, struct pp_site *site)
 {
 	struct pp_kernel_text *kernel = locator->checker->kernel;
@@ -74,6 +96,12 @@ static int check_site(struct pp_locator *locator, struct pp_site *site)
 			pp_suggest_ftrace_hook(locator, site);
 		return -1;
 	}
+	if (kernel && pp_kernel_text_unchecked(kernel) &&
+	    pp_report_caution(locator->report, PP_CAUTION_UNCHECKED, site->address, err, "%s",
+			      pp_kernel_text_unchecked(kernel)))
+		return -1;
+	if (check_semaphore(locator, site) || pp_describe_from_go_tables(locator, site))
+		return -1;
 	if (pp_check_instruction(locator->checker, site, err))
 		return pp_fail_from(err, err, "at %s, %s", pp_site_name(site, place), err->message);
 	if (!pp_is_predicated(locator->image, &site->symbol, site->address))
@@ -155,7 +183,7 @@ bool pp_site_line(struct pp_site *site, const char **file, int *line)
 {
 	struct pp_row row = { .file = site->file, .line = site->line };
 
-	if (!site->has_dwarf)
+	if (!site->has_dwarf && !site->file)
 		return false;
 	if (!row.file && site->moment.kind != PP_MOMENT_INSTRUCTION && !site->marker.name)
 		row = pp_declared_position(&site->instance.die);
