@@ -1,6 +1,6 @@
 /* Sites at, or counted from, the start of an out-of-line function. */
 #include "dwarf/die.h"
-#include "site/locator.h"
+#include "site/stripped.h"
 
 static int find_entry(struct pp_locator *locator, const struct pp_symbol *symbol,
 		      struct pp_entry *out)
@@ -100,6 +100,9 @@ int pp_settle_entry(struct pp_locator *locator, struct pp_site *site)
 	if (site->has_dwarf && !locator->query->point->is_return &&
 	    is_too_early(locator, searched.function, graph, site) &&
 	    leave_prologue(locator, &searched, graph, site))
+		return -1;
+	if (!site->has_dwarf && is_loop_head(graph, site->address) &&
+	    pp_pass_go_stack_check(locator, site))
 		return -1;
 	if (is_loop_head(graph, site->address) && site->moment.kind != PP_MOMENT_LINE)
 		return pp_report_note(locator->report, locator->err,
@@ -316,20 +319,11 @@ int pp_find_address_site(struct pp_locator *locator)
 		return pp_fail(locator->err, PP_NOT_FOUND,
 			       "0x%" PRIx64 " is not in the code of %s%s", given, info->path,
 			       info->addresses_hidden ? ", whose addresses are hidden" : "");
-	if (!site.symbol.name && locator->query->point->is_return)
-		return pp_fail(locator->err, PP_NOT_ENTRY,
-			       "no symbol shows that 0x%" PRIx64 " is a function's entry", given);
-	if (site.symbol.name)
-		site.address = site.symbol.address;
+	if (!site.symbol.name)
+		return pp_add_unnamed_site(locator, &site);
+	site.address = site.symbol.address;
 	if (site.has_dwarf)
 		pp_die_entry(&site.instance.function, &site.moment.pc);
-	if (!site.symbol.name) {
-		site.moment.kind = PP_MOMENT_INSTRUCTION;
-		site.moment.at_entry = site.has_dwarf && site.moment.pc == address;
-		site.moment.pc = address;
-		site.moment.view = site.moment.at_entry ? 0 : PP_LAST_VIEW;
-		return pp_vec_push(&locator->sites, site, locator->err);
-	}
 	if (site.symbol.role == PP_ROLE_COLD)
 		site.moment.pc = site.symbol.address;
 	return place_exactly(locator, &site, address);

@@ -38,6 +38,22 @@ static bool is_on_line(int wanted, struct pp_match *match)
 		line == (uint64_t)wanted);
 }
 
+/* A weak function that another replaced keeps its code and DWARF, but its name leads elsewhere. */
+static int is_overridden(struct pp_locator *locator, Dwarf_Die *function, bool *out)
+{
+	const char *name = pp_die_linkage_name(function) ?: pp_die_name(function);
+	PP_AUTO_VEC struct pp_symbols namesakes = { 0 };
+
+	*out = false;
+	if (!name || !pp_die_flag(function, DW_AT_external))
+		return 0;
+	if (pp_image_symbols_named(locator->image, name, &namesakes, locator->err))
+		return -1;
+	PP_EACH(symbol, &namesakes)
+		*out |= symbol->global && pp_symbol_is_code(symbol);
+	return 0;
+}
+
 static int add_instance(struct pp_locator *locator, struct pp_instance *instance,
 			struct pp_matches *out)
 {
@@ -66,6 +82,12 @@ static int add_instance(struct pp_locator *locator, struct pp_instance *instance
 	} else if (pp_image_probe_kind(locator->image) == PP_KPROBE) {
 		return 0; /* a weak function that another replaced: dead code with no name */
 	} else {
+		bool is_dead;
+
+		if (is_overridden(locator, &instance->die, &is_dead))
+			return -1;
+		if (is_dead)
+			return 0;
 		match.symbol = (struct pp_symbol){ 0 };
 	}
 	return pp_vec_push(out, match, locator->err);
