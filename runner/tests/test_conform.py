@@ -193,7 +193,7 @@ def test_an_ended_run_leaves_no_qemu(mid_run, workers, send, number, status):
 
 
 def test_a_kernel_is_told_which_option_it_lacks():
-    facts = Survey("6.6-mine", None, None, None, frozenset({"CONFIG_UPROBE_EVENTS"}))
+    facts = Survey("6.6-mine", None, None, None, frozenset({"CONFIG_UPROBE_EVENTS"}), False)
     facts.require("CONFIG_KPROBE_EVENTS")
     with pytest.raises(RunnerError, match="6.6-mine was built without CONFIG_UPROBE_EVENTS$"):
         facts.require("CONFIG_KPROBE_EVENTS", "CONFIG_UPROBE_EVENTS")
