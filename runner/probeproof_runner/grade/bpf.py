@@ -54,8 +54,9 @@ class Bpf:
             sites = document["sites"]
             places = [f"bpf {site['place']}" for site in sites]
             answer = read_answer(command, document, sites, places)
-            return _Described(**vars(answer),
-                              fields=tuple(Field(**value) for value in document["values"]))
+            return _Described(**vars(answer), fields=tuple(
+                Field(**{name: value[name] for name in Field.__annotations__})
+                for value in document["values"]))
 
         return ask([str(probeproof()), "bpf", "header", "--json", *target_flags(request),
                     "--", request.spec], read)
