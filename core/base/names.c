@@ -447,11 +447,25 @@ static const char *parse_suffix(const char *at, enum pp_symbol_role *role)
 		enum pp_symbol_role role;
 		bool needs_number;
 	} suffixes[] = {
-		{ ".cold", PP_ROLE_COLD, false },	 { ".part", PP_ROLE_PART, true },
-		{ ".isra", PP_ROLE_CLONE, true },	 { ".constprop", PP_ROLE_CLONE, true },
-		{ ".specialized", PP_ROLE_CLONE, true }, { ".llvm", PP_ROLE_RENAMED, true },
-		{ ".lto_priv", PP_ROLE_RENAMED, true },	 { ".localalias", PP_ROLE_RENAMED, false },
-		{ ".__uniq", PP_ROLE_RENAMED, true },	 { "", PP_ROLE_RENAMED, true },
+		{ ".cold", PP_ROLE_COLD, false },
+		{ ".part", PP_ROLE_PART, true },
+		{ ".isra", PP_ROLE_CLONE, true },
+		{ ".constprop", PP_ROLE_CLONE, true },
+		{ ".specialized", PP_ROLE_CLONE, true },
+		{ ".llvm", PP_ROLE_RENAMED, true },
+		{ ".lto_priv", PP_ROLE_RENAMED, true },
+		{ ".localalias", PP_ROLE_RENAMED, false },
+		{ ".__uniq", PP_ROLE_RENAMED, true },
+		{ ".cfi", PP_ROLE_RENAMED, false },
+		{ ".__part", PP_ROLE_COLD, true },
+		{ ".eh", PP_ROLE_COLD, false },
+		{ ".warm", PP_ROLE_COLD, false },
+		{ "", PP_ROLE_RENAMED, true },
+		/* A coroutine's parts. */
+		{ ".actor", PP_ROLE_PART, false },
+		{ ".resume", PP_ROLE_PART, false },
+		{ ".destroy", PP_ROLE_PART, false },
+		{ ".cleanup", PP_ROLE_PART, false },
 	};
 
 	for (size_t i = 0; i < PP_COUNT(suffixes); i++) {

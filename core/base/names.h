@@ -33,8 +33,8 @@ enum pp_symbol_role {
 	PP_ROLE_PLAIN,
 	PP_ROLE_RENAMED, /* f.llvm.N, f.lto_priv.N: the same function and signature */
 	PP_ROLE_CLONE,	 /* f.isra.N, f.constprop.N: an entry, with other parameters */
-	PP_ROLE_PART,	 /* f.part.N: called from the middle of f */
-	PP_ROLE_COLD,	 /* f.cold: jumped to from the middle of f */
+	PP_ROLE_PART,	 /* f.part.N, f.resume: called to go on with a call of f */
+	PP_ROLE_COLD,	 /* f.cold, f.__part.N: jumped to from the middle of f */
 };
 
 /* What a compiler's suffixes say. `base_length`, if given, gets the length without them. */

@@ -1,6 +1,7 @@
 /* Sites at, or counted from, the start of an out-of-line function. */
 #include "dwarf/die.h"
 #include "site/stripped.h"
+#include "site/wrappers.h"
 
 static int find_entry(struct pp_locator *locator, const struct pp_symbol *symbol,
 		      struct pp_entry *out)
@@ -140,6 +141,12 @@ static int add_entry(struct pp_locator *locator, struct pp_match *match)
 	} else if (pp_settle_entry(locator, &site)) {
 		return pp_locator_leave_out(locator, site.address);
 	}
+	if (match->may_repeat &&
+	    pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site.address, locator->err,
+			      "'%s' may hand its call on through the PLT, and that call then fires "
+			      "twice; DWARF would tell",
+			      site.symbol.name))
+		return -1;
 	return pp_vec_push(&locator->sites, site, locator->err);
 }
 
@@ -164,7 +171,7 @@ int pp_find_entry_sites(struct pp_locator *locator)
 	const struct pp_point *point = locator->query->point;
 	PP_AUTO_VEC struct pp_matches matches = { 0 };
 
-	if (pp_match_functions(locator, &matches))
+	if (pp_match_functions(locator, &matches) || pp_choose_among_wrappers(locator, &matches))
 		return -1;
 	PP_EACH(match, &matches)
 		if (!match->inlined && !match->is_continuation && add_entry(locator, match))

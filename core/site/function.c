@@ -54,6 +54,38 @@ static int is_overridden(struct pp_locator *locator, Dwarf_Die *function, bool *
 	return 0;
 }
 
+static bool has_child(Dwarf_Die *die, int tag, const char *name)
+{
+	Dwarf_Die origin = pp_die_origin(die), child;
+
+	pp_for_each_child(child, &origin)
+		if (dwarf_tag(&child) == tag && strcmp(pp_die_name(&child) ?: "", name) == 0)
+			return true;
+	return false;
+}
+
+/*
+ * 1 for an inlined resume or destroy part of a coroutine, which bears the coroutine's name; 0 for
+ * any other instance; -1 on failure. Where the linkage name does not tell, GCC's part takes the
+ * frame as its parameter, and LLVM's is called by a coroutine_handle.
+ */
+static int is_coroutine_part(struct pp_instance *instance, struct pp_error *err)
+{
+	const char *name = pp_die_linkage_name(&instance->die);
+	PP_AUTO_VEC struct pp_dies path = { 0 };
+
+	if (name && pp_is_mangled(name) && pp_symbol_role(name, NULL) == PP_ROLE_PART)
+		return 1;
+	if (pp_die_flag(&instance->die, DW_AT_artificial))
+		return has_child(&instance->die, DW_TAG_formal_parameter, "frame_ptr");
+	if (!name || !has_child(&instance->die, DW_TAG_variable, "__coro_frame"))
+		return 0;
+	if (pp_die_path(&instance->function, &instance->die, &path, err))
+		return -1;
+	name = path.count > 1 ? pp_die_linkage_name(&path.items[path.count - 2]) : NULL;
+	return name && pp_starts_with(name, "_ZNKSt") && strstr(name, "16coroutine_handle");
+}
+
 static int add_instance(struct pp_locator *locator, struct pp_instance *instance,
 			struct pp_matches *out)
 {
@@ -68,7 +100,8 @@ static int add_instance(struct pp_locator *locator, struct pp_instance *instance
 	    !pp_image_is_code(locator->image, outer_entry))
 		return 0;
 	if (match.inlined) {
-		int continues = pp_is_inlined_continuation(instance, locator->err);
+		int continues = pp_is_inlined_continuation(instance, locator->err)
+					?: is_coroutine_part(instance, locator->err);
 
 		match.is_continuation = continues;
 		return continues < 0 ? -1 : pp_vec_push(out, match, locator->err);
@@ -123,8 +156,8 @@ static bool is_in_module(const struct pp_locator *locator, const struct pp_symbo
 	return !wanted || (module && strcmp(wanted, module) == 0);
 }
 
-static int add_symbol(struct pp_locator *locator, const struct pp_symbol *symbol,
-		      struct pp_matches *out)
+int pp_match_symbol(struct pp_locator *locator, const struct pp_symbol *symbol,
+		    struct pp_matches *out)
 {
 	const char *name = locator->query->point->function;
 	struct pp_match match = { .entry = symbol->address, .symbol = *symbol };
@@ -184,7 +217,7 @@ static int add_symbols(struct pp_locator *locator, struct pp_matches *out)
 		    (distinct_addresses && previous && previous->address == symbol->address))
 			continue;
 		previous = symbol;
-		if (add_symbol(locator, symbol, out))
+		if (pp_match_symbol(locator, symbol, out))
 			return -1;
 	}
 	return 0;

@@ -46,7 +46,8 @@ void pp_searched_fini(struct pp_searched *searched);
 struct pp_match {
 	uint64_t entry;
 	bool has_dwarf, inlined;
-	bool is_continuation;
+	bool is_continuation; /* it is no entry, or another match sees its calls */
+	bool may_repeat;      /* another match may see its calls */
 	struct pp_instance instance;
 	struct pp_symbol symbol; /* unset when inlined */
 };
@@ -55,6 +56,9 @@ PP_VEC(pp_matches, struct pp_match);
 
 /* Fails if there are none. */
 int pp_match_functions(struct pp_locator *locator, struct pp_matches *out);
+/* Appends the function of that symbol, whatever the point names. */
+int pp_match_symbol(struct pp_locator *locator, const struct pp_symbol *symbol,
+		    struct pp_matches *out);
 
 /* unmatched.c. Both always fail, and say what would work. */
 
