@@ -102,6 +102,18 @@ def test_conform_needs_no_network_and_writes_only_to_its_output_and_the_cache(ke
     assert sorted(os.listdir(tmp_path / "out")) == ["junit.xml", "report.html", "report.json"]
 
 
+def test_the_manuals_python_runs_without_the_checkout(prefix, tmp_path):
+    script = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "library.md").read_text(), re.S)[1]
+    source = shutil.copy(ROOT / "fixtures" / "types" / "orders.c", tmp_path)
+    run("s390x-linux-gnu-gcc", "-O2", "-g", source, "-o", tmp_path / "orders")
+    packages = prefix / "lib" / "python3" / "dist-packages"
+    assert (packages / "probeproof" / "py.typed").exists()
+    text = run(*confined(["/usr/bin/python3", "-B", "-c", script], prefix, tmp_path), cwd=tmp_path,
+               env={"PATH": "/usr/bin", "PYTHONPATH": packages})
+    assert re.fullmatch(r"p:probe_orders/ship \S+ was=%r3:s32 count=\+6\(%r2\):x16 \S+orders.c \d+\n"
+                        r"was enum state \['LOST', 'NEW', 'PAID'\]\ncount count_t \[\]\n", text)
+
+
 def test_the_package_names_what_each_command_needs(made):
     def field(name):
         """Leaves out the suffix that some names have had since Debian's move to 64-bit time."""

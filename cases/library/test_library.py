@@ -46,6 +46,18 @@ def test_the_example_builds_against_the_installed_copy(flags, subjects, tmp_path
 """, run(tmp_path / "example", subjects / "s390x", "plain first second"))
 
 
+@pytest.mark.parametrize("library", ["-lprobeproof", "-l:libprobeproof.a"])
+def test_either_library_goes_into_a_shared_object(flags, subjects, tmp_path, library):
+    run("gcc", "-shared", "-fPIC", "-Dmain=example", "-Wl,--no-undefined", ROOT / "docs/example.c",
+        *(flag.replace("-lprobeproof", library) for flag in flags), "-o", tmp_path / "plugin.so")
+    (tmp_path / "host.c").write_text("int example(int, char **);\n"
+                                     "int main(int n, char **words) { return example(n, words); }")
+    run("gcc", tmp_path / "host.c", tmp_path / "plugin.so", "-o", tmp_path / "host")
+    assert "first=%r2:s32" in run(tmp_path / "host", subjects / "s390x", "plain first")
+    needed = run("readelf", "--dynamic", tmp_path / "plugin.so")
+    assert ("libprobeproof.so.0" in needed) == (library == "-lprobeproof")
+
+
 def test_every_exported_symbol_has_the_prefix(prefix):
     names = re.findall(r"^\w+ \w (\S+)$", run("nm", "-g", "--defined-only",
                                               prefix / "lib" / "libprobeproof.a"), re.M)
@@ -57,7 +69,8 @@ def test_every_exported_symbol_has_the_prefix(prefix):
 @pytest.mark.parametrize("spec", ["members node->next->name:string node->grid[1][2] counter",
                                   "repeated value", "plain:2 $vars"])
 def test_a_failed_allocation_is_an_error(flags, subjects, tmp_path, spec):
-    run("gcc", "-fsanitize=address", HERE / "allocations.c", *flags, "-o", tmp_path / "program",
+    static = [flag.replace("-lprobeproof", "-l:libprobeproof.a") for flag in flags]
+    run("gcc", "-fsanitize=address", HERE / "allocations.c", *static, "-o", tmp_path / "program",
         "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray")
     assert int(run(tmp_path / "program", spec, subjects / "x86_64")) > 20
 

@@ -10,6 +10,8 @@ pytest.register_assert_rewrite("offline", "manual")
 
 import offline  # noqa: E402
 
+sys.path.insert(0, str(offline.paths.probeproof().with_name("python")))
+
 
 @pytest.fixture(scope="session")
 def pp():

@@ -94,6 +94,16 @@ def build(*sources, arch="x86_64", cc="gcc", flags="-O2 -g", name=None):
     return cached(f"{name}-{arch}", inputs, lambda entry: process.output(command, entry)) / name
 
 
+def library_user(source):
+    """Builds a program (absolute, or under cases/library) against the shared library."""
+    library = paths.probeproof().with_name("libprobeproof.so.0")
+    source, headers = paths.ROOT / "cases" / "library" / source, paths.ROOT / "core" / "include"
+    command = ["gcc", "-Wall", "-Wextra", "-Werror", f"-I{headers}", str(source), str(library),
+               f"-Wl,-rpath,{library.parent}", "-o", "program"]
+    inputs = [*command, *(path.read_bytes() for path in (source, *sorted(headers.rglob("*.h"))))]
+    return cached(source.stem, inputs, lambda entry: process.output(command, entry)) / "program"
+
+
 def tool(arch, name, *args):
     """Returns the output of one of the ABI's binutils: `tool("arm", "nm", prog)`."""
     return process.output([f"{ABIS[arch].triple}-{name}", *map(str, args)])

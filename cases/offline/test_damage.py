@@ -4,6 +4,7 @@ DAMAGE_ROUNDS multiplies the number of files, and DAMAGE_SEED picks others. A fa
 libelf is an expected failure, whose reason names the input.
 """
 
+import contextlib
 import os
 import random
 import re
@@ -14,10 +15,12 @@ import subprocess
 import damage
 import fake_kernel
 import offline
+import probeproof
 import pytest
 import test_btf
 import test_markers
 import test_target_files
+import through_python
 
 from probeproof_runner.util import paths, process
 
@@ -41,6 +44,11 @@ def survives(*args, env=None):
     done = subprocess.run([*LIMITS, *command], capture_output=True, env=env, timeout=300)
     said = done.stderr.decode(errors="replace")
     context = f"{process.quote([os.fsdecode(arg) for arg in done.args])}\n{said}"
+    # The Python package gets the same input, in the interpreter that runs this test.
+    with contextlib.suppress(probeproof.Error):
+        answer = through_python.ask(args)
+        if "-D" in args and not done.returncode:
+            assert answer == os.fsdecode(done.stdout).split("\n")[:-1], context
     if FAULT.search(said) and damage.faults_inside_elfutils(command, env):
         raise ElfutilsFault(context)
     assert done.returncode in (0, 1, 2, 3) and not FAULT.search(said), context

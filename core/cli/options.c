@@ -27,12 +27,9 @@ static int check_long_name(const struct pp_cli_options *options, const char *wor
 	return -1;
 }
 
-/* Else a pasted option would be taken for a spec to add, or for another option's value. */
-static int check_not_pasted(const char *word, struct pp_error *err)
+int pp_cli_check_not_pasted(const char *word, size_t length, struct pp_error *err)
 {
-	size_t name_length = pp_starts_with(word, "--") ? strcspn(word, "=") : strnlen(word, 3);
-
-	for (size_t at = 0; at < (word[0] == '-' ? name_length : 1); at++) {
+	for (size_t at = 0; at < length; at++) {
 		const struct pp_lookalike *odd = pp_lookalike_at(word + at);
 
 		if (odd)
@@ -40,6 +37,17 @@ static int check_not_pasted(const char *word, struct pp_error *err)
 				       odd->name, odd->plain);
 	}
 	return 0;
+}
+
+/* Else a pasted option would be taken for a spec to add, or for another option's value. */
+static int check_option_not_pasted(const char *word, struct pp_error *err)
+{
+	const struct pp_lookalike *first = pp_lookalike_at(word);
+
+	if (word[0] != '-' && !(first && strchr("- ", first->plain)))
+		return 0;
+	return pp_cli_check_not_pasted(
+		word, pp_starts_with(word, "--") ? strcspn(word, "=") : strnlen(word, 3), err);
 }
 
 static int next_word(struct pp_cli_options *options)
@@ -59,7 +67,7 @@ int pp_cli_next_option(struct pp_cli_options *options, struct pp_error *err)
 
 	if (options->only_words)
 		return next_word(options);
-	if (check_not_pasted(word, err) || (is_long && check_long_name(options, word, err)))
+	if (check_option_not_pasted(word, err) || (is_long && check_long_name(options, word, err)))
 		return PP_OPTION_ERROR;
 	snprintf(letters, sizeof(letters), "-:%s", options->letters);
 	option = getopt_long(options->argc, options->argv, letters, options->names, NULL);

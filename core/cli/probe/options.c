@@ -260,10 +260,16 @@ static int take_words(struct parse *p)
 		set_target(p, has_module_suffix(word) ? 'm' : 'x', p->words.items[first++]);
 	if (first == p->words.count)
 		return 0;
-	if (p->out->action && p->out->action != PP_ACTION_ADD)
-		return pp_fail(p->err, PP_USAGE,
-			       "unexpected '%s' with --%s; put quotes around a value with spaces",
-			       p->words.items[first], pp_cli_long_name(names, p->out->action));
+	if (p->out->action && p->out->action != PP_ACTION_ADD) {
+		const char *last = p->words.items[p->words.count - 1];
+
+		return pp_cli_check_not_pasted(last, strlen(last), p->err)
+			       ?: pp_fail(p->err, PP_USAGE,
+					  "unexpected '%s' with --%s; put quotes around a value "
+					  "with spaces",
+					  p->words.items[first],
+					  pp_cli_long_name(names, p->out->action));
+	}
 	for (size_t i = first; i < p->words.count; i++)
 		if (join(p, &spec, ' ', p->words.items[i]))
 			return -1;
