@@ -109,7 +109,7 @@ static int emit_source(const struct pp_resolution *resolution, const char *path)
 	struct pp_site_info site;
 
 	puts("#include <linux/bpf.h>\n#include <bpf/bpf_helpers.h>\n"
-	     "char license[] SEC(\"license\") = \"Dual BSD/GPL\";");
+	     "char LICENSE[] SEC(\"license\") = \"Dual BSD/GPL\";");
 	for (size_t i = 0; pp_resolution_site(resolution, i, &site); i++) {
 		pp_resolution_source(resolution, i, &place);
 		if (site.is_return || !fits_in_quotes(path) || !fits_in_quotes(place.symbol))

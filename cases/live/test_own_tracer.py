@@ -21,7 +21,7 @@ pytestmark = pytest.mark.arches("x86_64", "s390x")
 VALUES = "was fee order->count order->rest order->code.pair[1] next=order->next->state first.rest"
 PRINT_RECORD = """#include <linux/bpf.h>
 #include <bpf/bpf_helpers.h>
-char license[] SEC("license") = "GPL";
+char LICENSE[] SEC("license") = "GPL";
 SEC("exec=orders;e=ship") int e(void *ctx, long (*slots)[2])
 {
 #pragma unroll
