@@ -114,7 +114,8 @@ static int check_probeable(struct pp_image *image, const struct pp_site *site, s
 {
 	const struct pp_arch *arch = pp_image_arch(image);
 	enum pp_probe_kind kind = pp_image_probe_kind(image);
-	uint64_t start = site->symbol.name ? site->symbol.address : site->address;
+	uint64_t start =
+		site->symbol.name || site->symbol.size ? site->symbol.address : site->address;
 	struct pp_bytes code = pp_image_bytes(image, start, site->symbol.size ?: UINT32_MAX);
 	bool is_given = site->moment.kind == PP_MOMENT_INSTRUCTION, is_literal = false;
 	struct pp_flow_node node = { 0 };
