@@ -117,3 +117,19 @@ def test_a_function_of_the_stripped_c_library(kernel, attempt, tmp_path):
     libc = process.output([*cc, "-print-file-name=libc.so.6"]).strip()
     done = attempt("-x", libc, "-a", "inet_pton text=+0($arg2):string", "--", "./parse", "::1")
     assert [hit[1:] for hit in parse_trace(done.stdout)] == [("inet_pton", {"text": '"::1"'})]
+
+
+@pytest.mark.arches("x86_64", "ppc64le")
+def test_returns_from_an_address_in_a_stripped_program(kernel, attempt, tmp_path):
+    (tmp_path / "twice.c").write_text(
+        "#include <stdlib.h>\nvolatile int factor = 2;\n"
+        "__attribute__((noipa)) int twice(int value) { return factor * value; }\n"
+        "int main(int argc, char **argv) { return twice(atoi(argv[argc - 1])) != -42; }\n")
+    process.output([*toolchain.compiler(kernel.guest), "-O2", "twice.c", "-o", "twice"], tmp_path)
+    symbols = process.output(["readelf", "-sW", tmp_path / "twice"])
+    value, local = re.search(r"(\w+) +\d+ FUNC .*?(?:entry>: (\d+)\].*)? twice$", symbols,
+                             re.M).groups("0")
+    process.output([toolchain.binutil(kernel.guest, "objcopy"), "--strip-all", "twice"], tmp_path)
+    done = attempt("-x", "twice", "-a", f"{int(value, 16) + int(local):#x}%return v=$retval:s32",
+                   "--", "./twice", "-21")
+    assert [hit[2] for hit in parse_trace(done.stdout)] == [{"v": -42}]

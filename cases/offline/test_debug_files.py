@@ -282,3 +282,13 @@ def test_dwarf_6_leaves_the_symbols(pp, build, tmp_path, arch):
     for spec in "deposit amount", "deposit:1", "program.c:20":
         error = pp.refusal(program, spec)
         assert error["reason"] == "no-debug-info" and "DWARF 6" in error["message"]
+
+
+def test_the_bound_on_inflating_can_be_raised(pp, build, tmp_path):
+    whole, program = build(SOURCE), tmp_path / "prog"
+    (tmp_path / "zeros").write_bytes(bytes(2 << 20))
+    objcopy(f"--add-section=.debug_padding={tmp_path / 'zeros'}", whole, program)
+    objcopy("--compress-debug-sections=zlib", program)
+    error = pp.refusal(program, "deposit amount", "--max-debug-size", "2")
+    assert error["reason"] == "limit" and "--max-debug-size" in error["message"]
+    assert events(pp, program, "--max-debug-size", "3") == events(pp, whole)

@@ -140,3 +140,15 @@ def test_damaged_note(pp, build, tmp_path):
 def test_misspelt_marker(pp, build):
     error = pp.refusal(with_system_header(build), "%sdt_app:integer")
     assert error["reason"] == "not-found" and "integers" in error["message"]
+
+
+@pytest.mark.parametrize("flags, outcome", [
+    ("", "refused"), ("-Wl,-z,separate-loadable-segments", []), ("-Wl,-z,norelro", []),
+    ("-DPADDING=8192", []), ("-DPADDING=8192 -Wl,-z,max-page-size=65536", ["inexact-count"])])
+def test_semaphore_on_a_page_that_two_segments_map(pp, build, flags, outcome):
+    program = build("files/guarded.c", flags=f"-O2 -fuse-ld=lld {flags}")
+    if outcome == "refused":
+        assert "separate-loadable-segments" in pp.refusal(program, "%sdt_app:guarded")["message"]
+    else:
+        cautions = pp.resolve(program, "%sdt_app:guarded")["cautions"]
+        assert [caution["code"] for caution in cautions] == outcome

@@ -1,5 +1,7 @@
 """A target's README and blacklist, as users save them."""
 
+import gzip
+
 import fake_kernel
 import pytest
 
@@ -74,3 +76,43 @@ def test_the_usual_spellings_of_an_architecture(pp):
         for spelling in [*others.split(), name.upper()]:
             assert pp("regs", "--arch", spelling).stdout == expected
     assert "x86_64, i386" in pp("regs", "--arch", "x86", code=2).stderr
+
+
+def target_options(option, kernel):
+    return ["--arch", "x86_64"] if option == "--kallsyms" else kernel
+
+
+@pytest.mark.parametrize("option", ["--kallsyms", "--tracefs-readme", "--blacklist"])
+@pytest.mark.parametrize("encode, way_out", [
+    (lambda text: gzip.compress(text.encode()), "decompress it"),
+    (lambda text: text.encode("utf-16"), "iconv -f UTF-16")], ids=["gzip", "utf-16"])
+def test_an_encoded_file_is_told_how_to_decode(pp, kernel, tmp_path, option, encode, way_out):
+    (tmp_path / "saved").write_bytes(encode("1000 T typed\n"))
+    error = pp.refusal(target_options(option, kernel), "typed", option, tmp_path / "saved", code=3)
+    assert way_out in error["message"]
+
+
+def test_files_that_are_mistaken_for_kallsyms(pp, kernel, tmp_path):
+    stub = save(tmp_path, "ffffffffffffffff B The real System.map is in the "
+                          "linux-image-<version>-dbg package\n")
+    for path, cause in (stub, "Debian's stub"), (kernel[1], "an ELF file"):
+        error = pp.refusal(["--arch", "x86_64", "--kallsyms", path], "typed", code=3)
+        assert cause in error["message"]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
+def test_a_boot_image_is_told_from_a_vmlinux(pp, tmp_path, pack):
+    (tmp_path / "vmlinuz").write_bytes(pack(b"MZ" + bytes(4096)))
+    message = pp.refusal(["-k", tmp_path / "vmlinuz"], "typed", code=3)["message"]
+    assert "boot image" in message and "kallsyms" in message
+
+
+def test_files_that_allow_no_check_give_a_caution(pp, kernel, tmp_path):
+    def cautions(*target):
+        return [each["code"] for each in pp.resolve(target, "typed")["cautions"]]
+
+    for slide, expected in (0x1000, []), (None, ["unchecked"]):
+        kallsyms = fake_kernel.kallsyms(kernel[1], tmp_path, slide)
+        assert cautions("--arch", "x86_64", "--kallsyms", kallsyms) == expected
+    assert cautions(*kernel, "--blacklist", save(tmp_path, BLACKLIST)) == []
+    assert cautions(*kernel, "--blacklist", save(tmp_path, "")) == ["unchecked"]

@@ -12,19 +12,19 @@ from . import toolchain
 COMPILERS = ("rustc", "go")
 
 
-def _program(compiler: str) -> str:
+def program(compiler: str) -> str:
     """Prefers the distribution's own to a user's toolchain manager."""
     return shutil.which(compiler, path="/usr/bin") or require(compiler)
 
 
 def version(compiler: str) -> str:
-    return output([_program(compiler), "version" if compiler == "go" else "--version"]).strip()
+    return output([program(compiler), "version" if compiler == "go" else "--version"]).strip()
 
 
 def build(compiler: str, flags: Sequence[str], sources: Sequence[Path], name: str,
           support: Path) -> Path:
     """Returns the program. One in Rust is linked with the object file `support`."""
-    tool = _program(compiler)
+    tool = program(compiler)
     if compiler == "go":
         command = ["env", "GOOS=linux", "GOARCH=amd64", "CGO_ENABLED=0", tool, "build", "-trimpath"]
     else:
