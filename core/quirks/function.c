@@ -29,7 +29,7 @@ int pp_quirks_body(struct pp_quirks *quirks, struct pp_function *function,
 }
 
 /*
- * From version 21, LLVM gives is_stmt only to the "key instructions" at which a debugger should
+ * From release 22, LLVM gives is_stmt only to the "key instructions" at which a debugger should
  * stop. They may come after a line's calls, or be optimised away.
  */
 bool pp_row_may_start_line(const struct pp_quirks *quirks, const struct pp_row *row)

@@ -9,6 +9,9 @@
  * The evidence is a path that the source does not allow. It goes from the row, through a branch of
  * an earlier statement, to a statement that lies between the two in the source, and on to the row's
  * position again, while nothing starts that earlier statement anew as a loop would.
+ *
+ * The first statement of a loop's body may likewise overtake the branch that leaves the loop, with
+ * no copy. The evidence is then a line whose code follows on one side, and never on the other.
  */
 #include "dwarf/die.h"
 #include "quirks/paths.h"
@@ -22,6 +25,7 @@ struct suspect {
 	const struct pp_copy *function;
 	int branch_line;
 	int first_line, last_line; /* of the statements that have overtaken the branch */
+	bool starts_in_block;	   /* the branch's own statement does */
 };
 
 static bool is_straight(const struct pp_flow_node *node)
@@ -58,12 +62,15 @@ static bool find_overtakers(struct suspect *suspect)
 	while (first->fallen_into && !first->jumped_to && is_straight(first - 1))
 		first--;
 	suspect->last_line = 0;
+	suspect->starts_in_block = false;
 	for (const struct pp_row *row = pp_body_row_from(body, suspect->branch->address + 1);
 	     row-- > body->rows.items && row->address >= first->address;) {
 		if (!row->is_statement || !is_own(suspect, row))
 			continue;
-		if (row->line <= suspect->branch_line)
+		if (row->line <= suspect->branch_line) {
+			suspect->starts_in_block = row->line == suspect->branch_line;
 			break;
+		}
 		if (!suspect->last_line || row->line < suspect->first_line)
 			suspect->first_line = row->line;
 		if (row->line > suspect->last_line)
@@ -113,6 +120,34 @@ static const struct pp_row *resumption(const struct suspect *suspect, uint64_t s
 	return NULL;
 }
 
+static enum pp_verdict stop_at_copy(const void *context, const struct pp_row *row, bool *flag)
+{
+	const struct suspect *suspect = context;
+
+	(void)flag;
+	return pp_same_position(row, suspect->statement) ? PP_MISSED : PP_GO_ON;
+}
+
+static enum pp_verdict look_for_code(const void *context, const struct pp_flow_node *node)
+{
+	const struct suspect *suspect = context;
+	const struct pp_row *row = pp_body_row_of(suspect->body, node->address);
+
+	return row && pp_same_line(row, suspect->statement) ? PP_FOUND : PP_GO_ON;
+}
+
+/* 1 if the line goes on at `side`, and has no code on `other` until it starts again. */
+static int runs_on_one_side(const struct suspect *suspect, uint64_t side, uint64_t other,
+			    struct pp_error *err)
+{
+	struct pp_path_search search = { suspect->body, stop_at_copy, look_for_code,
+					 .context = suspect };
+
+	if (!suspect->starts_in_block || !resumption(suspect, side))
+		return 0;
+	return pp_search_paths(&search, other, NULL, err) ? -1 : !search.some_found;
+}
+
 static int check_sides(struct suspect *suspect, const struct pp_row **resumed, struct pp_error *err)
 {
 	const struct pp_flow_node *branch = suspect->branch;
@@ -127,6 +162,14 @@ static int check_sides(struct suspect *suspect, const struct pp_row **resumed, s
 		if (search.some_found) {
 			*resumed = resumption(suspect, sides[!i]);
 			return 1;
+		}
+	}
+	for (size_t i = 0; i < PP_COUNT(sides); i++) {
+		int found = runs_on_one_side(suspect, sides[i], sides[!i], err);
+
+		if (found) {
+			*resumed = resumption(suspect, sides[i]);
+			return found;
 		}
 	}
 	return 0;

@@ -45,12 +45,12 @@ int pp_search_paths(struct pp_path_search *search, uint64_t address, const struc
 	PP_AUTO_FREE uint8_t *seen = calloc(graph->count + 1, 1);
 	PP_AUTO_VEC struct visits pending = { 0 };
 
-	search->some_found = search->some_missed = false;
+	search->some_found = false;
 	if (!seen)
 		return pp_fail_no_memory(err);
 	if (pp_vec_push(&pending, ((struct visit){ pp_flow_at(graph, address), false }), err))
 		return -1;
-	for (; pending.count; after = NULL) {
+	for (; pending.count && !search->some_found; after = NULL) {
 		struct visit at = pending.items[--pending.count];
 
 		if (at.node && seen[at.node - graph->items] & 1 << at.flag)
@@ -61,7 +61,6 @@ int pp_search_paths(struct pp_path_search *search, uint64_t address, const struc
 		enum pp_verdict verdict = at.node ? pass(search, &at, after) : PP_MISSED;
 
 		search->some_found |= verdict == PP_FOUND;
-		search->some_missed |= verdict == PP_MISSED;
 		if (!verdict && push_successors(graph, at, &pending, err))
 			return -1;
 	}

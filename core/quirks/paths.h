@@ -17,8 +17,7 @@ struct pp_path_search {
 	/* Optional. Sees each instruction, after its rows. */
 	enum pp_verdict (*at_instruction)(const void *context, const struct pp_flow_node *node);
 	const void *context;
-	/* The results. A path that leaves the function has missed. */
-	bool some_found, some_missed;
+	bool some_found; /* the result */
 };
 
 /* Starts at `address`, with the rows there that come after `after`, or with all if it is NULL. */
