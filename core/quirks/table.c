@@ -26,8 +26,9 @@ struct releases {
 	unsigned first, last;
 };
 
+/* The case that needs it is under cases/quirks, by the same name. */
 struct row {
-	const char *name, *fault, *test_case;
+	const char *name, *fault;
 	enum pp_compiler compiler;
 	/* A fault that the DWARF shows by itself is looked for under other producers' names too. */
 	enum {
@@ -49,13 +50,15 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.reach = ANY_COMPILER,
 		.effect = PP_QUIRK_PLACES,
 		.checked = { 12, 16 },
+		.needed = { 12, 16 },
 	},
 	[PP_GCC_HOISTED_STATEMENT] = {
 		.name = "gcc-hoisted-statement",
-		.fault = "The scheduler lifts a statement's is_stmt row above an earlier branch, and leaves a copy on one side",
+		.fault = "The scheduler lifts a statement's is_stmt row above the branch of an earlier if or loop",
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_PLACES,
 		.checked = { 12, 16 },
+		.needed = { 12, 16 },
 	},
 	[PP_GCC_LATE_STATEMENT] = {
 		.name = "gcc-late-statement",
@@ -63,6 +66,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 12, 16 },
+		.needed = { 12, 16 },
 	},
 	[PP_GCC_DUPLICATED_INSTANCE] = {
 		.name = "gcc-duplicated-instance",
@@ -70,6 +74,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_PLACES,
 		.checked = { 12, 16 },
+		.needed = { 12, 16 },
 	},
 	[PP_GCC_UNMARKED_INSTANCE] = {
 		.name = "gcc-unmarked-instance",
@@ -77,6 +82,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_PLACES,
 		.checked = { 12, 16 },
+		.needed = { 12, 14 },
 	},
 	[PP_GCC_LATE_BINDING] = {
 		.name = "gcc-late-binding",
@@ -84,6 +90,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_CORRECTS,
 		.checked = { 12, 16 },
+		.needed = { 12, 16 },
 	},
 	[PP_GCC_COLLAPSED_CONSTANT] = {
 		.name = "gcc-collapsed-constant",
@@ -91,6 +98,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 12, 16 },
+		.needed = { 12, 14 },
 	},
 	[PP_GCC_INDIRECT_PARAMETER] = {
 		.name = "gcc-indirect-parameter",
@@ -98,6 +106,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 12, 16 },
+		.needed = { 12, 16 },
 	},
 	[PP_GCC_ARGUMENT_POINTER] = {
 		.name = "gcc-argument-pointer",
@@ -107,6 +116,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.effect = PP_QUIRK_CORRECTS,
 		.refuses_unchecked = true,
 		.checked = { 12, 16 },
+		.needed = { 12, 16 },
 	},
 	[PP_GCC_BIT_PIECE_OFFSET] = {
 		.name = "gcc-bit-piece-offset",
@@ -116,6 +126,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.effect = PP_QUIRK_CORRECTS,
 		.refuses_unchecked = true,
 		.checked = { 12, 16 },
+		.needed = { 12, 16 },
 	},
 	[PP_GCC_NEGATIVE_SHIFT] = {
 		.name = "gcc-negative-shift",
@@ -124,6 +135,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.reach = ANY_COMPILER,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 12, 16 },
+		.needed = { 12, 16 },
 	},
 	[PP_LLVM_KEY_INSTRUCTIONS] = {
 		.name = "llvm-key-instructions",
@@ -131,6 +143,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_PLACES,
 		.checked = { 14, 22 },
+		.needed = { 22, 22 },
 	},
 	[PP_LLVM_EARLY_PROLOGUE_END] = {
 		.name = "llvm-early-prologue-end",
@@ -139,6 +152,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.reach = ANY_COMPILER,
 		.effect = PP_QUIRK_PLACES,
 		.checked = { 14, 22 },
+		.needed = { 14, 16 },
 	},
 	[PP_LLVM_MOVED_STACK_POINTER] = {
 		.name = "llvm-moved-stack-pointer",
@@ -147,6 +161,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.effect = PP_QUIRK_CORRECTS,
 		.refuses_unchecked = true,
 		.checked = { 14, 22 },
+		.needed = { 14, 16 },
 	},
 	[PP_LLVM_NARROW_SPILL] = {
 		.name = "llvm-narrow-spill",
@@ -155,6 +170,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.abis = BIG_ENDIAN_ABIS,
 		.effect = PP_QUIRK_CORRECTS,
 		.checked = { 14, 22 },
+		.needed = { 14, 22 },
 	},
 	[PP_LLVM_UNREAD_SPILL] = {
 		.name = "llvm-unread-spill",
@@ -162,6 +178,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
+		.needed = { 14, 14 },
 	},
 	[PP_LLVM_COMPUTED_AT_ENTRY] = {
 		.name = "llvm-computed-at-entry",
@@ -170,6 +187,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.reach = ALL_BUT_GCC,
 		.effect = PP_QUIRK_CORRECTS,
 		.checked = { 14, 22 },
+		.needed = { 14, 22 },
 	},
 	[PP_LLVM_SKIPPED_ARGUMENT] = {
 		.name = "llvm-skipped-argument",
@@ -177,6 +195,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
+		.needed = { 14, 22 },
 	},
 	[PP_LLVM_SKIPPED_WORD] = {
 		.name = "llvm-skipped-word",
@@ -185,6 +204,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.abis = SPLIT_RECORDS,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
+		.needed = { 14, 22 },
 	},
 	[PP_LLVM_INDIRECT_PARAMETER] = {
 		.name = "llvm-indirect-parameter",
@@ -192,6 +212,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_CORRECTS,
 		.checked = { 14, 22 },
+		.needed = { 14, 16 },
 	},
 	[PP_LLVM_OVERSIZED_PIECE] = {
 		.name = "llvm-oversized-piece",
@@ -200,6 +221,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.reach = ANY_COMPILER,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
+		.needed = { 14, 22 },
 	},
 	[PP_LLVM_DROPPED_MEMBER] = {
 		.name = "llvm-dropped-member",
@@ -208,6 +230,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.reach = ANY_COMPILER,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
+		.needed = { 14, 22 },
 	},
 	[PP_LLVM_MIXED_TYPES] = {
 		.name = "llvm-mixed-types",
@@ -216,6 +239,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.reach = ANY_COMPILER,
 		.effect = PP_QUIRK_CORRECTS,
 		.checked = { 14, 22 },
+		.needed = { 14, 22 },
 	},
 	[PP_LLVM_WIDE_CONSTANT] = {
 		.name = "llvm-wide-constant",
@@ -225,6 +249,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.abis = NARROW_ABIS,
 		.effect = PP_QUIRK_CORRECTS,
 		.checked = { 14, 22 },
+		.needed = { 14, 22 },
 	},
 	[PP_LLVM_ROUNDED_TYPE] = {
 		.name = "llvm-rounded-type",
@@ -233,6 +258,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.reach = ANY_COMPILER,
 		.effect = PP_QUIRK_CORRECTS,
 		.checked = { 14, 22 },
+		.needed = { 14, 22 },
 	},
 	[PP_LLVM_REGISTER_SYNONYM] = {
 		.name = "llvm-register-synonym",
@@ -242,6 +268,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.abis = REGISTER_SYNONYMS,
 		.effect = PP_QUIRK_CORRECTS,
 		.checked = { 14, 22 },
+		.needed = { 14, 22 },
 	},
 };
 
@@ -321,8 +348,8 @@ bool pp_quirk_describe(size_t index, struct pp_quirk_info *out)
 
 	return pp_give_sized(out, .name = row->name, .fault = row->fault,
 			     .compiler = compiler_name(row), .abis = abi_words[row->abis],
-			     .test_case = row->test_case, .effect = row->effect,
-			     .first_checked = row->checked.first, .last_checked = row->checked.last,
-			     .first_needed = row->needed.first, .last_needed = row->needed.last,
+			     .effect = row->effect, .first_checked = row->checked.first,
+			     .last_checked = row->checked.last, .first_needed = row->needed.first,
+			     .last_needed = row->needed.last,
 			     .refuses_unchecked = row->refuses_unchecked);
 }

@@ -19,9 +19,8 @@ struct pp_quirk_info {
 	const char *fault;    /* one sentence */
 	const char *compiler; /* "gcc" or "llvm" */
 	const char *abis;     /* in words, such as "big-endian" */
-	const char *test_case;
 	enum pp_quirk_effect effect;
-	/* Major releases: those that the case was run with, and the span of those that need it. */
+	/* Major releases: those that its case was run with, and those that then needed it. */
 	unsigned first_checked, last_checked;
 	unsigned first_needed, last_needed;
 	/* With a later release, it refuses what it would have changed. */

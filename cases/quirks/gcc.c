@@ -1,0 +1,197 @@
+/* Code that GCC describes wrongly: a function for each quirk. The caller makes the records. */
+#include "crowd.h"
+
+static INLINE void note(long value)
+{
+	consume(value);
+}
+
+OPAQUE void duplicated_instance(long value)
+{
+#pragma GCC unroll 3
+	for (int i = 0; i < 3; i++)
+		note(value);
+}
+
+static INLINE void scramble(long value)
+{
+	consume(value ^ 0x12345678);
+}
+
+/* The constant is loaded once, before the loop, by an instruction of the inlined instance. */
+OPAQUE void unmarked_instance(long value, int count)
+{
+	while (count--)
+		scramble(value++);
+}
+
+int stock;
+
+OPAQUE void restock(void)
+{
+	stock++;
+}
+
+OPAQUE void hoisted_statement(int flags)
+{
+	for (int i = 0; i < 2; i++) {
+		consume(1);
+		if (flags & 128) {
+			long drawn = seeded();
+
+			consume(2);
+			consume(drawn);
+		}
+		consume(3); /* @hoisted */
+	}
+}
+
+OPAQUE void late_in_loop(int flags)
+{
+	for (int i = 0; i < 2; i++) {
+		restock(); /* @first_in_loop */
+		if (flags & 128) {
+			long drawn = seeded();
+
+			consume(2);
+			consume(drawn);
+		}
+		consume(3);
+	}
+}
+
+OPAQUE int has_more(int *left)
+{
+	return (*left)-- > 0;
+}
+
+OPAQUE void hoisted_above_exit(int left)
+{
+	long total = 0;
+
+	while (has_more(&left))
+		total = total * 31 + seeded(); /* @body */
+	consume(total);
+}
+
+static INLINE long sell(long price, long count)
+{
+	long total = price * count;
+
+	consume(1); /* @late */
+	restock();
+	restock();
+	return total;
+}
+
+OPAQUE void late_statement(long price, long count)
+{
+	long first = seeded(), second = seeded();
+
+	consume(sell(price + first, count - second) / 7);
+}
+
+/* The clone loses `fixed`, and binds it again. */
+static NOINLINE void late_binding(int fixed, long value)
+{
+	consume(value + fixed);
+	fixed = seeded();
+	consume(fixed);
+}
+
+OPAQUE void collapsed_constant(int value)
+{
+	int pass;
+
+	consume(1);
+	for (pass = 0; pass < 2; pass++)
+		value += 3; /* @collapsed */
+	consume(value);
+}
+
+struct large {
+	int64_t a, b, c, d;
+};
+
+OPAQUE void indirect_parameter(int a, int b, int c, int d, struct large large)
+{
+	consume((long)large.b ^ a ^ b ^ c ^ d);
+	CROWD_IN;
+	consume(1); /* @indirect */
+	CROWD_OUT;
+}
+
+OPAQUE void argument_pointer(int32_t spilled)
+{
+	CROWD_IN;
+	consume(1); /* @spilled */
+	CROWD_OUT;
+	consume(spilled);
+}
+
+struct flags {
+	uint64_t word;
+	uint64_t low : 7;
+} shared;
+
+OPAQUE void bit_piece_offset(uint64_t word, uint8_t low)
+{
+	struct flags flags = { word, low };
+
+	CROWD_IN;
+	consume(1); /* @bits */
+	CROWD_OUT;
+	consume(flags.low);
+}
+
+OPAQUE void negative_shift(void)
+{
+	uint8_t low = shared.low;
+
+	consume(1); /* @shifted */
+	consume(low);
+}
+
+int main(int argc, char **argv)
+{
+	subject_start(argc, argv);
+	for (int round; (round = next_round());) {
+		long value = seeded();
+		int32_t word = value;
+		struct large large;
+
+		for (int i = 0; i < 3; i++)
+			EXPECT("duplicated", value);
+		duplicated_instance(value);
+		for (int i = 0; i <= round; i++)
+			EXPECT_HIT("unmarked");
+		unmarked_instance(value, round + 1);
+		EXPECT_HIT("hoisted");
+		EXPECT_HIT("hoisted");
+		hoisted_statement(round & 1 ? 128 : 0);
+		for (int after = stock; after < stock + 2; after++)
+			EXPECT("first_in_loop", after);
+		late_in_loop(round & 1 ? 128 : 0);
+		for (int i = 0; i < round; i++)
+			EXPECT_HIT("body");
+		hoisted_above_exit(round);
+		EXPECT("late", stock);
+		late_statement(value, word);
+		EXPECT("bound", 42);
+		late_binding(42, value);
+		for (int pass = 0; pass < 2; pass++)
+			EXPECT("collapsed", pass);
+		collapsed_constant(round);
+		poison(&large, sizeof(large));
+		EXPECT("indirect", large.b);
+		indirect_parameter(1, 2, 3, 4, large);
+		EXPECT("spilled", word);
+		argument_pointer(word);
+		EXPECT("bits", word & 127);
+		bit_piece_offset(value, word);
+		shared.low = word | 1;
+		EXPECT("shifted", (int)shared.low);
+		negative_shift();
+	}
+	return 0;
+}

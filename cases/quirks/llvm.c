@@ -1,0 +1,186 @@
+/* Code that LLVM describes wrongly: a function for each quirk. The caller makes the records. */
+#include "crowd.h"
+
+/* Unlike OPAQUE, this lets callers see which arguments the function ignores. */
+#define EXPORTED NOINLINE
+
+struct large {
+	int64_t a, b, c, d;
+};
+
+struct pair {
+	long used, unused;
+};
+
+OPAQUE void early_prologue_end(long first, struct large large, long last)
+{
+	consume(first);
+	consume(large.a);
+	consume(last);
+}
+
+OPAQUE void indirect_parameter(long a, long b, long c, long d, long e, long f, long g, long h,
+			       struct large large)
+{
+	consume(a ^ b ^ c ^ d ^ e ^ f ^ g ^ h);
+	consume(large.b);
+}
+
+OPAQUE void seven(long a, long b, long c, long d, long e, long f, long g)
+{
+	consume(a ^ b ^ c ^ d ^ e ^ f ^ g);
+}
+
+/* The second call's line starts by popping the arguments of the first. */
+OPAQUE void moved_stack_pointer(long value)
+{
+	long kept[1] = { value };
+
+	poison(kept, 0);
+	seven(1, 2, 3, 4, 5, 6, 7);
+	seven(1, 2, 3, 4, 5, 6, 7); /* @pushed */
+	consume(kept[0]);
+}
+
+OPAQUE void narrow_spill(int8_t spilled)
+{
+	CROWD_IN;
+	consume(1); /* @narrow */
+	CROWD_OUT;
+	consume(spilled);
+}
+
+OPAQUE void unread_spill(unsigned long wide)
+{
+	int16_t narrow = wide;
+
+#ifdef __x86_64__
+	__asm__ volatile(""
+			 :
+			 :
+			 : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", "r8", "r9", "r10",
+			   "r11", "r12", "r13", "r14", "r15");
+#endif
+	consume(1); /* @unread */
+	consume(wide);
+}
+
+OPAQUE void computed_at_entry(long value)
+{
+	value += 3;
+	consume(value - 3);
+	consume(1);
+}
+
+EXPORTED void skipped_argument(long skipped, long other)
+{
+	skipped = 5;
+	consume(other);
+	consume(skipped);
+}
+
+EXPORTED void skipped_word(struct pair pair)
+{
+	consume(pair.used);
+	consume(1);
+}
+
+OPAQUE void oversized_piece(int64_t wide)
+{
+	int8_t rest = wide % 101;
+
+	consume(1);
+	consume(wide >> 32); /* @oversized */
+	consume(wide);
+}
+
+struct halves {
+	int64_t aligned;
+	uint16_t dropped, used;
+};
+
+static INLINE void take_halves(struct halves halves)
+{
+	consume(1);
+	consume(halves.used); /* @dropped */
+}
+
+OPAQUE void dropped_member(uint64_t first, uint32_t second)
+{
+	take_halves((struct halves){ 1, first / 54, second * 23 });
+	consume(second);
+}
+
+static NOINLINE void mixed_types(uint64_t base, uint32_t offset)
+{
+	uint64_t sum = base + offset;
+
+	consume(1);
+	consume(offset); /* @mixed */
+	consume(base);
+}
+
+OPAQUE void wide_constant(void)
+{
+	uint64_t wide = 0x1122334455667788;
+
+	consume(1); /* @wide */
+	wide = seeded();
+	consume(wide);
+}
+
+OPAQUE void rounded_type(unsigned bits)
+{
+	unsigned low = (unsigned _BitInt(5))bits;
+
+	consume(1);
+	consume(bits); /* @rounded */
+}
+
+OPAQUE void register_synonym(int value)
+{
+	int doubled = value * 2;
+
+	consume(1); /* @synonym */
+	consume(doubled);
+}
+
+int main(int argc, char **argv)
+{
+	subject_start(argc, argv);
+	while (next_round()) {
+		uint64_t wide = seeded();
+		long value = wide;
+		int word = value;
+		struct large large;
+
+		poison(&large, sizeof(large));
+		EXPECT("prologue", value);
+		early_prologue_end(1, large, value);
+		EXPECT("indirect", large.b);
+		indirect_parameter(1, 2, 3, 4, 5, 6, 7, 8, large);
+		EXPECT("pushed", value);
+		moved_stack_pointer(value);
+		EXPECT("narrow", (int8_t)value);
+		narrow_spill(value);
+		EXPECT("unread", (int16_t)wide);
+		unread_spill(wide);
+		EXPECT("entry", value);
+		computed_at_entry(value);
+		skipped_argument(value, 1);
+		skipped_word((struct pair){ 1, value });
+		EXPECT("oversized", (int64_t)wide % 101);
+		oversized_piece(wide);
+		EXPECT("dropped", (uint16_t)(wide / 54));
+		dropped_member(wide, 1);
+		EXPECT("mixed", (uint32_t)word);
+		mixed_types(0, word);
+		EXPECT("wide", 0x1122334455667788);
+		wide_constant();
+		EXPECT("rounded", word & 31);
+		rounded_type(word | 32);
+		EXPECT("synonym", word / 4 * 2);
+		register_synonym(word / 4);
+	}
+	return 0;
+}
