@@ -6,10 +6,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "render/bpf/header.h"
-#include "render/bpf/plan.h"
+#include "probeproof.h"
 #include "render/tracefs/definition.h"
-#include "resolve/inspect.h"
+#include "resolve/resolve.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -71,31 +70,35 @@ static inline void render_for_tracefs(const struct pp_resolution *resolution)
 
 static inline void render_for_bpf(const struct pp_resolution *resolution)
 {
-	PP_CLEANUP(pp_bpf_plan_fini) struct pp_bpf_plan plan = { 0 };
-	PP_AUTO_TEXT struct pp_text header = { 0 };
+	PP_AUTO_FREE char *header = NULL;
 	struct pp_error err;
 
-	pp_bpf_plan_add(&plan, "section", resolution, &err);
-	pp_bpf_render_header(resolution, "name", &header, &err);
+	for (enum pp_bpf_form form = PP_BPF_ARGUMENTS; form <= PP_BPF_RECORD; form++) {
+		struct pp_bpf_code *code;
+
+		for (size_t site = 0; !pp_resolution_code(resolution, site, form, &code, &err);
+		     site++)
+			pp_bpf_code_free(code);
+	}
+	pp_resolution_header(resolution, &header, &err);
 }
 
 static inline void list_variables(const struct pp_resolution *resolution)
 {
-	PP_CLEANUP(pp_arena_fini) struct pp_arena arena = { 0 };
-	PP_AUTO_VEC struct pp_inspection found = { 0 };
-	PP_AUTO_VEC struct pp_spans spans = { 0 };
-	struct pp_inspect_query query = { .resolution = resolution,
-					  .probe = resolution->events.items->probes.items,
-					  .output = &pp_tracefs_output,
-					  .widest = PP_VARIABLE_GLOBAL };
+	struct pp_variable_options all = { .struct_size = sizeof(all),
+					   .globals = true,
+					   .ranges = true };
+	struct pp_value_type typed = { .struct_size = sizeof(typed) };
+	struct pp_variable_list *list;
 	struct pp_error err;
+	size_t count;
 
-	if (pp_filter_parse("*", &arena, &query.filter, &err) ||
-	    pp_inspect_variables(&query, &arena, &found, &err))
-		return;
-	PP_EACH(each, &found)
-		if (each->variable.has_die && each->variable.class != PP_VARIABLE_GLOBAL)
-			pp_inspect_spans(&query.probe->site, &each->variable, &spans, &err);
+	if (!pp_list_variables(resolution, 0, &all, &list, &err))
+		pp_variable_list_free(list);
+	for (size_t i = 0; !pp_resolution_type(resolution, 0, i, &typed, &err); i++) {
+		pp_type_target(typed.type, &typed.type, &err);
+		pp_type_count_members(typed.type, &count, &err);
+	}
 }
 
 /* Takes a spec through the resolver to one output. */

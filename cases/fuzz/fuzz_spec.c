@@ -1,6 +1,8 @@
 /* Text as a spec, a line range, a filter, a lazy pattern and a BPF section's name. */
 #include "fuzz.h"
 
+#include "spec/filter.h"
+
 #include "render/bpf/section.h"
 
 static void print_and_parse_again(const char *text)

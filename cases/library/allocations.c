@@ -1,12 +1,13 @@
 /*
- * Usage: allocations SPEC PROGRAM. Fails each of the library's allocations in turn, and prints how
- * many there were. Every run must give the undisturbed result or PP_NO_MEMORY.
+ * Usage: allocations SPEC PROGRAM [survey]. Fails each of the library's allocations in turn, and
+ * prints how many there were. Every run must give the undisturbed result or PP_NO_MEMORY.
  */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "define.h"
+#include "survey.h"
 
 static long allocations_left = -1;
 
@@ -34,17 +35,18 @@ WRAP(reallocarray, (void *old, size_t count, size_t size), (old, count, size))
 
 int main(int argc, char **argv)
 {
+	__typeof__(survey) *use = argc == 4 ? survey : define_first_site;
 	char *expected, *seen;
 	struct pp_error err;
 	long count = 0;
 
-	if (argc != 3 || define_first_site(argv[2], argv[1], &expected, &err))
+	if (argc < 3 || use(argv[2], argv[1], &expected, &err))
 		return 2;
 	for (bool disturbed = true; disturbed; count++) {
 		allocations_left = count;
 		seen = NULL;
 
-		int status = define_first_site(argv[2], argv[1], &seen, &err);
+		int status = use(argv[2], argv[1], &seen, &err);
 
 		disturbed = allocations_left < 0;
 		if (status ? err.reason != PP_NO_MEMORY : strcmp(seen, expected) != 0) {

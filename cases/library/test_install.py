@@ -110,7 +110,7 @@ def test_the_manuals_python_runs_without_the_checkout(prefix, tmp_path):
     assert (packages / "probeproof" / "py.typed").exists()
     text = run(*confined(["/usr/bin/python3", "-B", "-c", script], prefix, tmp_path), cwd=tmp_path,
                env={"PATH": "/usr/bin", "PYTHONPATH": packages})
-    assert re.fullmatch(r"p:probe_orders/ship \S+ was=%r3:s32 count=\+6\(%r2\):x16 \S+orders.c \d+\n"
+    assert re.fullmatch(r"p:probe_orders/ship \S+ was=%r3:s32 count=\+6\(%r2\):x16 \S+\.c \d+\n"
                         r"was enum state \['LOST', 'NEW', 'PAID'\]\ncount count_t \[\]\n", text)
 
 

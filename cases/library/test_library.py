@@ -66,13 +66,14 @@ def test_every_exported_symbol_has_the_prefix(prefix):
     assert len(names) == len(set(names))
 
 
-@pytest.mark.parametrize("spec", ["members node->next->name:string node->grid[1][2] counter",
-                                  "repeated value", "plain:2 $vars"])
-def test_a_failed_allocation_is_an_error(flags, subjects, tmp_path, spec):
+@pytest.mark.parametrize("spec, more", [
+    ("members node->next->name:string node->grid[1][2] counter", []), ("repeated value", []),
+    ("plain:2 $vars", []), ("members node node->wide", ["survey"])])
+def test_a_failed_allocation_is_an_error(flags, subjects, tmp_path, spec, more):
     static = [flag.replace("-lprobeproof", "-l:libprobeproof.a") for flag in flags]
     run("gcc", "-fsanitize=address", HERE / "allocations.c", *static, "-o", tmp_path / "program",
         "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray")
-    assert int(run(tmp_path / "program", spec, subjects / "x86_64")) > 20
+    assert int(run(tmp_path / "program", spec, subjects / "x86_64", *more)) > 20
 
 
 def test_two_images_in_two_threads(flags, subjects, tmp_path):

@@ -25,9 +25,9 @@ char LICENSE[] SEC("license") = "GPL";
 SEC("exec=orders;e=ship") int e(void *ctx, long (*slots)[2])
 {
 #pragma unroll
-	for (int i = 0; i < 7; i++)
-		bpf_printk("%ld,%ld", slots[i][0], slots[i][1]);
-	return 0;
+    for (int i = 0; i < 7; i++)
+        bpf_printk("%ld,%ld", slots[i][0], slots[i][1]);
+    return 0;
 }
 """
 
@@ -42,8 +42,8 @@ def record_plan(kernel, program, bpf_object):
     """A plan whose prologue points r2 into the stack, and goes on with the record's code."""
     code = subprocess.check_output([offline.library_user("record.c"), program, f"ship {VALUES}"])
     big = kernel.guest.big_endian
-    rows = [[opcode, *divmod(registers, 16)[::1 if big else -1], offset, immediate]
-            for opcode, registers, offset, immediate in struct.iter_unpack("<>"[big] + "BBhi", code)]
+    rows = [[opcode, *divmod(registers, 16)[::1 if big else -1], *operands]
+            for opcode, registers, *operands in struct.iter_unpack("<>"[big] + "BBhi", code)]
     plan = json.loads(output([probeproof(), "bpf", "plan", "--arch", kernel.arch, "-x", program,
                               "--target-path", "/orders", bpf_object]))
     plan["probes"][0]["sites"][0]["prologue"] = [[0xbf, 2, 10, 0, 0], [0x07, 2, 0, 0, -256], *rows]
@@ -57,12 +57,12 @@ def printed(kernel, tmp_path_factory):
     source = output([offline.library_user(ROOT / "docs" / "tracer.c"), program, "/orders",
                      f"ship {VALUES}"])
     recorder = compiled(kernel, folder / "record.c", PRINT_RECORD)
-    done = boot(kernel, """probeproof bpf run /own.o -- /orders >/out/own 2>&1
-                           probeproof bpf run --plan /plan /record.o -- /orders >/out/record 2>&1""",
+    done = boot(kernel, "probeproof bpf run /own.o -- /orders >/out/own 2>&1;"
+                        "probeproof bpf run --plan /plan /record.o -- /orders >/out/record 2>&1",
                 product_files(kernel) | {"/orders": program, "/record.o": recorder,
                                          "/own.o": compiled(kernel, folder / "own.c", source),
                                          "/plan": record_plan(kernel, program, recorder)})
-    return {name: [re.sub(".*bpf_trace_printk: ", "", line) for line in done.text(name).splitlines()]
+    return {name: re.sub(".*bpf_trace_printk: ", "", done.text(name)).splitlines()
             for name in ("own", "record")}
 
 

@@ -44,8 +44,8 @@ def test_no_message_of_the_library_names_a_flag_or_a_subcommand():
     names = {name for path in options for name in re.findall(r'{ "([a-z-]+)", \w+_argument',
                                                              path.read_text())}
     assert {"btf", "objdump", "clang", "strict"} <= names
-    flag = re.compile(rf"--({'|'.join(names)})(?![\w=-])|(with|give|see|use|or|try) -[aDdFfkLlmsVx]\b"
-                      r"|'probeproof \w+")
+    flag = re.compile(rf"--({'|'.join(names)})(?![\w=-])|'probeproof \w+"
+                      r"|(with|give|see|use|or|try) -[aDdFfkLlmsVx]\b")
     assert [f"{path.name}: {text}" for path in CORE.rglob("*.[ch]") if "cli" not in path.parts
             for text in re.findall(STRING, re.sub(r'"\s+"', "", code_of(path)))
             if " " in text and flag.search(text)] == []

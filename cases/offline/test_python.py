@@ -65,7 +65,8 @@ def test_calls(image):
 
 
 @pytest.mark.parametrize("spec, options, kind, reason", [
-    ("shop", {}, probeproof.Refusal, "not-found"), ("ship x-", {}, probeproof.UsageError, "bad-spec"),
+    ("shop", {}, probeproof.Refusal, "not-found"),
+    ("ship x-", {}, probeproof.UsageError, "bad-spec"),
     ("ship\0x", {}, probeproof.UsageError, "usage"),
     ("ship", {"no_quirks": ["none"]}, probeproof.UsageError, "usage"),
     ("ship", {"purpose": "gdb"}, probeproof.UsageError, "usage")])
@@ -127,7 +128,8 @@ def test_a_file_that_shrinks_is_an_exception(build, tmp_path):
 
 def test_an_interrupt_leaves_the_image_usable(build, tmp_path):
     objdump = tmp_path / "objdump"
-    objdump.write_text(f"#!/bin/sh\nkill -USR1 {os.getpid()}\nwhile kill -0 $PPID; do sleep 1; done")
+    objdump.write_text(f"#!/bin/sh\nkill -USR1 {os.getpid()}\n"
+                       "while kill -0 $PPID; do sleep 1; done")
     objdump.chmod(0o755)
     usual = signal.signal(signal.SIGUSR1, signal.default_int_handler)
     try:
@@ -146,6 +148,7 @@ def test_the_structs_agree_with_the_headers():
                   f'((struct pp_{name} *)0)->{field}) == {place.size}, "");'
                   for field, _ in struct._fields_ for place in [getattr(struct, field)]]
         if not hasattr(struct, "struct_size"):
-            lines.append(f'_Static_assert(sizeof(struct pp_{name}) == {ctypes.sizeof(struct)}, "");')
+            size = ctypes.sizeof(struct)
+            lines.append(f'_Static_assert(sizeof(struct pp_{name}) == {size}, "");')
     subprocess.run(["gcc", "-fsyntax-only", f"-I{paths.ROOT}/core/include", "-x", "c", "-"],
                    input="\n".join(lines), text=True, check=True)

@@ -1,5 +1,6 @@
 /* The public view of a resolution. Prologues are read as the kernel's instruction set has them. */
 #include "image/image.h"
+#include "probeproof.h"
 #include "unit.h"
 
 static const char symbols[] = "1000 T _stext\n2000 T first\n3000 t twin\n4000 t twin\n"
@@ -172,6 +173,78 @@ static void generated_code_is_no_module(void **state)
 	finish(&bench);
 }
 
+static void code_names_the_kernel_addresses_that_it_needs(void **state)
+{
+	struct pp_anchor_info anchor = { .struct_size = sizeof(anchor) };
+	struct bench bench = with_kernel("x86_64");
+	const uint8_t load_wide = 0x18;
+	struct pp_bpf_code *code;
+	size_t at, count;
+
+	(void)state;
+	assert_int_equal(resolve(&bench, "first %di %si %dx %cx @total:u32", PP_FOR_BPF), 0);
+	assert_int_equal(pp_resolution_code(bench.resolution, 0, PP_BPF_RECORD, &code, &bench.err),
+			 0);
+
+	const uint8_t *bytes = pp_bpf_code_instructions(code, &count);
+
+	assert_true(pp_bpf_code_relocation(code, 0, &at, &anchor));
+	assert_true(at < count && bytes[8 * at] == load_wide);
+	assert_string_equal(anchor.symbol, "total");
+	assert_false(pp_bpf_code_relocation(code, 1, &at, &anchor));
+	pp_bpf_code_free(code);
+	finish(&bench);
+}
+
+static int take_constant(void *context, uint64_t value)
+{
+	*(uint64_t *)context = value;
+	return 0;
+}
+
+static void a_visitor_is_refused_a_node_that_it_does_not_know(void **state)
+{
+	const struct pp_expr_visitor older = { .struct_size = offsetof(struct pp_expr_visitor, reg),
+					       .constant = take_constant };
+	struct bench bench = with_kernel("x86_64");
+	const struct pp_expr *expr;
+	uint64_t value = 0;
+
+	(void)state;
+	assert_int_equal(resolve(&bench, "first \\42 %di", PP_FOR_BPF), 0);
+	assert_int_equal(pp_resolution_expr(bench.resolution, 0, 0, &expr, &bench.err), 0);
+	assert_int_equal(pp_expr_visit(expr, &older, &value, &bench.err), 0);
+	assert_int_equal(value, 42);
+	assert_int_equal(pp_resolution_expr(bench.resolution, 0, 1, &expr, &bench.err), 0);
+	assert_int_equal(pp_expr_visit(expr, &older, &value, &bench.err), -1);
+	assert_int_equal(bench.err.reason, PP_UNSUPPORTED);
+	finish(&bench);
+}
+
+static void structs_may_be_older_or_newer_than_the_library(void **state)
+{
+	struct pp_arch_info older = { .struct_size = offsetof(struct pp_arch_info, big_endian),
+				      .big_endian = true };
+	struct {
+		struct pp_session_options known;
+		long later;
+	} newer = { .known.struct_size = sizeof(newer) };
+	struct pp_session *session;
+	const struct pp_arch *arch;
+	struct pp_error err;
+
+	(void)state;
+	assert_int_equal(pp_arch_find("i386", &arch, &err), 0);
+	pp_arch_describe(arch, &older);
+	assert_int_equal(older.word_size, 4);
+	assert_true(older.big_endian); /* it lies past the end, so it was not written */
+	assert_int_equal(pp_session_new(&newer.known, &session, &err), 0);
+	pp_session_free(session);
+	newer.later = 1;
+	assert_int_equal(pp_session_new(&newer.known, &session, &err), -1);
+	assert_int_equal(err.reason, PP_UNSUPPORTED);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -180,6 +253,9 @@ int main(void)
 		cmocka_unit_test(a_prologue_that_needs_a_loader_is_refused),
 		cmocka_unit_test(a_global_at_a_return_needs_a_second_probe),
 		cmocka_unit_test(generated_code_is_no_module),
+		cmocka_unit_test(code_names_the_kernel_addresses_that_it_needs),
+		cmocka_unit_test(a_visitor_is_refused_a_node_that_it_does_not_know),
+		cmocka_unit_test(structs_may_be_older_or_newer_than_the_library),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from ctypes import c_void_p
+from ctypes import c_size_t, c_void_p
 from typing import Any
 
 from . import _library as lib
@@ -31,13 +31,13 @@ def _type(node: int | None) -> Fields:
     return info | {"kind": lib.call("type_kind_name", info["kind"]), "_node": node}
 
 
-def _value(resolution: c_void_p, site: SIZE, index: int, info: Fields) -> Fields:
+def _value(resolution: c_void_p, site: c_size_t, index: int, info: Fields) -> Fields:
     typed = lib.new("value_type")
     lib.check("resolution_type", resolution, site, SIZE(index), typed)
     return info | {"type": _type(typed.type)}
 
 
-def _site(resolution: c_void_p, site: SIZE, info: Fields, needs_definition: bool) -> Fields:
+def _site(resolution: c_void_p, site: c_size_t, info: Fields, needs_definition: bool) -> Fields:
     source = lib.describe("resolution_source", "site_source", resolution, site)
     try:
         definition = lib.take_text(lib.make("resolution_definition", resolution, site))

@@ -44,7 +44,7 @@ class Image:
         self.arch: str = info["arch"]
 
     def _start(self) -> Any:
-        self._session = Worker(self._directory) if self._isolated else Local()
+        self._session: Worker | Local = Worker(self._directory) if self._isolated else Local()
         self._end = weakref.finalize(self, self._session.close)
         try:
             return self._session.ask("open", *self._opening)
@@ -100,7 +100,7 @@ class Image:
              "source_dir": _text(source_dir)})
         weakref.finalize(read_on, self._unused.append, key)
 
-        def site(fields: dict[str, Any]) -> Site:
+        def site(fields: Any) -> Site:
             return Site(**fields | {"values": [
                 Value(**value | {"type": Type(**value["type"], _ask=read_on)})
                 for value in fields["values"]]})
