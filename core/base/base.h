@@ -46,7 +46,7 @@ static inline bool pp_starts_with(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* The arguments may include err->message, to put context around it. */
+/* The arguments may include err->message, so that a caller can add context to it. */
 void pp_error_set_hint(struct pp_error *err, enum pp_reason reason, enum pp_hint hint,
 		       const char *format, ...) PP_PRINTF(4, 5);
 #define pp_error_set(err, reason, ...) pp_error_set_hint(err, reason, PP_HINT_NONE, __VA_ARGS__)

@@ -20,7 +20,7 @@ enum outcome {
 	NO_MEMORY,
 };
 
-/* `*size` arrives as the room in `out`. */
+/* `*size` is the capacity of `out` on entry, and the decompressed size on return. */
 typedef enum outcome unpack_fn(struct pp_bytes packed, uint8_t *out, size_t *size);
 
 static enum outcome unpack_gzip(struct pp_bytes packed, uint8_t *out, size_t *size)

@@ -4,7 +4,7 @@
 
 #include "base/base.h"
 
-/* Released programs allocate the struct, so it cannot grow: the hint lies behind the text. */
+/* Callers allocate the struct, so the ABI fixes its size. The hint is the message's last byte. */
 enum {
 	HINT_BYTE = sizeof((struct pp_error){ 0 }.message) - 1
 };
@@ -114,7 +114,7 @@ enum pp_reason_class pp_reason_class(enum pp_reason reason)
 
 static void set_message(struct pp_error *err, const char *format, va_list args)
 {
-	/* Formatted aside, since an argument may be the old message. */
+	/* Formatted in a temporary buffer, since an argument may be the old message. */
 	char message[HINT_BYTE];
 
 	if (vsnprintf(message, sizeof(message), format, args) >= (int)sizeof(message))

@@ -22,7 +22,7 @@ void pp_json_append(json_t **array, json_t *item);
 /* Gives `document` as one line, which the caller frees, and frees the document. */
 int pp_json_dump(json_t *document, char **out, struct pp_error *err);
 
-/* These give PP_CORRUPT for what does not fit. */
+/* These fail with PP_CORRUPT if a member is missing or has the wrong type. */
 int pp_json_unpack(struct pp_error *err, json_t *value, const char *format, ...);
 int pp_json_read_hex(json_t *object, const char *key, uint64_t *out, struct pp_error *err);
 int pp_json_read_array(json_t *object, const char *key, json_t **out, struct pp_error *err);

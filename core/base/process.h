@@ -6,9 +6,9 @@
 
 /* For a local: `PP_CLEANUP(pp_process_fini) struct pp_process process = PP_NO_PROCESS;` */
 struct pp_process {
-	int start_errno; /* why it never ran; then the rest is unset */
+	int start_errno; /* why it did not start; if set, the rest is not */
 	int status;	 /* as waitpid gives it */
-	int output;	 /* a memory file, which cannot fill up as a pipe would */
+	int output;	 /* a memfd, which cannot fill up as a pipe would */
 	char *errors;
 };
 

@@ -1,6 +1,6 @@
 /*
  * The reader for untrusted bytes, in the target's byte order. A read past the end gives zero and
- * sets `overrun` for good, so a run of reads needs one check.
+ * sets `overrun` permanently, so one check covers a series of reads.
  */
 #ifndef PP_READER_H
 #define PP_READER_H
@@ -14,7 +14,7 @@ struct pp_bytes {
 	size_t size;
 };
 
-/* A table of strings, without a last one that has no NUL. */
+/* Trims a string table so that it ends in a NUL. */
 static inline struct pp_bytes pp_whole_strings(struct pp_bytes table)
 {
 	while (table.size && table.data[table.size - 1])
@@ -60,7 +60,7 @@ static inline uint64_t pp_read_uint(struct pp_reader *reader, unsigned size)
 	const uint8_t *bytes = pp_read_bytes(reader, size);
 	uint64_t value = 0;
 
-	/* The commonest sizes; compilers do not make one load of the loop. */
+	/* Fast paths: compilers do not turn the loop below into a single load. */
 	if (bytes && size == 4) {
 		uint32_t word;
 

@@ -7,9 +7,8 @@
 #include "base/base.h"
 
 /*
- * Writes `root` and then `path` with its symbolic links followed as if `root` were "/": an absolute
- * link would otherwise lead to this machine's file. False, with errno set, if there is no such
- * file.
+ * Resolves `path` under `root` as if `root` were "/", so that an absolute symbolic link does not
+ * lead to the host's file. False, with errno set, if there is no such file.
  */
 bool pp_rooted_path(const char *root, const char *path, char out[PATH_MAX]);
 

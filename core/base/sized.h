@@ -1,4 +1,4 @@
-/* The public structs that start with their size, and so may be older or newer than ours. */
+/* Public structs that start with their size, since the caller's version may differ from ours. */
 #ifndef PP_BASE_SIZED_H
 #define PP_BASE_SIZED_H
 
@@ -10,7 +10,7 @@
 /* Copies the caller's options, which may be NULL, into `ours`. */
 #define pp_take_sized(ours, theirs, err) \
 	pp_take_sized_bytes(ours, sizeof(*(ours)), 1 ? (theirs) : (ours), err)
-/* Fills as much of the caller's struct as it has, from these initializers. Gives true. */
+/* Fills the caller's struct from these initializers, up to its struct_size. Returns true. */
 #define pp_give_sized(theirs, ...) \
 	pp_give_sized_bytes(theirs, &(__typeof__(*(theirs))){ __VA_ARGS__ }, sizeof(*(theirs)))
 

@@ -36,7 +36,7 @@ int pp_sort_keyed(struct pp_keyed *items, size_t count, struct pp_error *err)
 
 	if (!spare)
 		return pp_fail_no_memory(err);
-	/* The high digits of addresses seldom change their order. */
+	/* Addresses share their high digits, so the last passes can usually be skipped. */
 	for (unsigned shift = 0; shift < 64 && !is_sorted(from, count); shift += RADIX_BITS) {
 		sort_by_digit(from, count, shift, to);
 		from = to;

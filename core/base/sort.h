@@ -9,7 +9,7 @@ struct __attribute__((may_alias)) pp_keyed {
 	uint64_t key, rest;
 };
 
-/* Items of one key stay in their order. */
+/* A stable sort. */
 #define pp_sort_by_key(items, count, err)                                                         \
 	({                                                                                        \
 		_Static_assert(sizeof(*(items)) == sizeof(struct pp_keyed), "a key and 8 bytes"); \

@@ -8,7 +8,7 @@ enum {
 	MAX_EDITS = 2,
 };
 
-/* Edits between two names, ignoring case, with a swap as one. Above `limit` it may stop early. */
+/* Edit distance, ignoring case; a transposition counts as 1. May stop early above `limit`. */
 static unsigned edit_distance(const char *a, size_t a_length, const char *b, size_t b_length,
 			      unsigned limit)
 {

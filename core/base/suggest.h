@@ -20,7 +20,7 @@ struct pp_suggestions {
 
 /* A set of the letters in `name`, for pp_lacks_letters. */
 uint32_t pp_letters_of(const char *name);
-/* A quick test that `name` is too far from the one with these letters to be suggested for it. */
+/* Whether `name` lacks too many of `letters` to be a near match. A cheap first filter. */
 bool pp_lacks_letters(const char *name, uint32_t letters);
 
 void pp_suggestions_offer(struct pp_suggestions *suggestions, const char *name);

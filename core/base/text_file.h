@@ -1,4 +1,4 @@
-/* The text files in which a kernel describes itself, live or as users save them. */
+/* Reading a kernel's text files, such as the tracefs README, live or from a saved copy. */
 #ifndef PP_BASE_TEXT_FILE_H
 #define PP_BASE_TEXT_FILE_H
 
@@ -8,8 +8,8 @@
 int pp_read_text_file(const char *path, const char *what, char **out, struct pp_error *err);
 
 /*
- * For a file that starts with these bytes and is not the text that it should be: what it is, and
- * how to get that text. NULL if nothing is known.
+ * Recognises a compressed or UTF-16 file by its first bytes, and returns advice on converting it.
+ * NULL for any other file.
  */
 const char *pp_text_file_mistake(const void *start, size_t size);
 

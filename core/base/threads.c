@@ -7,7 +7,7 @@
 
 enum {
 	BYTES_PER_THREAD = 1 << 20,
-	/* A callback may be dear, as one into Python is. */
+	/* A progress callback may be slow, as one into Python is. */
 	MAX_REPORTS = 100,
 };
 
@@ -53,7 +53,7 @@ int pp_task_check(const struct pp_task *task, struct pp_error *err)
 	return -1;
 }
 
-/* Only the calling thread has the `task`. */
+/* `task` is NULL in helper threads: only the calling thread reports progress. */
 static void take_jobs(struct jobs *jobs, unsigned worker, struct pp_task *task)
 {
 	size_t step = jobs->count / MAX_REPORTS + 1, next_report = step;

@@ -9,13 +9,13 @@ enum {
 };
 
 struct pp_task {
-	const struct pp_work *work; /* hears of the progress; or NULL */
+	const struct pp_work *work; /* for progress reports; or NULL */
 	const char *name;	    /* as for pp_progress_fn */
 	unsigned threads;
 	struct pp_error cancellation; /* has a reason once the user has cancelled the task */
 };
 
-/* With as many threads as `work` and the process may use, and `bytes` of input can keep busy. */
+/* Picks the number of threads from the limit in `work`, the CPU affinity and the input size. */
 struct pp_task pp_task_of(const struct pp_work *work, const char *name, size_t bytes);
 /* False if the task is cancelled. */
 bool pp_task_report(struct pp_task *task, uint64_t done, uint64_t total);
@@ -23,9 +23,8 @@ bool pp_task_report(struct pp_task *task, uint64_t done, uint64_t total);
 int pp_task_check(const struct pp_task *task, struct pp_error *err);
 
 /*
- * Calls `job` for each index below `count`, and is false as soon as one call is, or the task is
- * cancelled. `worker` is below the task's threads, calls that overlap get different ones, and each
- * gets rising indexes.
+ * Calls `job` for each index below `count`. Stops and returns false if a call does, or if the task
+ * is cancelled. `worker` numbers the threads from 0, and each takes its indexes in rising order.
  */
 bool pp_run_jobs(struct pp_task *task, size_t count,
 		 bool (*job)(void *context, unsigned worker, size_t index), void *context);

@@ -73,7 +73,7 @@ enum pp_variant pp_variant_of(const char *name)
 	}
 }
 
-/* Variants demangle alike. */
+/* All variants of a function demangle to the same name. */
 static char *source_name(const char *name)
 {
 	PP_AUTO_FREE char *target = pp_is_thunk(name) ? pp_next_variant(name) : NULL;

@@ -1,4 +1,4 @@
-/* What the library's user allows long work to take, and how that user follows and cancels it. */
+/* The caller's limits on threads and memory, and its callback for progress and cancellation. */
 #ifndef PP_BASE_WORK_H
 #define PP_BASE_WORK_H
 
@@ -14,12 +14,12 @@ struct pp_work {
 
 struct pp_work pp_work_of(const struct pp_image_options *options);
 
-/* For the thread that called the library. PP_CANCELLED if the user wants the task to stop. */
+/* Call it only on the thread that called the library. PP_CANCELLED if the callback cancels. */
 int pp_work_report(const struct pp_work *work, const char *task, uint64_t done, uint64_t total,
 		   struct pp_error *err);
 
 size_t pp_work_max_inflated_size(const struct pp_work *work);
-/* `what` is the subject of "expands". */
+/* Sets the error "WHAT expands past the limit of N MiB". */
 void pp_work_set_inflated_error(const struct pp_work *work, const char *what, struct pp_error *err);
 
 #endif

@@ -104,7 +104,7 @@ static bool same_number(Dwarf_Die *a, Dwarf_Die *b, unsigned attribute)
 	       in_a == in_b;
 }
 
-/* Moves on to the first data member from `die` on; `end` is what reached `die`. */
+/* Advances `die` to a data member. `end` is the result of the libdw call that set `die`. */
 static bool seek_member(Dwarf_Die *die, int end)
 {
 	while (!end && (dwarf_tag(die) != DW_TAG_member || dwarf_hasattr(die, DW_AT_declaration)))

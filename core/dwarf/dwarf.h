@@ -13,7 +13,7 @@ struct pp_dwarf;
 
 PP_VEC(pp_dies, Dwarf_Die);
 
-/* A function's code: an out-of-line copy or clone, or an inlined copy. */
+/* A function's code: an out-of-line instance or clone, or an inlined instance. */
 struct pp_instance {
 	Dwarf_Die die;
 	Dwarf_Die
@@ -68,8 +68,8 @@ int pp_dwarf_units_with_lines(struct pp_dwarf *dwarf, const char *file, uint32_t
 			      uint32_t last_line, struct pp_dies *out, struct pp_error *err);
 
 /*
- * At least the number of statement rows in the function's code at the line and column where
- * `declared` is declared; SIZE_MAX if it is not known. It is far cheaper than a line table.
+ * An upper bound on the is_stmt rows in the function's code at the line and column of the
+ * declaration of `declared`; SIZE_MAX if unknown. Far cheaper than libdw's line table.
  */
 size_t pp_dwarf_statement_bound(struct pp_dwarf *dwarf, Dwarf_Die *function, Dwarf_Die *declared);
 

@@ -37,7 +37,7 @@ static struct pp_task scanning_task(const struct pp_finder *finder)
 	return task;
 }
 
-/* After a scan that failed. Unless it was cancelled, the walk takes over for good. */
+/* After a failed scan that was not cancelled, all later queries use the libdw walk. */
 static int give_up_scanning(struct pp_finder *finder, const struct pp_task *task,
 			    struct pp_error *err)
 {
@@ -85,7 +85,7 @@ static int keep_answer(struct pp_finder *finder, const struct pp_query *query,
 
 	if (!node)
 		return pp_fail_no_memory(err);
-	/* Else the pattern was given twice. */
+	/* The tree now owns it, unless the same pattern was given twice. */
 	if (*node == answer)
 		answer = NULL;
 	return 0;

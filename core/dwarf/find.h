@@ -1,4 +1,4 @@
-/* Answers queries by the scanner, or by the walk where the scanner cannot. */
+/* Answers queries with the raw scanner (scan/), or with a libdw walk if the scanner fails. */
 #ifndef PP_DWARF_FIND_H
 #define PP_DWARF_FIND_H
 
@@ -10,7 +10,7 @@ struct pp_finder {
 	struct pp_units units;
 	struct pp_bytes mapping; /* as for pp_dwarf_new */
 	const struct pp_work *work;
-	/* Zero is the default for both; tests set them. */
+	/* For tests: force the libdw walk, or a number of threads. */
 	bool walks;
 	unsigned threads;
 

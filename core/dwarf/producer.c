@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 enum {
-	/* Rust 1.60 came with LLVM 14, and it takes up each new LLVM within weeks. */
+	/* Rust 1.60 came with LLVM 14, and Rust adopts each LLVM release within weeks. */
 	RUST_MINOR_WITH_LLVM_14 = 60,
 	WEEKS_PER_RUST_RELEASE = 6,
 	WEEKS_PER_LLVM_RELEASE = 26,

@@ -56,7 +56,7 @@ enum pp_verdict pp_query_verdict(const struct pp_query *query, const char *name,
 
 	if (demangled && pp_name_matches(pattern, demangled))
 		return PP_PICKED;
-	/* The scopes may spell a name otherwise, but to find them for every DIE is too slow. */
+	/* The enclosing DIEs may give a qualified name that matches, but are slow to find. */
 	if (!name || !strstr(pattern, "::") || (demangled && query->is_glob))
 		return PP_NOT_PICKED;
 	return PP_SCOPES_DECIDE;

@@ -1,4 +1,4 @@
-/* What a look-up by name means. The walk and the scanner only differ in the DIEs they try. */
+/* The matching rules of a look-up by name, shared by the libdw walk and the raw scanner. */
 #ifndef PP_DWARF_QUERY_H
 #define PP_DWARF_QUERY_H
 
@@ -25,7 +25,7 @@ static inline bool pp_query_is_exact(const struct pp_query *query)
 	return query->kind == PP_QUERY_TYPE || query->kind == PP_QUERY_EXTERN;
 }
 
-/* 1 if the query picks the DIE, which stands in a scope that fits the kind; else 0, or -1. */
+/* 1 if the DIE matches, 0 if not, or -1. The caller checks that its scope fits the kind. */
 int pp_query_picks(const struct pp_query *query, Dwarf_Die *die, struct pp_error *err);
 
 enum pp_verdict {
@@ -34,7 +34,7 @@ enum pp_verdict {
 	PP_SCOPES_DECIDE,
 };
 
-/* What the names of a function or variable say by themselves. Either may be NULL. */
+/* Matches a function or variable by its names alone, without scopes. Either may be NULL. */
 enum pp_verdict pp_query_verdict(const struct pp_query *query, const char *name,
 				 const char *linkage_name);
 
@@ -45,18 +45,18 @@ static inline bool pp_is_word_char(char c)
 }
 
 /*
- * The first run of identifier characters in `text`, or NULL. A name is picked only if its first
- * word is a word of the pattern, globs aside: "~T" and "f<int>" by "a::T::~T" and "a::f(int)".
+ * The first run of identifier characters in `text`, or NULL. Except for globs, a name can match
+ * only if its first word occurs in the pattern: "~T" in "a::T::~T", and "f<int>" in "a::f(int)".
  */
 const char *pp_first_word(const char *text, size_t *length);
 
-/* Types of one name and one shape are taken for copies of one definition. 0 says nothing. */
+/* Types with the same name, line and size count as one definition. 0 means unknown. */
 static inline uint64_t pp_type_shape(uint64_t line, uint64_t size)
 {
 	return line ? line << 32 ^ size : 0;
 }
 
-/* Rows of line tables, other than those that end a sequence. */
+/* Selects line-table rows by file and line. end_sequence rows never match. */
 struct pp_row_query {
 	const char *file;
 	uint32_t first_line, last_line;

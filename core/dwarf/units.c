@@ -49,7 +49,7 @@ static int fail_missing_split(Dwarf_Die *skeleton, struct pp_error *err)
 		       pp_split_file_name(skeleton, &attribute) ?: "of a unit");
 }
 
-/* Tells a format that is newer than libdw from damage, so that symbols can still serve. */
+/* A DWARF version too new for libdw is not damage: the request can still use symbols. */
 static int fail_unreadable(Dwarf *handle, const char *fault, struct pp_error *err)
 {
 	const char *ident = elf_getident(dwarf_getelf(handle), NULL);
@@ -115,7 +115,7 @@ static int list_imported_units(struct pp_units *units, struct pp_error *err)
 		Dwarf_Die unit = units->dies.items[i], child, imported;
 
 		pp_for_each_child(child, &unit) {
-			/* dwz puts them first. */
+			/* dwz puts the imports first. */
 			if (dwarf_tag(&child) != DW_TAG_imported_unit)
 				break;
 			if (!pp_die_reference(&child, DW_AT_import, &imported) ||

@@ -4,7 +4,7 @@
 
 #include "dwarf/die.h"
 
-/* Some of the code of a unit or function. */
+/* One address range of a unit or function. */
 struct pp_owned_range {
 	uint64_t start, end;
 	uint64_t reach; /* the highest end up to here, since ranges may overlap */
@@ -19,7 +19,7 @@ struct pp_units {
 	bool listed, mapped;
 	struct pp_dies dies;
 	struct pp_owned_ranges ranges;
-	void *functions; /* a tsearch tree of each unit's */
+	void *functions; /* a tsearch tree of each unit's function ranges */
 };
 
 void pp_units_fini(struct pp_units *units);

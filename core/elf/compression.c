@@ -1,4 +1,4 @@
-/* libelf learns zstd only in 0.189, and inflates with zlib, which is slow, on one thread. */
+/* libelf supports zstd only from 0.189, and inflates slowly: with zlib, on one thread. */
 #include "elf/compression.h"
 
 #include <libdeflate.h>

@@ -31,7 +31,7 @@ static int read_sections(struct pp_elf_file *file, struct pp_error *err)
 {
 	size_t count, names;
 
-	/* libelf takes a table that is cut off for an absent one. */
+	/* libelf treats a truncated section table as an absent one. */
 	if (file->header.e_shoff &&
 	    !fits(file, file->header.e_shoff,
 		  (uint64_t)file->header.e_shnum * file->header.e_shentsize))
@@ -232,7 +232,7 @@ struct pp_bytes pp_elf_file_mapping(const struct pp_elf_file *file)
 	if (file->buffer || file->header.e_type == ET_REL)
 		return (struct pp_bytes){ 0 };
 
-	/* Where a file cannot be mapped, libelf reads it into the heap and does not tell. */
+	/* If mmap fails, libelf silently reads the file into the heap, so try mmap here too. */
 	void *trial = mmap(NULL, file->contents.size, PROT_READ, MAP_PRIVATE, file->fd, 0);
 
 	if (trial == MAP_FAILED)

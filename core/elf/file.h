@@ -41,7 +41,7 @@ int pp_elf_file_open(const char *path, const struct pp_work *work, struct pp_elf
 int pp_elf_file_from_memory(const char *label, void *buffer, size_t size, struct pp_elf_file **out,
 			    struct pp_error *err);
 void pp_elf_file_close(struct pp_elf_file *file);
-/* For those who can only open a path. `*fd` is to be closed. */
+/* For libraries and tools that need a path to open. `*fd` is to be closed. */
 int pp_elf_file_to_memfd(const struct pp_elf_file *file, int *fd, struct pp_error *err);
 
 static inline void pp_elf_file_close_pointee(struct pp_elf_file **file)

@@ -1,6 +1,6 @@
 /*
- * Symbol and relocation entries, read where they lie. libelf would first copy and convert a whole
- * table of the other byte order, which takes longer than most requests.
+ * Symbol and relocation entries, read in place. libelf would first copy and convert a whole table
+ * of the other byte order, which takes longer than most requests.
  */
 #ifndef PP_ELF_TABLES_H
 #define PP_ELF_TABLES_H
@@ -107,7 +107,7 @@ pp_elf_symbol(const struct pp_elf_symbols *symbols, size_t index)
 
 struct pp_elf_relocations {
 	struct pp_elf_table table;
-	bool has_addends; /* else the addend is what the place holds */
+	bool has_addends; /* RELA; else the addend is in the relocated field */
 };
 
 /* Empty unless `section` is a table of relocations. */

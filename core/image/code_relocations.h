@@ -15,11 +15,11 @@ struct pp_code_relocation {
 
 PP_VEC(pp_code_relocations, struct pp_code_relocation);
 
-/* Appends, by place, what the loader will apply to the section that holds `address`. */
+/* Appends the load-time relocations of the section that holds `address`, sorted by place. */
 int pp_image_section_relocations(struct pp_image *image, uint64_t address,
 				 struct pp_code_relocations *out, struct pp_error *err);
 
-/* A descriptor of the file without its compression, to be closed; -1 if it has none. */
+/* A descriptor of the decompressed file, to be closed; -1 if the file is not compressed. */
 int pp_image_open_decompressed(struct pp_image *image, int *fd, struct pp_error *err);
 
 #endif

@@ -168,7 +168,7 @@ int pp_image_frame_range(struct pp_image *image, uint64_t address, struct pp_fra
 	return 0;
 }
 
-/* Either still in its register, or on top of the stack. */
+/* Whether the return address is still in its register, or on top of the stack. */
 static bool has_fresh_return_address(const struct pp_arch *arch, Dwarf_Frame *frame)
 {
 	Dwarf_Op storage[3], *cfa, *rule;
@@ -180,7 +180,7 @@ static bool has_fresh_return_address(const struct pp_arch *arch, Dwarf_Frame *fr
 	    dwarf_frame_register(frame, dwarf_frame_info(frame, NULL, NULL, NULL), storage, &rule,
 				 &count))
 		return false;
-	/* No operations and no array mean "same value"; with the array, "undefined". */
+	/* With no operations, libdw gives NULL for "same value", and non-NULL for "undefined". */
 	if (!count)
 		return !rule;
 	return count == 2 && rule[0].atom == DW_OP_call_frame_cfa &&

@@ -1,4 +1,4 @@
-/* The functions that .eh_frame describes. A file keeps those when it is stripped of its symbols. */
+/* The functions that .eh_frame describes. Stripping a file does not remove it. */
 #ifndef PP_IMAGE_FRAMES_H
 #define PP_IMAGE_FRAMES_H
 

@@ -12,7 +12,7 @@ static bool is_unwritten(const struct pp_elf_file *file)
 	       now.st_mtim.tv_nsec == file->opened_as.st_mtim.tv_nsec;
 }
 
-/* A copy will do, and so will a stripped one. */
+/* A copy of the file matches, even a stripped one. */
 static bool has_same_contents(const struct pp_image *image, const struct pp_elf_file *other)
 {
 	PP_EACH(section, &image->loaded) {

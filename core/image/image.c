@@ -133,7 +133,7 @@ static int read_segments(struct pp_image *image, struct pp_error *err)
 		if (pp_vec_push(&image->segments, segment, err))
 			return -1;
 	}
-	/* A kernel's separate debug file may keep the segments of the whole. */
+	/* A kernel's separate debug file may keep program headers that point past its end. */
 	if (image->info.kind == PP_IMAGE_USER && (!readable || !image->segments.count))
 		return pp_fail(err, PP_CORRUPT,
 			       "'%s' is truncated or damaged: its segments cannot be loaded",

@@ -104,8 +104,7 @@ bool pp_image_address_of_offset(struct pp_image *image, uint64_t file_offset, ui
 /* The slot through which a library reaches the exported object at `address`, if there is one. */
 bool pp_image_got_slot(struct pp_image *image, uint64_t address, uint64_t *out);
 
-/* Every symbol, once, from .symtab, .dynsym, the debug file, MiniDebugInfo or Go's own table.
- * Borrowed. */
+/* Every symbol, once, from .symtab, .dynsym, the debug file, MiniDebugInfo or Go. Borrowed. */
 int pp_image_symbols(struct pp_image *image, const struct pp_symbols **out, struct pp_error *err);
 /* Appends those called exactly `name`, of any version or type. */
 int pp_image_symbols_named(struct pp_image *image, const char *name, struct pp_symbols *out,
@@ -122,16 +121,16 @@ bool pp_image_imports(struct pp_image *image, const char *pattern);
 int pp_image_functions_matching(struct pp_image *image, const char *pattern, struct pp_symbols *out,
 				struct pp_error *err);
 /*
- * The function, or else data object, that holds `address`; PP_NOT_FOUND if none does. One of
- * unknown size reaches to the next symbol, and gets that size, but holds no function that a
- * program's .eh_frame or DWARF starts later. Of aliases, the best known name is chosen.
+ * The function, or else data object, that holds `address`; PP_NOT_FOUND if none does. A symbol
+ * without a size extends to the next symbol, but not into a later function that a program's
+ * .eh_frame or DWARF shows. Of aliases, the best known name is chosen.
  */
 int pp_image_symbol_at(struct pp_image *image, uint64_t address, struct pp_symbol *out,
 		       struct pp_error *err);
 
 /* Opened on first use. PP_NO_DEBUG_INFO names the missing or stale file, or the package. */
 int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_error *err);
-/* After pp_image_dwarf: whether it came upon debug information, though perhaps stale or partial. */
+/* After pp_image_dwarf: whether it found debug information, even stale or partial. */
 bool pp_image_has_debug_file(const struct pp_image *image);
 
 /* What a later layer has worked out about the image. It is freed first when the image closes. */
@@ -142,7 +141,7 @@ struct pp_image_cache {
 
 struct pp_image_cache *pp_image_cache(struct pp_image *image);
 
-/* An SDT note, with its addresses corrected for prelinking. */
+/* A USDT probe (perf's SDT marker), with its addresses corrected for prelinking. */
 struct pp_marker {
 	const char *provider, *name, *arguments;
 	uint64_t address;
@@ -154,14 +153,14 @@ PP_VEC(pp_markers, struct pp_marker);
 int pp_image_markers(struct pp_image *image, struct pp_markers *out, struct pp_error *err);
 
 /*
- * The kernel raises a semaphore in the first writable mapping of its page of the file. While a
- * program starts, that may be the end of an earlier segment, which lld and mold do not pad.
+ * The kernel increments a USDT semaphore in the first writable mapping of its file page. At program
+ * start that may be the wrong mapping: lld and mold do not pad segments, so the page can also hold
+ * the end of the previous one.
  */
 enum pp_semaphore_page {
 	PP_SEMAPHORE_MAPPED_ONCE,
 	PP_SEMAPHORE_MAPPED_TWICE,
-	PP_SEMAPHORE_MAPPED_TWICE_IN_LARGE_PAGES, /* which the file allows, and the target may have
-						   */
+	PP_SEMAPHORE_MAPPED_TWICE_IN_LARGE_PAGES, /* if the target uses such pages */
 };
 
 enum pp_semaphore_page pp_image_semaphore_page(struct pp_image *image, uint64_t semaphore);

@@ -1,4 +1,4 @@
-/* SDT notes, as SystemTap's sys/sdt.h writes them. */
+/* The ELF notes of USDT probes, as SystemTap's sys/sdt.h writes them. */
 #include <sys/param.h>
 
 #include "image/image_private.h"

@@ -86,7 +86,7 @@ void pp_module_place_debug_file(const struct pp_image *image, struct pp_elf_file
 		struct pp_elf_section *section = &debug_file->sections[i];
 
 		section->header.sh_addr = 0;
-		/* Stripping keeps the order, which also tells namesakes apart. */
+		/* Stripping keeps the order, which tells apart sections of the same name. */
 		for (size_t step = 0; is_loaded(section) && step < file->section_count; step++) {
 			size_t at = (next + step) % file->section_count;
 

@@ -115,7 +115,7 @@ void pp_module_relocate_loaded(struct pp_image *image, struct pp_elf_section *se
 	relocate_loaded(image, section, &ignored);
 }
 
-/* Its addresses count from its own, which libdw takes from libelf's section header. */
+/* .eh_frame is PC-relative, and libdw takes its address from libelf's section header. */
 static int relocate_eh_frame(const struct pp_image *image, struct pp_error *err)
 {
 	struct pp_elf_section *section = pp_elf_section_named(image->file, ".eh_frame");
@@ -140,7 +140,7 @@ int pp_module_relocate_dwarf(const struct pp_image *image, const struct pp_elf_f
 
 		if (!table || !pp_is_debug_section(section))
 			continue;
-		/* While the file's own bytes are not relocated, each copy of them needs to be. */
+		/* If only a copy is relocated, a later copy will need the relocations again. */
 		if (plain == file)
 			section->pending_relocations = NULL;
 		if (relocate(file, table, &contents, err))

@@ -37,7 +37,7 @@ static bool ends_far_branch(const struct resolver *resolver, const struct pp_lis
 	}
 }
 
-/* A relocation gives the distance from its own place, but the processor counts from elsewhere. */
+/* A PC-relative relocation counts from its field; the CPU counts from the branch or its end. */
 static uint64_t relocated_target(const struct resolver *resolver, const struct pp_listed *branch,
 				 const struct pp_code_relocation *relocation, uint64_t start)
 {

@@ -39,7 +39,7 @@ static int relocations_around(struct pp_destinations *all, uint64_t address,
 	return 0;
 }
 
-/* Of several, one with a symbol: the others only mark the place. */
+/* Prefers a relocation with a symbol: others, such as R_RISCV_RELAX, only annotate the place. */
 static int find_relocation(struct pp_destinations *all, uint64_t address, uint64_t size,
 			   const struct pp_code_relocation **out, struct pp_error *err)
 {

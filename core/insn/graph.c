@@ -45,7 +45,7 @@ static bool is_cold(const struct pp_symbol *symbol)
 	return symbol->name && pp_symbol_role(symbol->name, NULL) == PP_ROLE_COLD;
 }
 
-/* Static functions of one name have cold parts of one name, so the jumps to them decide. */
+/* Cold parts are found by the jumps to them, since static functions may share a name. */
 static int add_function(struct pp_graph *graph, const struct pp_symbol *function, unsigned depth,
 			struct pp_error *err)
 {

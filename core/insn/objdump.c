@@ -61,7 +61,10 @@ static const char *gnu_option(struct pp_image *image, const struct pp_symbol *fu
 	const struct pp_syntax *syntax = pp_image_info(image)->arch->syntax;
 	struct pp_section section;
 
-	/* Without mapping symbols, it cannot always tell which instruction set a function uses. */
+	/*
+	 * Without mapping symbols, objdump cannot always tell which instruction set a function
+	 * uses.
+	 */
 	if (!pp_image_section_named(image, ".symtab", &section))
 		return function->alternate_isa ? syntax->alternate_isa_option : NULL;
 	/* Looking for linked files, binutils 2.47 reads all DWARF: seconds in a kernel. */

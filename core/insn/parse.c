@@ -18,7 +18,7 @@ static const char *skip_raw_bytes(const char *at)
 								     : start;
 }
 
-/* Returns what follows it. */
+/* Returns the text after the mnemonic. */
 static const char *read_mnemonic(const struct pp_syntax *syntax, const char *at,
 				 struct pp_insn *insn)
 {

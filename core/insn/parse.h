@@ -8,7 +8,7 @@ struct pp_insn {
 	uint64_t address;
 	const char *text;   /* from the first prefix or the mnemonic; points into the line */
 	size_t bare_length; /* of the text, without the symbol and comment after the operands */
-	/* Cut short where they do not fit, which no branch's are. */
+	/* Truncated if too long, which never happens for a branch. */
 	char mnemonic[24]; /* without prefixes and suffixes */
 	char operands[80]; /* without spaces */
 	enum pp_flow flow;

@@ -1,6 +1,7 @@
 /*
- * A jump to a sum is always a switch. A jump to an element of an array may be either: it counts as
- * a switch if the function has code that nothing else leads to.
+ * A jump to a base plus an offset from a table is always a switch. A jump through a table of
+ * addresses may also be a tail call: it counts as a switch if the function has code that no other
+ * branch reaches.
  */
 #include "insn/switches.h"
 

@@ -4,7 +4,7 @@
 
 #include "insn/listing.h"
 
-/* Every indirect jump arrives marked as a tail call; this unmarks those of switches. */
+/* Every indirect jump is first marked as a tail call; this unmarks those of switches. */
 int pp_unmark_switches(const struct pp_syntax *syntax, struct pp_listing *listing,
 		       struct pp_error *err);
 

@@ -58,7 +58,7 @@ static uint32_t find_definition(const struct btf *kernel, const char *name,
 	return found;
 }
 
-/* Appends a qualifier for the caller to aim at the `definition`, or else what is known. */
+/* Appends a const that the caller will point at `definition`; without one, a declaration. */
 static int add_stand_in(struct btf *whole, const struct btf *distilled,
 			const struct btf_type *outline, uint32_t definition)
 {

@@ -6,7 +6,7 @@
 
 struct btf;
 
-/* As libbpf's parsers: it extends `kernel`, and NULL comes with errno. Needs libbpf. */
+/* Returns split BTF on top of `kernel`, or NULL with errno set. Needs libbpf. */
 struct btf *pp_btf_of_module(const struct pp_elf_file *module, struct btf *kernel);
 
 #endif

@@ -199,7 +199,7 @@ static bool choose_layout(enum pp_kernel_table table, const struct contents *con
 	return false;
 }
 
-/* Of those that start together, the last is made to reach furthest. */
+/* Sorts by start. Of ranges with the same start, the last gets the highest end. */
 static int sort_ranges(struct pp_code_ranges *ranges, struct pp_error *err)
 {
 	if (pp_sort_by_key(ranges->items, ranges->count, err))

@@ -74,7 +74,10 @@ static bool read_features(struct pp_target *target, char *text)
 
 	/* The line about return probes names $arg<N> even where the kernel has none. */
 	bool numbered_arguments = strstr(text, "$comm,$arg<N>");
-	/* The changes that came with this one, or before it, have no words of their own. */
+	/*
+	 * The README does not mention some changes, so this one, which is no older, stands for
+	 * them.
+	 */
 	bool per_cpu = strstr(text, "this_cpu_read(");
 
 	target->features = (struct pp_features){
@@ -161,7 +164,7 @@ void pp_target_read_image(struct pp_target *target, struct pp_image *kernel)
 	if (pp_image_section_named(kernel, ".debug_info", &section) ||
 	    !pp_image_section_named(kernel, ".BTF", &section))
 		return;
-	/* Nobody asked for this BTF, so a request that needs it reports that it is missing. */
+	/* Errors are ignored: a request that needs this BTF will report it as missing. */
 	if (info->kind == PP_IMAGE_MODULE)
 		pp_target_load_module_btf(target, info->module, info->path, &ignored);
 	else if (!target->btf)

@@ -30,11 +30,11 @@ struct pp_features {
 	bool file_offsets; /* @+OFFSET is known to count its offset once */
 	/* Uprobes know APX and the 10-byte NOP, and no longer turn the 5-byte one into a call. */
 	bool recent_uprobes;
-	bool recent_kprobes;	/* they keep off the exception table on more architectures */
+	bool recent_kprobes;	/* more architectures refuse exception-table sites */
 	bool fprobe_events;	/* f: in dynamic_events */
 	bool tracepoint_events; /* t: in dynamic_events */
 	bool only_fprobes;	/* it has f: but no kprobe events */
-	bool group_hyphens;	/* it is of the age that takes a '-' in a group's name */
+	bool group_hyphens;	/* recent enough to accept '-' in a group name */
 };
 
 /* The addresses are those of one boot, or zero if they were hidden. */
@@ -61,16 +61,15 @@ struct pp_target {
 	struct pp_blacklist blacklist;
 	bool has_blacklist;	     /* though it may be empty */
 	struct pp_strings traceable; /* the functions that ftrace knows, sorted; empty if unknown */
-	struct pp_addresses ftrace_sites; /* where it calls from, in this boot; likewise */
+	struct pp_addresses ftrace_sites; /* their call sites in this boot, if known */
 	struct btf *btf;		  /* or NULL */
 	struct pp_module_btfs module_btfs;
 	struct pp_arena arena;
 };
 
 /*
- * Has the target read this kallsyms when it is first asked for, since a kernel takes longer to
- * print its own than we take over most requests. Borrows `path`. If it cannot be read there is
- * none.
+ * Reads this kallsyms on first use, since /proc/kallsyms takes longer to read than most requests
+ * take. Borrows `path`. If it cannot be read, the target has no kallsyms.
  */
 void pp_target_defer_kallsyms(struct pp_target *target, const char *path);
 /* Borrowed; NULL if the target has none. */

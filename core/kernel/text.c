@@ -101,7 +101,7 @@ static const char *module_of(const struct pp_kernel_text *text, const struct pp_
 	return text->info->module ? text->info->module : function->module;
 }
 
-/* A saved blacklist may be from a boot that put the kernel elsewhere, or from another build. */
+/* A saved blacklist may be from a boot with another KASLR offset, or from another build. */
 static int find_slide(struct pp_kernel_text *text, struct pp_error *err)
 {
 	unsigned witnesses = 0;
@@ -280,7 +280,7 @@ static const char *blacklisted_as(const struct pp_kernel_text *text,
 	return in_saved_blacklist(text, function, address) ? "listed by the target" : NULL;
 }
 
-/* The kernel also judges "f.cold" and the like by the first symbol called "f". */
+/* The kernel also checks "f.cold" and the like against the first symbol called "f". */
 static int find_parent(const struct pp_kernel_text *text, const struct pp_symbol *function,
 		       struct pp_symbol *out, struct pp_error *err)
 {
@@ -310,7 +310,7 @@ static bool find_ftrace_site(const struct pp_kernel_text *text, const struct pp_
 	const struct pp_code_range *entry = entry_in(text, PP_TABLE_FTRACE, function);
 	const struct pp_arch *arch = text->info->arch;
 
-	/* A label before the next function holds that one's prefix. */
+	/* Ignore an entry that is the ftrace prefix of the next function. */
 	if (entry && !pp_is_ftrace_prefix(text->image, entry->start)) {
 		*out = entry->start;
 		return true;
@@ -341,7 +341,7 @@ static bool is_listed_as_traceable(const struct pp_kernel_text *text,
 	return false;
 }
 
-/* A kernel built with CONFIG_KPROBE_EVENTS_ON_NOTRACE has kprobe events but not this complaint. */
+/* A kernel built with CONFIG_KPROBE_EVENTS_ON_NOTRACE has kprobe events but not this message. */
 static bool takes_notrace_functions(struct pp_kernel_text *text)
 {
 	static const char complaint[] = "Could not probe notrace function";

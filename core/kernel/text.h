@@ -14,7 +14,7 @@ void pp_kernel_text_free(struct pp_kernel_text *text);
 /* Refuses init and exit code, blacklisted and notrace functions, and patched or reserved sites. */
 int pp_kernel_text_check(struct pp_kernel_text *text, const struct pp_symbol *function,
 			 uint64_t address, struct pp_error *err);
-/* Why pp_kernel_text_check may pass what the kernel refuses, through a faulty file; or NULL. */
+/* Why the check is incomplete (hidden addresses, an empty blacklist), or NULL. */
 const char *pp_kernel_text_unchecked(const struct pp_kernel_text *text);
 /*
  * Refuses a function that ftrace cannot hook. kallsyms alone does not tell, which gives

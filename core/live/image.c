@@ -103,7 +103,7 @@ static int check_build_id(const struct pp_image_info *info, struct pp_bytes runn
 		       pp_text_chars(&hex));
 }
 
-/* A module that is not loaded has only its version to be judged by. */
+/* A module that is not loaded can be checked only by its vermagic. */
 static int check_module_release(struct pp_image *image, struct pp_error *err)
 {
 	struct utsname names = system_names();
@@ -187,7 +187,7 @@ static void try_kernel(struct kernel_search *search, const char *path)
 
 	if (is_over(search))
 		return;
-	/* A boot image may go by the same name, so a file that does not open is no news. */
+	/* A boot image may go by the same name, so a file that does not open is not reported. */
 	if (pp_image_open_with(path, PP_IMAGE_KERNEL, &search->options, &image, &why)) {
 		note_cancellation(search, &why);
 		return;
@@ -214,7 +214,7 @@ static void try_kernel(struct kernel_search *search, const char *path)
 	search->best = image;
 }
 
-/* `path` is the target's own. */
+/* `path` is as the target sees it, without the symfs. */
 static void try_installed_kernel(struct kernel_search *search, const struct pp_symfs *symfs,
 				 const char *path)
 {
@@ -367,7 +367,7 @@ static bool is_loaded(const char *module)
 	pp_text_add(&path, "/sys/module/");
 	for (; *module; module++)
 		pp_text_add(&path, "%c", *module == '-' ? '_' : *module);
-	/* Code that is built in has a directory too, but no state. */
+	/* Code that is built in has a directory too, but no initstate. */
 	pp_text_add(&path, "/initstate");
 	return !path.failed && !access(path.chars, F_OK);
 }

@@ -100,7 +100,7 @@ static void add_source(struct command *command, const struct pp_bpf_compilation 
 		if (!compilation->kbuild || !is_for_back_end(*option))
 			add(command, *option);
 	add(command, "-xc");
-	/* These would start an option, or name a file of options. */
+	/* clang would take a leading '-' for an option, and '@' for a response file. */
 	add_printf(command, "%s%s", strspn(compilation->source, "-@") ? "./" : "",
 		   compilation->source);
 }
@@ -208,7 +208,7 @@ static int run_step(const struct pp_bpf_compilation *compilation,
 	return WEXITSTATUS(step->status) ? explain_failure(compilation, step->errors, err) : 0;
 }
 
-/* Comments out what the headers had for the architecture's assembler outside any function. */
+/* Comments out the headers' file-scope asm in the LLVM IR, since it is not BPF assembly. */
 static int drop_module_assembly(const struct pp_process *front_end, struct pp_error *err)
 {
 	PP_AUTO_FREE char *code = NULL;

@@ -97,7 +97,7 @@ static bool is_built_with(struct pp_arena *arena, const char *source, const char
 	return find_line_if(arena, source, "Makefile", has_outside_comment, option);
 }
 
-/* These change what the headers mean. The rest of the kernel's options are for its code. */
+/* Only the kernel's options that change the meaning of its headers are copied. */
 static const char *find_options(struct pp_arena *arena, const struct pp_kbuild *kbuild)
 {
 	static const char *const copied[] = { "-funsigned-char", "-fshort-wchar",
@@ -107,7 +107,7 @@ static const char *find_options(struct pp_arena *arena, const struct pp_kbuild *
 	for (size_t i = 0; i < PP_COUNT(copied); i++)
 		if (is_built_with(arena, kbuild->source, copied[i]))
 			pp_text_add(&options, "%s ", copied[i]);
-	/* The configured flag may be a narrower one, which only the kernel's compiler need know. */
+	/* The kernel may use a narrower flag than this, which our clang may not know. */
 	if (is_built_with(arena, kbuild->source, "-fms-extensions") ||
 	    is_configured(arena, kbuild->generated, "CC_MS_EXTENSIONS"))
 		pp_text_add(&options, "-fms-extensions -Wno-microsoft-anon-tag ");

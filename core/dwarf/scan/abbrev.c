@@ -34,7 +34,7 @@ static unsigned flags_of_tag(uint64_t tag)
 	return flags;
 }
 
-/* What an attribute makes of a DIE whose tag fits. */
+/* For each attribute: the role that it is read as, and the PP_IS_* flags it proves or rules out. */
 static const struct {
 	uint8_t role, confirms, denies;
 } attributes[DW_AT_linkage_name + 1] = {

@@ -1,10 +1,10 @@
-/* Abbreviations, compiled into the few steps that it takes to cross a DIE. */
+/* Abbreviations, compiled into the few steps that it takes to skip a DIE or read its names. */
 #ifndef PP_DWARF_SCAN_ABBREV_H
 #define PP_DWARF_SCAN_ABBREV_H
 
 #include "dwarf/scan/form.h"
 
-/* The attributes that steps pick up. */
+/* The attributes whose values the scanner reads. */
 enum pp_role {
 	PP_ATTR_OTHER,
 	PP_ATTR_SIBLING,
@@ -26,13 +26,13 @@ enum pp_abbrev_flag {
 	PP_HAS_CHILDREN = 1 << 0,
 	PP_HAS_FIXED_SIZE = 1 << 1,
 	PP_HAS_FIXED_SIBLING = 1 << 2, /* a DW_FORM_ref4 at a known place */
-	PP_HAS_NAME_STEPS = 1 << 3,    /* other tags' steps pick up the sibling alone */
-	/* What a look-up may find. */
+	PP_HAS_NAME_STEPS = 1 << 3,    /* without it, only DW_AT_sibling is read */
+	/* The kinds of query that the DIE can match. */
 	PP_IS_CODE = 1 << 4,
 	PP_IS_GLOBAL = 1 << 5,
 	PP_IS_TYPE = 1 << 6,
 	PP_IS_EXTERN = 1 << 7,
-	/* Where it may find them. */
+	/* The kind of scope that it opens, which decides whether its children are searched. */
 	PP_OPENS_NAMESPACE = 1 << 8,
 	PP_OPENS_TYPE = 1 << 9,
 	PP_OPENS_CODE = 1 << 10,
@@ -56,8 +56,9 @@ struct pp_abbrevs {
 };
 
 /*
- * The compiled table, or NULL if it cannot be read or its codes do not count up from 1. It is kept
- * for every thread, unless one unit alone uses it and `scratch` is given to hold it.
+ * The compiled table, or NULL if it cannot be read or its codes do not count up from 1. It is
+ * cached for all threads, unless only one unit uses it and `scratch` is given: then it is built
+ * there.
  */
 const struct pp_abbrevs *pp_abbrevs_of(struct pp_abbrev_table *table, struct pp_abbrevs *scratch);
 void pp_abbrevs_fini(struct pp_abbrevs *abbrevs);
@@ -66,7 +67,7 @@ void pp_abbrevs_free(struct pp_abbrevs *abbrevs);
 /* False if no DIE that uses the table takes its name from another unit. Compiles nothing. */
 bool pp_abbrevs_may_link_out(const struct pp_abbrev_table *table);
 
-/* For a byte that is not zero: only the two zeros that end an abbreviation come before a code. */
+/* Whether the non-zero byte at `at` starts an abbreviation: it follows the last one's 0, 0. */
 static inline bool pp_starts_abbrev(struct pp_bytes table, const uint8_t *at)
 {
 	return at == table.data || (at - table.data >= 2 && !at[-1] && !at[-2]);

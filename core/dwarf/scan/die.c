@@ -1,6 +1,6 @@
 #include "dwarf/scan/die.h"
 
-/* Returns a reader at the abbreviation's tag, which is at its end if there is no such code. */
+/* Returns a reader at the abbreviation's tag, or an empty reader if no entry has that code. */
 static struct pp_reader seek_abbrev(const struct pp_open_unit *open, uint64_t wanted)
 {
 	struct pp_bytes bytes = open->unit->table->bytes;

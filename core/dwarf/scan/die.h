@@ -8,10 +8,10 @@
 struct pp_open_unit {
 	const struct pp_scan_unit *unit;
 	const struct pp_abbrevs *abbrevs;
-	struct pp_bytes str_offsets; /* its own part of that section */
+	struct pp_bytes str_offsets; /* this unit's part of .debug_str_offsets */
 };
 
-/* Without compiling its abbreviations: enough for pp_read_attributes and pp_unit_string. */
+/* Leaves the abbreviations uncompiled: enough for pp_read_attributes and pp_unit_string. */
 bool pp_peek_unit(const struct pp_scan_unit *unit, struct pp_open_unit *out);
 /* `scratch` is as for pp_abbrevs_of. */
 bool pp_open_unit(const struct pp_scan_unit *unit, struct pp_abbrevs *scratch,
@@ -28,14 +28,14 @@ void pp_read_roles(const struct pp_open_unit *open, const struct pp_abbrev *abbr
 
 const char *pp_unit_string(const struct pp_open_unit *open, struct pp_form_value value);
 
-/* Through origins and specifications, as pp_die_name does; NULL where there is none. */
+/* Follows DW_AT_abstract_origin and DW_AT_specification, as pp_die_name does. NULL if absent. */
 struct pp_die_names {
 	const char *name, *linkage_name;
 };
 
 bool pp_read_names(const struct pp_open_unit *open, const uint8_t *die, struct pp_die_names *out);
 
-/* Any of the DIE's own attributes, the slow way; those it lacks get form 0. */
+/* Reads the attributes in `names` by parsing the raw abbreviation. Absent ones get form 0. */
 bool pp_read_attributes(const struct pp_open_unit *open, const uint8_t *die, size_t count,
 			const unsigned *names, struct pp_form_value *out);
 

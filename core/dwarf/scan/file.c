@@ -54,7 +54,7 @@ static int compare_by_table(const void *left, const void *right)
 	return memcmp(&a->encoding, &b->encoding, sizeof(a->encoding));
 }
 
-/* A table stops where the next one starts, if the bytes before that are a table's last. */
+/* Ends a table where the next starts, if a table's terminator (three zeros) comes before that. */
 static void trim_table(struct pp_abbrev_table *table, const uint8_t *next)
 {
 	if (next - table->bytes.data > 3 && memcmp(next - 3, "\0\0", 3) == 0)

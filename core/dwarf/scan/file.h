@@ -13,7 +13,7 @@ struct pp_encoding {
 
 /* An abbreviation table, as the units of one encoding use it. */
 struct pp_abbrev_table {
-	struct pp_bytes bytes; /* may reach past its end */
+	struct pp_bytes bytes; /* may extend past the table's end */
 	struct pp_encoding encoding;
 	bool shared;			       /* by several units */
 	_Atomic(struct pp_abbrevs *) compiled; /* set once, by any thread */
@@ -34,7 +34,7 @@ struct pp_scan_file {
 	struct pp_bytes info, abbrev, line, str_offsets;
 	struct pp_bytes str, line_str; /* each ends in a NUL */
 	bool big_endian;
-	bool info_is_mapped; /* from the file, so that its pages can be given up */
+	bool info_is_mapped; /* .debug_info is a file mapping, so MADV_DONTNEED is safe */
 	bool has_addr;	     /* .debug_addr, without which no unit is split */
 	struct pp_scan_units units;
 	struct pp_abbrev_table *tables; /* NULL until all units are listed */
@@ -44,14 +44,14 @@ struct pp_scan_file {
 
 /* Its units are not yet listed. `mapping` is as for pp_dwarf_new. NULL on failure. */
 struct pp_scan_file *pp_scan_file_new(Dwarf *handle, struct pp_bytes mapping);
-/* Goes on to list the units that start before `limit`. False if the scanner cannot read one. */
+/* Extends the list to the units that start before `limit`. False if a header is unreadable. */
 bool pp_scan_file_list_units(struct pp_scan_file *file, size_t limit);
 void pp_scan_file_free(struct pp_scan_file *file);
 
 /* The unit whose DIEs include this offset of .debug_info, or NULL. */
 const struct pp_scan_unit *pp_scan_unit_at(const struct pp_scan_file *file, uint64_t offset);
 
-/* Steps over a length and what it measures, and returns a reader of the latter. */
+/* Reads a DWARF initial length, and returns a reader of the bytes that it covers. */
 struct pp_reader pp_read_contribution(struct pp_reader *section, uint8_t *offset_size);
 
 static inline struct pp_reader pp_reader_from(struct pp_bytes section, uint64_t offset,

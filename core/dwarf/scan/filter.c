@@ -4,7 +4,7 @@
 
 #include "dwarf/query.h"
 
-/* With more needles than a set holds, parsing is as quick. */
+/* Beyond PP_MAX_NEEDLES, searching is no faster than parsing the units. */
 static bool add_needle(struct pp_needles *filter, const void *bytes, size_t size)
 {
 	if (filter->count == PP_MAX_NEEDLES)
@@ -17,7 +17,7 @@ static bool add_needle(struct pp_needles *filter, const void *bytes, size_t size
 	return true;
 }
 
-/* The low half also finds a 64-bit offset. */
+/* These four bytes also match the low half of a 64-bit offset. */
 static bool add_offset(struct pp_needles *filter, size_t offset, bool big_endian)
 {
 	uint32_t stored = big_endian ? htobe32(offset) : htole32(offset);

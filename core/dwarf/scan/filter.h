@@ -1,6 +1,6 @@
 /*
- * Rules out units without parsing them. A DIE can only have a name whose unit holds the name itself
- * or its offset in a string section, so those bytes are the needles to search for.
+ * Rules out units without parsing them. A unit with a DIE of a given name must contain the name
+ * itself or its offset in a string section, so those bytes are the needles to search for.
  */
 #ifndef PP_DWARF_SCAN_FILTER_H
 #define PP_DWARF_SCAN_FILTER_H
@@ -8,7 +8,7 @@
 #include "dwarf/scan/file.h"
 #include "dwarf/scan/host_search.h"
 
-/* Adds the names whose first word (pp_first_word) this is. False if the filter is then useless. */
+/* Adds needles for names that start with `word` (pp_first_word). False if it cannot filter them. */
 bool pp_filter_add_word(struct pp_needles *filter, const struct pp_scan_file *file,
 			const char *word, size_t length);
 

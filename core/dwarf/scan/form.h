@@ -10,7 +10,7 @@ struct pp_form_value {
 	const char *text; /* of DW_FORM_string */
 };
 
-/* Nearly all of them are one byte long. */
+/* pp_read_uleb with a fast path for one byte, which nearly all ULEB128 values are. */
 static inline uint64_t pp_read_short_uleb(struct pp_reader *reader)
 {
 	if (__builtin_expect(reader->at != reader->end && *reader->at < 0x80, 1))

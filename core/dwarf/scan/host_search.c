@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-/* Only static functions pass vectors, so it does not matter how a machine without them does. */
+/* Only static functions pass vectors, so the warning about their ABI does not apply. */
 #pragma GCC diagnostic ignored "-Wpsabi"
 
 enum {
@@ -27,10 +27,10 @@ static size_t search_bytewise(const struct pp_needles *needles, struct pp_bytes 
 	return bytes.size;
 }
 
-/* Wherever a needle starts, its pair 0 or its pair 1 fills a 16-bit lane. */
+/* Bytes 0-1 or 1-2 of a needle. At any alignment, one of the two pairs fills a 16-bit lane. */
 static uint16_t pair_of(const struct pp_needle *needle, unsigned which)
 {
-	/* Zeros are everywhere, and a big-endian offset starts with one. */
+	/* Skip the leading zero of a big-endian offset, which would match too often. */
 	size_t skipped = needle->size == PP_NEEDLE_SIZE && !needle->bytes[0];
 	uint16_t pair;
 

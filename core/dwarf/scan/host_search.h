@@ -24,7 +24,7 @@ struct pp_needles {
 /* Gives the offset at which the first needle in `bytes` starts, or else their size. */
 typedef size_t pp_search_fn(const struct pp_needles *needles, struct pp_bytes bytes);
 
-/* The ways that this processor can search, by rank from the fastest; NULL after the last. */
+/* The implementations that this CPU supports, fastest at rank 0; NULL after the last. */
 pp_search_fn *pp_host_search(unsigned rank);
 
 static inline size_t pp_find_needle(const struct pp_needles *needles, struct pp_bytes bytes)

@@ -22,7 +22,7 @@ static inline TARGET bool VARIANT(any)(VARIANT(octets) mask)
 	return bits;
 }
 
-/* Finds the first needle that starts from `from` to before `to`, or perhaps a little after. */
+/* Finds the first needle that starts in [from, to). It may also find one just after `to`. */
 static TARGET size_t VARIANT(search_exactly)(const struct pp_needles *needles,
 					     struct pp_bytes bytes, size_t from, size_t to)
 {

@@ -71,7 +71,7 @@ static inline void advance(struct pp_line_table *table, uint64_t instructions)
 	table->row.address += instructions * table->instruction_size;
 }
 
-/* By the line range. The product is exact for numbers of one byte, and far quicker. */
+/* special / line_range, by a reciprocal: exact for one-byte values, and much faster. */
 static inline unsigned divide(const struct pp_line_table *table, unsigned special)
 {
 	return special * table->per_line_range >> RECIPROCAL_BITS;
@@ -141,7 +141,7 @@ __attribute__((flatten)) bool pp_line_table_next(struct pp_line_table *table, ui
 	return found && first_line <= last_line;
 }
 
-/* GCC sets a row's column just after it has written the row. */
+/* When GCC writes the line table itself, DW_LNS_set_column follows the row that it is for. */
 uint64_t pp_line_table_column(const struct pp_line_table *table)
 {
 	struct pp_reader rest = table->program;

@@ -11,13 +11,13 @@ struct pp_line_row {
 };
 
 struct pp_line_table {
-	struct pp_encoding encoding; /* but for the address size */
+	struct pp_encoding encoding; /* address_size is not set */
 	struct pp_reader names;	     /* the lists of directories and files */
 	struct pp_reader program;
 	struct pp_line_row first_row, row;
 	unsigned instruction_size, line_range, per_line_range, opcode_base;
 	int line_base;
-	bool is_by_gcc;		       /* not by the assembler */
+	bool is_by_gcc;		       /* written by GCC itself, not by the assembler */
 	uint32_t address_settings;     /* how often DW_LNE_set_address has run */
 	const uint8_t *operand_counts; /* from opcode 1 */
 };
@@ -26,8 +26,8 @@ bool pp_line_table_open(const struct pp_scan_file *file, uint64_t offset,
 			struct pp_line_table *out);
 
 /*
- * Moves `row` to the next one from `first_line` to `last_line` that does not end a sequence. After
- * the last, `program.overrun` says whether all could be read.
+ * Advances `row` to the next one with a line in that range, skipping end_sequence rows. Once it
+ * returns false, `program.overrun` says whether the line program was damaged.
  */
 bool pp_line_table_next(struct pp_line_table *table, uint32_t first_line, uint32_t last_line);
 

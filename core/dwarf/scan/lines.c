@@ -9,7 +9,7 @@
 
 PP_VEC(flags, bool);
 
-/* One thread's own. The alignment keeps it off the other threads' cache lines. */
+/* Per-thread state, aligned to avoid false sharing. */
 struct worker {
 	alignas(128) struct pp_strings dirs;
 	struct flags wanted; /* by file number */

@@ -8,7 +8,7 @@
 struct pp_query_word {
 	const char *text;
 	size_t length, query;
-	size_t next; /* in its bucket, counting from 1 */
+	size_t next; /* 1 + the index of the next word in its bucket, or 0 */
 };
 
 PP_VEC(pp_query_words, struct pp_query_word);

@@ -12,12 +12,12 @@ enum {
 	PREFETCH_DISTANCE = 2048,
 };
 
-/* One thread's own. The alignment keeps it off the other threads' cache lines. */
+/* Per-thread state, aligned to avoid false sharing. */
 struct worker {
 	alignas(128) struct pp_abbrevs scratch;
 	struct pp_scan_hits hits;
 	struct pp_indexes matched;
-	struct pp_die_names *misses; /* names that nothing picks, since inlined ones recur */
+	struct pp_die_names *misses; /* a cache of names that matched no query */
 };
 
 struct scan {
@@ -26,7 +26,7 @@ struct scan {
 	struct pp_matcher matcher;
 	bool filtered;
 	struct pp_needles filter;
-	bool *marks; /* of a sweep for the filter's needles; or NULL */
+	bool *marks; /* where the sweep found the filter's needles; or NULL */
 	struct worker workers[PP_MAX_THREADS];
 };
 
@@ -93,7 +93,7 @@ static bool examine(const struct pass *pass, const uint8_t *die, const uint8_t *
 	return true;
 }
 
-/* A sibling that is not ahead and in the unit is an overrun. */
+/* A DW_AT_sibling that points backwards or out of the unit counts as an overrun. */
 static inline void jump(struct pp_reader *reader, const struct pp_scan_unit *unit, uint64_t sibling)
 {
 	uint64_t here = (uint64_t)(reader->at - unit->start);
@@ -102,8 +102,8 @@ static inline void jump(struct pp_reader *reader, const struct pp_scan_unit *uni
 }
 
 /*
- * Steps over a DIE's attributes, and over its children too if `leap` and it says where they end.
- * Returns whether children come next.
+ * Steps over a DIE's attributes, and over its children too if `leap` is set and it has
+ * DW_AT_sibling. Returns whether children come next.
  */
 static inline bool cross(const struct pass *pass, const struct pp_abbrev *abbrev, bool leap,
 			 struct pp_reader *reader)
@@ -140,7 +140,7 @@ static bool scan_dies(const struct pass *pass)
 	struct pp_reader reader = pp_unit_reader(pass->open.unit, pass->open.unit->root);
 	/* By depth: the nearest subprogram around the DIEs there. */
 	const uint8_t *functions[PP_MAX_DIE_DEPTH];
-	/* DIEs deeper than `searched` are only crossed, for want of a sibling to leap to. */
+	/* DIEs deeper than `searched` are only parsed to skip them: there was no DW_AT_sibling. */
 	unsigned depth = 0, searched = 0;
 	uintptr_t fetched = (uintptr_t)reader.at;
 
@@ -149,7 +149,7 @@ static bool scan_dies(const struct pass *pass)
 		const uint8_t *die = reader.at;
 		uint64_t code = pp_read_short_uleb(&reader);
 
-		/* Leaps hide from the processor that all of the unit will be read. */
+		/* Jumps to siblings defeat the hardware prefetcher. */
 		for (; fetched < (uintptr_t)die + PREFETCH_DISTANCE; fetched += 64)
 			__builtin_prefetch((const void *)fetched);
 
@@ -185,7 +185,7 @@ static bool scan_dies(const struct pass *pass)
 	return !reader.overrun;
 }
 
-/* With these sections, each unit's root has a say in where its names are. */
+/* With these sections, the root DIE may say that the unit's names are stored elsewhere. */
 static bool needs_every_root(const struct pp_scan_file *file)
 {
 	return file->str_offsets.size || file->has_addr;
@@ -220,7 +220,7 @@ static bool scan_unit(void *context, unsigned worker, size_t index)
 	bool root_first = needs_every_root(scan->file);
 	struct pp_form_value root[PP_COUNT(names)];
 
-	/* A worker takes units in order, so its first hit is the only one that can be the first. */
+	/* Each worker takes units in order, so its later hits cannot be the first overall. */
 	if (stops_at_first_hit(scan) && pass.worker->hits.count)
 		return true;
 	if (!root_first && !may_hold_name(scan, unit, (struct pp_bytes){ 0 }))
@@ -231,7 +231,7 @@ static bool scan_unit(void *context, unsigned worker, size_t index)
 		return false;
 	if (root_first && !may_hold_name(scan, unit, pass.open.str_offsets))
 		return true;
-	/* Members are most of the DIEs, and in C nothing that is looked up stands among them. */
+	/* Members are most of the DIEs, and in C no query matches anything inside a type. */
 	if (pp_language_of_code(root[0].number) == PP_LANGUAGE_C)
 		pass.entered &= ~PP_OPENS_TYPE;
 	if (!pass.worker->misses)

@@ -1,8 +1,8 @@
 /*
- * The scanner: it reads raw DWARF on several threads and says where libdw should look. It offers a
- * little more than was asked for, never less, in an order that the threads do not affect. On input
- * that it cannot read it gives false, and the walk then finds the answer or names the fault.
- * It is false too when its task is cancelled.
+ * The scanner reads raw DWARF on several threads and says where libdw should look. It may report
+ * false matches but misses none, and their order does not depend on the threads. It returns false
+ * if its task is cancelled, or on input that it cannot read; the libdw walk then finds the answer
+ * or reports the damage.
  */
 #ifndef PP_DWARF_SCAN_H
 #define PP_DWARF_SCAN_H
@@ -16,7 +16,7 @@ struct pp_scan_hit {
 	size_t query; /* its index */
 	uint64_t die;
 	uint64_t function; /* as in struct pp_instance */
-	uint64_t shape;	   /* see pp_type_shape; 0 but for a type at file level */
+	uint64_t shape;	   /* see pp_type_shape; only for file-level types */
 };
 
 PP_VEC(pp_scan_hits, struct pp_scan_hit);
@@ -30,7 +30,7 @@ bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries,
 bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, struct pp_task *task,
 		   struct pp_addresses *out);
 
-/* Appends the address of each statement row at that position, in any file, of one line table. */
+/* Appends the addresses of one line table's is_stmt rows at that line and column, in any file. */
 bool pp_scan_statements(const struct pp_scan_file *file, uint64_t table_offset, uint32_t line,
 			uint64_t column, struct pp_addresses *out);
 

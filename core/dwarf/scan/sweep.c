@@ -38,7 +38,7 @@ static void search_chunk(const struct sweep *sweep, struct span chunk)
 	/* A needle may reach into the next chunk. */
 	size_t end = MIN(chunk.end + PP_NEEDLE_SIZE - 1, info.size);
 
-	/* The search's prefetches would be dropped on a page that is not mapped. */
+	/* The search's prefetches are dropped on unmapped pages, so fault them in first. */
 	for (size_t at = chunk.start; at < chunk.end; at += FAULT_AROUND)
 		(void)*(const volatile uint8_t *)&info.data[at];
 	for (size_t at = chunk.start; sweep->needles && at < chunk.end;
@@ -67,8 +67,9 @@ static void release_unmarked(const struct sweep *sweep)
 	Dwarf_Die unit;
 
 	/*
-	 * To open a unit, libdw reads the headers of all before it, which would map them again.
-	 * Before DWARF 5 it parses their abbreviations too, and that is dearer than the memory.
+	 * To open a unit, libdw reads all earlier unit headers, which would map these pages again.
+	 * So let it read them now. Before DWARF 5 it would parse their abbreviations too, which
+	 * costs more than the memory is worth.
 	 */
 	if (last->encoding.version >= 5)
 		dwarf_offdie(file->handle, last->root - file->info.data, &unit);
@@ -82,7 +83,7 @@ static void release_unmarked(const struct sweep *sweep)
 	unmap(file, unmarked);
 }
 
-/* Job 0 finishes with the window behind, and each other job takes a chunk of this one. */
+/* Job 0 lists the previous window's units and unmaps it. The others search this one's chunks. */
 static bool run_job(void *context, unsigned worker, size_t index)
 {
 	const struct sweep *sweep = context;

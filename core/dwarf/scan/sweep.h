@@ -1,6 +1,6 @@
 /*
- * One pass over the bytes of .debug_info, a window at a time. Mapping a kernel's costs as much as
- * searching it, so all that needs every part of it is done while that part is mapped. The first
+ * One pass over the bytes of .debug_info, a window at a time. Faulting in a kernel's .debug_info
+ * costs as much as searching it, so all work on a window is done while it is mapped. The first
  * sweep of a file lists its units. These give false if the scanner cannot read their headers.
  */
 #ifndef PP_DWARF_SCAN_SWEEP_H
@@ -15,11 +15,11 @@ bool pp_sweep_for_units(struct pp_scan_file *file, struct pp_task *task);
 
 /*
  * `*marks`, to be freed, tells where the needles are. With `release`, the parts that have none are
- * unmapped on the way, which is for a caller that will not read them.
+ * unmapped as the sweep goes; use it if they will not be read.
  */
 bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *needles, bool release,
 			  struct pp_task *task, bool **marks);
-/* True if the unit holds a needle, and perhaps if one is near. */
+/* True if the unit holds a needle. Marks are coarse, so a needle next to it may count too. */
 bool pp_unit_is_marked(const struct pp_scan_unit *unit, const bool *marks);
 
 #endif

@@ -16,13 +16,13 @@ static const char debug_root[] = "/usr/lib/debug";
 
 struct search {
 	const struct pp_image *image;
-	/* What the right file has. The checksum counts only where there is no build ID. */
+	/* What a candidate must match. The checksum counts only if there is no build ID. */
 	struct pp_bytes build_id;
 	uint32_t checksum;
 	bool has_checksum;
 
 	struct pp_elf_file *found;
-	struct pp_error rejection; /* why the first file that was there would not do */
+	struct pp_error rejection; /* why the first existing candidate was rejected */
 };
 
 static bool is_over(const struct search *search)
@@ -36,7 +36,7 @@ static void reject(struct search *search, const struct pp_error *why)
 		search->rejection = *why;
 }
 
-/* Whether the search stopped short, so that nothing is known of the file. */
+/* Fails if the search was cancelled or ran out of memory, so that the file may yet exist. */
 static int check_finished(const struct pp_error *outcome, struct pp_error *err)
 {
 	if (outcome->reason != PP_CANCELLED && outcome->reason != PP_NO_MEMORY)
@@ -62,7 +62,7 @@ static bool is_same_abi(const struct pp_elf_file *a, const struct pp_elf_file *b
 	       a->big_endian == b->big_endian;
 }
 
-/* What a file says of a shared file that dwz made: the one it needs, or else itself. */
+/* .gnu_debugaltlink or .debug_sup: names the shared dwz file, or identifies this file as it. */
 struct shared_link {
 	const char *path; /* empty in the shared file */
 	struct pp_bytes id;
@@ -359,7 +359,7 @@ int pp_open_shared_debug_file(const struct pp_image *image, const struct pp_elf_
 	struct shared_link shared = read_shared_link(owner);
 	const char *link = shared.path;
 	struct search search = { .image = image, .build_id = shared.id };
-	/* A relative link counts from the file itself, not from its name in the build ID tree. */
+	/* A relative link is resolved from the real file, not from its symlink in .build-id. */
 	PP_AUTO_FREE char *real = *link ? realpath(owner->path, NULL) : NULL;
 
 	if (!*link) {

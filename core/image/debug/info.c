@@ -5,7 +5,7 @@
 #include "image/debug/split.h"
 #include "image/module.h"
 
-/* Only a libdw that reads supplementary files has it. */
+/* Weak: only a libdw that reads DWARF 5 supplementary files defines it. */
 __attribute__((weak)) ssize_t dwelf_dwarf_debug_sup(Dwarf *dwarf, uint16_t *version,
 						    uint8_t *is_supplementary, const char **path,
 						    const uint8_t **id);
@@ -38,7 +38,7 @@ void pp_debug_info_free(struct pp_debug_info *debug_info)
 	free(debug_info);
 }
 
-/* On a copy of the debug sections, if there are `options` for one. */
+/* With `options`, libdw gets a copy of the debug sections instead of the file. */
 static int begin_dwarf(const struct pp_image *image, const struct pp_elf_file *file,
 		       const struct pp_debug_copy_options *options, struct opened *out,
 		       struct pp_error *err)
@@ -64,7 +64,7 @@ static int open_dwarf(const struct pp_image *image, const struct pp_elf_file *fi
 	static const struct pp_debug_copy_options plain = { 0 };
 	static const struct pp_debug_copy_options for_linking = { .spare_string_bytes =
 									  PP_SPLIT_PATH_SIZE };
-	/* libdw finds a package only beside a file on disk, which it must then inflate itself. */
+	/* libdw finds a .dwp only beside a file on disk, so it must then inflate that file. */
 	bool inflates = pp_has_compressed_debug_sections(file) &&
 			(image->info.kind == PP_IMAGE_MODULE || !pp_has_usable_dwarf_package(file));
 

@@ -14,7 +14,7 @@ static bool is_regular_file(const char *path)
 static int locate(const char *named, const char *build_dir, const char *source_dir,
 		  struct pp_source *source, struct pp_error *err)
 {
-	/* libdw has joined some names to the build directory already. It shows if relative. */
+	/* libdw may have prepended the build directory; do not add a relative one twice. */
 	bool is_whole = named[0] == '/' || !build_dir ||
 			(pp_starts_with(named, build_dir) && named[strlen(build_dir)] == '/');
 	const char *path = is_whole ? pp_arena_printf(&source->arena, "%s", named)
@@ -26,8 +26,7 @@ static int locate(const char *named, const char *build_dir, const char *source_d
 		source->path = path;
 		if (is_regular_file(path))
 			return 0;
-		/* A reproducible build records paths from the top of its tree, where the user may
-		 * be. */
+		/* Reproducible builds record relative paths; try the current directory. */
 		source->path = pp_arena_printf(&source->arena, "%s", named);
 		if (source->path && build_dir && build_dir[0] != '/' && is_regular_file(named))
 			return 0;

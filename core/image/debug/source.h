@@ -12,7 +12,7 @@ struct pp_source {
 };
 
 /*
- * A relative `path` counts from `build_dir`. With `source_dir`, leading components are dropped
+ * A relative `path` is taken from `build_dir`. With `source_dir`, leading components are dropped
  * until the file opens under it. Either may be NULL. PP_NOT_FOUND names the file that was looked
  * for.
  */

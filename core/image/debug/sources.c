@@ -42,7 +42,7 @@ static int report_download(void *client, long done, long total)
 	struct pp_task *task =
 		load_debuginfod(&debuginfod) ? debuginfod.get_user_data(client) : NULL;
 
-	/* Until it knows the size, it counts the rounds of its loop. */
+	/* Until libdebuginfod knows the size, `done` only counts its polling rounds. */
 	if (total <= 0)
 		done = total = 0;
 	return task && (task->cancellation.reason || !pp_task_report(task, done, total));
@@ -95,7 +95,7 @@ char *pp_debuginfod_fetch(struct pp_bytes build_id, const struct pp_work *work,
 	void *client = debuginfod.begin();
 
 	if (client) {
-		/* Without one of ours, it keeps its own, which obeys DEBUGINFOD_PROGRESS. */
+		/* Otherwise keep libdebuginfod's callback, which obeys DEBUGINFOD_PROGRESS. */
 		if (work->progress)
 			debuginfod.set_progressfn(client, report_download);
 		debuginfod.set_user_data(client, &task);
@@ -124,7 +124,7 @@ char *pp_debuginfod_fetch(struct pp_bytes build_id, const struct pp_work *work,
 	return NULL;
 }
 
-/* `line` is a path between newlines. A package's list starts with "/.", so it never comes first. */
+/* `line` is a path between newlines. It is never the first line of a dpkg list, which is "/.". */
 static bool list_holds(DIR *directory, const char *list, const char *line)
 {
 	int fd = openat(dirfd(directory), list, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

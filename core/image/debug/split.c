@@ -1,8 +1,8 @@
 /*
- * libdw opens a split unit's file by the name in its skeleton, and has no call that takes another.
- * That fails for -gsplit-dwarf=single and zstd in libdw 0.188, under a symfs, and for a name that
- * counts from a program which libdw knows only as a copy in memory. So we find the file, put its
- * split sections in a memfd, and let the skeleton name that for as long as libdw takes to open it.
+ * libdw opens a .dwo only by the name in its skeleton unit. That fails for -gsplit-dwarf=single and
+ * zstd in libdw 0.188, under a symfs, and for a relative name when libdw reads the program from
+ * memory. So we find the file, put its split sections in a memfd, and point the skeleton's name at
+ * /proc/self/fd/N while libdw opens it.
  */
 #include "image/debug/split.h"
 
@@ -15,7 +15,7 @@
 #include "elf/compression.h"
 #include "elf/tables.h"
 
-/* Only a libdw that reads packages has it. */
+/* Weak: only a libdw that reads .dwp packages defines it. */
 __attribute__((weak)) int dwarf_cu_dwp_section_info(Dwarf_CU *unit, unsigned section,
 						    Dwarf_Off *offset, Dwarf_Off *size);
 
@@ -32,7 +32,7 @@ bool pp_has_usable_dwarf_package(const struct pp_elf_file *file)
 	return dwarf_cu_dwp_section_info && has_package(file);
 }
 
-/* A look at each unit would map much of a large file, so the abbreviations are asked first. */
+/* Visiting each unit would map much of a large file, so search the abbreviations first. */
 static bool may_have_skeletons(Dwarf *handle)
 {
 	static const uint8_t name_attributes[][2] = {
@@ -117,7 +117,7 @@ static int try_split_file(const struct pp_image *image, const char *path, uint64
 	PP_AUTO_ELF_FILE struct pp_elf_file *file = NULL, *copy = NULL;
 	struct pp_work silent = image->work;
 
-	/* Progress is counted in units. */
+	/* The caller reports progress, once for each unit. */
 	silent.progress = NULL;
 	if (pp_elf_file_open(path, &silent, &file, err) ||
 	    pp_copy_debug_sections(file, &options, &silent, &copy, err))
@@ -127,7 +127,7 @@ static int try_split_file(const struct pp_image *image, const char *path, uint64
 	return 0;
 }
 
-/* The name counts from the build directory, and a relative one of those from the program's. */
+/* `name` is relative to DW_AT_comp_dir, which may be relative to the program's directory. */
 static int find_split_file(const struct pp_image *image, const struct pp_elf_file *owner,
 			   Dwarf_Die *skeleton, const char *name, struct pp_elf_file **out,
 			   struct pp_error *err)

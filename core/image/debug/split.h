@@ -11,7 +11,7 @@ enum {
 	PP_SPLIT_PATH_SIZE = sizeof("/proc/self/fd/2147483647")
 };
 
-/* Whether the package FILE.dwp lies beside the file, and libdw reads such. */
+/* Whether the package FILE.dwp lies beside the file, and this libdw can read packages. */
 bool pp_has_usable_dwarf_package(const struct pp_elf_file *file);
 /* Whether libdw has left a skeleton unit without its split unit. */
 bool pp_lacks_split_units(Dwarf *handle);

@@ -4,7 +4,7 @@
 
 #include "image/go/table.h"
 
-/* The first change of the frame's size shows at the end of the instruction that makes it. */
+/* The pcsp table shows the first change of frame size just after the instruction that makes it. */
 static uint64_t find_frame_setup(struct pp_image *image, const struct pp_go_table *table,
 				 const struct pp_go_function *function)
 {
@@ -45,7 +45,7 @@ int pp_image_go_place(struct pp_image *image, uint64_t address, struct pp_go_pla
 	return 0;
 }
 
-/* Appends the function's own lines, or else those inlined into it, each with its file above it. */
+/* Appends the function's own lines, or those inlined into it, as file << 32 | line. */
 static int list_lines(const struct pp_go_table *table, const struct pp_go_function *function,
 		      bool inlined, struct pp_addresses *out, struct pp_error *err)
 {
@@ -65,7 +65,7 @@ static int list_lines(const struct pp_go_table *table, const struct pp_go_functi
 	return 0;
 }
 
-/* The tree of inlined calls has their names, but where it lies changes with Go's release. */
+/* Go's inline tree would name the inlined functions, but its location varies by release. */
 static int list_inlined_lines(struct pp_go_table *table, struct pp_error *err)
 {
 	struct pp_go_function function;

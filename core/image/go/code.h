@@ -9,9 +9,8 @@ struct pp_go_place {
 	const char *file; /* borrowed from the image */
 	int line;
 	/*
-	 * The instruction that makes the function's frame, or 0. The stack has been checked by
-	 * then, so no restart of the function comes here twice, and the arguments are still in
-	 * place.
+	 * The instruction that allocates the frame, or 0. It follows the stack check, so it runs
+	 * once even if morestack restarts the function, and the arguments are still in place.
 	 */
 	uint64_t frame_setup;
 };

@@ -11,7 +11,7 @@ enum {
 	RECORD_SIZE_1_20 = 44,
 	/* A function's offset in the text, and its record's in `functions`. */
 	INDEX_ENTRY_SIZE = 8,
-	/* Among the optional tables that follow a record. */
+	/* PCDATA_InlTreeIndex, among the pcdata tables that follow a record. */
 	INLINED_TABLE = 2,
 	/* In words, from the start of moduledata. */
 	MODULE_NAMES = 1,
@@ -38,7 +38,7 @@ static struct pp_reader reader_at(const struct pp_go_table *table, struct pp_byt
 	return reader;
 }
 
-/* There is one more than there are functions, for the end of the last. */
+/* The index has one extra entry, for the end of the last function. */
 static uint64_t entry_offset(const struct pp_go_table *table, size_t index)
 {
 	struct pp_reader reader = reader_at(table, table->functions, index * INDEX_ENTRY_SIZE);

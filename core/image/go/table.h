@@ -24,7 +24,7 @@ struct pp_go_function {
 	const char *name;
 	uint64_t entry, size;
 	uint32_t unit;
-	/* Where in `runs` its values for each address start, or 0. */
+	/* The offsets in `runs` of its pc-value tables (pcsp, pcfile, pcln, inline index), or 0. */
 	uint32_t frame_sizes, files, lines, inlined;
 };
 
@@ -35,7 +35,7 @@ bool pp_go_function(const struct pp_go_table *table, size_t index, struct pp_go_
 bool pp_go_function_at(const struct pp_go_table *table, uint64_t address,
 		       struct pp_go_function *out);
 
-/* Goes through a function's runs of addresses that have one value. */
+/* An iterator over a pc-value table: runs of addresses that share a value. */
 struct pp_go_runs {
 	struct pp_reader reader;
 	uint8_t pc_unit;
@@ -48,7 +48,7 @@ struct pp_go_runs pp_go_runs_of(const struct pp_go_table *table,
 /* Moves on to the run that holds `address`. Past the last, the value is -1 up to the limit. */
 int32_t pp_go_runs_seek(struct pp_go_runs *runs, uint64_t address);
 
-/* The offset in `files` of the name of a function's file, from a value of its `files`. */
+/* The offset of a file name in table->files, given a value from the function's pcfile table. */
 uint32_t pp_go_file_offset(const struct pp_go_table *table, const struct pp_go_function *function,
 			   int32_t number);
 /* NULL if there is none. */

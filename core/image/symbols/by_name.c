@@ -7,7 +7,7 @@
 enum {
 	LONGEST_KEYWORD = 128,
 	NAMES_PER_JOB = 8192,
-	/* Names do not lie in the order of their entries. */
+	/* The string table is not in symbol order, so names are prefetched. */
 	PREFETCH_AHEAD = 16,
 	/* The bit of a name's hash that says whether it is mangled. */
 	MANGLED = 1,
@@ -62,7 +62,7 @@ static uint32_t *bucket_of(const struct pp_symbol_index *index, uint32_t hash)
 	return &index->buckets[hash >> 1 & index->bucket_mask];
 }
 
-/* Leaves each name's hash where its link will be. */
+/* Stores each name's hash in `chains`, where index_names then replaces it with a link. */
 static bool hash_some_names(void *context, unsigned worker, size_t job)
 {
 	struct pp_symbol_index *index = context;
@@ -150,7 +150,7 @@ static int find_by_stem(struct pp_symbol_index *index, const char *name, struct 
 	return 0;
 }
 
-/* Kallsyms repeats nothing, though hidden addresses make namesakes look alike. */
+/* With hidden addresses, distinct symbols of one name would look like duplicates. */
 static void drop_repeats(const struct pp_image *image, struct pp_symbols *symbols, size_t first)
 {
 	if (!image->info.addresses_hidden)

@@ -1,6 +1,7 @@
 /*
- * An image's symbol tables, and the indexes of them, each built on first use. A search by address
- * costs far less than sorting a kernel's symbols, so they are sorted only once several have come.
+ * An image's symbol tables, and the indexes of them, each built on first use. A linear search by
+ * address costs far less than sorting a kernel's symbols, so they are sorted only after several
+ * searches.
  */
 #ifndef PP_IMAGE_SYMBOLS_INDEX_H
 #define PP_IMAGE_SYMBOLS_INDEX_H
@@ -12,7 +13,7 @@ enum {
 	PP_MAX_SYMBOL_TABLES = 3
 };
 
-/* An id counts the entries of all tables, in order. */
+/* An id is an index into all the tables, laid end to end. */
 PP_VEC(pp_symbol_ids, uint32_t);
 
 struct pp_symbol_extent {
@@ -26,11 +27,11 @@ struct pp_symbol_index {
 	size_t table_count, id_count;
 
 	unsigned address_searches;
-	/* Chains of ids, plus one, by the hash of their names' stems. */
+	/* A hash table by name stem. Each link is an id plus one, and 0 ends a chain. */
 	uint32_t *buckets, *chains;
 	size_t bucket_mask;
 	struct pp_symbol_ids mangled;
-	/* By address. `reach` has the furthest end of each block of them and those before it. */
+	/* Sorted by address. reach[i] is the highest end in blocks 0 to i of the extents. */
 	struct pp_symbol_extent *extents;
 	uint64_t *reach;
 	size_t extent_count;

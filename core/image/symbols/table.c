@@ -61,13 +61,13 @@ static bool is_padding(const char *name)
 bool pp_symbol_decode(struct pp_image *image, const struct pp_raw_symbol *raw,
 		      struct pp_decoded_symbol *out)
 {
-	/* Descriptors are read from the image, since a debug file holds none. */
+	/* Function descriptors are read from the image, since a debug file holds none. */
 	const struct pp_abi_file file = { image->info.e_flags, read_word, image };
 
 	*out = (struct pp_decoded_symbol){ .name = raw->name, .address = raw->value };
 	if (image->info.arch->decode_symbol)
 		image->info.arch->decode_symbol(&file, raw, out);
-	/* An assembler keeps its own labels where the linker may relax code. */
+	/* The assembler keeps .L labels on architectures with linker relaxation. */
 	if (raw->type != STT_FUNC && pp_starts_with(raw->name, ".L"))
 		return false;
 	return !out->is_mapping && *out->name && !is_padding(out->name);
@@ -99,7 +99,7 @@ size_t pp_symbol_table_next_near(const struct pp_symbol_table *table, size_t fro
 {
 	const struct pp_elf_table *raw = &table->elf.table;
 
-	/* In the other tables, an entry's value is its address. */
+	/* The loop below needs st_value to be the final address, which in these it is not. */
 	if (table->decoded || raw->file->header.e_type == ET_REL ||
 	    table->image->info.arch->decode_symbol)
 		return from;

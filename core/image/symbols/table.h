@@ -31,7 +31,7 @@ static inline const char *pp_symbol_table_name(const struct pp_symbol_table *tab
 int pp_symbol_table_decode(struct pp_symbol_table *table, size_t index, struct pp_symbols *out,
 			   struct pp_error *err);
 
-/* Asks the architecture about a symbol. False if it is a mere marker or padding. */
+/* Applies the architecture's decoding. False for a mapping symbol, a .L label or padding. */
 bool pp_symbol_decode(struct pp_image *image, const struct pp_raw_symbol *raw,
 		      struct pp_decoded_symbol *out);
 uint64_t pp_symbol_table_code_address(const struct pp_symbol_table *table, size_t index);

@@ -117,7 +117,7 @@ static int check_names(struct addition *addition, struct pp_error *err)
 	return 0;
 }
 
-/* The kernel takes a uprobe's offset on trust, in whatever file has the path by then. */
+/* The kernel applies a uprobe's offset, unchecked, to whatever file is at the path now. */
 static int check_files(const struct addition *addition, struct pp_error *err)
 {
 	const struct pp_resolution *checked = NULL;
@@ -214,7 +214,7 @@ static int send_batch(struct addition *addition, enum pp_events_file file, struc
 		       (int)strcspn(line, "\n"), line);
 }
 
-/* Adds to the error whatever cannot be taken back. */
+/* Removes the batch's events, and names in the error any that cannot be removed. */
 static void take_back(const struct batch *batch, struct pp_error *err)
 {
 	PP_EACH(event, &batch->events) {
@@ -226,7 +226,7 @@ static void take_back(const struct batch *batch, struct pp_error *err)
 	}
 }
 
-/* Whether a signal that asks the program to end has come since `before` was the mask. */
+/* Whether a terminating signal is pending that was not blocked in `before`, nor is ignored. */
 static bool is_interrupted(const sigset_t *before)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
@@ -268,7 +268,7 @@ static void date_events(const struct addition *addition)
 		pp_event_time(addition->tracefs, (*event)->group, (*event)->name, &ignored);
 }
 
-/* Always in the same order, since each is a lock. */
+/* Opening an events file locks it, so a fixed order avoids deadlock. */
 static int open_files(struct addition *addition, struct pp_resolution *const *resolutions,
 		      size_t count, struct pp_error *err)
 {

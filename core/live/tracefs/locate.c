@@ -33,7 +33,7 @@ bool pp_probe_file_is_newer(const struct pp_defined_probe *probe)
 	if (!probe->path || stat(probe->path, &file) || pp_tracefs_find(&tracefs, &ignored) ||
 	    !pp_event_time(&tracefs, probe->group, probe->event, &added))
 		return false;
-	/* A package's files keep the time of their build as that of their last write. */
+	/* Use ctime: a file installed from a package has its build time as mtime. */
 	return (PP_COMPARE(file.st_ctim.tv_sec, added.tv_sec)
 			?: PP_COMPARE(file.st_ctim.tv_nsec, added.tv_nsec)) > 0;
 }
@@ -86,7 +86,7 @@ static bool find_inner_scope(Dwarf_Die *scope, uint64_t address, Dwarf_Die *out)
 	return false;
 }
 
-/* The last statement that begins at the address; else the line that its instruction is from. */
+/* The last is_stmt row at the address; else the row that covers it. */
 static Dwarf_Line *find_row(Dwarf_Die *unit, uint64_t address)
 {
 	Dwarf_Line *found = dwarf_getsrc_die(unit, address);
@@ -109,8 +109,8 @@ static Dwarf_Line *find_row(Dwarf_Die *unit, uint64_t address)
 }
 
 /*
- * Moves *function in to the inlined copy that holds the address. The start of a copy counts as the
- * line that calls it, as in perf.
+ * Narrows *function to the inlined instance that holds the address. The entry of an instance counts
+ * as the line of its call, as in perf.
  */
 static void find_line(Dwarf_Die *function, uint64_t address, struct pp_source_place *out)
 {

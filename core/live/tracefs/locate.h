@@ -16,8 +16,8 @@ struct pp_source_place {
 };
 
 /*
- * When the event's folder was made. From Linux 6.6 on, that is when it is first looked up, and
- * again after memory ran short; so whoever adds an event looks it up at once.
+ * The mtime of the event's directory. From Linux 6.6, eventfs sets it at the first look-up, and
+ * again after reclaiming the inode. So look an event up right after adding it.
  */
 bool pp_event_time(const struct pp_tracefs *tracefs, const char *group, const char *event,
 		   struct timespec *out);
