@@ -108,7 +108,7 @@ def run_scaling(repeats: int) -> dict[str, float]:
 
 def print_target(title: str, target: float, figures: Iterable[tuple[float, str]],
                  at_least: bool = True, unit: str = "x") -> None:
-    """Judges by the worst of the figures, each of which comes with where it was measured."""
+    """Compares the worst figure with the target. Each figure is paired with its row's name."""
     ranked = sorted(figures, reverse=not at_least)
     wanted = f"at {'least' if at_least else 'most'} {target:g}{unit}"
     if not ranked:

@@ -1,7 +1,7 @@
 /*
  * Usage: bench_floor VMLINUX
- * One thread's vectorised pass over .debug_info, for bytes that it does not hold: the least that a
- * tool must do which reads all of it.
+ * Searches .debug_info on one thread for bytes that are not there: a lower bound on the time of any
+ * tool that reads the whole section.
  */
 #include <stdio.h>
 

@@ -14,7 +14,7 @@ from probeproof_runner.util.errors import RunnerError
 from probeproof_runner.util.process import quote, require
 
 MEGABYTE = 1 << 20
-# A slow tool is run less often: again only while its runs of a row have taken less than this.
+# A tool is not run again on a row once its runs there have taken this long.
 BUDGET_S = 2.5
 
 

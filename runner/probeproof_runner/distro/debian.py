@@ -24,7 +24,7 @@ KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 DEBIAN_RELEASES = ("bullseye", "bookworm", "trixie", "forky", "sid",
                    "oldstable", "stable", "testing", "unstable")
 INDEX_LIFETIME_S = 6 * 3600
-# apt reads the machine's configuration for its proxies. The hooks there would change the machine.
+# The host's apt configuration is read for its proxies, but its hooks would change the host.
 NO_HOOKS = "".join(f"#clear APT::Update::{hook};\n"
                    for hook in ("Pre-Invoke", "Post-Invoke", "Post-Invoke-Success",
                                 "Post-Invoke-Stats"))
@@ -112,7 +112,7 @@ class Archive:
 
     def _apt(self, tool: str, *arguments: str, cwd: Path | None = None) -> str:
         with locked(self._state):
-            # That index may be damaged, or name a file that the archive has since dropped.
+            # A cached index may be damaged or stale, so a failure is retried with a new one.
             if self._has_recent_index():
                 with suppress(RunnerError):
                     return self._run(tool, *arguments, cwd=cwd)
@@ -151,7 +151,7 @@ class Archive:
 
 
 def extract(deb: Path, wanted: Mapping[str, Path]) -> None:
-    """Copies to each path the first file that matches a glob for it, and unpacks no further."""
+    """Extracts the first match of each glob to its path. Globs with one path are alternatives."""
     missing = dict(wanted)
     with subprocess.Popen([require("dpkg-deb"), "--fsys-tarfile", deb], stdout=subprocess.PIPE,
                           stderr=subprocess.DEVNULL) as unpack:

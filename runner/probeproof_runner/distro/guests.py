@@ -73,11 +73,11 @@ GUESTS = {guest.arch: guest for guest in (
 
 
 def guest_name(spelling: str) -> str:
-    """Returns the name of the guest that is spelt so, or else the spelling."""
+    """Returns the guest's name for an alias such as "amd64". Other text is returned as it is."""
     return next((name for name, others in ARCH_SPELLINGS.items()
                  if spelling.lower() in (name, *others.split())), spelling)
 
 
 def host_arch() -> str:
-    """Returns the name of the guest that is like this machine, which may have none."""
+    """Returns the host's architecture, spelt as a guest's name. There may be no such guest."""
     return guest_name(platform.machine())

@@ -98,7 +98,7 @@ class Kernel:
 
     @contextmanager
     def fetching(self) -> Iterator[None]:
-        """Names another suite where this one lacks a package."""
+        """Turns a missing package into an error that suggests another suite."""
         try:
             yield
         except NotServed as error:
@@ -112,7 +112,7 @@ class Kernel:
         return (self._image_entry() / "package").read_text().split()
 
     def _debug_package(self) -> Path:
-        """It is kept, since the archive may have dropped it when another file is wanted."""
+        """Keeps the .deb, since the archive may drop it before another of its files is needed."""
         package, version = self.package()
 
         def fill(folder: Path) -> None:

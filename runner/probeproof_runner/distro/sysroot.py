@@ -40,7 +40,7 @@ class Sysroot:
         return [prefix + kind for kind in kinds for prefix in ("usr/", "")]
 
     def compiler_flags(self) -> list[str]:
-        # A cross gcc prefers its own C library even to a sysroot's, which may be newer.
+        # Even with --sysroot, a cross gcc searches its own C library's headers first.
         return [f"--sysroot={self.root}", *(f"-isystem{self.root}/usr/include/{part}"
                                             for part in (self.guest.multiarch, ""))]
 
@@ -49,7 +49,7 @@ class Sysroot:
                 for flag in ("-B", "-L", "-Wl,-rpath-link,")]
 
     def find(self, names: Iterable[str]) -> Path | None:
-        """Returns the first that is a file. An absolute link leads to the root, not to the host."""
+        """Returns the first of `names` that is a file, resolving links inside the sysroot."""
         for name in names:
             path, rest, links = self.root, name.split("/"), 0
             while rest and links < MAX_LINKS:
@@ -92,7 +92,7 @@ def own_sysroot(guest: Guest) -> Sysroot | None:
 
 
 def sysroot(guest: Guest, packages: Sequence[str]) -> Sysroot:
-    """Returns the user's, or the packages and their dependencies from the guest's default suite."""
+    """Returns --sysroot, or else a sysroot of these packages from the guest's default suite."""
     archive = Archive(guest.suites[0], guest.debian_arch)
     name = f"{guest.arch}-{archive.suite}-{digest(*packages)}"
 

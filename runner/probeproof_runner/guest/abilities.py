@@ -46,7 +46,7 @@ def _symbols(kallsyms: Path) -> frozenset[str]:
 
 @functools.cache
 def _builds(subject: Subject, guest: Guest) -> bool:
-    # A compiler that is absent is no ToolFailed, and stays an error.
+    # A missing compiler raises RunnerError, not ToolFailed, and so stays an error.
     try:
         build(subject, guest)
     except ToolFailed:

@@ -81,7 +81,7 @@ def boot(kernel: Kernel, script: str, files: Files | None = None, *,
 
 
 def _emulate(command: list[str], timeout_s: float) -> tuple[bytes, bool]:
-    """Returns the command and the console's text up to the end marker, and if time ran out."""
+    """Returns the log (the command, then the console up to END), and whether it timed out."""
     lines = [os.fsencode(f"$ {quote(command)}\n")]
     timed_out = threading.Event()
 

@@ -24,7 +24,7 @@ def pack(files: Files, scratch: Path) -> Path:
             shutil.copyfile(content, path)
         path.chmod(0o755)
     (root / "bin" / "sh").symlink_to("busybox")
-    # A kernel that cannot unpack all of it boots anyway. With /init last, it then stops.
+    # A kernel boots even if it unpacked only part of the archive; with /init last, that fails.
     paths = sorted(root.rglob("*"), key=lambda path: (path == root / "init", path))
     output(["cpio", "--create", "--format=newc", "--owner=0:0", "--null", "--quiet",
             "-O", "../initrd"], cwd=root,
@@ -34,7 +34,7 @@ def pack(files: Files, scratch: Path) -> Path:
 
 
 def memory_mb(archive: Path) -> int:
-    """The archive and its files are in memory at once, and the files may fill half of the rest."""
+    """The archive stays in RAM while it is unpacked, and rootfs may use only half of the rest."""
     needed = 512 + 3 * (archive.stat().st_size >> 20)
     # The pseries machine takes only multiples of 256 MB.
     return max(1024, needed + -needed % 256)

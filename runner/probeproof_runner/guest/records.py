@@ -1,4 +1,4 @@
-"""What a subject says that it held: lines of "@LABEL", then names and values, between tabs."""
+"""The expected values that a subject prints: tab-separated lines of "@LABEL NAME VALUE..."."""
 
 import re
 

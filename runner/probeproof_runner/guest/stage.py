@@ -10,7 +10,7 @@ from ..host.toolchain import runtime_files
 from ..util import elf
 from ..util.errors import RunnerError, UsageError
 
-# Host paths are repeated under this folder, so that relative ones mean the same.
+# Host paths are mirrored under this folder, so that relative paths still work.
 MIRROR = "/host"
 ELF_MACHINES = {"EM_386": "i386", "EM_PPC64": "ppc64le", "EM_S390": "s390x", "EM_ARM": "arm",
                 "EM_X86_64": "x86_64", "EM_AARCH64": "aarch64", "EM_RISCV": "riscv64"}

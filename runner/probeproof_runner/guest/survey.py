@@ -1,4 +1,4 @@
-"""What a kernel says about itself, saved from a boot of its own.
+"""A kernel's kallsyms, tracefs README and blacklist, saved from a separate boot.
 
 Resolving from these files and firing on a later boot shows that definitions survive KASLR.
 """

@@ -13,7 +13,7 @@ COMPILERS = ("rustc", "go")
 
 
 def program(compiler: str) -> str:
-    """Prefers the distribution's own to a user's toolchain manager."""
+    """Prefers the compiler in /usr/bin to one from a toolchain manager such as rustup."""
     return shutil.which(compiler, path="/usr/bin") or require(compiler)
 
 

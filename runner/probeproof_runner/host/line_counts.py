@@ -15,7 +15,7 @@ FOLDER = "line-counts"
 
 
 def compiler_flags() -> list[str]:
-    """To be merged, the counts must name the sources themselves and not the links to them."""
+    """Maps the build's symlinks back to the real sources, so that gcov can merge the counts."""
     if not DIRECTORY:
         return []
     return ["--coverage", *(f"-fprofile-prefix-map={folder}/={ROOT / folder}/"
@@ -26,7 +26,7 @@ def counted(build: Path, files: Mapping[str, Path | bytes]) -> dict[str, Path | 
     """Returns the guest files of the command in `build`, set up to count under /out."""
     script = files["/bin/probeproof"]
     assert isinstance(script, bytes)
-    # An unprivileged run cannot save its counts, and must not say so.
+    # An unprivileged run cannot save its counts, and must not print an error about it.
     settings = (f"\nexport GCOV_PREFIX=/out/{FOLDER} GCOV_ERROR_FILE=/dev/null "
                 f"GCOV_PREFIX_STRIP={len(build.parent.parts) - 1}\n")
     return {**files, "/bin/probeproof": script.replace(b"\n", settings.encode(), 1),
@@ -35,7 +35,7 @@ def counted(build: Path, files: Mapping[str, Path | bytes]) -> dict[str, Path | 
 
 
 def save(files: Mapping[str, bytes]) -> None:
-    """Keeps the counts among what a guest left."""
+    """Saves the .gcda files from a guest's output."""
     if not DIRECTORY:
         return
     for notes in DIRECTORY.rglob("*.gcno"):

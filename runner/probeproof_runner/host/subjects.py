@@ -81,7 +81,7 @@ def build(subject: Subject, guest: Guest) -> Built:
 
 
 def _operand(source: Path) -> str:
-    # These would start an option, or name a file of options.
+    # A compiler takes a leading "-" for an option, and "@" for a response file.
     return "./" * source.name.startswith(("-", "@")) + source.name
 
 

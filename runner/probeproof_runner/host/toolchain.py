@@ -16,7 +16,7 @@ FAMILIES = (*C_FAMILIES.values(), *C_FAMILIES)
 
 
 def _chosen(guest: Guest, name: str) -> list[str]:
-    """Returns the user's command for a family. The C++ one follows from the C one."""
+    """Returns the user's command for a family. The C++ command defaults to match the C one."""
     commands = dict(guest.tools.compilers)
     family = name if name in commands else C_FAMILIES.get(name, name)
     words = [word.replace("{triple}", guest.triple)
@@ -38,7 +38,7 @@ def compiler(guest: Guest, name: str = "gcc") -> list[str]:
 
 
 def sysroot_flags(guest: Guest) -> list[str]:
-    """What runs on the C library of --sysroot is built against it, if its headers are there."""
+    """Returns the flags to build against --sysroot, if it has the C library's headers."""
     own = own_sysroot(guest)
     if own and own.find(["usr/include/stdio.h"]):
         return [*own.compiler_flags(), *own.linker_flags()]

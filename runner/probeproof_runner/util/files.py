@@ -19,7 +19,7 @@ def whole_file(path: Path) -> Iterator[Path]:
         yield draft
         draft.replace(path)
     except OSError as error:
-        # A failed write names no file.
+        # The OSError of a failed write has no filename.
         error.filename = error.filename or os.fspath(path)
         raise
     finally:

@@ -1,4 +1,4 @@
-"""The list of a cache entry's files, by which damage is noticed.
+"""A list of each cache entry's files, used to detect damage.
 
 As in git's index, a file that has its recorded size and time is not read again.
 """

@@ -1,4 +1,4 @@
-"""Where the runner's data lies: beside its own directory, in a checkout and when installed."""
+"""The paths of the runner's data, which are the same relative to it once it is installed."""
 
 import os
 from pathlib import Path
