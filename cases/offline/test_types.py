@@ -42,7 +42,8 @@ def test_refusals(pp, build):
         "typed item->choice->number": "bad-type", "typed item->unknown[1]": "bad-type",
         "typed item[2000000000].way": "limit", "typed item->ratio:s": "bad-type",
         "typed item->unknown->x": "no-member", "inherited twice->shared": "ambiguous",
-        "inherited indirect->shared": "unsupported"}
+        "inherited indirect->shared": "computed-value",
+        "inherited twice->none::shared": "no-member"}
     assert {spec: pp.refusal(program, spec)["reason"] for spec in wanted} == wanted
 
 

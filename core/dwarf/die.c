@@ -61,6 +61,16 @@ bool pp_die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *out)
 	return follow(dwarf_attr_integrate(die, attribute, &value), out);
 }
 
+bool pp_die_is_const(Dwarf_Die *variable)
+{
+	Dwarf_Die type = *variable;
+
+	for (int i = 0; i < PP_MAX_DIE_LINKS && pp_die_reference(&type, DW_AT_type, &type); i++)
+		if (dwarf_tag(&type) != DW_TAG_typedef)
+			return dwarf_tag(&type) == DW_TAG_const_type;
+	return false;
+}
+
 bool pp_die_follow(Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute value;

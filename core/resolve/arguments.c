@@ -66,6 +66,10 @@ static int offer(struct fetch *fetch, struct pp_value value, struct pp_tally *ta
 		return leave_out(fetch, value.text, tally);
 	if (fetch->probe->values.count == MAX_ARGUMENTS)
 		return pp_fail(err, PP_LIMIT, "a probe takes at most %d arguments", MAX_ARGUMENTS);
+	if (value.caution && pp_report_caution(&resolver->resolution->report, PP_CAUTION_UNCHECKED,
+					       fetch->probe->site.address, err, "'%s' %s",
+					       value.text, value.caution))
+		return -1;
 	if (tally)
 		tally->fetched++;
 	return pp_vec_push(&fetch->probe->values, value, err);

@@ -104,7 +104,8 @@ static int add_parts(struct inspector *in, const char *name, const struct pp_typ
 		if (type->ops->target(type, &element, &why))
 			return note_refusal(in, &why);
 		if (type->kind == PP_SHAPE_ARRAY)
-			name = pp_arena_printf(in->arena, "%s[0]", name);
+			name = pp_arena_printf(in->arena, "%s[%" PRId64 "]", name,
+					       pp_first_index(type));
 		return add_parts(in, name, &element);
 	}
 	if (type->kind != PP_SHAPE_RECORD)

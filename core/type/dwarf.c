@@ -1,113 +1,27 @@
 /* Source types from DWARF. */
 #include "dwarf/die.h"
 #include "dwarf/find.h"
+#include "dwarf/producer.h"
 #include "dwarf/walk.h"
-#include "type/type.h"
+#include "type/dwarf_type.h"
 
 /* Far above any real chain of typedefs or pointers; it ends reference cycles. */
 enum {
 	MAX_TYPE_DEPTH = 64
 };
 
-/* DW_TAG_LLVM_annotation, which older dwarf.h lacks. */
+/* Older dwarf.h lacks it. */
 enum {
-	TAG_ANNOTATION = 0x6000
+	TAG_LLVM_ANNOTATION = 0x6000
 };
 
 static const struct pp_type_ops dwarf_type_ops;
 
-static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth,
-		    struct pp_type_view *out, struct pp_error *err);
-
 static bool is_transparent(int tag)
 {
 	return tag == DW_TAG_typedef || tag == DW_TAG_const_type || tag == DW_TAG_volatile_type ||
-	       tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type;
-}
-
-static void describe_base(struct pp_type_view *type)
-{
-	uint64_t encoding = 0;
-
-	pp_die_number(&type->die, DW_AT_encoding, &encoding);
-	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-	if (type->is_signed || encoding == DW_ATE_unsigned || encoding == DW_ATE_unsigned_char ||
-	    encoding == DW_ATE_boolean || encoding == DW_ATE_UTF || encoding == DW_ATE_address)
-		type->kind = PP_SHAPE_INTEGER;
-	else if (encoding == DW_ATE_float)
-		type->kind = PP_SHAPE_FLOAT;
-}
-
-static bool has_negative_enumerator(Dwarf_Die *enumeration)
-{
-	Dwarf_Die child;
-	Dwarf_Attribute attr;
-	Dwarf_Sword value;
-
-	pp_for_each_child(child, enumeration)
-		if (dwarf_attr(&child, DW_AT_const_value, &attr) &&
-		    dwarf_whatform(&attr) == DW_FORM_sdata && !dwarf_formsdata(&attr, &value) &&
-		    value < 0)
-			return true;
-	return false;
-}
-
-static int describe_enumeration(struct pp_type_view *type, unsigned depth, struct pp_error *err)
-{
-	struct pp_type_view underlying;
-
-	type->kind = PP_SHAPE_INTEGER;
-	if (!dwarf_hasattr(&type->die, DW_AT_type)) {
-		type->is_signed = has_negative_enumerator(&type->die);
-		return 0;
-	}
-	if (describe(type->dwarf, &type->die, depth + 1, &underlying, err))
-		return -1;
-	type->is_signed = underlying.is_signed;
-	type->size = type->size ? type->size : underlying.size;
-	return 0;
-}
-
-/* False if the bound is absent or computed at run time. */
-static bool subrange_count(Dwarf_Die *subrange, uint64_t *out)
-{
-	static const unsigned names[] = { DW_AT_count, DW_AT_upper_bound };
-	Dwarf_Attribute attr;
-	Dwarf_Word bound;
-
-	for (size_t i = 0; i < PP_COUNT(names); i++) {
-		if (dwarf_attr(subrange, names[i], &attr) && !dwarf_formudata(&attr, &bound)) {
-			*out = bound + (names[i] == DW_AT_upper_bound);
-			return true;
-		}
-	}
-	return false;
-}
-
-/* Sizes the array from its dimension `type->dimension` inwards. */
-static int describe_array(struct pp_type_view *type, unsigned depth, struct pp_error *err)
-{
-	struct pp_type_view element;
-	unsigned dimension = 0;
-	Dwarf_Die child;
-
-	if (describe(type->dwarf, &type->die, depth + 1, &element, err))
-		return -1;
-	type->kind = PP_SHAPE_ARRAY;
-	type->is_special = pp_die_flag(&type->die, DW_AT_GNU_vector);
-	type->size = element.size;
-	pp_for_each_child(child, &type->die) {
-		uint64_t count = 0;
-
-		if (dwarf_tag(&child) != DW_TAG_subrange_type || dimension++ < type->dimension)
-			continue;
-		subrange_count(&child, &count);
-		if (dimension == type->dimension + 1)
-			type->count = count;
-		if (__builtin_mul_overflow(type->size, count, &type->size))
-			type->size = 0;
-	}
-	return 0;
+	       tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type ||
+	       tag == DW_TAG_immutable_type;
 }
 
 /* A class with functions or bases may be passed by a hidden reference. */
@@ -134,17 +48,25 @@ static int describe_record(struct pp_type_view *type, struct pp_error *err)
 		if (pp_dwarf_complete_type(type->dwarf, &type->die, &definition, err))
 			return pp_is_refusal(err) ? 0 : -1;
 		type->die = definition;
+		pp_check_understood(&type->die, type);
 		pp_die_number(&type->die, DW_AT_byte_size, &type->size);
 	}
 	type->is_special = may_need_constructor(&type->die);
 	return 0;
 }
 
+static void note_annotation(struct pp_type_view *pointer, Dwarf_Die *annotation)
+{
+	Dwarf_Attribute attr;
+
+	pp_note_type_tag(pointer,
+			 dwarf_formstring(dwarf_attr(annotation, DW_AT_const_value, &attr)));
+}
+
 static void describe_pointer(struct pp_type_view *type, enum pp_type_shape kind)
 {
 	uint64_t address_class = 0;
 	uint8_t address_size;
-	Dwarf_Attribute attr;
 	Dwarf_Die unit, child;
 
 	type->kind = kind;
@@ -152,15 +74,22 @@ static void describe_pointer(struct pp_type_view *type, enum pp_type_shape kind)
 	pp_die_number(&type->die, DW_AT_address_class, &address_class);
 	type->points_to_own_copy = address_class != 0;
 	pp_for_each_child(child, &type->die)
-		if (dwarf_tag(&child) == TAG_ANNOTATION)
-			pp_note_type_tag(type, dwarf_formstring(dwarf_attr(
-						       &child, DW_AT_const_value, &attr)));
+		if (dwarf_tag(&child) == TAG_LLVM_ANNOTATION)
+			note_annotation(type, &child);
+	/* GCC chains its annotations. */
+	child = type->die;
+	for (int i = 0; i < PP_MAX_DIE_LINKS && pp_die_follow(&child, PP_AT_GNU_ANNOTATION); i++)
+		note_annotation(type, &child);
 	if (!type->size && dwarf_diecu(&type->die, &unit, &address_size, NULL))
 		type->size = address_size;
 }
 
-/* Follows `owner`'s DW_AT_type past typedefs and qualifiers: 1 if found, 0 for void. */
-static int find_type(Dwarf_Die *owner, unsigned *depth, Dwarf_Die *out, struct pp_error *err)
+/*
+ * Follows `owner`'s DW_AT_type past typedefs and qualifiers: 1 if found, 0 for void. What is not
+ * understood on the way is noted in `checked`, unless that is NULL.
+ */
+static int find_type(Dwarf_Die *owner, unsigned *depth, Dwarf_Die *out,
+		     struct pp_type_view *checked, struct pp_error *err)
 {
 	*out = *owner;
 	do {
@@ -174,6 +103,8 @@ static int find_type(Dwarf_Die *owner, unsigned *depth, Dwarf_Die *out, struct p
 		/* With type units, a stub stands for the type. */
 		if (!pp_die_reference(&next, DW_AT_signature, out))
 			*out = next;
+		if (checked)
+			pp_check_understood(out, checked);
 	} while (is_transparent(dwarf_tag(out)));
 	return 1;
 }
@@ -193,14 +124,14 @@ static const char *typedef_name(Dwarf_Die *owner)
 	return NULL;
 }
 
-static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth,
-		    struct pp_type_view *out, struct pp_error *err)
+int pp_describe_type(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth,
+		     struct pp_type_view *out, struct pp_error *err)
 {
 	struct pp_type_view type = { .ops = &dwarf_type_ops,
 				     .kind = PP_SHAPE_VOID,
 				     .dwarf = dwarf,
 				     .alias = typedef_name(owner) };
-	int status = find_type(owner, &depth, &type.die, err);
+	int status = find_type(owner, &depth, &type.die, &type, err);
 
 	if (status > 0) {
 		status = 0;
@@ -208,10 +139,13 @@ static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth,
 		pp_die_number(&type.die, DW_AT_byte_size, &type.size);
 		switch (dwarf_tag(&type.die)) {
 		case DW_TAG_base_type:
-			describe_base(&type);
+			pp_describe_base(&type);
 			break;
 		case DW_TAG_enumeration_type:
-			status = describe_enumeration(&type, depth, err);
+			status = pp_describe_enumeration(&type, depth, err);
+			break;
+		case DW_TAG_subrange_type:
+			status = pp_describe_subrange(&type, depth, err);
 			break;
 		case DW_TAG_pointer_type:
 			describe_pointer(&type, PP_SHAPE_POINTER);
@@ -221,7 +155,7 @@ static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth,
 			describe_pointer(&type, PP_SHAPE_REFERENCE);
 			break;
 		case DW_TAG_array_type:
-			status = describe_array(&type, depth, err);
+			status = pp_describe_array(&type, depth, err);
 			break;
 		case DW_TAG_structure_type:
 		case DW_TAG_class_type:
@@ -240,7 +174,7 @@ static int describe(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth,
 int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type_view *out,
 		   struct pp_error *err)
 {
-	return describe(dwarf, die, 0, out, err);
+	return pp_describe_type(dwarf, die, 0, out, err);
 }
 
 int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *near,
@@ -270,177 +204,27 @@ int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *n
 				       "needs 'struct %s', which files define in different ways",
 				       name);
 	}
+	pp_check_understood(&out->die, out);
 	return describe_record(out, err) ? -1 : 1;
 }
 
 static int dwarf_type_target(const struct pp_type_view *type, struct pp_type_view *out,
 			     struct pp_error *err)
 {
-	struct pp_type_view inner = *type;
+	Dwarf_Die die = type->die;
 
-	if (type->kind != PP_SHAPE_ARRAY ||
-	    ++inner.dimension >= pp_die_count_children(&inner.die, DW_TAG_subrange_type))
-		return describe(type->dwarf, &inner.die, 0, out, err);
-	inner.alias = NULL;
-	if (describe_array(&inner, 0, err))
+	if (type->kind == PP_SHAPE_ARRAY)
+		return pp_array_element(type, out, err);
+	if (pp_describe_type(type->dwarf, &die, 0, out, err))
 		return -1;
-	*out = inner;
+	/*
+	 * No pointer can lead to a member in the other byte order. But GCC marks what the pointers
+	 * in such a struct lead to, and shares their types with the rest of the unit.
+	 */
+	if (out->is_reversed && out->kind != PP_SHAPE_ARRAY &&
+	    pp_producer_read(&die).compiler == PP_COMPILER_GCC)
+		out->is_reversed = false;
 	return 0;
-}
-
-/* False if only the running program knows it. */
-static bool member_byte_offset(Dwarf_Die *member, uint64_t *out)
-{
-	Dwarf_Attribute attr;
-	Dwarf_Op *ops;
-	size_t count;
-
-	*out = 0;
-	if (!dwarf_attr(member, DW_AT_data_member_location, &attr) || !dwarf_formudata(&attr, out))
-		return true;
-	if (dwarf_getlocation(&attr, &ops, &count) || count != 1 || ops->atom != DW_OP_plus_uconst)
-		return false;
-	*out = ops->number;
-	return true;
-}
-
-/* DW_AT_bit_offset counts from the most significant bit of a storage unit, and may be negative. */
-static uint64_t old_style_bit_offset(Dwarf_Die *die, const struct pp_member *member)
-{
-	uint64_t unit_size = member->type.size;
-	Dwarf_Attribute attr;
-	Dwarf_Word from_top;
-
-	if (!dwarf_attr(die, DW_AT_bit_offset, &attr) || dwarf_formudata(&attr, &from_top))
-		return 0;
-	pp_die_number(die, DW_AT_byte_size, &unit_size);
-	return pp_die_is_big_endian(die) ? from_top : 8 * unit_size - from_top - member->bit_count;
-}
-
-static int read_member(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_member *member,
-		       struct pp_error *err)
-{
-	uint64_t bytes, bits = 0;
-
-	member->name = dwarf_diename(die);
-	if (describe(dwarf, die, 0, &member->type, err))
-		return -1;
-	member->is_virtual_base = !member_byte_offset(die, &bytes);
-	pp_die_number(die, DW_AT_bit_size, &bits);
-	member->bit_count = bits;
-	if (!pp_die_number(die, DW_AT_data_bit_offset, &member->bit_offset))
-		member->bit_offset = 8 * bytes + old_style_bit_offset(die, member);
-	return 0;
-}
-
-/* Each starts as a copy of `model`. */
-static int add_members(struct pp_dwarf *dwarf, Dwarf_Die parent, const struct pp_member *model,
-		       struct pp_members *out, struct pp_error *err)
-{
-	Dwarf_Die child;
-
-	pp_for_each_child(child, &parent) {
-		int tag = dwarf_tag(&child);
-		struct pp_member member = *model;
-
-		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
-		    dwarf_hasattr(&child, DW_AT_declaration))
-			continue;
-		if (tag == DW_TAG_inheritance)
-			member.role = PP_MEMBER_BASE;
-		if (read_member(dwarf, &child, &member, err) || pp_vec_push(out, member, err))
-			return -1;
-	}
-	return 0;
-}
-
-static int dwarf_type_members(const struct pp_type_view *type, struct pp_members *out,
-			      struct pp_error *err)
-{
-	return add_members(type->dwarf, type->die, &(struct pp_member){ .role = PP_MEMBER_FIELD },
-			   out, err);
-}
-
-/* A constant's form does not tell its sign, so its type must. */
-static int read_constant(Dwarf_Die *die, unsigned name, const struct pp_type_view *type,
-			 uint64_t *out, struct pp_error *err)
-{
-	unsigned bits = type->size && type->size < 8 ? 8 * type->size : 64;
-	Dwarf_Attribute attr;
-	Dwarf_Word value;
-
-	if (!dwarf_attr(die, name, &attr) || dwarf_formudata(&attr, &value))
-		return pp_fail(err, PP_UNSUPPORTED,
-			       "a case of a type is not one number of up to 64 bits");
-	*out = type->is_signed ? (uint64_t)pp_sign_extend(value, bits) : value & pp_bit_mask(bits);
-	return 0;
-}
-
-static int add_enumerators(const struct pp_type_view *type, struct pp_members *out,
-			   struct pp_error *err)
-{
-	Dwarf_Die enumeration = type->die, child;
-
-	pp_for_each_child(child, &enumeration) {
-		struct pp_member member = { .role = PP_MEMBER_ENUMERATOR,
-					    .name = dwarf_diename(&child) };
-
-		if (dwarf_tag(&child) == DW_TAG_enumerator &&
-		    (read_constant(&child, DW_AT_const_value, type, &member.value, err) ||
-		     pp_vec_push(out, member, err)))
-			return -1;
-	}
-	return 0;
-}
-
-static bool find_variant_part(Dwarf_Die record, Dwarf_Die *out)
-{
-	Dwarf_Die child;
-
-	pp_for_each_child(child, &record) {
-		if (dwarf_tag(&child) == DW_TAG_variant_part) {
-			*out = child;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* A part with a single variant has no discriminant. */
-static int add_variants(struct pp_dwarf *dwarf, Dwarf_Die *part, struct pp_members *out,
-			struct pp_error *err)
-{
-	struct pp_member discriminant = { .role = PP_MEMBER_DISCRIMINANT };
-	Dwarf_Die child;
-
-	if (pp_die_reference(part, DW_AT_discr, &child) &&
-	    (read_member(dwarf, &child, &discriminant, err) || pp_vec_push(out, discriminant, err)))
-		return -1;
-	pp_for_each_child(child, part) {
-		struct pp_member model = { .role = PP_MEMBER_DEFAULT_VARIANT };
-
-		if (dwarf_tag(&child) != DW_TAG_variant)
-			continue;
-		if (dwarf_hasattr(&child, DW_AT_discr_value) ||
-		    dwarf_hasattr(&child, DW_AT_discr_list)) {
-			model.role = PP_MEMBER_VARIANT;
-			if (read_constant(&child, DW_AT_discr_value, &discriminant.type,
-					  &model.value, err))
-				return -1;
-		}
-		if (add_members(dwarf, child, &model, out, err))
-			return -1;
-	}
-	return 0;
-}
-
-static int dwarf_type_cases(const struct pp_type_view *type, struct pp_members *out,
-			    struct pp_error *err)
-{
-	Dwarf_Die part;
-
-	return find_variant_part(type->die, &part) ? add_variants(type->dwarf, &part, out, err)
-						   : add_enumerators(type, out, err);
 }
 
 static enum pp_type_kind dwarf_type_kind(const struct pp_type_view *type)
@@ -448,6 +232,8 @@ static enum pp_type_kind dwarf_type_kind(const struct pp_type_view *type)
 	Dwarf_Die die = type->die, part;
 	uint64_t encoding = 0;
 
+	if (type->obstacle || type->is_reversed || type->bit_count)
+		return PP_TYPE_UNKNOWN;
 	switch (type->kind) {
 	case PP_SHAPE_VOID:
 		return PP_TYPE_VOID;
@@ -463,9 +249,9 @@ static enum pp_type_kind dwarf_type_kind(const struct pp_type_view *type)
 	case PP_SHAPE_REFERENCE:
 		return PP_TYPE_REFERENCE;
 	case PP_SHAPE_ARRAY:
-		return PP_TYPE_ARRAY;
+		return pp_array_is_plain(type) ? PP_TYPE_ARRAY : PP_TYPE_UNKNOWN;
 	case PP_SHAPE_RECORD:
-		if (find_variant_part(die, &part))
+		if (pp_find_variant_part(die, &part))
 			return PP_TYPE_VARIANT;
 		return dwarf_tag(&die) == DW_TAG_union_type ? PP_TYPE_UNION : PP_TYPE_STRUCT;
 	case PP_SHAPE_OTHER:
@@ -477,15 +263,46 @@ static enum pp_type_kind dwarf_type_kind(const struct pp_type_view *type)
 /* Each dimension of an array takes a byte or more after its DIE, so no other type starts there. */
 static uint64_t dwarf_type_identity(const struct pp_type_view *type)
 {
-	return type->kind == PP_SHAPE_VOID ? 0 : (uintptr_t)type->die.addr + type->dimension;
+	uint64_t place = (uintptr_t)type->die.addr + type->dimension;
+
+	if (type->kind == PP_SHAPE_VOID)
+		return 0;
+	/* A member may add these to its type. */
+	return place << 2 | type->is_reversed << 1 | (type->obstacle != NULL);
+}
+
+static void add_without_template_arguments(struct pp_text *out, const char *name)
+{
+	for (int depth = 0; *name; name++) {
+		depth += *name == '<';
+		if (!depth)
+			pp_text_add(out, "%c", *name);
+		depth -= depth && *name == '>';
+	}
 }
 
 static bool dwarf_type_is_called(const struct pp_type_view *type, const char *name)
 {
+	PP_AUTO_TEXT struct pp_text qualified = { 0 }, plain = { 0 };
 	Dwarf_Die die = type->die;
-	const char *own = dwarf_diename(&die);
+	const char *own = dwarf_diename(&die), *last = strrchr(name, ':');
+	size_t length = strlen(name);
+	struct pp_error ignored;
 
-	return own && strcmp(own, name) == 0;
+	last = last ? last + 1 : name;
+	if (!own || strcspn(own, "<") != strlen(last) || !pp_starts_with(own, last))
+		return false;
+	if (last == name)
+		return true;
+	if (pp_die_qualified_name(&die, &qualified, &ignored))
+		return false;
+	add_without_template_arguments(&plain, pp_text_chars(&qualified));
+	if (plain.failed || plain.length < length)
+		return false;
+
+	const char *tail = plain.chars + plain.length - length;
+
+	return strcmp(tail, name) == 0 && (tail == plain.chars || tail[-1] == ':');
 }
 
 static const char *keyword_of(int tag)
@@ -519,7 +336,7 @@ static void spell_die(Dwarf_Die *die, const char *alias, unsigned depth, struct 
 	if (alias) {
 		pp_text_add(out, "%s", alias);
 	} else if (suffix) {
-		if (find_type(die, &depth, &target, &ignored) > 0)
+		if (find_type(die, &depth, &target, NULL, &ignored) > 0)
 			spell_die(&target, typedef_name(die), depth, out);
 		else
 			pp_text_add(out, "void");
@@ -543,8 +360,10 @@ static void dwarf_type_spell(const struct pp_type_view *type, struct pp_text *ou
 
 static const struct pp_type_ops dwarf_type_ops = {
 	.target = dwarf_type_target,
-	.members = dwarf_type_members,
-	.cases = dwarf_type_cases,
+	.members = pp_dwarf_members,
+	.static_member = pp_dwarf_static_member,
+	.layout = pp_array_layout,
+	.cases = pp_dwarf_cases,
 	.kind = dwarf_type_kind,
 	.identity = dwarf_type_identity,
 	.is_called = dwarf_type_is_called,

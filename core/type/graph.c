@@ -143,7 +143,7 @@ static int read_members(struct pp_type *type, struct pp_error *err)
 		struct pp_member_info *kept = &type->members[member - found.items];
 
 		*kept = (struct pp_member_info){
-			.role = member->is_virtual_base ? PP_MEMBER_VIRTUAL_BASE : member->role,
+			.role = member->has_computed_offset ? PP_MEMBER_VIRTUAL_BASE : member->role,
 			.name = member->name,
 			.bit_offset = member->bit_offset,
 			.bit_count = member->bit_count,

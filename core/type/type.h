@@ -20,7 +20,8 @@ enum pp_type_shape {
 	PP_SHAPE_REFERENCE,
 	PP_SHAPE_ARRAY,
 	PP_SHAPE_RECORD,
-	PP_SHAPE_OTHER,
+	PP_SHAPE_OTHER, /* no number, and nothing to take apart: a function, a set, a member pointer
+			 */
 };
 
 struct pp_type_view {
@@ -28,11 +29,15 @@ struct pp_type_view {
 	enum pp_type_shape kind;
 	uint64_t size;	/* 0 if unknown */
 	uint64_t count; /* an array's elements; 0 if unknown */
+	/* Why its bytes cannot be taken for its value, worded to follow "which": or NULL. */
+	const char *obstacle;
+	unsigned bit_count; /* of an integer that uses only its low bits; else 0 */
 	bool is_signed;
-	bool points_to_user;	 /* tagged __user, where the format records that */
-	bool points_to_own_copy; /* tagged __percpu, or into a segment: each CPU or thread has one
-				  */
-	bool is_special;	 /* a class or vector that is not passed as plain bytes */
+	bool is_reversed;    /* its numbers are in the byte order that the ABI does not use */
+	bool points_to_user; /* tagged __user, where the format records that */
+	/* Tagged __percpu, or into a segment: each CPU or thread has one. */
+	bool points_to_own_copy;
+	bool is_special; /* a class or vector that is not passed as plain bytes */
 	union {
 		struct {
 			struct pp_dwarf *dwarf;
@@ -48,14 +53,47 @@ struct pp_type_view {
 	};
 };
 
+/* A number in a type's description, such as a bound or an offset. */
+struct pp_property {
+	enum {
+		PP_PROPERTY_ABSENT,
+		PP_PROPERTY_CONSTANT,
+		PP_PROPERTY_COMPUTED, /* at run time, as `attribute` of `owner` says */
+	} kind;
+	int64_t value;
+	Dwarf_Die owner;
+	unsigned attribute;
+};
+
+struct pp_dimension {
+	struct pp_property lower, upper, count; /* with no `lower`, the language's default holds */
+	struct pp_property stride;		/* in bytes */
+};
+
+enum {
+	PP_MAX_DIMENSIONS = 64
+};
+
+/* The dimensions are in the source's order, and the view stands for those from `next` on. */
+struct pp_array_layout {
+	unsigned rank, next;
+	struct pp_dimension dimensions[PP_MAX_DIMENSIONS];
+	bool is_column_major;
+	struct pp_type_view element;
+	struct pp_property stride; /* of the innermost dimension, in bytes */
+	struct pp_property data;   /* the elements' address, if the object is only a descriptor */
+};
+
 struct pp_member {
 	enum pp_member_role role;
 	uint64_t value;	  /* of an enumerator or a variant */
 	const char *name; /* NULL for an anonymous member or a base class */
 	struct pp_type_view type;
-	uint64_t bit_offset;  /* in memory order, as DW_AT_data_bit_offset counts */
-	unsigned bit_count;   /* 0 unless it is a bitfield */
-	bool is_virtual_base; /* its offset is known only at run time */
+	uint64_t bit_offset; /* in memory order, as DW_AT_data_bit_offset counts */
+	unsigned bit_count;  /* 0 unless it is a bitfield */
+	/* Only the object knows its offset, as for a virtual base; `die` tells the way. */
+	bool has_computed_offset;
+	Dwarf_Die die; /* only from DWARF */
 };
 
 PP_VEC(pp_members, struct pp_member);
@@ -67,12 +105,18 @@ struct pp_type_ops {
 	/* Appends a record's own members. */
 	int (*members)(const struct pp_type_view *type, struct pp_members *out,
 		       struct pp_error *err);
+	/* Optional. Finds the declaration of a class's own static member. */
+	bool (*static_member)(const struct pp_type_view *type, const char *name, Dwarf_Die *out);
+	/* Optional. Without it, an array has one dimension, laid out as in C. */
+	int (*layout)(const struct pp_type_view *type, struct pp_array_layout *out,
+		      struct pp_error *err);
 	/* Appends an enum's enumerators, or a variant's discriminant and variants. */
 	int (*cases)(const struct pp_type_view *type, struct pp_members *out, struct pp_error *err);
 	enum pp_type_kind (*kind)(const struct pp_type_view *type);
 	/* The same for two views of one source type, and for no others with these operations. */
 	uint64_t (*identity)(const struct pp_type_view *type);
-	/* Whether a record has that tag. */
+	/* Whether a record has that tag. Its template arguments and outer namespaces may be left
+	 * out. */
 	bool (*is_called)(const struct pp_type_view *type, const char *name);
 	/* Appends its spelling in C: "struct file*". */
 	void (*spell)(const struct pp_type_view *type, struct pp_text *out);
@@ -85,6 +129,11 @@ int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type_view *
  */
 int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *near,
 			  struct pp_type_view *out, struct pp_error *err);
+/* Where the arrays of the DIE's language start; false if its unit names no language that is known.
+ */
+bool pp_default_lower_bound(Dwarf_Die *die, int64_t *out);
+/* The index of an array's first element; 0 if only the running program knows it. */
+int64_t pp_first_index(const struct pp_type_view *array);
 /* Takes in what the kernel's btf_type_tag says of a pointer. `tag` may be NULL. */
 void pp_note_type_tag(struct pp_type_view *pointer, const char *tag);
 /* It lives as long as the arena. */

@@ -455,6 +455,10 @@ static int run_operation(struct run *run, struct stack *stack, const Dwarf_Op *o
 		return run_entry_value(run, stack, op);
 	case DW_OP_GNU_parameter_ref:
 		return pp_fail_missing(PP_OPTIMIZED_OUT, run->err);
+	case DW_OP_push_object_address:
+		return run->machine->object_address
+			       ? push(run, stack, generic(run, run->machine->object_address))
+			       : pp_fail_missing(PP_UNSUPPORTED, run->err);
 	case DW_OP_nop:
 		return 0;
 	default:

@@ -15,7 +15,8 @@ struct pp_operations {
 struct pp_machine {
 	const struct pp_builder *builder;
 	struct pp_quirks *quirks;
-	bool at_entry; /* entry values are the registers' present ones */
+	bool at_entry;			      /* entry values are the registers' present ones */
+	const struct pp_expr *object_address; /* for a type's bounds and offsets; else NULL */
 	int (*frame_base)(void *context, const struct pp_expr **out, struct pp_error *err);
 	int (*cfa)(void *context, const struct pp_expr **out, struct pp_error *err);
 	/* Optional. Sees each offset from the frame base. */

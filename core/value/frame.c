@@ -140,6 +140,22 @@ static int frame_base(void *context, const struct pp_expr **out, struct pp_error
 	return pp_evaluate_address(&machine, &operations, out, err);
 }
 
+int pp_evaluate_property(struct pp_scope *scope, const struct pp_operations *operations,
+			 const struct pp_expr *object_address, const struct pp_expr **out,
+			 struct pp_error *err)
+{
+	struct frame at = { scope, .moment = scope->site.moment };
+	struct pp_machine machine = { &scope->builder,
+				      &scope->quirks,
+				      .object_address = object_address,
+				      .frame_base = frame_base,
+				      .cfa = cfa,
+				      .address = data_address,
+				      .context = &at };
+
+	return pp_evaluate_address(&machine, operations, out, err);
+}
+
 /* Whether only a call of the function reaches the site, with the registers as it left them. */
 static bool is_first_instruction(struct pp_scope *scope)
 {

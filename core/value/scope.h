@@ -75,6 +75,10 @@ int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
 int pp_locate_stack_argument(struct pp_scope *scope, Dwarf_Die *variable,
 			     const struct pp_operations *operations, uint64_t pc,
 			     struct pp_location *out, struct pp_error *err);
+/* The number that a type's expression gives. `object_address` may be NULL. */
+int pp_evaluate_property(struct pp_scope *scope, const struct pp_operations *operations,
+			 const struct pp_expr *object_address, const struct pp_expr **out,
+			 struct pp_error *err);
 /* Whether a value is computed from the stack or frame pointer itself, with no read of memory. */
 bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr);
 /* Whether an address lies among the arguments that the caller put on the stack. */

@@ -23,6 +23,8 @@ struct pp_value {
 	/* "%pd" or "%pD", where only the kernel knows the way from `expr` to the string; or NULL.
 	 */
 	const char *name_type;
+	/* What the value rests on and no probe checks, worded to follow its name; or NULL. */
+	const char *caution;
 };
 
 PP_VEC(pp_values, struct pp_value);

@@ -14,6 +14,11 @@ struct pp_type;
 
 /* New kinds are only ever appended. */
 enum pp_type_kind {
+	/*
+	 * Also any type that is not laid out as in plain C: a number that is scaled, narrower than
+	 * its bytes or in the other byte order; an array with strides, a descriptor or column
+	 * order.
+	 */
 	PP_TYPE_UNKNOWN,
 	PP_TYPE_VOID,
 	PP_TYPE_INTEGER,
