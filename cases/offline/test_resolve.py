@@ -288,9 +288,11 @@ def test_a_value_missing_at_some_sites_is_left_out_there(pp, native):
 
 
 def test_an_entry_that_is_a_loop_head_is_pointed_out(pp, native):
-    assert "loop head" in pp.resolve(native, "spins")["notes"][0]
-    assert "loop head" in pp.resolve(native, "waits")["notes"][0]
-    assert pp.resolve(native, "plain")["notes"] == pp.resolve(native, "copied")["notes"] == []
+    for name in "spins", "waits":
+        caution, = pp.resolve(native, name)["cautions"]
+        assert caution["code"] == "inexact-count" and "on every pass" in caution["message"]
+    for name in "plain", "copied":
+        assert pp.resolve(native, name)["cautions"] == []
 
 
 def test_names(pp, native):

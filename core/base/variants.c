@@ -39,6 +39,17 @@ bool pp_is_thunk(const char *name)
 	return thunk_target(name);
 }
 
+bool pp_thunk_adjustment(const char *thunk, int64_t *out)
+{
+	const char *at = thunk + strlen("_ZT");
+
+	at += *at == 'c';
+	if (*at++ != 'h')
+		return false;
+	*out = *at == 'n' ? -strtoll(at + 1, NULL, 10) : strtoll(at, NULL, 10);
+	return true;
+}
+
 static enum pp_variant variant_of_destructor(const char *name)
 {
 	switch (is_gnu_v3_mangled_dtor(name)) {

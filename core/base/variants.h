@@ -18,6 +18,8 @@ enum pp_variant {
 
 enum pp_variant pp_variant_of(const char *name);
 bool pp_is_thunk(const char *name);
+/* What a thunk adds to `this`; false if it takes that from the virtual table. */
+bool pp_thunk_adjustment(const char *thunk, int64_t *out);
 /* Whether both are the same source function, in whichever variants. */
 bool pp_same_source_function(const char *a, const char *b);
 /* The name that a thunk, or a deleting or complete destructor, calls; to be freed. Else NULL. */

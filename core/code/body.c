@@ -125,6 +125,7 @@ int pp_find_instances(struct pp_function *function, struct pp_body *body, struct
 	if (add_copy(body, &function->die, err) ||
 	    add_copies_within(body, &function->die, 0, 0, &last, err))
 		return -1;
+	body->copies.items[0].entry = function->entry;
 	if (!pp_image_symbol_at(function->image, function->entry, &symbol, err))
 		body->copies.items[0].is_continuation = symbol.role == PP_ROLE_PART;
 	else if (!pp_is_refusal(err))

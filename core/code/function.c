@@ -29,6 +29,30 @@ static bool is_unoptimized(Dwarf_Die *die, const struct pp_producer *producer)
 	return true;
 }
 
+static bool is_fragment(struct pp_image *image, uint64_t address)
+{
+	struct pp_symbol symbol;
+	struct pp_error ignored;
+
+	return !pp_image_symbol_at(image, address, &symbol, &ignored) &&
+	       symbol.role == PP_ROLE_COLD;
+}
+
+uint64_t pp_entry_of(struct pp_image *image, Dwarf_Die *function)
+{
+	Dwarf_Addr base, start, end;
+	uint64_t first = 0;
+
+	/* With basic block sections, LLVM may list the part that holds the entry last. */
+	if (!pp_die_entry(function, &first) || !dwarf_hasattr(function, DW_AT_ranges) ||
+	    !is_fragment(image, first))
+		return first;
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &start, &end)) > 0;)
+		if (!is_fragment(image, start))
+			return start;
+	return first;
+}
+
 static int function_of_die(struct pp_image *image, Dwarf_Die *die, bool as_written,
 			   struct pp_function **out, struct pp_error *err)
 {
@@ -39,7 +63,7 @@ static int function_of_die(struct pp_image *image, Dwarf_Die *die, bool as_writt
 	if (pp_cache_analysis(&blank, out, &is_new, err))
 		return -1;
 	if (is_new) {
-		pp_die_entry(die, &(*out)->entry);
+		(*out)->entry = pp_entry_of(image, die);
 		(*out)->producer = pp_producer_of(image, die);
 		(*out)->is_unoptimized = is_unoptimized(die, &(*out)->producer);
 	}

@@ -59,6 +59,9 @@ struct pp_prologue {
 int pp_function_prologue(struct pp_function *function, const struct pp_prologue **out,
 			 struct pp_error *err);
 
+/* Whether the row has the very position at which a parameter of the DIE is declared. */
+bool pp_declares_parameter(Dwarf_Die *function, const struct pp_row *row);
+
 /* A run of the function's code. */
 struct pp_part {
 	uint64_t start, end;
@@ -93,6 +96,9 @@ struct pp_outline {
 
 int pp_function_outline(struct pp_function *function, const struct pp_outline **out,
 			struct pp_error *err);
+
+/* Where calls enter an out-of-line function; 0 if DWARF gives it no address. */
+uint64_t pp_entry_of(struct pp_image *image, Dwarf_Die *function);
 
 /* The producer of the unit that holds the DIE, parsed once for each unit. */
 struct pp_producer pp_producer_of(struct pp_image *image, Dwarf_Die *die);

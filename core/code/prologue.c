@@ -1,13 +1,44 @@
 /* Where a function's frame is ready, by its line table. */
 #include "code/analysis.h"
+#include "dwarf/die.h"
 
-/* GCC marks no end, but gives the unoptimised prologue one row. */
-static uint64_t second_row(const struct pp_rows *rows, uint64_t entry)
+bool pp_declares_parameter(Dwarf_Die *function, const struct pp_row *row)
 {
-	PP_EACH(row, rows)
-		if (row->address > entry)
+	Dwarf_Die child;
+
+	pp_for_each_child(child, function) {
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+			continue;
+
+		struct pp_row declared = pp_declared_position(&child);
+
+		if (declared.column && pp_same_position(&declared, row))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * GCC marks no end, but gives the plain prologue one row. What a sanitizer, a stack protector or a
+ * profiler adds has the position of that row, or of the parameter that it copies.
+ */
+static uint64_t first_statement(struct pp_function *function, const struct pp_rows *rows,
+				const struct pp_row *opening)
+{
+	const struct pp_row *end = rows->items + rows->count, *second = opening;
+
+	while (second && second < end && second->address <= function->entry)
+		second++;
+	if (!second || second == end)
+		return 0;
+	/* All that one macro defines has one position, so there the rows tell nothing. */
+	if (!opening->column || pp_declares_parameter(&function->die, opening) ||
+	    !pp_die_count_children(&function->die, DW_TAG_formal_parameter))
+		return second->address;
+	for (const struct pp_row *row = second; row < end; row++)
+		if (!pp_same_position(row, opening) && !pp_declares_parameter(&function->die, row))
 			return row->address;
-	return 0;
+	return second->address;
 }
 
 /* An optimiser mixes the prologue into the first block, but leaves it the opening line or none. */
@@ -52,7 +83,7 @@ int pp_find_prologue(struct pp_function *function, struct pp_prologue *out, stru
 		}
 	}
 	if (function->is_unoptimized || !rows->count) {
-		out->end = second_row(rows, function->entry);
+		out->end = first_statement(function, rows, out->opening);
 		return 0;
 	}
 	if (pp_function_flow(function, &graph, err))

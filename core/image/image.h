@@ -127,6 +127,9 @@ int pp_image_functions_matching(struct pp_image *image, const char *pattern, str
  */
 int pp_image_symbol_at(struct pp_image *image, uint64_t address, struct pp_symbol *out,
 		       struct pp_error *err);
+/* Appends every symbol that starts at `address`. */
+int pp_image_symbols_at(struct pp_image *image, uint64_t address, struct pp_symbols *out,
+			struct pp_error *err);
 
 /* Opened on first use. PP_NO_DEBUG_INFO names the missing or stale file, or the package. */
 int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_error *err);

@@ -106,10 +106,11 @@ int pp_settle_entry(struct pp_locator *locator, struct pp_site *site)
 	    pp_pass_go_stack_check(locator, site))
 		return -1;
 	if (is_loop_head(graph, site->address) && site->moment.kind != PP_MOMENT_LINE)
-		return pp_report_note(locator->report, locator->err,
-				      "the first instruction of '%s' is also a loop head: "
-				      "the probe fires on every pass, not once per call",
-				      site->function);
+		return pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site->address,
+					 locator->err,
+					 "the first instruction of '%s' is also a loop head: "
+					 "the probe fires on every pass, not once per call",
+					 site->function);
 	return 0;
 }
 
@@ -119,9 +120,11 @@ static int site_of_match(struct pp_locator *locator, struct pp_match *match, str
 				 .symbol = match->symbol,
 				 .moment.pc = match->entry,
 				 .has_dwarf = match->has_dwarf,
+				 .has_prototype = match->has_prototype,
+				 .is_alias = match->is_alias,
 				 .instance = match->instance };
 	if (match->has_dwarf && match->symbol.role != PP_ROLE_COLD)
-		pp_die_entry(&out->instance.function, &out->moment.pc);
+		out->moment.pc = pp_entry_of(locator->image, &out->instance.function);
 	return pp_locator_describe(locator, out);
 }
 
@@ -330,7 +333,7 @@ int pp_find_address_site(struct pp_locator *locator)
 		return pp_add_unnamed_site(locator, &site);
 	site.address = site.symbol.address;
 	if (site.has_dwarf)
-		pp_die_entry(&site.instance.function, &site.moment.pc);
+		site.moment.pc = pp_entry_of(locator->image, &site.instance.function);
 	if (site.symbol.role == PP_ROLE_COLD)
 		site.moment.pc = site.symbol.address;
 	return place_exactly(locator, &site, address);

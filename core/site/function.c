@@ -1,7 +1,7 @@
 /* The functions that a name stands for, from DWARF and from the symbols together. */
 #include "base/names.h"
 #include "dwarf/die.h"
-#include "site/locator.h"
+#include "site/folded.h"
 
 /* DWARF may start a function after the patchable instructions that its symbol covers. */
 enum {
@@ -18,7 +18,7 @@ static bool is_in_file(const char *wanted, struct pp_match *match)
 	const char *declared = NULL, *compiled = match->symbol.file;
 	Dwarf_Die origin, unit;
 
-	if (match->has_dwarf) {
+	if (match->has_dwarf || match->has_prototype) {
 		declared = pp_die_file(&match->instance.die, DW_AT_decl_file);
 		origin = pp_die_origin(&match->instance.die);
 		compiled = dwarf_diecu(&origin, &unit, NULL, NULL) ? pp_die_name(&unit) : NULL;
@@ -87,9 +87,10 @@ static int is_coroutine_part(struct pp_instance *instance, struct pp_error *err)
 }
 
 static int add_instance(struct pp_locator *locator, struct pp_instance *instance,
-			struct pp_matches *out)
+			struct pp_dies *discarded, struct pp_matches *out)
 {
 	struct pp_match match = { .has_dwarf = true,
+				  .is_named_by_dwarf = true,
 				  .inlined = !pp_same_die(&instance->die, &instance->function),
 				  .instance = *instance };
 	uint64_t outer_entry;
@@ -98,7 +99,7 @@ static int add_instance(struct pp_locator *locator, struct pp_instance *instance
 	if (!pp_die_entry(&instance->die, &match.entry) ||
 	    !pp_die_entry(&instance->function, &outer_entry) || !outer_entry ||
 	    !pp_image_is_code(locator->image, outer_entry))
-		return 0;
+		return match.inlined ? 0 : pp_vec_push(discarded, instance->die, locator->err);
 	if (match.inlined) {
 		int continues = pp_is_inlined_continuation(instance, locator->err)
 					?: is_coroutine_part(instance, locator->err);
@@ -106,6 +107,7 @@ static int add_instance(struct pp_locator *locator, struct pp_instance *instance
 		match.is_continuation = continues;
 		return continues < 0 ? -1 : pp_vec_push(out, match, locator->err);
 	}
+	match.entry = pp_entry_of(locator->image, &instance->die);
 	if (pp_image_symbol_at(locator->image, match.entry, &match.symbol, locator->err) &&
 	    !pp_is_refusal(locator->err))
 		return -1;
@@ -126,7 +128,8 @@ static int add_instance(struct pp_locator *locator, struct pp_instance *instance
 	return pp_vec_push(out, match, locator->err);
 }
 
-static int add_instances(struct pp_locator *locator, struct pp_matches *out)
+static int add_instances(struct pp_locator *locator, struct pp_dies *discarded,
+			 struct pp_matches *out)
 {
 	PP_AUTO_VEC struct pp_instances instances = { 0 };
 	const char *name = locator->query->point->function;
@@ -142,7 +145,7 @@ static int add_instances(struct pp_locator *locator, struct pp_matches *out)
 		return 0;
 	}
 	PP_EACH(instance, &instances)
-		if (add_instance(locator, instance, out))
+		if (add_instance(locator, instance, discarded, out))
 			return -1;
 	return 0;
 }
@@ -250,12 +253,14 @@ int pp_match_functions(struct pp_locator *locator, struct pp_matches *out)
 {
 	const struct pp_point *point = locator->query->point;
 	const struct pp_image_info *info = pp_image_info(locator->image);
+	PP_AUTO_VEC struct pp_dies discarded = { 0 };
 
 	if (point->module && !info->symbols_only &&
 	    !(info->module && strcmp(info->module, point->module) == 0))
 		return pp_fail_hint(locator->err, PP_NOT_FOUND, PP_HINT_GIVE_MODULE,
 				    "%s is not the module '%s'", info->path, point->module);
-	if (add_instances(locator, out) || add_symbols(locator, out))
+	if (add_instances(locator, &discarded, out) || add_symbols(locator, out) ||
+	    pp_restore_folded(locator, &discarded, out))
 		return -1;
 	if (!locator->dwarf && pp_image_has_debug_file(locator->image) &&
 	    pp_report_note(locator->report, locator->err, "inlined copies cannot be found: %s",

@@ -231,26 +231,38 @@ static int add_first_statements(struct pp_locator *locator, const struct pp_sear
 	return 1;
 }
 
-/* A jump back to the entry from within the copy is its own loop, not one around the call. */
-static int note_loop_heads(struct pp_locator *locator, struct pp_match *matches, size_t count)
+/*
+ * Unoptimised code stores an inlined instance's parameters first. Some of those stores count as
+ * the instance's code, with no line or with that of the parameter.
+ */
+static int pass_stores(struct pp_locator *locator, const struct pp_searched *searched,
+		       struct pp_site *site)
 {
-	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
+	const struct pp_body *body;
 
-	for (struct pp_match *match = matches; match < matches + count; match++) {
-		graph.count = 0;
-		if (pp_flow_of_ranges(locator->image, &match->instance.die, &graph, locator->err))
-			return -1;
+	if (pp_function_body(searched->function, &body, locator->err))
+		return -1;
 
-		const struct pp_flow_node *node = pp_flow_at(&graph, match->entry);
+	uint64_t end = pp_flow_block_end(&body->graph, site->address);
+	const struct pp_row *row = pp_body_row_of(body, site->address);
 
-		if (node && node->loop_end && !match->is_continuation &&
-		    pp_report_note(locator->report, locator->err,
-				   "the inlined '%s' at 0x%" PRIx64
-				   " starts at a loop head: if the loop is its own, the probe "
-				   "fires on every pass",
-				   pp_die_name(&match->instance.die) ?: "function", match->entry))
-			return -1;
-	}
+	while (row && row < pp_body_rows_end(body) && row->address < end &&
+	       (!row->line ||
+		(row->address > site->address &&
+		 dwarf_haspc(&site->instance.die, row->address) <= 0) ||
+		pp_declares_parameter(&site->instance.die, row)))
+		row++;
+	if (!row || row == pp_body_rows_end(body) || row->address <= site->address ||
+	    row->address > end)
+		return 0;
+
+	const struct pp_flow_node *node = pp_flow_at(&body->graph, row->address);
+
+	/* A body that opens with a loop would fire on each pass; the jump into it will do. */
+	if (node && node->loop_end)
+		node = node[-1].step.flow == PP_FLOW_JUMP ? node - 1 : NULL;
+	if (node)
+		site->address = node->address;
 	return 0;
 }
 
@@ -275,12 +287,14 @@ static int add_copies(struct pp_locator *locator, const struct pp_searched *sear
 					.moment.view = pp_entry_view(&match->instance.die),
 					.instance = match->instance };
 
-		if (!match->is_continuation && add_site(locator, &searched->quirks, site))
+		if (match->is_continuation)
+			continue;
+		if ((locator->query->wants_variables && searched->function->is_unoptimized &&
+		     pass_stores(locator, searched, &site)) ||
+		    add_site(locator, &searched->quirks, site))
 			return -1;
 	}
-	if (markers > count && add_repeated_entries(locator, searched, matches))
-		return -1;
-	return note_loop_heads(locator, matches, count);
+	return markers > count ? add_repeated_entries(locator, searched, matches) : 0;
 }
 
 /* 1 if its copy has a call below the site, 0 if none, -1 on failure. It needs no line table. */

@@ -45,14 +45,14 @@ int pp_locator_describe(struct pp_locator *locator, struct pp_site *site)
 	    pp_image_symbol_at(locator->image, site->address, &site->symbol, err) &&
 	    !pp_is_refusal(err))
 		return -1;
-	if (locator->dwarf && !site->has_dwarf) {
+	if (locator->dwarf && !site->has_dwarf && !site->has_prototype) {
 		site->has_dwarf = !pp_dwarf_function_at(locator->dwarf, site->moment.pc,
 							&site->instance.function, err);
 		if (!site->has_dwarf && !pp_is_refusal(err))
 			return -1;
 		site->instance.die = site->instance.function;
 	}
-	if (site->has_dwarf && !site->function)
+	if ((site->has_dwarf || site->has_prototype) && !site->function)
 		site->function = pp_die_name(&site->instance.die);
 	if (!site->function)
 		site->function = site->symbol.name;

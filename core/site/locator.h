@@ -46,6 +46,8 @@ void pp_searched_fini(struct pp_searched *searched);
 struct pp_match {
 	uint64_t entry;
 	bool has_dwarf, inlined;
+	bool has_prototype, is_alias; /* as in a site */
+	bool is_named_by_dwarf;
 	bool is_continuation; /* it is no entry, or another match sees its calls */
 	bool may_repeat;      /* another match may see its calls */
 	struct pp_instance instance;

@@ -4,6 +4,7 @@
 
 #include "base/suggest.h"
 #include "dwarf/die.h"
+#include "site/counts.h"
 #include "site/stripped.h"
 
 static int find_marker_sites(struct pp_locator *locator)
@@ -174,7 +175,7 @@ int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struc
 			       "a return probe would crash this program: Go moves its stacks, and "
 			       "finds the return address that the kernel replaced");
 	if (pp_locator_init(&locator, query, report, err) || find_candidates(&locator) ||
-	    keep_probeable(&locator, out))
+	    keep_probeable(&locator, out) || pp_caution_counts(&locator, out))
 		return -1;
 	return out->count ? 0 : fail_all_left_out(report, err);
 }

@@ -23,6 +23,9 @@ struct pp_site {
 	const char *function;	 /* the source name of the function probed, or NULL */
 	bool inlined;
 	bool has_dwarf;
+	bool has_prototype; /* DWARF does not describe this code, but `instance` has its signature
+			     */
+	bool is_alias;	    /* it was asked for by a symbol that the code's DIE does not name */
 	struct pp_instance
 		instance; /* the one that was asked for; any one, with PP_DOUBT_INSTANCE */
 	const char *file; /* known already for a line; else see pp_site_line */

@@ -459,6 +459,56 @@ static int add_thunks(struct chooser *chooser)
 	return 0;
 }
 
+/* Sets `out` to NULL unless the match is a thunk that takes a probe. */
+static int target_of_thunk(struct chooser *chooser, const struct pp_match *thunk,
+			   struct pp_match **out)
+{
+	bool counts = !thunk->is_continuation && pp_is_thunk(thunk->symbol.name ?: "");
+	PP_AUTO_FREE char *name = counts ? pp_next_variant(thunk->symbol.name) : NULL;
+
+	return match_named(chooser, name, out);
+}
+
+/* DWARF gives a thunk no parameters, but they arrive as its target's do. */
+static int lend_prototype(struct chooser *chooser, struct pp_match *thunk)
+{
+	struct pp_match *target;
+
+	if (target_of_thunk(chooser, thunk, &target))
+		return -1;
+	if (target && (target->has_dwarf || target->has_prototype)) {
+		thunk->instance = target->instance;
+		thunk->has_dwarf = false;
+		thunk->has_prototype = true;
+	}
+	return 0;
+}
+
+int pp_find_copied_into_thunks(struct pp_locator *locator, struct pp_matches *functions,
+			       struct pp_addresses *out)
+{
+	struct chooser chooser = { locator, functions, .err = locator->err };
+	bool has_thunks = false;
+	struct pp_match *target;
+	int status = 0;
+
+	PP_EACH(function, functions)
+		has_thunks |= may_have_thunks(function);
+	if (!has_thunks)
+		return 0;
+	index_matches(&chooser);
+	if (add_thunks(&chooser))
+		return -1;
+	PP_EACH(match, functions)
+		if (!status && pp_is_thunk(match->symbol.name) &&
+		    (choose(&chooser, match) || target_of_thunk(&chooser, match, &target) ||
+		     (target && pp_vec_push(out, target->entry, chooser.err))))
+			status = -1;
+	pp_addresses_normalize(out);
+	pp_vec_fini(&chooser.covered);
+	return status;
+}
+
 int pp_choose_among_wrappers(struct pp_locator *locator, struct pp_matches *matches)
 {
 	const struct pp_image_info *info = pp_image_info(locator->image);
@@ -482,6 +532,8 @@ int pp_choose_among_wrappers(struct pp_locator *locator, struct pp_matches *matc
 		return -1;
 	for (size_t i = 0; i < matches->count && matches->count > 1 && !status; i++)
 		status = choose(&chooser, &matches->items[i]);
+	PP_EACH(match, matches)
+		status = status ?: lend_prototype(&chooser, match);
 	pp_addresses_normalize(&chooser.covered);
 	PP_EACH(match, matches)
 		match->is_continuation |=

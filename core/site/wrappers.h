@@ -13,4 +13,8 @@
  */
 int pp_choose_among_wrappers(struct pp_locator *locator, struct pp_matches *matches);
 
+/* Gives the sorted entries of those out-of-line `functions` whose body a thunk has a copy of. */
+int pp_find_copied_into_thunks(struct pp_locator *locator, struct pp_matches *functions,
+			       struct pp_addresses *out);
+
 #endif

@@ -5,6 +5,7 @@
 #include "dwarf/language.h"
 #include "kernel/btf.h"
 #include "value/scope.h"
+#include "value/thunk.h"
 
 enum {
 	MAX_RECORD_DEPTH = 16,
@@ -29,7 +30,7 @@ static bool has_own_convention(Dwarf_Die *function)
 
 static bool is_described_by_dwarf(struct pp_scope *scope)
 {
-	return scope->site.has_dwarf &&
+	return (scope->site.has_dwarf || scope->site.has_prototype) &&
 	       language_of(&scope->site.instance.function) != PP_LANGUAGE_ASSEMBLY;
 }
 
@@ -213,13 +214,14 @@ static bool keeps_convention(struct pp_scope *scope, const struct pp_abi_slot *s
 	    pp_die_count_children(function, DW_TAG_formal_parameter) !=
 		    pp_die_count_children(&origin, DW_TAG_formal_parameter))
 		return false;
-	if (scope->function->is_unoptimized)
+	if (scope->function && scope->function->is_unoptimized)
 		return true;
 	if (!symbol->name || pp_symbol_role(symbol->name, NULL) != PP_ROLE_PLAIN)
 		return false;
 	/* GCC renames a function whose parameters it changes, but may move them off the stack. */
-	return symbol->global || (scope->function->producer.compiler == PP_COMPILER_GCC &&
-				  slot->kind != PP_SLOT_STACK);
+	return symbol->global ||
+	       (pp_producer_of(scope->image, function).compiler == PP_COMPILER_GCC &&
+		slot->kind != PP_SLOT_STACK);
 }
 
 int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_object *out,
@@ -245,7 +247,8 @@ int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_obje
 				err, PP_OPTIMIZED_OUT,
 				"is not placed by DWARF at the entry, and this function need not "
 				"follow the calling convention");
-		return locate_slot(scope, &slot, &parameter->type, out, err);
+		return locate_slot(scope, &slot, &parameter->type, out, err)
+			       ?: pp_adjust_for_thunk(scope, name, out, err);
 	}
 	return pp_fail(err, PP_NO_VARIABLE, "is not a parameter");
 }

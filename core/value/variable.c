@@ -118,7 +118,7 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 	    check_scope_covers_site(site, die, err))
 		return -1;
 	if (!is_static(operations) && !(is_in_register(operations) && !is_unoptimized(scope))) {
-		pp_die_entry(function, &entry);
+		entry = pp_entry_of(scope->image, function);
 		if (pp_scope_prologue_end(scope, &body, err))
 			return -1;
 		if (site->moment.at_entry ? body != entry || is_own_parameter(scope, die)

@@ -205,3 +205,18 @@ int pp_image_symbol_at(struct pp_image *image, uint64_t address, struct pp_symbo
 	*out = *best;
 	return 0;
 }
+
+int pp_image_symbols_at(struct pp_image *image, uint64_t address, struct pp_symbols *out,
+			struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_symbols holders = { 0 };
+	struct pp_symbol_index *index;
+
+	if (pp_symbol_index_get(image, &index, err) || search(image, index, address, &holders, err))
+		return -1;
+	pp_symbols_normalize(&holders, 0);
+	PP_EACH(symbol, &holders)
+		if (symbol->address == address && pp_vec_push(out, *symbol, err))
+			return -1;
+	return 0;
+}

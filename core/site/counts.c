@@ -1,0 +1,85 @@
+#include "site/counts.h"
+
+#include "base/variants.h"
+#include "code/cycle.h"
+#include "dwarf/die.h"
+#include "site/folded.h"
+#include "site/wrappers.h"
+
+/* A cycle through the site is the instance's own loop if the caller has no say in it. */
+static int caution_own_loop(struct pp_locator *locator, struct pp_site *site)
+{
+	PP_AUTO_VEC struct pp_flow_graph own = { 0 };
+	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+	const struct pp_flow_graph *graph;
+
+	if (pp_flow_of_ranges(locator->image, &site->instance.die, &own, locator->err))
+		return -1;
+	if (!pp_flow_jumps_back(&own, site->address))
+		return 0;
+	if (pp_locator_search(locator, &site->instance.function, &searched) ||
+	    pp_function_flow(searched.function, &graph, locator->err))
+		return -1;
+
+	int cycles = pp_flow_is_on_cycle(graph, site->address, &own, locator->err);
+
+	if (cycles <= 0)
+		return cycles;
+	return pp_report_caution(
+		locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
+		"the inlined '%s' starts inside its own loop, so the probe fires on "
+		"every pass, not once per call",
+		site->function ?: "function");
+}
+
+/* GCC describes nothing in a thunk: neither its lines nor what is inlined there. */
+static int caution_thunk_copies(struct pp_locator *locator, struct pp_sites *sites)
+{
+	PP_AUTO_VEC struct pp_addresses copied = { 0 };
+	PP_AUTO_VEC struct pp_matches holders = { 0 };
+	bool is_entry = locator->query->point->kind == PP_POINT_ENTRY;
+
+	PP_EACH(site, sites) {
+		struct pp_match holder = { .has_dwarf = true,
+					   .instance = { site->instance.function,
+							 site->instance.function } };
+
+		if (!site->has_dwarf || (is_entry && !site->inlined) ||
+		    !pp_starts_with(site->symbol.name ?: "", "_Z") ||
+		    pp_producer_of(locator->image, &holder.instance.die).compiler !=
+			    PP_COMPILER_GCC)
+			continue;
+		holder.symbol = site->symbol;
+		holder.entry = site->symbol.address;
+		if (pp_vec_push(&holders, holder, locator->err))
+			return -1;
+	}
+	if (pp_find_copied_into_thunks(locator, &holders, &copied))
+		return -1;
+	PP_EACH(site, sites)
+		if (!(is_entry && !site->inlined) &&
+		    pp_addresses_contain(&copied, site->symbol.address) &&
+		    pp_report_caution(
+			    locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
+			    "a thunk holds a copy of '%s' that DWARF does not describe, so "
+			    "calls through another base class miss the probe",
+			    pp_die_name(&site->instance.function) ?: site->symbol.name))
+			return -1;
+	return 0;
+}
+
+int pp_caution_counts(struct pp_locator *locator, struct pp_sites *sites)
+{
+	enum pp_point_kind kind = locator->query->point->kind;
+
+	/* Who gives an address asks for the hits there. */
+	if (kind == PP_POINT_OFFSET || kind == PP_POINT_ADDRESS || kind == PP_POINT_MARKER ||
+	    pp_image_info(locator->image)->symbols_only)
+		return 0;
+	PP_EACH(site, sites)
+		if (site->moment.kind == PP_MOMENT_INLINED_CALL && caution_own_loop(locator, site))
+			return -1;
+	if (pp_caution_lost_recursion(locator, sites) || caution_thunk_copies(locator, sites))
+		return -1;
+	return pp_caution_folded(locator, sites);
+}

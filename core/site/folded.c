@@ -1,0 +1,418 @@
+#include "site/folded.h"
+
+#include "base/variants.h"
+#include "dwarf/die.h"
+#include "dwarf/language.h"
+#include "dwarf/query.h"
+
+/* The definitions without code in one unit, by name. Neighbouring functions share them. */
+struct codeless {
+	const void *unit;
+	struct pp_dies dies;
+};
+
+/* Another symbol at the start of a site's function. */
+struct sharer {
+	struct pp_site *site;
+	struct pp_symbol symbol;
+};
+
+PP_VEC(sharers, struct sharer);
+
+static const char *symbol_name_of(const Dwarf_Die *function)
+{
+	Dwarf_Die die = *function;
+
+	return pp_die_linkage_name(&die) ?: pp_die_name(&die) ?: "";
+}
+
+/* Orders a name and a symbol's, without the symbol's suffixes. */
+static int compare_to_symbol(const char *name, const char *symbol)
+{
+	size_t length;
+
+	pp_symbol_role(symbol, &length);
+	return strncmp(name, symbol, length) ?: name[length] != '\0';
+}
+
+static bool is_same_function(const char *name, const char *symbol)
+{
+	size_t length, symbol_length;
+
+	pp_symbol_role(name, &length);
+	pp_symbol_role(symbol, &symbol_length);
+	return (length == symbol_length && !strncmp(name, symbol, length)) ||
+	       (pp_variant_of(name) && pp_same_source_function(name, symbol) &&
+		pp_is_thunk(name) == pp_is_thunk(symbol));
+}
+
+/* GCC gives a C++ function with internal linkage only its plain name. */
+static bool defines(Dwarf_Die *function, const char *symbol)
+{
+	if (pp_die_linkage_name(function) || !pp_is_mangled(symbol))
+		return is_same_function(symbol_name_of(function), symbol);
+
+	PP_AUTO_FREE char *demangled = pp_demangle(symbol, true);
+
+	return demangled && pp_name_matches(symbol_name_of(function), demangled);
+}
+
+static int compare_definitions(const void *a, const void *b)
+{
+	return strcmp(symbol_name_of(a), symbol_name_of(b));
+}
+
+/* `dies` are sorted. NULL if none defines the symbol. */
+static Dwarf_Die *find_definition(struct pp_dies *dies, const char *symbol)
+{
+	size_t at = PP_COUNT_LEADING(
+		i, dies->count, compare_to_symbol(symbol_name_of(&dies->items[i]), symbol) < 0);
+
+	return at < dies->count && defines(&dies->items[at], symbol) ? &dies->items[at] : NULL;
+}
+
+static Dwarf_Die *find_codeless(struct codeless *codeless, const char *symbol)
+{
+	Dwarf_Die *found = find_definition(&codeless->dies, symbol);
+	size_t count = 0;
+
+	if (found || !pp_is_mangled(symbol))
+		return found;
+	PP_EACH(die, &codeless->dies)
+		if (!pp_die_linkage_name(die) && defines(die, symbol) && !count++)
+			found = die;
+	return count == 1 ? found : NULL;
+}
+
+static int add_codeless(Dwarf_Die *scope, unsigned depth, const void **last, struct pp_dies *out,
+			struct pp_error *err)
+{
+	Dwarf_Die child;
+
+	pp_for_each_child(child, scope) {
+		int tag = dwarf_tag(&child);
+
+		if (pp_die_check_order(&child, last, err))
+			return -1;
+		if (tag == DW_TAG_namespace && depth < PP_MAX_DIE_DEPTH &&
+		    add_codeless(&child, depth + 1, last, out, err))
+			return -1;
+		if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_declaration) &&
+		    !pp_die_has_code(&child) && pp_vec_push(out, child, err))
+			return -1;
+	}
+	return 0;
+}
+
+/* Only GCC leaves such definitions behind. `die` is any of the unit. */
+static int load_codeless(struct pp_locator *locator, Dwarf_Die *die, struct codeless *codeless)
+{
+	const void *last = NULL;
+	Dwarf_Die unit;
+
+	if (codeless->unit == die->cu)
+		return 0;
+	codeless->unit = die->cu;
+	codeless->dies.count = 0;
+	if (pp_producer_of(locator->image, die).compiler != PP_COMPILER_GCC ||
+	    !dwarf_diecu(die, &unit, NULL, NULL))
+		return 0;
+	if (add_codeless(&unit, 0, &last, &codeless->dies, locator->err))
+		return -1;
+	pp_vec_sort(&codeless->dies, compare_definitions);
+	return 0;
+}
+
+static void codeless_fini(struct codeless *codeless)
+{
+	pp_vec_fini(&codeless->dies);
+}
+
+/* The unit that was compiled from the source, which link-time optimisation only refers to. */
+static int load_source_unit(struct pp_locator *locator, Dwarf_Die *function,
+			    struct codeless *codeless)
+{
+	Dwarf_Die origin = pp_die_origin(function);
+
+	return load_codeless(locator, &origin, codeless);
+}
+
+static int restore(struct pp_locator *locator, struct pp_dies *discarded, struct codeless *codeless,
+		   struct pp_match *match)
+{
+	Dwarf_Die *own = find_definition(discarded, match->symbol.name), unit;
+
+	if (!own) {
+		if (match->has_dwarf
+			    ? load_source_unit(locator, &match->instance.function, codeless)
+			    : pp_dwarf_unit_at(locator->dwarf, match->entry, &unit, locator->err) ||
+				      load_codeless(locator, &unit, codeless))
+			return pp_is_refusal(locator->err) ? 0 : -1;
+		own = find_codeless(codeless, match->symbol.name);
+	}
+	if (own) {
+		match->has_dwarf = false;
+		match->has_prototype = true;
+		match->instance = (struct pp_instance){ *own, *own };
+	}
+	return 0;
+}
+
+int pp_restore_folded(struct pp_locator *locator, struct pp_dies *discarded,
+		      struct pp_matches *matches)
+{
+	PP_CLEANUP(codeless_fini) struct codeless codeless = { 0 };
+	bool is_sorted = false;
+
+	PP_EACH(match, matches) {
+		if (!locator->dwarf || match->inlined || !match->symbol.name ||
+		    match->symbol.role >= PP_ROLE_PART || pp_is_thunk(match->symbol.name) ||
+		    match->is_named_by_dwarf ||
+		    (match->has_dwarf && defines(&match->instance.function, match->symbol.name)))
+			continue;
+		match->is_alias = match->has_dwarf;
+		if (!is_sorted)
+			pp_vec_sort(discarded, compare_definitions);
+		is_sorted = true;
+		if (restore(locator, discarded, &codeless, match))
+			return -1;
+	}
+	return 0;
+}
+
+static int caution(struct pp_locator *locator, const struct pp_site *site, const char *own,
+		   const char *other)
+{
+	PP_AUTO_FREE char *first = pp_demangle(own, true), *second = pp_demangle(other, true);
+
+	return pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site->address,
+				 locator->err,
+				 "'%s' and '%s' have equal code and were folded into one, so the "
+				 "probe fires for calls of both",
+				 first ?: own, second ?: other);
+}
+
+/* The name under which the user knows the site's out-of-line function. */
+static const char *own_name(struct pp_site *site)
+{
+	bool by_symbol = !site->has_dwarf || site->is_alias ||
+			 defines(&site->instance.function, site->symbol.name);
+
+	return by_symbol ? site->symbol.name : symbol_name_of(&site->instance.function);
+}
+
+/* As "__libc_malloc" is for "malloc". This spares most libraries a second pass over their DWARF. */
+static bool is_named_as_alias(const char *a, const char *b)
+{
+	const char *longer = strlen(a) > strlen(b) ? a : b, *shorter = longer == a ? b : a;
+
+	shorter += strspn(shorter, "_");
+	longer += strlen(longer) - strlen(shorter);
+	return (*a == '_' || *b == '_') && !pp_is_mangled(a) && !strcmp(longer, shorter) &&
+	       longer != a && longer != b && longer[-1] == '_';
+}
+
+/* The overloads and instantiations that one name picks share an event anyway. */
+static bool is_asked_for_too(const struct pp_locator *locator, const char *symbol)
+{
+	const char *pattern = locator->query->point->function;
+	PP_AUTO_FREE char *demangled = pp_demangle(symbol, true);
+
+	return pattern && demangled && !pp_is_glob(pattern) && pp_name_matches(pattern, demangled);
+}
+
+static int add_sharers(struct pp_locator *locator, struct pp_site *site, struct sharers *out)
+{
+	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
+
+	if (pp_image_symbols_at(locator->image, site->symbol.address, &symbols, locator->err))
+		return -1;
+	if (symbols.count < 2)
+		return 0;
+
+	const char *own = own_name(site);
+
+	PP_EACH(symbol, &symbols)
+		if (symbol->type == PP_SYMBOL_FUNCTION && symbol->size == site->symbol.size &&
+		    !is_same_function(own, symbol->name) && !is_named_as_alias(own, symbol->name) &&
+		    !(site->has_dwarf && !site->is_alias && !pp_is_mangled(own) &&
+		      defines(&site->instance.function, symbol->name)) &&
+		    !is_asked_for_too(locator, symbol->name) &&
+		    pp_vec_push(out, ((struct sharer){ site, *symbol }), locator->err))
+			return -1;
+	return 0;
+}
+
+static bool is_written_in(Dwarf_Die *function, enum pp_language language)
+{
+	Dwarf_Die unit;
+
+	return dwarf_diecu(function, &unit, NULL, NULL) && pp_unit_language(&unit) == language;
+}
+
+/* A kernel is linked without folding. */
+static bool linker_may_fold(const struct pp_locator *locator)
+{
+	return locator->dwarf && pp_image_probe_kind(locator->image) == PP_UPROBE;
+}
+
+/* 1 if the symbol is another function, 0 if it is an alias, -1 on failure. */
+static int is_other_function(struct pp_locator *locator, struct codeless *codeless,
+			     struct sharer *sharer)
+{
+	PP_AUTO_VEC struct pp_instances instances = { 0 };
+	struct pp_site *site = sharer->site;
+	const char *name = sharer->symbol.name;
+	uint64_t entry;
+
+	/* Rust has no aliases, and C++ none but a destructor that only runs its base's. */
+	if (site->has_prototype ||
+	    (site->has_dwarf && is_written_in(&site->instance.function, PP_LANGUAGE_RUST)) ||
+	    (pp_is_mangled(name) && pp_is_mangled(site->symbol.name) &&
+	     (!site->has_dwarf || site->is_alias || !pp_variant_of(name))))
+		return 1;
+	if (!site->has_dwarf || (site->is_alias && defines(&site->instance.function, name)))
+		return 0;
+	if (load_source_unit(locator, &site->instance.function, codeless))
+		return -1;
+	if (find_codeless(codeless, name) && !defines(&site->instance.function, name))
+		return 1;
+	if (linker_may_fold(locator) &&
+	    pp_dwarf_find_instances(locator->dwarf, name, &instances, locator->err))
+		return -1;
+	PP_EACH(other, &instances)
+		if (pp_same_die(&other->die, &other->function) &&
+		    !pp_same_die(&other->die, &site->instance.function) &&
+		    !is_written_in(&other->die, PP_LANGUAGE_ASSEMBLY) &&
+		    pp_die_entry(&other->die, &entry) &&
+		    (entry == sharer->symbol.address || !entry ||
+		     !pp_image_is_code(locator->image, entry)))
+			return 1;
+	return 0;
+}
+
+static int caution_shared_addresses(struct pp_locator *locator, struct codeless *codeless,
+				    struct sharers *sharers)
+{
+	PP_AUTO_VEC struct pp_strings names = { 0 };
+	const struct pp_site *cautioned = NULL;
+
+	PP_EACH(sharer, sharers)
+		if (sharer->site->has_dwarf && !pp_is_mangled(sharer->symbol.name) &&
+		    pp_vec_push(&names, sharer->symbol.name, locator->err))
+			return -1;
+	if (names.count > 1 && linker_may_fold(locator) &&
+	    pp_dwarf_prefetch(locator->dwarf, &names, locator->err))
+		return -1;
+	PP_EACH(sharer, sharers) {
+		int is_other = sharer->site == cautioned
+				       ? 0
+				       : is_other_function(locator, codeless, sharer);
+
+		if (is_other < 0 ||
+		    (is_other &&
+		     caution(locator, sharer->site, own_name(sharer->site), sharer->symbol.name)))
+			return -1;
+		cautioned = is_other ? sharer->site : cautioned;
+	}
+	return 0;
+}
+
+/* Whether two functions' instructions have the same lengths, and call the same functions. */
+static bool look_alike(const struct pp_flow_graph *a, const struct pp_flow_graph *b)
+{
+	if (a->count != b->count)
+		return false;
+	for (size_t i = 0; i < a->count; i++) {
+		const struct pp_step *x = &a->items[i].step, *y = &b->items[i].step;
+
+		if (x->length != y->length || x->flow != y->flow ||
+		    (x->target != y->target &&
+		     x->target - a->items->address != y->target - b->items->address))
+			return false;
+	}
+	return true;
+}
+
+/* 1 if `stub` calls `function` or is a copy of it, 0 if not, -1 on failure. */
+static int stands_for(struct pp_locator *locator, const struct pp_symbol *stub,
+		      const struct pp_symbol *function)
+{
+	PP_AUTO_VEC struct pp_flow_graph copy = { 0 }, original = { 0 };
+
+	if (stub->alternate_isa || function->alternate_isa)
+		return 0;
+	if (pp_flow_of_symbol(locator->image, stub, &copy, locator->err))
+		return -1;
+	PP_EACH(node, &copy)
+		if (node->step.target - function->address <= function->local_entry)
+			return 1;
+	if (stub->size != function->size)
+		return 0;
+	if (pp_flow_of_symbol(locator->image, function, &original, locator->err))
+		return -1;
+	return look_alike(&copy, &original);
+}
+
+/*
+ * Where addresses must differ, GCC keeps the folded function as a jump to the survivor or as a
+ * copy of it. Direct calls may go to the survivor either way.
+ */
+static int caution_survivor(struct pp_locator *locator, struct codeless *codeless,
+			    struct pp_site *site)
+{
+	PP_AUTO_VEC struct pp_symbols stubs = { 0 };
+	Dwarf_Die described;
+
+	if (load_codeless(locator, &site->instance.function, codeless))
+		return -1;
+	PP_EACH(die, &codeless->dies)
+		if (!dwarf_hasattr(die, DW_AT_inline) && pp_die_name(die) &&
+		    pp_image_symbols_named(locator->image, symbol_name_of(die), &stubs,
+					   locator->err))
+			return -1;
+	PP_EACH(stub, &stubs) {
+		if (stub->type != PP_SYMBOL_FUNCTION || stub->address == site->symbol.address ||
+		    !pp_dwarf_function_at(locator->dwarf, stub->address, &described, locator->err))
+			continue;
+
+		int found =
+			pp_is_refusal(locator->err) ? stands_for(locator, stub, &site->symbol) : -1;
+
+		if (found)
+			return found < 0 ? -1 : caution(locator, site, own_name(site), stub->name);
+	}
+	return 0;
+}
+
+static int caution_stub(struct pp_locator *locator, const struct pp_site *site)
+{
+	return pp_report_caution(
+		locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
+		"the compiler folded '%s' into a function with equal code, so direct "
+		"calls may go there and miss the probe",
+		site->function);
+}
+
+int pp_caution_folded(struct pp_locator *locator, struct pp_sites *sites)
+{
+	PP_CLEANUP(codeless_fini) struct codeless codeless = { 0 };
+	PP_AUTO_VEC struct sharers sharers = { 0 };
+
+	PP_EACH(site, sites) {
+		size_t before = sharers.count;
+
+		if (!site->symbol.name)
+			continue;
+		if (add_sharers(locator, site, &sharers))
+			return -1;
+		if (site->has_prototype && sharers.count == before &&
+		    !pp_is_thunk(site->symbol.name) && !site->is_alias &&
+		    caution_stub(locator, site))
+			return -1;
+		/* An inlined function has sites in too many units for each to be read. */
+		if (site->has_dwarf && !site->inlined && caution_survivor(locator, &codeless, site))
+			return -1;
+	}
+	return caution_shared_addresses(locator, &codeless, &sharers);
+}
