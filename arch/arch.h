@@ -195,6 +195,7 @@ struct pp_arch {
 	bool separate_user_space;
 	/* The name of a second instruction set, which uprobes cannot handle; or NULL. */
 	const char *alternate_isa;
+	const char *main_isa_option; /* the compilers' option that avoids it */
 	/* Functions may hold constants, which a mapping symbol "$d" marks. */
 	bool has_literal_pools;
 	/* Stack slots from this far above the CFA are filled by the caller, never by a spill. */

@@ -445,6 +445,7 @@ const struct pp_arch pp_arch_arm = {
 	.pc = "pc",
 	.result = "r0",
 	.alternate_isa = "Thumb",
+	.main_isa_option = "-marm",
 	.argument_pointer = { .is_below_cfa = true, .gap = 4, .first_saved_register = 4 },
 	.forbids_entry_text = true,
 	.forbids_irqentry_text = true,

@@ -33,6 +33,14 @@ def kallsyms(tmp_path):
     return flags
 
 
+def test_a_system_call_is_named_by_its_wrappers(pp, kallsyms):
+    target = kallsyms("x86_64", "__x64_sys_openat", "__ia32_sys_openat", "__x64_sys_openat2")
+    for typed in "sys_openat", "openat":
+        message = pp("probe", *target, "-D", typed, code=1).stderr
+        assert "__x64_sys_openat" in message and "__ia32_sys_openat" in message
+        assert "openat2" not in message
+
+
 def riscv_targets(kallsyms, sign):
     yield kallsyms("riscv64", *sign)
     yield ["-k", fake_kernel.vmlinux("riscv64", RISCV_SITE + "".join(f" -DSIGN={name}"

@@ -220,7 +220,7 @@ def test_thumb_is_refused_by_name(pp, build):
     program = build(SOURCE, arch="arm", flags="-O2 -g -mthumb")
     for spec in ("plain", "plain+2", "plain%return", "copied", line("plain body")):
         error = pp.refusal(program, spec)
-        assert error["reason"] == "thumb" and "Thumb" in error["message"]
+        assert error["reason"] == "thumb" and "-marm" in error["message"]
 
 
 @pytest.mark.parametrize("abi, offset", [("x86_64", 0), ("ppc64le", 8), ("riscv64", 8)])

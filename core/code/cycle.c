@@ -14,14 +14,14 @@ bool pp_flow_jumps_back(const struct pp_flow_graph *graph, uint64_t address)
 	return false;
 }
 
-static bool may_pass(const struct pp_flow_node *node, const struct pp_flow_graph *within)
+bool pp_flow_is_decided_by(const struct pp_flow_node *node, const void *graph)
 {
-	return !within || !(node->step.conditional || node->step.flow == PP_FLOW_CALL) ||
-	       pp_flow_at(within, node->address);
+	return !(node->step.conditional || node->step.flow == PP_FLOW_CALL) ||
+	       pp_flow_at(graph, node->address);
 }
 
 int pp_flow_is_on_cycle(const struct pp_flow_graph *graph, uint64_t address,
-			const struct pp_flow_graph *within, struct pp_error *err)
+			const struct pp_flow_filter *filter, struct pp_error *err)
 {
 	const struct pp_flow_node *start = pp_flow_at(graph, address);
 	PP_AUTO_VEC struct pp_addresses pending = { 0 };
@@ -34,7 +34,8 @@ int pp_flow_is_on_cycle(const struct pp_flow_graph *graph, uint64_t address,
 	while (pending.count) {
 		const struct pp_flow_node *node = pp_flow_at(graph, pending.items[--pending.count]);
 
-		for (; node && !seen[node - graph->items] && may_pass(node, within);
+		for (; node && !seen[node - graph->items] &&
+		       (!filter || filter->may_pass(node, filter->context));
 		     node = node + 1 < graph->items + graph->count && node[1].fallen_into ? node + 1
 											  : NULL) {
 			seen[node - graph->items] = true;

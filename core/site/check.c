@@ -124,8 +124,8 @@ static int check_probeable(struct pp_image *image, const struct pp_site *site, s
 		return pp_fail(
 			err, PP_THUMB,
 			"the code is %s, which uprobes cannot handle: a probe would never fire, "
-			"and would corrupt the program",
-			arch->alternate_isa);
+			"and would corrupt the program; compile it with %s",
+			arch->alternate_isa, arch->main_isa_option);
 	if (arch->alternate_isa && !site->symbol.name)
 		return pp_fail(
 			err, PP_THUMB,

@@ -6,23 +6,49 @@
 #include "site/folded.h"
 #include "site/wrappers.h"
 
-/* A cycle through the site is the instance's own loop if the caller has no say in it. */
+struct instance_code {
+	const struct pp_body *body;
+	const struct pp_copy *copy;
+	struct pp_flow_graph flow;
+	uint64_t entry;
+};
+
+/* A loop around the call passes a branch or a statement of the caller. */
+static bool is_in_instance(const struct pp_flow_node *node, const void *context)
+{
+	const struct instance_code *code = context;
+	const struct pp_row *end = pp_body_rows_end(code->body);
+
+	for (const struct pp_row *row = pp_body_row_from(code->body, node->address);
+	     node->address != code->entry && row < end && row->address == node->address; row++)
+		if (row->is_statement && row->line &&
+		    !pp_body_is_within(code->body, row, code->copy))
+			return false;
+	return pp_flow_is_decided_by(node, &code->flow);
+}
+
 static int caution_own_loop(struct pp_locator *locator, struct pp_site *site)
 {
 	PP_AUTO_VEC struct pp_flow_graph own = { 0 };
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
-	const struct pp_flow_graph *graph;
+	const struct pp_body *body;
+	int cycles = 0;
 
 	if (pp_flow_of_ranges(locator->image, &site->instance.die, &own, locator->err))
 		return -1;
 	if (!pp_flow_jumps_back(&own, site->address))
 		return 0;
 	if (pp_locator_search(locator, &site->instance.function, &searched) ||
-	    pp_function_flow(searched.function, &graph, locator->err))
+	    pp_function_body(searched.function, &body, locator->err))
 		return -1;
+	PP_EACH(copy, &body->copies) {
+		struct instance_code code = { body, copy, own, site->address };
+		struct pp_flow_filter filter = { is_in_instance, &code };
 
-	int cycles = pp_flow_is_on_cycle(graph, site->address, &own, locator->err);
-
+		if (pp_same_die(&copy->die, &site->instance.die))
+			cycles = pp_flow_is_on_cycle(&body->graph, site->address, &filter,
+						     locator->err);
+	}
 	if (cycles <= 0)
 		return cycles;
 	return pp_report_caution(

@@ -334,7 +334,7 @@ static bool look_alike(const struct pp_flow_graph *a, const struct pp_flow_graph
 	return true;
 }
 
-/* 1 if `stub` calls `function` or is a copy of it, 0 if not, -1 on failure. */
+/* 1 if `stub` only calls `function` or is a copy of it, 0 if not, -1 on failure. */
 static int stands_for(struct pp_locator *locator, const struct pp_symbol *stub,
 		      const struct pp_symbol *function)
 {
@@ -344,14 +344,24 @@ static int stands_for(struct pp_locator *locator, const struct pp_symbol *stub,
 		return 0;
 	if (pp_flow_of_symbol(locator->image, stub, &copy, locator->err))
 		return -1;
-	PP_EACH(node, &copy)
+	PP_EACH(node, &copy) {
+		if (node->step.conditional)
+			break;
 		if (node->step.target - function->address <= function->local_entry)
 			return 1;
+	}
 	if (stub->size != function->size)
 		return 0;
 	if (pp_flow_of_symbol(locator->image, function, &original, locator->err))
 		return -1;
 	return look_alike(&copy, &original);
+}
+
+static size_t count_parameters(Dwarf_Die *function)
+{
+	Dwarf_Die origin = pp_die_origin(function);
+
+	return pp_die_count_children(&origin, DW_TAG_formal_parameter);
 }
 
 /*
@@ -362,12 +372,13 @@ static int caution_survivor(struct pp_locator *locator, struct codeless *codeles
 			    struct pp_site *site)
 {
 	PP_AUTO_VEC struct pp_symbols stubs = { 0 };
+	size_t parameters = count_parameters(&site->instance.function);
 	Dwarf_Die described;
 
 	if (load_codeless(locator, &site->instance.function, codeless))
 		return -1;
 	PP_EACH(die, &codeless->dies)
-		if (!dwarf_hasattr(die, DW_AT_inline) && pp_die_name(die) &&
+		if (!dwarf_hasattr(die, DW_AT_inline) && count_parameters(die) == parameters &&
 		    pp_image_symbols_named(locator->image, symbol_name_of(die), &stubs,
 					   locator->err))
 			return -1;

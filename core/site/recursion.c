@@ -238,11 +238,12 @@ static int repeats_first_statement(const struct pp_body *body, struct pp_error *
 static int has_cycle(const struct pp_flow_graph *graph, const struct pp_flow_graph *own,
 		     struct pp_error *err)
 {
+	const struct pp_flow_filter filter = { pp_flow_is_decided_by, own };
 	int cycles = 0;
 
 	PP_EACH(node, own)
 		if (node->loop_end && !cycles)
-			cycles = pp_flow_is_on_cycle(graph, node->address, own, err);
+			cycles = pp_flow_is_on_cycle(graph, node->address, &filter, err);
 	return cycles;
 }
 

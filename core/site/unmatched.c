@@ -141,6 +141,43 @@ static int find_siblings(struct pp_image *image, const char *name, struct pp_sym
 	return plain ? pp_image_functions_matching(image, plain, out, err) : pp_fail_no_memory(err);
 }
 
+/* The kernel wraps a system call for each ABI: "__x64_sys_openat" takes the saved registers. */
+static bool is_system_call_wrapper(const char *name, const void *call)
+{
+	const char *stem = pp_starts_with(name, "__") ? strchr(name + strlen("__"), '_') : NULL;
+
+	return stem && pp_starts_with(stem, "_sys_") && !strcmp(stem + strlen("_sys_"), call) &&
+	       !pp_starts_with(name, "__do_") && !pp_starts_with(name, "__se_");
+}
+
+/* 1 if the name is a system call's, whose functions it has appended to the message; 0; or -1. */
+static int append_system_call(struct pp_locator *locator, const char *name)
+{
+	const char *call = strncasecmp(name, "sys_", strlen("sys_")) ? name : name + strlen("sys_");
+	PP_AUTO_VEC struct pp_symbols wrappers = { 0 };
+	PP_AUTO_VEC struct pp_instances bodies = { 0 };
+	PP_AUTO_TEXT struct pp_text body = { 0 };
+	struct pp_error *err = locator->err;
+
+	if (pp_image_probe_kind(locator->image) != PP_KPROBE)
+		return 0;
+	if (pp_image_symbols_where(locator->image, is_system_call_wrapper, call, &wrappers, err))
+		return -1;
+	if (!wrappers.count)
+		return 0;
+	pp_text_add(&body, "__do_sys_%s", call);
+	if (pp_text_check(&body, err) ||
+	    (locator->dwarf && pp_dwarf_find_instances(locator->dwarf, body.chars, &bodies, err)))
+		return -1;
+	pp_error_set(err, PP_NOT_FOUND,
+		     "no such function: '%s' in %s; %s%s%sthe system call enters at ", name,
+		     pp_image_info(locator->image)->path, bodies.count ? "'" : "",
+		     bodies.count ? body.chars : "",
+		     bodies.count ? "' has the named parameters, and " : "");
+	append_names(&wrappers, err);
+	return 1;
+}
+
 int pp_fail_no_function(struct pp_locator *locator)
 {
 	const struct pp_point *point = locator->query->point;
@@ -159,6 +196,8 @@ int pp_fail_no_function(struct pp_locator *locator)
 		return pp_fail(err, PP_NOT_FOUND,
 			       "%s only imports '%s'; probe the %s that defines it", info->path,
 			       name, info->module ? "kernel or module" : "library");
+	if (!point->module && append_system_call(locator, name))
+		return -1;
 	pp_error_set(err, PP_NOT_FOUND, "no such function: '%s%s%s' in %s%s", point->module ?: "",
 		     point->module ? ":" : "", name, info->path, siblings.count ? "; it has " : "");
 	if (siblings.count)
