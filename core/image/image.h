@@ -98,6 +98,8 @@ static inline bool pp_image_is_code(struct pp_image *image, uint64_t address)
 struct pp_bytes pp_image_bytes(struct pp_image *image, uint64_t address, uint64_t size);
 /* The pointer stored at `address`, with the file's relocations applied. */
 bool pp_image_read_word(struct pp_image *image, uint64_t address, uint64_t *out);
+/* The address of the symbol that the loader binds a slot to, if this file defines it. */
+bool pp_image_bound_symbol(struct pp_image *image, uint64_t slot, uint64_t *out);
 /* Through the PT_LOAD segment that holds it. */
 bool pp_image_file_offset(struct pp_image *image, uint64_t address, uint64_t *out);
 bool pp_image_address_of_offset(struct pp_image *image, uint64_t file_offset, uint64_t *out);

@@ -4,8 +4,9 @@
 
 struct pointer {
 	uint64_t place, target;
-	bool symbolic; /* the loader looks the target up by name */
-	bool known;    /* the target is in this file */
+	uint64_t symbol; /* the value of the one that it names, or 0 */
+	bool symbolic;	 /* the loader looks the target up by name */
+	bool known;	 /* the target is in this file */
 };
 
 PP_VEC(pointer_list, struct pointer);
@@ -68,6 +69,7 @@ static int collect(struct pp_image *image, const struct pp_elf_section *table,
 		if (relocation.symbol && relocation.symbol < symbols.table.count) {
 			struct pp_elf_symbol symbol = pp_elf_symbol(&symbols, relocation.symbol);
 
+			pointer.symbol = symbol.value;
 			pointer.target += symbol.value;
 			pointer.symbolic = symbol.binding != STB_LOCAL;
 			pointer.known =
@@ -130,6 +132,20 @@ bool pp_image_read_word(struct pp_image *image, uint64_t address, uint64_t *out)
 	if (found->known)
 		*out = found->target & pp_bit_mask(8 * image->info.arch->word_size);
 	return found->known;
+}
+
+bool pp_image_bound_symbol(struct pp_image *image, uint64_t slot, uint64_t *out)
+{
+	const struct pp_elf_section *section = pp_image_loaded_section(image, slot);
+	const struct pointer_list *list = section ? pointers_in(image, section) : NULL;
+	const struct pointer key = { .place = slot }, *found = NULL;
+
+	if (list && list->count)
+		found = bsearch(&key, list->items, list->count, sizeof(key), compare_places);
+	if (!found || !found->known || !found->symbol)
+		return false;
+	*out = found->symbol;
+	return true;
 }
 
 bool pp_image_got_slot(struct pp_image *image, uint64_t address, uint64_t *out)

@@ -146,7 +146,7 @@ static int add_entry(struct pp_locator *locator, struct pp_match *match)
 	}
 	if (match->may_repeat &&
 	    pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site.address, locator->err,
-			      "'%s' may hand its call on through the PLT, and that call then fires "
+			      "'%s' may hand its call on indirectly, and that call then fires "
 			      "twice; DWARF would tell",
 			      site.symbol.name))
 		return -1;

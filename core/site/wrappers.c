@@ -2,6 +2,7 @@
 
 #include "base/variants.h"
 #include "dwarf/die.h"
+#include "image/plt.h"
 
 /* An out-of-line function or inlined instance, as one of the variants of its source function. */
 struct piece {
@@ -18,6 +19,7 @@ struct chooser {
 	struct pp_matches *matches; /* the out-of-line ones first, by address */
 	size_t out_of_line;
 	bool is_go, has_jump_tables;
+	struct pp_plt plt;
 	struct pp_addresses covered; /* the DIEs of inlined instances whose caller has the probe */
 	struct pp_error *err;
 };
@@ -171,6 +173,9 @@ static bool hands_on(const struct chooser *chooser, const struct pp_flow_graph *
 static struct pp_match *match_at(const struct chooser *chooser, uint64_t address)
 {
 	struct pp_match *matches = chooser->matches->items;
+
+	pp_plt_target(chooser->locator->image, &chooser->plt, address, &address);
+
 	size_t after = PP_COUNT_LEADING(i, chooser->out_of_line, matches[i].entry <= address);
 
 	if (!after || address - matches[after - 1].entry > matches[after - 1].symbol.local_entry)
@@ -225,7 +230,7 @@ static int find_callees(Dwarf_Die *scope, unsigned depth, const void **last, str
 	return 0;
 }
 
-/* DWARF names the callee also of a call through the PLT. */
+/* DWARF names the callee also of a call through the GOT. */
 static int follow_call_site(struct chooser *chooser, const struct pp_flow_graph *graph,
 			    struct piece *from, Dwarf_Die *call, struct handover *out)
 {
@@ -306,7 +311,7 @@ static int follow(struct chooser *chooser, const struct pp_flow_graph *graph, st
 /* The calls that a function makes before its first branch. */
 struct opening {
 	unsigned calls;	      /* those to C functions aside, which instrumentation adds */
-	bool first_is_hidden; /* it goes through the PLT or a register */
+	bool first_is_hidden; /* it goes through the GOT, a register or a stub */
 	bool is_all;	      /* the function has no branch */
 };
 
@@ -322,6 +327,7 @@ static int read_opening(struct chooser *chooser, struct piece *piece, struct ope
 	     node && node < graph->items + graph->count && !out->is_all; node++) {
 		const struct pp_step *step = &node->step;
 		struct pp_symbol callee = { 0 };
+		uint64_t bound;
 
 		if (step->conditional ||
 		    (step->flow == PP_FLOW_JUMP && pp_flow_at(graph, step->target)))
@@ -329,6 +335,10 @@ static int read_opening(struct chooser *chooser, struct piece *piece, struct ope
 		out->is_all = step->flow != PP_FLOW_NEXT && step->flow != PP_FLOW_CALL;
 		if (step->flow == PP_FLOW_NEXT || step->flow == PP_FLOW_RETURN)
 			continue;
+		if (pp_plt_target(chooser->locator->image, &chooser->plt, step->target, &bound)) {
+			out->calls++;
+			continue;
+		}
 		if (step->target &&
 		    pp_image_symbol_at(chooser->locator->image, step->target, &callee,
 				       chooser->err) &&
@@ -345,7 +355,7 @@ static int read_opening(struct chooser *chooser, struct piece *piece, struct ope
 }
 
 /*
- * For a thunk or destructor that shows no handover: it may call the next variant through the PLT,
+ * For a thunk or destructor that shows no handover: it may call the next variant through the GOT,
  * or hold a copy of that variant which nothing records.
  */
 static int follow_hidden_call(struct chooser *chooser, struct pp_match *match, struct piece *from,
@@ -357,6 +367,13 @@ static int follow_hidden_call(struct chooser *chooser, struct pp_match *match, s
 
 	if (match_named(chooser, name, &next))
 		return -1;
+	/* LLVM omits a complete destructor that equals the base one. */
+	if (name && !next) {
+		PP_AUTO_FREE char *base = pp_next_variant(name);
+
+		if (match_named(chooser, base, &next))
+			return -1;
+	}
 	if (!next || next->entry == from->entry)
 		return 0;
 
@@ -373,15 +390,16 @@ static int follow_hidden_call(struct chooser *chooser, struct pp_match *match, s
 		return -1;
 	if (!wrapper.first_is_hidden || wrapper.calls < expected)
 		return 0;
-	if (from->has_die)
-		out->leaves = true; /* a call made by an inlined variant would be recorded so */
-	else if (from->variant == PP_VARIANT_COMPLETE)
-		match->may_repeat = pp_image_info(chooser->locator->image)->is_library;
-	else if (wrapper.is_all && wrapper.calls == expected && body.is_all && body.calls == 1 &&
-		 body.first_is_hidden)
-		match->may_repeat = pp_image_info(chooser->locator->image)->is_library;
+
+	bool only_calls = wrapper.is_all && wrapper.calls == expected;
+	bool copy_looks_alike = body.is_all && body.calls == 1 && body.first_is_hidden;
+
+	/* With a DIE, a call that an inlined variant makes would be recorded as such. */
+	if (!from->has_die &&
+	    (from->variant == PP_VARIANT_COMPLETE || (only_calls && copy_looks_alike)))
+		match->may_repeat = true;
 	else
-		out->leaves = wrapper.is_all && wrapper.calls == expected;
+		out->leaves = from->has_die || only_calls;
 	return 0;
 }
 
@@ -420,6 +438,8 @@ static void index_matches(struct chooser *chooser)
 	const struct pp_matches *matches = chooser->matches;
 
 	pp_vec_sort(matches, compare_matches);
+	if (!chooser->plt.end)
+		chooser->plt = pp_plt_of(chooser->locator->image);
 	chooser->out_of_line = PP_COUNT_LEADING(i, matches->count, !matches->items[i].inlined);
 }
 
