@@ -316,6 +316,7 @@ const struct pp_arch pp_arch_aarch64 = {
 	.sp = "sp",
 	.pc = "pc",
 	.result = "x0",
+	.go_closure = "x26",
 	.forbids_entry_text = true,
 	.forbids_irqentry_text = true,
 	.may_have_ftrace_prefix = true,

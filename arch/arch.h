@@ -185,6 +185,7 @@ struct pp_arch {
 	const struct pp_reg *regs;
 	size_t reg_count;
 	const char *sp, *pc, *result; /* register names */
+	const char *go_closure;	      /* the register in which Go passes a closure its captures */
 	/* `count` DWARF numbers from `first` stand for those from zero again. */
 	struct {
 		uint16_t first, count;

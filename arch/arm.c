@@ -444,6 +444,7 @@ const struct pp_arch pp_arch_arm = {
 	.sp = "sp",
 	.pc = "pc",
 	.result = "r0",
+	.go_closure = "r7",
 	.alternate_isa = "Thumb",
 	.main_isa_option = "-marm",
 	.argument_pointer = { .is_below_cfa = true, .gap = 4, .first_saved_register = 4 },

@@ -235,10 +235,10 @@ static int parse_sdt_operand(const struct pp_arch *arch, const char *text,
 
 /* The kernel's $retval follows the system call convention, and may negate the register. */
 /* LLVM 14 gives a 32-bit value in gprN the number of the SPE register N, which ppc64 lacks. */
-#define BOTH_BYTE_ORDERS                                                                \
-	.machine = EM_PPC64, .word_size = 8, .regs = regs, .reg_count = PP_COUNT(regs), \
-	.sp = "gpr1", .pc = "nip", .result = "gpr3", .retval_is_altered = true,         \
-	.decode_symbol = decode_symbol, .assign_slots = assign_slots,                   \
+#define BOTH_BYTE_ORDERS                                                                         \
+	.machine = EM_PPC64, .word_size = 8, .regs = regs, .reg_count = PP_COUNT(regs),          \
+	.sp = "gpr1", .pc = "nip", .result = "gpr3", .go_closure = "gpr11",                      \
+	.retval_is_altered = true, .decode_symbol = decode_symbol, .assign_slots = assign_slots, \
 	.parse_sdt_operand = parse_sdt_operand, .dwarf_synonyms = { 1200, 32 }
 
 static const struct pp_relocation relocations[] = {

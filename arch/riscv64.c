@@ -399,6 +399,7 @@ const struct pp_arch pp_arch_riscv64 = {
 	.sp = "sp",
 	.pc = "epc",
 	.result = "a0",
+	.go_closure = "s10",
 	.forbids_irqentry_text = true,
 	.may_have_ftrace_prefix = true,
 	.entry_styles = entry_styles,

@@ -399,6 +399,7 @@ const struct pp_arch pp_arch_s390x = {
 	.sp = "r15",
 	.pc = "pswa",
 	.result = "r2",
+	.go_closure = "r12",
 	.separate_user_space = true,
 	.numbers_stack_arguments = true,
 	.lately_reserves_faulting_instructions = true,

@@ -39,7 +39,7 @@ REFUSALS = {
     "GNU_parameter_ref 0 0 0 0 stack_value": "optimized-out", "plus": "unsupported",
     "lit1 swap": "unsupported", "push_object_address": "unsupported",
     "breg5 0 deref_size 9": "unsupported", "entry_value 1 reg5 stack_value": "entry-value",
-    "fbreg 0": "optimized-out", "call_frame_cfa": "no-debug-info",
+    "fbreg 0": "no-debug-info", "call_frame_cfa": "no-debug-info",
     "breg5 0 stack_value piece 16": "optimized-out",
     "breg5 0 lit8 shl convert u8 stack_value piece 1 lit0 stack_value piece 7": "optimized-out",
     " ".join(["lit1"] * 40): "unsupported",

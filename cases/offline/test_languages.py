@@ -6,7 +6,7 @@ import pytest
 
 SOURCE = "resolve/namesake.c"
 LANGUAGE, LANGUAGE_NAME = 0x13, 0x90
-SPECS = ["scaled level", "scaled%return $retval"]
+SPECS = ["scaled level", "scaled shade::dark", "scaled%return $retval"]
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 #include "code/body.h"
 
 #include "code/analysis.h"
+#include "code/nested.h"
 #include "dwarf/die.h"
 
 static int number_of(Dwarf_Die *die, unsigned attribute)
@@ -132,7 +133,7 @@ int pp_find_instances(struct pp_function *function, struct pp_body *body, struct
 		return -1;
 	body->has_markers = function->producer.compiler == PP_COMPILER_GCC &&
 			    !function->is_unoptimized && shows_markers(body);
-	return 0;
+	return pp_measure_nested(function, body, err);
 }
 
 struct pp_copy *pp_body_innermost(const struct pp_body *body, uint64_t address)
@@ -150,9 +151,11 @@ struct pp_copy *pp_body_function_of(const struct pp_body *body, const struct pp_
 
 	if (!body->has_markers)
 		return pp_body_innermost(body, row->address);
+	if ((nearest = pp_nested_function_of(body, row)))
+		return nearest;
 	/* A marker's address may belong to any neighbour, so only the source position tells. */
 	PP_EACH(copy, &body->copies)
-		if (copy->declared.line <= row->line &&
+		if (copy->declared.line <= row->line && !copy->nested.file &&
 		    pp_same_file(copy->declared.file, row->file) &&
 		    (!nearest || copy->declared.line > nearest->declared.line))
 			nearest = copy;

@@ -9,6 +9,15 @@
 struct pp_copy {
 	Dwarf_Die die, origin;
 	struct pp_row declared; /* only its position is set */
+	/*
+	 * For one that is written inside another function; else `file` is NULL. The positions, each
+	 * a line and column in one number, are those of its start, of its last instruction, and of
+	 * the first instruction after that which is not its own.
+	 */
+	struct {
+		const char *file;
+		uint64_t start, last, next;
+	} nested;
 	bool has_entry;
 	uint64_t entry;
 	uint32_t entry_view;

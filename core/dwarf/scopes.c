@@ -2,6 +2,8 @@
 
 #include <search.h>
 
+#include "dwarf/declarations.h"
+
 struct children {
 	const void *parent;
 	struct pp_dies dies;
@@ -17,6 +19,7 @@ static void free_children(void *node)
 void pp_scope_cache_fini(struct pp_scope_cache *cache)
 {
 	tdestroy(PP_TAKE(cache->children), free_children);
+	pp_declarations_free(PP_TAKE(cache->declarations));
 }
 
 static int compare_parents(const void *a, const void *b)
@@ -98,6 +101,38 @@ static bool follow_to_declaration(Dwarf_Die *die)
 	       pp_die_follow(die, DW_AT_specification) || pp_die_follow(die, DW_AT_signature);
 }
 
+Dwarf_Die pp_die_declaration(Dwarf_Die *die)
+{
+	Dwarf_Die declaration = *die;
+
+	for (int i = 0; i < PP_MAX_DIE_LINKS && follow_to_declaration(&declaration); i++)
+		;
+	return declaration;
+}
+
+int pp_enclosing_scopes(struct pp_scope_cache *cache, Dwarf_Die *die, struct pp_dies *out,
+			struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_dies path = { 0 };
+	Dwarf_Die at = *die, unit;
+
+	for (unsigned depth = 0; depth < PP_MAX_DIE_DEPTH; depth++) {
+		at = pp_die_declaration(&at);
+		path.count = 0;
+		if (!dwarf_diecu(&at, &unit, NULL, NULL))
+			return pp_fail_dwarf(err);
+		if (cached_path(cache, &unit, &at, &path, err))
+			return -1;
+		if (path.count <= 2)
+			return 0;
+		at = path.items[path.count - 2];
+		if (pp_vec_push(out, at, err))
+			return -1;
+	}
+	return pp_fail(err, PP_CORRUPT, "DWARF scopes are nested more than %d deep",
+		       PP_MAX_DIE_DEPTH);
+}
+
 static bool names_a_scope(Dwarf_Die *die)
 {
 	switch (dwarf_tag(die)) {
@@ -144,7 +179,7 @@ static int add_qualified(struct pp_scope_cache *cache, Dwarf_Die die, unsigned l
 		const char *name = pp_die_name(scope);
 
 		if (!name && dwarf_tag(scope) == DW_TAG_namespace)
-			name = "(anonymous namespace)";
+			name = PP_ANONYMOUS_NAMESPACE;
 		if (name && (i + 1 == path.count || names_a_scope(scope)))
 			pp_text_add(out, "%s%s", out->length > start ? "::" : "", name);
 	}

@@ -9,7 +9,8 @@
 
 /* A zeroed one is empty. */
 struct pp_scope_cache {
-	void *children; /* a tsearch tree of each visited scope's */
+	/* tsearch trees, with a node for each visited scope. */
+	void *children, *declarations;
 };
 
 void pp_scope_cache_fini(struct pp_scope_cache *cache);
@@ -19,5 +20,13 @@ struct pp_scope_cache *pp_dwarf_scope_cache(struct pp_dwarf *dwarf);
 /* `cache` may be NULL. */
 int pp_cached_qualified_name(struct pp_scope_cache *cache, Dwarf_Die *die, struct pp_text *out,
 			     struct pp_error *err);
+/*
+ * Appends the namespaces, types, functions and blocks in which the source declares the DIE, from
+ * the inside out and without the unit.
+ */
+int pp_enclosing_scopes(struct pp_scope_cache *cache, Dwarf_Die *die, struct pp_dies *out,
+			struct pp_error *err);
+/* The DIE that stands in the scope that the source gives it: itself, or what it completes. */
+Dwarf_Die pp_die_declaration(Dwarf_Die *die);
 
 #endif

@@ -136,6 +136,12 @@ static int add_variable_parts(struct inspector *in)
 		return note_refusal(in, &why);
 	if (!in->variable->is_aggregate && type.kind != PP_SHAPE_REFERENCE)
 		return 0;
+
+	struct pp_type_view declared = type;
+
+	/* The DIE of what Go has moved to the heap is that of its address. */
+	if (declared.kind == PP_SHAPE_POINTER && declared.ops->target(&declared, &type, &why))
+		return note_refusal(in, &why);
 	return add_parts(in, in->variable->name, &type);
 }
 
@@ -199,6 +205,7 @@ static int add_block_ranges(const struct pp_site *site, Dwarf_Die *variable, str
 	PP_AUTO_VEC struct pp_dies path = { 0 };
 	Dwarf_Die block = site->instance.function;
 	Dwarf_Addr base, start, end;
+	ptrdiff_t at = 0;
 	struct pp_error why;
 
 	/* One that only the abstract function has is not on the path. */
@@ -206,10 +213,10 @@ static int add_block_ranges(const struct pp_site *site, Dwarf_Die *variable, str
 		block = site->instance.die;
 	else
 		block = path.items[path.count - 2];
-	for (ptrdiff_t at = 0; (at = dwarf_ranges(&block, at, &base, &start, &end)) > 0;)
+	while ((at = dwarf_ranges(&block, at, &base, &start, &end)) > 0)
 		if (add_range(&site->symbol, start, end, out, err))
 			return -1;
-	return 0;
+	return at < 0 ? pp_fail_dwarf(err) : 0;
 }
 
 int pp_inspect_ranges(const struct pp_site *site, const struct pp_variable *variable,

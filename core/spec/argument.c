@@ -100,6 +100,20 @@ static int parse_cast(struct pp_parser *p, struct pp_cast *cast)
 	return pp_parser_copy(p, start, p->at, &cast->text);
 }
 
+static int skip_template_arguments(struct pp_parser *p)
+{
+	const char *opened = p->at;
+	size_t depth = 0;
+
+	while (depth || *p->at == '<') {
+		if (!*p->at)
+			return pp_parser_fail(p, opened, "this '<' is never closed");
+		depth += *p->at == '<';
+		depth -= *p->at++ == '>';
+	}
+	return 0;
+}
+
 /* A variable's or member's name, which may be qualified. */
 static int parse_name(struct pp_parser *p, const char *what, const char **out)
 {
@@ -108,8 +122,11 @@ static int parse_name(struct pp_parser *p, const char *what, const char **out)
 	do {
 		const char *part = p->at;
 
-		while (pp_is_word(*p->at) || *p->at == '$')
+		/* A Go package goes by its import path. */
+		while (pp_is_word(*p->at) || *p->at == '$' || (*p->at == '/' && p->at > part))
 			p->at++;
+		if (p->at > part && skip_template_arguments(p))
+			return -1;
 		if (p->at == part && (part > start || !pp_starts_with(part, "::")))
 			return pp_parser_fail(p, part, "expected the name of %s", what);
 	} while (pp_parser_take(p, "::"));
@@ -193,6 +210,14 @@ static int parse_value(struct pp_parser *p, struct pp_argument *argument)
 	} else if (pp_is_letter(*p->at) || pp_starts_with(p->at, "::")) {
 		argument->kind = PP_ARGUMENT_VARIABLE;
 		if (parse_name(p, "a variable", &argument->variable))
+			return -1;
+		return parse_accessors(p, argument);
+	} else if (pp_is_quote(*p->at) && pp_is_letter(p->at[1])) {
+		const char *start = p->at;
+
+		argument->kind = PP_ARGUMENT_VARIABLE;
+		if (pp_parser_skip_quoted(p) ||
+		    pp_parser_unescape(p, start, p->at, &argument->variable))
 			return -1;
 		return parse_accessors(p, argument);
 	} else {

@@ -104,6 +104,14 @@ static bool names_register(const Dwarf_Op *op, uint64_t *number)
 	return op->atom == DW_OP_regx || (op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31);
 }
 
+static bool is_plain_integer(Dwarf_Die *type, uint64_t encoding)
+{
+	return !dwarf_hasattr(type, DW_AT_endianity) &&
+	       (encoding == DW_ATE_address || encoding == DW_ATE_boolean ||
+		encoding == DW_ATE_UTF ||
+		(encoding >= DW_ATE_signed && encoding <= DW_ATE_unsigned_char));
+}
+
 /* Sets the width and sign of `out` from the base type that a typed operation names. */
 static int take_type(struct run *run, const Dwarf_Op *op, struct operand *out)
 {
@@ -116,6 +124,9 @@ static int take_type(struct run *run, const Dwarf_Op *op, struct operand *out)
 	pp_die_number(&type, DW_AT_byte_size, &size);
 	if (encoding == DW_ATE_float)
 		return pp_fail(run->err, PP_FLOAT_REGISTER, "is computed in floating point");
+	if (!is_plain_integer(&type, encoding))
+		return pp_fail(run->err, PP_UNSUPPORTED,
+			       "is computed in a type that is no integer");
 	if (!pp_die_number(&type, DW_AT_bit_size, &bits))
 		bits = 8 * size;
 	/* LLVM rounds DW_AT_byte_size, but names the type by its true width: DW_ATE_signed_1. */
@@ -533,6 +544,9 @@ static int evaluate_implicit(struct run *run, const Dwarf_Op *op, struct pp_piec
 {
 	Dwarf_Block block;
 
+	/* Nothing may be computed from it. */
+	if (op + 1 < run->end - (run->end[-1].atom == DW_OP_stack_value))
+		return fail_malformed(run);
 	if (op->atom == DW_OP_implicit_value) {
 		if (dwarf_getlocation_implicit_value(&run->attr, op, &block))
 			return fail_malformed(run);
@@ -656,6 +670,8 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 			return -1;
 		start = op + 1;
 	}
+	if (pieces.count && start < end && start->atom != DW_OP_GNU_uninit)
+		return fail_malformed(&run);
 	if (pieces.count)
 		return pp_location_of(run.b, pieces.items, pieces.count, out, err);
 

@@ -63,7 +63,11 @@ static int cfa(void *context, const struct pp_expr **out, struct pp_error *err)
 	struct pp_operations operations = { .count = 0 };
 	Dwarf_Op *ops;
 
-	if (!frame || dwarf_frame_cfa(frame, &ops, &operations.count) || !operations.count)
+	if (frame && dwarf_frame_cfa(frame, &ops, &operations.count))
+		return pp_fail(err, PP_UNSUPPORTED,
+			       "is in a stack frame whose rules libdw cannot read: %s",
+			       dwarf_errmsg(-1));
+	if (!operations.count)
 		return pp_fail(
 			err, PP_NO_DEBUG_INFO,
 			"is in the stack frame, and no call frame information covers this address");
@@ -131,11 +135,15 @@ static int frame_base(void *context, const struct pp_expr **out, struct pp_error
 		.stack_skew = stack_skew, .address = data_address, .context = at
 	};
 	struct pp_operations operations;
+	int found = at->scope->site.has_dwarf
+			    ? pp_find_location(&at->scope->site.instance.function, DW_AT_frame_base,
+					       at->moment, &operations, err)
+			    : 0;
 
-	if (!at->scope->site.has_dwarf ||
-	    !pp_location_at(&at->scope->site.instance.function, DW_AT_frame_base, at->moment,
-			    &operations))
-		return pp_fail(err, PP_OPTIMIZED_OUT,
+	if (found < 0)
+		return pp_fail_from(err, err, "is in a stack frame whose base %s", err->message);
+	if (!found)
+		return pp_fail(err, PP_NO_DEBUG_INFO,
 			       "is in a stack frame whose base is not known here");
 	return pp_evaluate_address(&machine, &operations, out, err);
 }

@@ -1,8 +1,12 @@
-/* Variables outside any function: from the site's unit, other units, or a symbol alone. */
+/* From the declaration of a variable outside any frame to the object that the linker gave it. */
 #include "code/body.h"
-#include "dwarf/die.h"
-#include "dwarf/language.h"
-#include "value/scope.h"
+#include "dwarf/query.h"
+#include "image/imports.h"
+#include "value/lookup.h"
+
+enum {
+	MAX_NAMESAKES_LISTED = 3
+};
 
 static bool has_place(Dwarf_Die *die)
 {
@@ -10,166 +14,144 @@ static bool has_place(Dwarf_Die *die)
 	       dwarf_hasattr_integrate(die, DW_AT_const_value);
 }
 
-/* With LTO, that is not the unit that holds the DIE. */
-static bool source_unit(Dwarf_Die *die, Dwarf_Die *out)
+static bool is_external(Dwarf_Die *die)
 {
-	Dwarf_Die origin = pp_die_origin(die);
-
-	return dwarf_diecu(&origin, out, NULL, NULL);
+	return pp_die_flag(die, DW_AT_external);
 }
 
-static bool is_c(Dwarf_Die *unit)
+int pp_qualified_name(struct pp_scope *scope, Dwarf_Die *die, const char **out,
+		      struct pp_error *err)
 {
-	return pp_unit_language(unit) == PP_LANGUAGE_C;
+	PP_AUTO_TEXT struct pp_text name = { 0 };
+
+	if (pp_cached_qualified_name(pp_dwarf_scope_cache(scope->dwarf), die, &name, err))
+		return -1;
+	*out = pp_arena_printf(scope->builder.arena, "%s", pp_text_chars(&name));
+	return *out ? 0 : pp_fail_no_memory(err);
 }
 
-static int compare_globals(const void *left, const void *right)
+int pp_is_same_object(struct pp_scope *scope, Dwarf_Die *a, Dwarf_Die *b, struct pp_error *err)
 {
-	const struct pp_global *a = left, *b = right;
+	Dwarf_Die first = pp_die_declaration(a), second = pp_die_declaration(b);
+	const char *name_a = pp_die_linkage_name(a), *name_b = pp_die_linkage_name(b);
 
-	return strcmp(a->name, b->name) ?: PP_COMPARE(a->die.addr, b->die.addr);
-}
-
-static int load_globals(struct pp_scope *scope, Dwarf_Die *unit, struct pp_error *err)
-{
-	Dwarf_Die child;
-
-	if (scope->has_globals)
+	if (pp_same_die(&first, &second))
+		return 1;
+	if (!is_external(a) || !is_external(b))
 		return 0;
-	scope->has_globals = true;
-	pp_for_each_child(child, unit) {
-		const char *name =
-			dwarf_tag(&child) == DW_TAG_variable ? pp_die_name(&child) : NULL;
+	if ((!name_a || !name_b) && (pp_qualified_name(scope, a, &name_a, err) ||
+				     pp_qualified_name(scope, b, &name_b, err)))
+		return -1;
+	return strcmp(name_a, name_b) == 0;
+}
 
-		if (name && pp_vec_push(&scope->globals, ((struct pp_global){ name, child }), err))
-			return -1;
+/* By the Itanium C++ ABI. A name with template arguments comes out as no symbol's. */
+static void mangle(const char *qualified, struct pp_text *out)
+{
+	bool is_standard = pp_starts_with(qualified, "std::");
+	const char *part = qualified + (is_standard ? strlen("std::") : 0);
+	bool is_nested = strchr(part, ':');
+
+	if (!is_standard && !is_nested) {
+		pp_text_add(out, "%s", qualified);
+		return;
 	}
-	pp_vec_sort(&scope->globals, compare_globals);
+	pp_text_add(out, "_Z%s%s", is_nested ? "N" : "", is_standard ? "St" : "");
+	for (int length; (length = (int)strcspn(part, ":")); part += strspn(part, ":")) {
+		pp_text_add(out, "%d%.*s", length, length, part);
+		part += length;
+	}
+	pp_text_add(out, "%s", is_nested ? "E" : "");
+}
+
+static int symbol_of_name(struct pp_scope *scope, const char *qualified, const char **out,
+			  struct pp_error *err)
+{
+	PP_AUTO_TEXT struct pp_text mangled = { 0 };
+
+	mangle(qualified, &mangled);
+	*out = pp_arena_printf(scope->builder.arena, "%s", pp_text_chars(&mangled));
+	return *out ? pp_text_check(&mangled, err) : pp_fail_no_memory(err);
+}
+
+/* clang gives no linkage name to a static member's declaration, or to a function's static. */
+static int symbol_of_die(struct pp_scope *scope, Dwarf_Die *die, const char **out,
+			 struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_dies scopes = { 0 };
+
+	*out = pp_die_linkage_name(die);
+	if (*out)
+		return 0;
+	if (pp_enclosing_scopes(pp_dwarf_scope_cache(scope->dwarf), die, &scopes, err))
+		return -1;
+	/* What is left has C's linkage, even in a namespace or as a block's `extern`. */
+	if (!scopes.count || dwarf_tag(scopes.items) == DW_TAG_namespace ||
+	    (!pp_is_aggregate_tag(dwarf_tag(scopes.items)) && !has_place(die)))
+		return pp_declared_name(die, out, err);
+	return pp_qualified_name(scope, die, out, err) ?: symbol_of_name(scope, *out, out, err);
+}
+
+/* What the file's symbols say of the data that has one name. */
+struct linkage {
+	bool is_global, is_imported;
+	size_t locals; /* statics, and what the linker has hidden */
+};
+
+static int find_linkage(struct pp_scope *scope, const char *name, struct linkage *out,
+			struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
+	struct pp_import import;
+
+	*out = (struct linkage){ .locals = 0 };
+	if (pp_image_symbols_named(scope->image, name, &symbols, err))
+		return -1;
+	PP_EACH(symbol, &symbols) {
+		out->is_global |= symbol->global && !pp_symbol_is_code(symbol);
+		out->locals += !symbol->global && !pp_symbol_is_code(symbol);
+	}
+	out->is_imported = !out->is_global && pp_image_find_import(scope->image, name, &import);
 	return 0;
 }
 
-/* The unit's definition of the variable, or else its declaration. */
-static bool find_in_unit(const struct pp_globals *globals, const char *name, Dwarf_Die *out)
-{
-	bool found = false;
-
-	for (size_t at =
-		     PP_COUNT_LEADING(i, globals->count, strcmp(globals->items[i].name, name) < 0);
-	     at < globals->count && strcmp(globals->items[at].name, name) == 0; at++) {
-		*out = globals->items[at].die;
-		found = true;
-		if (has_place(out))
-			break;
-	}
-	return found;
-}
-
-/*
- * Moves the address of a per-CPU symbol to this CPU's copy. A module's has a type of its own, and
- * two symbols bracket the kernel's. Where addresses are hidden, the order still shows that.
- */
-static int localize(struct pp_scope *scope, struct pp_image *kallsyms,
-		    const struct pp_symbol *wanted, const struct pp_expr **address,
-		    struct pp_error *err)
-{
-	const struct pp_symbol *start = NULL, *end = NULL, *listed = NULL;
-	const struct pp_symbols *symbols;
-
-	if (pp_image_symbols(kallsyms, &symbols, err))
-		return -1;
-	PP_EACH(symbol, symbols) {
-		if (strcmp(symbol->name, "__per_cpu_start") == 0)
-			start = symbol;
-		else if (strcmp(symbol->name, "__per_cpu_end") == 0)
-			end = symbol;
-		else if (symbol->address == wanted->address &&
-			 strcmp(symbol->name, wanted->name) == 0)
-			listed = symbol;
-	}
-
-	bool is_bracketed =
-		start && end && listed &&
-		(end->address ? start->address <= listed->address && listed->address < end->address
-			      : start < listed && listed < end);
-
-	if (is_bracketed || wanted->type == PP_SYMBOL_THREAD_LOCAL)
-		*address = pp_expr_this_cpu(&scope->builder, *address);
-	return pp_expr_check(*address, err);
-}
-
-/* The kernel's kallsyms resolves what a module only refers to. */
-static int imported_address(struct pp_scope *scope, const char *name, const struct pp_expr **out,
+int pp_find_external_symbol(struct pp_scope *scope, const char *qualified, const char **out,
 			    struct pp_error *err)
 {
-	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
-	struct pp_image *kallsyms = NULL;
+	struct linkage linkage;
 
-	if (pp_image_info(scope->image)->kind == PP_IMAGE_MODULE &&
-	    pp_target_kallsyms(scope->target, &kallsyms, err))
+	if (symbol_of_name(scope, qualified, out, err) || find_linkage(scope, *out, &linkage, err))
 		return -1;
-	if (kallsyms && pp_image_symbols_named(kallsyms, name, &symbols, err))
-		return -1;
-	if (symbols.count != 1)
-		return pp_fail(err, PP_NO_VARIABLE, "is not defined in %s",
-			       pp_image_info(scope->image)->path);
-	*out = pp_expr_symbol(&scope->builder, symbols.items->name);
-	return localize(scope, kallsyms, symbols.items, out, err);
-}
-
-int pp_symbol_address(struct pp_scope *scope, const char *name, const struct pp_expr **out,
-		      uint64_t *size, struct pp_error *err)
-{
-	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
-
-	*size = 0;
-	if (pp_image_symbols_named(scope->image, name, &symbols, err))
-		return -1;
-	if (!symbols.count)
-		return imported_address(scope, name, out, err);
-
-	const struct pp_symbol *chosen = symbols.items;
-
-	PP_EACH(symbol, &symbols)
-		if (symbol->global && (!chosen->global || symbol->default_version))
-			chosen = symbol;
-	if (symbols.count > 1 && !chosen->global)
-		return pp_fail(err, PP_AMBIGUOUS, "is the name of %zu static objects",
-			       symbols.count);
-	if (chosen->type == PP_SYMBOL_THREAD_LOCAL && !pp_image_info(scope->image)->symbols_only)
-		return pp_fail_missing(PP_THREAD_LOCAL, err);
-	*size = chosen->size;
-	if (!pp_image_info(scope->image)->symbols_only)
-		return pp_data_address(scope, chosen->address, out, err);
-	if (symbols.count > 1 && (chosen->module || pp_image_info(scope->image)->addresses_hidden))
-		return pp_fail(err, PP_AMBIGUOUS, "is the name of %zu objects", symbols.count);
-	*out = chosen->module || !chosen->address
-		       ? pp_expr_symbol(&scope->builder, chosen->name)
-		       : pp_expr_address(&scope->builder, chosen->address);
-	return localize(scope, scope->image, chosen, out, err);
+	if (!linkage.is_global && !linkage.is_imported)
+		*out = NULL;
+	return 0;
 }
 
 /* `declaration` gives the type, if there is one. */
-static int locate_symbol(struct pp_scope *scope, const char *name, Dwarf_Die *declaration,
-			 struct pp_object *out, struct pp_error *err)
+static int locate_by_symbol(struct pp_scope *scope, const char *name, bool is_imported,
+			    Dwarf_Die *declaration, struct pp_object *out, struct pp_error *err)
 {
 	const struct pp_expr *address = NULL;
-	uint64_t size;
+	uint64_t size = 0;
 
-	if (pp_symbol_address(scope, name, &address, &size, err))
+	if (is_imported ? pp_imported_address(scope, name, &address, err)
+			: pp_symbol_address(scope, name, &address, &size, err))
 		return -1;
 	*out = (struct pp_object){ .type = pp_untyped(size) };
-	if (declaration && pp_type_of_die(scope->dwarf, declaration, &out->type, err))
+	if (declaration && (pp_check_variable_attributes(declaration, err) ||
+			    pp_type_of_die(scope->dwarf, declaration, &out->type, err)))
 		return -1;
 	return pp_location_in_memory(&scope->builder, address, false, &out->location, err);
 }
 
-/* What a linker script or assembly defines has a type only where another unit declares it. */
-static int locate_undeclared(struct pp_scope *scope, const char *name, struct pp_object *out,
-			     struct pp_error *err)
+int pp_locate_symbol(struct pp_scope *scope, const char *name, struct pp_object *out,
+		     struct pp_error *err)
 {
+	struct linkage linkage;
 	Dwarf_Die declaration;
 
-	if (locate_symbol(scope, name, NULL, out, err))
+	if (find_linkage(scope, name, &linkage, err) ||
+	    locate_by_symbol(scope, name, linkage.is_imported, NULL, out, err))
 		return -1;
 	if (!scope->dwarf)
 		return 0;
@@ -178,94 +160,158 @@ static int locate_undeclared(struct pp_scope *scope, const char *name, struct pp
 	return pp_type_of_die(scope->dwarf, &declaration, &out->type, err);
 }
 
-/* How well a variable fits the site: by the namespaces that they share, then by the unit. */
-static int rank_of(struct pp_scope *scope, Dwarf_Die *variable, const char *function, long *out,
-		   struct pp_error *err)
+/* Moves to the DIE that completes the declaration in its own unit, if there is one. */
+static int complete_in_unit(struct pp_scope *scope, Dwarf_Die *die, const char *name,
+			    struct pp_error *err)
 {
-	PP_AUTO_TEXT struct pp_text name = { 0 };
-	Dwarf_Die own_unit, unit;
+	struct pp_declarations namesakes;
+	Dwarf_Die unit;
 
-	if (pp_die_qualified_name(variable, &name, err) || pp_text_check(&name, err))
+	if (!dwarf_diecu(die, &unit, NULL, NULL))
+		return pp_fail_dwarf(err);
+	if (pp_declarations_named(pp_dwarf_scope_cache(scope->dwarf), &unit, name, &namesakes, err))
 		return -1;
+	PP_EACH(namesake, &namesakes) {
+		Dwarf_Die completed = namesake->die;
 
-	const char *chars = pp_text_chars(&name), *last = strrchr(chars, ':');
-	size_t prefix = last ? (size_t)(last + 1 - chars) : 0;
-	bool is_near = scope->site.has_dwarf && source_unit(&scope->site.instance.die, &own_unit) &&
-		       source_unit(variable, &unit) && pp_same_die(&unit, &own_unit);
-	bool is_external = pp_die_flag(variable, DW_AT_external);
-
-	*out = 2L * is_near + is_external;
-	if ((is_near || is_external) && !strncmp(chars, function, prefix))
-		*out += 4 * ((long)prefix + 1);
+		if (pp_die_follow(&completed, DW_AT_specification) && pp_same_die(&completed, die))
+			*die = namesake->die;
+	}
 	return 0;
 }
 
-static int choose_definition(struct pp_scope *scope, struct pp_dies *candidates, Dwarf_Die *out,
+/* For what its own unit does not place: LTO moves definitions, and the linker hides symbols. */
+static int locate_defined_elsewhere(struct pp_scope *scope, Dwarf_Die *die, const char *name,
+				    const char *symbol, struct pp_object *out, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_dies namesakes = { 0 };
+	struct linkage linkage;
+	size_t statics = 0;
+
+	if (pp_dwarf_find_globals(scope->dwarf, name, &namesakes, err) ||
+	    find_linkage(scope, symbol, &linkage, err))
+		return -1;
+	PP_EACH(namesake, &namesakes) {
+		int is_same = pp_is_same_object(scope, die, namesake, err);
+
+		if (is_same)
+			return is_same < 0 ? -1 : pp_locate_variable(scope, namesake, out, err);
+		statics += dwarf_hasattr(namesake, DW_AT_location) &&
+			   strcmp(pp_die_linkage_name(namesake) ?: name, symbol) == 0;
+	}
+	if (!is_external(die)) {
+		/* LLVM gives a thread-local static no location on some ABIs. */
+		if (locate_by_symbol(scope, symbol, false, die, out, err) &&
+		    (err->reason == PP_THREAD_LOCAL ||
+		     pp_reason_class(err->reason) == PP_CLASS_ENVIRONMENT))
+			return -1;
+		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
+	}
+	if (!statics || linkage.locals > statics) {
+		if (!locate_by_symbol(scope, symbol, false, die, out, err))
+			return 0;
+		if (err->reason != PP_NO_VARIABLE || pp_image_info(scope->image)->module)
+			return -1;
+	}
+	return pp_fail(err, PP_OPTIMIZED_OUT, "is declared, but %s neither holds nor refers to it",
+		       pp_image_info(scope->image)->path);
+}
+
+static int locate_enumerator(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
 			     struct pp_error *err)
 {
-	PP_AUTO_TEXT struct pp_text function = { 0 };
-	long best = -1, rank;
-	size_t ties = 0;
+	PP_AUTO_VEC struct pp_dies scopes = { 0 };
+	Dwarf_Attribute value;
+	uint64_t size;
 
-	if (scope->site.has_dwarf &&
-	    pp_die_qualified_name(&scope->site.instance.die, &function, err))
+	if (pp_enclosing_scopes(pp_dwarf_scope_cache(scope->dwarf), die, &scopes, err))
 		return -1;
-	PP_EACH(candidate, candidates) {
-		if (rank_of(scope, candidate, pp_text_chars(&function), &rank, err))
-			return -1;
-		ties = rank > best ? 1 : ties + (rank == best);
-		if (rank > best)
-			*out = *candidate;
-		best = rank > best ? rank : best;
-	}
-	/* Visible external definitions that tie are one object, which each unit describes. */
-	if (ties > 1 && best < 4)
-		return pp_fail(
-			err, PP_AMBIGUOUS,
-			"is the name of %zu variables elsewhere, and of none that is visible here",
-			ties);
-	return 0;
+	if (!scopes.count || !pp_die_number(scopes.items, DW_AT_byte_size, &size) ||
+	    !dwarf_attr(die, DW_AT_const_value, &value))
+		return pp_fail(err, PP_UNSUPPORTED, "is an enumerator without a size or a value");
+	*out = (struct pp_object){ .type = pp_untyped(size) };
+	if (dwarf_hasattr(scopes.items, DW_AT_type) &&
+	    pp_type_of_die(scope->dwarf, scopes.items, &out->type, err))
+		return -1;
+	return pp_locate_constant(scope, &value, out, err);
 }
 
-int pp_locate_global(struct pp_scope *scope, const char *name, bool own_unit_only,
-		     struct pp_object *out, struct pp_error *err)
+int pp_locate_declared(struct pp_scope *scope, Dwarf_Die *declaration, struct pp_object *out,
+		       struct pp_error *err)
 {
-	PP_AUTO_VEC struct pp_dies definitions = { 0 };
-	Dwarf_Die unit, own, chosen, chosen_unit;
-	bool has_unit = scope->site.has_dwarf && source_unit(&scope->site.instance.die, &unit);
+	struct linkage linkage = { .locals = 0 };
+	Dwarf_Die die = *declaration;
+	const char *name, *symbol;
 
-	if (has_unit && load_globals(scope, &unit, err))
+	if (pp_follow_imports(&die, err) || pp_declared_name(&die, &name, err))
+		return -1;
+	if (dwarf_tag(&die) == DW_TAG_enumerator)
+		return locate_enumerator(scope, &die, out, err);
+	if (!name || (dwarf_tag(&die) != DW_TAG_variable && dwarf_tag(&die) != DW_TAG_member))
+		return pp_locate_variable(scope, &die, out, err);
+	if (complete_in_unit(scope, &die, name, err) || symbol_of_die(scope, &die, &symbol, err))
 		return -1;
 
-	bool has_own = has_unit && find_in_unit(&scope->globals, name, &own);
-	bool is_extern = has_own && pp_die_flag(&own, DW_AT_external);
+	bool is_placed = dwarf_hasattr(&die, DW_AT_location);
 
-	if (!has_own && own_unit_only)
-		return pp_fail(err, PP_NO_VARIABLE, "is not declared in this file");
-	/* Without namespaces, the unit's own word is final. The linker chose among weak
-	 * definitions. */
-	if (has_own && is_c(&unit)) {
-		if (is_extern && !locate_symbol(scope, name, &own, out, err))
-			return 0;
-		if (is_extern && err->reason != PP_NO_VARIABLE)
+	if (has_place(&die) && !(is_placed && is_external(&die)))
+		return pp_locate_variable(scope, &die, out, err);
+	if (is_external(&die) && find_linkage(scope, symbol, &linkage, err))
+		return -1;
+	/* The symbol shows which of several weak definitions the linker chose. */
+	if (linkage.is_global || linkage.is_imported ||
+	    (linkage.locals == 1 && is_placed && pp_is_at_one_address(&die)))
+		return locate_by_symbol(scope, symbol, linkage.is_imported, &die, out, err);
+	if (is_placed)
+		return pp_locate_variable(scope, &die, out, err);
+	return locate_defined_elsewhere(scope, &die, name, symbol, out, err);
+}
+
+static int fail_namesakes(struct pp_scope *scope, struct pp_dies *namesakes, size_t count,
+			  struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_strings names = { 0 };
+	PP_AUTO_TEXT struct pp_text listed = { 0 };
+	const char *name;
+
+	PP_EACH(namesake, namesakes) {
+		if (names.count == MAX_NAMESAKES_LISTED)
+			break;
+		if (pp_qualified_name(scope, namesake, &name, err))
 			return -1;
-		if (has_place(&own))
-			return pp_locate_variable(scope, &own, out, err);
+		if (!strchr(name, ':') || pp_strings_contain(&names, name))
+			continue;
+		pp_text_add(&listed, "%s%s", names.count ? ", " : "; qualify it, as in ", name);
+		if (pp_vec_push(&names, name, err))
+			return -1;
 	}
-	if (scope->dwarf && pp_dwarf_find_globals(scope->dwarf, name, &definitions, err))
+	return pp_fail(err, PP_AMBIGUOUS,
+		       "is the name of %zu variables elsewhere, and of none that is visible here%s",
+		       count, pp_text_chars(&listed));
+}
+
+int pp_locate_anywhere(struct pp_scope *scope, const char *name, struct pp_object *out,
+		       struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_dies namesakes = { 0 };
+	struct linkage linkage;
+	size_t count = 1;
+
+	if (scope->dwarf && pp_dwarf_find_globals(scope->dwarf, name, &namesakes, err))
 		return -1;
-	if (definitions.count && choose_definition(scope, &definitions, &chosen, err))
+	if (!namesakes.count)
+		return pp_locate_symbol(scope, name, out, err);
+	PP_EACH(namesake, &namesakes) {
+		int is_same = pp_is_same_object(scope, namesakes.items, namesake, err);
+
+		if (is_same < 0)
+			return -1;
+		count += !is_same;
+	}
+	/* A symbol that DWARF does not account for may be what the site's unit refers to. */
+	if (find_linkage(scope, name, &linkage, err))
 		return -1;
-	if (definitions.count &&
-	    (!has_own || is_extern || !is_c(&unit) ||
-	     (source_unit(&chosen, &chosen_unit) && pp_same_die(&chosen_unit, &unit))))
-		return pp_locate_variable(scope, &chosen, out, err);
-	if (!has_own)
-		return locate_undeclared(scope, name, out, err);
-	if (is_extern)
-		return locate_symbol(scope, name, &own, out, err);
-	/* A static that DWARF does not place: LLVM does that for thread-local ones, too. */
-	if (locate_symbol(scope, name, &own, out, err) && err->reason == PP_THREAD_LOCAL)
-		return -1;
-	return pp_fail_missing(PP_OPTIMIZED_OUT, err);
+	if (count > 1 || linkage.locals > 1)
+		return fail_namesakes(scope, &namesakes, count > 1 ? count : linkage.locals, err);
+	return pp_locate_declared(scope, namesakes.items, out, err);
 }

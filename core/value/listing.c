@@ -35,10 +35,16 @@ static int add_die(struct pp_scope *scope, Dwarf_Die *die, enum pp_variable_clas
 static int add_locals(struct pp_scope *scope, const struct pp_local_list *locals,
 		      enum pp_variable_class class, struct pp_variables *out, struct pp_error *err)
 {
-	PP_EACH(local, locals)
+	PP_EACH(local, locals) {
+		struct pp_variable variable = { (*local)->name, class, .has_die = true,
+						.die = (*local)->die };
+		struct pp_type_view type;
+
 		if ((*local)->is_parameter == (class == PP_VARIABLE_PARAMETER) &&
-		    add_die(scope, &(*local)->die, class, out, err))
+		    (pp_local_type(scope, *local, &type, err) ||
+		     add_variable(scope, variable, &type, out, err)))
 			return -1;
+	}
 	return 0;
 }
 

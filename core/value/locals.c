@@ -1,13 +1,13 @@
 /* Which parameters and locals a site can see. */
 #include "code/body.h"
-#include "dwarf/die.h"
-#include "value/scope.h"
+#include "value/go.h"
 
 struct level {
 	int depth;
 	unsigned nesting;
 	bool in_scope;
 	bool is_abstract;
+	bool only_shared; /* only what every instance shares is wanted, and no inner block */
 };
 
 static bool has_place(Dwarf_Die *die)
@@ -15,70 +15,141 @@ static bool has_place(Dwarf_Die *die)
 	return dwarf_hasattr(die, DW_AT_location) || dwarf_hasattr(die, DW_AT_const_value);
 }
 
+static bool is_foreign(Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+
+	return (tag != DW_TAG_variable && tag != DW_TAG_formal_parameter) ||
+	       (pp_die_flag(die, DW_AT_external) && !has_place(die));
+}
+
 static int add_local(struct pp_scope *scope, Dwarf_Die *die, struct level level,
 		     struct pp_error *err)
 {
 	Dwarf_Die origin = pp_die_origin(die);
 	struct pp_local local = {
-		.name = pp_die_name(die),
 		.die = *die,
 		.origin = origin.addr,
 		/* Go lists results among the parameters. */
 		.is_parameter = dwarf_tag(&origin) == DW_TAG_formal_parameter &&
 				!pp_die_flag(die, DW_AT_variable_parameter),
+		.is_foreign = is_foreign(die),
 		.in_scope = level.in_scope,
 		.depth = level.depth,
 	};
 
-	/* A block's `extern` declaration is found among the globals. */
-	if (!local.name || (pp_die_flag(die, DW_AT_external) && !has_place(die)))
+	if (pp_declared_name(die, &local.name, err))
+		return -1;
+	if (!local.name || (local.is_foreign && level.depth < 0) ||
+	    (level.only_shared && !local.is_foreign && !pp_is_static_variable(die)))
 		return 0;
+	local.is_escaped = local.name[0] == '&';
+	local.name += local.is_escaped;
 	return pp_vec_push(&scope->locals, local, err);
 }
 
-static bool block_holds(Dwarf_Die *block, uint64_t pc)
+/* GCC gives a function's using-declarations and directives the line at which their block ends. */
+bool pp_may_precede_site(struct pp_scope *scope, Dwarf_Die *import)
 {
-	if (!dwarf_hasattr(block, DW_AT_low_pc) && !dwarf_hasattr(block, DW_AT_ranges))
-		return false;
-	return dwarf_haspc(block, pc) > 0;
+	return scope->quirks.producer.compiler == PP_COMPILER_GCC &&
+	       (dwarf_tag(import) == DW_TAG_imported_declaration ||
+		dwarf_tag(import) == DW_TAG_imported_module);
+}
+
+static int add_directive(struct pp_scope *scope, Dwarf_Die *die, struct level level,
+			 struct pp_error *err)
+{
+	bool is_later = scope->site.moment.kind == PP_MOMENT_LINE &&
+			pp_declared_position(die).line > scope->site.line;
+
+	if (!level.in_scope || level.depth < 0 || (is_later && !pp_may_precede_site(scope, die)))
+		return 0;
+	scope->has_doubtful_directive |= is_later;
+	return pp_vec_push(&scope->directives, *die, err);
+}
+
+static int add_block(struct pp_scope *scope, Dwarf_Die *block, struct level level,
+		     const void **last, struct pp_error *err);
+
+static int add_lexical_block(struct pp_scope *scope, Dwarf_Die *block, struct level level,
+			     const void **last, struct pp_error *err)
+{
+	const struct pp_moment *moment = &scope->site.moment;
+	int holds = level.is_abstract ? 0 : dwarf_haspc(block, moment->block_pc ?: moment->pc);
+	Dwarf_Die origin = pp_die_origin(block);
+
+	if (holds < 0)
+		return pp_fail_dwarf(err);
+	level.depth++;
+	level.in_scope = holds;
+
+	struct level shared = level;
+
+	/* An instance's block need not repeat the statics and using-declarations. */
+	shared.only_shared = true;
+	if (holds && !pp_same_die(&origin, block) &&
+	    add_block(scope, &origin, shared, &(const void *){ NULL }, err))
+		return -1;
+	return add_block(scope, block, level, last, err);
+}
+
+/* An address may be meant for what is inlined there; the function's own names win. */
+static int add_inlined(struct pp_scope *scope, Dwarf_Die *instance, struct level level,
+		       const void **last, struct pp_error *err)
+{
+	int holds = scope->site.moment.kind == PP_MOMENT_INSTRUCTION
+			    ? dwarf_haspc(instance, scope->site.moment.pc)
+			    : 0;
+
+	if (holds <= 0)
+		return holds ? pp_fail_dwarf(err) : 0;
+	level.depth = level.depth < 0 ? level.depth + 1 : -2 * PP_MAX_DIE_DEPTH;
+	return add_block(scope, instance, level, last, err);
+}
+
+static int add_child(struct pp_scope *scope, Dwarf_Die *child, struct level level,
+		     const void **last, struct pp_error *err)
+{
+	switch (dwarf_tag(child)) {
+	case DW_TAG_variable:
+	case DW_TAG_formal_parameter:
+	case DW_TAG_constant:
+	case DW_TAG_enumerator:
+	case DW_TAG_template_value_parameter:
+	case DW_TAG_imported_declaration:
+		return add_local(scope, child, level, err);
+	case DW_TAG_imported_module:
+		return add_directive(scope, child, level, err);
+	case DW_TAG_enumeration_type:
+		if (pp_die_flag(child, DW_AT_enum_class))
+			return 0;
+		return add_block(scope, child, level, last, err);
+	case DW_TAG_GNU_formal_parameter_pack:
+	case DW_TAG_common_block:
+		return add_block(scope, child, level, last, err);
+	case DW_TAG_lexical_block:
+		return level.only_shared ? 0 : add_lexical_block(scope, child, level, last, err);
+	case DW_TAG_inlined_subroutine:
+		return level.only_shared ? 0 : add_inlined(scope, child, level, last, err);
+	default:
+		return 0;
+	}
 }
 
 static int add_block(struct pp_scope *scope, Dwarf_Die *block, struct level level,
 		     const void **last, struct pp_error *err)
 {
 	Dwarf_Die child;
+	int end;
 
 	if (++level.nesting > PP_MAX_DIE_DEPTH)
 		return pp_fail(err, PP_CORRUPT, "DWARF scopes are nested more than %d deep",
 			       PP_MAX_DIE_DEPTH);
-	pp_for_each_child(child, block) {
-		struct level inner = level;
-		int tag = dwarf_tag(&child), status = 0;
-
-		if (pp_die_check_order(&child, last, err))
+	for (end = dwarf_child(block, &child); !end; end = dwarf_siblingof(&child, &child))
+		if (pp_die_check_order(&child, last, err) ||
+		    add_child(scope, &child, level, last, err))
 			return -1;
-		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
-			status = add_local(scope, &child, level, err);
-		} else if (tag == DW_TAG_GNU_formal_parameter_pack) {
-			status = add_block(scope, &child, inner, last, err);
-		} else if (tag == DW_TAG_lexical_block) {
-			inner.depth++;
-			inner.in_scope = !level.is_abstract &&
-					 block_holds(&child, scope->site.moment.block_pc
-								     ?: scope->site.moment.pc);
-			status = add_block(scope, &child, inner, last, err);
-		} else if (tag == DW_TAG_inlined_subroutine &&
-			   scope->site.moment.kind == PP_MOMENT_INSTRUCTION &&
-			   block_holds(&child, scope->site.moment.pc)) {
-			/* An address may be meant for what is inlined there; the function's own
-			 * names win. */
-			inner.depth = level.depth < 0 ? level.depth + 1 : -2 * PP_MAX_DIE_DEPTH;
-			status = add_block(scope, &child, inner, last, err);
-		}
-		if (status)
-			return -1;
-	}
-	return 0;
+	return end < 0 ? pp_fail_dwarf(err) : 0;
 }
 
 static int compare_identities(const struct pp_local *a, const struct pp_local *b)
@@ -162,7 +233,7 @@ int pp_local_line(struct pp_local *local)
 static bool is_declared_yet(struct pp_scope *scope, struct pp_local *local)
 {
 	return scope->site.moment.kind != PP_MOMENT_LINE || local->is_parameter ||
-	       pp_local_line(local) <= scope->site.line;
+	       pp_local_line(local) <= scope->site.line || pp_is_go_capture(scope, local);
 }
 
 /* A statement's address may be outside its block's ranges, yet in its variables' lists. */
@@ -189,15 +260,42 @@ static bool is_likelier(struct pp_scope *scope, struct pp_local *local, struct p
 	       (!is_declared_yet(scope, other) || pp_local_line(local) > pp_local_line(other));
 }
 
-/* A copy omits the variables that it lost, so nothing shows where their blocks end. */
-static bool may_hide(struct pp_scope *scope, struct pp_local *lost, struct pp_local *visible)
+/* An instance omits the variables that it lost, so nothing shows where their blocks end. */
+bool pp_local_may_be_in_scope(struct pp_scope *scope, struct pp_local *hidden)
 {
-	const struct pp_site *site = &scope->site;
-	Dwarf_Die concrete = site->instance.die;
+	Dwarf_Die *concrete = &scope->site.instance.die;
 
-	return site->moment.kind == PP_MOMENT_LINE && lost->die.addr == lost->origin &&
-	       pp_die_origin(&concrete).addr != concrete.addr && is_declared_yet(scope, lost) &&
-	       pp_local_line(lost) > pp_local_line(visible);
+	return scope->site.moment.kind == PP_MOMENT_LINE && !hidden->is_foreign &&
+	       hidden->die.addr == hidden->origin && !pp_is_static_variable(&hidden->die) &&
+	       pp_die_origin(concrete).addr != concrete->addr && is_declared_yet(scope, hidden);
+}
+
+int pp_local_type(struct pp_scope *scope, struct pp_local *local, struct pp_type_view *out,
+		  struct pp_error *err)
+{
+	if (pp_type_of_die(scope->dwarf, &local->die, out, err))
+		return -1;
+
+	struct pp_type_view pointer = *out;
+
+	return local->is_escaped && pointer.kind == PP_SHAPE_POINTER
+		       ? pointer.ops->target(&pointer, out, err)
+		       : 0;
+}
+
+/* clang lists a static at the top of its function, whichever block declares it. */
+static bool are_unordered(struct pp_local *a, struct pp_local *b)
+{
+	return !a->depth && !b->depth && !a->is_foreign && !b->is_foreign &&
+	       pp_local_line(a) != pp_local_line(b) &&
+	       (pp_is_static_variable(&a->die) || pp_is_static_variable(&b->die));
+}
+
+static int fail_unordered(struct pp_local *a, struct pp_local *b, struct pp_error *err)
+{
+	return pp_fail(err, PP_AMBIGUOUS,
+		       "is declared at lines %d and %d, and DWARF does not tell which is meant",
+		       pp_local_line(a), pp_local_line(b));
 }
 
 /* An optimiser can put an entry's address inside a block, which the source has yet to reach. */
@@ -206,6 +304,9 @@ static bool hides(const struct pp_site *site, struct pp_local *inner, struct pp_
 	bool is_entry =
 		site->moment.kind == PP_MOMENT_CALL || site->moment.kind == PP_MOMENT_INLINED_CALL;
 
+	/* Go lists a parameter as it arrives, and again as its copy on the heap. */
+	if (inner->depth == outer->depth && inner->is_escaped != outer->is_escaped)
+		return inner->is_escaped != is_entry;
 	return inner->depth >= outer->depth && !(is_entry && outer->is_parameter);
 }
 
@@ -213,7 +314,7 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 		  struct pp_local **hidden, struct pp_error *err)
 {
 	const struct pp_local_list *index = &scope->locals_by_name;
-	struct pp_local *inside = NULL, *outside = NULL;
+	struct pp_local *inside = NULL, *outside = NULL, *using = NULL;
 
 	*hidden = NULL;
 	if (load_locals(scope, err))
@@ -222,8 +323,14 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 	     at < index->count && strcmp(index->items[at]->name, name) == 0; at++) {
 		struct pp_local *local = index->items[at];
 
-		if (!is_visible(scope, local))
+		if (local->in_scope && !is_declared_yet(scope, local) &&
+		    pp_may_precede_site(scope, &local->die))
+			using = local;
+		else if (!is_visible(scope, local))
 			*hidden = !*hidden || is_likelier(scope, local, *hidden) ? local : *hidden;
+		else if (local->in_scope && inside && scope->site.moment.kind == PP_MOMENT_LINE &&
+			 are_unordered(inside, local))
+			return fail_unordered(inside, local, err);
 		else if (local->in_scope && (!inside || hides(&scope->site, local, inside)))
 			inside = local;
 		else if (!local->in_scope &&
@@ -232,14 +339,19 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 	}
 	if (inside && outside && !scope->site.moment.block_pc &&
 	    pp_local_line(outside) > pp_local_line(inside))
-		return pp_fail(
-			err, PP_AMBIGUOUS,
-			"is declared at lines %d and %d, and DWARF does not tell which is meant",
-			pp_local_line(inside), pp_local_line(outside));
-	if (inside && *hidden && may_hide(scope, *hidden, inside))
+		return fail_unordered(inside, outside, err);
+	if (inside && *hidden && pp_local_may_be_in_scope(scope, *hidden) &&
+	    pp_local_line(*hidden) > pp_local_line(inside))
 		return pp_fail(err, PP_OPTIMIZED_OUT,
 			       "may be the one declared at line %d, which is optimized out",
 			       pp_local_line(*hidden));
+	if (inside && using && using->depth > inside->depth)
+		return pp_fail(
+			err, PP_AMBIGUOUS,
+			"is declared at line %d and again by 'using', and DWARF does not tell "
+			"whether that comes before this line",
+			pp_local_line(inside));
+	*hidden = using ?: *hidden;
 	*visible = inside ? inside : outside;
 	return 0;
 }
@@ -258,7 +370,8 @@ int pp_visible_locals(struct pp_scope *scope, struct pp_local_list *out, struct 
 		previous = (*local)->name;
 		if (pp_find_local(scope, previous, &meant, &hidden, err) && !pp_is_refusal(err))
 			return -1;
-		if (meant && meant->depth >= 0 && pp_vec_push(out, meant, err))
+		if (meant && meant->depth >= 0 && !meant->is_foreign &&
+		    pp_vec_push(out, meant, err))
 			return -1;
 	}
 	pp_vec_sort(out, compare_by_order);

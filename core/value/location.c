@@ -7,8 +7,7 @@ int pp_expr_check(const struct pp_expr *expr, struct pp_error *err)
 	if (!expr)
 		return pp_fail_no_memory(err);
 	if (expr->weight > PP_MAX_EXPR_WEIGHT)
-		return pp_fail(err, PP_LIMIT, "takes more than %d operations to compute",
-			       PP_MAX_EXPR_WEIGHT);
+		return pp_fail_missing(PP_LIMIT, err);
 	return 0;
 }
 
@@ -26,7 +25,15 @@ int pp_fail_missing(enum pp_reason why, struct pp_error *err)
 	case PP_PER_CPU:
 		return pp_fail(err, why, "is a per-CPU variable, so it has no single address");
 	case PP_UNSUPPORTED:
-		return pp_fail(err, why, "is described by a DWARF operation that is not supported");
+		return pp_fail(err, why,
+			       "is described by DWARF operations that are unknown or malformed");
+	case PP_NO_DEBUG_INFO:
+		return pp_fail(err, why, "is in a stack frame that nothing describes here");
+	case PP_INIT_CODE:
+		return pp_fail(err, why, "is in a section that is freed after initialisation");
+	case PP_LIMIT:
+		return pp_fail(err, why, "takes more than %d operations to compute",
+			       PP_MAX_EXPR_WEIGHT);
 	default:
 		return pp_fail(err, PP_OPTIMIZED_OUT, "is optimized out");
 	}
@@ -149,6 +156,8 @@ static int read_piece(const struct pp_builder *b, const struct pp_piece *piece, 
 		*out = pp_expr_bits(b, piece->expr, piece->skip_bits + lowest, count, false);
 		return 0;
 	case PP_PIECE_BYTES:
+		if (piece->skip_bits)
+			return pp_fail_missing(PP_UNSUPPORTED, err);
 		if (offset / 8 >= piece->bytes.size || offset + count > 8 * piece->bytes.size)
 			break;
 		*out = read_bytes(b, piece->bytes, offset, count);

@@ -1,6 +1,6 @@
 #include "value/loclist.h"
 
-#include "dwarf/die.h"
+#include "dwarf/declarations.h"
 
 bool pp_is_location_list(Dwarf_Attribute *attr)
 {
@@ -66,11 +66,11 @@ static uint64_t read_view(struct pp_reader *views)
 	return view == UINT32_MAX ? 0 : view;
 }
 
-static bool find_by_view(struct list *list, struct pp_reader views, struct pp_moment moment,
+static bool find_by_view(struct list *list, struct pp_reader *views, struct pp_moment moment,
 			 struct entry *out)
 {
 	while (next_entry(list, out)) {
-		uint64_t first_view = read_view(&views), end_view = read_view(&views);
+		uint64_t first_view = read_view(views), end_view = read_view(views);
 
 		if (!is_before(moment, out->start, first_view) &&
 		    is_before(moment, out->end, end_view))
@@ -96,33 +96,70 @@ static bool find_by_address(struct list *list, struct pp_moment moment, bool is_
 	return false;
 }
 
-/* libdw's own look-up skips entries that it cannot parse, but is exact only inside a range. */
-static bool find_inside_range(Dwarf_Attribute *attr, uint64_t pc, struct entry *out)
+/*
+ * For a list with an entry that libdw cannot parse. Its own look-up skips the entries for other
+ * addresses, but knows no views, and so is exact only inside a range or a gap.
+ */
+static int find_past_error(Dwarf_Attribute *attr, uint64_t pc, struct entry *out,
+			   struct pp_error *err)
 {
+	const char *why = dwarf_errmsg(-1);
 	struct entry before;
+	int found = dwarf_getlocation_addr(attr, pc, &out->ops, &out->count, 1);
 
-	return dwarf_getlocation_addr(attr, pc, &out->ops, &out->count, 1) == 1 &&
-	       dwarf_getlocation_addr(attr, pc - 1, &before.ops, &before.count, 1) == 1 &&
-	       before.ops == out->ops;
+	if (found >= 0 &&
+	    dwarf_getlocation_addr(attr, pc - 1, &before.ops, &before.count, 1) == found &&
+	    (!found || before.ops == out->ops))
+		return found;
+	/* To libdw, an operation that it does not know is "invalid DWARF" too. */
+	return pp_fail(err, PP_UNSUPPORTED, "has a location that libdw cannot read: %s", why);
+}
+
+/*
+ * Go keeps the block forms of DWARF 3, which libdw rejects in later versions. DW_FORM_exprloc
+ * differs only in that its length is a ULEB128, as a byte below 128 is too.
+ */
+static void take_block_as_expression(Dwarf_Attribute *attr)
+{
+	Dwarf_Block block;
+
+	if (attr->form == DW_FORM_block ||
+	    (attr->form == DW_FORM_block1 && !dwarf_formblock(attr, &block) && block.length < 128))
+		attr->form = DW_FORM_exprloc;
+}
+
+int pp_find_location(Dwarf_Die *die, unsigned attribute, struct pp_moment moment,
+		     struct pp_operations *out, struct pp_error *err)
+{
+	struct list list = { .attr = &out->attr };
+	struct pp_reader views = open_views(die);
+	bool has_views = dwarf_hasattr(die, DW_AT_GNU_locviews);
+	struct entry entry;
+	int found = pp_find_attribute(die, attribute, &out->attr, err);
+
+	if (found <= 0)
+		return found;
+	take_block_as_expression(&out->attr);
+	found = has_views ? find_by_view(&list, &views, moment, &entry)
+			  : find_by_address(&list, moment,
+					    dwarf_tag(die) == DW_TAG_formal_parameter, &entry);
+	if (list.next < 0)
+		found = find_past_error(&out->attr, moment.pc, &entry, err);
+	else if (views.overrun)
+		return pp_fail(err, PP_UNSUPPORTED, "has location views that cannot be read");
+	if (found <= 0)
+		return found;
+	out->ops = entry.ops;
+	out->count = entry.count;
+	return entry.count > 0;
 }
 
 bool pp_location_at(Dwarf_Die *die, unsigned attribute, struct pp_moment moment,
 		    struct pp_operations *out)
 {
-	struct list list = { .attr = &out->attr };
-	struct pp_reader views = open_views(die);
-	struct entry entry;
+	struct pp_error ignored;
 
-	if (!dwarf_attr_integrate(die, attribute, &out->attr))
-		return false;
-	if (!(views.at ? find_by_view(&list, views, moment, &entry)
-		       : find_by_address(&list, moment, dwarf_tag(die) == DW_TAG_formal_parameter,
-					 &entry)) &&
-	    !(list.next < 0 && find_inside_range(&out->attr, moment.pc, &entry)))
-		return false;
-	out->ops = entry.ops;
-	out->count = entry.count;
-	return entry.count > 0;
+	return pp_find_location(die, attribute, moment, out, &ignored) > 0;
 }
 
 bool pp_location_first(Dwarf_Die *die, uint64_t from, struct pp_operations *out, uint64_t *start)

@@ -8,7 +8,13 @@
 /* Whether the attribute is a list, rather than one expression for the whole scope. */
 bool pp_is_location_list(Dwarf_Attribute *attr);
 
-/* The operations of `die`'s attribute that hold at that moment; false if none are known to. */
+/*
+ * The operations of `die`'s attribute that hold at that moment: 1 if there are any, 0 if DWARF says
+ * that there are none, -1 if it cannot be read.
+ */
+int pp_find_location(Dwarf_Die *die, unsigned attribute, struct pp_moment moment,
+		     struct pp_operations *out, struct pp_error *err);
+/* The same, for callers that draw no conclusion from false. */
 bool pp_location_at(Dwarf_Die *die, unsigned attribute, struct pp_moment moment,
 		    struct pp_operations *out);
 

@@ -13,19 +13,15 @@ struct pp_local {
 	Dwarf_Die die;
 	const void *origin; /* its abstract DIE's identity */
 	bool is_parameter;
-	bool in_scope; /* its block holds the site's address */
-	int depth;     /* of its block; negative for other functions inlined at the site */
+	/* It is not the function's: an `extern`, a using-declaration or a named constant. */
+	bool is_foreign;
+	bool is_escaped; /* Go moved it to the heap, and the DIE is its address */
+	bool in_scope;	 /* its block holds the site's address */
+	int depth;	 /* of its block; negative for other functions inlined at the site */
 };
 
 PP_VEC(pp_locals, struct pp_local);
 PP_VEC(pp_local_list, struct pp_local *);
-
-struct pp_global {
-	const char *name;
-	Dwarf_Die die;
-};
-
-PP_VEC(pp_globals, struct pp_global);
 
 struct pp_scope {
 	struct pp_image *image;
@@ -38,8 +34,8 @@ struct pp_scope {
 	struct pp_locals locals;	     /* one for each DIE, in the order of declaration */
 	struct pp_local_list locals_by_name; /* one for each variable */
 	bool has_locals;
-	struct pp_globals globals; /* of the site's unit, by name */
-	bool has_globals;
+	struct pp_dies directives;   /* the using-directives among the locals that hold here */
+	bool has_doubtful_directive; /* one of them may come after the site */
 	struct pp_quirks quirks;
 	struct pp_function *function; /* the site's; NULL without DWARF */
 	struct pp_stack stack;
@@ -57,6 +53,13 @@ int pp_local_line(struct pp_local *local);
  */
 int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **visible,
 		  struct pp_local **hidden, struct pp_error *err);
+/* For one that is out of scope: whether that is only because its block's extent is unknown. */
+bool pp_local_may_be_in_scope(struct pp_scope *scope, struct pp_local *hidden);
+/* Whether a declaration may come before the site, though its line is a later one. */
+bool pp_may_precede_site(struct pp_scope *scope, Dwarf_Die *import);
+/* The type that the source gives it. */
+int pp_local_type(struct pp_scope *scope, struct pp_local *local, struct pp_type_view *out,
+		  struct pp_error *err);
 
 /* frame.c */
 
@@ -96,17 +99,25 @@ int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 /* variable.c */
 
 bool pp_is_static_variable(Dwarf_Die *die);
+/* Its location is a plain address: the compiler has neither split nor encoded it. */
+bool pp_is_at_one_address(Dwarf_Die *die);
+bool pp_is_const_variable(Dwarf_Die *die);
+/* Refuses an attribute that changes where or how the variable is stored. */
+int pp_check_variable_attributes(Dwarf_Die *die, struct pp_error *err);
+/* Sets the location of an object, which has its type, from a DW_AT_const_value. */
+int pp_locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_object *object,
+		       struct pp_error *err);
 int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
 		       struct pp_error *err);
 
-/* global.c */
+/* symbol.c */
 
-/* PP_NO_VARIABLE if there is none. */
-int pp_locate_global(struct pp_scope *scope, const char *name, bool own_unit_only,
-		     struct pp_object *out, struct pp_error *err);
 /* The address of a data symbol (this CPU's copy), and its size if known. */
 int pp_symbol_address(struct pp_scope *scope, const char *name, const struct pp_expr **out,
 		      uint64_t *size, struct pp_error *err);
+/* The same for one that another file defines, whatever statics have its name here. */
+int pp_imported_address(struct pp_scope *scope, const char *name, const struct pp_expr **out,
+			struct pp_error *err);
 
 /* convention.c: these give PP_NO_DEBUG_INFO when nothing describes the function. */
 

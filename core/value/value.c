@@ -1,8 +1,7 @@
 /* Looks an argument's name up, and follows it to a value. */
 #include "base/suggest.h"
-#include "dwarf/die.h"
+#include "value/go.h"
 #include "value/numbered.h"
-#include "value/scope.h"
 #include "value/sdt.h"
 
 int pp_scope_new(struct pp_image *image, const struct pp_target *target, const struct pp_site *site,
@@ -34,7 +33,7 @@ void pp_scope_free(struct pp_scope *scope)
 	if (!scope)
 		return;
 	pp_scope_close_frame(scope);
-	pp_vec_fini(&scope->globals);
+	pp_vec_fini(&scope->directives);
 	pp_vec_fini(&scope->locals);
 	pp_vec_fini(&scope->locals_by_name);
 	free(scope);
@@ -67,31 +66,6 @@ static int fail_no_variable(struct pp_scope *scope, const char *name, struct pp_
 		     scope->site.function ? scope->site.function : "this code");
 	pp_suggestions_append(&near, err);
 	return -1;
-}
-
-/* In a C++ method, a bare name may be a member of *this. 1 if it is, 0 if not, -1 on failure. */
-static int locate_own_member(struct pp_scope *scope, const char *name, struct pp_object *out,
-			     struct pp_error *err)
-{
-	struct pp_accessor member = { .kind = PP_ACCESS_ARROW, .member = name };
-	struct pp_local *self, *hidden;
-	struct pp_object probe = { .bit_count = 0 };
-
-	if (pp_find_local(scope, "this", &self, &hidden, err))
-		return -1;
-	if (!self || !pp_die_flag(&self->die, DW_AT_artificial))
-		return 0;
-	/* Try it on the type first, so that a lost `this` does not hide a global. */
-	if (pp_type_of_die(scope->dwarf, &self->die, &probe.type, err) ||
-	    pp_location_in_memory(&scope->builder, pp_expr_constant(&scope->builder, 0), false,
-				  &probe.location, err))
-		return -1;
-	if (pp_object_access(scope, &probe, &member, false, err))
-		return err->reason == PP_NO_MEMBER ? 0 : -1;
-	if (pp_locate_variable(scope, &self->die, out, err) ||
-	    pp_object_access(scope, out, &member, false, err))
-		return -1;
-	return 1;
 }
 
 /* DWARF from GCC does not record __user, but a system call's pointers all are. */
@@ -143,9 +117,11 @@ static int check_outlasts_call(struct pp_scope *scope, const struct pp_object *p
 static int locate_local(struct pp_scope *scope, struct pp_local *local, struct pp_object *out,
 			struct pp_error *err)
 {
-	if (!local->is_parameter) {
+	if (!local->is_parameter || local->is_escaped) {
 		if (scope->is_return && !pp_is_static_variable(&local->die))
 			return fail_gone("", err);
+		if (pp_scope_language(scope) == PP_LANGUAGE_GO)
+			return pp_locate_go_local(scope, local, out, err);
 		return pp_locate_variable(scope, &local->die, out, err);
 	}
 	if ((scope->is_return && pp_scope_check_saves_arguments(scope, err)) ||
@@ -155,16 +131,144 @@ static int locate_local(struct pp_scope *scope, struct pp_local *local, struct p
 	return check_outlasts_call(scope, out, err);
 }
 
-static int locate_name(struct pp_scope *scope, const struct pp_argument *argument,
-		       struct pp_object *out, struct pp_error *err)
+/* 1 if the object's type has such a member, 0 if not, -1 on failure. */
+static int select_member(struct pp_scope *scope, struct pp_object *object, const char *name,
+			 struct pp_error *err)
+{
+	struct pp_accessor member = { object->type.kind == PP_SHAPE_POINTER ? PP_ACCESS_ARROW
+									    : PP_ACCESS_DOT,
+				      .member = name };
+
+	if (!pp_object_access(scope, object, &member, false, err))
+		return 1;
+	return err->reason == PP_NO_MEMBER ? 0 : -1;
+}
+
+/* In clang's lambdas, `this` is the closure, and the source's `this` is one of its members. */
+static int locate_this(struct pp_scope *scope, struct pp_local *self, struct pp_object *out,
+		       struct pp_error *err)
+{
+	if (locate_local(scope, self, out, err))
+		return -1;
+
+	struct pp_object captured = *out;
+	int found = self->is_parameter && pp_die_flag(&self->die, DW_AT_artificial)
+			    ? select_member(scope, &captured, "this", err)
+			    : 0;
+
+	if (found > 0)
+		*out = captured;
+	return found < 0 ? -1 : 0;
+}
+
+/* In a C++ method or lambda, a bare name may be a member of the closure or of *this. */
+static int locate_own_member(struct pp_scope *scope, const char *name, struct pp_object *out,
+			     struct pp_error *err)
+{
+	struct pp_local *self, *hidden;
+	int found = 0;
+
+	if (pp_find_local(scope, "this", &self, &hidden, err))
+		return -1;
+	if (self)
+		found = locate_local(scope, self, out, err) ?: select_member(scope, out, name, err);
+	if (self && !found)
+		found = locate_this(scope, self, out, err) ?: select_member(scope, out, name, err);
+	if (found)
+		return found < 0 ? -1 : 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is a member of an object that '%s' has no 'this' for",
+		       scope->site.function);
+}
+
+static int locate_meaning(struct pp_scope *scope, const char *name, struct pp_meaning *meaning,
+			  struct pp_object *out, struct pp_error *err)
+{
+	switch (meaning->kind) {
+	case PP_MEANS_DECLARED:
+		return pp_locate_declared(scope, &meaning->die, out, err);
+	case PP_MEANS_SYMBOL:
+		return pp_locate_symbol(scope, meaning->symbol, out, err);
+	case PP_MEANS_MEMBER:
+		return locate_own_member(scope, name, out, err);
+	case PP_MEANS_OUTER_LOCAL:
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "belongs to the function around this one, and is not captured");
+	case PP_MEANS_NOTHING:
+		break;
+	}
+	if (!pp_locate_anywhere(scope, name, out, err))
+		return 0;
+	return err->reason == PP_NO_VARIABLE ? fail_no_variable(scope, name, err) : -1;
+}
+
+/* A block's `extern` in C may name the file's own static. */
+static int locate_foreign(struct pp_scope *scope, struct pp_local *local, struct pp_object *out,
+			  struct pp_error *err)
+{
+	struct pp_meaning outer = { .kind = PP_MEANS_NOTHING };
+
+	if (dwarf_tag(&local->die) == DW_TAG_variable &&
+	    pp_scope_language(scope) == PP_LANGUAGE_C &&
+	    pp_look_up(scope, local->name, &outer, err))
+		return -1;
+	return pp_locate_declared(scope, outer.kind == PP_MEANS_DECLARED ? &outer.die : &local->die,
+				  out, err);
+}
+
+/* `hidden` is a local of that name that is out of scope, or NULL. */
+static int locate_outside(struct pp_scope *scope, struct pp_argument *argument,
+			  struct pp_local *hidden, struct pp_object *out, struct pp_error *err)
+{
+	enum pp_language language = pp_scope_language(scope);
+	const char *name = argument->variable;
+	struct pp_meaning meaning;
+
+	if (language == PP_LANGUAGE_GO	   ? pp_look_up_go(scope, argument, &meaning, err)
+	    : language == PP_LANGUAGE_RUST ? pp_look_up_rust(scope, name, &meaning, err)
+					   : pp_look_up(scope, name, &meaning, err))
+		return -1;
+	if (!hidden)
+		return locate_meaning(scope, name, &meaning, out, err);
+	if (meaning.kind && hidden->in_scope && pp_may_precede_site(scope, &hidden->die))
+		return pp_fail(err, PP_AMBIGUOUS,
+			       "is declared again by 'using', and DWARF does not tell whether that "
+			       "comes before this line; qualify it with its namespace");
+	if (meaning.kind && !meaning.is_doubtful) {
+		if (!pp_local_may_be_in_scope(scope, hidden))
+			return locate_meaning(scope, name, &meaning, out, err);
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "may be the one declared at line %d, which is optimized out",
+			       pp_local_line(hidden));
+	}
+	if (hidden->is_foreign)
+		return meaning.kind ? locate_meaning(scope, name, &meaning, out, err)
+				    : locate_foreign(scope, hidden, out, err);
+	/* A static lives outside its block too. */
+	if (scope->is_return || !(hidden->in_scope || pp_is_static_variable(&hidden->die)))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "belongs to a block that does not cover this address");
+	if (meaning.kind)
+		return pp_fail(err, PP_AMBIGUOUS,
+			       "is not yet, or no longer, the one declared at line %d; for the "
+			       "global, write ::%s",
+			       pp_local_line(hidden), name);
+	return locate_local(scope, hidden, out, err);
+}
+
+/* A Go package's name takes the first of the argument's accessors with it. */
+static int locate_name(struct pp_scope *scope, struct pp_argument *argument, struct pp_object *out,
+		       struct pp_error *err)
 {
 	const char *name = argument->variable;
 	struct pp_local *local, *hidden;
 
 	if (pp_find_local(scope, name, &local, &hidden, err))
 		return -1;
+	if (local && local->is_foreign)
+		return locate_foreign(scope, local, out, err);
 	if (local)
-		return locate_local(scope, local, out, err);
+		return (strcmp(name, "this") ? locate_local : locate_this)(scope, local, out, err);
 	if (pp_names_current(scope, name))
 		return pp_locate_current(
 			scope, argument->accessor_count || pp_cast_reads_memory(&argument->cast),
@@ -181,22 +285,7 @@ static int locate_name(struct pp_scope *scope, const struct pp_argument *argumen
 			return -1;
 		}
 	}
-
-	int is_member = hidden ? 0 : locate_own_member(scope, name, out, err);
-
-	if (is_member)
-		return is_member < 0 ? -1 : 0;
-	if (!pp_locate_global(scope, name, hidden, out, err))
-		return 0;
-	if (err->reason != PP_NO_VARIABLE)
-		return -1;
-	if (!hidden)
-		return fail_no_variable(scope, name, err);
-	/* A static lives outside its block too. */
-	if (!scope->is_return && (hidden->in_scope || pp_is_static_variable(&hidden->die)))
-		return pp_locate_variable(scope, &hidden->die, out, err);
-	return pp_fail(err, PP_OPTIMIZED_OUT,
-		       "belongs to a block that does not cover this address");
+	return locate_outside(scope, argument, hidden, out, err);
 }
 
 static int locate_retval(struct pp_scope *scope, struct pp_object *out, struct pp_error *err)
@@ -239,6 +328,7 @@ static int follow_argument(struct pp_scope *scope, const struct pp_argument *arg
 			   struct pp_value *out, struct pp_error *err)
 {
 	bool is_retval = argument->kind == PP_ARGUMENT_RETVAL;
+	struct pp_argument rest = *argument;
 	struct pp_object object;
 	size_t index;
 
@@ -250,10 +340,12 @@ static int follow_argument(struct pp_scope *scope, const struct pp_argument *arg
 	if (!is_retval && pp_sdt_names_argument(&scope->site.marker, argument->variable, &index))
 		return cast_marker_argument(scope, argument, index, out, err);
 	if (is_retval ? locate_retval(scope, &object, err)
-		      : locate_name(scope, argument, &object, err))
+		      : locate_name(scope, &rest, &object, err))
 		return -1;
-	for (size_t i = 0; i < argument->accessor_count; i++) {
-		const struct pp_accessor *accessor = &argument->accessors[i];
+	if (rest.accessor_count < argument->accessor_count)
+		pp_text_add(subject, ".%s", argument->accessors->member);
+	for (size_t i = 0; i < rest.accessor_count; i++) {
+		const struct pp_accessor *accessor = &rest.accessors[i];
 
 		if (pp_object_access(scope, &object, accessor, argument->user, err))
 			return -1;

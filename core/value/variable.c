@@ -1,10 +1,9 @@
 /* Where a variable is at a site. DWARF's word is checked where compilers are known to overstate. */
 #include "code/body.h"
-#include "dwarf/die.h"
-#include "value/scope.h"
+#include "value/go.h"
 
-static int locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_object *object,
-			   struct pp_error *err)
+int pp_locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_object *object,
+		       struct pp_error *err)
 {
 	struct pp_piece piece = { .kind = PP_PIECE_BYTES, .bit_count = 8 * object->type.size };
 	const char *text = dwarf_formstring(attr);
@@ -46,6 +45,42 @@ bool pp_is_static_variable(Dwarf_Die *die)
 
 	return pp_location_at(die, DW_AT_location, (struct pp_moment){ .pc = 0 }, &operations) &&
 	       !pp_is_location_list(&operations.attr) && is_static(&operations);
+}
+
+bool pp_is_at_one_address(Dwarf_Die *die)
+{
+	struct pp_operations operations;
+
+	return pp_location_at(die, DW_AT_location, (struct pp_moment){ .pc = 0 }, &operations) &&
+	       operations.count == 1 && is_static(&operations);
+}
+
+int pp_check_variable_attributes(Dwarf_Die *die, struct pp_error *err)
+{
+	static const struct {
+		unsigned code;
+		const char *name;
+	} attributes[] = {
+		{ DW_AT_endianity, "DW_AT_endianity" },
+		{ DW_AT_segment, "DW_AT_segment" },
+		{ DW_AT_address_class, "DW_AT_address_class" },
+		{ DW_AT_start_scope, "DW_AT_start_scope" },
+		{ DW_AT_is_optional, "DW_AT_is_optional" },
+	};
+	Dwarf_Attribute attr;
+	Dwarf_Word value;
+
+	for (size_t i = 0; i < PP_COUNT(attributes); i++) {
+		int found = pp_find_attribute(die, attributes[i].code, &attr, err);
+
+		if (found < 0)
+			return -1;
+		/* For each of them, 0 is the default. */
+		if (found && (dwarf_formudata(&attr, &value) || value))
+			return pp_fail(err, PP_UNSUPPORTED, "has %s, which is not supported",
+				       attributes[i].name);
+	}
+	return 0;
 }
 
 static bool is_in_register(const struct pp_operations *operations)
@@ -92,15 +127,17 @@ static int locate_as_passed(struct pp_scope *scope, Dwarf_Die *die,
 static int check_scope_covers_site(struct pp_site *site, Dwarf_Die *variable, struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_dies path = { 0 };
+	int covers = 0;
 
 	if (pp_die_path(&site->instance.die, variable, &path, err)) {
 		/* This reason only says that the variable is declared outside the copy. */
 		if (err->reason != PP_CORRUPT)
 			return -1;
-	} else if (path.count > 1 &&
-		   dwarf_haspc(&path.items[path.count - 2], site->moment.pc) > 0) {
-		return 0;
+	} else if (path.count > 1) {
+		covers = dwarf_haspc(&path.items[path.count - 2], site->moment.pc);
 	}
+	if (covers)
+		return covers < 0 ? pp_fail_dwarf(err) : 0;
 	return pp_fail(err, PP_OPTIMIZED_OUT,
 		       "is gone: the compiler has moved its whole block ahead of this place");
 }
@@ -210,13 +247,16 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	struct pp_moment moment = scope->site.moment;
 	bool is_passed = is_arriving(scope, die);
 	struct pp_operations operations;
-	uint64_t start;
+	uint64_t start, body;
+	int found = pp_find_location(die, DW_AT_location, moment, &operations, err);
 
-	if (pp_location_at(die, DW_AT_location, moment, &operations) ||
-	    is_bound_in_next_view(scope, die, &operations)) {
+	if (found < 0)
+		return -1;
+	if (found || is_bound_in_next_view(scope, die, &operations)) {
 		if (pp_locate_operations(scope, die, &operations, object->type.size,
 					 &object->location, err) ||
-		    check_spills_are_read(scope, object, err))
+		    check_spills_are_read(scope, object, err) ||
+		    pp_lay_out_go_pieces(scope, object, err))
 			return -1;
 		/* LLVM drops the first location when the first statement changes the value for
 		 * free. */
@@ -228,11 +268,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	}
 	if (!is_passed || !pp_location_first(die, moment.pc, &operations, &start))
 		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
-
-	int found =
-		pp_locate_stack_argument(scope, die, &operations, start, &object->location, err);
-	uint64_t body;
-
+	found = pp_locate_stack_argument(scope, die, &operations, start, &object->location, err);
 	if (found)
 		return found < 0 ? -1 : 0;
 	if (pp_scope_prologue_end(scope, &body, err))
@@ -274,7 +310,7 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 		       "is lost: it is passed by address, and DWARF does not follow that address");
 }
 
-static bool is_const(Dwarf_Die *variable)
+bool pp_is_const_variable(Dwarf_Die *variable)
 {
 	Dwarf_Die type;
 
@@ -289,10 +325,15 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 	Dwarf_Attribute attr;
 
 	*out = (struct pp_object){ .bit_count = 0 };
-	if (pp_type_of_die(scope->dwarf, die, &out->type, err))
+	if (pp_check_variable_attributes(die, err) ||
+	    pp_type_of_die(scope->dwarf, die, &out->type, err))
 		return -1;
 
-	bool has_location = dwarf_attr_integrate(die, DW_AT_location, &attr);
+	int has_location = pp_find_attribute(die, DW_AT_location, &attr, err);
+
+	if (has_location < 0)
+		return -1;
+
 	bool is_fixed = has_location && !pp_is_location_list(&attr) &&
 			pp_location_at(die, DW_AT_location, scope->site.moment, &operations);
 	bool differs_by_copy =
@@ -312,11 +353,11 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 	/* Where a loop's runs collapse onto one address, GCC may keep only its counter's last
 	 * value. */
 	if (dwarf_hasattr(die, DW_AT_const_value) && (scope->site.moment.doubts & PP_DOUBT_PASS) &&
-	    !is_const(die) && pp_quirk_apply(&scope->quirks, PP_GCC_COLLAPSED_CONSTANT))
+	    !pp_is_const_variable(die) && pp_quirk_apply(&scope->quirks, PP_GCC_COLLAPSED_CONSTANT))
 		return pp_fail(err, PP_OPTIMIZED_OUT,
 			       "has one recorded value for several runs that share this address");
 	if (dwarf_attr_integrate(die, DW_AT_const_value, &attr))
-		return locate_constant(scope, &attr, out, err);
+		return pp_locate_constant(scope, &attr, out, err);
 	return pp_fail_missing(PP_OPTIMIZED_OUT, err);
 }
 
