@@ -31,6 +31,10 @@ static uint64_t first_statement(struct pp_function *function, const struct pp_ro
 		second++;
 	if (!second || second == end)
 		return 0;
+	/* Without columns, only a line above the opening brace shows a parameter. */
+	while (!opening->column && second + 1 < end && second->line < opening->line &&
+	       pp_same_file(second->file, opening->file))
+		second++;
 	/* All that one macro defines has one position, so there the rows tell nothing. */
 	if (!opening->column || pp_declares_parameter(&function->die, opening) ||
 	    !pp_die_count_children(&function->die, DW_TAG_formal_parameter))
@@ -39,6 +43,29 @@ static uint64_t first_statement(struct pp_function *function, const struct pp_ro
 		if (!pp_same_position(row, opening) && !pp_declares_parameter(&function->die, row))
 			return row->address;
 	return second->address;
+}
+
+/*
+ * LLVM marks the end before the call that -pg or -finstrument-functions adds, and stores the
+ * parameters after that call. Such code has the opening line and no column.
+ */
+static int pass_profiling_call(struct pp_function *function, const struct pp_rows *rows,
+			       struct pp_prologue *out, struct pp_error *err)
+{
+	const struct pp_row *end = rows->items + rows->count, *body = out->marked;
+	const struct pp_flow_graph *graph;
+
+	while (body < end && !body->column && (!body->line || body->line == out->opening->line))
+		body++;
+	if (!function->is_unoptimized || body == out->marked || body == end || !body->column)
+		return 0;
+	if (pp_function_flow(function, &graph, err))
+		return -1;
+	PP_EACH(node, graph)
+		if (node->step.flow == PP_FLOW_CALL && node->address >= out->marked->address &&
+		    node->address < body->address)
+			out->end = body->address;
+	return 0;
 }
 
 /* An optimiser mixes the prologue into the first block, but leaves it the opening line or none. */
@@ -79,7 +106,7 @@ int pp_find_prologue(struct pp_function *function, struct pp_prologue *out, stru
 		if (row->prologue_end) {
 			out->marked = row;
 			out->end = row->address;
-			return 0;
+			return pass_profiling_call(function, rows, out, err);
 		}
 	}
 	if (function->is_unoptimized || !rows->count) {

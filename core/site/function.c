@@ -78,7 +78,7 @@ static int is_coroutine_part(struct pp_instance *instance, struct pp_error *err)
 		return 1;
 	if (pp_die_flag(&instance->die, DW_AT_artificial))
 		return has_child(&instance->die, DW_TAG_formal_parameter, "frame_ptr");
-	if (!name || !has_child(&instance->die, DW_TAG_variable, "__coro_frame"))
+	if (!name || !has_child(&instance->die, DW_TAG_variable, "__promise"))
 		return 0;
 	if (pp_die_path(&instance->function, &instance->die, &path, err))
 		return -1;
