@@ -1,5 +1,6 @@
 /* aarch64, little-endian. */
 #include "arch/backend.h"
+#include "arch/traits.h"
 
 #define X(n) PP_REG("x" #n, n, 8 * (n))
 
@@ -329,6 +330,7 @@ const struct pp_arch pp_arch_aarch64 = {
 	.relocations = relocations,
 	.landing_pad = landing_pad,
 	.step = step,
+	.traits = pp_aarch64_traits,
 	.unprobeable = unprobeable,
 	.assign_slots = assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,

@@ -87,6 +87,14 @@ struct pp_step {
 	uint64_t target; /* of a direct jump or call, else 0 */
 };
 
+/* What else an instruction is. Only the forms that compilers commonly emit are known. */
+enum pp_trait {
+	PP_TRAIT_NOP = 1,
+	PP_TRAIT_STORE = 2,  /* to memory other than the stack */
+	PP_TRAIT_SELECT = 4, /* a conditional move, or the like: it stands for a branch */
+	PP_TRAIT_VECTOR = 8, /* it works on several elements at once */
+};
+
 struct pp_store {
 	int base; /* a DWARF number */
 	int64_t offset;
@@ -266,6 +274,13 @@ struct pp_arch {
 	 * number of each. Else 0. A probe can move past it, and lose only those registers.
 	 */
 	uint64_t (*only_sets)(struct pp_bytes code);
+	/* Those of enum pp_trait that hold for `code`, which is one whole instruction. */
+	unsigned (*traits)(struct pp_bytes code);
+	/*
+	 * Optional. The address that the instruction takes, if it does so as for a jump table; else
+	 * 0. Such a table holds pointers, or signed 32-bit distances from its own start.
+	 */
+	uint64_t (*jump_table)(struct pp_bytes code, uint64_t address);
 	/* For big-endian ABIs. False unless it stores an integer at a register plus a constant. */
 	bool (*store)(struct pp_bytes code, struct pp_store *out);
 	/* Fills one slot per parameter, and the result's. All arrive as PP_SLOT_UNKNOWN. */

@@ -1,5 +1,6 @@
 /* 32-bit Arm, little-endian EABI. Probes go on A32 code only. */
 #include "arch/backend.h"
+#include "arch/traits.h"
 
 #define R(n) PP_REG("r" #n, n, 4 * (n))
 
@@ -456,6 +457,7 @@ const struct pp_arch pp_arch_arm = {
 	.decode_symbol = decode_symbol,
 	.relocations = relocations,
 	.step = step,
+	.traits = pp_arm_traits,
 	.unprobeable = unprobeable,
 	.is_predicated = is_predicated,
 	.only_sets = only_sets,

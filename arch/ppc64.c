@@ -1,5 +1,6 @@
 /* 64-bit POWER in both byte orders. Each file says in e_flags whether it is ELFv1 or ELFv2. */
 #include "arch/ppc64_code.h"
+#include "arch/traits.h"
 
 #define GPR(n) PP_REG("gpr" #n, n, 8 * (n), .alias = "r" #n)
 
@@ -264,6 +265,7 @@ const struct pp_arch pp_arch_ppc64le = {
 	.entry_offset = le_entry_offset,
 	.relocations = relocations,
 	.step = pp_ppc64le_step,
+	.traits = pp_ppc64le_traits,
 	.unprobeable = pp_ppc64le_unprobeable,
 	.only_sets = pp_ppc64le_only_sets,
 };
@@ -281,6 +283,7 @@ const struct pp_arch pp_arch_ppc64 = {
 	.entry_offset = be_entry_offset,
 	.relocations = relocations,
 	.step = pp_ppc64_step,
+	.traits = pp_ppc64_traits,
 	.unprobeable = pp_ppc64_unprobeable,
 	.only_sets = pp_ppc64_only_sets,
 	.store = pp_ppc64_store,

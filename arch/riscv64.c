@@ -1,5 +1,6 @@
 /* riscv64. */
 #include "arch/backend.h"
+#include "arch/traits.h"
 
 #define X(n, name) PP_REG(name, n, 8 * (n))
 
@@ -408,6 +409,7 @@ const struct pp_arch pp_arch_riscv64 = {
 	.entry_offset = entry_offset,
 	.relocations = relocations,
 	.step = step,
+	.traits = pp_riscv64_traits,
 	.unprobeable = unprobeable,
 	.assign_slots = assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,

@@ -1,5 +1,6 @@
 /* s390x. */
 #include "arch/backend.h"
+#include "arch/traits.h"
 
 #define R(n) PP_REG("r" #n, n, 24 + 8 * (n))
 
@@ -408,6 +409,7 @@ const struct pp_arch pp_arch_s390x = {
 	.relocations = relocations,
 	.syntax = &syntax,
 	.step = step,
+	.traits = pp_s390x_traits,
 	.unprobeable = unprobeable,
 	.store = store,
 	.assign_slots = assign_slots,

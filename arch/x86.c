@@ -1,4 +1,5 @@
 /* x86_64 and i386: registers, calling conventions and operands. */
+#include "arch/traits.h"
 #include "arch/x86_code.h"
 
 static const struct pp_reg x86_64_regs[] = {
@@ -259,6 +260,8 @@ const struct pp_arch pp_arch_x86_64 = {
 	.cfi_check_size = 12, /* mov, add and je */
 	.landing_pad = pp_x86_64_landing_pad,
 	.step = pp_x86_64_step,
+	.traits = pp_x86_64_traits,
+	.jump_table = pp_x86_64_jump_table,
 	.unprobeable = pp_x86_64_unprobeable,
 	.probeable_lately = pp_x86_64_probeable_lately,
 	.call_would_harm = pp_x86_64_call_would_harm,
@@ -296,6 +299,8 @@ const struct pp_arch pp_arch_i386 = {
 	.forbids_entry_text = true,
 	.forbids_irqentry_text = true,
 	.step = pp_i386_step,
+	.traits = pp_i386_traits,
+	.jump_table = pp_i386_jump_table,
 	.unprobeable = pp_i386_unprobeable,
 	.split_record_words = 4,
 	.assign_slots = i386_assign_slots,

@@ -4,13 +4,14 @@
 
 #include <sys/queue.h>
 
-#include "code/function.h"
+#include "code/blocks.h"
 
 struct pp_analysis {
 	struct pp_function function; /* first, so that either pointer gives the other */
 	bool keeps_rows_as_written;
 	bool has_flow, has_rows, has_body, has_prologue, has_outline;
 	struct pp_body body;
+	struct pp_blocks *blocks; /* or NULL */
 	struct pp_prologue prologue;
 	struct pp_outline outline;
 

@@ -95,6 +95,7 @@ static int add_copies_within(struct pp_body *body, Dwarf_Die *scope, size_t oute
 			struct pp_copy *copies = body->copies.items;
 
 			copies[inner].outer = outer;
+			copies[inner].call_line = number_of(&child, DW_AT_call_line);
 			copies[inner].is_continuation =
 				pp_same_die(&copies[inner].origin, &copies[outer].origin) &&
 				is_called_where_declared(&child);

@@ -22,6 +22,7 @@ struct pp_copy {
 	uint64_t entry;
 	uint32_t entry_view;
 	size_t outer;	      /* the index of the copy that it is inlined into */
+	int call_line;	      /* in that copy; 0 if unknown */
 	bool is_continuation; /* the second half of a function that GCC split */
 };
 

@@ -29,6 +29,7 @@ static void free_analysis(void *item)
 	pp_vec_fini(&analysis->body.copies);
 	pp_vec_fini(&analysis->body.rows);
 	pp_vec_fini(&analysis->body.graph);
+	pp_blocks_free(analysis->blocks);
 	pp_vec_fini(&analysis->outline.parts);
 	pp_vec_fini(&analysis->outline.exits);
 	free(analysis);
@@ -116,6 +117,7 @@ void pp_function_release(struct pp_function *function)
 	analysis->bytes = sizeof(*analysis) + BYTES_OF(analysis->body.copies) +
 			  BYTES_OF(analysis->body.rows) + BYTES_OF(analysis->body.graph) +
 			  BYTES_OF(analysis->outline.parts) + BYTES_OF(analysis->outline.exits);
+	analysis->bytes += pp_blocks_bytes(analysis->blocks);
 	TAILQ_INSERT_TAIL(&cache->idle, analysis, idle);
 	cache->idle_bytes += analysis->bytes;
 	cache->idle_count++;

@@ -141,7 +141,7 @@ static int search_body(struct search *search, struct holder *holder)
 
 		/* A listing shows a line only if it really yields a site. */
 		if (pp_vec_push(&visited, line, locator->err) ||
-		    pp_add_statement_sites(locator, &searched.quirks, body, row) ||
+		    pp_add_statement_sites(locator, &searched, body, row, !search->lists_only) ||
 		    (search->lists_only && locator->sites.count > before &&
 		     remember_line(search, holder, row)))
 			return -1;

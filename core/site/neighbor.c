@@ -41,6 +41,7 @@ int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site)
 	struct pp_image *image = locator->image;
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 	const struct pp_flow_graph *graph;
+	uint64_t before = site->address;
 
 	if (!pp_image_arch(image)->only_sets || !site->has_dwarf ||
 	    site->moment.kind == PP_MOMENT_INSTRUCTION || site->marker.name ||
@@ -54,5 +55,8 @@ int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site)
 	if (!move(image, graph, true, site) &&
 	    pp_is_predicated(image, &site->symbol, site->address))
 		move(image, graph, false, site);
+	PP_EACH(caution, &locator->report->cautions)
+		if (caution->address == before)
+			caution->address = site->address;
 	return 0;
 }

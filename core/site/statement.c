@@ -1,6 +1,7 @@
 /* Chooses, among the many rows of a line, those that fire once each time the line runs. */
 #include "dwarf/die.h"
 #include "site/locator.h"
+#include "site/runs.h"
 
 static bool is_statement_of(const struct pp_body *body, const struct pp_row *row,
 			    const struct pp_copy *function)
@@ -72,35 +73,10 @@ bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marke
 	return true;
 }
 
-static int note_shared_address(struct pp_locator *locator, const struct pp_body *body,
-			       const struct pp_row *start)
-{
-	const struct pp_row *end = pp_body_rows_end(body);
-	PP_AUTO_VEC struct pp_addresses lines = { 0 };
-	PP_AUTO_TEXT struct pp_text listed = { 0 };
-
-	for (const struct pp_row *row = pp_body_row_from(body, start->address);
-	     row < end && row->address == start->address; row++)
-		if (row->is_statement && pp_same_file(row->file, start->file) &&
-		    pp_vec_push(&lines, row->line, locator->err))
-			return -1;
-	pp_addresses_normalize(&lines);
-	if (lines.count < 2)
-		return 0;
-	PP_EACH(line, &lines)
-		pp_text_add(&listed, "%s%" PRIu64, line == lines.items ? "" : ", ", *line);
-	return pp_report_note(locator->report, locator->err,
-			      "the probe at 0x%" PRIx64
-			      " covers lines %s, which share that address",
-			      start->address, pp_text_chars(&listed));
-}
-
-static bool recurs_here(const struct pp_body *body, const struct pp_marks *marks,
-			const struct pp_row *start)
+static bool recurs_here(const struct pp_marks *marks, const struct pp_row *start)
 {
 	PP_EACH(mark, marks)
-		if (body->has_markers && mark->is_start && mark->address == start->address &&
-		    mark->item != start)
+		if (mark->is_start && mark->address == start->address && mark->item != start)
 			return true;
 	return false;
 }
@@ -121,75 +97,65 @@ static uint64_t own_instruction(const struct pp_body *body, const struct pp_row 
 	return found;
 }
 
-static struct pp_moment moment_of(const struct pp_body *body, const struct pp_marks *marks,
-				  const struct pp_row *row, struct pp_copy *function)
+/* `row` is one of the line's own, and `copy` the one that runs it at that address. */
+static struct pp_site site_at(const struct pp_body *body, uint64_t address,
+			      const struct pp_row *row, struct pp_copy *copy)
 {
-	struct pp_moment moment = { row->address, body->has_markers ? row->view : PP_LAST_VIEW,
-				    PP_MOMENT_LINE,
-				    .block_pc = own_instruction(body, row, function) };
+	struct pp_copy *outer = body->copies.items;
 
-	if (pp_statements_follow(body, row))
-		moment.doubts |= PP_DOUBT_STATEMENT;
-	if (recurs_here(body, marks, row))
-		moment.doubts |= PP_DOUBT_PASS;
-	return moment;
+	return (struct pp_site){ .address = address,
+				 .inlined = copy != outer && !copy->is_continuation,
+				 .has_dwarf = true,
+				 .instance = { copy->die, outer->die },
+				 .file = row->file,
+				 .line = row->line,
+				 .moment = { address, PP_LAST_VIEW, PP_MOMENT_LINE,
+					     .block_pc = own_instruction(body, row, copy) } };
 }
 
-/* `quirks` are those that led to the row. */
-static int add_site(struct pp_locator *locator, struct pp_quirks quirks, const struct pp_body *body,
-		    const struct pp_marks *marks, const struct pp_row *row)
+static bool is_unwanted(const struct pp_locator *locator, const struct pp_site *site,
+			const struct pp_copy *copy)
 {
-	struct pp_copy *outer = body->copies.items, *copy = pp_body_copy_of(body, row);
-	struct pp_copy *function = copy ? copy : pp_body_function_of(body, row);
-	struct pp_site site = { .address = row->address,
-				.inlined = function != outer && !function->is_continuation,
-				.has_dwarf = true,
-				.instance = { function->die, outer->die },
-				.file = row->file,
-				.line = row->line,
-				.moment = moment_of(body, marks, row, function) };
+	return (site->inlined && locator->query->no_inlines) ||
+	       (copy->is_continuation && site->line == copy->declared.line);
+}
 
-	if (!copy)
-		site.moment.doubts |= PP_DOUBT_INSTANCE;
-	if (locator->query->wants_variables && pp_moment_is_late(&quirks, body, &site.moment))
-		site.moment.doubts |= PP_DOUBT_MEMORY;
-	if (!row->is_statement)
-		pp_quirk_apply(&quirks, PP_LLVM_KEY_INSTRUCTIONS);
-	site.quirks = quirks.applied;
-	if ((site.inlined && locator->query->no_inlines) ||
-	    (function->is_continuation && row->line == function->declared.line))
-		return 0;
-	if (body->has_markers && pp_may_precede_label(body, row)) {
-		pp_error_set(locator->err, PP_NO_LINE,
-			     "line %d has no code of its own at 0x%" PRIx64
-			     ", where other paths join: a probe would fire for them too",
-			     row->line, row->address);
-		return pp_locator_leave_out(locator, row->address);
-	}
-	if (pp_locator_describe(locator, &site) || note_shared_address(locator, body, row))
+static int add_site(struct pp_locator *locator, const struct pp_body *body, struct pp_site site)
+{
+	uint64_t address = site.address;
+
+	if (pp_locator_describe(locator, &site))
 		return -1;
-	if (row->address == outer->entry && pp_settle_entry(locator, &site))
-		return pp_locator_leave_out(locator, row->address);
+	if (address == body->copies.items[0].entry && pp_settle_entry(locator, &site))
+		return pp_locator_leave_out(locator, address);
 	return pp_vec_push(&locator->sites, site, locator->err);
 }
 
-/* Code for the line that was hoisted onto one path would fire before the line proper. */
-static int drop_early_starts(const struct pp_body *body, struct pp_marks *marks,
-			     struct pp_error *err)
+/* `quirks` are those that led to the row. */
+static int add_marked_site(struct pp_locator *locator, struct pp_quirks quirks,
+			   const struct pp_body *body, const struct pp_marks *marks,
+			   const struct pp_row *row)
 {
-	PP_EACH(early, marks) {
-		for (struct pp_mark *late = early + 1;
-		     early->is_start && late < marks->items + marks->count; late++) {
-			int leads = late->is_start ? pp_flow_leads_to(&body->graph, early->address,
-								      late->address, err)
-						   : 0;
+	struct pp_copy *copy = pp_body_copy_of(body, row);
+	struct pp_copy *function = copy ? copy : pp_body_function_of(body, row);
+	struct pp_site site = site_at(body, row->address, row, function);
 
-			if (leads < 0)
-				return -1;
-			early->is_start = !leads;
-		}
-	}
-	return 0;
+	site.moment.view = row->view;
+	site.moment.doubts = (copy ? 0 : PP_DOUBT_INSTANCE) |
+			     (pp_statements_follow(body, row) ? PP_DOUBT_STATEMENT : 0) |
+			     (recurs_here(marks, row) ? PP_DOUBT_PASS : 0);
+	if (locator->query->wants_variables && pp_moment_is_late(&quirks, body, &site.moment))
+		site.moment.doubts |= PP_DOUBT_MEMORY;
+	site.quirks = quirks.applied;
+	if (is_unwanted(locator, &site, function))
+		return 0;
+	if (!pp_may_precede_label(body, row))
+		return add_site(locator, body, site);
+	pp_error_set(locator->err, PP_NO_LINE,
+		     "line %d has no code of its own at 0x%" PRIx64
+		     ", where other paths join: a probe would fire for them too",
+		     row->line, row->address);
+	return pp_locator_leave_out(locator, row->address);
 }
 
 static int leave_out_hoisted(struct pp_locator *locator, const struct pp_row *marker)
@@ -214,7 +180,7 @@ static int add_hoisted_starts(struct pp_locator *locator, const struct pp_quirks
 
 		if (!hoisted)
 			continue;
-		if (hoisted < 0 || (resumed ? add_site(locator, own, body, marks, resumed)
+		if (hoisted < 0 || (resumed ? add_marked_site(locator, own, body, marks, resumed)
 					    : leave_out_hoisted(locator, mark->item)))
 			return -1;
 		mark->is_start = false;
@@ -226,99 +192,122 @@ static int add_hoisted_starts(struct pp_locator *locator, const struct pp_quirks
 	return 0;
 }
 
-static int add_starts(struct pp_locator *locator, const struct pp_quirks *quirks,
-		      const struct pp_body *body, struct pp_marks *marks)
+static int caution_count(struct pp_locator *locator, struct pp_runs *runs,
+			 const struct pp_start *start, const struct pp_site *site)
 {
-	if (pp_flow_find_starts(&body->graph, body->copies.items[0].entry, marks, locator->err) ||
-	    (body->has_markers ? add_hoisted_starts(locator, quirks, body, marks)
-			       : drop_early_starts(body, marks, locator->err)))
+	PP_AUTO_TEXT struct pp_text why = { 0 };
+
+	if (pp_explain_miscount(runs, start, &why))
 		return -1;
-	PP_EACH(mark, marks)
-		if (mark->is_start && add_site(locator, *quirks, body, marks, mark->item))
-			return -1;
+	return why.length ? pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT,
+					      site->address, locator->err, "%s", why.chars)
+			  : 0;
+}
+
+static bool is_at(const struct pp_site *site, const struct pp_piece *marker)
+{
+	return marker->row->line == site->line && marker->address == site->moment.pc &&
+	       (marker->row->view == site->moment.view || site->moment.at_entry);
+}
+
+/* Looks at the sites from `first` on, which are all those of the line in this body. */
+static int caution_marked_sites(struct pp_locator *locator, struct pp_function *function,
+				const struct pp_body *body, const struct pp_row *wanted,
+				size_t first)
+{
+	PP_AUTO_RUNS struct pp_runs runs = { 0 };
+	const struct pp_site *sites = locator->sites.items;
+
+	if (pp_runs_init(function, pp_body_function_of(body, wanted), wanted, &runs, locator->err))
+		return -1;
+	PP_EACH(piece, &runs.blocks->pieces)
+		for (size_t i = first; piece->is_marker && i < locator->sites.count; i++)
+			if (is_at(&sites[i], piece) && pp_runs_add_start(&runs, piece, NULL))
+				return -1;
+	PP_EACH(start, &runs.starts)
+		for (size_t i = first; i < locator->sites.count; i++)
+			if (is_at(&sites[i], start->piece) &&
+			    caution_count(locator, &runs, start, &sites[i]))
+				return -1;
 	return 0;
 }
 
-static bool is_call_or_branch_between(const struct pp_body *body, uint64_t from, uint64_t to)
-{
-	for (const struct pp_flow_node *node = pp_flow_at(&body->graph, from);
-	     node && node < body->graph.items + body->graph.count && node->address < to; node++)
-		if (node->step.flow != PP_FLOW_NEXT)
-			return true;
-	return false;
-}
-
-/* A start's very position that comes again is what unrolling leaves; so do some single runs. */
-static int note_repeats(struct pp_locator *locator, const struct pp_body *body,
-			const struct pp_marks *marks)
-{
-	const struct pp_row *start = NULL;
-
-	PP_EACH(mark, marks) {
-		const struct pp_row *row = mark->item;
-
-		if (mark->is_start)
-			start = row;
-		else if (start && row->column && pp_same_position(row, start) &&
-			 is_call_or_branch_between(body, start->address, row->address))
-			return pp_report_note(
-				locator->report, locator->err,
-				"line %d has code like that at 0x%" PRIx64 " again at 0x%" PRIx64
-				": if the compiler unrolled it, the probe misses those runs",
-				row->line, start->address, row->address);
-	}
-	return 0;
-}
-
-/* Whether the row goes on with the line before it, across any code that has no line. */
-static bool continues_line(const struct pp_body *body, const struct pp_row *row)
-{
-	for (const struct pp_row *before = row; before-- > body->rows.items;)
-		if (before->line)
-			return pp_same_line(before, row) &&
-			       pp_body_copy_of(body, before) == pp_body_copy_of(body, row);
-	return false;
-}
-
-static bool starts_piece(const struct pp_quirks *quirks, const struct pp_body *body,
-			 const struct pp_row *row)
-{
-	return row->is_statement ||
-	       (pp_row_may_start_line(quirks, row) && !continues_line(body, row));
-}
-
-/* Without markers, a line's code is scattered, and the first piece on each path stands for it. */
-static int add_first_pieces(struct pp_locator *locator, const struct pp_quirks *quirks,
-			    const struct pp_body *body, const struct pp_row *wanted,
-			    struct pp_copy *copy)
+static int add_marked_sites(struct pp_locator *locator, const struct pp_quirks *quirks,
+			    const struct pp_body *body, const struct pp_row *wanted)
 {
 	PP_AUTO_VEC struct pp_marks marks = { 0 };
 
-	PP_EACH(row, &body->rows) {
-		struct pp_mark mark = { .address = row->address, .is_inside = true, .item = row };
-
-		if (pp_same_line(row, wanted) && starts_piece(quirks, body, row) &&
-		    pp_body_copy_of(body, row) == copy && pp_vec_push(&marks, mark, locator->err))
-			return -1;
-	}
-	if (marks.count && add_starts(locator, quirks, body, &marks))
+	if (mark_statements(body, wanted, &marks, locator->err) ||
+	    pp_flow_find_starts(&body->graph, body->copies.items[0].entry, &marks, locator->err) ||
+	    add_hoisted_starts(locator, quirks, body, &marks))
 		return -1;
-	return note_repeats(locator, body, &marks);
+	PP_EACH(mark, &marks)
+		if (mark->is_start && add_marked_site(locator, *quirks, body, &marks, mark->item))
+			return -1;
+	return 0;
 }
 
-int pp_add_statement_sites(struct pp_locator *locator, const struct pp_quirks *quirks,
-			   const struct pp_body *body, const struct pp_row *wanted)
+/* `own` is a row of the line in that copy. */
+static int add_unmarked_sites(struct pp_locator *locator, const struct pp_searched *searched,
+			      struct pp_copy *copy, const struct pp_row *own, bool counts_matter)
+{
+	PP_AUTO_RUNS struct pp_runs runs = { 0 };
+
+	if (pp_runs_init(searched->function, copy, own, &runs, locator->err) ||
+	    pp_find_unmarked_starts(&runs, &searched->quirks))
+		return -1;
+	PP_EACH(start, &runs.starts) {
+		const struct pp_row *row = start->piece->row;
+		struct pp_site site = site_at(runs.body, start->piece->address,
+					      pp_is_own(&runs, start->piece) ? row : own, copy);
+		struct pp_quirks quirks = searched->quirks;
+		size_t index = locator->sites.count;
+
+		if (!row->is_statement)
+			pp_quirk_apply(&quirks, PP_LLVM_KEY_INSTRUCTIONS);
+		site.quirks = quirks.applied;
+		if (is_unwanted(locator, &site, copy))
+			continue;
+		if (add_site(locator, runs.body, site) ||
+		    (counts_matter && locator->sites.count > index &&
+		     caution_count(locator, &runs, start, &locator->sites.items[index])))
+			return -1;
+	}
+	return 0;
+}
+
+int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched *searched,
+			   const struct pp_body *body, const struct pp_row *wanted,
+			   bool counts_matter)
 {
 	const struct pp_copy *function = pp_body_function_of(body, wanted);
-	PP_AUTO_VEC struct pp_marks marks = { 0 };
+	size_t first = locator->sites.count;
 
-	if (body->has_markers)
-		return mark_statements(body, wanted, &marks, locator->err)
-			       ? -1
-			       : add_starts(locator, quirks, body, &marks);
-	PP_EACH(copy, &body->copies)
-		if (pp_same_die(&copy->origin, &function->origin) &&
-		    add_first_pieces(locator, quirks, body, wanted, copy))
+	if (body->has_markers) {
+		if (add_marked_sites(locator, &searched->quirks, body, wanted))
 			return -1;
+		return counts_matter && locator->sites.count > first
+			       ? caution_marked_sites(locator, searched->function, body, wanted,
+						      first)
+			       : 0;
+	}
+
+	PP_AUTO_FREE bool *is_done = calloc(body->copies.count, sizeof(*is_done));
+
+	if (!is_done)
+		return pp_fail_no_memory(locator->err);
+	PP_EACH(row, &body->rows) {
+		if (!pp_same_line(row, wanted) || !pp_row_may_start_line(&searched->quirks, row))
+			continue;
+
+		struct pp_copy *copy = pp_body_copy_of(body, row);
+
+		if (is_done[copy - body->copies.items] ||
+		    !pp_same_die(&copy->origin, &function->origin))
+			continue;
+		is_done[copy - body->copies.items] = true;
+		if (add_unmarked_sites(locator, searched, copy, row, counts_matter))
+			return -1;
+	}
 	return 0;
 }

@@ -1,0 +1,232 @@
+/*
+ * Signs of a miscount in optimised code without markers. Calls stay where the source has them, so
+ * most checks are for lines that make none, and compare them with the calls and branches around.
+ */
+#include "site/runs.h"
+
+static bool is_call(const struct pp_start *start)
+{
+	return start->anchor && start->anchor->calls;
+}
+
+/* The piece that ends a block, or NULL. */
+static const struct pp_piece *last_of(const struct pp_blocks *blocks, uint32_t index)
+{
+	const struct pp_block *block = &blocks->items[index];
+
+	return block->end_piece > block->first_piece ? &blocks->pieces.items[block->end_piece - 1]
+						     : NULL;
+}
+
+static bool holds_start(const struct pp_runs *runs, uint32_t block)
+{
+	PP_EACH(start, &runs->starts)
+		if (start->piece->block == block)
+			return true;
+	return false;
+}
+
+static enum pp_visit take_lookalikes(const struct pp_runs *runs, const struct pp_piece *from,
+				     const struct pp_piece *piece)
+{
+	if (pp_is_start(runs, piece))
+		return PP_STOP;
+	return pp_look_alike(from, piece) &&
+			       (piece->traits & PP_TRAIT_STORE) >= (from->traits & PP_TRAIT_STORE)
+		       ? PP_TAKE_AND_STOP
+		       : PP_PASS;
+}
+
+/* Copies of a short loop's body follow each other with nothing between that would part them. */
+static int check_repeats(struct pp_runs *runs, const struct pp_start *start,
+			 struct pp_evidence *out)
+{
+	PP_AUTO_VEC struct pp_piece_list again = { 0 };
+	const struct pp_piece *piece = start->anchor ? start->anchor : start->piece;
+
+	if (!pp_is_own(runs, piece))
+		return 0;
+	if (pp_runs_walk(runs, piece, PP_FORWARD, take_lookalikes, &again))
+		return -1;
+	return again.count ? pp_found(out, PP_UNROLLED, again.items[0]) : 0;
+}
+
+static int check_sunk(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+{
+	const struct pp_blocks *blocks = runs->blocks;
+	uint32_t own = start->piece->block;
+
+	if (is_call(start))
+		return 0;
+	for (uint32_t block = blocks->items[own].dominator.parent;
+	     block && !holds_start(runs, block); block = blocks->items[block].dominator.parent) {
+		const struct pp_piece *last = last_of(blocks, block);
+
+		if (last && last->branches && pp_line_of(runs, last) > runs->line &&
+		    !pp_post_dominates(blocks, own, block))
+			return pp_found(out, PP_SUNK, last);
+	}
+	return 0;
+}
+
+static bool is_earlier(const struct pp_runs *runs, const struct pp_piece *piece)
+{
+	return pp_line_of(runs, piece) && pp_line_of(runs, piece) < runs->line;
+}
+
+/* The test of a loop around the line is earlier too, and rightly comes after it. */
+static int check_hoisted(struct pp_runs *runs, const struct pp_start *start,
+			 struct pp_evidence *out)
+{
+	const struct pp_blocks *blocks = runs->blocks;
+	uint32_t own = start->piece->block, loop = blocks->items[own].loop;
+
+	if (is_call(start))
+		return 0;
+	for (const struct pp_piece *piece = start->piece + 1;
+	     piece < blocks->pieces.items + blocks->pieces.count; piece++) {
+		if (!is_earlier(runs, piece) || !pp_dominates(blocks, own, piece->block))
+			continue;
+		if (piece->block == own && (piece->traits & PP_TRAIT_SELECT))
+			return pp_found(out, PP_BRANCHLESS, piece);
+		if (piece->branches && pp_loop_holds(blocks, loop, piece->block) &&
+		    !(blocks->items[piece->block].loop == loop &&
+		      pp_ends_pass(blocks, piece, loop)))
+			return pp_found(out, PP_HOISTED, piece);
+	}
+	return 0;
+}
+
+/* A later line's code goes on into this one's, and no loop explains it. */
+static int check_merged(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+{
+	const struct pp_blocks *blocks = runs->blocks;
+	const struct pp_edges *sources = &blocks->items[start->piece->block].predecessors;
+
+	PP_EACH(source, sources) {
+		const struct pp_piece *last = last_of(blocks, *source);
+
+		if (sources->count > 1 && *source < start->piece->block && last &&
+		    pp_line_of(runs, last) > runs->line && pp_line_of(runs, last) != PP_LATER &&
+		    runs->starts.count == 1)
+			return pp_found(out, PP_MERGED, last);
+	}
+	return 0;
+}
+
+/* The nearest line on one side that has a call or a branch; 0 if there is none. */
+static int fixed_neighbour(const struct pp_runs *runs, bool is_after)
+{
+	int nearest = 0;
+
+	PP_EACH(piece, &runs->blocks->pieces) {
+		int line = pp_line_of(runs, piece);
+
+		if (line <= 0 || line == PP_LATER || !pp_is_fixed(piece))
+			continue;
+		if (is_after ? line > runs->line && (!nearest || line < nearest)
+			     : line < runs->line && line > nearest)
+			nearest = line;
+	}
+	return nearest;
+}
+
+static bool runs_with_start(const struct pp_runs *runs, const struct pp_piece *piece)
+{
+	PP_EACH(start, &runs->starts)
+		if (pp_run_together(runs->blocks, start->piece->block, piece->block) ||
+		    pp_run_together(runs->blocks, piece->block, start->piece->block))
+			return true;
+	return false;
+}
+
+/* The neighbour was copied, and this line not with it. */
+static int compare_with(struct pp_runs *runs, int neighbour, struct pp_evidence *out)
+{
+	PP_AUTO_VEC struct pp_piece_list again = { 0 };
+
+	PP_EACH(piece, &runs->blocks->pieces) {
+		if (pp_line_of(runs, piece) != neighbour || !pp_is_fixed(piece))
+			continue;
+		if (pp_runs_walk(runs, piece, PP_FORWARD, take_lookalikes, &again))
+			return -1;
+		if (again.count && piece->calls)
+			return pp_found(out, PP_AMONG_UNROLLED, again.items[0]);
+		if (!runs_with_start(runs, piece))
+			continue;
+		PP_EACH(other, &runs->blocks->pieces)
+			if (pp_look_alike(piece, other) && !runs_with_start(runs, other) &&
+			    !pp_dominates(runs->blocks, piece->block, other->block))
+				return pp_found(out, PP_BYPASSED, other);
+	}
+	return 0;
+}
+
+static int check_neighbours(struct pp_runs *runs, const struct pp_start *start,
+			    struct pp_evidence *out)
+{
+	for (int is_after = 0; is_after < 2 && !is_call(start) && !out->kind; is_after++) {
+		int neighbour = fixed_neighbour(runs, is_after);
+
+		if (neighbour && compare_with(runs, neighbour, out))
+			return -1;
+	}
+	return 0;
+}
+
+static enum pp_visit take_other_line(const struct pp_runs *runs, const struct pp_piece *from,
+				     const struct pp_piece *piece)
+{
+	int line = pp_line_of(runs, piece);
+
+	(void)from;
+	return line && line != runs->line && (piece->block != from->block || pp_is_fixed(piece))
+		       ? PP_TAKE_AND_STOP
+		       : PP_PASS;
+}
+
+static enum pp_visit take_way_around(const struct pp_runs *runs, const struct pp_piece *from,
+				     const struct pp_piece *piece)
+{
+	int line = pp_line_of(runs, piece);
+
+	if (!line || piece->block == from->block)
+		return PP_PASS;
+	if (line >= runs->line)
+		return PP_STOP;
+	PP_EACH(start, &runs->starts)
+		if (pp_dominates(runs->blocks, start->piece->block, piece->block))
+			return PP_STOP;
+	return PP_TAKE_AND_STOP;
+}
+
+/* Jump threading skips a test whose outcome is known, and goes straight to what it guards. */
+static int check_threaded(struct pp_runs *runs, const struct pp_start *start,
+			  struct pp_evidence *out)
+{
+	PP_AUTO_VEC struct pp_piece_list next = { 0 }, around = { 0 };
+	const struct pp_piece *guarded = NULL;
+
+	if (!start->anchor || !start->anchor->branches)
+		return 0;
+	if (pp_runs_walk(runs, start->anchor, PP_FORWARD, take_other_line, &next))
+		return -1;
+	PP_EACH(piece, &next)
+		if (pp_line_of(runs, *piece) > runs->line &&
+		    (!guarded || pp_line_of(runs, *piece) < pp_line_of(runs, guarded)))
+			guarded = *piece;
+	PP_EACH(piece, &next) {
+		if (pp_runs_walk(runs, *piece, PP_BACKWARD, take_way_around, &around))
+			return -1;
+		PP_EACH(way, &around)
+			if (*piece == guarded ||
+			    !pp_dominates(runs->blocks, (*way)->block, start->piece->block))
+				return pp_found(out, PP_BYPASSED, *way);
+	}
+	return 0;
+}
+
+pp_count_check *const pp_unmarked_checks[] = {
+	check_sunk,	  check_hoisted,  check_merged, check_repeats,
+	check_neighbours, check_threaded, NULL,
+};

@@ -1,0 +1,173 @@
+/* Puts a body's pieces in source order around one line, and walks among them. */
+#include "site/runs.h"
+
+#include "dwarf/die.h"
+
+/* What a copy is to the function whose line is sought. */
+struct relation {
+	bool is_around; /* that function is inlined into it, at `line` */
+	int line;	/* else, that of all its code */
+};
+
+static int order_of(int line, int call_line)
+{
+	if (!line || !call_line || line == call_line)
+		return 0;
+	return line < call_line ? PP_EARLIER : PP_LATER;
+}
+
+static void number_unmarked(struct pp_runs *runs, const char *file, struct relation *relations)
+{
+	const struct pp_copy *copies = runs->body->copies.items;
+
+	for (const struct pp_copy *copy = runs->copy; copy != copies; copy = &copies[copy->outer])
+		relations[copy->outer] = (struct relation){ true, copy->call_line };
+	for (size_t i = 1; i < runs->body->copies.count; i++) {
+		const struct relation *outer = &relations[copies[i].outer];
+
+		if (relations[i].is_around)
+			continue;
+		if (&copies[copies[i].outer] == runs->copy)
+			relations[i].line = copies[i].call_line;
+		else
+			relations[i].line = outer->is_around
+						    ? order_of(copies[i].call_line, outer->line)
+						    : outer->line;
+	}
+	PP_EACH(piece, &runs->blocks->pieces) {
+		const struct relation *relation = &relations[piece->copy];
+		int line = piece->row->line;
+
+		if (&copies[piece->copy] == runs->copy)
+			line = pp_same_file(piece->row->file, file) ? line : 0;
+		else
+			line = relation->is_around ? order_of(line, relation->line)
+						   : relation->line;
+		runs->lines[piece - runs->blocks->pieces.items] = line;
+	}
+}
+
+/* A marker tells only its function. All that is not inlined into this one counts as earlier. */
+static void number_marked(struct pp_runs *runs, const char *file, struct relation *relations)
+{
+	const struct pp_body *body = runs->body;
+
+	PP_EACH(piece, &runs->blocks->pieces) {
+		struct relation *relation = &relations[piece->copy];
+		int *line = &runs->lines[piece - runs->blocks->pieces.items];
+
+		if (pp_same_die(&body->copies.items[piece->copy].origin, &runs->copy->origin)) {
+			*line = pp_same_file(piece->row->file, file) ? piece->row->line : 0;
+			continue;
+		}
+		if (!relation->line)
+			*relation =
+				(struct relation){ !pp_body_is_within(body, piece->row, runs->copy),
+						   PP_EARLIER };
+		*line = relation->is_around ? PP_EARLIER : 0;
+	}
+}
+
+int pp_runs_init(struct pp_function *function, const struct pp_copy *copy, const struct pp_row *row,
+		 struct pp_runs *out, struct pp_error *err)
+{
+	*out = (struct pp_runs){ .copy = copy,
+				 .line = row->line,
+				 .is_unoptimized = function->is_unoptimized,
+				 .err = err };
+	if (pp_function_body(function, &out->body, err) ||
+	    pp_function_blocks(function, &out->blocks, err))
+		return -1;
+
+	PP_AUTO_FREE struct relation *relations =
+		calloc(out->body->copies.count, sizeof(*relations));
+
+	out->lines = calloc(out->blocks->pieces.count + 1, sizeof(*out->lines));
+	out->is_start = calloc(out->blocks->pieces.count + 1, sizeof(*out->is_start));
+	out->visited = calloc(out->blocks->count, sizeof(*out->visited));
+	if (!relations || !out->lines || !out->is_start || !out->visited)
+		return pp_fail_no_memory(err);
+	(out->body->has_markers ? number_marked : number_unmarked)(out, row->file, relations);
+	return 0;
+}
+
+void pp_runs_fini(struct pp_runs *runs)
+{
+	free(runs->lines);
+	free(runs->is_start);
+	free(runs->visited);
+	pp_vec_fini(&runs->starts);
+}
+
+int pp_runs_add_start(struct pp_runs *runs, const struct pp_piece *piece,
+		      const struct pp_piece *anchor)
+{
+	runs->is_start[piece - runs->blocks->pieces.items] = true;
+	return pp_vec_push(&runs->starts, ((struct pp_start){ piece, anchor }), runs->err);
+}
+
+struct walk {
+	struct pp_runs *runs;
+	const struct pp_piece *from;
+	bool is_forward;
+	pp_piece_visitor *visit;
+	struct pp_piece_list *taken;
+	PP_VEC(pending_blocks, uint32_t) pending;
+};
+
+static void walk_fini(struct walk *walk)
+{
+	pp_vec_fini(&walk->pending);
+}
+
+/* Visits the block's pieces from `first` up to `end`, and queues its neighbours unless stopped. */
+static int walk_block(struct walk *walk, uint32_t index, uint32_t first, uint32_t end)
+{
+	struct pp_runs *runs = walk->runs;
+	const struct pp_block *block = &runs->blocks->items[index];
+	const struct pp_edges *edges = walk->is_forward ? &block->successors : &block->predecessors;
+
+	for (uint32_t i = 0; i < end - first; i++) {
+		const struct pp_piece *piece =
+			&runs->blocks->pieces.items[walk->is_forward ? first + i : end - 1 - i];
+		enum pp_visit verdict = walk->visit(runs, walk->from, piece);
+
+		if ((verdict == PP_TAKE_AND_PASS || verdict == PP_TAKE_AND_STOP) &&
+		    pp_vec_push(walk->taken, piece, runs->err))
+			return -1;
+		if (verdict == PP_TAKE_AND_STOP || verdict == PP_STOP)
+			return 0;
+	}
+	PP_EACH(next, edges) {
+		if ((walk->is_forward ? *next <= index : *next >= index) ||
+		    runs->visited[*next] == runs->visit)
+			continue;
+		runs->visited[*next] = runs->visit;
+		if (pp_vec_push(&walk->pending, *next, runs->err))
+			return -1;
+	}
+	return 0;
+}
+
+int pp_runs_walk(struct pp_runs *runs, const struct pp_piece *from, enum pp_direction direction,
+		 pp_piece_visitor *visit, struct pp_piece_list *out)
+{
+	PP_CLEANUP(walk_fini)
+	struct walk walk = { runs, from, direction == PP_FORWARD, visit, .taken = out };
+	const struct pp_block *block = &runs->blocks->items[from->block];
+	uint32_t at = from - runs->blocks->pieces.items;
+
+	runs->visit++;
+	out->count = 0;
+	if (walk.is_forward ? walk_block(&walk, from->block, at + 1, block->end_piece)
+			    : walk_block(&walk, from->block, block->first_piece, at))
+		return -1;
+	while (walk.pending.count) {
+		uint32_t next = walk.pending.items[--walk.pending.count];
+
+		block = &runs->blocks->items[next];
+		if (walk_block(&walk, next, block->first_piece, block->end_piece))
+			return -1;
+	}
+	return 0;
+}

@@ -1,0 +1,155 @@
+/* Where the runs of one source line start in a function's code, and how sure that is. */
+#ifndef PP_SITE_RUNS_H
+#define PP_SITE_RUNS_H
+
+#include <limits.h>
+
+#include "base/text.h"
+#include "code/blocks.h"
+#include "quirks/quirks.h"
+
+/* In place of a line, for code of the functions that this one is inlined into or beside. */
+enum {
+	PP_EARLIER = -1,
+	PP_LATER = INT_MAX,
+};
+
+struct pp_start {
+	const struct pp_piece *piece;
+	/* Without markers: the call, branch or store that holds this run in its place; or NULL. */
+	const struct pp_piece *anchor;
+};
+
+PP_VEC(pp_starts, struct pp_start);
+PP_VEC(pp_piece_list, const struct pp_piece *);
+
+/* A body, as seen from one line of one of its functions. */
+struct pp_runs {
+	const struct pp_body *body;
+	const struct pp_blocks *blocks;
+	const struct pp_copy *copy; /* with markers, it stands for all copies of its function */
+	int line;
+	bool is_unoptimized;
+	/*
+	 * Each piece's line in that function, or 0. Without markers, what is inlined there has the
+	 * line of its call.
+	 */
+	int *lines;
+	struct pp_starts starts;
+	bool *is_start; /* for each piece */
+	/* Code of the line that no start accounts for, and a start that a run may pass again. */
+	const struct pp_piece *uncounted, *overlapping;
+
+	uint32_t *visited, visit; /* for each block, the last search that came by */
+	struct pp_error *err;
+};
+
+#define PP_AUTO_RUNS PP_CLEANUP(pp_runs_fini)
+
+/* runs.c */
+
+/* `out` must be zeroed, and needs pp_runs_fini also after a failure. It has no starts yet. */
+int pp_runs_init(struct pp_function *function, const struct pp_copy *copy, const struct pp_row *row,
+		 struct pp_runs *out, struct pp_error *err);
+void pp_runs_fini(struct pp_runs *runs);
+int pp_runs_add_start(struct pp_runs *runs, const struct pp_piece *piece,
+		      const struct pp_piece *anchor);
+
+enum pp_visit {
+	PP_PASS,
+	PP_TAKE_AND_PASS,
+	PP_TAKE_AND_STOP,
+	PP_STOP,
+};
+
+enum pp_direction {
+	PP_FORWARD,
+	PP_BACKWARD,
+};
+
+typedef enum pp_visit pp_piece_visitor(const struct pp_runs *runs, const struct pp_piece *from,
+				       const struct pp_piece *piece);
+
+/* Goes along every path from a piece, never round a loop. `out` gets only what is taken. */
+int pp_runs_walk(struct pp_runs *runs, const struct pp_piece *from, enum pp_direction direction,
+		 pp_piece_visitor *visit, struct pp_piece_list *out);
+
+static inline int pp_line_of(const struct pp_runs *runs, const struct pp_piece *piece)
+{
+	return runs->lines[piece - runs->blocks->pieces.items];
+}
+
+static inline bool pp_is_start(const struct pp_runs *runs, const struct pp_piece *piece)
+{
+	return runs->is_start[piece - runs->blocks->pieces.items];
+}
+
+/* Whether the piece is of the function itself, and not of what that inlines or is inlined into. */
+static inline bool pp_is_own(const struct pp_runs *runs, const struct pp_piece *piece)
+{
+	return runs->body->has_markers ? pp_line_of(runs, piece) > 0
+				       : &runs->body->copies.items[piece->copy] == runs->copy;
+}
+
+/* Compilers keep calls and branches in order, and move anything else past them. */
+static inline bool pp_is_fixed(const struct pp_piece *piece)
+{
+	return piece->calls || piece->branches;
+}
+
+/* Whether the two may be copies of one call, branch or other operation. */
+static inline bool pp_look_alike(const struct pp_piece *a, const struct pp_piece *b)
+{
+	return a->copy == b->copy && pp_same_position(a->row, b->row) && a->calls == b->calls &&
+	       a->branches == b->branches &&
+	       (!a->calls || a->last->step.target == b->last->step.target);
+}
+
+/* unmarked.c */
+
+/* Finds the starts in a body that has no markers. */
+int pp_find_unmarked_starts(struct pp_runs *runs, const struct pp_quirks *quirks);
+
+/* inexact.c, and inexact_marked.c and inexact_unmarked.c for what is special to either kind. */
+
+/* Why a probe may not fire once for each run. */
+struct pp_evidence {
+	enum pp_miscount {
+		PP_COUNT_IS_EXACT,
+		PP_LOOP_HEAD,
+		PP_MOVED_FROM_LOOP,
+		PP_VECTORISED,
+		PP_UNROLLED,
+		PP_AMONG_UNROLLED,
+		PP_SUNK,
+		PP_HOISTED,
+		PP_BRANCHLESS,
+		PP_MERGED,
+		PP_BYPASSED,
+		PP_OVERLAPPING,
+	} kind;
+	const struct pp_piece *piece; /* the code that shows it */
+};
+
+/* Sets the evidence, and gives 0. */
+static inline int pp_found(struct pp_evidence *out, enum pp_miscount kind,
+			   const struct pp_piece *piece)
+{
+	*out = (struct pp_evidence){ kind, piece };
+	return 0;
+}
+
+/* It leaves `out` alone if it finds nothing. */
+typedef int pp_count_check(struct pp_runs *runs, const struct pp_start *start,
+			   struct pp_evidence *out);
+
+/* Each ends with NULL. */
+extern pp_count_check *const pp_marked_checks[], *const pp_unmarked_checks[];
+
+/* Appends the words of a caution for that start, or nothing if none is due. */
+int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, struct pp_text *out);
+
+/* Whether the piece's branch ends a pass of the loop, which must hold it. */
+bool pp_ends_pass(const struct pp_blocks *blocks, const struct pp_piece *piece, uint32_t loop);
+
+#endif
