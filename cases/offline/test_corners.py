@@ -67,12 +67,12 @@ def test_return_of_a_function_that_is_also_inlined(pp, program):
     assert omitted["reason"] == "inlined-return" and "2 inlined copies" in omitted["message"]
 
 
-def test_lines_that_share_an_address_are_named(pp, build):
+def test_lines_that_run_together_share_an_address_without_a_warning(pp, build):
     program, lines = build(SOURCE), (line("first of two"), line("second of two"))
     first, second = (pp.resolve(program, f"corners.c:{number}") for number in lines)
     assert first["events"][0]["sites"][0]["address"] == second["events"][0]["sites"][0]["address"]
     for answer in (first, second):
-        assert "{}, {}, which share".format(*lines) in answer["notes"][0]
+        assert not answer["notes"] and not answer["cautions"]
 
 
 def test_derived_names_are_valid_and_distinct(pp, program):

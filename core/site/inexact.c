@@ -17,8 +17,29 @@ static bool tells_line(const struct pp_runs *runs, const struct pp_piece *piece)
 	return pp_line_of(runs, piece) && (piece->is_marker || !runs->body->has_markers);
 }
 
+int pp_companion_line(const struct pp_runs *runs, const struct pp_start *start)
+{
+	uint32_t block = start->piece->block;
+	int nearest = 0;
+
+	PP_EACH(piece, &runs->blocks->pieces) {
+		int line = pp_line_of(runs, piece);
+
+		if (!tells_line(runs, piece) || !pp_is_own(runs, piece) || line == runs->line ||
+		    line <= runs->copy->declared.line ||
+		    (nearest && abs(line - runs->line) >= abs(nearest - runs->line)))
+			continue;
+		if ((piece->is_marker || pp_is_fixed(piece) || (piece->traits & PP_TRAIT_STORE)) &&
+		    (pp_run_together(runs->blocks, block, piece->block) ||
+		     pp_run_together(runs->blocks, piece->block, block)))
+			nearest = line;
+	}
+	return nearest;
+}
+
 struct loop {
 	bool has_start, has_earlier_line, has_other_line;
+	int column;		     /* of the line's own code there; -1 if it has several */
 	const struct pp_piece *test; /* a branch of the line that ends a pass */
 };
 
@@ -35,6 +56,10 @@ static struct loop survey(const struct pp_runs *runs, uint32_t head)
 			continue;
 		if (line == runs->line && pp_ends_pass(runs->blocks, piece, head))
 			loop.test = piece;
+		if (line == runs->line && pp_is_own(runs, piece) && piece->row->column)
+			loop.column = !loop.column || loop.column == piece->row->column
+					      ? piece->row->column
+					      : -1;
 		loop.has_start |= runs->is_start[i];
 		loop.has_other_line |= tells_line(runs, piece) && line != runs->line;
 		loop.has_earlier_line |= tells_line(runs, piece) && line < runs->line &&
@@ -44,16 +69,17 @@ static struct loop survey(const struct pp_runs *runs, uint32_t head)
 }
 
 /*
- * The line goes on in a loop that its start is not in. A loop that is all on the line, as in a
- * macro, is part of one run, but only if the start is outside.
+ * The line has the test of a loop, or goes on in one that its start is not in. A loop inside a
+ * macro, which has a single column, or inside an inlined call is part of one run.
  */
 static int check_loops(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
 {
 	const struct pp_blocks *blocks = runs->blocks;
 	uint32_t own = blocks->items[start->piece->block].loop, last = own;
-	struct loop loop = own && !runs->body->has_markers ? survey(runs, own) : (struct loop){ 0 };
+	struct loop loop = own ? survey(runs, own) : (struct loop){ 0 };
 
-	if (loop.test && !loop.has_earlier_line && start->anchor && start->anchor->branches)
+	if (loop.test && !loop.has_earlier_line &&
+	    (runs->body->has_markers || (start->anchor && start->anchor->branches)))
 		return pp_found(out, PP_LOOP_HEAD, loop.test);
 	PP_EACH(piece, &blocks->pieces) {
 		uint32_t head = blocks->items[piece->block].loop;
@@ -64,7 +90,7 @@ static int check_loops(struct pp_runs *runs, const struct pp_start *start, struc
 			continue;
 		last = head;
 		loop = survey(runs, head);
-		if (!loop.has_start && loop.has_other_line)
+		if (!loop.has_start && (loop.has_other_line || loop.column < 0))
 			return pp_found(out, loop.test ? PP_LOOP_HEAD : PP_MOVED_FROM_LOOP, piece);
 	}
 	return 0;
@@ -134,6 +160,8 @@ int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, stru
 				"the probe may fire for other lines too" },
 		[PP_BYPASSED] = { "has no code on the path through",
 				  "the probe may miss runs that the compiler simplified" },
+		[PP_LINELESS] = { "may have been merged into code that has no line, at",
+				  "the probe misses the runs that go there" },
 		[PP_OVERLAPPING] = { "may have started already when it comes to",
 				     "one run may fire twice" },
 	};

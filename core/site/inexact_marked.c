@@ -48,7 +48,8 @@ static int find_stranger(struct pp_runs *runs, const struct pp_piece *marker,
 	const struct pp_piece *previous = adjacent(runs, marker->row->line, false);
 
 	PP_EACH(source, sources)
-		if (pp_line_of(runs, *source) > marker->row->line)
+		if (pp_line_of(runs, *source) > marker->row->line ||
+		    (previous && pp_line_of(runs, *source) == PP_EARLIER))
 			*out = *source;
 	/* Paths join after a nested statement, but not after one at the same level or further out.
 	 */
@@ -84,40 +85,6 @@ static int check_merged(struct pp_runs *runs, const struct pp_start *start, stru
 	return stranger ? pp_found(out, PP_MERGED, stranger) : 0;
 }
 
-/* The statement after this one, or the first inside it, is reached without it. */
-static int check_next(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
-{
-	PP_AUTO_VEC struct pp_piece_list found = { 0 };
-	const struct pp_piece *next = adjacent(runs, runs->line, true);
-	int column = start->piece->row->column;
-
-	for (bool is_first = true; next && next->row->column >= column; is_first = false) {
-		bool is_sibling = next->row->column == column, follows = false;
-		const struct pp_piece *around = NULL;
-
-		PP_EACH(piece, &runs->blocks->pieces) {
-			if (!(is_first || is_sibling) || !piece->is_marker ||
-			    !pp_same_position(piece->row, next->row))
-				continue;
-			if (pp_runs_walk(runs, piece, PP_BACKWARD, take_marker, &found))
-				return -1;
-			PP_EACH(source, &found) {
-				int line = pp_line_of(runs, *source);
-
-				follows |= line >= runs->line && line < next->row->line;
-				if (line < runs->line)
-					around = *source;
-			}
-		}
-		if (follows && around)
-			return pp_found(out, PP_BYPASSED, around);
-		if (is_sibling)
-			break;
-		next = adjacent(runs, next->row->line, true);
-	}
-	return 0;
-}
-
 static bool has_branch(const struct pp_runs *runs, int line)
 {
 	PP_EACH(piece, &runs->blocks->pieces)
@@ -126,27 +93,123 @@ static bool has_branch(const struct pp_runs *runs, int line)
 	return false;
 }
 
-/* The plain statement before this one goes on, somewhere, to another. */
-static int check_previous(struct pp_runs *runs, const struct pp_start *start,
+/* The first line after this one that is not nested in it; PP_LATER if there is none. */
+static int end_of_statement(const struct pp_runs *runs, int column)
+{
+	const struct pp_piece *first = adjacent(runs, runs->line, true);
+	int end = PP_LATER;
+
+	/* After "else", a test stands further right than what it guards. */
+	if (first && first->row->column < column && has_branch(runs, runs->line))
+		return first->row->line;
+	PP_EACH(piece, &runs->blocks->pieces) {
+		int line = pp_line_of(runs, piece);
+
+		if (piece->is_marker && line > runs->line && line < end &&
+		    piece->row->column <= column)
+			end = line;
+	}
+	return end;
+}
+
+/* A statement inside this one, or the next at its level, is reached without it. */
+static int check_next(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+{
+	PP_AUTO_VEC struct pp_piece_list sources = { 0 };
+	const struct pp_piece *around = NULL, *first = adjacent(runs, runs->line, true);
+	int column = start->piece->row->column, end = end_of_statement(runs, column);
+	bool is_guarded = first && first->row->line == end && has_branch(runs, runs->line);
+	bool follows = false; /* the end is not in an "else" beside the statement */
+
+	PP_EACH(piece, &runs->blocks->pieces) {
+		int line = pp_line_of(runs, piece);
+
+		if (!piece->is_marker || line <= runs->line || line > end ||
+		    (line == end && piece->row->column != column && !is_guarded))
+			continue;
+		if (pp_runs_walk(runs, piece, PP_BACKWARD, take_marker, &sources))
+			return -1;
+		PP_EACH(source, &sources) {
+			int from = pp_line_of(runs, *source);
+
+			follows |= from >= runs->line && from < line &&
+				   (line == end || from == runs->line);
+			if (from < runs->line)
+				around = *source;
+		}
+	}
+	return follows && around ? pp_found(out, PP_BYPASSED, around) : 0;
+}
+
+static enum pp_visit take_any_marker(const struct pp_runs *runs, const struct pp_piece *from,
+				     const struct pp_piece *piece)
+{
+	(void)from;
+	return piece->is_marker && pp_line_of(runs, piece) ? PP_TAKE_AND_STOP : PP_PASS;
+}
+
+/* Follows each copy of a statement that leads to this one. Only a test has a choice. */
+static int compare_copies(struct pp_runs *runs, const struct pp_piece *previous,
 			  struct pp_evidence *out)
 {
-	PP_AUTO_VEC struct pp_piece_list found = { 0 };
-	const struct pp_piece *previous = adjacent(runs, runs->line, false), *astray = NULL;
-	bool leads_here = false;
+	PP_AUTO_VEC struct pp_piece_list next = { 0 };
+	bool is_test = has_branch(runs, previous->row->line);
 
-	if (!previous || previous->row->column != start->piece->row->column ||
-	    has_branch(runs, previous->row->line))
-		return 0;
 	PP_EACH(piece, &runs->blocks->pieces) {
 		if (!piece->is_marker || !pp_same_position(piece->row, previous->row))
 			continue;
-		if (pp_runs_walk(runs, piece, PP_FORWARD, take_marker, &found))
+		if (pp_runs_walk(runs, piece, PP_FORWARD, take_any_marker, &next))
 			return -1;
-		leads_here |= !!with_line(runs, &found, runs->line, true);
-		if (!found.count || with_line(runs, &found, runs->line, false))
-			astray = piece;
+		if (runs->has_returned)
+			return pp_found(out, PP_BYPASSED, piece);
+		PP_EACH(other, &next) {
+			int line = pp_line_of(runs, *other);
+
+			if (line == PP_EARLIER ||
+			    (!is_test && line != runs->line && line != previous->row->line))
+				return pp_found(out, PP_BYPASSED, piece);
+		}
 	}
-	return leads_here && astray ? pp_found(out, PP_BYPASSED, astray) : 0;
+	return 0;
 }
 
-pp_count_check *const pp_marked_checks[] = { check_merged, check_next, check_previous, NULL };
+static int check_previous(struct pp_runs *runs, const struct pp_start *start,
+			  struct pp_evidence *out)
+{
+	PP_AUTO_VEC struct pp_piece_list sources = { 0 };
+
+	if (pp_runs_walk(runs, start->piece, PP_BACKWARD, take_any_marker, &sources))
+		return -1;
+	PP_EACH(source, &sources) {
+		const struct pp_row *row = (*source)->row;
+
+		if (pp_same_position(row, start->piece->row))
+			return pp_found(out, PP_OVERLAPPING, start->piece);
+		if (!out->kind && pp_line_of(runs, *source) > 0 && row->line < runs->line &&
+		    row->column >= start->piece->row->column && compare_copies(runs, *source, out))
+			return -1;
+	}
+	return 0;
+}
+
+/* Where a loop was unrolled, its head's step and test still follow the body. */
+static int check_head(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+{
+	PP_AUTO_VEC struct pp_piece_list sources = { 0 };
+
+	PP_EACH(piece, &runs->blocks->pieces) {
+		if (!piece->is_marker || pp_line_of(runs, piece) != runs->line ||
+		    piece->row->column == start->piece->row->column)
+			continue;
+		if (pp_runs_walk(runs, piece, PP_BACKWARD, take_any_marker, &sources))
+			return -1;
+		PP_EACH(source, &sources)
+			if (pp_line_of(runs, *source) > runs->line)
+				return pp_found(out, PP_LOOP_HEAD, piece);
+	}
+	return 0;
+}
+
+pp_count_check *const pp_marked_checks[] = {
+	check_head, check_merged, check_next, check_previous, NULL,
+};

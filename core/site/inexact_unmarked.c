@@ -29,26 +29,126 @@ static bool holds_start(const struct pp_runs *runs, uint32_t block)
 static enum pp_visit take_lookalikes(const struct pp_runs *runs, const struct pp_piece *from,
 				     const struct pp_piece *piece)
 {
-	if (pp_is_start(runs, piece))
-		return PP_STOP;
-	return pp_look_alike(from, piece) &&
-			       (piece->traits & PP_TRAIT_STORE) >= (from->traits & PP_TRAIT_STORE)
-		       ? PP_TAKE_AND_STOP
+	(void)runs;
+	return pp_look_alike(from, piece) && !(from->traits & ~piece->traits & PP_TRAIT_STORE)
+		       ? PP_TAKE_AND_PASS
 		       : PP_PASS;
 }
 
-/* Copies of a short loop's body follow each other with nothing between that would part them. */
+static enum pp_visit take_repeats(const struct pp_runs *runs, const struct pp_piece *from,
+				  const struct pp_piece *piece)
+{
+	return pp_is_start(runs, piece) ? PP_STOP : take_lookalikes(runs, from, piece);
+}
+
+/* All the code of a macro has one position. */
+static bool may_be_macro(const struct pp_runs *runs, const struct pp_piece *own)
+{
+	PP_EACH(piece, &runs->blocks->pieces)
+		if (pp_is_own(runs, piece) && pp_line_of(runs, piece) == runs->line &&
+		    piece->row->column && piece->row->column != own->row->column)
+			return false;
+	return true;
+}
+
+/*
+ * Copies of a short loop's body follow each other with nothing between that would part them. The
+ * branches of a switch also share a position, and so does arithmetic that the scheduler cut in two.
+ */
 static int check_repeats(struct pp_runs *runs, const struct pp_start *start,
 			 struct pp_evidence *out)
 {
 	PP_AUTO_VEC struct pp_piece_list again = { 0 };
-	const struct pp_piece *piece = start->anchor ? start->anchor : start->piece;
+	const struct pp_piece *piece =
+		start->anchor && !start->anchor->branches ? start->anchor : start->piece;
+	size_t harmless = piece == start->anchor ? 0 : 1;
 
-	if (!pp_is_own(runs, piece))
+	if (!pp_is_own(runs, piece) || piece->branches ||
+	    (!piece->calls && may_be_macro(runs, piece)))
 		return 0;
-	if (pp_runs_walk(runs, piece, PP_FORWARD, take_lookalikes, &again))
+	if (pp_runs_walk(runs, piece, PP_FORWARD, take_repeats, &again))
 		return -1;
-	return again.count ? pp_found(out, PP_UNROLLED, again.items[0]) : 0;
+	return again.count > harmless ? pp_found(out, PP_UNROLLED, again.items[0]) : 0;
+}
+
+static enum pp_visit take_placed(const struct pp_runs *runs, const struct pp_piece *from,
+				 const struct pp_piece *piece)
+{
+	(void)from;
+	return pp_line_of(runs, piece) && pp_is_fixed(piece) ? PP_TAKE_AND_STOP : PP_PASS;
+}
+
+static enum pp_visit take_known(const struct pp_runs *runs, const struct pp_piece *from,
+				const struct pp_piece *piece)
+{
+	(void)from;
+	return pp_line_of(runs, piece) ? PP_TAKE_AND_STOP : PP_PASS;
+}
+
+static bool is_copied(const struct pp_runs *runs, const struct pp_piece *piece)
+{
+	PP_EACH(other, &runs->blocks->pieces)
+		if (other != piece && pp_look_alike(piece, other))
+			return true;
+	return false;
+}
+
+/*
+ * 1 if the piece lies where the source has the line, in code that was copied; 0 if not; -1 on
+ * failure. After another line's loose instructions, it is rather the end of that line.
+ */
+static int may_stand_for_line(struct pp_runs *runs, const struct pp_piece *piece)
+{
+	PP_AUTO_VEC struct pp_piece_list around = { 0 };
+	bool is_after_earlier = false;
+
+	if (pp_runs_walk(runs, piece, PP_BACKWARD, take_known, &around))
+		return -1;
+	PP_EACH(before, &around)
+		is_after_earlier |= pp_line_of(runs, *before) < runs->line &&
+				    pp_is_fixed(*before) &&
+				    (runs->starts.count > 1 || is_copied(runs, *before));
+	if (!is_after_earlier)
+		return 0;
+	if (pp_runs_walk(runs, piece, PP_FORWARD, take_placed, &around))
+		return -1;
+	PP_EACH(after, &around)
+		if (pp_line_of(runs, *after) > runs->line)
+			return 1;
+	/* The line may be the last of a loop's body, or of the function. */
+	return !around.count || pp_line_of(runs, around.items[0]) < runs->line;
+}
+
+static bool is_after_start(const struct pp_runs *runs, const struct pp_piece *piece)
+{
+	PP_EACH(start, &runs->starts)
+		if (start->piece < piece &&
+		    pp_dominates(runs->blocks, start->piece->block, piece->block))
+			return true;
+	return false;
+}
+
+/* LLVM gives line 0 to a call or store that it has merged from several lines. */
+static int check_lineless(struct pp_runs *runs, const struct pp_start *start,
+			  struct pp_evidence *out)
+{
+	const struct pp_piece *anchor = start->anchor;
+
+	if (!anchor || anchor->branches)
+		return 0;
+	PP_EACH(piece, &runs->blocks->pieces) {
+		if (piece->row->line || piece->calls != anchor->calls ||
+		    (anchor->calls
+			     ? piece->last->step.target != anchor->last->step.target
+			     : !(piece->traits & PP_TRAIT_STORE) || is_after_start(runs, piece)))
+			continue;
+
+		int may = may_stand_for_line(runs, piece);
+
+		if (may)
+			return may < 0 ? -1 : pp_found(out, PP_LINELESS, piece);
+	}
+	return 0;
 }
 
 static int check_sunk(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
@@ -150,7 +250,7 @@ static int compare_with(struct pp_runs *runs, int neighbour, struct pp_evidence 
 			continue;
 		if (pp_runs_walk(runs, piece, PP_FORWARD, take_lookalikes, &again))
 			return -1;
-		if (again.count && piece->calls)
+		if (again.count >= runs->starts.count && piece->calls)
 			return pp_found(out, PP_AMONG_UNROLLED, again.items[0]);
 		if (!runs_with_start(runs, piece))
 			continue;
@@ -227,6 +327,6 @@ static int check_threaded(struct pp_runs *runs, const struct pp_start *start,
 }
 
 pp_count_check *const pp_unmarked_checks[] = {
-	check_sunk,	  check_hoisted,  check_merged, check_repeats,
-	check_neighbours, check_threaded, NULL,
+	check_sunk,	  check_hoisted,  check_merged,	  check_repeats,
+	check_neighbours, check_threaded, check_lineless, NULL,
 };

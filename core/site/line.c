@@ -5,7 +5,7 @@
 #include "base/names.h"
 #include "dwarf/die.h"
 #include "image/debug/source.h"
-#include "site/locator.h"
+#include "site/statement.h"
 
 enum {
 	NEARBY_LINES = 16
@@ -28,12 +28,14 @@ struct search {
 	const char *source_file;
 	struct pp_probeable_lines seen; /* every line with code, selected or not */
 	bool lists_only;
+	struct pp_companions companions;
 };
 
 static void search_fini(struct search *search)
 {
 	pp_source_fini(&search->source);
 	pp_vec_fini(&search->seen.lines);
+	pp_vec_fini(&search->companions);
 }
 
 static const char *build_dir_of(Dwarf_Die *die)
@@ -141,7 +143,8 @@ static int search_body(struct search *search, struct holder *holder)
 
 		/* A listing shows a line only if it really yields a site. */
 		if (pp_vec_push(&visited, line, locator->err) ||
-		    pp_add_statement_sites(locator, &searched, body, row, !search->lists_only) ||
+		    pp_add_statement_sites(locator, &searched, body, row,
+					   search->lists_only ? NULL : &search->companions) ||
 		    (search->lists_only && locator->sites.count > before &&
 		     remember_line(search, holder, row)))
 			return -1;
@@ -256,6 +259,66 @@ static int compare_holders(const void *left, const void *right)
 					    : PP_COMPARE(a->origin.addr, b->origin.addr);
 }
 
+/* The bodies that have code of the companion's line. */
+static int holders_of_companion(struct pp_locator *locator, const struct pp_companion *companion,
+				struct holders *out)
+{
+	PP_CLEANUP(search_fini)
+	struct search search = { .locator = locator,
+				 .first = companion->line,
+				 .last = companion->line };
+	PP_AUTO_VEC struct pp_dies units = { 0 };
+
+	if (find_units(&search, &units))
+		return -1;
+	PP_EACH(unit, &units)
+		if (holders_in_unit(&search, unit, out))
+			return -1;
+	return 0;
+}
+
+/* An inlined instance may have lost the line altogether, which shows only beside the others. */
+static int check_instances(struct pp_locator *locator, const struct pp_companion *companion,
+			   const struct holders *of_function)
+{
+	PP_AUTO_VEC struct holders of_file = { 0 };
+	const struct holders *holders = locator->query->point->function ? of_function : &of_file;
+	uint64_t lone = 0;
+
+	if (holders == &of_file && holders_of_companion(locator, companion, &of_file))
+		return -1;
+	for (size_t i = 0; i < holders->count && !lone; i++) {
+		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+
+		if (pp_locator_search(locator, &holders->items[i].body, &searched) ||
+		    pp_find_lone_companion(&searched, companion, &lone, locator->err))
+			return -1;
+	}
+	if (!lone)
+		return 0;
+	return pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, companion->address,
+				 locator->err,
+				 "line %d has no code in the copy of its function at 0x%" PRIx64
+				 ": the probe misses the runs there",
+				 companion->row.line, lone);
+}
+
+/* One site of each line will do. */
+static int check_companions(struct search *search, const struct holders *holders)
+{
+	PP_AUTO_VEC struct visited_lines visited = { 0 };
+
+	PP_EACH(companion, &search->companions) {
+		struct visited line = { &companion->row, companion->origin };
+
+		if (!was_visited(&visited, line) &&
+		    (pp_vec_push(&visited, line, search->locator->err) ||
+		     check_instances(search->locator, companion, holders)))
+			return -1;
+	}
+	return 0;
+}
+
 static int compare_lines(const void *a, const void *b)
 {
 	return PP_COMPARE(*(const int *)a, *(const int *)b);
@@ -280,7 +343,7 @@ static int run_search(struct search *search)
 		if (!kept || *line != lines->items[kept - 1])
 			lines->items[kept++] = *line;
 	lines->count = kept;
-	return 0;
+	return search->locator->query->no_inlines ? 0 : check_companions(search, &holders);
 }
 
 static int fail_no_line(const struct search *search)

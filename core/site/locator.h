@@ -105,9 +105,5 @@ int pp_add_declared_entries(struct pp_locator *locator, struct pp_dies *units);
 int pp_find_line_sites(struct pp_locator *locator);
 /* Whether a probe on the marker might also fire for jumps that do not run its statement. */
 bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marker);
-/* Adds the sites at which the body starts on the line that the row `wanted` is in. */
-int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched *searched,
-			   const struct pp_body *body, const struct pp_row *wanted,
-			   bool counts_matter);
 
 #endif

@@ -138,6 +138,9 @@ static int walk_block(struct walk *walk, uint32_t index, uint32_t first, uint32_
 		if (verdict == PP_TAKE_AND_STOP || verdict == PP_STOP)
 			return 0;
 	}
+	runs->has_returned |= walk->is_forward && index &&
+			      block->last->step.flow == PP_FLOW_RETURN &&
+			      !block->last->step.is_trap;
 	PP_EACH(next, edges) {
 		if ((walk->is_forward ? *next <= index : *next >= index) ||
 		    runs->visited[*next] == runs->visit)
@@ -158,6 +161,7 @@ int pp_runs_walk(struct pp_runs *runs, const struct pp_piece *from, enum pp_dire
 	uint32_t at = from - runs->blocks->pieces.items;
 
 	runs->visit++;
+	runs->has_returned = false;
 	out->count = 0;
 	if (walk.is_forward ? walk_block(&walk, from->block, at + 1, block->end_piece)
 			    : walk_block(&walk, from->block, block->first_piece, at))

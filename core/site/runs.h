@@ -41,6 +41,7 @@ struct pp_runs {
 	const struct pp_piece *uncounted, *overlapping;
 
 	uint32_t *visited, visit; /* for each block, the last search that came by */
+	bool has_returned;	  /* some path of the last walk came to a return */
 	struct pp_error *err;
 };
 
@@ -127,6 +128,7 @@ struct pp_evidence {
 		PP_MERGED,
 		PP_BYPASSED,
 		PP_OVERLAPPING,
+		PP_LINELESS,
 	} kind;
 	const struct pp_piece *piece; /* the code that shows it */
 };
@@ -148,6 +150,9 @@ extern pp_count_check *const pp_marked_checks[], *const pp_unmarked_checks[];
 
 /* Appends the words of a caution for that start, or nothing if none is due. */
 int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, struct pp_text *out);
+
+/* The nearest other line of the function that runs just when the start does; 0 if none does. */
+int pp_companion_line(const struct pp_runs *runs, const struct pp_start *start);
 
 /* Whether the piece's branch ends a pass of the loop, which must hold it. */
 bool pp_ends_pass(const struct pp_blocks *blocks, const struct pp_piece *piece, uint32_t loop);

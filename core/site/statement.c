@@ -1,6 +1,6 @@
 /* Chooses, among the many rows of a line, those that fire once each time the line runs. */
+#include "site/statement.h"
 #include "dwarf/die.h"
-#include "site/locator.h"
 #include "site/runs.h"
 
 static bool is_statement_of(const struct pp_body *body, const struct pp_row *row,
@@ -193,15 +193,27 @@ static int add_hoisted_starts(struct pp_locator *locator, const struct pp_quirks
 }
 
 static int caution_count(struct pp_locator *locator, struct pp_runs *runs,
-			 const struct pp_start *start, const struct pp_site *site)
+			 const struct pp_start *start, const struct pp_site *site,
+			 struct pp_companions *companions)
 {
 	PP_AUTO_TEXT struct pp_text why = { 0 };
 
 	if (pp_explain_miscount(runs, start, &why))
 		return -1;
-	return why.length ? pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT,
-					      site->address, locator->err, "%s", why.chars)
-			  : 0;
+	if (why.length)
+		return pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site->address,
+					 locator->err, "%s", why.chars);
+
+	struct pp_companion companion = { site->address,
+					  runs->copy->origin.addr,
+					  { .file = site->file, .line = site->line },
+					  0 };
+
+	/* Only a function that is inlined or cloned has other copies. */
+	if (!runs->is_unoptimized && !pp_same_die(&runs->copy->die, &runs->copy->origin))
+		companion.line = pp_companion_line(runs, start);
+
+	return companion.line ? pp_vec_push(companions, companion, locator->err) : 0;
 }
 
 static bool is_at(const struct pp_site *site, const struct pp_piece *marker)
@@ -213,7 +225,7 @@ static bool is_at(const struct pp_site *site, const struct pp_piece *marker)
 /* Looks at the sites from `first` on, which are all those of the line in this body. */
 static int caution_marked_sites(struct pp_locator *locator, struct pp_function *function,
 				const struct pp_body *body, const struct pp_row *wanted,
-				size_t first)
+				size_t first, struct pp_companions *companions)
 {
 	PP_AUTO_RUNS struct pp_runs runs = { 0 };
 	const struct pp_site *sites = locator->sites.items;
@@ -227,7 +239,7 @@ static int caution_marked_sites(struct pp_locator *locator, struct pp_function *
 	PP_EACH(start, &runs.starts)
 		for (size_t i = first; i < locator->sites.count; i++)
 			if (is_at(&sites[i], start->piece) &&
-			    caution_count(locator, &runs, start, &sites[i]))
+			    caution_count(locator, &runs, start, &sites[i], companions))
 				return -1;
 	return 0;
 }
@@ -249,7 +261,8 @@ static int add_marked_sites(struct pp_locator *locator, const struct pp_quirks *
 
 /* `own` is a row of the line in that copy. */
 static int add_unmarked_sites(struct pp_locator *locator, const struct pp_searched *searched,
-			      struct pp_copy *copy, const struct pp_row *own, bool counts_matter)
+			      struct pp_copy *copy, const struct pp_row *own,
+			      struct pp_companions *companions)
 {
 	PP_AUTO_RUNS struct pp_runs runs = { 0 };
 
@@ -269,8 +282,9 @@ static int add_unmarked_sites(struct pp_locator *locator, const struct pp_search
 		if (is_unwanted(locator, &site, copy))
 			continue;
 		if (add_site(locator, runs.body, site) ||
-		    (counts_matter && locator->sites.count > index &&
-		     caution_count(locator, &runs, start, &locator->sites.items[index])))
+		    (companions && locator->sites.count > index &&
+		     caution_count(locator, &runs, start, &locator->sites.items[index],
+				   companions)))
 			return -1;
 	}
 	return 0;
@@ -278,7 +292,7 @@ static int add_unmarked_sites(struct pp_locator *locator, const struct pp_search
 
 int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched *searched,
 			   const struct pp_body *body, const struct pp_row *wanted,
-			   bool counts_matter)
+			   struct pp_companions *companions)
 {
 	const struct pp_copy *function = pp_body_function_of(body, wanted);
 	size_t first = locator->sites.count;
@@ -286,9 +300,9 @@ int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched 
 	if (body->has_markers) {
 		if (add_marked_sites(locator, &searched->quirks, body, wanted))
 			return -1;
-		return counts_matter && locator->sites.count > first
+		return companions && locator->sites.count > first
 			       ? caution_marked_sites(locator, searched->function, body, wanted,
-						      first)
+						      first, companions)
 			       : 0;
 	}
 
@@ -306,8 +320,34 @@ int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched 
 		    !pp_same_die(&copy->origin, &function->origin))
 			continue;
 		is_done[copy - body->copies.items] = true;
-		if (add_unmarked_sites(locator, searched, copy, row, counts_matter))
+		if (add_unmarked_sites(locator, searched, copy, row, companions))
 			return -1;
 	}
+	return 0;
+}
+
+int pp_find_lone_companion(const struct pp_searched *searched, const struct pp_companion *companion,
+			   uint64_t *out, struct pp_error *err)
+{
+	const struct pp_blocks *blocks;
+	const struct pp_body *body;
+
+	if (pp_function_body(searched->function, &body, err) ||
+	    pp_function_blocks(searched->function, &blocks, err))
+		return -1;
+
+	PP_AUTO_FREE bool *has_line = calloc(body->copies.count, sizeof(*has_line));
+
+	if (!has_line)
+		return pp_fail_no_memory(err);
+	PP_EACH(piece, &blocks->pieces)
+		if (pp_same_line(piece->row, &companion->row))
+			has_line[piece->copy] |= piece->is_marker || !body->has_markers;
+	*out = 0;
+	PP_EACH(piece, &blocks->pieces)
+		if (piece->row->line == companion->line && !has_line[piece->copy] &&
+		    body->copies.items[piece->copy].origin.addr == companion->origin &&
+		    (piece->is_marker || !body->has_markers))
+			*out = piece->address;
 	return 0;
 }
