@@ -241,7 +241,8 @@ int pp_checker_check(struct pp_checker *checker, const struct pp_symbol *functio
 {
 	struct pp_site site = { .address = address,
 				.symbol = *function,
-				.moment = { address, PP_LAST_VIEW, PP_MOMENT_INSTRUCTION } };
+				.moment = { address, PP_LAST_VIEW,
+					    .kind = PP_MOMENT_INSTRUCTION } };
 
 	if (is_at_entry(checker, function, address, &site.moment.at_entry, err) ||
 	    (checker->kernel && pp_kernel_text_check(checker->kernel, function, address, err)))
