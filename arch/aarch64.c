@@ -326,6 +326,7 @@ const struct pp_arch pp_arch_aarch64 = {
 	.reserves_faulting_instructions = true,
 	.has_numbered_arguments = true,
 	.syntax = &syntax,
+	.linkage = &pp_aarch64_linkage,
 	.decode_symbol = decode_symbol,
 	.relocations = relocations,
 	.landing_pad = landing_pad,

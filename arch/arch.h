@@ -180,6 +180,8 @@ struct pp_relocation {
 	enum pp_relocation_effect effect;
 	uint8_t bits; /* the field's width, or PP_RELOCATION_ULEB128 */
 };
+
+struct pp_linkage;
 struct pp_syntax;
 
 struct pp_arch {
@@ -243,6 +245,7 @@ struct pp_arch {
 	const struct pp_relocation *relocations;
 
 	const struct pp_syntax *syntax;
+	const struct pp_linkage *linkage;
 
 	/* Optional. `out` arrives filled with the raw name and value. */
 	void (*decode_symbol)(const struct pp_abi_file *file, const struct pp_raw_symbol *raw,

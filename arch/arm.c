@@ -65,6 +65,8 @@ static enum pp_flow indirect_flow(uint32_t word)
 		return PP_FLOW_CALL;
 	if ((word & 0x0ffffff0) == 0x012fff10 || (word & 0x0feffff0) == 0x01a0f000) /* bx, mov pc */
 		return pp_bits(word, 0, 4) == LR ? PP_FLOW_RETURN : PP_FLOW_INDIRECT_JUMP;
+	if ((word & 0x0fffffff) == 0x028ef000) /* add pc, lr, #0, as Go returns */
+		return PP_FLOW_RETURN;
 	if ((word & 0x0e108000) == 0x08108000) /* ldm with pc */
 		return base == SP || base == FP ? PP_FLOW_RETURN : PP_FLOW_INDIRECT_JUMP;
 	if ((word & 0x0c50f000) == 0x0410f000 && (word & 0x02000010) != 0x02000010) /* ldr pc */
@@ -349,6 +351,7 @@ static const struct pp_mnemonic mnemonics[] = {
 	PP_MNEMONIC("mov%", "pc,*", INDIRECT_JUMP),
 	PP_MNEMONIC("movs%", "pc,*", RETURN),
 	PP_MNEMONIC("subs%", "pc,*", RETURN),
+	PP_MNEMONIC("add%", "pc,lr,#0", RETURN),
 	PP_MNEMONIC("add%", "pc,*", INDIRECT_JUMP),
 	PP_MNEMONIC("sub%", "pc,*", INDIRECT_JUMP),
 	{ 0 },
@@ -454,6 +457,7 @@ const struct pp_arch pp_arch_arm = {
 	.has_literal_pools = true,
 	.entry_styles = &(const struct pp_entry_style){ .reserved.size = 4 },
 	.syntax = &syntax,
+	.linkage = &pp_arm_linkage,
 	.decode_symbol = decode_symbol,
 	.relocations = relocations,
 	.step = step,

@@ -4,6 +4,7 @@
 
 #include <elf.h>
 
+#include "arch/dataflow.h"
 #include "arch/syntax.h"
 
 extern const struct pp_arch pp_arch_x86_64, pp_arch_i386, pp_arch_aarch64, pp_arch_arm,

@@ -405,6 +405,7 @@ const struct pp_arch pp_arch_riscv64 = {
 	.may_have_ftrace_prefix = true,
 	.entry_styles = entry_styles,
 	.syntax = &syntax,
+	.linkage = &pp_riscv64_linkage,
 	.decode_symbol = decode_symbol,
 	.entry_offset = entry_offset,
 	.relocations = relocations,

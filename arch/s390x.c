@@ -408,6 +408,7 @@ const struct pp_arch pp_arch_s390x = {
 	.alternative_entry = { .size = 13, .length_at = 12 },
 	.relocations = relocations,
 	.syntax = &syntax,
+	.linkage = &pp_s390x_linkage,
 	.step = step,
 	.traits = pp_s390x_traits,
 	.unprobeable = unprobeable,

@@ -1,0 +1,104 @@
+/*
+ * What instructions do with registers, and how functions call and return: enough to tell a switch
+ * from a tail call, and to follow a return address or a result. Registers are DWARF numbers.
+ */
+#ifndef PP_DATAFLOW_H
+#define PP_DATAFLOW_H
+
+#include "arch/arch.h"
+
+enum {
+	/* From here to 62, a back end may number registers that only branches use. */
+	PP_FIRST_BRANCH_REGISTER = 32,
+	/* What a jump or a return sets. */
+	PP_PROGRAM_COUNTER = 63,
+};
+
+struct pp_dataflow {
+	enum {
+		PP_DATA_OTHER,
+		PP_DATA_COPY,	      /* to = base + offset */
+		PP_DATA_SUM,	      /* to = the sum of two variables */
+		PP_DATA_LOAD,	      /* from base + offset; `to` is set only if it gets just that */
+		PP_DATA_LOAD_INDEXED, /* to = an element of an array */
+		PP_DATA_STORE,	      /* through `base`; `offset` may be left at 0 */
+	} kind;
+	int to, base; /* or PP_NO_DWARF */
+	int64_t offset;
+	uint64_t reads, sets; /* a bit for each general register */
+	int64_t popped;	      /* what a return adds to the stack pointer, if that is its link */
+	/* Bytes among the code that it shows to be data, counted from the instruction. */
+	struct {
+		int32_t offset;
+		uint8_t size;
+	} literal;
+};
+
+struct pp_linkage {
+	/* False for an instruction that it does not know. `out` arrives as pp_no_dataflow. */
+	bool (*decode)(struct pp_bytes code, struct pp_dataflow *out);
+	/* Where a call leaves the return address; PP_NO_DWARF for the top of the stack. */
+	int link;
+	/* Those through which compilers move it to the stack and back, a bit for each. */
+	uint64_t link_carriers;
+	/* If a frame starts with its caller's address: where the link is saved from that. Or 0. */
+	uint8_t link_in_caller_frame;
+	uint64_t frame_pointers; /* a bit for each */
+	int second_result;	 /* the register after pp_arch.result, for a pair */
+	/* Patterns of the routines to which a function jumps to restore registers and return. */
+	const char *const *epilogues;
+	/* The kernel keeps the return probes that a longjmp skips, and later returns to them. */
+	bool keeps_skipped_returns;
+	/* Go's own convention, from its internal ABI specification. */
+	struct {
+		const uint8_t *regs;
+		uint8_t reg_count, float_count;
+		uint8_t stack_offset; /* of the arguments, from the stack pointer at the entry */
+	} go;
+};
+
+static const struct pp_dataflow pp_no_dataflow = { .to = PP_NO_DWARF, .base = PP_NO_DWARF };
+
+/* 0 for PP_NO_DWARF. */
+static inline uint64_t pp_reg_bit(int number)
+{
+	return number < 0 ? 0 : UINT64_C(1) << number;
+}
+
+/* For back ends: these fill `out`, and give true. */
+
+static inline bool pp_data_uses(struct pp_dataflow *out, uint64_t sets, uint64_t reads)
+{
+	out->sets |= sets;
+	out->reads |= reads;
+	return true;
+}
+
+static inline bool pp_data_moves(struct pp_dataflow *out, int kind, int to, int base,
+				 int64_t offset)
+{
+	out->kind = kind;
+	out->to = to;
+	out->base = base;
+	out->offset = offset;
+	return pp_data_uses(out, pp_reg_bit(to), pp_reg_bit(base));
+}
+
+/* As pp_data_moves, for the kinds that read a second register. */
+static inline bool pp_data_combines(struct pp_dataflow *out, int kind, int to, int base, int other)
+{
+	out->reads |= pp_reg_bit(other);
+	return pp_data_moves(out, kind, to, base, 0);
+}
+
+static inline bool pp_data_stores(struct pp_dataflow *out, uint64_t values, int base,
+				  int64_t offset)
+{
+	out->reads |= values;
+	return pp_data_moves(out, PP_DATA_STORE, PP_NO_DWARF, base, offset);
+}
+
+extern const struct pp_linkage pp_x86_64_linkage, pp_i386_linkage, pp_aarch64_linkage,
+	pp_arm_linkage, pp_ppc64le_linkage, pp_ppc64_linkage, pp_s390x_linkage, pp_riscv64_linkage;
+
+#endif
