@@ -17,9 +17,9 @@ enum {
 struct pp_dataflow {
 	enum {
 		PP_DATA_OTHER,
-		PP_DATA_COPY,	      /* to = base + offset */
-		PP_DATA_SUM,	      /* to = the sum of two variables */
-		PP_DATA_LOAD,	      /* from base + offset; `to` is set only if it gets just that */
+		PP_DATA_COPY, /* to = base + offset */
+		PP_DATA_SUM,  /* to = the sum of two variables */
+		PP_DATA_LOAD, /* from base + offset; `to` is set only if it gets just that */
 		PP_DATA_LOAD_INDEXED, /* to = an element of an array */
 		PP_DATA_STORE,	      /* through `base`; `offset` may be left at 0 */
 	} kind;
@@ -53,6 +53,7 @@ struct pp_linkage {
 	struct {
 		const uint8_t *regs;
 		uint8_t reg_count, float_count;
+		bool is_recent;	      /* releases still in use have all on the stack */
 		uint8_t stack_offset; /* of the arguments, from the stack pointer at the entry */
 	} go;
 };

@@ -88,12 +88,14 @@ static bool decode_compressed(uint32_t word, struct pp_dataflow *out)
 
 	switch (pp_bits(word, 0, 2) << 4 | pp_bits(word, 13, 3)) {
 	case 0x00: /* c.addi4spn */
-		return word && pp_data_moves(out, PP_DATA_COPY, low, SP,
-					     pp_bits(word, 11, 2) << 4 | pp_bits(word, 7, 4) << 6 |
-						     pp_bits(word, 6, 1) << 2 |
-						     pp_bits(word, 5, 1) << 3);
+		return word &&
+		       pp_data_moves(out, PP_DATA_COPY, low, SP,
+				     pp_bits(word, 11, 2) << 4 | pp_bits(word, 7, 4) << 6 |
+					     pp_bits(word, 6, 1) << 2 | pp_bits(word, 5, 1) << 3);
 	case 0x02: /* c.lw */
-		return pp_data_moves(out, PP_DATA_LOAD, low, high, pp_bits(word, 10, 3) << 3 | pp_bits(word, 6, 1) << 2 | pp_bits(word, 5, 1) << 6);
+		return pp_data_moves(out, PP_DATA_LOAD, low, high,
+				     pp_bits(word, 10, 3) << 3 | pp_bits(word, 6, 1) << 2 |
+					     pp_bits(word, 5, 1) << 6);
 	case 0x03: /* c.ld */
 		return pp_data_moves(out, PP_DATA_LOAD, low, high,
 				     pp_bits(word, 10, 3) << 3 | pp_bits(word, 5, 2) << 6);
@@ -117,7 +119,9 @@ static bool decode_compressed(uint32_t word, struct pp_dataflow *out)
 	case 0x25:
 		return true;
 	case 0x22: /* c.lwsp */
-		return pp_data_moves(out, PP_DATA_LOAD, reg_at(word, 7), SP, pp_bits(word, 12, 1) << 5 | pp_bits(word, 4, 3) << 2 | pp_bits(word, 2, 2) << 6);
+		return pp_data_moves(out, PP_DATA_LOAD, reg_at(word, 7), SP,
+				     pp_bits(word, 12, 1) << 5 | pp_bits(word, 4, 3) << 2 |
+					     pp_bits(word, 2, 2) << 6);
 	case 0x23: /* c.ldsp */
 		return pp_data_moves(out, PP_DATA_LOAD, reg_at(word, 7), SP,
 				     pp_bits(word, 12, 1) << 5 | pp_bits(word, 5, 2) << 3 |

@@ -52,9 +52,8 @@ static bool apply(enum use use, int first, uint64_t others, struct pp_dataflow *
 
 	if (use == ADDS)
 		pp_data_moves(out, PP_DATA_SUM, first, first, 0);
-	return use != UNKNOWN &&
-	       pp_data_uses(out, use == READS || use == STORES ? 0 : bit,
-			    others | (use == SETS || use == LOADS ? 0 : bit));
+	return use != UNKNOWN && pp_data_uses(out, use == READS || use == STORES ? 0 : bit,
+					      others | (use == SETS || use == LOADS ? 0 : bit));
 }
 
 static bool with_register(enum use use, int first, int second, struct pp_dataflow *out)
@@ -257,5 +256,6 @@ const struct pp_linkage pp_s390x_linkage = {
 	.link_carriers = 1 << RETURN_ADDRESS | 1 << 4,
 	.frame_pointers = 1 << FRAME_POINTER,
 	.second_result = 3,
-	.go = { (const uint8_t[]){ 2, 3, 4, 5, 6, 7, 8, 9 }, 8, 16, .stack_offset = 8 },
+	.go = { (const uint8_t[]){ 2, 3, 4, 5, 6, 7, 8, 9 }, 8, 16, .is_recent = true,
+		.stack_offset = 8 },
 };

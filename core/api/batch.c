@@ -67,6 +67,8 @@ static int copy_options(struct pp_job *job, const struct pp_batch_options *optio
 
 	if (pp_take_sized(own, options, err))
 		return -1;
+	if ((unsigned)own->returns > PP_RETURNS_INSTRUCTIONS)
+		return pp_fail(err, PP_USAGE, "%d is no value of enum pp_returns", own->returns);
 	for (size_t i = 0; i < PP_COUNT(texts); i++)
 		if (pp_arena_keep(&job->spec->arena, texts[i], err))
 			return -1;
@@ -163,6 +165,7 @@ int pp_batch_resolve_next(struct pp_batch *batch, struct pp_error *err)
 		.max_probes = options->max_probes,
 		.no_inlines = options->no_inlines,
 		.strict = options->strict,
+		.returns = options->returns,
 		.no_quirks = job->no_quirks,
 		.wants_variables = options->for_listing,
 		.taken = names_events ? &batch->taken : NULL,

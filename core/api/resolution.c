@@ -32,7 +32,7 @@ void pp_resolution_describe(const struct pp_resolution *resolution, struct pp_re
 	pp_give_sized(out, .spec = resolution->spec, .image = resolution->image,
 		      .kernel = resolution->target->arch, .type = pp_event_type_of(resolution),
 		      .path = resolution->kind == PP_UPROBE ? resolution->path : NULL,
-		      .site_count = resolution->sites.count);
+		      .site_count = resolution->sites.count, .is_return = resolution->is_return);
 }
 
 /* NULL past the last site. */
@@ -58,7 +58,7 @@ bool pp_resolution_site(const struct pp_resolution *resolution, size_t site,
 		.event = event->name,
 		.function = probe->site.function,
 		.inlined = probe->site.inlined,
-		.is_return = resolution->is_return,
+		.is_return = pp_is_kernel_return(resolution, probe),
 		.address = probe->site.address,
 		.module = probe->anchor.module,
 		.symbol = probe->anchor.symbol,

@@ -52,6 +52,7 @@ static const char *const reason_names[] = {
 	[PP_UNSUPPORTED] = "unsupported",
 	[PP_CAUTIONED] = "cautioned",
 	[PP_CANCELLED] = "cancelled",
+	[PP_UNSEEN_RETURN] = "unseen-return",
 };
 
 const char *pp_reason_name(enum pp_reason reason)
@@ -80,6 +81,7 @@ static const char *const hint_names[] = {
 	[PP_HINT_USE_BPF_HEADER] = "use-bpf-header",
 	[PP_HINT_USE_BPF_LOADER] = "use-bpf-loader",
 	[PP_HINT_RAISE_SIZE_LIMIT] = "raise-size-limit",
+	[PP_HINT_CHOOSE_RETURNS] = "choose-returns",
 	[PP_HINT_COMPILE_BPF] = "compile-bpf",
 	[PP_HINT_COMPILE_FOR_TARGET] = "compile-for-target",
 };

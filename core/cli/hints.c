@@ -45,6 +45,8 @@ static const char *wording(enum pp_hint hint)
 		return "'probeproof bpf header' fetches any number";
 	case PP_HINT_USE_BPF_LOADER:
 		return "take the value as an argument of a program for 'probeproof bpf run'";
+	case PP_HINT_CHOOSE_RETURNS:
+		return "name fewer functions, or give --returns=instructions";
 	case PP_HINT_RAISE_SIZE_LIMIT:
 		return "--max-debug-size raises the limit";
 	case PP_HINT_COMPILE_BPF:

@@ -15,6 +15,7 @@ struct grouping {
 	struct pp_arena scratch;
 	void *events; /* what probes have in common -> index of their event */
 	void *stems;  /* stem -> the last number that it got */
+	void *splits; /* group and stem -> the index of its first event, plus one */
 	void *names;  /* the names given so far */
 };
 
@@ -32,6 +33,7 @@ static void grouping_fini(struct grouping *grouping)
 {
 	tdestroy(grouping->events, keep_binding);
 	tdestroy(grouping->stems, keep_binding);
+	tdestroy(grouping->splits, keep_binding);
 	tdestroy(grouping->names, keep_binding);
 	pp_arena_fini(&grouping->scratch);
 }
@@ -83,7 +85,7 @@ static void describe_probe(const struct pp_resolver *resolver, const struct pp_p
 {
 	const struct pp_output *output = resolver->request->output;
 
-	pp_text_add(out, " %zu", repeat);
+	pp_text_add(out, " %zu %d", repeat, probe->site.returns.on_instruction);
 	/* Not every kernel lets an event have two tracepoints. */
 	if (probe->site.hook == PP_HOOK_TRACEPOINT)
 		pp_text_add(out, " %%%s", probe->site.function);
@@ -93,6 +95,34 @@ static void describe_probe(const struct pp_resolver *resolver, const struct pp_p
 		if (output->field_type)
 			output->field_type(resolver->resolution, probe, value, out);
 	}
+}
+
+/* Says once for each name that it does not cover all of its sites. */
+static int note_split(struct grouping *grouping, const char *stem)
+{
+	struct pp_resolution *resolution = grouping->resolver->resolution;
+	struct binding *first = look_up(grouping, &grouping->splits, stem);
+	const struct pp_events *events = &resolution->events;
+
+	if (!first)
+		return pp_fail_no_memory(grouping->resolver->err);
+	if (!first->value)
+		first->value = events->count;
+	if (first->value >= events->count)
+		return 0;
+
+	const struct pp_event *plain = &events->items[first->value - 1];
+
+	first->value = SIZE_MAX;
+	return pp_report_note(
+		&resolution->report, grouping->resolver->err,
+		"%s:%s covers only some of the sites, and the others are in events numbered from "
+		"%s, since %s; enable them all",
+		plain->group, plain->name, events->items[events->count - 1].name,
+		resolution->target->features.multi_probe
+			? "an event's probes must have one kind, the same values and distinct "
+			  "places"
+			: "this kernel takes one probe for an event");
 }
 
 static int add_probe(struct grouping *grouping, struct pp_probe *probe, size_t repeat)
@@ -115,7 +145,9 @@ static int add_probe(struct grouping *grouping, struct pp_probe *probe, size_t r
 	if (!known)
 		return pp_fail_no_memory(resolver->err);
 	if (!known->value || !resolution->target->features.multi_probe) {
-		if (name_event(grouping, stem, &event) || pp_vec_push(events, event, resolver->err))
+		if (name_event(grouping, stem, &event) ||
+		    pp_vec_push(events, event, resolver->err) ||
+		    (resolver->request->output->field_type && note_split(grouping, stem)))
 			return -1;
 		known->value = events->count;
 	}

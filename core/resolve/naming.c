@@ -110,9 +110,12 @@ static const char *containing_stem(struct pp_arena *arena, struct pp_site *site)
 	const char *name = site->has_dwarf ? pp_die_name(&site->instance.function) : NULL;
 	PP_AUTO_FREE char *demangled = NULL;
 
-	if (!name && site->symbol.name) {
-		demangled = pp_demangle(site->symbol.name, false);
-		name = demangled ? demangled : site->symbol.name;
+	/* A return instruction may be in a part, which has a symbol of its own. */
+	const char *symbol = site->returns.on_instruction ? site->function : site->symbol.name;
+
+	if (!name && symbol) {
+		demangled = pp_demangle(symbol, false);
+		name = demangled ? demangled : symbol;
 	}
 	return name ? function_stem(arena, name)
 		    : pp_arena_printf(arena, "abs_%" PRIx64, site->address);

@@ -70,7 +70,8 @@ static int anchor_code(const struct pp_resolution *resolution, const struct pp_s
 {
 	const struct pp_image_info *info = pp_image_info(resolution->image);
 	const char *module = site->symbol.module ? site->symbol.module : info->module;
-	bool needs_name = resolution->is_return && !resolution->target->features.return_offset;
+	bool needs_name = resolution->is_return && !site->returns.on_instruction &&
+			  !resolution->target->features.return_offset;
 	struct pp_image *kallsyms;
 	struct pp_symbol ignored;
 	size_t count;
@@ -106,7 +107,7 @@ static int place_kprobe(const struct pp_resolution *resolution, struct pp_probe 
 	if (probe->anchor.offset < 0 || probe->anchor.offset > UINT32_MAX)
 		return pp_fail(err, PP_BLACKLISTED, "'%s' is outside the kernel's text",
 			       probe->site.symbol.name);
-	if (resolution->is_return && probe->anchor.offset &&
+	if (pp_is_kernel_return(resolution, probe) && probe->anchor.offset &&
 	    !resolution->target->features.return_offset)
 		return pp_fail(err, PP_KERNEL_FEATURE,
 			       "this kernel takes no return probe with an offset, which '%s' needs",

@@ -53,6 +53,14 @@ static bool wants_variables(const struct pp_spec *spec)
 	return false;
 }
 
+static bool wants_result(const struct pp_spec *spec)
+{
+	PP_EACH(argument, &spec->arguments)
+		if (argument->kind == PP_ARGUMENT_RETVAL || strstr(argument->text, "$retval"))
+			return true;
+	return false;
+}
+
 static int place_probe(const struct pp_resolution *resolution, struct pp_probe *probe,
 		       struct pp_error *err)
 {
@@ -71,7 +79,9 @@ static bool may_use_ftrace(const struct pp_resolver *resolver)
 {
 	return resolver->resolution->kind == PP_KPROBE &&
 	       resolver->resolution->target->features.fprobe_events &&
-	       resolver->request->output->takes_any_hook;
+	       resolver->request->output->takes_any_hook &&
+	       !(resolver->resolution->is_return &&
+		 resolver->request->returns == PP_RETURNS_INSTRUCTIONS);
 }
 
 static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct pp_error *err)
@@ -88,6 +98,10 @@ static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct 
 		.may_use_ftrace = may_use_ftrace(resolver),
 		.no_inlines = request->no_inlines,
 		.no_quirks = request->no_quirks,
+		.returns = request->returns,
+		.wants_values = resolver->spec->arguments.count > 0,
+		.wants_result = wants_result(resolver->spec),
+		.sets_instances = request->output->sets_instances,
 		.wants_variables = hook == PP_HOOK_TRAP &&
 				   (request->wants_variables || wants_variables(resolver->spec)),
 	};

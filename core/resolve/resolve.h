@@ -44,8 +44,8 @@ struct pp_resolution {
 	const char *spec; /* as typed */
 	enum pp_probe_kind kind;
 	enum pp_hook hook; /* of all its sites */
-	bool is_return;
-	const char *path; /* of a uprobe's file, on the target */
+	bool is_return;	   /* the spec has %return; see pp_is_kernel_return */
+	const char *path;  /* of a uprobe's file, on the target */
 	struct pp_events events;
 	struct pp_event_probes
 		sites; /* every event's probes, as the public interface counts them */
@@ -55,6 +55,13 @@ struct pp_resolution {
 	struct pp_type_graph *types; /* in the report's arena; made on first use */
 };
 
+/* Whether the kernel hooks the probe's function and runs it after the return, in the caller. */
+static inline bool pp_is_kernel_return(const struct pp_resolution *resolution,
+				       const struct pp_probe *probe)
+{
+	return resolution->is_return && !probe->site.returns.on_instruction;
+}
+
 /* What the result is for: a value that its output cannot render exactly is left out. */
 struct pp_output {
 	int (*check_value)(const struct pp_resolution *resolution, const struct pp_probe *probe,
@@ -63,6 +70,7 @@ struct pp_output {
 	void (*field_type)(const struct pp_resolution *resolution, const struct pp_probe *probe,
 			   const struct pp_value *value, struct pp_text *out);
 	bool takes_any_hook; /* else only PP_HOOK_TRAP */
+	bool sets_instances; /* of a kretprobe; else it has the few that are the default */
 };
 
 struct pp_request {
@@ -72,6 +80,7 @@ struct pp_request {
 	size_t max_probes; /* 0 for no limit */
 	bool no_inlines;
 	bool strict;
+	enum pp_returns returns;
 	uint64_t no_quirks; /* those that are turned off, a bit for each */
 	/* Choose the sites as if the spec had variables, to see what could be asked for there. */
 	bool wants_variables;

@@ -214,7 +214,7 @@ int pp_check_instruction(struct pp_checker *checker, const struct pp_site *site,
 	    check_harmless(checker, site, err))
 		return -1;
 	/* Whoever names a conditional call by its address wants the calls that are made. */
-	if (site->moment.kind != PP_MOMENT_INSTRUCTION &&
+	if (site->moment.kind != PP_MOMENT_INSTRUCTION && !site->returns.on_instruction &&
 	    pp_is_predicated(checker->image, &site->symbol, site->address))
 		return pp_fail(err, PP_BAD_INSTRUCTION, PP_PREDICATED_WORDS);
 	return 0;

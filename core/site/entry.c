@@ -6,7 +6,8 @@
 static int find_entry(struct pp_locator *locator, const struct pp_symbol *symbol,
 		      struct pp_entry *out)
 {
-	bool is_return = locator->query->point->is_return && locator->query->hook == PP_HOOK_TRAP;
+	bool is_return = locator->query->point->is_return && locator->query->hook == PP_HOOK_TRAP &&
+			 locator->query->returns != PP_RETURNS_INSTRUCTIONS;
 
 	return pp_checker_find_entry(locator->checker, symbol, is_return, out, locator->err);
 }
@@ -98,8 +99,9 @@ int pp_settle_entry(struct pp_locator *locator, struct pp_site *site)
 	if ((site->symbol.name && move_to_entry(locator, site)) ||
 	    load_flow(locator, site, &searched, &graph))
 		return -1;
-	if (site->has_dwarf && !locator->query->point->is_return &&
-	    is_too_early(locator, searched.function, graph, site) &&
+	if (locator->query->point->is_return)
+		return 0; /* see pp_place_returns */
+	if (site->has_dwarf && is_too_early(locator, searched.function, graph, site) &&
 	    leave_prologue(locator, &searched, graph, site))
 		return -1;
 	if (!site->has_dwarf && is_loop_head(graph, site->address) &&

@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "dwarf/die.h"
 #include "site/counts.h"
+#include "site/returns.h"
 #include "site/stripped.h"
 
 static int find_marker_sites(struct pp_locator *locator)
@@ -105,7 +106,8 @@ static int check_site(struct pp_locator *locator, struct pp_site *site)
 		return -1;
 	if (pp_check_instruction(locator->checker, site, err))
 		return pp_fail_from(err, err, "at %s, %s", pp_site_name(site, place), err->message);
-	if (!pp_is_predicated(locator->image, &site->symbol, site->address))
+	if (site->returns.on_instruction ||
+	    !pp_is_predicated(locator->image, &site->symbol, site->address))
 		return 0;
 	return pp_report_note(locator->report, err, "at %s, " PP_PREDICATED_WORDS,
 			      pp_site_name(site, place));
@@ -153,16 +155,37 @@ static int keep_probeable(struct pp_locator *locator, struct pp_sites *out)
 	return 0;
 }
 
+static bool is_first_of_its_reason(const struct pp_omissions *all, const struct pp_omission *one)
+{
+	const struct pp_omission *first = all->items;
+
+	while (first->reason != one->reason)
+		first++;
+	return first == one;
+}
+
+/* Each reason is given once. Inlining stands last, since it is seldom the one that can be helped.
+ */
 static int fail_all_left_out(const struct pp_report *report, struct pp_error *err)
 {
-	const struct pp_omission *first = report->omissions.items;
+	const struct pp_omissions *all = &report->omissions;
+	const struct pp_omission *chief = all->items;
+	size_t given = 1;
 
-	if (!report->omissions.count)
+	if (!all->count)
 		return pp_fail(err, PP_NOT_FOUND, "no code matches");
-	if (report->omissions.count == 1)
-		return pp_fail_hint(err, first->reason, first->hint, "%s", first->message);
-	return pp_fail_hint(err, first->reason, first->hint, "%s (and no other site can be probed)",
-			    first->message);
+	if (chief->reason == PP_INLINED_RETURN && all->count > 1)
+		chief++;
+	pp_error_set_hint(err, chief->reason, chief->hint, "%s", chief->message);
+	PP_EACH(other, all) {
+		if (other->reason == chief->reason || !is_first_of_its_reason(all, other))
+			continue;
+		pp_error_set_from(err, err, "%s; also, %s", err->message, other->message);
+		given++;
+	}
+	if (given == all->count)
+		return -1;
+	return pp_fail_from(err, err, "%s (and no other site can be probed)", err->message);
 }
 
 int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struct pp_report *report,
@@ -170,11 +193,8 @@ int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struc
 {
 	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
 
-	if (query->point->is_return && pp_image_info(query->image)->moving_stacks)
-		return pp_fail(err, PP_MOVING_STACK,
-			       "a return probe would crash this program: Go moves its stacks, and "
-			       "finds the return address that the kernel replaced");
 	if (pp_locator_init(&locator, query, report, err) || find_candidates(&locator) ||
+	    (query->point->is_return && pp_place_returns(&locator)) ||
 	    keep_probeable(&locator, out) || pp_caution_counts(&locator, out))
 		return -1;
 	return out->count ? 0 : fail_all_left_out(report, err);
@@ -186,6 +206,8 @@ bool pp_site_line(struct pp_site *site, const char **file, int *line)
 
 	if (!site->has_dwarf && !site->file)
 		return false;
+	if (site->returns.on_instruction && site->has_dwarf)
+		pp_row_at(&site->instance.function, site->address, &row);
 	if (!row.file && site->moment.kind != PP_MOMENT_INSTRUCTION && !site->marker.name)
 		row = pp_declared_position(&site->instance.die);
 	if (!row.file && !pp_row_at(&site->instance.function, site->moment.pc, &row))

@@ -15,6 +15,17 @@ enum pp_hook {
 	PP_HOOK_TRACEPOINT, /* the site is the function that calls the tracepoint's probes */
 };
 
+/* How a site sees its function's return. All zero for other sites. */
+struct pp_return_site {
+	/* It is an ordinary probe on an instruction that leaves. Else the kernel hooks the entry.
+	 */
+	bool on_instruction;
+	int64_t stack_left; /* how much of the frame that instruction has yet to free */
+	/* The compiler may have dropped the result, unless the code shows it in these registers. */
+	bool is_internal;
+	uint64_t shown_results;
+};
+
 /* A place where the kernel stops, and the moment of the source program that it stands for. */
 struct pp_site {
 	enum pp_hook hook;
@@ -32,6 +43,7 @@ struct pp_site {
 	int line;
 	struct pp_marker marker; /* its name is NULL for other sites */
 	struct pp_moment moment;
+	struct pp_return_site returns;
 	/* The quirks that chose the place or the moment, and those that are off; a bit for each. */
 	uint64_t quirks, no_quirks;
 };
@@ -66,7 +78,10 @@ struct pp_site_query {
 	enum pp_hook hook;
 	bool may_use_ftrace; /* a query with PP_HOOK_FTRACE could follow */
 	bool no_inlines;
-	uint64_t no_quirks;   /* those that are turned off, a bit for each */
+	uint64_t no_quirks; /* those that are turned off, a bit for each */
+	enum pp_returns returns;
+	bool wants_values, wants_result;
+	bool sets_instances;  /* the output can ask for enough instances of a kretprobe */
 	bool wants_variables; /* an entry in unoptimised code then moves past the spills */
 };
 

@@ -1,4 +1,4 @@
-/* Finds parameters and results by the calling convention, where that can be trusted. */
+/* Finds parameters by the calling convention, where that can be trusted. */
 #include "base/names.h"
 #include "code/body.h"
 #include "dwarf/die.h"
@@ -136,9 +136,8 @@ static int classify(const struct pp_type_view *type, struct pp_abi_type *out, st
 	return 0;
 }
 
-/* The slot of the parameter at `index`, or the result's for an index past the last. */
-static int find_slot(struct pp_scope *scope, const struct pp_signature *signature, size_t index,
-		     struct pp_abi_slot *out, struct pp_error *err)
+int pp_find_slot(struct pp_scope *scope, const struct pp_signature *signature, size_t index,
+		 struct pp_abi_slot *out, struct pp_error *err)
 {
 	size_t count = signature->parameters.count;
 	PP_AUTO_FREE struct pp_abi_type *types = calloc(count + 1, sizeof(*types));
@@ -161,8 +160,8 @@ static int find_slot(struct pp_scope *scope, const struct pp_signature *signatur
 	return 0;
 }
 
-static int locate_slot(struct pp_scope *scope, const struct pp_abi_slot *slot,
-		       const struct pp_type_view *type, struct pp_object *out, struct pp_error *err)
+int pp_locate_slot(struct pp_scope *scope, const struct pp_abi_slot *slot,
+		   const struct pp_type_view *type, struct pp_object *out, struct pp_error *err)
 {
 	const struct pp_builder *b = &scope->builder;
 	unsigned word = b->arch->word_size;
@@ -239,15 +238,15 @@ int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_obje
 			return pp_fail(
 				err, PP_NO_DEBUG_INFO,
 				"BTF describes a function's entry only; other places need DWARF");
-		if (find_slot(scope, &signature, parameter - signature.parameters.items, &slot,
-			      err))
+		if (pp_find_slot(scope, &signature, parameter - signature.parameters.items, &slot,
+				 err))
 			return -1;
 		if (is_described_by_dwarf(scope) && !keeps_convention(scope, &slot))
 			return pp_fail(
 				err, PP_OPTIMIZED_OUT,
 				"is not placed by DWARF at the entry, and this function need not "
 				"follow the calling convention");
-		return locate_slot(scope, &slot, &parameter->type, out, err)
+		return pp_locate_slot(scope, &slot, &parameter->type, out, err)
 			       ?: pp_adjust_for_thunk(scope, name, out, err);
 	}
 	return pp_fail(err, PP_NO_VARIABLE, "is not a parameter");
@@ -263,41 +262,6 @@ bool pp_is_passed_by_reference(const struct pp_arch *arch, uint64_t size)
 	return slot.by_reference;
 }
 
-static int check_result_is_returned(struct pp_scope *scope, const struct pp_type_view *type,
-				    struct pp_error *err)
-{
-	Dwarf_Die *function = &scope->site.instance.function;
-	const char *symbol = scope->site.symbol.name;
-
-	if (type->kind == PP_SHAPE_VOID)
-		return pp_fail(err, PP_BAD_TYPE, "does not exist: '%s' returns void",
-			       scope->site.function);
-	if (!is_described_by_dwarf(scope))
-		return 0;
-	if ((symbol && (strstr(symbol, ".isra") || pp_symbol_role(symbol, NULL) == PP_ROLE_PART)) ||
-	    !has_normal_convention(function))
-		return pp_fail(
-			err, PP_OPTIMIZED_OUT,
-			"may have been dropped: the compiler changed this function's signature");
-	if (has_own_convention(function) &&
-	    (type->kind == PP_SHAPE_RECORD || type->size > scope->builder.arch->word_size))
-		return pp_fail(err, PP_UNSUPPORTED,
-			       "is returned by a language's private convention");
-	return 0;
-}
-
-int pp_locate_result(struct pp_scope *scope, struct pp_object *out, struct pp_error *err)
-{
-	PP_AUTO_VEC struct pp_signature signature = { .variadic = false };
-	struct pp_abi_slot slot;
-
-	if (pp_scope_signature(scope, &signature, err) ||
-	    check_result_is_returned(scope, &signature.result, err) ||
-	    find_slot(scope, &signature, signature.parameters.count, &slot, err))
-		return -1;
-	return locate_slot(scope, &slot, &signature.result, out, err);
-}
-
 int pp_locate_word_argument(struct pp_scope *scope, size_t index, const struct pp_expr **out,
 			    struct pp_error *err)
 {
@@ -309,8 +273,8 @@ int pp_locate_word_argument(struct pp_scope *scope, size_t index, const struct p
 	while (signature.parameters.count <= index)
 		if (pp_vec_push(&signature.parameters, word, err))
 			return -1;
-	if (find_slot(scope, &signature, index, &slot, err) ||
-	    locate_slot(scope, &slot, &word.type, &object, err))
+	if (pp_find_slot(scope, &signature, index, &slot, err) ||
+	    pp_locate_slot(scope, &slot, &word.type, &object, err))
 		return -1;
 	return pp_location_read(&scope->builder, &object.location, 0, 8 * word.type.size, out, err);
 }

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "value/numbered.h"
-#include "value/scope.h"
+#include "value/result.h"
 
 enum {
 	MAX_RAW_DEPTH = 14,
@@ -156,17 +156,11 @@ static int parse_current(struct raw *raw, struct operand *out)
 
 static int parse_retval(struct raw *raw, struct operand *out)
 {
-	struct pp_object result;
-
 	if (!raw->scope->is_return)
 		return pp_fail(raw->err, PP_BAD_SPEC, "needs a %%return probe");
-	/* It is the register whatever the result's type, unless there is no result. */
-	if (pp_locate_result(raw->scope, &result, raw->err) &&
-	    (raw->err->reason == PP_BAD_TYPE || raw->err->reason == PP_NO_MEMORY))
-		return -1;
-	raw->verbatim &= !raw->b->arch->retval_is_altered;
-	out->expr = named_register(raw, raw->b->arch->result);
-	return pp_expr_check(out->expr, raw->err);
+	raw->verbatim &=
+		!raw->b->arch->retval_is_altered && !raw->scope->site.returns.on_instruction;
+	return pp_locate_result_word(raw->scope, &out->expr, raw->err);
 }
 
 static int parse_variable(struct raw *raw, struct operand *out)

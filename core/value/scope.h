@@ -127,7 +127,11 @@ int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_obje
 			struct pp_error *err);
 /* Whether a record of integers with that size is passed by its address. */
 bool pp_is_passed_by_reference(const struct pp_arch *arch, uint64_t size);
-int pp_locate_result(struct pp_scope *scope, struct pp_object *out, struct pp_error *err);
+/* The slot of the parameter at `index`, or the result's for an index past the last. */
+int pp_find_slot(struct pp_scope *scope, const struct pp_signature *signature, size_t index,
+		 struct pp_abi_slot *out, struct pp_error *err);
+int pp_locate_slot(struct pp_scope *scope, const struct pp_abi_slot *slot,
+		   const struct pp_type_view *type, struct pp_object *out, struct pp_error *err);
 /* The word-sized argument at `index`, from 0, if all before it are words too. */
 int pp_locate_word_argument(struct pp_scope *scope, size_t index, const struct pp_expr **out,
 			    struct pp_error *err);

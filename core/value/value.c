@@ -2,6 +2,7 @@
 #include "base/suggest.h"
 #include "value/go.h"
 #include "value/numbered.h"
+#include "value/result.h"
 #include "value/sdt.h"
 
 int pp_scope_new(struct pp_image *image, const struct pp_target *target, const struct pp_site *site,
@@ -88,7 +89,7 @@ static int fail_gone(const char *why, struct pp_error *err)
 
 int pp_scope_check_saves_arguments(const struct pp_scope *scope, struct pp_error *err)
 {
-	if (pp_image_probe_kind(scope->image) != PP_KPROBE)
+	if (pp_image_probe_kind(scope->image) != PP_KPROBE || scope->site.returns.on_instruction)
 		return fail_gone("", err);
 	if (!scope->target->features.return_arguments)
 		return fail_gone(", and the target's tracefs README offers no $arg<N> there", err);
@@ -117,6 +118,9 @@ static int check_outlasts_call(struct pp_scope *scope, const struct pp_object *p
 static int locate_local(struct pp_scope *scope, struct pp_local *local, struct pp_object *out,
 			struct pp_error *err)
 {
+	if (scope->is_return && pp_scope_language(scope) == PP_LANGUAGE_GO &&
+	    pp_die_flag(&local->die, DW_AT_variable_parameter))
+		return pp_locate_go_result(scope, local->name, out, err);
 	if (!local->is_parameter || local->is_escaped) {
 		if (scope->is_return && !pp_is_static_variable(&local->die))
 			return fail_gone("", err);
@@ -301,7 +305,8 @@ static int locate_retval(struct pp_scope *scope, struct pp_object *out, struct p
 		return 0;
 	if (err->reason != PP_NO_DEBUG_INFO && err->reason != PP_AMBIGUOUS)
 		return -1;
-	word.expr = pp_expr_register(b, pp_reg_by_name(b->arch, b->arch->result));
+	if (pp_locate_result_word(scope, &word.expr, err))
+		return -1;
 	*out = (struct pp_object){ .type = pp_untyped(b->arch->word_size) };
 	return pp_location_of(b, &word, 1, &out->location, err);
 }
@@ -416,8 +421,8 @@ static int check_not_overwritten(const struct pp_scope *scope, const struct pp_a
 static int keep_until_return(struct pp_scope *scope, const struct pp_argument *argument,
 			     struct pp_value *value, struct pp_error *err)
 {
-	if (!scope->is_return || argument->kind != PP_ARGUMENT_VARIABLE ||
-	    !reads_register(value->expr, UINT64_MAX))
+	if (!scope->is_return || scope->site.returns.on_instruction ||
+	    argument->kind != PP_ARGUMENT_VARIABLE || !reads_register(value->expr, UINT64_MAX))
 		return 0;
 	if (pp_scope_check_saves_arguments(scope, err))
 		return -1;

@@ -22,6 +22,8 @@ static const char help[] =
 	"  -s, --source DIR           Where source files lie, for patterns\n"
 	"      --no-inlines           Leave out inlined copies\n"
 	"      --max-probes N         Refuse a spec with more sites\n"
+	"      --returns HOW          Put %return on the kernel's return probe ('kernel'), on the\n"
+	"                             return 'instructions', or on whichever is safe ('auto')\n"
 	"      --strict               Refuse instead of leaving anything out, or giving a caution\n"
 	"      --no-quirk NAME        Turn off a workaround for a compiler; may be repeated\n"
 	"For run and plan, -x and -m stand in for each exec= and module= of the same name.\n\n"
@@ -43,6 +45,7 @@ enum {
 	OPTION_NO_INLINES,
 	OPTION_NO_QUIRK,
 	OPTION_MAX_PROBES,
+	OPTION_RETURNS,
 	OPTION_STRICT,
 	OPTION_JSON,
 	OPTION_CLANG,
@@ -58,6 +61,7 @@ static const struct option names[] = {
 	{ "no-inlines", no_argument, NULL, OPTION_NO_INLINES },
 	{ "no-quirk", required_argument, NULL, OPTION_NO_QUIRK },
 	{ "max-probes", required_argument, NULL, OPTION_MAX_PROBES },
+	{ "returns", required_argument, NULL, OPTION_RETURNS },
 	{ "strict", no_argument, NULL, OPTION_STRICT },
 	{ "json", no_argument, NULL, OPTION_JSON },
 	{ "clang", required_argument, NULL, OPTION_CLANG },
@@ -123,6 +127,8 @@ static int take(struct pp_bpf_options *options, int option, const char *value, s
 		return pp_cli_list_add(&probe->no_quirks, value, err);
 	case OPTION_MAX_PROBES:
 		return pp_cli_number("--max-probes", value, 1, INT32_MAX, &probe->max_probes, err);
+	case OPTION_RETURNS:
+		return pp_probe_take_returns(probe, value, err);
 	case OPTION_TARGET_PATH:
 		probe->target_path = value;
 		break;

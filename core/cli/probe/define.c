@@ -120,7 +120,8 @@ static int add_event(const struct pp_resolution *resolution, size_t *site, bool 
 	pp_json_append(events, json_pack("{s:s, s:s, s:s, s:b, s:O, s:O}", "group", first.group,
 					 "name", first.event, "kind",
 					 pp_event_type_name(pp_probe_describe(resolution).type),
-					 "return", first.is_return, "args", names, "sites", sites));
+					 "return", pp_probe_describe(resolution).is_return, "args",
+					 names, "sites", sites));
 	return 0;
 }
 

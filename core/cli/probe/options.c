@@ -18,6 +18,7 @@ enum {
 	OPTION_NO_INLINES,
 	OPTION_NO_QUIRK,
 	OPTION_RANGE,
+	OPTION_RETURNS,
 	OPTION_STRICT,
 	OPTION_TARGET_NS,
 	OPTION_TARGET_PATH,
@@ -49,6 +50,7 @@ static const struct option names[] = {
 	{ "no-quirk", required_argument, NULL, OPTION_NO_QUIRK },
 	{ "quiet", no_argument, NULL, 'q' },
 	{ "range", no_argument, NULL, OPTION_RANGE },
+	{ "returns", required_argument, NULL, OPTION_RETURNS },
 	{ "source", required_argument, NULL, 's' },
 	{ "strict", no_argument, NULL, OPTION_STRICT },
 	{ "target-ns", required_argument, NULL, OPTION_TARGET_NS },
@@ -83,6 +85,8 @@ void pp_probe_print_help(void)
 	     "  -n, --dry-run              Change nothing in the kernel\n"
 	     "      --no-inlines           Leave inlined copies out\n"
 	     "      --max-probes N         Refuse a spec with more than N sites\n"
+	     "      --returns HOW          Put %return on the kernel's return probe ('kernel'), on the\n"
+	     "                             return 'instructions', or on whichever is safe ('auto')\n"
 	     "      --strict               Refuse instead of leaving anything out, or giving a caution\n"
 	     "      --no-quirk NAME        Turn off a workaround for a compiler; may be repeated\n"
 	     "      --json                 Answer in JSON\n"
@@ -189,6 +193,19 @@ static bool take_switch(struct pp_probe_options *out, int option)
 	return false;
 }
 
+int pp_probe_take_returns(struct pp_probe_options *out, const char *value, struct pp_error *err)
+{
+	static const char *const words[] = { [PP_RETURNS_AUTO] = "auto",
+					     [PP_RETURNS_KERNEL] = "kernel",
+					     [PP_RETURNS_INSTRUCTIONS] = "instructions" };
+
+	for (out->returns = 0; out->returns < PP_COUNT(words); out->returns++)
+		if (strcmp(value, words[out->returns]) == 0)
+			return 0;
+	return pp_fail(err, PP_USAGE, "--returns takes auto, kernel or instructions, not '%s'",
+		       value);
+}
+
 static int take_option(struct parse *p, int option)
 {
 	struct pp_probe_options *out = p->out;
@@ -227,6 +244,8 @@ static int take_option(struct parse *p, int option)
 		return pp_cli_list_add(&out->no_quirks, value, p->err);
 	case OPTION_MAX_PROBES:
 		return pp_cli_number("--max-probes", value, 1, INT32_MAX, &out->max_probes, p->err);
+	case OPTION_RETURNS:
+		return pp_probe_take_returns(out, value, p->err);
 	case OPTION_CACHE:
 		return pp_fail(p->err, PP_USAGE,
 			       "--cache is not supported: SDT markers need no cache, and -D prints "

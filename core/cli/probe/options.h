@@ -36,6 +36,7 @@ struct pp_probe_options {
 	struct pp_strings no_quirks;
 	uint64_t max_probes;
 	enum pp_purpose purpose;
+	enum pp_returns returns;
 	bool json, strict, bootconfig;
 	bool force, dry_run, no_inlines;
 	bool externs, ranges;
@@ -48,6 +49,8 @@ struct pp_probe_options {
 int pp_probe_options_parse(int argc, char **argv, struct pp_probe_options *out,
 			   struct pp_error *err);
 void pp_probe_options_fini(struct pp_probe_options *options);
+/* The value of --returns. */
+int pp_probe_take_returns(struct pp_probe_options *out, const char *value, struct pp_error *err);
 void pp_probe_print_help(void);
 
 #endif

@@ -17,6 +17,7 @@ struct pp_batch_options pp_probe_batch_options(const struct pp_probe_options *op
 		.purpose = options->purpose,
 		.no_inlines = options->no_inlines,
 		.strict = options->strict,
+		.returns = options->returns,
 		/* Two definitions of one name would merge, or be rejected, once they are written.
 		 */
 		.force = options->force || options->action == PP_ACTION_DEFINE,

@@ -41,6 +41,7 @@ int pp_image_go_place(struct pp_image *image, uint64_t address, struct pp_go_pla
 		out->file = pp_go_file_at(table, &function, address);
 		out->line = lines.value;
 	}
+	out->argument_size = function.argument_size;
 	out->frame_setup = find_frame_setup(image, table, &function);
 	return 0;
 }

@@ -13,6 +13,7 @@ struct pp_go_place {
 	 * once even if morestack restarts the function, and the arguments are still in place.
 	 */
 	uint64_t frame_setup;
+	uint32_t argument_size; /* the stack that a caller reserves for arguments and results */
 };
 
 int pp_image_go_place(struct pp_image *image, uint64_t address, struct pp_go_place *out,

@@ -159,8 +159,8 @@ bool pp_go_function(const struct pp_go_table *table, size_t index, struct pp_go_
 
 	uint64_t name = pp_read_uint(&reader, 4);
 
-	/* The size of the arguments, and where deferred calls resume. */
-	pp_read_bytes(&reader, 8);
+	out->argument_size = pp_read_uint(&reader, 4);
+	pp_read_bytes(&reader, 4); /* where deferred calls resume */
 	out->frame_sizes = pp_read_uint(&reader, 4);
 	out->files = pp_read_uint(&reader, 4);
 	out->lines = pp_read_uint(&reader, 4);

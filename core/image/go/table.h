@@ -23,7 +23,7 @@ struct pp_go_table {
 struct pp_go_function {
 	const char *name;
 	uint64_t entry, size;
-	uint32_t unit;
+	uint32_t unit, argument_size;
 	/* The offsets in `runs` of its pc-value tables (pcsp, pcfile, pcln, inline index), or 0. */
 	uint32_t frame_sizes, files, lines, inlined;
 };

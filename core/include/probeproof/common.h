@@ -65,8 +65,9 @@ enum pp_reason {
 	PP_EXISTS,
 	PP_KERNEL_REJECTED,
 	PP_UNSUPPORTED,
-	PP_CAUTIONED, /* by a strict request, of a probe that may be off */
-	PP_CANCELLED, /* by your progress callback */
+	PP_CAUTIONED,	  /* by a strict request, of a probe that may be off */
+	PP_CANCELLED,	  /* by your progress callback */
+	PP_UNSEEN_RETURN, /* the place: no probe that is harmless sees this return */
 };
 
 /* A way out that your program can offer in its own words. New hints are only ever appended. */
@@ -96,6 +97,7 @@ enum pp_hint {
 	PP_HINT_RAISE_SIZE_LIMIT,
 	PP_HINT_COMPILE_BPF,
 	PP_HINT_COMPILE_FOR_TARGET,
+	PP_HINT_CHOOSE_RETURNS, /* one kind of return probe for all sites */
 };
 
 struct pp_error {

@@ -16,6 +16,15 @@ enum pp_purpose {
 	PP_FOR_BPF,
 };
 
+/* What a %return probe is put on. */
+enum pp_returns {
+	/* The return instructions where unwinding or another stack could meet the kernel's probe.
+	 */
+	PP_RETURNS_AUTO,
+	PP_RETURNS_KERNEL, /* the entry, where the kernel replaces the return address */
+	PP_RETURNS_INSTRUCTIONS,
+};
+
 /* Zero is the default of each member. */
 struct pp_resolve_options {
 	enum pp_purpose purpose;
@@ -55,6 +64,7 @@ struct pp_resolution_info {
 	enum pp_event_type type;
 	const char *path; /* of a uprobe's file, on the target; else NULL */
 	size_t site_count;
+	bool is_return; /* the spec has %return, however its sites see that */
 };
 
 void pp_resolution_describe(const struct pp_resolution *resolution, struct pp_resolution_info *out);
@@ -64,7 +74,7 @@ struct pp_site_info {
 	const char *group, *event;
 	const char *function; /* the source name, or NULL */
 	bool inlined;
-	bool is_return;
+	bool is_return;	  /* attach it as a return probe; false on a return instruction */
 	uint64_t address; /* at link time */
 	/* A kprobe is `offset` bytes from `symbol`. A uprobe has none, and counts from its file's
 	 * start. */

@@ -67,6 +67,7 @@ struct pp_batch_options {
 	bool force;  /* number an event whose name is in use, instead of refusing */
 	/* Choose the sites as if the spec had variables, for pp_list_variables. */
 	bool for_listing;
+	enum pp_returns returns;
 };
 
 int pp_batch_new(struct pp_session *session, struct pp_batch **out, struct pp_error *err);

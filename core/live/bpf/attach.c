@@ -164,7 +164,7 @@ int pp_bpf_attach_site(struct pp_bpf_kernel *kernel, const struct pp_bpf_probe *
 		       const struct pp_bpf_site *site, int program, int *out, struct pp_error *err)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr),
-					.config = probe->is_return ? CONFIG_RETURN : 0 };
+					.config = site->is_return ? CONFIG_RETURN : 0 };
 	int event;
 
 	if (choose_source(probe->path ? "uprobe" : "kprobe", &attr, err))

@@ -190,7 +190,7 @@ static int load_site(const struct pp_bpf_loader *loader, const struct bpf_progra
 		     const struct pp_bpf_site *site)
 {
 	struct pp_bpf_copy entry = { .probe = probe, .site = site };
-	struct pp_bpf_copy copy = { .probe = probe, .site = site, .is_return = probe->is_return };
+	struct pp_bpf_copy copy = { .probe = probe, .site = site, .is_return = site->is_return };
 	PP_AUTO_CLOSE int entries = -1;
 
 	if (needs_entry(site)) {
@@ -216,11 +216,11 @@ int pp_bpf_copies_load(const struct pp_bpf_loader *loader, const struct bpf_prog
 int pp_bpf_copies_attach(struct pp_bpf_copies *copies, struct pp_error *err)
 {
 	PP_EACH(copy, &copies->loaded) {
-		struct pp_bpf_probe probe = *copy->probe;
+		struct pp_bpf_site site = *copy->site;
 		int event;
 
-		probe.is_return = copy->is_return;
-		if (pp_bpf_attach_site(&copies->kernel, &probe, copy->site, copy->fd, &event, err))
+		site.is_return = copy->is_return;
+		if (pp_bpf_attach_site(&copies->kernel, copy->probe, &site, copy->fd, &event, err))
 			return pp_bpf_fail_in(copy->probe->section, err);
 		close(copy->fd);
 		copy->fd = event;

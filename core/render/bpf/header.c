@@ -138,8 +138,16 @@ static int add_site_row(struct header *h, const struct pp_probe *probe, size_t i
 
 static int add_sites(struct header *h, struct pp_error *err)
 {
+	const struct pp_resolution *resolution = h->resolution;
+	bool is_return = pp_is_kernel_return(resolution, resolution->sites.items[0].probe);
 	size_t count = 0;
 
+	PP_EACH(site, &resolution->sites)
+		if (pp_is_kernel_return(resolution, site->probe) != is_return)
+			return pp_fail_hint(err, PP_AMBIGUOUS, PP_HINT_CHOOSE_RETURNS,
+					    "some functions of '%s' need their return instructions "
+					    "probed, and a header has one kind of site",
+					    resolution->spec);
 	add_string_macro(h, "SPEC", h->resolution->spec);
 	if (h->resolution->kind == PP_UPROBE)
 		add_string_macro(h, "PATH", h->resolution->path);
@@ -148,7 +156,7 @@ static int add_sites(struct header *h, struct pp_error *err)
 		    "/* X(arg, site, section, kernel symbol, offset from it or in the file, "
 		    "semaphore) */\n"
 		    "#define %s_SITES(X, arg)",
-		    h->macro, h->resolution->is_return, h->macro);
+		    h->macro, is_return, h->macro);
 	PP_EACH(event, &h->resolution->events)
 		PP_EACH(probe, &event->probes)
 			if (add_site_row(h, probe, count++, err))

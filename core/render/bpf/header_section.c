@@ -51,10 +51,11 @@ static void name_uprobe(const struct pp_resolution *resolution, const struct pp_
 			struct pp_text *out)
 {
 	const struct pp_symbol *symbol = &probe->site.symbol;
-	const char *kind = resolution->is_return ? "uretprobe" : "uprobe";
+	bool is_return = pp_is_kernel_return(resolution, probe);
+	const char *kind = is_return ? "uretprobe" : "uprobe";
 	uint64_t offset = probe->site.address - symbol->address;
 	bool is_for_libbpf = is_plain_name(symbol->name) && libbpf_takes_path(resolution->path) &&
-			     !(resolution->is_return && offset) &&
+			     !(is_return && offset) &&
 			     libbpf_finds(pp_image_elf(resolution->image), symbol);
 
 	/* What no section name can say, the user's loader must attach. */
@@ -65,7 +66,7 @@ static void name_uprobe(const struct pp_resolution *resolution, const struct pp_
 		pp_text_add(out, "%s/%s:%s+%" PRIu64, kind, resolution->path, symbol->name, offset);
 	else
 		pp_text_add(out, "exec=%s;site=%#" PRIx64 "%s", resolution->path,
-			    probe->site.address, resolution->is_return ? "%return" : "");
+			    probe->site.address, is_return ? "%return" : "");
 }
 
 static bool is_unique(struct pp_image *image, const char *name)
@@ -81,25 +82,25 @@ static void name_kprobe(const struct pp_resolution *resolution, const struct pp_
 {
 	const struct pp_anchor *anchor = &probe->anchor;
 	const char *symbol = probe->site.symbol.name;
+	bool is_return = pp_is_kernel_return(resolution, probe);
 
 	if (anchor->module) {
 		pp_text_add(out, "module=%s;site=%s", anchor->module, anchor->symbol);
-		if (resolution->is_return)
+		if (is_return)
 			pp_text_add(out, "%%return");
 		else
 			pp_text_add(out, "+%" PRId64, anchor->offset);
-	} else if (is_plain_name(anchor->symbol) && !resolution->is_return) {
+	} else if (is_plain_name(anchor->symbol) && !is_return) {
 		pp_text_add(out, "kprobe/%s+%" PRId64, anchor->symbol, anchor->offset);
-	} else if (resolution->is_return && is_plain_name(symbol) &&
-		   is_unique(resolution->image, symbol)) {
+	} else if (is_return && is_plain_name(symbol) && is_unique(resolution->image, symbol)) {
 		/* libbpf takes no offset here; the kernel finds the entry by itself. */
 		pp_text_add(out, "kretprobe/%s", symbol);
 	} else if (pp_image_info(resolution->image)->symbols_only) {
 		/* The address is that of one boot, so the user's loader must attach it. */
-		pp_text_add(out, "%s", resolution->is_return ? "kretprobe" : "kprobe");
+		pp_text_add(out, "%s", is_return ? "kretprobe" : "kprobe");
 	} else {
 		pp_text_add(out, "site=%#" PRIx64 "%s", probe->site.address,
-			    resolution->is_return ? "%return" : "");
+			    is_return ? "%return" : "");
 	}
 }
 

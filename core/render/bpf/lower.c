@@ -18,11 +18,12 @@ struct pp_bpf_place pp_bpf_place_of(const struct pp_resolution *resolution,
 
 	/* At a return the program counter is the caller's, and a module's sections move apart. */
 	if (resolution->kind == PP_KPROBE) {
-		if (resolution->is_return || info->kind == PP_IMAGE_MODULE || info->symbols_only)
+		if (pp_is_kernel_return(resolution, probe) || info->kind == PP_IMAGE_MODULE ||
+		    info->symbols_only)
 			place.addressing = PP_BPF_ADDRESS_FROM_KALLSYMS;
 	} else if (!info->position_independent) {
 		place.addressing = PP_BPF_ADDRESS_FIXED;
-	} else if (resolution->is_return) {
+	} else if (pp_is_kernel_return(resolution, probe)) {
 		place.addressing = PP_BPF_ADDRESS_FROM_ENTRY;
 	}
 	return place;

@@ -66,7 +66,8 @@ static int add_site(struct pp_bpf_plan *plan, struct pp_bpf_sites *sites,
 	struct pp_bpf_site added = { .address = probe->site.address,
 				     .anchor = probe->anchor,
 				     .file_offset = probe->file_offset,
-				     .semaphore_offset = probe->semaphore_offset };
+				     .semaphore_offset = probe->semaphore_offset,
+				     .is_return = pp_is_kernel_return(resolution, probe) };
 	struct pp_bpf_site *site;
 
 	if (keep_anchor(plan, &added.anchor, err) || pp_vec_push(sites, added, err))
@@ -92,7 +93,6 @@ int pp_bpf_plan_add(struct pp_bpf_plan *plan, const char *section,
 	PP_AUTO_TEXT struct pp_text build_id = { 0 };
 	struct pp_bpf_probe added = { .section = section,
 				      .kernel = resolution->target->arch,
-				      .is_return = resolution->is_return,
 				      .path = resolution->kind == PP_UPROBE ? resolution->path
 									    : NULL };
 	const struct pp_probe *model;

@@ -10,6 +10,7 @@ struct pp_bpf_site {
 	struct pp_anchor anchor;   /* kprobes */
 	uint64_t file_offset;	   /* uprobes */
 	uint64_t semaphore_offset; /* 0 if none */
+	bool is_return;		   /* it is the entry, for the kernel's return probe */
 	struct pp_bpf_prologue prologue;
 };
 
@@ -20,7 +21,6 @@ PP_VEC(pp_planned_values, struct pp_planned_value);
 struct pp_bpf_probe {
 	const char *section;
 	const struct pp_arch *kernel;
-	bool is_return;
 	const char *path;     /* of a uprobe's file; NULL for a kprobe */
 	const char *build_id; /* of the probed file, in hex; "" if unknown */
 	struct pp_planned_values values;

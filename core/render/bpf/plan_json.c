@@ -23,26 +23,30 @@ static json_t *site_json(const struct pp_bpf_site *site)
 		pp_json_append(&relocations,
 			       json_pack("{s:i, s:o}", "index", (int)relocation->index, "anchor",
 					 anchor_json(&relocation->anchor)));
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "address", pp_json_hex(site->address),
-			 "anchor", anchor_json(&site->anchor), "file_offset",
-			 pp_json_hex(site->file_offset), "semaphore_offset",
-			 pp_json_hex(site->semaphore_offset), "prologue", insns, "relocations",
-			 relocations);
+	return json_pack("{s:o, s:b, s:o, s:o, s:o, s:o, s:o}", "address",
+			 pp_json_hex(site->address), "return", site->is_return, "anchor",
+			 anchor_json(&site->anchor), "file_offset", pp_json_hex(site->file_offset),
+			 "semaphore_offset", pp_json_hex(site->semaphore_offset), "prologue", insns,
+			 "relocations", relocations);
 }
 
 static json_t *probe_json(const struct pp_bpf_probe *probe)
 {
 	json_t *values = json_array(), *sites = json_array();
+	/* Release 0.1 reads only this one, and a return probe off an entry would do harm. */
+	bool is_return = true;
 
 	PP_EACH(value, &probe->values)
 		pp_json_append(&values, json_pack("{s:o, s:i}", "name", pp_json_text(value->name),
 						  "type", (int)value->type->id));
-	PP_EACH(site, &probe->sites)
+	PP_EACH(site, &probe->sites) {
 		pp_json_append(&sites, site_json(site));
+		is_return &= site->is_return;
+	}
 	return json_pack("{s:o, s:s, s:b, s:o, s:s, s:o, s:o}", "section",
 			 pp_json_text(probe->section), "arch", probe->kernel->name, "return",
-			 probe->is_return, "path", pp_json_text(probe->path), "build_id",
-			 probe->build_id, "values", values, "sites", sites);
+			 is_return, "path", pp_json_text(probe->path), "build_id", probe->build_id,
+			 "values", values, "sites", sites);
 }
 
 int pp_bpf_plan_json(const struct pp_bpf_plan *plan, char **out, struct pp_error *err)
@@ -132,9 +136,12 @@ static int read_prologue(struct reader *r, json_t *site, struct pp_bpf_prologue 
 	return 0;
 }
 
-static int read_site(struct reader *r, json_t *object, struct pp_bpf_probe *probe)
+static int read_site(struct reader *r, json_t *object, int is_return, struct pp_bpf_probe *probe)
 {
-	struct pp_bpf_site site = { 0 };
+	if (pp_json_unpack(r->err, object, "{s?b}", "return", &is_return))
+		return -1;
+
+	struct pp_bpf_site site = { .is_return = is_return };
 
 	if (pp_json_read_hex(object, "address", &site.address, r->err) ||
 	    pp_json_read_hex(object, "file_offset", &site.file_offset, r->err) ||
@@ -179,13 +186,12 @@ static int read_probe(struct reader *r, json_t *object)
 	    read_text(r, object, "build_id", &probe.build_id) ||
 	    pp_json_read_array(object, "sites", &sites, r->err))
 		return -1;
-	probe.is_return = is_return;
 	if (pp_vec_push(probes, probe, r->err) ||
 	    read_values(r, json_object_get(object, "values"),
 			&probes->items[probes->count - 1].values))
 		return -1;
 	json_array_foreach(sites, i, site)
-		if (read_site(r, site, &probes->items[probes->count - 1]))
+		if (read_site(r, site, is_return, &probes->items[probes->count - 1]))
 			return -1;
 	return 0;
 }

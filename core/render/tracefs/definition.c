@@ -1,11 +1,17 @@
 #include "render/tracefs/definition.h"
 
+#include <sys/param.h>
+
 #include "render/tracefs/fetch.h"
 #include "render/tracefs/limits.h"
 #include "render/tracefs/registerless.h"
 
 enum {
-	MAX_LINE_LENGTH = 4094
+	MAX_LINE_LENGTH = 4094,
+	/* A kretprobe has an instance for each call in progress, and takes their memory at once. */
+	MAX_INSTANCES = 4096, /* the kernel's limit */
+	MIN_INSTANCES = 512,
+	INSTANCES_FOR_A_SPEC = 65536,
 };
 
 static int render_value(const struct pp_resolution *resolution, const struct pp_probe *probe,
@@ -41,7 +47,8 @@ static void field_type(const struct pp_resolution *resolution, const struct pp_p
 
 const struct pp_output pp_tracefs_output = { .check_value = check_value,
 					     .field_type = field_type,
-					     .takes_any_hook = true };
+					     .takes_any_hook = true,
+					     .sets_instances = true };
 
 /* The kernel splits fields on its own idea of white space, which includes the byte 0xa0. */
 static int check_path(const char *path, struct pp_error *err)
@@ -110,11 +117,18 @@ int pp_render_probe(const struct pp_resolution *resolution, const struct pp_prob
 	return pp_text_check(out, err);
 }
 
-static char type_letter(const struct pp_resolution *resolution)
+static void add_type(const struct pp_resolution *resolution, const struct pp_probe *probe,
+		     struct pp_text *out)
 {
+	size_t share = INSTANCES_FOR_A_SPEC / MAX(resolution->sites.count, 1);
+
 	if (resolution->hook != PP_HOOK_TRAP)
-		return resolution->hook == PP_HOOK_FTRACE ? 'f' : 't';
-	return resolution->is_return ? 'r' : 'p';
+		pp_text_add(out, "%c", resolution->hook == PP_HOOK_FTRACE ? 'f' : 't');
+	else
+		pp_text_add(out, "%c", pp_is_kernel_return(resolution, probe) ? 'r' : 'p');
+	if (resolution->kind == PP_KPROBE && resolution->hook == PP_HOOK_TRAP &&
+	    pp_is_kernel_return(resolution, probe))
+		pp_text_add(out, "%zu", MIN(MAX(share, MIN_INSTANCES), MAX_INSTANCES));
 }
 
 int pp_render_definition(const struct pp_resolution *resolution, const struct pp_event *event,
@@ -123,7 +137,8 @@ int pp_render_definition(const struct pp_resolution *resolution, const struct pp
 {
 	size_t start = out->length;
 
-	pp_text_add(out, "%c:%s/%s ", type_letter(resolution), event->group, event->name);
+	add_type(resolution, probe, out);
+	pp_text_add(out, ":%s/%s ", event->group, event->name);
 	if (pp_render_probe(resolution, probe, path, out, err))
 		return -1;
 	if (out->length - start > MAX_LINE_LENGTH)

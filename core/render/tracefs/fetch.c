@@ -60,8 +60,8 @@ static int add_register(struct fetch *fetch, const struct pp_reg *reg)
 		return pp_render_register_role(fetch->resolution, reg, &fetch->text, fetch->err);
 	if (reg->bpf_only)
 		return fail_computed(fetch, "needs the program counter");
-	if (fetch->resolution->is_return && !arch->retval_is_altered && !was_named &&
-	    reg == pp_reg_by_name(arch, arch->result))
+	if (pp_is_kernel_return(fetch->resolution, fetch->probe) && !arch->retval_is_altered &&
+	    !was_named && reg == pp_reg_by_name(arch, arch->result))
 		pp_text_add(&fetch->text, "$retval");
 	else
 		pp_text_add(&fetch->text, "%%%s", reg->name);
@@ -87,12 +87,13 @@ static int add_program_data(struct fetch *fetch, uint64_t address)
 	const struct pp_reg *pc = pp_reg_by_name(fetch->arch, fetch->arch->pc);
 	uint64_t distance = address - fetch->probe->site.address;
 
-	if (fetch->features->file_offsets && (fetch->resolution->is_return || pc->bpf_only)) {
+	if (fetch->features->file_offsets &&
+	    (pp_is_kernel_return(fetch->resolution, fetch->probe) || pc->bpf_only)) {
 		pp_text_add(&fetch->text, "@+%" PRId64,
 			    (int64_t)(fetch->probe->file_offset + distance));
 		return 0;
 	}
-	if (fetch->resolution->is_return)
+	if (pp_is_kernel_return(fetch->resolution, fetch->probe))
 		return pp_fail_hint(
 			fetch->err, PP_UNSUPPORTED, PP_HINT_USE_BPF,
 			"is in a position-independent file, whose address a return probe "
@@ -357,7 +358,8 @@ static int check_takes_symstr(struct fetch *fetch, const struct pp_expr *expr)
 	const struct pp_expr *source = expr->kind == PP_EXPR_BITS ? expr->left : expr;
 
 	if (source->kind == PP_EXPR_REGISTER || source->kind == PP_EXPR_LOAD ||
-	    (source->kind == PP_EXPR_ARGUMENT && !fetch->resolution->is_return))
+	    (source->kind == PP_EXPR_ARGUMENT &&
+	     !pp_is_kernel_return(fetch->resolution, fetch->probe)))
 		return 0;
 	return pp_fail(fetch->err, PP_BAD_TYPE,
 		       "is not in a register or in memory, as the kernel demands for :symstr; "

@@ -1,0 +1,16 @@
+/* Where a function's result is when it returns. Messages are worded to follow "'$retval'". */
+#ifndef PP_VALUE_RESULT_H
+#define PP_VALUE_RESULT_H
+
+#include "value/scope.h"
+
+/* PP_NO_DEBUG_INFO when nothing describes the function. */
+int pp_locate_result(struct pp_scope *scope, struct pp_object *out, struct pp_error *err);
+/* The result's first word, whatever its type, for a function that may have no description. */
+int pp_locate_result_word(struct pp_scope *scope, const struct pp_expr **out, struct pp_error *err);
+
+/* result_go.c. The result of that name, or the first for NULL; PP_NO_VARIABLE if there is none. */
+int pp_locate_go_result(struct pp_scope *scope, const char *name, struct pp_object *out,
+			struct pp_error *err);
+
+#endif
