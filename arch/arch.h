@@ -95,6 +95,15 @@ enum pp_trait {
 	PP_TRAIT_VECTOR = 8, /* it works on several elements at once */
 };
 
+/* An instruction's operands. Registers are DWARF numbers. */
+struct pp_operands {
+	int base; /* of an address that it reads, writes or takes; or PP_NO_DWARF */
+	int64_t offset;
+	bool is_offset_known;
+	uint8_t copied_bytes; /* if it only copies one register to another; else 0 */
+	int from, to;
+};
+
 struct pp_store {
 	int base; /* a DWARF number */
 	int64_t offset;
@@ -284,6 +293,8 @@ struct pp_arch {
 	 * 0. Such a table holds pointers, or signed 32-bit distances from its own start.
 	 */
 	uint64_t (*jump_table)(struct pp_bytes code, uint64_t address);
+	/* Optional. False for an instruction that it does not know. */
+	bool (*operands)(struct pp_bytes code, struct pp_operands *out);
 	/* For big-endian ABIs. False unless it stores an integer at a register plus a constant. */
 	bool (*store)(struct pp_bytes code, struct pp_store *out);
 	/* Fills one slot per parameter, and the result's. All arrive as PP_SLOT_UNKNOWN. */

@@ -259,6 +259,7 @@ const struct pp_arch pp_arch_x86_64 = {
 	.forbids_entry_text = true,
 	.forbids_irqentry_text = true,
 	.cfi_check_size = 12, /* mov, add and je */
+	.operands = pp_x86_64_operands,
 	.landing_pad = pp_x86_64_landing_pad,
 	.step = pp_x86_64_step,
 	.traits = pp_x86_64_traits,

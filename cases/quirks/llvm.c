@@ -145,6 +145,45 @@ OPAQUE void register_synonym(int value)
 	consume(doubled);
 }
 
+EXPORTED void unread_record(struct large large)
+{
+	consume(1);
+	consume(2);
+}
+
+OPAQUE long same(long value)
+{
+	__asm__("" : "+r"(value));
+	return value;
+}
+
+OPAQUE void unextended_register(long value)
+{
+	unsigned narrow = same(value);
+	unsigned long wide = same(1);
+
+	consume(1);
+	wide = narrow;
+	consume(2); /* @unextended */
+	consume(narrow * 2);
+	consume(3);
+	consume(wide);
+}
+
+OPAQUE void zeroed_operand(uint8_t byte)
+{
+	uint64_t high = (uint64_t)byte << 37;
+
+	consume((uint32_t)(high ^ high >> 32));
+	if (same(1)) {
+		uint64_t both = (uint64_t)byte ^ high;
+
+		consume(1); /* @zeroed */
+		consume((uint32_t)(both ^ both >> 32));
+	}
+	consume(byte);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -181,6 +220,11 @@ int main(int argc, char **argv)
 		rounded_type(word | 32);
 		EXPECT("synonym", word / 4 * 2);
 		register_synonym(word / 4);
+		unread_record((struct large){ 1, value, 3, 4 });
+		EXPECT("unextended", (uint32_t)word);
+		unextended_register(value);
+		EXPECT("zeroed", (wide & 255) * 0x2000000001);
+		zeroed_operand(wide);
 	}
 	return 0;
 }

@@ -38,3 +38,23 @@ bool pp_piece_has_lost_operand(struct pp_quirks *quirks, const Dwarf_Op *start, 
 	}
 	return false;
 }
+
+/*
+ * Where the code uses none of the bits that an operand gives to a value, LLVM replaces that operand
+ * with 0, in the value's location too. For `(uint64_t)byte << 37 | byte`, used in its low half:
+ *
+ *	DW_OP_lit0, DW_OP_constu 37, DW_OP_shl, DW_OP_breg4 0, ..., DW_OP_or, DW_OP_stack_value
+ *
+ * The evidence is a literal zero that is shifted up, in an expression that is no constant.
+ */
+bool pp_has_zeroed_operand(struct pp_quirks *quirks, const Dwarf_Op *start, const Dwarf_Op *end)
+{
+	bool has_read = false, shifts_zero = false;
+
+	for (const Dwarf_Op *op = start; op < end; op++) {
+		has_read |= reads_state(op);
+		shifts_zero |= end - op > 2 && op[0].atom == DW_OP_lit0 &&
+			       op[1].atom == DW_OP_constu && op[2].atom == DW_OP_shl;
+	}
+	return has_read && shifts_zero && pp_quirk_apply(quirks, PP_LLVM_ZEROED_OPERAND);
+}

@@ -8,5 +8,7 @@
 /* Whether `value`, which the operations from `start` to `end` compute, is no true piece. */
 bool pp_piece_has_lost_operand(struct pp_quirks *quirks, const Dwarf_Op *start, const Dwarf_Op *end,
 			       const struct pp_expr *value);
+/* Whether the operations compute with a zero in place of one of the source's operands. */
+bool pp_has_zeroed_operand(struct pp_quirks *quirks, const Dwarf_Op *start, const Dwarf_Op *end);
 
 #endif

@@ -10,6 +10,7 @@ enum abis {
 	OWN_ARGUMENT_POINTER,
 	SPLIT_RECORDS,
 	REGISTER_SYNONYMS,
+	DECODED_OPERANDS,
 };
 
 static const char *const abi_words[] = {
@@ -20,6 +21,7 @@ static const char *const abi_words[] = {
 	[OWN_ARGUMENT_POINTER] = "argument pointer below the CFA",
 	[SPLIT_RECORDS] = "structs passed as words",
 	[REGISTER_SYNONYMS] = "two numbers for a register",
+	[DECODED_OPERANDS] = "operands are decoded",
 };
 
 struct releases {
@@ -270,6 +272,32 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 14, 22 },
 		.needed = { 14, 22 },
 	},
+	[PP_LLVM_UNREAD_RECORD] = {
+		.name = "llvm-unread-record",
+		.fault = "Callers do not fill in a struct on the stack that the function never reads",
+		.compiler = PP_COMPILER_LLVM,
+		.abis = DECODED_OPERANDS,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 22 },
+		.needed = { 14, 22 },
+	},
+	[PP_LLVM_UNEXTENDED_REGISTER] = {
+		.name = "llvm-unextended-register",
+		.fault = "A value that was extended with zeros is placed in the register that it came from",
+		.compiler = PP_COMPILER_LLVM,
+		.abis = DECODED_OPERANDS,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 22 },
+		.needed = { 14, 22 },
+	},
+	[PP_LLVM_ZEROED_OPERAND] = {
+		.name = "llvm-zeroed-operand",
+		.fault = "A value is computed from a zero that stands for an operand whose bits the code ignores",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 22 },
+		.needed = { 14, 16 },
+	},
 };
 
 _Static_assert(PP_QUIRK_COUNT <= 64, "a set of quirks is a 64-bit mask");
@@ -291,6 +319,8 @@ static bool has_abi(const struct row *row, const struct pp_arch *arch)
 		return arch->split_record_words;
 	case REGISTER_SYNONYMS:
 		return arch->dwarf_synonyms.count;
+	case DECODED_OPERANDS:
+		return arch->operands;
 	}
 	return true;
 }

@@ -570,6 +570,9 @@ static int evaluate_piece(struct run *run, const Dwarf_Op *op, struct pp_piece *
 
 	if (op == run->end || has_operation(op, run->end, DW_OP_GNU_uninit))
 		return pp_fail_missing(PP_OPTIMIZED_OUT, run->err);
+	if (pp_has_zeroed_operand(run->machine->quirks, op, run->end))
+		return pp_fail(run->err, PP_OPTIMIZED_OUT,
+			       "is lost: DWARF computes it from a zero in place of an operand");
 	if (has_operation(op, run->end, DW_OP_form_tls_address) ||
 	    has_operation(op, run->end, DW_OP_GNU_push_tls_address))
 		return pp_fail_missing(PP_THREAD_LOCAL, run->err);

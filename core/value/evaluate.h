@@ -9,6 +9,7 @@ struct pp_operations {
 	Dwarf_Attribute attr; /* where they came from; zero for the CFI's */
 	const Dwarf_Op *ops;
 	size_t count;
+	uint64_t start, end; /* of a location list's entry, if known */
 };
 
 /* What an expression may refer to. */

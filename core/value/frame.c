@@ -1,6 +1,7 @@
 /* What DWARF expressions refer to at a site: the frame, and the image's data. */
 #include "code/frame.h"
 #include "dwarf/die.h"
+#include "quirks/stale.h"
 #include "value/scope.h"
 
 struct frame {
@@ -241,6 +242,21 @@ bool pp_is_argument_address(struct pp_scope *scope, const struct pp_expr *addres
 	return distance_from_cfa(&(struct frame){ scope, .moment = scope->site.moment }, address,
 				 &distance) &&
 	       distance >= scope->builder.arch->stack_arguments_offset;
+}
+
+int pp_check_argument_is_read(struct pp_scope *scope, const struct pp_object *record,
+			      struct pp_error *err)
+{
+	const struct pp_piece *piece = record->location.pieces;
+	int64_t distance;
+
+	if (piece->bit_count != PP_WHOLE ||
+	    !distance_from_cfa(&(struct frame){ scope, .moment = scope->site.moment }, piece->expr,
+			       &distance) ||
+	    distance < scope->builder.arch->stack_arguments_offset)
+		return 0;
+	return pp_check_record_is_read(&scope->quirks, scope->function, distance, record->type.size,
+				       err);
 }
 
 int pp_locate_stack_argument(struct pp_scope *scope, Dwarf_Die *variable,

@@ -107,6 +107,7 @@ static int find_past_error(Dwarf_Attribute *attr, uint64_t pc, struct entry *out
 	struct entry before;
 	int found = dwarf_getlocation_addr(attr, pc, &out->ops, &out->count, 1);
 
+	out->start = out->end = 0;
 	if (found >= 0 &&
 	    dwarf_getlocation_addr(attr, pc - 1, &before.ops, &before.count, 1) == found &&
 	    (!found || before.ops == out->ops))
@@ -151,6 +152,8 @@ int pp_find_location(Dwarf_Die *die, unsigned attribute, struct pp_moment moment
 		return found;
 	out->ops = entry.ops;
 	out->count = entry.count;
+	out->start = entry.start;
+	out->end = entry.end;
 	return entry.count > 0;
 }
 
@@ -172,7 +175,8 @@ bool pp_location_first(Dwarf_Die *die, uint64_t from, struct pp_operations *out,
 	while (next_entry(&list, &entry))
 		if (entry.start >= from && entry.start < first.start)
 			first = entry;
-	*start = first.start;
+	*start = out->start = first.start;
+	out->end = first.end;
 	out->ops = first.ops;
 	out->count = first.count;
 	return first.count > 0;

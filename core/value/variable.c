@@ -1,5 +1,6 @@
 /* Where a variable is at a site. DWARF's word is checked where compilers are known to overstate. */
 #include "code/body.h"
+#include "quirks/stale.h"
 #include "value/go.h"
 
 int pp_locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_object *object,
@@ -231,6 +232,34 @@ static int check_spills_are_read(struct pp_scope *scope, const struct pp_object 
 	return 0;
 }
 
+static int register_of(const struct pp_operations *operations)
+{
+	unsigned atom = operations->ops->atom;
+
+	return operations->count == 1 && atom >= DW_OP_reg0 && atom <= DW_OP_reg31
+		       ? (int)(atom - DW_OP_reg0)
+		       : PP_NO_DWARF;
+}
+
+static int check_is_extended(struct pp_scope *scope, Dwarf_Die *die,
+			     const struct pp_operations *operations, const struct pp_object *object,
+			     struct pp_error *err)
+{
+	struct pp_stay stay = { operations->start, operations->end, register_of(operations),
+				PP_NO_DWARF };
+	struct pp_operations next;
+	uint64_t start;
+
+	if (!pp_quirk_is_on(&scope->quirks, PP_LLVM_UNEXTENDED_REGISTER) ||
+	    stay.reg == PP_NO_DWARF || scope->site.moment.at_entry ||
+	    object->type.kind != PP_SHAPE_INTEGER ||
+	    object->type.size != scope->builder.arch->word_size)
+		return 0;
+	if (pp_location_first(die, stay.end, &next, &start) && start == stay.end)
+		stay.next = register_of(&next);
+	return pp_check_is_extended(&scope->quirks, scope->function, &stay, err);
+}
+
 /* GCC may bind a parameter after the entry's view, but does so before the first statement's. */
 static bool is_bound_in_next_view(struct pp_scope *scope, Dwarf_Die *die, struct pp_operations *out)
 {
@@ -256,6 +285,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 		if (pp_locate_operations(scope, die, &operations, object->type.size,
 					 &object->location, err) ||
 		    check_spills_are_read(scope, object, err) ||
+		    check_is_extended(scope, die, &operations, object, err) ||
 		    pp_lay_out_go_pieces(scope, object, err))
 			return -1;
 		/* LLVM drops the first location when the first statement changes the value for
@@ -365,6 +395,9 @@ int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object 
 		       struct pp_error *err)
 {
 	if (locate_as_described(scope, die, out, err))
+		return -1;
+	if (out->type.kind == PP_SHAPE_RECORD && is_own_parameter(scope, die) &&
+	    !is_unoptimized(scope) && pp_check_argument_is_read(scope, out, err))
 		return -1;
 	if (is_arriving(scope, die) && scope->quirks.producer.compiler == PP_COMPILER_LLVM &&
 	    !is_unoptimized(scope))

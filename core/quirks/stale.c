@@ -1,0 +1,101 @@
+#include "quirks/stale.h"
+
+#include "code/frame.h"
+
+static bool operands_of(struct pp_function *function, const struct pp_flow_node *node,
+			struct pp_operands *out)
+{
+	return pp_image_arch(function->image)
+		->operands(pp_image_bytes(function->image, node->address, node->step.length), out);
+}
+
+/* Whether the instruction may refer to those bytes above the CFA. */
+static bool may_refer_to(struct pp_function *function, const struct pp_flow_node *node,
+			 int64_t start, uint64_t size)
+{
+	struct pp_operands operands;
+	Dwarf_Op *cfa;
+	size_t count;
+
+	if (!operands_of(function, node, &operands))
+		return true;
+	if (operands.base == PP_NO_DWARF)
+		return false;
+
+	PP_AUTO_FREE Dwarf_Frame *frame = pp_frame_rules(function->image, node->address);
+
+	if (!frame || dwarf_frame_cfa(frame, &cfa, &count) || count != 1 ||
+	    cfa->atom != DW_OP_bregx)
+		return true;
+	return cfa->number == (uint64_t)operands.base &&
+	       (!operands.is_offset_known ||
+		(uint64_t)operands.offset - cfa->number2 - (uint64_t)start < size);
+}
+
+/*
+ * When a function never reads a struct that comes on the stack, its callers drop the stores that
+ * fill it in, and copy whatever was there. DWARF still gives DW_OP_fbreg 8. The evidence is that no
+ * instruction refers to the struct.
+ */
+int pp_check_record_is_read(struct pp_quirks *quirks, struct pp_function *function, int64_t offset,
+			    uint64_t size, struct pp_error *err)
+{
+	const struct pp_flow_graph *graph;
+
+	if (!pp_quirk_is_on(quirks, PP_LLVM_UNREAD_RECORD))
+		return 0;
+	if (pp_function_flow(function, &graph, err))
+		return -1;
+	PP_EACH(node, graph)
+		if (may_refer_to(function, node, offset, size))
+			return 0;
+	pp_quirk_apply(quirks, PP_LLVM_UNREAD_RECORD);
+	return pp_fail(err, PP_OPTIMIZED_OUT, "is never read, so callers need not fill it in");
+}
+
+/*
+ * LLVM takes a move that extends with zeros for a plain copy. For `wide = narrow`, it then names
+ * the source, whose upper half holds anything, until that is overwritten:
+ *
+ *	115b:	mov %ebx,%r14d		[115e, 116a): DW_OP_reg3 (rbx)
+ *					[116a, 1186): DW_OP_reg14 (r14)
+ *
+ * The evidence is such a move out of the register just before the entry starts, or one that fills
+ * the next entry's register some time before that is named.
+ */
+int pp_check_is_extended(struct pp_quirks *quirks, struct pp_function *function,
+			 const struct pp_stay *stay, struct pp_error *err)
+{
+	const struct pp_flow_graph *graph;
+	bool starts_after_move = false, goes_on_in_copy = false;
+
+	if (!pp_quirk_is_on(quirks, PP_LLVM_UNEXTENDED_REGISTER))
+		return 0;
+	if (pp_function_flow(function, &graph, err))
+		return -1;
+
+	size_t first = PP_COUNT_LEADING(i, graph->count, graph->items[i].address < stay->start);
+
+	for (size_t i = first ? first - 1 : 0; i < graph->count; i++) {
+		const struct pp_flow_node *node = &graph->items[i];
+		uint64_t end = node->address + node->step.length;
+		struct pp_operands move;
+
+		if (end > (stay->next == PP_NO_DWARF ? stay->start : stay->end))
+			break;
+		if (!operands_of(function, node, &move) || !move.copied_bytes)
+			continue;
+
+		bool extends = move.from == stay->reg && move.to != stay->reg &&
+			       move.copied_bytes < quirks->arch->word_size;
+
+		starts_after_move |= extends && end == stay->start;
+		if (move.to == stay->next)
+			goes_on_in_copy = extends && end != stay->end;
+	}
+	if (!starts_after_move && !goes_on_in_copy)
+		return 0;
+	pp_quirk_apply(quirks, PP_LLVM_UNEXTENDED_REGISTER);
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is lost: DWARF names the register that it was widened from");
+}

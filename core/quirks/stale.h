@@ -1,0 +1,22 @@
+/* Locations that the code shows not to hold what DWARF says. These refuse them, and else give 0. */
+#ifndef PP_QUIRKS_STALE_H
+#define PP_QUIRKS_STALE_H
+
+#include "quirks/quirks.h"
+
+/* For a record that the caller puts on the stack, `offset` bytes above the CFA. */
+int pp_check_record_is_read(struct pp_quirks *quirks, struct pp_function *function, int64_t offset,
+			    uint64_t size, struct pp_error *err);
+
+/* An entry of a location list that names a register. */
+struct pp_stay {
+	uint64_t start, end;
+	int reg,
+		next; /* `next` is the register of the entry that starts at `end`, or PP_NO_DWARF */
+};
+
+/* For a variable that fills the register. */
+int pp_check_is_extended(struct pp_quirks *quirks, struct pp_function *function,
+			 const struct pp_stay *stay, struct pp_error *err);
+
+#endif
