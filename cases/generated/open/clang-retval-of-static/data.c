@@ -1,0 +1,5 @@
+#include <stdbool.h>
+
+#include "subject.h"
+
+int8_t global490 = 16;

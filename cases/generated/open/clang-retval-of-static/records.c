@@ -1,0 +1,14 @@
+/* What the recording build of the generated program printed at the site. */
+#include <stdio.h>
+
+__attribute__((constructor)) static void print_records(void)
+{
+	puts("@function558_return\t$retval\t0");
+	puts("@function558_return\t$retval\t0");
+	puts("@function558_return\t$retval\t0");
+	puts("@function558_return\t$retval\t0");
+	puts("@function558_return\t$retval\t0");
+	puts("@function558_return\t$retval\t0");
+	puts("@function558_return\t$retval\t0");
+	puts("@function558_return\t$retval\t0");
+}
