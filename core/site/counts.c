@@ -103,7 +103,9 @@ int pp_caution_counts(struct pp_locator *locator, struct pp_sites *sites)
 	    pp_image_info(locator->image)->symbols_only)
 		return 0;
 	PP_EACH(site, sites)
-		if (site->moment.kind == PP_MOMENT_INLINED_CALL && caution_own_loop(locator, site))
+		if (site->moment.kind == PP_MOMENT_INLINED_CALL &&
+		    (caution_own_loop(locator, site) ||
+		     pp_caution_duplicated_instance(locator, site)))
 			return -1;
 	if (pp_caution_lost_recursion(locator, sites) || caution_thunk_copies(locator, sites))
 		return -1;

@@ -7,6 +7,9 @@
 /* For the final sites of any point. */
 int pp_caution_counts(struct pp_locator *locator, struct pp_sites *sites);
 
+/* duplicated.c. For the entry of an inlined instance. */
+int pp_caution_duplicated_instance(struct pp_locator *locator, struct pp_site *site);
+
 /* recursion.c. Cautions the entries of functions whose calls of themselves became a loop. */
 int pp_caution_lost_recursion(struct pp_locator *locator, struct pp_sites *sites);
 

@@ -1,0 +1,23 @@
+"""One call passes several symbols of a name, also in a library that has no DWARF."""
+
+import offline
+import pytest
+
+SOURCE = "live/languages/variants.cpp"
+LIBRARY = ["-O2", "-g0", "-fno-exceptions", "-fno-rtti", "-shared", "-fPIC",
+           f"-I{offline.FIXTURES}/live"]
+
+
+@pytest.mark.parametrize("abi", ["x86_64", "i386", "aarch64", "s390x"])
+@pytest.mark.parametrize("name", ["Plain", "Shared"])
+def test_a_destructor_is_followed_through_the_plt(pp, build, abi, name):
+    library = build(SOURCE, arch=abi, cc="clang", flags=LIBRARY)
+    answer = pp.resolve(library, f"{name}::~{name}")
+    assert [site["symbol"] for event in answer["events"] for site in event["sites"]] == [
+        f"_ZN{len(name)}{name}D2Ev"]
+    assert answer["cautions"] == []
+
+
+def test_a_mangled_name_means_that_variant_alone(pp, build):
+    library = build(SOURCE, cc="clang", flags=LIBRARY)
+    assert [site["symbol"] for site in pp.sites(library, "_ZN5PlainD0Ev")] == ["_ZN5PlainD0Ev"]
