@@ -71,15 +71,18 @@ static Dwarf_Die *find_definition(struct pp_dies *dies, const char *symbol)
 	return at < dies->count && defines(&dies->items[at], symbol) ? &dies->items[at] : NULL;
 }
 
-static Dwarf_Die *find_codeless(struct codeless *codeless, const char *symbol)
+static Dwarf_Die *find_codeless(struct codeless *codeless, const struct pp_symbol *symbol)
 {
-	Dwarf_Die *found = find_definition(&codeless->dies, symbol);
+	Dwarf_Die *found = find_definition(&codeless->dies, symbol->name);
 	size_t count = 0;
 
-	if (found || !pp_is_mangled(symbol))
-		return found;
+	/* An exported alias may have the name of a header's static function. */
+	if (found)
+		return symbol->version && !pp_die_flag(found, DW_AT_external) ? NULL : found;
+	if (!pp_is_mangled(symbol->name))
+		return NULL;
 	PP_EACH(die, &codeless->dies)
-		if (!pp_die_linkage_name(die) && defines(die, symbol) && !count++)
+		if (!pp_die_linkage_name(die) && defines(die, symbol->name) && !count++)
 			found = die;
 	return count == 1 ? found : NULL;
 }
@@ -148,7 +151,7 @@ static int restore(struct pp_locator *locator, struct pp_dies *discarded, struct
 			    : pp_dwarf_unit_at(locator->dwarf, match->entry, &unit, locator->err) ||
 				      load_codeless(locator, &unit, codeless))
 			return pp_is_refusal(locator->err) ? 0 : -1;
-		own = find_codeless(codeless, match->symbol.name);
+		own = find_codeless(codeless, &match->symbol);
 	}
 	if (own) {
 		match->has_dwarf = false;
@@ -275,7 +278,7 @@ static int is_other_function(struct pp_locator *locator, struct codeless *codele
 		return 0;
 	if (load_source_unit(locator, &site->instance.function, codeless))
 		return -1;
-	if (find_codeless(codeless, name) && !defines(&site->instance.function, name))
+	if (find_codeless(codeless, &sharer->symbol) && !defines(&site->instance.function, name))
 		return 1;
 	if (linker_may_fold(locator) &&
 	    pp_dwarf_find_instances(locator->dwarf, name, &instances, locator->err))

@@ -196,12 +196,31 @@ static bool has_label_up_to(Dwarf_Die *function, int line)
 	return false;
 }
 
+/* False if the source is not at hand. */
+static bool starts_loop(const struct open_source *source, const struct pp_row *row)
+{
+	static const char *const keywords[] = { "for", "while", "do" };
+
+	if (!pp_same_file(source->file, row->file) ||
+	    (size_t)row->line - 1 >= source->text.lines.count)
+		return false;
+
+	const char *text = source->text.lines.items[row->line - 1];
+
+	text += strnlen(text, (size_t)row->column - 1);
+	for (size_t i = 0; i < PP_COUNT(keywords); i++)
+		if (pp_starts_with(text, keywords[i]) && !is_word_char(text[strlen(keywords[i])]))
+			return true;
+	return false;
+}
+
 /*
- * GCC marks a loop statement before the loop, so only a `goto` or a recursion leads back to the
- * mark of a function's first statement. 1 if one of those marks is on a cycle, 0 if none, -1 on
- * failure. This needs no source, and also sees functions that call each other.
+ * GCC marks a loop with a condition before its head. So what leads back to the mark of a function's
+ * first statement is a recursion, a `goto`, or an endless loop. 1 if one of those marks is on a
+ * cycle, 0 if none, -1 on failure. This needs no source, and sees functions that call each other.
  */
-static int repeats_first_statement(const struct pp_body *body, struct pp_error *err)
+static int repeats_first_statement(const struct pp_body *body, const struct open_source *source,
+				   struct pp_error *err)
 {
 	struct pp_copy *outer = body->copies.items;
 	const struct pp_row *end = pp_body_rows_end(body), *first = NULL, *previous = NULL;
@@ -211,8 +230,10 @@ static int repeats_first_statement(const struct pp_body *body, struct pp_error *
 	for (const struct pp_row *row = opening; row < end && !first; row++)
 		if (row->is_statement && !pp_same_position(row, opening))
 			first = row;
-	if (!body->has_markers || !first || !first->column || first->address != outer->entry ||
-	    pp_body_function_of(body, first) != outer || has_label_up_to(&outer->die, first->line))
+	if (!body->has_markers || !first || !first->column ||
+	    first->address > pp_flow_block_end(&body->graph, outer->entry) ||
+	    pp_body_function_of(body, first) != outer ||
+	    has_label_up_to(&outer->die, first->line) || starts_loop(source, first))
 		return 0;
 	/* An inlined recursion has its own sites. */
 	PP_EACH(copy, &body->copies)
@@ -226,9 +247,9 @@ static int repeats_first_statement(const struct pp_body *body, struct pp_error *
 			if (previous && pp_same_position(previous, first) &&
 			    row->address < pp_flow_block_end(&body->graph, previous->address))
 				return 0;
-			cycles = cycles
-					 ?: pp_flow_is_on_cycle(&body->graph, row->address, NULL,
-								err);
+			/* A loop head at the entry has its own caution. */
+			if (!cycles && row->address != outer->entry)
+				cycles = pp_flow_is_on_cycle(&body->graph, row->address, NULL, err);
 		}
 		previous = row;
 	}
@@ -286,7 +307,7 @@ static int loses_recursion(struct pp_locator *locator, struct open_source *sourc
 	if (pp_function_body(searched.function, &body, err))
 		return -1;
 
-	int found = has_marks ? repeats_first_statement(body, err) : 0;
+	int found = has_marks ? repeats_first_statement(body, source, err) : 0;
 
 	PP_EACH(copy, &body->copies)
 		if (!found && is_mentioned && pp_same_die(&copy->die, &site->instance.die)) {
