@@ -8,7 +8,8 @@ check-generated: all
 	$(WITH_CLI) runner/probeproof-runner conform --arch x86_64 --generate 2 --output tracefs \
 		--only 'generated/p1-entry*' --only 'generated/p1-line*' --out $(BUILD)/generated
 	$(WITH_CLI) runner/probeproof-runner conform --arch aarch64 --arch arm --arch riscv64 \
-		--arch s390x $(SAVED_PROGRAMS:%=--cases %) --output tracefs --out $(BUILD)/generated-cases
+		--arch s390x --arch x86_64 $(SAVED_PROGRAMS:%=--cases %) --output tracefs \
+		--out $(BUILD)/generated-cases
 
 GENERATE = $(WITH_CLI) runner/probeproof-runner conform $(CONFORM_FLAGS) --generate 10
 

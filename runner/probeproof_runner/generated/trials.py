@@ -24,7 +24,8 @@ TOPIC = "generated"
 # What tracefs cannot express in any build, and what an optimiser can do to a whole site.
 TRACEFS_REASONS = frozenset({"computed-value", "signed-bitfield", "limit"})
 INLINED_RETURN = "inlined-return"
-SITE_REASONS = frozenset({"no-line", "not-found", "bad-instruction", INLINED_RETURN})
+SITE_REASONS = frozenset({"no-line", "not-found", "bad-instruction", "unseen-return",
+                          INLINED_RETURN})
 
 
 def _excuses(subject: Subject) -> frozenset[str]:
