@@ -81,8 +81,9 @@ static bool transfer(uint32_t word, struct pp_dataflow *out)
 
 	bool is_indexed = !is_scaled && pp_bits(word, 21, 1);
 	bool writes_back = !is_scaled && !is_indexed && pp_bits(word, 10, 1);
-	int64_t offset = is_scaled ? (int64_t)pp_bits(word, 10, 12) << (word >> 30)
-				   : pp_sign_extend(word >> 12, 9);
+	unsigned scale = is_vector && pp_bits(word, 23, 1) ? 4 : word >> 30;
+	int64_t offset =
+		is_scaled ? (int64_t)pp_bits(word, 10, 12) << scale : pp_sign_extend(word >> 12, 9);
 
 	if (pp_bits(word, 28, 2) != 3 || (is_indexed && pp_bits(word, 10, 2) != 2) ||
 	    (word & 0xc4800000) == 0xc0800000) /* atomic, or a prefetch */

@@ -196,9 +196,9 @@ static bool decode_big(struct pp_bytes code, struct pp_dataflow *out)
 static const uint8_t go_regs[] = { 3, 4, 5, 6, 7, 8, 9, 10, 14, 15, 16, 17 };
 static const char *const epilogues[] = { "_restgpr0_*", "_restfpr_*", NULL };
 
-#define BOTH_BYTE_ORDERS                                                                     \
-	.link = LR, .link_carriers = UINT64_C(1) << LR | 1 << 0 | 1 << 11 | 1 << 12,         \
-	.link_in_caller_frame = 16, .frame_pointers = UINT64_C(1) << 31, .second_result = 4, \
+#define BOTH_BYTE_ORDERS                                                                      \
+	.link = LR, .link_carriers = UINT64_C(1) << LR | 1 << 0 | 1 << 9 | 1 << 11 | 1 << 12, \
+	.link_in_caller_frame = 16, .frame_pointers = UINT64_C(1) << 31, .second_result = 4,  \
 	.epilogues = epilogues, .go = { go_regs, PP_COUNT(go_regs), 12, .stack_offset = 32 }
 
 const struct pp_linkage pp_ppc64le_linkage = { .decode = decode_little, BOTH_BYTE_ORDERS };

@@ -118,7 +118,7 @@ static bool arithmetic(const struct operands *o, struct pp_dataflow *out)
 		return read_rm(o, PP_NO_DWARF, out) && pp_data_uses(out, 0, pp_reg_bit(o->reg));
 	if (o->reg == o->rm && (operation == XOR || operation == SUB || operation == SBB))
 		return pp_data_uses(out, pp_reg_bit(o->reg), 0);
-	if (operation == ADD && (to_reg || o->rm != PP_NO_DWARF)) {
+	if (operation == ADD && (o->rm != PP_NO_DWARF || (to_reg && o->index != PP_NO_DWARF))) {
 		int to = to_reg ? o->reg : o->rm;
 
 		out->reads = address_registers(o);

@@ -28,6 +28,10 @@ run() {
 run features probeproof bpf run /features.o -- sh -c '/boxes; renice -n 3 -p $$; exit 4'
 run unsafe probeproof bpf run /unsafe.o -- touch /out/ran
 
+# That function came with Linux 6.7, as the count did.
+grep " objpool_init$" /proc/kallsyms >/out/counts_misses
+run sleepers probeproof bpf run /sleepers.o -- sh -c 'for i in $(seq 40); do sleep 3 & done; wait'
+
 for signal in TERM KILL; do
     mkfifo /messages
     probeproof bpf run /features.o >/dev/null 2>/messages &
@@ -57,7 +61,7 @@ def run_scenarios(kernel, folder):
     target = ["-x", boxes, "--target-path", "/boxes"]
     (folder / "box.h").write_text(output([*command, "header", *target, BOX_SPEC]))
     files = {"/boxes": boxes, "/rebuilt": build_boxes(kernel.guest, folder / "rebuilt", "-O1")}
-    for name in "features", "unsafe":
+    for name in "features", "sleepers", "unsafe":
         files[f"/{name}.o"] = folder / f"{name}.o"
         output([*command, "compile", "--arch", kernel.arch, f"--clang-opt=-I{folder}",
                 FIXTURES / f"{name}.bpf.c", "-o", folder / f"{name}.o"])
@@ -101,6 +105,17 @@ def test_kprobes_and_ordinary_programs_attach_too(guest):
     assert printed(guest, "nice") == ["0"]
     assert len(printed(guest, "exit")) >= 2
     assert "on_fork() prints shows only in trace_pipe" in guest.text("features.err")
+
+
+def test_returns_that_the_kernel_misses_are_told(guest):
+    warnings = guest.text("sleepers.err")
+    if "[not-entry]" in warnings:
+        pytest.skip("this kernel takes no return probe")
+    assert "[may-lose-hits]" in warnings
+    if not guest.text("counts_misses"):
+        pytest.skip("this kernel does not tell BPF programs' missed hits")
+    [missed] = re.findall(r"the kernel missed (\d+) hits", warnings)
+    assert int(missed) + guest.text("sleepers.out").count("woke") == 40
 
 
 def test_a_failing_command_is_told(guest):

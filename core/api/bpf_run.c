@@ -16,6 +16,7 @@ int pp_bpf_check_loader(struct pp_error *err)
 struct pp_bpf_run {
 	struct pp_bpf_session *session;
 	struct pp_bpf_printk *printk; /* NULL if no program prints */
+	uint64_t missed_hits;
 };
 
 static int check_build(const struct pp_bpf_probe *probe, struct pp_error *err)
@@ -97,6 +98,7 @@ void pp_bpf_run_describe(const struct pp_bpf_run *run, struct pp_bpf_run_info *o
 {
 	pp_give_sized(out, .unheard = pp_bpf_unheard(run->session),
 		      .lost_lines = run->printk ? pp_bpf_printk_lost(run->printk) : 0,
+		      .missed_hits = run->missed_hits,
 		      .fd = run->printk ? pp_bpf_printk_fd(run->printk) : -1);
 }
 
@@ -120,6 +122,7 @@ int pp_bpf_run_read(struct pp_bpf_run *run,
 
 void pp_bpf_run_stop(struct pp_bpf_run *run)
 {
+	run->missed_hits = pp_bpf_missed(run->session);
 	if (run->printk)
 		pp_bpf_printk_stop(run->printk);
 }

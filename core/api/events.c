@@ -89,7 +89,8 @@ bool pp_event_list_at(const struct pp_event_list *list, size_t index, struct pp_
 			     .path = probe->path, .module = probe->module, .source = probe->source,
 			     .arguments = probe->arguments, .argument_count = probe->argument_count,
 			     .function = place.function, .offset = place.offset, .file = place.file,
-			     .line = place.line, .relative_line = place.relative_line);
+			     .line = place.line, .relative_line = place.relative_line,
+			     .file_is_newer = probe->path && pp_probe_file_is_newer(probe));
 }
 
 /* A file that the user named must open, and must be what is running. */

@@ -67,3 +67,11 @@ enum pp_language pp_unit_language(Dwarf_Die *unit)
 	pp_die_number(unit, DW_AT_language, &value);
 	return pp_language_of_code(value);
 }
+
+enum pp_language pp_function_language(Dwarf_Die *function)
+{
+	Dwarf_Die origin = pp_die_origin(function), unit;
+
+	return dwarf_diecu(&origin, &unit, NULL, NULL) ? pp_unit_language(&unit)
+						       : PP_LANGUAGE_OTHER;
+}

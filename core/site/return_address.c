@@ -57,6 +57,7 @@ struct path {
 	const struct pp_flow_node *node;
 	uint64_t holders;	/* the registers that have the return address */
 	uint64_t caller_frames; /* those that point to the caller's frame */
+	uint64_t own_frames;	/* copies of the stack pointer */
 	bool stack_moved;
 };
 
@@ -95,18 +96,25 @@ static bool uses_return_address(struct walk *walk, struct path *path)
 	const struct pp_step *step = &path->node->step;
 	struct pp_dataflow data;
 
-	pp_dataflow_at(walk->image, path->node->address, &data);
+	/* Once the link is saved, an instruction that we do not know may put its register to use.
+	 */
+	if (!pp_dataflow_at(walk->image, path->node->address, &data) && path->stack_moved)
+		path->holders = 0;
 
 	bool loads = loads_return_address(walk, path, &data), reads = data.reads & path->holders;
 	bool moves = loads || (reads && data.kind == PP_DATA_COPY && !data.offset);
 	bool is_kept = moves && (pp_reg_bit(data.to) & walk->linkage->link_carriers);
 	bool is_saved = reads && data.kind == PP_DATA_STORE && data.base == walk->sp;
-	bool follows_chain = walk->linkage->link_in_caller_frame && data.kind == PP_DATA_LOAD &&
-			     is_frame_register(walk, data.base) && !data.offset &&
-			     data.to != walk->sp;
+	bool follows_chain =
+		walk->linkage->link_in_caller_frame && data.kind == PP_DATA_LOAD &&
+		(data.base == walk->sp || (pp_reg_bit(data.base) & path->own_frames)) &&
+		!data.offset && data.to != walk->sp;
 
 	path->holders = (path->holders & ~data.sets) | (is_kept ? pp_reg_bit(data.to) : 0);
 	path->caller_frames &= ~data.sets;
+	path->own_frames &= ~data.sets;
+	if (data.kind == PP_DATA_COPY && data.base == walk->sp && !data.offset)
+		path->own_frames |= pp_reg_bit(data.to);
 	if (follows_chain)
 		path->caller_frames |= pp_reg_bit(data.to);
 	path->stack_moved |= (data.sets & pp_reg_bit(walk->sp)) || step->flow == PP_FLOW_CALL;

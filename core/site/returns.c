@@ -58,19 +58,14 @@ static const char *name_of(const struct candidate *candidate, char buffer[PP_SIT
 
 /* Reading a function. */
 
-static enum pp_language language_of(struct pp_site *site)
-{
-	Dwarf_Die origin = pp_die_origin(&site->instance.function), unit;
-
-	return dwarf_diecu(&origin, &unit, NULL, NULL) ? pp_unit_language(&unit)
-						       : PP_LANGUAGE_OTHER;
-}
-
 static bool is_plain(struct pp_site *site)
 {
 	if (!site->has_dwarf)
 		return !pp_is_mangled(site->symbol.name ?: "");
-	return language_of(site) == PP_LANGUAGE_C || language_of(site) == PP_LANGUAGE_ASSEMBLY;
+
+	enum pp_language language = pp_function_language(&site->instance.function);
+
+	return language == PP_LANGUAGE_C || language == PP_LANGUAGE_ASSEMBLY;
 }
 
 /* Whether a probe on the instruction fires only when it leaves. */
@@ -139,7 +134,8 @@ static bool may_drop_result(struct placer *placer, struct pp_site *site)
 	    pp_producer_of(placer->image, &site->instance.function).compiler != PP_COMPILER_LLVM)
 		return false;
 	return pp_function_of_die(placer->image, &site->instance.function, &function, &ignored) ||
-	       !function->is_unoptimized || language_of(site) == PP_LANGUAGE_RUST;
+	       !function->is_unoptimized ||
+	       pp_function_language(&site->instance.function) == PP_LANGUAGE_RUST;
 }
 
 static int check_result(struct placer *placer, const struct pp_routine *routine,
@@ -160,7 +156,8 @@ static int check_result(struct placer *placer, const struct pp_routine *routine,
 
 	site->returns.is_internal = may_drop_result(placer, site);
 	/* The registers also tell Rust's convention from C's. */
-	if (!site->returns.is_internal && !(is_record && language_of(site) == PP_LANGUAGE_RUST))
+	if (!site->returns.is_internal &&
+	    !(is_record && pp_function_language(&site->instance.function) == PP_LANGUAGE_RUST))
 		return 0;
 	for (size_t i = 0; i < (is_word ? 1 : PP_COUNT(regs)); i++) {
 		int use = pp_result_is_returned(&placer->uses, routine, &site->symbol, regs[i],

@@ -18,7 +18,8 @@ static int find_marker_sites(struct pp_locator *locator)
 		return -1;
 	PP_EACH(marker, &markers) {
 		struct pp_site site = { .address = marker->address,
-					.moment = { marker->address, PP_LAST_VIEW, PP_MOMENT_USDT },
+					.moment = { marker->address, PP_LAST_VIEW,
+						    .kind = PP_MOMENT_USDT },
 					.marker = *marker };
 
 		pp_suggestions_offer(&near, marker->name);

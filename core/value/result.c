@@ -13,13 +13,8 @@ enum {
 
 static enum pp_language language_of(struct pp_scope *scope)
 {
-	Dwarf_Die origin, unit;
-
-	if (!scope->site.has_dwarf)
-		return PP_LANGUAGE_ASSEMBLY;
-	origin = pp_die_origin(&scope->site.instance.function);
-	return dwarf_diecu(&origin, &unit, NULL, NULL) ? pp_unit_language(&unit)
-						       : PP_LANGUAGE_OTHER;
+	return scope->site.has_dwarf ? pp_function_language(&scope->site.instance.function)
+				     : PP_LANGUAGE_ASSEMBLY;
 }
 
 static int fail_dropped(struct pp_error *err)

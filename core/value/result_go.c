@@ -164,6 +164,19 @@ static int take_result(struct assigner *a, const struct pp_type_view *type, stru
 		       : 0;
 }
 
+/* One that has moved to the heap is listed as "&NAME", a pointer, but is passed as itself. */
+static int type_of_parameter(struct assigner *a, Dwarf_Die *die, struct pp_type_view *out)
+{
+	if (pp_type_of_die(a->scope->dwarf, die, out, a->err))
+		return -1;
+
+	struct pp_type_view pointer = *out;
+
+	if (!pp_starts_with(pp_die_name(die) ?: "", "&") || pointer.kind != PP_SHAPE_POINTER)
+		return 0;
+	return pointer.ops->target(&pointer, out, a->err);
+}
+
 static int lay_out(struct assigner *a, const char *wanted, struct layout *layout,
 		   struct pp_object *out)
 {
@@ -176,13 +189,14 @@ static int lay_out(struct assigner *a, const char *wanted, struct layout *layout
 		bool is_result = pp_die_flag(&child, DW_AT_variable_parameter);
 		struct cursor *cursor = is_result ? &layout->results : &layout->arguments;
 
+		name += *name == '&';
 		/* Some releases list the results of a function with `defer` twice. */
 		if (dwarf_tag(&child) != DW_TAG_formal_parameter ||
 		    (strcmp(name, "_") != 0 && pp_strings_contain(&names, name)))
 			continue;
 		a->at = *cursor;
-		if (pp_vec_push(&names, name, a->err) ||
-		    pp_type_of_die(a->scope->dwarf, &child, &type, a->err) || assign(a, &type))
+		if (pp_vec_push(&names, name, a->err) || type_of_parameter(a, &child, &type) ||
+		    assign(a, &type))
 			return -1;
 		*cursor = a->at;
 		if (is_result && !layout->is_found && (!wanted || strcmp(name, wanted) == 0) &&

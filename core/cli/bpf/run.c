@@ -183,6 +183,12 @@ static int stream(struct run *run, struct pp_error *err)
 		if (pp_bpf_run_read(run->programs, show_line, &self, err) || pp_cli_flush(err))
 			return -1;
 	}
+	if (describe(run).missed_hits)
+		pp_cli_warn(PP_OK,
+			    "the kernel missed %" PRIu64
+			    " hits: too many calls were in progress, or "
+			    "they came inside another probe",
+			    describe(run).missed_hits);
 	if (describe(run).lost_lines)
 		return pp_fail(err, PP_IO, "%" PRIu64 " lines came too fast, and were lost",
 			       describe(run).lost_lines);

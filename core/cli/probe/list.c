@@ -56,6 +56,11 @@ static int print_probe(const struct pp_listed_probe *probe, struct pp_error *err
 	if (pp_text_check(&where, err))
 		return -1;
 	pp_probe_print_event(stdout, probe->group, probe->event, where.chars);
+	if (probe->starts_event && probe->file_is_newer)
+		pp_cli_warn(
+			PP_OK,
+			"%s has changed since %s:%s was added; delete the event and add it again",
+			probe->path, probe->group, probe->event);
 	return 0;
 }
 

@@ -120,6 +120,8 @@ struct pp_bpf_run_info {
 	/* After pp_bpf_run_stop and a last read: how many lines came too fast. */
 	uint64_t lost_lines;
 	int fd; /* becomes readable when lines pile up; -1 if no program prints */
+	/* After pp_bpf_run_stop: the kprobe hits that ran no program. Linux 6.7 and later tell. */
+	uint64_t missed_hits;
 };
 
 /* Whether this build has libbpf, which pp_bpf_run_start needs. */

@@ -26,7 +26,8 @@ struct pp_listed_probe {
 	uint64_t offset;      /* 0 at the entry, or if a line says where */
 	const char *file;     /* or NULL */
 	int line;
-	int relative_line; /* from the function's declaration; 0 at its entry */
+	int relative_line;  /* from the function's declaration; 0 at its entry */
+	bool file_is_newer; /* `path` has been replaced, and the probe is still in the old file */
 };
 
 /* Those whose EVENT or GROUP:EVENT the filter picks (see list.h); all for NULL. */

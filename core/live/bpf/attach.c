@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <linux/bpf.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -160,6 +161,47 @@ static int fail_attach(const struct pp_bpf_probe *probe, const struct pp_bpf_sit
 	return -1;
 }
 
+/* From the kernel's linux/bpf.h, which may be older here than on the target. */
+enum {
+	ATTACH_TO_PERF_EVENT = 41,
+	LINKED_KPROBE = 3,
+	LINKED_KRETPROBE = 4,
+};
+
+struct kprobe_link_info {
+	uint32_t link[4];
+	uint32_t type, padding;
+	uint64_t name;
+	uint32_t name_size, offset;
+	uint64_t address, missed;
+};
+
+/* Only a link tells what a kprobe has missed. Linux 5.15 has them for perf events. */
+static int link_program(int event, int program)
+{
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.link_create.prog_fd = (uint32_t)program;
+	attr.link_create.target_fd = (uint32_t)event;
+	attr.link_create.attach_type = ATTACH_TO_PERF_EVENT;
+	return (int)syscall(SYS_bpf, BPF_LINK_CREATE, &attr, sizeof(attr));
+}
+
+uint64_t pp_bpf_missed_hits(int probe)
+{
+	struct kprobe_link_info info = { .type = 0 };
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.info.bpf_fd = (uint32_t)probe;
+	attr.info.info_len = sizeof(info);
+	attr.info.info = (uintptr_t)&info;
+	if (syscall(SYS_bpf, BPF_OBJ_GET_INFO_BY_FD, &attr, sizeof(attr)))
+		return 0;
+	return info.type == LINKED_KPROBE || info.type == LINKED_KRETPROBE ? info.missed : 0;
+}
+
 int pp_bpf_attach_site(struct pp_bpf_kernel *kernel, const struct pp_bpf_probe *probe,
 		       const struct pp_bpf_site *site, int program, int *out, struct pp_error *err)
 {
@@ -176,6 +218,11 @@ int pp_bpf_attach_site(struct pp_bpf_kernel *kernel, const struct pp_bpf_probe *
 	event = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
 	if (event < 0)
 		return fail_attach(probe, site, err);
+	*out = probe->path ? -1 : link_program(event, program);
+	if (*out >= 0) {
+		close(event); /* the link holds it */
+		return 0;
+	}
 	if (ioctl(event, PERF_EVENT_IOC_SET_BPF, program)) {
 		fail_attach(probe, site, err);
 		close(event);

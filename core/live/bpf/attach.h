@@ -16,5 +16,7 @@ int pp_bpf_kernel_address(struct pp_bpf_kernel *kernel, const struct pp_arch *ar
 /* Gives the probe's descriptor, which keeps the program loaded. */
 int pp_bpf_attach_site(struct pp_bpf_kernel *kernel, const struct pp_bpf_probe *probe,
 		       const struct pp_bpf_site *site, int program, int *out, struct pp_error *err);
+/* What the kernel has counted for such a descriptor: only for kprobes, and from Linux 6.7. */
+uint64_t pp_bpf_missed_hits(int probe);
 
 #endif

@@ -180,6 +180,16 @@ int pp_bpf_attach(struct pp_bpf_session *session, struct pp_error *err)
 	return 0;
 }
 
+uint64_t pp_bpf_missed(const struct pp_bpf_session *session)
+{
+	uint64_t missed = 0;
+
+	PP_EACH(copy, &session->copies.loaded)
+		if (!copy->probe->path)
+			missed += pp_bpf_missed_hits(copy->fd);
+	return missed;
+}
+
 void pp_bpf_close(struct pp_bpf_session *session)
 {
 	if (!session)

@@ -26,6 +26,8 @@ bool pp_bpf_prints(const struct pp_bpf_session *session);
  */
 const char *pp_bpf_unheard(const struct pp_bpf_session *session);
 int pp_bpf_attach(struct pp_bpf_session *session, struct pp_error *err);
+/* The sum of pp_bpf_missed_hits, once attached. */
+uint64_t pp_bpf_missed(const struct pp_bpf_session *session);
 void pp_bpf_close(struct pp_bpf_session *session);
 
 #endif

@@ -7,7 +7,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from ._worker import Local, Worker
 from .errors import Refusal, UsageError
@@ -17,6 +17,7 @@ from .types import Type
 
 AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Purpose = Literal["tracefs", "bpf"]
+Returns = Literal["auto", "kernel", "instructions"]
 
 
 def _text(path: AnyPath | None) -> str | None:
@@ -27,6 +28,12 @@ def _check_purpose(purpose: str) -> str:
     if purpose not in ("tracefs", "bpf"):
         raise UsageError("usage", f"the purpose is 'tracefs' or 'bpf', not {purpose!r}")
     return purpose
+
+
+def _number_returns(returns: str) -> int:
+    if returns not in get_args(Returns):
+        raise UsageError("usage", f"returns is 'auto', 'kernel' or 'instructions', not {returns!r}")
+    return get_args(Returns).index(returns)
 
 
 class Image:
@@ -91,13 +98,13 @@ class Image:
 
     def resolve(self, spec: str, *, purpose: Purpose = "tracefs", strict: bool = False,
                 no_inlines: bool = False, max_probes: int = 0, source_dir: AnyPath | None = None,
-                no_quirks: Iterable[str] = ()) -> Resolution:
+                no_quirks: Iterable[str] = (), returns: Returns = "auto") -> Resolution:
         """A value that cannot be fetched exactly for the purpose is left out, or refuses it."""
         key = next(self._keys)
         answer, read_on = self._ask_for_types(
             "resolve", key, spec, _check_purpose(purpose), list(no_quirks),
             {"strict": strict, "no_inlines": no_inlines, "max_probes": max_probes,
-             "source_dir": _text(source_dir)})
+             "source_dir": _text(source_dir), "returns": _number_returns(returns)})
         weakref.finalize(read_on, self._unused.append, key)
 
         def site(fields: Any) -> Site:

@@ -30,7 +30,8 @@ static int add_event(const struct pp_resolution *resolution, const struct pp_eve
 		int place = (int)strcspn(line.chars, " ");
 
 		pp_text_add(out, "%s'%.*s%s%s'", probe == event->probes.items ? "" : ", ", place,
-			    line.chars, resolution->is_return ? "%return" : "", line.chars + place);
+			    line.chars, pp_is_kernel_return(resolution, probe) ? "%return" : "",
+			    line.chars + place);
 	}
 	pp_text_add(out, "\n");
 	return 0;
