@@ -1,6 +1,7 @@
 #include "site/folded.h"
 
 #include "base/variants.h"
+#include "dwarf/children.h"
 #include "dwarf/die.h"
 #include "dwarf/language.h"
 #include "dwarf/query.h"
@@ -87,30 +88,15 @@ static Dwarf_Die *find_codeless(struct codeless *codeless, const struct pp_symbo
 	return count == 1 ? found : NULL;
 }
 
-static int add_codeless(Dwarf_Die *scope, unsigned depth, const void **last, struct pp_dies *out,
-			struct pp_error *err)
+static bool is_codeless(Dwarf_Die *die)
 {
-	Dwarf_Die child;
-
-	pp_for_each_child(child, scope) {
-		int tag = dwarf_tag(&child);
-
-		if (pp_die_check_order(&child, last, err))
-			return -1;
-		if (tag == DW_TAG_namespace && depth < PP_MAX_DIE_DEPTH &&
-		    add_codeless(&child, depth + 1, last, out, err))
-			return -1;
-		if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_declaration) &&
-		    !pp_die_has_code(&child) && pp_vec_push(out, child, err))
-			return -1;
-	}
-	return 0;
+	return dwarf_tag(die) == DW_TAG_subprogram && !dwarf_hasattr(die, DW_AT_declaration) &&
+	       !pp_die_has_code(die);
 }
 
 /* Only GCC leaves such definitions behind. `die` is any of the unit. */
 static int load_codeless(struct pp_locator *locator, Dwarf_Die *die, struct codeless *codeless)
 {
-	const void *last = NULL;
 	Dwarf_Die unit;
 
 	if (codeless->unit == die->cu)
@@ -120,7 +106,7 @@ static int load_codeless(struct pp_locator *locator, Dwarf_Die *die, struct code
 	if (pp_producer_of(locator->image, die).compiler != PP_COMPILER_GCC ||
 	    !dwarf_diecu(die, &unit, NULL, NULL))
 		return 0;
-	if (add_codeless(&unit, 0, &last, &codeless->dies, locator->err))
+	if (pp_die_collect(&unit, DW_TAG_namespace, is_codeless, &codeless->dies, locator->err))
 		return -1;
 	pp_vec_sort(&codeless->dies, compare_definitions);
 	return 0;

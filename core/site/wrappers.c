@@ -1,6 +1,7 @@
 #include "site/wrappers.h"
 
 #include "base/variants.h"
+#include "dwarf/children.h"
 #include "dwarf/die.h"
 #include "image/plt.h"
 
@@ -208,26 +209,12 @@ static bool hands_on_to_match(const struct chooser *chooser, const struct pp_flo
 	return hands_on(chooser, graph, from, &to, address);
 }
 
-/* Appends the inlined instances and call sites of a function's own code. */
-static int find_callees(Dwarf_Die *scope, unsigned depth, const void **last, struct pp_dies *out,
-			struct pp_error *err)
+static bool is_callee(Dwarf_Die *die)
 {
-	Dwarf_Die child;
+	int tag = dwarf_tag(die);
 
-	pp_for_each_child(child, scope) {
-		int tag = dwarf_tag(&child);
-
-		if (pp_die_check_order(&child, last, err))
-			return -1;
-		if (tag == DW_TAG_lexical_block && depth < PP_MAX_DIE_DEPTH &&
-		    find_callees(&child, depth + 1, last, out, err))
-			return -1;
-		if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_call_site ||
-		     tag == DW_TAG_GNU_call_site) &&
-		    pp_vec_push(out, child, err))
-			return -1;
-	}
-	return 0;
+	return tag == DW_TAG_inlined_subroutine || tag == DW_TAG_call_site ||
+	       tag == DW_TAG_GNU_call_site;
 }
 
 /* DWARF names the callee also of a call through the GOT. */
@@ -276,9 +263,9 @@ static int follow(struct chooser *chooser, const struct pp_flow_graph *graph, st
 {
 	PP_AUTO_VEC struct pp_flow_graph own = { 0 };
 	PP_AUTO_VEC struct pp_dies callees = { 0 };
-	const void *last = NULL;
 
-	if ((from->has_die && find_callees(&from->die, 0, &last, &callees, chooser->err)) ||
+	if ((from->has_die &&
+	     pp_die_collect(&from->die, DW_TAG_lexical_block, is_callee, &callees, chooser->err)) ||
 	    (from->inlined &&
 	     pp_flow_of_ranges(chooser->locator->image, &from->die, &own, chooser->err)))
 		return -1;
