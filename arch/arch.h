@@ -146,6 +146,7 @@ struct pp_abi_slot {
 struct pp_abi_call {
 	enum pp_probe_kind kind; /* a kernel may have its own convention */
 	uint32_t e_flags;
+	const char *options; /* the compiler's, as far as DWARF records them; or NULL */
 	bool variadic;
 	struct pp_abi_type result;
 	const struct pp_abi_type *params;
@@ -220,6 +221,9 @@ struct pp_arch {
 	bool has_literal_pools;
 	/* Stack slots from this far above the CFA are filled by the caller, never by a spill. */
 	uint8_t stack_arguments_offset;
+	/* But under another of its conventions, the function spills into the first so many bytes.
+	 */
+	uint8_t home_area_size;
 	/* A record of so many words, PP_MAX_SLOT_REGS at most, may be passed as separate values. */
 	uint8_t split_record_words;
 	/*

@@ -34,6 +34,21 @@ static const struct pp_reg i386_regs[] = {
 
 /* Calling conventions. */
 
+/* What follows the last such option, or "". */
+static const char *option(const struct pp_abi_call *call, const char *start)
+{
+	const char *last = NULL;
+
+	for (const char *at = call->options; at && (at = strstr(at, start)); last = at)
+		at += strlen(start);
+	return last ?: "";
+}
+
+static bool has_option(const struct pp_abi_call *call, const char *name)
+{
+	return call->options && strstr(call->options, name);
+}
+
 static bool x86_64_place(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
 			 struct pp_abi_slot *slot)
 {
@@ -64,6 +79,14 @@ static void x86_64_assign_slots(const struct pp_arch *arch, const struct pp_abi_
 				     .stack_base = 8 };
 	struct pp_slot_cursor out = { .arch = arch, .regs = ax_dx, .reg_count = 2 };
 
+	if (call->result.class == PP_ABI_INTEGER_RECORD && has_option(call, " -fpcc-struct-return"))
+		return;
+	/* Microsoft's convention agrees only on a result of one word. */
+	if (pp_starts_with(option(call, " -mabi="), "ms")) {
+		if (call->result.class == PP_ABI_INTEGER && call->result.size <= 8)
+			pp_slot_take_registers(&out, call->result.size, result);
+		return;
+	}
 	if (call->result.class == PP_ABI_FLOAT) {
 		result->kind = PP_SLOT_FLOAT_REGISTER;
 	} else if (call->result.class != PP_ABI_VOID) {
@@ -97,9 +120,12 @@ static void i386_assign_slots(const struct pp_arch *arch, const struct pp_abi_ca
 {
 	static const uint8_t ax_dx_cx[] = { 0, 2, 1 };
 	bool kernel = call->kind == PP_KPROBE;
+	bool returns_records = kernel || has_option(call, " -freg-struct-return");
+	char given = *option(call, " -mregparm=");
+	unsigned regparm = given >= '0' && given <= '3' ? (unsigned)(given - '0') : kernel ? 3 : 0;
 	struct pp_slot_cursor in = { .arch = arch,
 				     .regs = ax_dx_cx,
-				     .reg_count = kernel && !call->variadic ? 3 : 0,
+				     .reg_count = call->variadic ? 0 : regparm,
 				     .stack_base = 4 };
 	struct pp_slot_cursor out = { .arch = arch, .regs = ax_dx_cx, .reg_count = 2 };
 	const struct pp_abi_type *type = &call->result;
@@ -111,7 +137,7 @@ static void i386_assign_slots(const struct pp_arch *arch, const struct pp_abi_ca
 	} else if (type->class != PP_ABI_VOID) {
 		if (!pp_abi_type_is_plain(type))
 			return;
-		if (fits && (type->class == PP_ABI_INTEGER || kernel)) {
+		if (fits && (type->class == PP_ABI_INTEGER || returns_records)) {
 			pp_slot_take_registers(&out, type->size, result);
 		} else {
 			pp_slot_take_reference(&out, result);
@@ -267,6 +293,7 @@ const struct pp_arch pp_arch_x86_64 = {
 	.unprobeable = pp_x86_64_unprobeable,
 	.probeable_lately = pp_x86_64_probeable_lately,
 	.call_would_harm = pp_x86_64_call_would_harm,
+	.home_area_size = 32, /* Microsoft's */
 	.split_record_words = 2,
 	.assign_slots = x86_64_assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,

@@ -4,12 +4,16 @@
 
 /* From dwarfstd.org's registry. Older headers of libdw lack them. */
 enum {
+	LANG_CXX17 = 0x2a,
+	LANG_CXX20 = 0x2b,
 	LANG_C17 = 0x2c,
 	LANG_ASSEMBLY = 0x31,
+	LANG_CXX23 = 0x3a,
 	LANG_C23 = 0x3e,
 
 	AT_LANGUAGE_NAME = 0x90,
 	LNAME_C = 0x03,
+	LNAME_CXX = 0x04,
 	LNAME_GO = 0x0a,
 	LNAME_RUST = 0x19,
 	LNAME_SWIFT = 0x1a,
@@ -74,4 +78,28 @@ enum pp_language pp_function_language(Dwarf_Die *function)
 
 	return dwarf_diecu(&origin, &unit, NULL, NULL) ? pp_unit_language(&unit)
 						       : PP_LANGUAGE_OTHER;
+}
+
+bool pp_unit_is_c_family(Dwarf_Die *unit)
+{
+	uint64_t value = 0;
+
+	if (pp_die_number(unit, AT_LANGUAGE_NAME, &value) && value == LNAME_CXX)
+		return true;
+	if (!pp_die_number(unit, DW_AT_language, &value))
+		value = 0;
+	switch (value) {
+	case DW_LANG_C_plus_plus:
+	case DW_LANG_C_plus_plus_03:
+	case DW_LANG_C_plus_plus_11:
+	case DW_LANG_C_plus_plus_14:
+	case LANG_CXX17:
+	case LANG_CXX20:
+	case LANG_CXX23:
+	case DW_LANG_ObjC:
+	case DW_LANG_ObjC_plus_plus:
+		return true;
+	default:
+		return pp_unit_language(unit) == PP_LANGUAGE_C;
+	}
 }

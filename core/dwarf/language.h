@@ -18,5 +18,7 @@ enum pp_language pp_language_of_code(uint64_t code);
 enum pp_language pp_unit_language(Dwarf_Die *unit);
 /* Of the unit that declares it, which with LTO is not the one that has its code. */
 enum pp_language pp_function_language(Dwarf_Die *function);
+/* C, C++ or Objective-C. */
+bool pp_unit_is_c_family(Dwarf_Die *unit);
 
 #endif

@@ -41,6 +41,8 @@ static bool may_need_constructor(Dwarf_Die *record)
 
 static int describe_record(struct pp_type_view *type, struct pp_error *err)
 {
+	uint64_t convention;
+
 	type->kind = PP_SHAPE_RECORD;
 	if (dwarf_hasattr(&type->die, DW_AT_declaration)) {
 		Dwarf_Die definition;
@@ -52,6 +54,9 @@ static int describe_record(struct pp_type_view *type, struct pp_error *err)
 		pp_die_number(&type->die, DW_AT_byte_size, &type->size);
 	}
 	type->is_special = may_need_constructor(&type->die);
+	type->is_passed_by_address =
+		pp_die_number(&type->die, DW_AT_calling_convention, &convention) &&
+		convention == DW_CC_pass_by_reference;
 	return 0;
 }
 

@@ -4,12 +4,9 @@
 
 /* From dwarfstd.org's registry. Older libdw does not know them. */
 enum {
-	LANG_CXX17 = 0x2a,
-	LANG_CXX20 = 0x2b,
 	LANG_FORTRAN18 = 0x2d,
 	LANG_ADA2005 = 0x2e,
 	LANG_ADA2012 = 0x2f,
-	LANG_CXX23 = 0x3a,
 	LANG_FORTRAN23 = 0x3f,
 };
 
@@ -27,8 +24,7 @@ bool pp_default_lower_bound(Dwarf_Die *die, int64_t *out)
 		*out = 1;
 	} else if (code <= DW_LANG_hi_user && !dwarf_default_lower_bound((int)code, &bound)) {
 		*out = bound;
-	} else if (code == LANG_CXX17 || code == LANG_CXX20 || code == LANG_CXX23 ||
-		   pp_unit_language(&unit) != PP_LANGUAGE_OTHER) {
+	} else if (pp_unit_is_c_family(&unit) || pp_unit_language(&unit) != PP_LANGUAGE_OTHER) {
 		*out = 0;
 	} else {
 		return false;

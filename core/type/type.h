@@ -37,7 +37,8 @@ struct pp_type_view {
 	bool points_to_user; /* tagged __user, where the format records that */
 	/* Tagged __percpu, or into a segment: each CPU or thread has one. */
 	bool points_to_own_copy;
-	bool is_special; /* a class or vector that is not passed as plain bytes */
+	bool is_passed_by_address; /* DWARF says so of a class that cannot be copied as bytes */
+	bool is_special;	   /* a class or vector that is not passed as plain bytes */
 	union {
 		struct {
 			struct pp_dwarf *dwarf;

@@ -4,12 +4,14 @@
 #include "dwarf/die.h"
 #include "dwarf/language.h"
 #include "kernel/btf.h"
-#include "value/scope.h"
+#include "value/arrival.h"
 #include "value/thunk.h"
 
 enum {
 	MAX_RECORD_DEPTH = 16,
-	MAX_RECORD_MEMBERS = 1024
+	MAX_RECORD_MEMBERS = 1024,
+	/* Every ABI returns a record of this size through an address that the caller passes. */
+	LARGE_RECORD_SIZE = 1024,
 };
 
 static enum pp_language language_of(Dwarf_Die *function)
@@ -18,14 +20,6 @@ static enum pp_language language_of(Dwarf_Die *function)
 
 	return dwarf_diecu(&origin, &unit, NULL, NULL) ? pp_unit_language(&unit)
 						       : PP_LANGUAGE_OTHER;
-}
-
-static bool has_own_convention(Dwarf_Die *function)
-{
-	enum pp_language language = language_of(function);
-
-	return language == PP_LANGUAGE_RUST || language == PP_LANGUAGE_GO ||
-	       language == PP_LANGUAGE_SWIFT;
 }
 
 static bool is_described_by_dwarf(struct pp_scope *scope)
@@ -88,7 +82,7 @@ static int integer_alignment(const struct pp_type_view *type, unsigned depth, un
 	unsigned inner;
 
 	*alignment = 0;
-	if (type->is_special || depth > MAX_RECORD_DEPTH || !*budget)
+	if (type->is_special || type->obstacle || depth > MAX_RECORD_DEPTH || !*budget)
 		return 0;
 	--*budget;
 	if (type->kind == PP_SHAPE_INTEGER || type->kind == PP_SHAPE_POINTER ||
@@ -136,14 +130,33 @@ static int classify(const struct pp_type_view *type, struct pp_abi_type *out, st
 	return 0;
 }
 
+static bool unit_of(Dwarf_Die *function, Dwarf_Die *out)
+{
+	Dwarf_Die origin = pp_die_origin(function);
+
+	return dwarf_diecu(&origin, out, NULL, NULL);
+}
+
+static const char *producer_text(struct pp_scope *scope)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Die unit;
+
+	if (!is_described_by_dwarf(scope) || !unit_of(&scope->site.instance.function, &unit))
+		return NULL;
+	return dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_producer, &attr));
+}
+
 int pp_find_slot(struct pp_scope *scope, const struct pp_signature *signature, size_t index,
-		 struct pp_abi_slot *out, struct pp_error *err)
+		     struct pp_abi_slot *out, struct pp_error *err)
 {
 	size_t count = signature->parameters.count;
+	struct pp_type_view address = pp_untyped(scope->builder.arch->word_size);
 	PP_AUTO_FREE struct pp_abi_type *types = calloc(count + 1, sizeof(*types));
 	PP_AUTO_FREE struct pp_abi_slot *slots = calloc(count + 1, sizeof(*slots));
 	struct pp_abi_call call = { .kind = pp_image_probe_kind(scope->image),
 				    .e_flags = pp_image_info(scope->image)->e_flags,
+				    .options = producer_text(scope),
 				    .variadic = signature->variadic,
 				    .params = types,
 				    .param_count = count };
@@ -152,11 +165,18 @@ int pp_find_slot(struct pp_scope *scope, const struct pp_signature *signature, s
 		return pp_fail_no_memory(err);
 	if (classify(&signature->result, &call.result, err))
 		return -1;
-	for (size_t i = 0; i < count; i++)
-		if (classify(&signature->parameters.items[i].type, &types[i], err))
+	if (signature->result.is_passed_by_address)
+		call.result = (struct pp_abi_type){ PP_ABI_INTEGER_RECORD, LARGE_RECORD_SIZE, 1 };
+	for (size_t i = 0; i < count; i++) {
+		const struct pp_type_view *type = &signature->parameters.items[i].type;
+
+		if (classify(type->is_passed_by_address ? &address : type, &types[i], err))
 			return -1;
+	}
 	scope->builder.arch->assign_slots(scope->builder.arch, &call, slots, &slots[count]);
 	*out = slots[index];
+	out->by_reference |=
+		index < count && signature->parameters.items[index].type.is_passed_by_address;
 	return 0;
 }
 
@@ -203,13 +223,22 @@ static bool has_normal_convention(Dwarf_Die *function)
 	return convention == DW_CC_normal;
 }
 
+/* Fortran, Ada and Pascal pass addresses and add arguments, and their signatures do not show it. */
+static bool is_declared_as_in_c(Dwarf_Die *function)
+{
+	Dwarf_Die unit;
+
+	return has_normal_convention(function) && unit_of(function, &unit) &&
+	       (pp_unit_is_c_family(&unit) || !dwarf_hasattr(&unit, DW_AT_language));
+}
+
 /* An optimiser may call a function in its own way when it sees every caller. */
 static bool keeps_convention(struct pp_scope *scope, const struct pp_abi_slot *slot)
 {
 	Dwarf_Die *function = &scope->site.instance.function, origin = pp_die_origin(function);
 	const struct pp_symbol *symbol = &scope->site.symbol;
 
-	if (has_own_convention(function) || !has_normal_convention(function) ||
+	if (!is_declared_as_in_c(function) ||
 	    pp_die_count_children(function, DW_TAG_formal_parameter) !=
 		    pp_die_count_children(&origin, DW_TAG_formal_parameter))
 		return false;
@@ -223,6 +252,33 @@ static bool keeps_convention(struct pp_scope *scope, const struct pp_abi_slot *s
 		slot->kind != PP_SLOT_STACK);
 }
 
+static const struct pp_parameter *parameter_named(const struct pp_signature *signature,
+						  const char *name)
+{
+	PP_EACH(parameter, &signature->parameters)
+		if (name && parameter->name && strcmp(parameter->name, name) == 0)
+			return parameter;
+	return NULL;
+}
+
+int pp_slot_by_abi(struct pp_scope *scope, const char *name, struct pp_abi_slot *out,
+		   struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_signature signature = { .variadic = false };
+
+	*out = (struct pp_abi_slot){ .kind = PP_SLOT_UNKNOWN };
+	if (!is_described_by_dwarf(scope) || !is_declared_as_in_c(&scope->site.instance.function))
+		return 0;
+	if (pp_scope_signature(scope, &signature, err))
+		return pp_is_refusal(err) ? 0 : -1;
+
+	const struct pp_parameter *parameter = parameter_named(&signature, name);
+
+	return parameter ? pp_find_slot(scope, &signature, parameter - signature.parameters.items, out,
+				     err)
+			 : 0;
+}
+
 int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_object *out,
 			struct pp_error *err)
 {
@@ -231,25 +287,23 @@ int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_obje
 
 	if (pp_scope_signature(scope, &signature, err))
 		return -1;
-	PP_EACH(parameter, &signature.parameters) {
-		if (!name || !parameter->name || strcmp(parameter->name, name) != 0)
-			continue;
-		if (!scope->site.moment.at_entry)
-			return pp_fail(
-				err, PP_NO_DEBUG_INFO,
-				"BTF describes a function's entry only; other places need DWARF");
-		if (pp_find_slot(scope, &signature, parameter - signature.parameters.items, &slot,
-				 err))
-			return -1;
-		if (is_described_by_dwarf(scope) && !keeps_convention(scope, &slot))
-			return pp_fail(
-				err, PP_OPTIMIZED_OUT,
-				"is not placed by DWARF at the entry, and this function need not "
-				"follow the calling convention");
-		return pp_locate_slot(scope, &slot, &parameter->type, out, err)
-			       ?: pp_adjust_for_thunk(scope, name, out, err);
-	}
-	return pp_fail(err, PP_NO_VARIABLE, "is not a parameter");
+
+	const struct pp_parameter *parameter = parameter_named(&signature, name);
+
+	if (!parameter)
+		return pp_fail(err, PP_NO_VARIABLE, "is not a parameter");
+	if (!scope->site.moment.at_entry)
+		return pp_fail(err, PP_NO_DEBUG_INFO,
+			       "BTF describes a function's entry only; other places need DWARF");
+	if (pp_find_slot(scope, &signature, parameter - signature.parameters.items, &slot, err))
+		return -1;
+	if (is_described_by_dwarf(scope) && !keeps_convention(scope, &slot))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is not placed by DWARF at the entry, and this function need not "
+			       "follow the calling convention");
+	return pp_check_code_keeps_convention(scope, err)
+		       ?: pp_locate_slot(scope, &slot, &parameter->type, out, err)
+		       ?: pp_adjust_for_thunk(scope, name, out, err);
 }
 
 bool pp_is_passed_by_reference(const struct pp_arch *arch, uint64_t size)
@@ -260,6 +314,25 @@ bool pp_is_passed_by_reference(const struct pp_arch *arch, uint64_t size)
 
 	arch->assign_slots(arch, &call, &slot, &result);
 	return slot.by_reference;
+}
+
+/* The kernel has its own idea of $argN, but a program's is ours to get right. */
+static int check_takes_numbered_arguments(struct pp_scope *scope, struct pp_error *err)
+{
+	Dwarf_Die *function = &scope->site.instance.function;
+
+	if (pp_image_probe_kind(scope->image) != PP_UPROBE || !is_described_by_dwarf(scope))
+		return 0;
+	if (has_normal_convention(function) && language_of(function) != PP_LANGUAGE_GO) {
+		if (!pp_check_code_keeps_convention(scope, err))
+			return 0;
+		if (!pp_is_refusal(err))
+			return -1;
+	}
+	return pp_fail(
+		err, PP_UNSUPPORTED,
+		"counts by the ABI's calling convention, which this function does not follow; "
+		"name the parameter");
 }
 
 int pp_locate_word_argument(struct pp_scope *scope, size_t index, const struct pp_expr **out,
@@ -273,7 +346,8 @@ int pp_locate_word_argument(struct pp_scope *scope, size_t index, const struct p
 	while (signature.parameters.count <= index)
 		if (pp_vec_push(&signature.parameters, word, err))
 			return -1;
-	if (pp_find_slot(scope, &signature, index, &slot, err) ||
+	if (check_takes_numbered_arguments(scope, err) ||
+	    pp_find_slot(scope, &signature, index, &slot, err) ||
 	    pp_locate_slot(scope, &slot, &word.type, &object, err))
 		return -1;
 	return pp_location_read(&scope->builder, &object.location, 0, 8 * word.type.size, out, err);

@@ -145,6 +145,38 @@ static int drop_unused_words(struct pp_scope *scope, Dwarf_Die *die, const struc
 		       : pp_location_of(b, pieces, count, &object->location, err);
 }
 
+static int register_at_entry(struct pp_scope *scope, Dwarf_Die *die)
+{
+	struct pp_operations operations;
+
+	if (dwarf_tag(die) != DW_TAG_formal_parameter ||
+	    !pp_location_at(die, DW_AT_location, scope->site.moment, &operations) ||
+	    operations.count != 1 || operations.ops->atom < DW_OP_reg0 ||
+	    operations.ops->atom > DW_OP_reg31)
+		return PP_NO_DWARF;
+	return operations.ops->atom - DW_OP_reg0;
+}
+
+/* Where no convention tells whose a register is, two parameters that start in it are both in doubt.
+ */
+static int check_register_is_its_own(struct pp_scope *scope, Dwarf_Die *die, struct pp_error *err)
+{
+	int own = register_at_entry(scope, die);
+	Dwarf_Die other;
+
+	if (own == PP_NO_DWARF)
+		return 0;
+	pp_for_each_child(other, &scope->site.instance.function)
+		if (other.addr != die->addr && register_at_entry(scope, &other) == own &&
+		    pp_quirk_apply(&scope->quirks, PP_LLVM_SKIPPED_ARGUMENT))
+			return pp_fail(
+				err, PP_OPTIMIZED_OUT,
+				"starts in the same register as '%s': one is assigned the other "
+				"before it is used, and DWARF does not tell which",
+				pp_die_name(&other) ?: "another parameter");
+	return 0;
+}
+
 int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
 			 struct pp_error *err)
 {
@@ -152,7 +184,9 @@ int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	struct pp_object passed;
 
 	if (pp_locate_parameter(scope, pp_die_name(die), &passed, err))
-		return pp_is_refusal(err) ? 0 : -1;
+		return pp_is_refusal(err) ? check_register_is_its_own(scope, die, err) : -1;
+	if (passed.type.is_passed_by_address)
+		return 0;
 	if (passed.type.kind == PP_SHAPE_RECORD)
 		return passed.type.size <= (uint64_t)arch->split_record_words * arch->word_size
 			       ? drop_unused_words(scope, die, &passed, object, err)

@@ -39,6 +39,9 @@ struct pp_scope {
 	struct pp_quirks quirks;
 	struct pp_function *function; /* the site's; NULL without DWARF */
 	struct pp_stack stack;
+	struct {
+		bool is_checked, is_contradicted;
+	} convention; /* see pp_check_code_keeps_convention */
 };
 
 /* locals.c */

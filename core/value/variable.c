@@ -1,6 +1,7 @@
 /* Where a variable is at a site. DWARF's word is checked where compilers are known to overstate. */
 #include "code/body.h"
 #include "quirks/stale.h"
+#include "value/arrival.h"
 #include "value/go.h"
 
 int pp_locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_object *object,
@@ -110,20 +111,6 @@ static bool is_arriving(struct pp_scope *scope, Dwarf_Die *die)
 	       is_own_parameter(scope, die);
 }
 
-/* The value as it was passed, for a parameter that DWARF places only later on. */
-static int locate_as_passed(struct pp_scope *scope, Dwarf_Die *die,
-			    const struct pp_operations *later, uint64_t later_pc,
-			    struct pp_object *object, struct pp_error *err)
-{
-	int found = pp_locate_stack_argument(scope, die, later, later_pc, &object->location, err);
-
-	if (found)
-		return found < 0 ? -1 : 0;
-	if (!scope->site.moment.at_entry)
-		return pp_fail(err, PP_OPTIMIZED_OUT, "is not yet stored where DWARF places it");
-	return pp_locate_parameter(scope, pp_die_name(die), object, err);
-}
-
 /* Refuses unless the block or copy that declares the variable has code at the site. */
 static int check_scope_covers_site(struct pp_site *site, Dwarf_Die *variable, struct pp_error *err)
 {
@@ -164,8 +151,8 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 			if (!is_own_parameter(scope, die))
 				return pp_fail(err, PP_OPTIMIZED_OUT,
 					       "is in a stack frame that is not yet set up");
-			return locate_as_passed(scope, die, operations, body ? body : entry, object,
-						err);
+			return pp_locate_as_passed(scope, die, operations, body ? body : entry,
+						   object, err);
 		}
 	}
 	return pp_locate_operations(scope, die, operations, object->type.size, &object->location,
@@ -276,7 +263,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	struct pp_moment moment = scope->site.moment;
 	bool is_passed = is_arriving(scope, die);
 	struct pp_operations operations;
-	uint64_t start, body;
+	uint64_t start;
 	int found = pp_find_location(die, DW_AT_location, moment, &operations, err);
 
 	if (found < 0)
@@ -298,15 +285,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	}
 	if (!is_passed || !pp_location_first(die, moment.pc, &operations, &start))
 		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
-	found = pp_locate_stack_argument(scope, die, &operations, start, &object->location, err);
-	if (found)
-		return found < 0 ? -1 : 0;
-	if (pp_scope_prologue_end(scope, &body, err))
-		return -1;
-	/* Callers may skip an unused argument; a list starting in the prologue shows use. */
-	if (start > body)
-		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
-	return pp_locate_parameter(scope, pp_die_name(die), object, err);
+	return pp_locate_as_passed(scope, die, &operations, start, object, err);
 }
 
 /*
@@ -321,7 +300,8 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 
 	if (object->type.kind != PP_SHAPE_RECORD || piece->bit_count != PP_WHOLE ||
 	    !is_own_parameter(scope, die) ||
-	    !pp_is_passed_by_reference(scope->builder.arch, object->type.size))
+	    !(object->type.is_passed_by_address ||
+	      pp_is_passed_by_reference(scope->builder.arch, object->type.size)))
 		return 0;
 
 	bool is_slot = pp_quirk_is_on(&scope->quirks, PP_LLVM_INDIRECT_PARAMETER) &&
@@ -335,7 +315,7 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 			    is_slot ? PP_LLVM_INDIRECT_PARAMETER : PP_GCC_INDIRECT_PARAMETER))
 		return 0;
 	if (scope->site.moment.at_entry)
-		return pp_locate_parameter(scope, pp_die_name(die), object, err);
+		return is_slot ? pp_locate_parameter(scope, pp_die_name(die), object, err) : 0;
 	return pp_fail(err, PP_OPTIMIZED_OUT,
 		       "is lost: it is passed by address, and DWARF does not follow that address");
 }
