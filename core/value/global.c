@@ -8,8 +8,11 @@ enum {
 	MAX_NAMESAKES_LISTED = 3
 };
 
+/* clang gives the first value of a mutable inline member as a constant of its declaration. */
 static bool has_place(Dwarf_Die *die)
 {
+	if (pp_die_flag(die, DW_AT_declaration) && !pp_die_is_const(die))
+		return false;
 	return dwarf_hasattr_integrate(die, DW_AT_location) ||
 	       dwarf_hasattr_integrate(die, DW_AT_const_value);
 }

@@ -213,7 +213,7 @@ static int search_qualified(struct lookup *lookup, const char *prefix, const cha
 static bool has_static_storage(Dwarf_Die *variable)
 {
 	return pp_die_flag(variable, DW_AT_external) || pp_is_static_variable(variable) ||
-	       (dwarf_hasattr(variable, DW_AT_const_value) && pp_is_const_variable(variable));
+	       (dwarf_hasattr(variable, DW_AT_const_value) && pp_die_is_const(variable));
 }
 
 /* `rest` is what follows the declaration's own name, or NULL. */

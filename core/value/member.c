@@ -1,6 +1,7 @@
 /* From a record to one member: its own, a base class's, a variant's or a static one. */
 #include "base/suggest.h"
 #include "dwarf/die.h"
+#include "value/lookup.h"
 #include "value/parts.h"
 
 enum {
@@ -204,73 +205,6 @@ int pp_fail_whole_record(const struct pp_type_view *type, struct pp_error *err)
 	return fail_with_members(type, &search);
 }
 
-/*
- * 1 if a unit defines the static member, 0 if not, -1 on failure. A search by name also finds those
- * of classes in other namespaces, and of a template's other instances.
- */
-static int find_definition(struct pp_scope *scope, Dwarf_Die *declaration, const char *qualified,
-			   Dwarf_Die *out, struct pp_error *err)
-{
-	PP_AUTO_VEC struct pp_dies candidates = { 0 };
-	int found = 0;
-
-	if (pp_dwarf_find_globals(scope->dwarf, dwarf_diename(declaration), &candidates, err))
-		return -1;
-	PP_EACH(candidate, &candidates) {
-		PP_AUTO_TEXT struct pp_text name = { 0 };
-		Dwarf_Die specified = pp_die_origin(candidate);
-
-		if (pp_die_follow(&specified, DW_AT_specification) &&
-		    specified.addr == declaration->addr) {
-			*out = *candidate;
-			return 1;
-		}
-		/* Each unit has its own class of a name that is in an anonymous namespace. */
-		if (found || !pp_die_flag(declaration, DW_AT_external) ||
-		    strstr(qualified, "(anonymous"))
-			continue;
-		if (pp_die_qualified_name(candidate, &name, err) || pp_text_check(&name, err))
-			return -1;
-		if (strcmp(pp_text_chars(&name), qualified) == 0) {
-			*out = *candidate;
-			found = 1;
-		}
-	}
-	return found;
-}
-
-static int select_static(struct pp_scope *scope, struct pp_object *object, Dwarf_Die *declaration,
-			 struct pp_error *err)
-{
-	PP_AUTO_TEXT struct pp_text name = { 0 };
-	const char *symbol = pp_die_linkage_name(declaration);
-	const struct pp_expr *address;
-	Dwarf_Die definition;
-	uint64_t size;
-
-	/* clang gives the first value of a mutable inline member as a constant, too. */
-	if (dwarf_hasattr(declaration, DW_AT_const_value) && pp_die_is_const(declaration))
-		return pp_locate_variable(scope, declaration, object, err);
-	if (pp_die_qualified_name(declaration, &name, err) || pp_text_check(&name, err))
-		return -1;
-
-	int found = find_definition(scope, declaration, pp_text_chars(&name), &definition, err);
-
-	if (found)
-		return found < 0 ? -1 : pp_locate_variable(scope, &definition, object, err);
-	if (!symbol)
-		return pp_fail(err, PP_NO_VARIABLE,
-			       "has the static member '%s', whose definition DWARF does not give",
-			       pp_text_chars(&name));
-	if (pp_symbol_address(scope, symbol, &address, &size, err))
-		return pp_fail_from(err, err, "has the static member '%s', which %s",
-				    pp_text_chars(&name), err->message);
-	*object = (struct pp_object){ .caution = object->caution };
-	if (pp_type_of_die(scope->dwarf, declaration, &object->type, err))
-		return -1;
-	return pp_location_in_memory(&scope->builder, address, false, &object->location, err);
-}
-
 /* A probe reads a variant's fields whichever variant is there. */
 static int caution_variant(struct pp_scope *scope, struct pp_object *object,
 			   const struct pp_member *variant, struct pp_error *err)
@@ -333,7 +267,7 @@ int pp_select_member(struct pp_scope *scope, struct pp_object *object, const cha
 		return pp_fail(err, PP_AMBIGUOUS, "inherits %zu members called '%s'; name one: %s",
 			       search.matches, name, pp_text_chars(&search.spellings));
 	if (search.match.is_static)
-		return select_static(scope, object, &search.match.declaration, err);
+		return pp_locate_declared(scope, &search.match.declaration, object, err);
 	PP_EACH(step, &search.found) {
 		bool is_variant =
 			step->role == PP_MEMBER_VARIANT || step->role == PP_MEMBER_DEFAULT_VARIANT;

@@ -107,7 +107,6 @@ int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 bool pp_is_static_variable(Dwarf_Die *die);
 /* Its location is a plain address: the compiler has neither split nor encoded it. */
 bool pp_is_at_one_address(Dwarf_Die *die);
-bool pp_is_const_variable(Dwarf_Die *die);
 /* Refuses an attribute that changes where or how the variable is stored. */
 int pp_check_variable_attributes(Dwarf_Die *die, struct pp_error *err);
 /* Sets the location of an object, which has its type, from a DW_AT_const_value. */

@@ -320,14 +320,6 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 		       "is lost: it is passed by address, and DWARF does not follow that address");
 }
 
-bool pp_is_const_variable(Dwarf_Die *variable)
-{
-	Dwarf_Die type;
-
-	return pp_die_reference(variable, DW_AT_type, &type) &&
-	       dwarf_tag(&type) == DW_TAG_const_type;
-}
-
 static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
 			       struct pp_error *err)
 {
@@ -363,7 +355,7 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 	/* Where a loop's runs collapse onto one address, GCC may keep only its counter's last
 	 * value. */
 	if (dwarf_hasattr(die, DW_AT_const_value) && (scope->site.moment.doubts & PP_DOUBT_PASS) &&
-	    !pp_is_const_variable(die) && pp_quirk_apply(&scope->quirks, PP_GCC_COLLAPSED_CONSTANT))
+	    !pp_die_is_const(die) && pp_quirk_apply(&scope->quirks, PP_GCC_COLLAPSED_CONSTANT))
 		return pp_fail(err, PP_OPTIMIZED_OUT,
 			       "has one recorded value for several runs that share this address");
 	if (dwarf_attr_integrate(die, DW_AT_const_value, &attr))
