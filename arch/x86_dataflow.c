@@ -203,6 +203,9 @@ static bool decode_one_byte(struct operands *o, struct pp_dataflow *out)
 	case 0xe8 ... 0xe9:
 	case 0xeb:
 		return true;
+	case 0xd8 ... 0xdf: /* x87, of which only fnstsw sets a general register */
+		return pp_data_uses(out, opcode == 0xdf && o->insn.modrm == 0xe0 ? bit(o, AX) : 0,
+				    address_registers(o));
 	case 0xf6 ... 0xf7:
 		return unary_group(o, operation, out);
 	case 0xfe ... 0xff:

@@ -151,8 +151,8 @@ def test_members_of_a_struct_in_a_register(pp, build, cc):
 
 
 def test_a_packed_struct_is_not_taken_to_be_in_registers(pp, build):
-    error = pp.refusal(build(SOURCE, flags="-O0 -g"), "after_packed+0 next")
-    assert error["reason"] == "optimized-out"
+    """The ABI passes it in memory, which leaves the first register to the next parameter."""
+    assert fetches(pp, build(SOURCE, flags="-O0 -g"), "after_packed+0 next") == [["next=%di:s64"]]
 
 
 @pytest.mark.parametrize("arch", ["x86_64", "s390x"])

@@ -59,8 +59,8 @@ static int note_access(struct walk *walk, uint64_t address, const struct pp_data
 				    data->base,
 				    data->offset,
 				    .has_marked_base = !(base & walk->set_since_mark),
-				    .value = is_store ? origin_of(walk, data->reads & ~base)
-						      : no_origin };
+				    .value = origin_of(walk,
+						       is_store ? data->reads & ~base : base) };
 
 	/* A push fills no variable's slot, and decoders give 0 for an offset that they do not read.
 	 */

@@ -21,7 +21,7 @@ struct pp_access {
 	int base;
 	int64_t offset;
 	bool has_marked_base;	/* the base holds what it does at the mark */
-	struct pp_origin value; /* of a store */
+	struct pp_origin value; /* what a store writes, or the base of a load */
 };
 
 PP_VEC(pp_accesses, struct pp_access);

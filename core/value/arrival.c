@@ -293,25 +293,50 @@ static int locate_on_stack(struct pp_scope *scope, Dwarf_Die *die, struct pp_ope
 	return is_indirect && follow_address(scope, &object->location, err) ? -1 : 1;
 }
 
-/* Whether the code speaks against a scalar being in the slot that the ABI gives it. */
-static bool ignores_slot(struct pp_scope *scope, const struct trail *trail,
-			 const struct pp_abi_slot *slot, uint64_t size)
+static bool copies_through_argument(const struct pp_opening *opening)
+{
+	PP_EACH(access, &opening->accesses)
+		if (!access->is_store && access->address < opening->mark && access->value.is_copy)
+			return true;
+	return false;
+}
+
+static bool leaves_unread(const struct pp_opening *opening, const struct pp_abi_slot *slot)
+{
+	return slot->kind == PP_SLOT_REGISTERS && opening->is_complete && opening->reaches_mark &&
+	       !(opening->used & registers_of(slot));
+}
+
+/* Unoptimised code copies every parameter. Whether it may take this one from another place. */
+static bool prologue_disagrees(const struct trail *trail, const struct pp_abi_slot *slot,
+			       const struct pp_type_view *type)
 {
 	const struct pp_opening *opening = &trail->opening;
-	uint64_t registers = registers_of(slot), sources = sources_of(scope, trail);
 
-	/* A sanitizer branches before it copies a parameter, which hides where that comes from. */
-	if (is_unoptimized(scope) && opening->is_complete && !opening->reaches_mark)
+	/* A sanitizer branches before it copies, which hides the source. */
+	if (opening->is_complete && !opening->reaches_mark)
 		return true;
-	if (trail->place == PLACE_UNKNOWN)
+	if (slot->by_reference || trail->place == PLACE_UNKNOWN)
+		return false;
+	return leaves_unread(opening, slot) ||
+	       (type->kind == PP_SHAPE_RECORD && slot->kind == PP_SLOT_STACK &&
+		copies_through_argument(opening));
+}
+
+/* Whether optimised code puts a scalar in its place without reading what was passed. */
+static bool ignores_argument(struct pp_scope *scope, const struct trail *trail,
+			     const struct pp_abi_slot *slot, const struct pp_type_view *type)
+{
+	uint64_t sources = sources_of(scope, trail);
+
+	if (!is_scalar(type) || trail->place == PLACE_UNKNOWN)
 		return false;
 	if (slot->kind == PP_SLOT_STACK)
-		return !is_unoptimized(scope) &&
-		       !pp_may_load_argument(opening, entry_of(scope), slot->stack_offset, size);
+		return !pp_may_load_argument(&trail->opening, entry_of(scope), slot->stack_offset,
+					     type->size);
 	if (sources && trail->place == PLACE_REGISTER)
-		return !(sources & registers);
-	return slot->kind == PP_SLOT_REGISTERS && opening->is_complete && opening->reaches_mark &&
-	       !(opening->used & registers);
+		return !(sources & registers_of(slot));
+	return leaves_unread(&trail->opening, slot);
 }
 
 static int locate_by_convention(struct pp_scope *scope, Dwarf_Die *die, const struct trail *trail,
@@ -322,19 +347,27 @@ static int locate_by_convention(struct pp_scope *scope, Dwarf_Die *die, const st
 
 	if (pp_locate_parameter(scope, pp_die_name(die), &passed, err))
 		return -1;
-	if (is_scalar(&passed.type) && (is_llvm(scope) || is_unoptimized(scope)) &&
-	    ignores_slot(scope, trail, slot, passed.type.size)) {
-		if (is_unoptimized(scope))
-			return pp_fail(err, PP_OPTIMIZED_OUT,
-				       "is not placed by DWARF at the entry, and the prologue is "
-				       "not seen to take it from the calling convention's place");
-		if (pp_quirk_apply(&scope->quirks, PP_LLVM_SKIPPED_ARGUMENT))
-			return pp_fail(
-				err, PP_OPTIMIZED_OUT,
-				"is assigned before it is used, so callers need not pass it");
-	}
+	if (is_unoptimized(scope) && prologue_disagrees(trail, slot, &passed.type))
+		return pp_fail(
+			err, PP_OPTIMIZED_OUT,
+			"is not placed by DWARF at the entry, and the prologue is not seen to "
+			"take it from where the calling convention puts it");
+	if (!is_unoptimized(scope) && is_llvm(scope) &&
+	    ignores_argument(scope, trail, slot, &passed.type) &&
+	    pp_quirk_apply(&scope->quirks, PP_LLVM_SKIPPED_ARGUMENT))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is assigned before it is used, so callers need not pass it");
 	*object = passed;
 	return 0;
+}
+
+/* Whether the code moves the slot's register to the one in which DWARF first has the parameter. */
+static bool is_moved_from(const struct trail *trail, const struct pp_abi_slot *slot)
+{
+	struct pp_origin origin = origin_of(trail, 0);
+
+	return trail->place == PLACE_REGISTER && origin.is_copy &&
+	       (pp_reg_bit(origin.reg) & registers_of(slot) & trail->opening.used);
 }
 
 int pp_locate_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *later,
@@ -358,7 +391,7 @@ int pp_locate_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_
 		return pp_fail(err, PP_OPTIMIZED_OUT, "is not yet stored where DWARF places it");
 	/* Callers may skip an unused argument, and a list that starts past the prologue shows no
 	 * use. */
-	if (pp_is_location_list(&attr) && later_pc > body)
+	if (pp_is_location_list(&attr) && later_pc > body && !is_moved_from(&trail, &slot))
 		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
 	if (is_unoptimized(scope) && (found = locate_at_origin(scope, &trail, object, err)))
 		return found < 0 ? -1 : 0;

@@ -148,7 +148,7 @@ static const char *producer_text(struct pp_scope *scope)
 }
 
 int pp_find_slot(struct pp_scope *scope, const struct pp_signature *signature, size_t index,
-		     struct pp_abi_slot *out, struct pp_error *err)
+		 struct pp_abi_slot *out, struct pp_error *err)
 {
 	size_t count = signature->parameters.count;
 	struct pp_type_view address = pp_untyped(scope->builder.arch->word_size);
@@ -274,8 +274,8 @@ int pp_slot_by_abi(struct pp_scope *scope, const char *name, struct pp_abi_slot 
 
 	const struct pp_parameter *parameter = parameter_named(&signature, name);
 
-	return parameter ? pp_find_slot(scope, &signature, parameter - signature.parameters.items, out,
-				     err)
+	return parameter ? pp_find_slot(scope, &signature, parameter - signature.parameters.items,
+					out, err)
 			 : 0;
 }
 

@@ -5,6 +5,7 @@
 #include "arch/dataflow.h"
 #include "dwarf/die.h"
 #include "dwarf/language.h"
+#include "value/arrival.h"
 
 enum {
 	MAX_RECORD_DEPTH = 16,
@@ -24,6 +25,12 @@ static int fail_dropped(struct pp_error *err)
 		       "neither they nor its code show that it still returns its result");
 }
 
+static int fail_other_convention(struct pp_error *err)
+{
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is returned by another calling convention than the platform's");
+}
+
 static bool is_shown(const struct pp_scope *scope, const struct pp_abi_slot *slot)
 {
 	for (unsigned i = 0; i < slot->reg_count; i++)
@@ -41,8 +48,7 @@ static int check_still_returned(struct pp_scope *scope, const struct pp_abi_slot
 		return 0;
 	pp_die_number(&scope->site.instance.function, DW_AT_calling_convention, &convention);
 	if (convention != DW_CC_normal && convention != DW_CC_nocall)
-		return pp_fail(err, PP_OPTIMIZED_OUT,
-			       "is returned by another calling convention than the platform's");
+		return fail_other_convention(err);
 	if ((scope->site.returns.is_internal || convention == DW_CC_nocall) &&
 	    !is_shown(scope, slot))
 		return fail_dropped(err);
@@ -191,6 +197,10 @@ int pp_locate_result(struct pp_scope *scope, struct pp_object *out, struct pp_er
 		return -1;
 	if (language == PP_LANGUAGE_RUST && type->kind == PP_SHAPE_RECORD)
 		return locate_rust_record(scope, type, &scalars, out, err);
+	/* The conventions of one ABI agree on where a number is returned, and on little else. */
+	if ((type->kind == PP_SHAPE_RECORD || type->size > sizeof(uint64_t)) &&
+	    pp_check_code_keeps_convention(scope, err))
+		return pp_is_refusal(err) ? fail_other_convention(err) : -1;
 	if (pp_find_slot(scope, &signature, signature.parameters.count, &slot, err))
 		return -1;
 	/* An ABI that hands back a large record's address does so whatever is in the record. */
