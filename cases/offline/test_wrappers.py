@@ -21,3 +21,8 @@ def test_a_destructor_is_followed_through_the_plt(pp, build, abi, name):
 def test_a_mangled_name_means_that_variant_alone(pp, build):
     library = build(SOURCE, cc="clang", flags=LIBRARY)
     assert [site["symbol"] for site in pp.sites(library, "_ZN5PlainD0Ev")] == ["_ZN5PlainD0Ev"]
+
+
+def test_a_declaration_inside_a_class_is_no_recursive_call(pp, build):
+    library = build(SOURCE, cc="clang", flags=[*LIBRARY, "-g"])
+    assert pp.resolve(library, "Terse::keep")["cautions"] == []

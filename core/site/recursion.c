@@ -24,6 +24,7 @@ struct mentions {
 struct scanner {
 	const char *name;
 	unsigned depth; /* of braces */
+	bool has_begun; /* the name was declared; a class may open on the same line */
 	bool in_comment, is_over;
 	struct mentions found;
 };
@@ -52,8 +53,14 @@ static const char *scan_word(struct scanner *scanner, const char *line, const ch
 	while (is_word_char(*end))
 		end++;
 	/* DWARF adds a template's arguments to its name. */
-	if (!scanner->depth || (size_t)(end - word) != strcspn(scanner->name, "<") ||
-	    strncmp(word, scanner->name, end - word) != 0 || end[strspn(end, " \t")] != '(')
+	if ((size_t)(end - word) != strcspn(scanner->name, "<") ||
+	    strncmp(word, scanner->name, end - word) != 0)
+		return end;
+
+	char next = end[strspn(end, " \t")];
+
+	scanner->has_begun |= next == '(' || next == '<';
+	if (!scanner->depth || next != '(')
 		return end;
 	if (word > line && strchr(".>:", word[-1]))
 		scanner->found.of_members++;
@@ -77,7 +84,7 @@ static void scan_line(struct scanner *scanner, const char *line)
 		} else if (is_word_char(*at)) {
 			at = scan_word(scanner, line, at);
 		} else {
-			scanner->depth += *at == '{';
+			scanner->depth += *at == '{' && scanner->has_begun;
 			scanner->is_over = *at == '}' && scanner->depth && !--scanner->depth;
 			at++;
 		}
@@ -113,13 +120,10 @@ static int find_mentions(struct pp_locator *locator, struct open_source *source,
 			return -1;
 	}
 
-	size_t at = declared.line - 1;
-
-	if (at >= lines->count || !memmem(lines->items[at], strlen(lines->items[at]), scanner.name,
-					  strcspn(scanner.name, "<")))
-		return 0;
-	for (; at < lines->count && !scanner.is_over; at++)
+	for (size_t at = declared.line - 1; at < lines->count && !scanner.is_over; at++) {
 		scan_line(&scanner, lines->items[at]);
+		scanner.is_over |= !scanner.has_begun;
+	}
 	*out = scanner.found;
 	return 0;
 }
