@@ -121,6 +121,14 @@ def test_a_pointer_to_per_cpu_data(pp, kernel):
     assert reason(pp, kernel(), "counted allocated_queue->length") == "per-cpu"
 
 
+@pytest.mark.parametrize("argument, codes", [
+    ("cache->local->free", ["unchecked"]), ("cache->pcpu_count[0]", ["unchecked"]),
+    ("cache->pcpu_count", []), ("cache->count[0]", []), ("own->free", [])])
+def test_an_unmarked_pointer_with_a_per_cpu_name(pp, kernel, argument, codes):
+    cautions = pp.resolve(kernel(), f"cached {argument}")["cautions"]
+    assert [caution["code"] for caution in cautions] == codes
+
+
 def test_a_programs_pointer_into_a_segment(pp, build):
     program = build("fetch/kernel.c", flags="-O2 -g -shared -fPIC")
     assert reason(pp, program, "counted queue->length") == "thread-local"

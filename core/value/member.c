@@ -237,6 +237,7 @@ static int step_into(struct pp_scope *scope, struct pp_object *object,
 	     pp_member_address(scope, member->die, address, &address, err) ||
 	     pp_object_move_to(scope, object, address, err)))
 		return -1;
+	object->name = member->name;
 	object->type = member->type;
 	object->bit_offset += member->bit_offset;
 	object->bit_count = member->bit_count;

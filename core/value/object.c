@@ -69,6 +69,35 @@ static int destination(struct pp_scope *scope, const struct pp_type_view *pointe
 	return pp_expr_check(*address, err);
 }
 
+static bool says_per_cpu(const char *name)
+{
+	return name && (strstr(name, "percpu") || strstr(name, "pcpu") || strstr(name, "per_cpu"));
+}
+
+/*
+ * Most builds of the kernel leave no trace of __percpu, which leaves the names as evidence. A local
+ * with such a name mostly holds one CPU's copy already, and the likes of percpu_ref are plain
+ * structs.
+ */
+static bool looks_per_cpu(struct pp_scope *scope, const struct pp_object *pointer,
+			  const struct pp_type_view *target)
+{
+	const struct pp_piece *piece = pointer->location.pieces;
+	PP_AUTO_TEXT struct pp_text spelling = { 0 };
+
+	if (pp_image_probe_kind(scope->image) != PP_KPROBE || pointer->type.points_to_own_copy ||
+	    piece->kind != PP_PIECE_MEMORY)
+		return false;
+	if (target->kind == PP_SHAPE_RECORD)
+		target->ops->spell(target, &spelling);
+
+	const char *type = pp_text_chars(&spelling), *last_word = strrchr(type, '_');
+
+	return (says_per_cpu(pointer->name) || (last_word && strcmp(last_word, "_cpu") == 0) ||
+		(says_per_cpu(type) && !pp_starts_with(type, "struct percpu_"))) &&
+	       !pp_is_stack_address(scope, piece->expr);
+}
+
 int pp_object_follow(struct pp_scope *scope, struct pp_object *object, bool user,
 		     struct pp_error *err)
 {
@@ -84,6 +113,10 @@ int pp_object_follow(struct pp_scope *scope, struct pp_object *object, bool user
 		return -1;
 	if (pointer.size != b->arch->word_size)
 		return fail_obstacle(&pointer, "is not as wide as an address", true, err);
+	if (looks_per_cpu(scope, object, &target))
+		object->caution =
+			"follows a pointer that may be __percpu, by its name or its type's. "
+			"If so, the value is wrong: write +OFFSET(this_cpu_ptr(POINTER))";
 	if (piece && piece->kind == PP_PIECE_POINTER) {
 		Dwarf_Die pointee = piece->pointee;
 		const char *caution = object->caution;
@@ -101,6 +134,7 @@ int pp_object_follow(struct pp_scope *scope, struct pp_object *object, bool user
 			return -1;
 		object->bit_offset = 0;
 	}
+	object->name = NULL;
 	object->type = target;
 	object->bit_count = 0;
 	return 0;

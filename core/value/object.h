@@ -11,6 +11,7 @@ struct pp_object {
 	struct pp_location location;
 	uint64_t bit_offset; /* in the location */
 	unsigned bit_count;  /* 0 unless it is a bitfield */
+	const char *name; /* of the variable or member that it is, or is an element of; or NULL */
 	/* The address of an array's descriptor, while only some of its indexes have been given. */
 	const struct pp_expr *descriptor;
 	const char *caution; /* see pp_value */

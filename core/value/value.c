@@ -347,6 +347,7 @@ static int follow_argument(struct pp_scope *scope, const struct pp_argument *arg
 	if (is_retval ? locate_retval(scope, &object, err)
 		      : locate_name(scope, &rest, &object, err))
 		return -1;
+	object.name = argument->variable;
 	if (rest.accessor_count < argument->accessor_count)
 		pp_text_add(subject, ".%s", argument->accessors->member);
 	for (size_t i = 0; i < rest.accessor_count; i++) {
