@@ -42,6 +42,9 @@ REFUSALS = {
     "fbreg 0": "no-debug-info", "call_frame_cfa": "no-debug-info",
     "breg5 0 stack_value piece 16": "optimized-out",
     "breg5 0 lit8 shl convert u8 stack_value piece 1 lit0 stack_value piece 7": "optimized-out",
+    # No standard has an operation 1. What is not understood is neither skipped nor called absent.
+    "1": "unsupported", "reg5 piece 8 lit1": "unsupported", "lit1 xderef piece 8": "unsupported",
+    "implicit_value 8 1 0 0 0 0 0 0 0 neg": "unsupported", "fbreg 0 piece 8": "no-debug-info",
     " ".join(["lit1"] * 40): "unsupported",
 }
 BITS_IN_MEMORY = "breg5 0 bit_piece 8 56 lit0 stack_value bit_piece 56 0"

@@ -1,5 +1,6 @@
 #include "value/go.h"
 
+#include "arch/dataflow.h"
 #include "code/body.h"
 
 enum {
@@ -59,32 +60,105 @@ bool pp_is_go_capture(struct pp_scope *scope, struct pp_local *local)
 		pp_is_location_list(&operations.attr));
 }
 
-/* The caller passes the closure's address in a register, from which the prologue copies. */
+/* Go's prologue only checks the stack and makes the frame. The body then copies the captures. */
+static int is_in_prologue(struct pp_scope *scope, struct pp_error *err)
+{
+	uint64_t end;
+
+	if (scope->site.moment.kind != PP_MOMENT_CALL || scope->is_return)
+		return 0;
+	return pp_scope_prologue_end(scope, &end, err)
+		       ?: scope->site.moment.at_entry || scope->site.moment.pc <= end;
+}
+
+/* Where the register's contents are in a variable of `size` bytes; false if they are not in it. */
+static bool offset_of_register(const struct pp_operations *operations, int reg, uint64_t size,
+			       uint64_t *out)
+{
+	uint64_t offset = 0;
+	bool found = false;
+
+	for (const Dwarf_Op *op = operations->ops; op < operations->ops + operations->count; op++) {
+		if (op->atom == DW_OP_piece) {
+			offset += op->number;
+		} else if (reg >= 0 && reg < 32 && op->atom == DW_OP_reg0 + reg) {
+			*out = offset;
+			found = true;
+		}
+	}
+	return found && (operations->count == 1 || offset == size);
+}
+
+/*
+ * Before Go 1.23, only the code shows where a capture is: its first location is a register that has
+ * just been loaded from the closure. 1 if that is so, 0 if not, -1 on failure.
+ */
+static int find_capture(struct pp_scope *scope, struct pp_local *local, uint64_t size,
+			const struct pp_reg *closure, uint64_t *out, struct pp_error *err)
+{
+	uint64_t pc = scope->site.moment.pc, start, within = 0;
+	struct pp_dataflow data = pp_no_dataflow;
+	const struct pp_flow_graph *graph;
+	struct pp_operations first;
+
+	if (!is_closure(scope) || !pp_location_first(&local->die, pc, &first, &start))
+		return 0;
+	if (pp_function_flow(scope->function, &graph, err))
+		return -1;
+	while (pc < start) {
+		const struct pp_flow_node *node = pp_flow_at(graph, pc);
+
+		if (!node || node->step.flow != PP_FLOW_NEXT ||
+		    data.sets & pp_reg_bit(closure->dwarf))
+			return 0;
+		data = pp_no_dataflow;
+		if (!scope->builder.arch->linkage->decode(
+			    pp_image_bytes(scope->image, pc, node->step.length), &data))
+			return 0;
+		pc += node->step.length;
+	}
+	if (data.kind != PP_DATA_LOAD || data.base != closure->dwarf ||
+	    !offset_of_register(&first, data.to, size, &within))
+		return 0;
+	*out = (uint64_t)data.offset - within;
+	return 1;
+}
+
+/* The caller passes the closure's address in a register. */
 static int locate_in_closure(struct pp_scope *scope, struct pp_local *local, struct pp_object *out,
 			     struct pp_error *err)
 {
 	const struct pp_builder *b = &scope->builder;
-	const char *name = b->arch->go_closure;
+	const struct pp_reg *closure = pp_reg_by_name(b->arch, b->arch->go_closure);
 	uint64_t offset;
 
-	if (!scope->site.moment.at_entry || !name ||
-	    !pp_die_number(&local->die, AT_GO_CLOSURE_OFFSET, &offset))
-		return pp_locate_variable(scope, &local->die, out, err);
-
-	const struct pp_expr *closure = pp_expr_register(b, pp_reg_by_name(b->arch, name));
-
 	*out = (struct pp_object){ .bit_count = 0 };
-	return pp_type_of_die(scope->dwarf, &local->die, &out->type, err)
-		       ?: pp_location_in_memory(b, pp_expr_offset(b, closure, (int64_t)offset),
-						false, &out->location, err);
+	if (pp_type_of_die(scope->dwarf, &local->die, &out->type, err))
+		return -1;
+
+	int found = pp_die_number(&local->die, AT_GO_CLOSURE_OFFSET, &offset)
+			    ? 1
+			    : find_capture(scope, local, out->type.size, closure, &offset, err);
+
+	if (found < 0)
+		return -1;
+	if (!found)
+		return pp_fail(err, PP_OPTIMIZED_OUT, "has no value yet at the function's entry%s",
+			       is_closure(scope) ? ", or DWARF does not say where it is captured"
+						 : "");
+	return pp_location_in_memory(
+		b, pp_expr_offset(b, pp_expr_register(b, closure), (int64_t)offset), false,
+		&out->location, err);
 }
 
 int pp_locate_go_local(struct pp_scope *scope, struct pp_local *local, struct pp_object *out,
 		       struct pp_error *err)
 {
 	const struct pp_accessor first = { .kind = PP_ACCESS_INDEX };
+	int is_early = local->is_parameter ? 0 : is_in_prologue(scope, err);
 
-	if (locate_in_closure(scope, local, out, err))
+	if (is_early < 0 || (is_early ? locate_in_closure(scope, local, out, err)
+				      : pp_locate_variable(scope, &local->die, out, err)))
 		return -1;
 	return local->is_escaped ? pp_object_access(scope, out, &first, false, err) : 0;
 }

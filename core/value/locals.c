@@ -23,6 +23,18 @@ static bool is_foreign(Dwarf_Die *die)
 	       (pp_die_flag(die, DW_AT_external) && !has_place(die));
 }
 
+/* Whether it is one for all instances of the function, which therefore need not list it. */
+static bool is_shared(struct pp_local *local)
+{
+	return local->is_foreign || pp_is_static_variable(&local->die);
+}
+
+/* Whether an instance's blocks are sure to name their abstract ones. */
+static bool links_blocks(const struct pp_scope *scope)
+{
+	return scope->quirks.producer.compiler == PP_COMPILER_GCC;
+}
+
 static int add_local(struct pp_scope *scope, Dwarf_Die *die, struct level level,
 		     struct pp_error *err)
 {
@@ -41,7 +53,7 @@ static int add_local(struct pp_scope *scope, Dwarf_Die *die, struct level level,
 	if (pp_declared_name(die, &local.name, err))
 		return -1;
 	if (!local.name || (local.is_foreign && level.depth < 0) ||
-	    (level.only_shared && !local.is_foreign && !pp_is_static_variable(die)))
+	    (level.only_shared && !is_shared(&local)))
 		return 0;
 	local.is_escaped = local.name[0] == '&';
 	local.name += local.is_escaped;
@@ -61,10 +73,11 @@ static int add_directive(struct pp_scope *scope, Dwarf_Die *die, struct level le
 {
 	bool is_later = scope->site.moment.kind == PP_MOMENT_LINE &&
 			pp_declared_position(die).line > scope->site.line;
+	bool may_hold = level.in_scope || (level.is_abstract && !links_blocks(scope));
 
-	if (!level.in_scope || level.depth < 0 || (is_later && !pp_may_precede_site(scope, die)))
+	if (!may_hold || level.depth < 0 || (is_later && !pp_may_precede_site(scope, die)))
 		return 0;
-	scope->has_doubtful_directive |= is_later;
+	scope->has_doubtful_directive |= is_later || !level.in_scope;
 	return pp_vec_push(&scope->directives, *die, err);
 }
 
@@ -261,13 +274,27 @@ static bool is_likelier(struct pp_scope *scope, struct pp_local *local, struct p
 }
 
 /* An instance omits the variables that it lost, so nothing shows where their blocks end. */
-bool pp_local_may_be_in_scope(struct pp_scope *scope, struct pp_local *hidden)
+static bool may_be_in_scope(struct pp_scope *scope, struct pp_local *hidden)
 {
 	Dwarf_Die *concrete = &scope->site.instance.die;
 
-	return scope->site.moment.kind == PP_MOMENT_LINE && !hidden->is_foreign &&
-	       hidden->die.addr == hidden->origin && !pp_is_static_variable(&hidden->die) &&
-	       pp_die_origin(concrete).addr != concrete->addr && is_declared_yet(scope, hidden);
+	return scope->site.moment.kind == PP_MOMENT_LINE && hidden->die.addr == hidden->origin &&
+	       pp_die_origin(concrete).addr != concrete->addr && is_declared_yet(scope, hidden) &&
+	       !(links_blocks(scope) && is_shared(hidden));
+}
+
+int pp_check_out_of_scope(struct pp_scope *scope, struct pp_local *hidden, struct pp_error *err)
+{
+	if (!may_be_in_scope(scope, hidden))
+		return 0;
+	if (is_shared(hidden))
+		return pp_fail(err, PP_AMBIGUOUS,
+			       "is declared again at line %d, and DWARF does not tell where that "
+			       "block ends",
+			       pp_local_line(hidden));
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "may be the one declared at line %d, which is optimized out",
+		       pp_local_line(hidden));
 }
 
 int pp_local_type(struct pp_scope *scope, struct pp_local *local, struct pp_type_view *out,
@@ -340,11 +367,9 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 	if (inside && outside && !scope->site.moment.block_pc &&
 	    pp_local_line(outside) > pp_local_line(inside))
 		return fail_unordered(inside, outside, err);
-	if (inside && *hidden && pp_local_may_be_in_scope(scope, *hidden) &&
-	    pp_local_line(*hidden) > pp_local_line(inside))
-		return pp_fail(err, PP_OPTIMIZED_OUT,
-			       "may be the one declared at line %d, which is optimized out",
-			       pp_local_line(*hidden));
+	if (inside && *hidden && pp_local_line(*hidden) > pp_local_line(inside) &&
+	    pp_check_out_of_scope(scope, *hidden, err))
+		return -1;
 	if (inside && using && using->depth > inside->depth)
 		return pp_fail(
 			err, PP_AMBIGUOUS,

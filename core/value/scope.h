@@ -35,7 +35,7 @@ struct pp_scope {
 	struct pp_local_list locals_by_name; /* one for each variable */
 	bool has_locals;
 	struct pp_dies directives;   /* the using-directives among the locals that hold here */
-	bool has_doubtful_directive; /* one of them may come after the site */
+	bool has_doubtful_directive; /* one of them may not */
 	struct pp_quirks quirks;
 	struct pp_function *function; /* the site's; NULL without DWARF */
 	struct pp_stack stack;
@@ -56,8 +56,8 @@ int pp_local_line(struct pp_local *local);
  */
 int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **visible,
 		  struct pp_local **hidden, struct pp_error *err);
-/* For one that is out of scope: whether that is only because its block's extent is unknown. */
-bool pp_local_may_be_in_scope(struct pp_scope *scope, struct pp_local *hidden);
+/* Refuses if a hidden local is out of scope only because its block's extent is unknown. */
+int pp_check_out_of_scope(struct pp_scope *scope, struct pp_local *hidden, struct pp_error *err);
 /* Whether a declaration may come before the site, though its line is a later one. */
 bool pp_may_precede_site(struct pp_scope *scope, Dwarf_Die *import);
 /* The type that the source gives it. */

@@ -238,13 +238,9 @@ static int locate_outside(struct pp_scope *scope, struct pp_argument *argument,
 		return pp_fail(err, PP_AMBIGUOUS,
 			       "is declared again by 'using', and DWARF does not tell whether that "
 			       "comes before this line; qualify it with its namespace");
-	if (meaning.kind && !meaning.is_doubtful) {
-		if (!pp_local_may_be_in_scope(scope, hidden))
-			return locate_meaning(scope, name, &meaning, out, err);
-		return pp_fail(err, PP_OPTIMIZED_OUT,
-			       "may be the one declared at line %d, which is optimized out",
-			       pp_local_line(hidden));
-	}
+	if (meaning.kind && !meaning.is_doubtful)
+		return pp_check_out_of_scope(scope, hidden, err)
+			       ?: locate_meaning(scope, name, &meaning, out, err);
 	if (hidden->is_foreign)
 		return meaning.kind ? locate_meaning(scope, name, &meaning, out, err)
 				    : locate_foreign(scope, hidden, out, err);
@@ -260,6 +256,39 @@ static int locate_outside(struct pp_scope *scope, struct pp_argument *argument,
 	return locate_local(scope, hidden, out, err);
 }
 
+/*
+ * clang lists a static at the top of its function, whichever block declares it. One that follows a
+ * statement may be in a block that has ended, and then hides nothing.
+ */
+static int check_static_hides(struct pp_scope *scope, struct pp_local *local, struct pp_error *err)
+{
+	struct pp_row function = pp_declared_position(&scope->site.instance.die);
+	int line = pp_local_line(local);
+	bool follows_statement = false;
+	const struct pp_rows *rows;
+	struct pp_meaning outer;
+
+	if (scope->quirks.producer.compiler != PP_COMPILER_LLVM || local->depth ||
+	    scope->site.moment.kind != PP_MOMENT_LINE || !pp_is_at_one_address(&local->die))
+		return 0;
+	if (pp_function_rows(scope->function, &rows, err))
+		return -1;
+	PP_EACH(row, rows)
+		follows_statement |= row->line > function.line && row->line < line &&
+				     pp_same_file(row->file, function.file);
+	if (!follows_statement)
+		return 0;
+	if (pp_look_up(scope, local->name, &outer, err))
+		return -1;
+	if (!outer.kind || outer.is_doubtful)
+		return 0;
+	return pp_fail(
+		err, PP_AMBIGUOUS,
+		"is declared outside the function and as a static at line %d, and DWARF does "
+		"not tell where that one's block ends",
+		line);
+}
+
 /* A Go package's name takes the first of the argument's accessors with it. */
 static int locate_name(struct pp_scope *scope, struct pp_argument *argument, struct pp_object *out,
 		       struct pp_error *err)
@@ -271,6 +300,8 @@ static int locate_name(struct pp_scope *scope, struct pp_argument *argument, str
 		return -1;
 	if (local && local->is_foreign)
 		return locate_foreign(scope, local, out, err);
+	if (local && check_static_hides(scope, local, err))
+		return -1;
 	if (local)
 		return (strcmp(name, "this") ? locate_local : locate_this)(scope, local, out, err);
 	if (pp_names_current(scope, name))
