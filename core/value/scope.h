@@ -64,6 +64,12 @@ bool pp_may_precede_site(struct pp_scope *scope, Dwarf_Die *import);
 int pp_local_type(struct pp_scope *scope, struct pp_local *local, struct pp_type_view *out,
 		  struct pp_error *err);
 
+/* named.c */
+
+/* A Go package's name takes the first of the argument's accessors with it. */
+int pp_locate_name(struct pp_scope *scope, struct pp_argument *argument, struct pp_object *out,
+		   struct pp_error *err);
+
 /* frame.c */
 
 /* Sets up `quirks`, `function` and `stack` for the site. */
