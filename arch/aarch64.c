@@ -110,7 +110,7 @@ static const struct pp_encoding refused[] = {
 	{ 0xffffff3f, 0xd503241f, NULL }, /* bti */
 	{ 0xfffff01f, 0xd503201f, "a hint instruction that it cannot step" },
 	{ 0xffffffff, 0xd69f03e0, "an exception return" },
-	/* Kernels that do not know these two step them out of line, where they jump astray. */
+	/* Kernels that cannot decode these two step them out of line, to a wrong target. */
 	{ 0xff000010, 0x54000010, "a conditional branch with a consistency hint" },
 	{ 0x7e000000, 0x74000000, "a branch that compares two values" },
 	{ 0xfe1ff800, 0xd61f0800, "an authenticated branch" },
@@ -196,7 +196,7 @@ static void assign_slots(const struct pp_arch *arch, const struct pp_abi_call *c
 	pp_slots_assign(&in, call, place, params);
 }
 
-/* SDT operands. */
+/* USDT operands. */
 
 /* [BASE], [BASE, OFFSET], [BASE, INDEX{, lsl N}] or [PAGE, :lo12:SYMBOL] */
 static bool take_memory(const char **text, const struct pp_arch *arch, struct pp_sdt_operand *out)

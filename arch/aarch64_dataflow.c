@@ -7,7 +7,7 @@ enum {
 	SP = 31,
 };
 
-/* Most fields take 31 for zero, and only some for the stack pointer. */
+/* Register 31 is the zero register in most fields, and sp only in some. */
 static int reg_at(uint32_t word, unsigned low)
 {
 	unsigned number = pp_bits(word, low, 5);

@@ -156,7 +156,7 @@ static uint64_t only_sets(struct pp_bytes code)
 	uint64_t high = UINT64_C(1) << pp_bits(word, 16, 4);
 	bool writes_back = (what & LOADS) && (!pp_bits(word, 24, 1) || pp_bits(word, 21, 1));
 
-	/* Every instruction sets the program counter, so one that only compares gives a bit too. */
+	/* The PC's bit is included so that a comparison, which sets no register, is not 0. */
 	return (what ? UINT64_C(1) << PC : 0) | (what & SETS_LOW ? low : 0) |
 	       (what & SETS_PAIR ? low << 1 : 0) | ((what & SETS_HIGH) || writes_back ? high : 0);
 }
@@ -188,7 +188,7 @@ static const struct pp_encoding refused[] = {
 	{ 0 },
 };
 
-/* A kprobe's handler runs on the same stack, and keeps only so much of it clear. */
+/* A kprobe's handler runs on the same stack, and leaves only 64 bytes below sp untouched. */
 static bool stores_far_below_stack(uint32_t word)
 {
 	bool is_word_or_byte =
@@ -276,7 +276,7 @@ static void assign_slots(const struct pp_arch *arch, const struct pp_abi_call *c
 	pp_slots_assign(&in, call, place, params);
 }
 
-/* SDT operands. */
+/* USDT operands. */
 
 static bool take_register(const char **text, const struct pp_arch *arch, const struct pp_reg **out)
 {

@@ -7,7 +7,7 @@ enum {
 	LR = 14,
 	PC = 15,
 	ARGUMENT_REGISTERS = 0xf,
-	PC_AHEAD = 8, /* of the instruction that reads it */
+	PC_AHEAD = 8, /* pc reads as the instruction's address plus this */
 	/* Data-processing operations. */
 	SUB = 2,
 	ADD = 4,
@@ -56,7 +56,7 @@ static bool process(uint32_t word, struct pp_dataflow *out)
 	if (is_immediate && (operation == ADD || operation == SUB)) {
 		int64_t offset = operation == ADD ? (int64_t)amount : -(int64_t)amount;
 
-		/* With adr, GCC reaches a constant of two words, and LLVM a table. */
+		/* adr may point at data: GCC's 8-byte constants, or LLVM's tables. */
 		if (to != PP_PROGRAM_COUNTER && to != LR)
 			note_literal(word, offset, 8, out);
 		return pp_data_moves(out, PP_DATA_COPY, to, first, offset);

@@ -50,8 +50,8 @@ enum pp_reservation_role {
 };
 
 /*
- * A reason if `offset` is in such a pair, else NULL. Kernels accept a probe there, but its trap
- * drops the reservation and the program retries for ever.
+ * A reason if `offset` is in a load-reserved/store-conditional sequence, else NULL. Kernels accept
+ * a probe there, but its trap drops the reservation and the program retries for ever.
  */
 const char *pp_breaks_reservation(const struct pp_arch *arch,
 				  enum pp_reservation_role (*role)(uint32_t word),
@@ -104,7 +104,7 @@ struct pp_slot_cursor {
 	uint64_t stack_used;
 };
 
-/* These take nothing and give false when the object does not fit. */
+/* If the object does not fit, these return false and leave the cursor alone. */
 bool pp_slot_take_registers(struct pp_slot_cursor *cursor, uint64_t size, struct pp_abi_slot *slot);
 bool pp_slot_take_float(struct pp_slot_cursor *cursor, struct pp_abi_slot *slot);
 void pp_slot_take_stack(struct pp_slot_cursor *cursor, uint64_t size, unsigned alignment,
@@ -117,7 +117,7 @@ void pp_slot_skip_split(struct pp_slot_cursor *cursor, uint64_t size);
 /* Whether the type's class and size are enough to place it. */
 bool pp_abi_type_is_plain(const struct pp_abi_type *type);
 
-/* Places one plain parameter; false if neither it nor those after it can be vouched for. */
+/* Places one plain parameter; false if its place, and so that of later ones, is uncertain. */
 typedef bool pp_slot_rule(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
 			  struct pp_abi_slot *slot);
 void pp_slots_assign(struct pp_slot_cursor *cursor, const struct pp_abi_call *call,

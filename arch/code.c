@@ -2,7 +2,7 @@
 #include "arch/backend.h"
 
 enum {
-	/* RISC-V's limit for a sequence that must make progress; the others' are as short. */
+	/* RISC-V guarantees progress for LR/SC loops up to this long; others' are no longer. */
 	MAX_RESERVED_INSTRUCTIONS = 16
 };
 

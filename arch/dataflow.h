@@ -26,8 +26,8 @@ struct pp_dataflow {
 	int to, base; /* or PP_NO_DWARF */
 	int64_t offset;
 	uint64_t reads, sets; /* a bit for each general register */
-	int64_t popped;	      /* what a return adds to the stack pointer, if that is its link */
-	/* Bytes among the code that it shows to be data, counted from the instruction. */
+	int64_t popped;	      /* what a return that pops its address adds to the stack pointer */
+	/* A literal in the code that it refers to; `offset` is from the instruction. */
 	struct {
 		int32_t offset;
 		uint8_t size;
@@ -39,21 +39,21 @@ struct pp_linkage {
 	bool (*decode)(struct pp_bytes code, struct pp_dataflow *out);
 	/* Where a call leaves the return address; PP_NO_DWARF for the top of the stack. */
 	int link;
-	/* Those through which compilers move it to the stack and back, a bit for each. */
+	/* A mask of the registers through which compilers save and restore the return address. */
 	uint64_t link_carriers;
-	/* If a frame starts with its caller's address: where the link is saved from that. Or 0. */
+	/* With a back chain: where in the caller's frame the return address is saved. Else 0. */
 	uint8_t link_in_caller_frame;
 	uint64_t frame_pointers; /* a bit for each */
 	int second_result;	 /* the register after pp_arch.result, for a pair */
 	/* Patterns of the routines to which a function jumps to restore registers and return. */
 	const char *const *epilogues;
-	/* The kernel keeps the return probes that a longjmp skips, and later returns to them. */
+	/* After a longjmp the kernel keeps the skipped uretprobe instances, and returns to them. */
 	bool keeps_skipped_returns;
 	/* Go's own convention, from its internal ABI specification. */
 	struct {
 		const uint8_t *regs;
 		uint8_t reg_count, float_count;
-		bool is_recent;	      /* releases still in use have all on the stack */
+		bool is_recent;	      /* older Go releases pass everything on the stack */
 		uint8_t stack_offset; /* of the arguments, from the stack pointer at the entry */
 	} go;
 };

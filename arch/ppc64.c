@@ -61,7 +61,7 @@ enum {
 	USUAL_LOCAL_ENTRY = 8,
 };
 
-/* Symbols. A file that states no ABI uses the features of neither, or is an old ELFv1 one. */
+/* Symbols. A file without an ABI version in e_flags is old ELFv1, or valid under both. */
 
 static void decode_symbol(const struct pp_abi_file *file, const struct pp_raw_symbol *raw,
 			  struct pp_decoded_symbol *out)
@@ -130,7 +130,7 @@ static int le_entry_offset(const struct pp_entry_query *query, uint64_t *out, st
 	return 0;
 }
 
-/* The calling convention. Every parameter has doublewords; the first eight are in registers. */
+/* The calling convention. Every parameter takes doublewords, of which eight are in registers. */
 
 static bool place(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
 		  struct pp_abi_slot *slot)
@@ -179,7 +179,7 @@ static void assign_slots(const struct pp_arch *arch, const struct pp_abi_call *c
 	pp_slots_assign(&in, call, place, params);
 }
 
-/* SDT operands, in which a bare number is a register and a constant starts with 'i'. */
+/* USDT operands, in which a bare number is a register and a constant starts with 'i'. */
 
 static bool take_register(const char **text, const struct pp_arch *arch, const struct pp_reg **out)
 {

@@ -242,7 +242,7 @@ static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function
 
 	if (!pp_code_word(function, offset, 4, big_endian, &word))
 		return "an invalid instruction";
-	/* Seen on Linux 6.1: a uprobe emulates it, and the return to user mode drops the result. */
+	/* Linux 6.1 emulates such an instruction, but does not reload r14-r31 on return to user. */
 	if (kind == PP_UPROBE && registers_set(word) >> FIRST_NONVOLATILE)
 		return "an instruction that sets one of r14 to r31 without losing the result";
 	what = pp_encoding_find(refused, word);

@@ -81,8 +81,9 @@ static bool starts_with_ftrace_site(struct pp_bytes code)
 }
 
 /*
- * At boot the site becomes two words. Kernels that rewrite only the second, the call, take a kprobe
- * on the first. The others take none on either, yet count only offset 0 as the entry.
+ * At boot the ftrace site becomes two instructions. Kernels that later patch only the second, the
+ * call, allow a kprobe on the first. The others allow none on either, yet accept a return probe
+ * only at offset 0.
  */
 static const struct pp_entry_style entry_styles[] = {
 	{ .symbol = "ftrace_call_adjust",
@@ -257,7 +258,7 @@ static void assign_slots(const struct pp_arch *arch, const struct pp_abi_call *c
 	pp_slots_assign(&in, call, place, params);
 }
 
-/* SDT operands. */
+/* USDT operands. */
 
 static bool take_register(const char **text, const struct pp_arch *arch, const struct pp_reg **out)
 {
@@ -310,7 +311,7 @@ static int parse_sdt_operand(const struct pp_arch *arch, const char *text,
 #define R_RISCV_SUB_ULEB128 61
 #endif
 
-/* The linker may shorten code, so even the distances within a function are left to it. */
+/* Linker relaxation may shorten code, so even distances within a function are relocations. */
 static const struct pp_relocation relocations[] = {
 	{ R_RISCV_64, PP_RELOCATION_SET, 64 },
 	{ R_RISCV_32, PP_RELOCATION_SET, 32 },

@@ -4,7 +4,7 @@
 enum {
 	RA = 1,
 	SP = 2,
-	T0 = 5, /* the link of the routines that save registers */
+	T0 = 5, /* the link register of __riscv_save_N */
 	S0 = 8,
 	A1 = 11,
 };

@@ -273,7 +273,7 @@ static void assign_slots(const struct pp_arch *arch, const struct pp_abi_call *c
 	pp_slots_assign(&in, call, place, params);
 }
 
-/* SDT operands. */
+/* USDT operands. */
 
 /* In an address, register 0 stands for none. */
 static bool take_address_register(const char **text, const struct pp_reg **out)

@@ -19,7 +19,7 @@ enum use {
 	ADDRESS, /* sets it to the second operand's address */
 };
 
-/* The six bytes of an instruction, by their halves. Those past its end are not looked at. */
+/* An instruction's bytes, read by hex digit. Those past its length are not used. */
 struct insn {
 	uint8_t bytes[6];
 };
@@ -178,7 +178,10 @@ static bool decode_ec(const struct insn *insn, struct pp_dataflow *out)
 	}
 }
 
-/* The formats RI and RIL, by the fourth digit: a letter of "-rsc" for each, in the order of use. */
+/*
+ * The formats RI and RIL. `letters` is indexed by the fourth hex digit: '-' unknown, 'r' reads, 's'
+ * sets, 'c' changes the register, 'b' branches.
+ */
 static bool with_immediate(const char *letters, const struct insn *insn, struct pp_dataflow *out)
 {
 	static const char uses[] = "-rsc";

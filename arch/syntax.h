@@ -49,7 +49,7 @@ struct pp_syntax {
 	const char *const *conditions;
 	const char *const *prefixes; /* patterns of words before the mnemonic */
 	const char *const *suffixes; /* hints and widths after it */
-	const char *comment;	     /* the characters that may start one */
+	const char *comment;	     /* the characters that start a comment */
 	bool destination_is_last;
 	bool branches_count_from_end; /* of the instruction, not from its start */
 

@@ -121,7 +121,7 @@ static const char *refused_in_kernel(const struct pp_x86_insn *insn)
 	}
 }
 
-/* Uprobes judge a vector instruction by its opcode byte, as if that stood alone. */
+/* The kernel's uprobes check a vector instruction's opcode byte as if it had no prefix. */
 static const char *refused_vector(uint8_t opcode, bool long_mode)
 {
 	static const uint8_t refused[] = { 0x07, 0x17, 0x1f, 0x6c, 0x6d, 0x6e, 0x6f, 0xcc,
@@ -241,8 +241,8 @@ unsigned pp_x86_64_landing_pad(struct pp_bytes function)
 }
 
 /*
- * Uprobes judge APX by the opcode byte alone, whatever its map. To step an operand that counts from
- * the program counter they edit the prefix, as if it were an older one.
+ * Uprobes check APX by the opcode byte alone, whatever its map. To step a RIP-relative operand,
+ * they edit the prefix as if it were REX or VEX.
  */
 static bool is_steppable_apx(const struct pp_x86_insn *insn)
 {

@@ -36,7 +36,7 @@ static uint64_t bit(const struct operands *o, unsigned encoded)
 	return pp_reg_bit(number(o, encoded));
 }
 
-/* Without a REX prefix, bytes 4 to 7 are ah to bh. */
+/* Without a REX prefix, byte registers 4 to 7 are ah to bh. */
 static int extended(const struct operands *o, unsigned low, unsigned rex_bit, bool is_byte)
 {
 	if (is_byte && !o->insn.rex)

@@ -86,7 +86,7 @@ static bool note_legacy_prefix(uint8_t byte, struct pp_x86_insn *insn)
 	}
 }
 
-/* Returns the first byte after them. */
+/* Returns the first byte after the prefixes. */
 static uint8_t read_prefixes(struct pp_reader *reader, bool long_mode, struct pp_x86_insn *insn)
 {
 	for (;;) {

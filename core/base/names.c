@@ -74,7 +74,7 @@ static const char *skip_brackets(const char *at)
 /* Steps over a C++ operator's name, whose punctuation is not syntax. Else returns `at`. */
 static const char *skip_operator(const char *at)
 {
-	/* A symbol comes before those that it starts with. */
+	/* Longest first, so that "->*" is not taken for "->". */
 	static const char *const symbols[] = { "->*", "<<=", ">>=", "<=>", "()", "[]", "->",
 					       "<<",  ">>",  "++",  "--",  "&&", "||" };
 
@@ -93,7 +93,7 @@ static const char *skip_operator(const char *at)
 	return at;
 }
 
-/* The demangler's remarks. */
+/* Annotations that the demangler adds. */
 static bool is_tag(const char *at)
 {
 	return pp_starts_with(at, "[abi:") || pp_starts_with(at, "[clone ");

@@ -33,7 +33,7 @@ enum pp_symbol_role {
 	PP_ROLE_PLAIN,
 	PP_ROLE_RENAMED, /* f.llvm.N, f.lto_priv.N: the same function and signature */
 	PP_ROLE_CLONE,	 /* f.isra.N, f.constprop.N: an entry, with other parameters */
-	PP_ROLE_PART,	 /* f.part.N, f.resume: called to go on with a call of f */
+	PP_ROLE_PART,	 /* f.part.N, f.resume: continues a call of f */
 	PP_ROLE_COLD,	 /* f.cold, f.__part.N: jumped to from the middle of f */
 };
 

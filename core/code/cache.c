@@ -6,7 +6,7 @@
 enum {
 	/* A pattern may match every function of a kernel, so idle analyses have a budget. */
 	MAX_IDLE_BYTES = 2 << 20,
-	/* So many stay whatever their size, or a huge function would be decoded for each site. */
+	/* Keep at least this many, or a huge function would be decoded again for each site. */
 	MIN_IDLE_COUNT = 4,
 };
 
@@ -138,7 +138,7 @@ static int compare_units(const void *left, const void *right)
 	return PP_COMPARE((uintptr_t)a->cu, (uintptr_t)b->cu);
 }
 
-/* Without the memory to remember it, the answer is still the same. */
+/* If memory runs out, the result is still right, but is not cached. */
 struct pp_producer pp_producer_of(struct pp_image *image, Dwarf_Die *die)
 {
 	struct cache *cache = cache_of(image);

@@ -1,6 +1,6 @@
 /*
- * The analysis of one out-of-line function. The image keeps it for whoever asks next, and each part
- * is worked out on first use. Results are borrowed until the function is released.
+ * The analysis of one out-of-line function. The image caches it, and each part is worked out on
+ * first use. Results are borrowed until the function is released.
  */
 #ifndef PP_CODE_FUNCTION_H
 #define PP_CODE_FUNCTION_H
@@ -59,7 +59,7 @@ struct pp_prologue {
 int pp_function_prologue(struct pp_function *function, const struct pp_prologue **out,
 			 struct pp_error *err);
 
-/* Whether the row has the very position at which a parameter of the DIE is declared. */
+/* Whether the row has exactly the line and column at which a parameter of the DIE is declared. */
 bool pp_declares_parameter(Dwarf_Die *function, const struct pp_row *row);
 
 /* A run of the function's code. */
@@ -74,8 +74,7 @@ struct pp_exit {
 	enum {
 		PP_EXIT_RETURN,
 		PP_EXIT_TAIL_JUMP,     /* to another function, or to a return thunk */
-		PP_EXIT_INDIRECT_JUMP, /* a tail call, or a jump through a table that stays inside
-					*/
+		PP_EXIT_INDIRECT_JUMP, /* a tail call, or a switch's jump */
 	} kind;
 	bool conditional;
 	uint64_t target; /* of a tail jump */

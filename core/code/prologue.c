@@ -19,8 +19,8 @@ bool pp_declares_parameter(Dwarf_Die *function, const struct pp_row *row)
 }
 
 /*
- * GCC marks no end, but gives the plain prologue one row. What a sanitizer, a stack protector or a
- * profiler adds has the position of that row, or of the parameter that it copies.
+ * GCC sets no prologue_end, but gives the plain prologue one row. What a sanitizer, a stack
+ * protector or a profiler adds has the position of that row, or of the parameter that it copies.
  */
 static uint64_t first_statement(struct pp_function *function, const struct pp_rows *rows,
 				const struct pp_row *opening)
@@ -35,7 +35,7 @@ static uint64_t first_statement(struct pp_function *function, const struct pp_ro
 	while (!opening->column && second + 1 < end && second->line < opening->line &&
 	       pp_same_file(second->file, opening->file))
 		second++;
-	/* All that one macro defines has one position, so there the rows tell nothing. */
+	/* In a function that a macro defines, all rows have one position and tell nothing. */
 	if (!opening->column || pp_declares_parameter(&function->die, opening) ||
 	    !pp_die_count_children(&function->die, DW_TAG_formal_parameter))
 		return second->address;
@@ -46,7 +46,7 @@ static uint64_t first_statement(struct pp_function *function, const struct pp_ro
 }
 
 /*
- * LLVM marks the end before the call that -pg or -finstrument-functions adds, and stores the
+ * LLVM sets prologue_end before the call that -pg or -finstrument-functions adds, and stores the
  * parameters after that call. Such code has the opening line and no column.
  */
 static int pass_profiling_call(struct pp_function *function, const struct pp_rows *rows,
@@ -68,7 +68,7 @@ static int pass_profiling_call(struct pp_function *function, const struct pp_row
 	return 0;
 }
 
-/* An optimiser mixes the prologue into the first block, but leaves it the opening line or none. */
+/* Optimised prologue code is mixed into the first block, but keeps the opening line or line 0. */
 static uint64_t end_of_opening_line(const struct pp_rows *rows, const struct pp_flow_graph *graph,
 				    uint64_t entry)
 {

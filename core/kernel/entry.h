@@ -4,7 +4,7 @@
 
 #include "kernel/target.h"
 
-/* The architecture's style that the image or the target shows. Never NULL. */
+/* The architecture's entry style that matches the image or the target. Never NULL. */
 int pp_kernel_entry_style(struct pp_image *image, const struct pp_target *target,
 			  const struct pp_entry_style **out, struct pp_error *err);
 

@@ -21,11 +21,11 @@ struct suspect {
 	const struct pp_body *body;
 	const struct pp_row *statement;
 	const struct pp_flow_node *branch;
-	/* The source function in which the order is upset, and its lines. */
+	/* The source function whose statements are out of order, and their lines. */
 	const struct pp_copy *function;
 	int branch_line;
 	int first_line, last_line; /* of the statements that have overtaken the branch */
-	bool starts_in_block;	   /* the branch's own statement does */
+	bool starts_in_block;	   /* the branch's own statement starts in its block */
 };
 
 static bool is_straight(const struct pp_flow_node *node)
@@ -212,7 +212,7 @@ bool pp_statement_runs_into(const struct pp_body *body, const struct pp_row *sta
 	const struct pp_flow_node *node = pp_flow_at(&body->graph, statement->address);
 	const struct pp_row *row = statement + 1;
 
-	/* A path with no choice on it that is longer than the function goes round for ever. */
+	/* A branch-free path that is longer than the function is an endless loop. */
 	for (size_t steps = 0; node && steps < body->graph.count; steps++) {
 		if (node->address == resumed->address)
 			return true;

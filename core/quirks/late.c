@@ -63,7 +63,7 @@ static size_t count_calls(const struct block *block, const struct pp_flow_node *
 	return count;
 }
 
-/* Only what the line itself inlines leaves it running. */
+/* Another statement ends this run of the line, unless it is inlined into the line. */
 static enum pp_verdict stop_at_next_start(const void *context, const struct pp_row *row, bool *flag)
 {
 	const struct block *block = context;
@@ -87,8 +87,7 @@ static enum pp_verdict stop_at_call(const void *context, const struct pp_flow_no
 	return is_same_call(block, node) ? PP_MISSED : PP_GO_ON;
 }
 
-/* Whether the line starts in another block, and may come to this one with its call still to make.
- */
+/* Whether the line starts in another block and may reach this one before making its call. */
 static bool is_entered_running(const struct block *block)
 {
 	struct pp_path_search search = { block->body, stop_at_next_start, stop_at_call,
@@ -116,8 +115,7 @@ static bool call_is_early(const struct block *block)
 	if (calls <= starts)
 		return false;
 	starts += is_entered_running(block);
-	/* One run of a macro's line may make many calls, so a later start must lack its own, too.
-	 */
+	/* A macro's line may make many calls, so also require a later start without one. */
 	return !starts ||
 	       (calls > starts && count_calls(block, block->moment, block->end) < later_starts);
 }

@@ -7,7 +7,7 @@
 enum pp_verdict {
 	PP_GO_ON,
 	PP_MISSED, /* the path ends here */
-	PP_FOUND,  /* so it does here, at what was looked for */
+	PP_FOUND,  /* the path ends here, at what was looked for */
 };
 
 struct pp_path_search {

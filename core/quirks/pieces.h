@@ -5,7 +5,7 @@
 #include "expr/expr.h"
 #include "quirks/table.h"
 
-/* Whether `value`, which the operations from `start` to `end` compute, is no true piece. */
+/* Whether `value`, which the operations from `start` to `end` compute, has lost its operand. */
 bool pp_piece_has_lost_operand(struct pp_quirks *quirks, const Dwarf_Op *start, const Dwarf_Op *end,
 			       const struct pp_expr *value);
 /* Whether the operations compute with a zero in place of one of the source's operands. */

@@ -1,4 +1,4 @@
-/* The workarounds that need only a function's code. Each looks at its own switch. */
+/* The workarounds that need only a function's code. Each checks whether it is turned on. */
 #ifndef PP_QUIRKS_H
 #define PP_QUIRKS_H
 
@@ -10,7 +10,7 @@
 
 /* For the code of `die`, which is NULL where there is no DWARF. None is applied yet. */
 struct pp_quirks pp_quirks_for(struct pp_image *image, Dwarf_Die *die, uint64_t off);
-/* The function of that DIE, as the quirks would have its line table read. */
+/* The function of that DIE, with its line table corrected unless that quirk is off. */
 int pp_quirks_function(const struct pp_quirks *quirks, struct pp_image *image, Dwarf_Die *die,
 		       struct pp_function **out, struct pp_error *err);
 int pp_quirks_body(struct pp_quirks *quirks, struct pp_function *function,
@@ -27,14 +27,13 @@ int pp_quirks_prologue_end(struct pp_quirks *quirks, struct pp_function *functio
 /* hoisted.c */
 
 /*
- * 1 if the is_stmt row was lifted above an earlier statement's branch, 0 if not, -1 on failure.
- * After 1, `resumed` is the row at which its line goes on past the branch, or NULL if there is
- * none.
+ * 1 if the is_stmt row was lifted above an earlier statement's branch, 0 if not, -1 on failure. On
+ * 1, `resumed` is the row where its line continues after the branch, or NULL.
  */
 int pp_statement_is_hoisted(struct pp_quirks *quirks, const struct pp_body *body,
 			    const struct pp_row *statement, const struct pp_row **resumed,
 			    struct pp_error *err);
-/* Whether the row's copy of the line goes straight on to the code at `resumed`. */
+/* Whether `statement` leads to `resumed` with no conditional branch or is_stmt row between. */
 bool pp_statement_runs_into(const struct pp_body *body, const struct pp_row *statement,
 			    const struct pp_row *resumed);
 

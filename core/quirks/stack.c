@@ -82,8 +82,9 @@ static int load_stores(struct pp_stack *stack, struct pp_error *err)
 }
 
 /*
- * LLVM says where a spilled register starts, whatever the width of the variable. In big-endian
- * memory the variable is at the other end, which only the spilling instruction shows.
+ * LLVM gives the address of a spill slot's first byte, whatever the variable's width. On a
+ * big-endian target, an int spilled by an 8-byte store at N is at N + 4. Only the store instruction
+ * shows the slot's size.
  */
 int pp_correct_spill_read(struct pp_stack *stack, const struct pp_builder *builder, uint64_t pc,
 			  const struct pp_expr **address, uint64_t *size, struct pp_error *err)
@@ -142,10 +143,10 @@ static int64_t pushed_argument_bytes(struct pp_image *image, uint64_t pc)
 }
 
 /*
- * GCC's variable tracking restates the stack pointer in terms of its argument pointer, and gives
- * the distance between that and the CFA the wrong sign. So every slot that it learns of from an
- * instruction is too low by twice that distance. Only a location list comes from there, and a
- * frame pointer is restated rightly.
+ * On arm, GCC's var-tracking pass rewrites sp-based addresses in terms of its argument pointer, and
+ * gets the sign of that pointer's distance from the CFA wrong. So a DW_OP_fbreg in a location list
+ * is too low by twice that distance. Single locations do not come from that pass, and addresses
+ * based on a frame pointer are rewritten correctly.
  */
 int pp_correct_frame_offset(struct pp_stack *stack, uint64_t pc, int64_t *offset,
 			    struct pp_error *err)

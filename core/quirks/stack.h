@@ -20,7 +20,7 @@ struct pp_stack {
 
 void pp_stack_fini(struct pp_stack *stack);
 
-/* How far above the stack pointer DWARF's offsets from it count from. */
+/* The amount to add to DWARF's offsets from the stack pointer at `pc`. */
 int pp_stack_pointer_skew(struct pp_stack *stack, uint64_t pc, int64_t *out, struct pp_error *err);
 /* For a location list's read of the frame: moves it to the value's bytes, or refuses it. */
 int pp_correct_spill_read(struct pp_stack *stack, const struct pp_builder *builder, uint64_t pc,

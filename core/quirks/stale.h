@@ -1,4 +1,4 @@
-/* Locations that the code shows not to hold what DWARF says. These refuse them, and else give 0. */
+/* Locations that the code proves wrong. Each function refuses such a location, or returns 0. */
 #ifndef PP_QUIRKS_STALE_H
 #define PP_QUIRKS_STALE_H
 

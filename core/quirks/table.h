@@ -48,7 +48,7 @@ struct pp_quirks {
 
 /* Whether to look for the fault: the compiler and the ABI may have it, and the quirk is not off. */
 bool pp_quirk_is_on(const struct pp_quirks *quirks, enum pp_quirk quirk);
-/* For where the fault has been found: the same answer, and a record that it shaped the result. */
+/* Call this once the fault is found: as pp_quirk_is_on, and records the quirk as applied. */
 bool pp_quirk_apply(struct pp_quirks *quirks, enum pp_quirk quirk);
 /*
  * Refuses a value whose correction rests on the compiler's name alone, if the release is later than

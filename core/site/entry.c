@@ -64,7 +64,7 @@ static bool is_loop_head(const struct pp_flow_graph *graph, uint64_t address)
 static bool is_too_early(struct pp_locator *locator, const struct pp_function *function,
 			 const struct pp_flow_graph *graph, struct pp_site *site)
 {
-	/* A run time that grows stacks restarts the function from its entry afterwards. */
+	/* Go restarts the function from its entry after growing the stack. */
 	if (pp_image_info(locator->image)->moving_stacks)
 		return is_loop_head(graph, site->address);
 	return locator->query->wants_variables && function->is_unoptimized;
@@ -293,7 +293,7 @@ int pp_find_offset_sites(struct pp_locator *locator)
 		       locator->query->point->function);
 }
 
-/* An address seen on the target has moved with its kernel. */
+/* Subtracts the KASLR offset from an address that was read on the target. */
 static int undo_relocation(struct pp_locator *locator, uint64_t *address)
 {
 	PP_AUTO_VEC struct pp_symbols bases = { 0 };

@@ -94,7 +94,7 @@ static bool is_codeless(Dwarf_Die *die)
 	       !pp_die_has_code(die);
 }
 
-/* Only GCC leaves such definitions behind. `die` is any of the unit. */
+/* Only GCC leaves DIEs without code for folded functions. `die` is any DIE of the unit. */
 static int load_codeless(struct pp_locator *locator, Dwarf_Die *die, struct codeless *codeless)
 {
 	Dwarf_Die unit;
@@ -117,7 +117,7 @@ static void codeless_fini(struct codeless *codeless)
 	pp_vec_fini(&codeless->dies);
 }
 
-/* The unit that was compiled from the source, which link-time optimisation only refers to. */
+/* With LTO, the definitions are in the unit of the function's abstract origin. */
 static int load_source_unit(struct pp_locator *locator, Dwarf_Die *function,
 			    struct codeless *codeless)
 {
@@ -190,7 +190,7 @@ static const char *own_name(struct pp_site *site)
 	return by_symbol ? site->symbol.name : symbol_name_of(&site->instance.function);
 }
 
-/* As "__libc_malloc" is for "malloc". This spares most libraries a second pass over their DWARF. */
+/* Recognises aliases such as "__libc_malloc" for "malloc", which saves a DWARF search. */
 static bool is_named_as_alias(const char *a, const char *b)
 {
 	const char *longer = strlen(a) > strlen(b) ? a : b, *shorter = longer == a ? b : a;

@@ -1,6 +1,6 @@
 /*
- * Functions with equal code, which the compiler (-fipa-icf) or the linker (--icf) made one. Unlike
- * an alias, each has a definition in DWARF, though only one of those keeps its addresses.
+ * Identical functions that the compiler (-fipa-icf) or the linker (--icf) folded into one. Unlike
+ * aliases, each has a definition in DWARF, but only one of them, the survivor, has addresses.
  */
 #ifndef PP_SITE_FOLDED_H
 #define PP_SITE_FOLDED_H

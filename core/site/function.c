@@ -38,7 +38,7 @@ static bool is_on_line(int wanted, struct pp_match *match)
 		line == (uint64_t)wanted);
 }
 
-/* A weak function that another replaced keeps its code and DWARF, but its name leads elsewhere. */
+/* An overridden weak function keeps its code and DWARF, but its symbol points elsewhere. */
 static int is_overridden(struct pp_locator *locator, Dwarf_Die *function, bool *out)
 {
 	const char *name = pp_die_linkage_name(function) ?: pp_die_name(function);
@@ -166,7 +166,7 @@ int pp_match_symbol(struct pp_locator *locator, const struct pp_symbol *symbol,
 	struct pp_match match = { .entry = symbol->address, .symbol = *symbol };
 	struct pp_symbol sized;
 
-	/* Who spells out the name of a part means that part. */
+	/* A spec that names "f.part.0" itself gets that part. */
 	match.is_continuation = is_continuation(symbol) && strcmp(name, symbol->name) != 0;
 	if (!symbol->size && symbol->address &&
 	    !pp_image_symbol_at(locator->image, symbol->address, &sized, locator->err))

@@ -1,4 +1,4 @@
-/* The entries of inlined copies. */
+/* The entries of inlined instances. */
 #include "dwarf/die.h"
 #include "site/locator.h"
 
@@ -38,7 +38,10 @@ static bool is_marker_at(const struct pp_row *row, const struct pp_row *position
 	return row->is_statement && pp_same_position(row, position);
 }
 
-/* What one macro defines has one position throughout, where a row may be any statement. */
+/*
+ * Whether every is_stmt row at the function's declaration is an entry. Not so in a function that a
+ * macro defines, where all statements share that position.
+ */
 static bool only_entries_are_marked(const struct pp_body *body, const struct pp_copy *function)
 {
 	PP_EACH(copy, &body->copies)
@@ -79,7 +82,7 @@ static uint64_t calling_line(const struct pp_body *body, const struct pp_copy *f
 	return 0;
 }
 
-/* The copy that is called from the entry's line, else the one whose code is here. */
+/* The instance that is called from the entry's line, else the one whose code is here. */
 static struct pp_copy *copy_entered(const struct pp_body *body, const struct pp_copy *function,
 				    const struct pp_row *row)
 {
@@ -113,8 +116,8 @@ static struct pp_copy *copy_of_match(const struct pp_body *body, const struct pp
 }
 
 /*
- * When GCC duplicates an inlined copy, as in unrolling, the DIE keeps one entry. The line table
- * keeps them all, as markers with the position of the declaration.
+ * When GCC duplicates an inlined instance, as in unrolling, its DIE keeps one DW_AT_entry_pc. The
+ * line table has every entry, as an is_stmt row at the line and column of the declaration.
  */
 static int add_repeated_entries(struct pp_locator *locator, const struct pp_searched *searched,
 				const struct pp_match *match)
@@ -146,13 +149,13 @@ static int add_repeated_entries(struct pp_locator *locator, const struct pp_sear
 	return 0;
 }
 
-/* Loading a body is slow, so first compare the number of markers with that of the copies. */
+/* Counts those rows. Loading the body is slow, and needed only if they outnumber the DIEs. */
 static int count_markers(struct pp_locator *locator, struct pp_function *function,
 			 struct pp_match *match, size_t copies, size_t *out)
 {
 	const struct pp_rows *rows;
 
-	/* The bound spares most units the decoding of their line tables. */
+	/* For most units, this bound avoids decoding the line table. */
 	*out = pp_dwarf_statement_bound(locator->dwarf, &match->instance.function,
 					&match->instance.die);
 	if (*out <= copies)
@@ -188,9 +191,9 @@ static int mark_first_statements(const struct pp_body *body, const struct pp_cop
 }
 
 /*
- * On some targets GCC records no entries, and a copy's first instruction may have been moved
- * anywhere. Its first statement marker stands in. 1 if that gave every copy a site, 0 if it added
- * nothing, -1 on failure.
+ * On some targets GCC records no entries, and an instance's first instruction may have been moved
+ * anywhere. Its first is_stmt row is used instead. 1 if that gave every instance a site, 0 if it
+ * added nothing, -1 on failure.
  */
 static int add_first_statements(struct pp_locator *locator, const struct pp_searched *searched,
 				struct pp_match *matches, size_t count)
@@ -266,7 +269,7 @@ static int pass_stores(struct pp_locator *locator, const struct pp_searched *sea
 	return 0;
 }
 
-/* `matches` are one function's copies in one body. */
+/* `matches` are the instances of one function that are inlined into one other. */
 static int add_copies(struct pp_locator *locator, const struct pp_searched *searched,
 		      struct pp_match *matches, size_t count)
 {
@@ -297,7 +300,7 @@ static int add_copies(struct pp_locator *locator, const struct pp_searched *sear
 	return markers > count ? add_repeated_entries(locator, searched, matches) : 0;
 }
 
-/* 1 if its copy has a call below the site, 0 if none, -1 on failure. It needs no line table. */
+/* 1 if the instance has a call before the site, 0 if not, or -1. It needs no line table. */
 static int has_call_below(struct pp_locator *locator, struct pp_site *site)
 {
 	PP_AUTO_VEC struct pp_flow_graph graph = { 0 };
@@ -341,7 +344,7 @@ static const void *origin_of(const struct pp_match *match)
 	return pp_die_origin(&die).addr;
 }
 
-/* Gathers the inlined copies of one function in one body. */
+/* Groups the instances by the function that holds them, and then by origin. */
 static int compare_matches(const void *left, const void *right)
 {
 	const struct pp_match *a = left, *b = right;

@@ -1,6 +1,6 @@
 /*
- * An optimiser turns a function's calls of itself into a loop, or into a formula. Those calls then
- * pass no entry, and DWARF does not record it.
+ * An optimiser may turn recursion into a loop or a closed formula. The recursive calls then never
+ * reach the entry, and DWARF does not record that.
  */
 #include <ctype.h>
 
@@ -219,9 +219,9 @@ static bool starts_loop(const struct open_source *source, const struct pp_row *r
 }
 
 /*
- * GCC marks a loop with a condition before its head. So what leads back to the mark of a function's
- * first statement is a recursion, a `goto`, or an endless loop. 1 if one of those marks is on a
- * cycle, 0 if none, -1 on failure. This needs no source, and sees functions that call each other.
+ * GCC puts the is_stmt row of a conditional loop before the loop head. So a path back to the row of
+ * a function's first statement means recursion, a `goto`, or an endless loop. 1 if such a row is on
+ * a cycle, 0 if not, -1 on failure. This needs no source, and finds mutual recursion.
  */
 static int repeats_first_statement(const struct pp_body *body, const struct open_source *source,
 				   struct pp_error *err)
@@ -280,7 +280,7 @@ static bool jumps_back(const struct pp_flow_graph *graph)
 	return false;
 }
 
-/* 1 if calls of the site's function pass no entry, 0 if nothing shows that, -1 on failure. */
+/* 1 if recursive calls seem to bypass the function's entry, 0 if not, -1 on failure. */
 static int loses_recursion(struct pp_locator *locator, struct open_source *source,
 			   struct pp_site *site)
 {

@@ -15,7 +15,7 @@ static struct pp_frame_range dwarf_range_of(struct pp_site *site)
 	return (struct pp_frame_range){ 0 };
 }
 
-/* Sets the site's symbol, and tells whether calls come to the start of that. */
+/* Sets the site's symbol, and says whether its start is entered by a call. */
 static int find_function(struct pp_locator *locator, struct pp_site *site, bool *is_called)
 {
 	struct pp_frame_range range;

@@ -10,7 +10,7 @@
  */
 int pp_add_unnamed_site(struct pp_locator *locator, struct pp_site *site);
 
-/* Moves an entry without DWARF past Go's check of the stack, which runs again when that grows. */
+/* Moves an entry without DWARF past Go's stack check, which runs again after the stack grows. */
 int pp_pass_go_stack_check(struct pp_locator *locator, struct pp_site *site);
 /* Gives a site without DWARF its line from Go's tables, and a caution if they show it inlined. */
 int pp_describe_from_go_tables(struct pp_locator *locator, struct pp_site *site);

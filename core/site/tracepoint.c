@@ -1,7 +1,7 @@
 /*
- * The kernel defines a function for each tracepoint, whose parameters are a pointer of its own and
- * then the tracepoint's. A t: event sees the arguments of a stub with the same prototype. Compilers
- * fold those empty stubs together, so the site is the function that calls them.
+ * For each tracepoint the kernel defines __traceiter_NAME(void *data, ARGS...). A t: event fires in
+ * __probestub_NAME, which has the same prototype. Compilers fold those empty stubs together, so the
+ * site and the types come from __traceiter_NAME.
  */
 #include <fnmatch.h>
 

@@ -66,7 +66,7 @@ int pp_fail_ifunc(struct pp_locator *locator, const struct pp_symbol *ifunc)
 
 struct misspelling {
 	size_t length;
-	/* One slip leaves a half of the last component whole, also within a mangled name. */
+	/* One typo leaves half of the last component intact, even in a mangled name. */
 	const char *first_half, *second_half;
 	size_t first_half_length;
 	uint32_t letters;

@@ -25,7 +25,7 @@ struct chooser {
 	struct pp_error *err;
 };
 
-/* What a piece does with its call. */
+/* How a piece forwards the call to another variant. */
 struct handover {
 	bool leaves;  /* it calls an out-of-line variant */
 	bool inlines; /* a variant is inlined into it */
@@ -137,7 +137,7 @@ static bool opens_with(const struct pp_flow_graph *graph, const struct piece *pi
 
 	if (address < piece->entry || address >= end)
 		return false;
-	/* An optimiser that knows the object may have decided a real recursion's branch. */
+	/* After inlining, a real recursive call may have lost its branch. */
 	for (const struct pp_flow_node *node = pp_flow_at(graph, piece->entry);
 	     piece->inlined && node->address + node->step.length <= address; node++)
 		if (node->step.flow == PP_FLOW_CALL)
@@ -146,7 +146,7 @@ static bool opens_with(const struct pp_flow_graph *graph, const struct piece *pi
 }
 
 /*
- * Whether `from`, by reaching `to` at `address`, hands on its own call. A destructor may also
+ * Whether `from` forwards its own call when it reaches `to` at `address`. A destructor may also
  * destroy another object of its class, but such recursion needs a branch.
  */
 static bool hands_on(const struct chooser *chooser, const struct pp_flow_graph *graph,
@@ -297,7 +297,7 @@ static int follow(struct chooser *chooser, const struct pp_flow_graph *graph, st
 
 /* The calls that a function makes before its first branch. */
 struct opening {
-	unsigned calls;	      /* those to C functions aside, which instrumentation adds */
+	unsigned calls;	      /* not counting C functions, which instrumentation calls */
 	bool first_is_hidden; /* it goes through the GOT, a register or a stub */
 	bool is_all;	      /* the function has no branch */
 };
@@ -342,8 +342,8 @@ static int read_opening(struct chooser *chooser, struct piece *piece, struct ope
 }
 
 /*
- * For a thunk or destructor that shows no handover: it may call the next variant through the GOT,
- * or hold a copy of that variant which nothing records.
+ * For a thunk or destructor with no visible forwarding: it may call the next variant through the
+ * GOT, or have it inlined without any record in DWARF.
  */
 static int follow_hidden_call(struct chooser *chooser, struct pp_match *match, struct piece *from,
 			      struct handover *out)
@@ -534,7 +534,7 @@ int pp_choose_among_wrappers(struct pp_locator *locator, struct pp_matches *matc
 	    !(has_thunks || has_variants || chooser.has_jump_tables || chooser.is_go))
 		return 0;
 	index_matches(&chooser);
-	/* Who spells out a symbol means that symbol alone. */
+	/* A mangled name asks for that symbol alone. */
 	if (has_thunks && !pp_is_mangled(locator->query->point->function) && add_thunks(&chooser))
 		return -1;
 	for (size_t i = 0; i < matches->count && matches->count > 1 && !status; i++)

@@ -1,6 +1,6 @@
 /*
- * One call may pass several functions of one name: a thunk, then the deleting destructor, then the
- * complete one. Exactly one of them must have the probe.
+ * One call may pass through several functions of one name: a thunk, then the deleting destructor,
+ * then the complete one. Exactly one of them must have the probe.
  */
 #ifndef PP_SITE_WRAPPERS_H
 #define PP_SITE_WRAPPERS_H
@@ -13,7 +13,7 @@
  */
 int pp_choose_among_wrappers(struct pp_locator *locator, struct pp_matches *matches);
 
-/* Gives the sorted entries of those out-of-line `functions` whose body a thunk has a copy of. */
+/* Gives the sorted entries of those out-of-line `functions` that are also inlined into a thunk. */
 int pp_find_copied_into_thunks(struct pp_locator *locator, struct pp_matches *functions,
 			       struct pp_addresses *out);
 
