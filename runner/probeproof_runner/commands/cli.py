@@ -29,7 +29,7 @@ def main(arguments: Sequence[str]) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         options = parser.parse_args(arguments)
-        # Python then drops all that is printed, without an error.
+        # With stdout closed, Python drops all output without an error.
         if sys.stdout is None:
             raise RunnerError("cannot write the output: stdout is closed")
         return int(COMMANDS[options.command].run(options))

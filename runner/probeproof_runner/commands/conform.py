@@ -35,7 +35,7 @@ WRITERS = {"report.json": write_json, "junit.xml": write_junit, "report.html": w
 
 
 def _resolver_version(words: list[str]) -> str:
-    # Another tool is only promised perf's flags, so only perf itself is asked.
+    # Another resolver need not have --version, so only perf itself is asked.
     if words and Path(words[0]).name != "perf":
         return ""
     try:

@@ -35,7 +35,7 @@ cat <&3 >/bpf/done &
 exit $failed
 """
 STOP = "[ -e /out/bpf.status ] || echo >/bpf/stop; cat /bpf/done"
-# The program's path in a plan, whose JSON cannot hold every real one.
+# A placeholder for the program's path, since a real one may not be valid UTF-8 for JSON.
 STAND_IN = "/probed/program"
 # How libbpf's own section names, and so those of `bpf header`, name a program.
 LIBBPF_UPROBE = re.compile(rb"\0u(?:ret)?probe(?:\.s)?/(/[^:\0]+):")
@@ -108,7 +108,7 @@ class BpfProgram:
 
     @staticmethod
     def lines(log: Log) -> Sequence[str]:
-        """Returns what was printed, but not in the processes that only set the guest up."""
+        """Returns the BPF program's output, without hits in the guest's set-up processes."""
         text = log.finished.text
         relay(text("bpf.err"))
         if status := int(text("bpf.status")):

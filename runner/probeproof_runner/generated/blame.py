@@ -26,7 +26,7 @@ class WrongValue:
     same_point: bool = True
 
     def _is_wrong(self, hit: int, value: Datum | None) -> bool:
-        """With another count, it is not known which record belongs to a hit."""
+        """If the counts differ, hits cannot be paired with records, so any record will do."""
         if value is None:
             return False
         return value != self.held[hit] if len(self.seen) == len(self.held) else (
@@ -37,7 +37,7 @@ class WrongValue:
         return [hit for hit, value in enumerate(self.seen) if self._is_wrong(hit, value)]
 
     def _repeats(self, values: Column) -> bool:
-        """Are these the probe's very values, wherever those were wrong?"""
+        """Does `values` equal what the probe saw, at every hit where the probe was wrong?"""
         hits = self._wrong_hits or [hit for hit, ours in enumerate(self.seen) if ours is not None]
         return len(values) == len(self.seen) and bool(hits) and all(
             values[hit] == (FAULT if str(self.seen[hit]).startswith("(error") else self.seen[hit])

@@ -22,7 +22,7 @@ def _size(program: Program) -> int:
 
 def _has_site(program: Program, task: Task) -> bool:
     site = program.sites().get(task.site.label)
-    # Only a wrong value needs its variable. Other faults may do with any that remain.
+    # A wrong value needs its variable. Other failures can use whichever values remain.
     return site is not None and (len(task.site.values) != 1 or task.site.values[0].fetch in
                                  [value.fetch for value in site.values])
 
@@ -42,7 +42,7 @@ def _moved(task: Task, program: Program) -> Task | None:
 
 
 def _may_end_as(result: Result, wanted: Result) -> bool:
-    """Takes a result that gdb has not yet reviewed."""
+    """Could `result`, which gdb has not yet reviewed, get the same verdict as `wanted`?"""
     if wanted.verdict == "miscounted":
         return len(result.seen) != len(result.expected) and result.verdict != "inexact"
     verdict = "wrong" if wanted.verdict == "undecided" else wanted.verdict
@@ -95,7 +95,7 @@ class _Reducer:
         """Tries chunks of nodes one by one, then together. Says whether to go on."""
         numbers = self.removable(self.program)
         step = -(-len(numbers) // CANDIDATES_PER_BOOT) or 1
-        # Chunks have other bounds in each pass, so that no needed node shields the same others.
+        # Shift the chunks on each pass, so that a needed node does not always keep its neighbours.
         numbers = numbers[offset % step:] + numbers[:offset % step]
         singles = self.failing([numbers[at:at + step] for at in range(0, len(numbers), step)])
         unions = self.failing([[number for chunk, _ in singles[:end] for number in chunk]

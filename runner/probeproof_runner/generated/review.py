@@ -15,7 +15,7 @@ from .blame import Column, Reading, WrongValue
 from .gdb import Question, ask_gdb
 from .trials import INLINED_RETURN, Outcome, Task
 
-# A slot that nothing fills is wrong in one of two runs.
+# gdb fills new frames with these, so an uninitialised slot is wrong in at least one run.
 FILLINGS = (0xa5, 0x5a)
 SHOWN_HITS = 12
 
@@ -98,7 +98,7 @@ def _calls(task: Task) -> int:
 
 
 def settle_count(outcome: Outcome, passes: int, calls_out_of_line: int) -> None:
-    """Takes how often the program passed the sites that were left out."""
+    """Fails the check unless `passes` through the omitted sites explain the missing hits."""
     result = outcome.result
     if any(each.reason == INLINED_RETURN for each in outcome.answer.refusals):
         passes += max(0, _calls(outcome.task) - calls_out_of_line)

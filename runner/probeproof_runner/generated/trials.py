@@ -31,7 +31,7 @@ SITE_REASONS = frozenset({"no-line", "not-found", "bad-instruction", "unseen-ret
 def _excuses(subject: Subject) -> frozenset[str]:
     if subject.optimised:
         return TRACEFS_REASONS | OPTIMISER_REASONS | SITE_REASONS
-    # Even at -O0, clang loses a struct parameter that came by reference with its register.
+    # Even at -O0, clang loses a struct passed by reference once its register is reused.
     return TRACEFS_REASONS | {"optimized-out"} if subject.compiler == "clang" else TRACEFS_REASONS
 
 
@@ -79,7 +79,7 @@ def _suspects(message: str, arguments: Sequence[str]) -> list[str]:
 
 @dataclass
 class _Lenient:
-    """An output that drops the values for which a spec is refused, and knows the records."""
+    """Wraps an output: retries a spec without its refused values, and supplies the records."""
 
     inner: Output
     records: dict[Subject, dict[str, list[Hit]]]

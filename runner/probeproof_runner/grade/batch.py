@@ -44,7 +44,7 @@ class Batch:
     _unfit: RunnerError | OSError | None = None  # why an ability could not be asked for
 
     def has(self, ability: str, subject: Subject) -> bool:
-        """Without an answer the checks stay as they are, and `run` fails them with the cause."""
+        """If the ability cannot be tested, returns True, and `run` then fails with the cause."""
         try:
             return bool(self._unfit) or abilities.has(self.kernel, ability, subject)
         except (RunnerError, OSError) as error:

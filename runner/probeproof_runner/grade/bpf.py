@@ -1,6 +1,6 @@
 """The BPF output: a program for each check, planned on the host and run by `bpf run` in the guest.
 
-Values arrive through the prologue wherever they can, and otherwise through `bpf header`.
+Values arrive through the BPF prologue wherever they can, and otherwise through `bpf header`.
 """
 
 import re
@@ -104,7 +104,7 @@ class _Run:
         assert isinstance(probe.answer, _Described)
         fields = probe.answer.fields
         spec = f"{name}={EVENT_NAME.sub('', probe.request.spec)}"
-        # A prologue cannot close up around one of $params, or of a marker's own values.
+        # A BPF prologue cannot skip an omitted value among $params or a USDT probe's arguments.
         has_gap = (any(refusal.what == "value" for refusal in probe.answer.refusals)
                    and re.search(r"^$|\$(params|vars)", probe.check.fetch))
         if len(fields) > PROLOGUE_VALUES or ";" in spec or has_gap:

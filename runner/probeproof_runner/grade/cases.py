@@ -119,7 +119,7 @@ def _load_file(path: Path, guest: Guest, only: Sequence[str], has: Has) -> Itera
             # Each alternative is expanded, so that a mistake shows whatever the kernel.
             variants = [list(_expand(where, path, keys | changes, subject, guest))
                         for changes in ({}, *keys["without"].values())]
-            # An answer may take a boot.
+            # Filter first, since testing an ability may cost a boot.
             if only and not any(check.matches(pattern) for variant in variants
                                 for check in variant for pattern in only):
                 continue

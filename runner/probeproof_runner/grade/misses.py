@@ -9,5 +9,5 @@ TOO_DEEP = "omit uretprobe due to nestedness limit"
 
 
 def lost_user_returns(log: Log, runs: Iterable[str]) -> bool:
-    """The kernel only logs these, and at a limited rate, so one run's message stands for all."""
+    """Lost uretprobes show only in a rate-limited log, so one run's message counts for all."""
     return any(TOO_DEEP in line for run in runs for line in log.lines("kernel", run))

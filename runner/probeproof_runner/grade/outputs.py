@@ -1,4 +1,4 @@
-"""The seam between grading and the ways of getting values out of a probe."""
+"""The interface between grading and the outputs (tracefs and BPF)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -19,7 +19,7 @@ DEFINITION = re.compile(r"([prft]\d*)(?::(\S+))?\s+(\S+)(.*)")
 INEXACT_COUNT = "inexact-count"
 MAY_LOSE_HITS = "may-lose-hits"
 CAUTIONS = (INEXACT_COUNT, "unchecked", MAY_LOSE_HITS, "replaces-return")
-# How a fault shows through a wrapper script: as a shell's status, or in our handler's words.
+# Behind a wrapper script, a crash shows as a shell's status, or as our handler's message.
 FAULT_STATUSES = {128 + number for number in (signal.SIGSEGV, signal.SIGBUS, signal.SIGILL,
                                               signal.SIGFPE, signal.SIGABRT)}
 FAULT_MESSAGE = re.compile(r"^probeproof: (internal error|libdw or libelf faulted)", re.MULTILINE)

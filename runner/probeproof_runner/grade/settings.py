@@ -57,7 +57,7 @@ class Settings:
 
     @property
     def whole_set(self) -> bool:
-        """Rates are promised for the built-in cases as a whole."""
+        """The minimum rates apply only to a run of all the built-in cases."""
         return not (self.cases or self.only or self.generate)
 
     def repeat_command(self, result: Result) -> str:

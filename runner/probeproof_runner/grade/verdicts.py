@@ -127,7 +127,7 @@ def leeway(check: Check, answer: Answer, seen: Observation) -> Leeway:
     wanted = len(seen.records.get(check.hits, []))
     missing = max(0, _left_out(check, answer, wanted))
     surplus: frozenset[int] = frozenset()
-    # A caution does not excuse silence, except in a run whose floors bound it.
+    # No caution excuses zero hits, except in generated programs, where shares are bounded.
     all_but_one = wanted - (check.min_hits != 0)
     codes = {caution.code for caution in answer.cautions}
     if check.required:
@@ -138,7 +138,7 @@ def leeway(check: Check, answer: Answer, seen: Observation) -> Leeway:
     elif MAY_LOSE_HITS in codes and "%return" in check.point:
         lost = wanted if seen.missed is None else seen.missed
         missing = max(missing, min(missing + lost, all_but_one))
-    # Where copies of a line lie at one address, the kernel picks the order of their hits.
+    # Where several sites share one address, the kernel picks the order of their hits.
     places = [place for definition in answer.definitions for place in definition.split()[1:2]]
     return Leeway(missing, surplus, check.any_order and len(set(places)) < len(places))
 

@@ -17,8 +17,8 @@ def _sum(name: str, rates: Sequence[Rate], minimum: float) -> Rate:
 
 
 def _rates(parts: Sequence[Part], stored: Sequence[Rate]) -> list[Rate]:
-    """No single job of a matrix can hold the rate over all guests, so that is done here."""
-    # Minimums are promised for the built-in cases as a whole; other cases must not dilute them.
+    """No single CI job runs all guests, so the overall rate is checked here."""
+    # The minimums apply to the built-in cases as a whole; other cases must not dilute them.
     counted = [rate for rate in stored if rate.minimum] or stored
     by_output: dict[str, list[tuple[str, Rate]]] = defaultdict(list)
     rates = []

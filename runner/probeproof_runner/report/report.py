@@ -30,7 +30,7 @@ class Part:
     output: str
     versions: dict[str, str]
     console: str  # kept when the guest was lost
-    broken: bool  # the environment failed, whatever the resolver is worth
+    broken: bool  # the environment failed, not the resolver
     results: list[Result]
     sources: dict[str, str] = field(default_factory=dict)  # the text of each file that they name
     bounded: bool = False  # its shares must keep to their floors and ceilings
@@ -47,7 +47,7 @@ class Rate:
     name: str
     right: int
     total: int
-    minimum: float  # 0 where nothing is promised
+    minimum: float  # 0 where no minimum applies
 
     @property
     def passed(self) -> bool:
@@ -105,7 +105,7 @@ def describe_tools(kernel: Kernel, checks: Iterable[Check],
 
 
 def read_sources(results: Iterable[Result]) -> dict[str, str]:
-    """A report is read long after its run, and on other machines, so it keeps these itself."""
+    """A report embeds its sources, since it may be read later or on another machine."""
     names = {name for result in results for name in (result.case_file, *result.sources)}
     return {name: Path(name).read_text(encoding="utf-8-sig", errors="replace")
             for name in sorted(names) if Path(name).is_file()}

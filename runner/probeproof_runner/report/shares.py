@@ -1,4 +1,4 @@
-"""Bounds on what a run lets pass, so that warning or refusing everywhere is no way out."""
+"""Limits on the shares of cautions and refusals, so that neither can be used to pass a run."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
