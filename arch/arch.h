@@ -290,6 +290,8 @@ struct pp_arch {
 	 * number of each. Else 0. A probe can move past it, and lose only those registers.
 	 */
 	uint64_t (*only_sets)(struct pp_bytes code);
+	/* Optional. The same for an atomic update, past which memory is lost too. */
+	uint64_t (*update_sets)(struct pp_bytes code);
 	/* Those of enum pp_trait that hold for `code`, which is one whole instruction. */
 	unsigned (*traits)(struct pp_bytes code);
 	/*

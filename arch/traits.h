@@ -1,4 +1,4 @@
-/* The back ends' `traits` and `jump_table` hooks. */
+/* The back ends' hooks that tell what an instruction does. */
 #ifndef PP_ARCH_TRAITS_H
 #define PP_ARCH_TRAITS_H
 
@@ -17,5 +17,7 @@ uint64_t pp_x86_64_jump_table(struct pp_bytes code, uint64_t address);
 uint64_t pp_i386_jump_table(struct pp_bytes code, uint64_t address);
 uint64_t pp_x86_64_only_sets(struct pp_bytes code);
 uint64_t pp_i386_only_sets(struct pp_bytes code);
+uint64_t pp_x86_64_update_sets(struct pp_bytes code);
+uint64_t pp_i386_update_sets(struct pp_bytes code);
 
 #endif

@@ -5,8 +5,8 @@
 enum {
 	ESCAPED = 0x100, /* added to an opcode that follows 0F */
 	AX = 0,		 /* registers, as instructions number them */
+	DX = 2,
 	SP = 4,
-	BP = 5,
 	HAS_SIB = 4,
 	NO_BASE = 5,
 };
@@ -140,4 +140,109 @@ uint64_t pp_x86_64_jump_table(struct pp_bytes code, uint64_t address)
 uint64_t pp_i386_jump_table(struct pp_bytes code, uint64_t address)
 {
 	return jump_table(code, address, false);
+}
+
+/* Without a REX prefix, a byte register from 4 up is the second byte of one from 0 up. */
+static uint64_t register_bit(const struct pp_x86_insn *insn, unsigned number, bool is_byte,
+			     bool long_mode)
+{
+	static const uint8_t long_mode_dwarf[] = { 0, 2, 1, 3, 7, 6, 4, 5 };
+
+	if (is_byte && !insn->rex)
+		number &= 3;
+	return UINT64_C(1) << (long_mode && number < 8 ? long_mode_dwarf[number] : number);
+}
+
+static uint64_t reg_bit(const struct pp_x86_insn *insn, bool is_byte, bool long_mode)
+{
+	return register_bit(insn, reg_of(insn) | (insn->rex & 4) << 1, is_byte, long_mode);
+}
+
+/* The flags count for every instruction, so that one which only compares gives a bit too. */
+static uint64_t flags_bit(bool long_mode)
+{
+	return UINT64_C(1) << (long_mode ? 49 : 9);
+}
+
+static uint64_t only_sets(struct pp_bytes code, bool long_mode)
+{
+	struct pp_x86_insn insn;
+
+	if (!pp_x86_decode(code, long_mode, &insn) || insn.apx || insn.vector || insn.lock)
+		return 0;
+
+	bool is_byte = !(insn.opcode & 1);
+	uint64_t flags = flags_bit(long_mode), operand = 0;
+	unsigned extension = (insn.rex & 1) << 3;
+
+	if (mod_of(&insn) == 3)
+		operand = flags |
+			  register_bit(&insn, (insn.modrm & 7) | extension, is_byte, long_mode);
+	switch (opcode_of(&insn)) {
+	case 0x00 ... 0x37: /* arithmetic, to either operand */
+		if ((insn.opcode & 7) > 3)
+			return 0;
+		return insn.opcode & 2 ? flags | reg_bit(&insn, is_byte, long_mode) : operand;
+	case 0x38 ... 0x3d: /* cmp */
+	case 0x84 ... 0x85: /* test */
+		return flags;
+	case 0x80 ... 0x83:
+		return reg_of(&insn) == 7 ? flags : operand;
+	case 0x88 ... 0x89:
+	case 0xc0 ... 0xc1:
+		return operand;
+	case 0xc7:
+		return reg_of(&insn) ? 0 : operand;
+	case 0x8b:
+	case 0x8d:
+	case ESCAPED + 0xb6 ... ESCAPED + 0xb7:
+	case ESCAPED + 0xbe ... ESCAPED + 0xbf:
+		return flags | reg_bit(&insn, false, long_mode);
+	case 0xb8 ... 0xbf:
+		return flags | register_bit(&insn, (insn.opcode & 7) | extension, false, long_mode);
+	default:
+		return 0;
+	}
+}
+
+uint64_t pp_x86_64_only_sets(struct pp_bytes code)
+{
+	return only_sets(code, true);
+}
+
+uint64_t pp_i386_only_sets(struct pp_bytes code)
+{
+	return only_sets(code, false);
+}
+
+static uint64_t update_sets(struct pp_bytes code, bool long_mode)
+{
+	struct pp_x86_insn insn;
+
+	if (!pp_x86_decode(code, long_mode, &insn) || !insn.lock || insn.apx)
+		return 0;
+
+	uint64_t flags = flags_bit(long_mode), ax = register_bit(&insn, AX, false, long_mode);
+
+	switch (opcode_of(&insn)) {
+	case 0x86 ... 0x87:			/* xchg */
+	case ESCAPED + 0xc0 ... ESCAPED + 0xc1: /* xadd */
+		return flags | reg_bit(&insn, !(insn.opcode & 1), long_mode);
+	case ESCAPED + 0xb0 ... ESCAPED + 0xb1: /* cmpxchg */
+		return flags | ax;
+	case ESCAPED + 0xc7: /* cmpxchg8b, cmpxchg16b */
+		return flags | ax | register_bit(&insn, DX, false, long_mode);
+	default:
+		return flags;
+	}
+}
+
+uint64_t pp_x86_64_update_sets(struct pp_bytes code)
+{
+	return update_sets(code, true);
+}
+
+uint64_t pp_i386_update_sets(struct pp_bytes code)
+{
+	return update_sets(code, false);
 }

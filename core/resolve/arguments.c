@@ -1,4 +1,5 @@
 /* Gives each probe the values that can be fetched there, and accounts for the others. */
+#include "resolve/elsewhere.h"
 #include "resolve/naming.h"
 #include "resolve/resolver.h"
 #include "value/sdt.h"
@@ -191,28 +192,6 @@ int pp_fetch_arguments(struct pp_resolver *resolver, struct pp_probe *probe)
 	return 0;
 }
 
-static int add_live_lines(struct pp_resolver *resolver, const struct pp_argument *argument,
-			  struct pp_tally *tally)
-{
-	struct pp_resolution *resolution = resolver->resolution;
-	PP_AUTO_TEXT struct pp_text lines = { 0 };
-	struct pp_scope *scope;
-
-	if (argument->kind != PP_ARGUMENT_VARIABLE || usefulness(tally->why.reason) != 1)
-		return 0;
-	if (pp_scope_new(resolution->image, resolution->target, &tally->where, false,
-			 &resolution->report.arena, &scope, resolver->err))
-		return -1;
-
-	int status = pp_scope_live_lines(scope, argument->variable, &lines, resolver->err);
-
-	pp_scope_free(scope);
-	if (lines.length)
-		pp_error_set_from(&tally->why, &tally->why, "%s; it is live at %s",
-				  tally->why.message, lines.chars);
-	return status;
-}
-
 int pp_check_arguments(struct pp_resolver *resolver)
 {
 	PP_EACH(argument, &resolver->spec->arguments) {
@@ -225,7 +204,8 @@ int pp_check_arguments(struct pp_resolver *resolver)
 			continue;
 		pp_error_set_from(&tally->why, &tally->why, "at %s, %s",
 				  pp_site_name(&tally->where, place), tally->why.message);
-		if (add_live_lines(resolver, argument, tally))
+		if (usefulness(tally->why.reason) == 1 &&
+		    pp_suggest_live_lines(resolver, argument, tally))
 			return -1;
 		if (tally->refused == 1)
 			return pp_fail_from(resolver->err, &tally->why, "%s", tally->why.message);

@@ -110,6 +110,34 @@ static int find_instruction(struct pp_image *image, const struct pp_symbol *symb
 	return 0;
 }
 
+int pp_check_isa(struct pp_image *image, const struct pp_symbol *function, struct pp_error *err)
+{
+	const struct pp_arch *arch = pp_image_arch(image);
+
+	if (function->alternate_isa && pp_image_probe_kind(image) == PP_UPROBE)
+		return pp_fail(
+			err, PP_THUMB,
+			"the code is %s, which uprobes cannot handle: a probe would never fire, "
+			"and would corrupt the program; compile it with %s",
+			arch->alternate_isa, arch->main_isa_option);
+	return 0;
+}
+
+int pp_caution_unread(struct pp_checker *checker, const struct pp_site *site,
+		      struct pp_report *report, struct pp_error *err)
+{
+	char place[PP_SITE_NAME_SIZE];
+
+	if (site->moment.kind != PP_MOMENT_INSTRUCTION || site->moment.at_entry ||
+	    site->address == site->symbol.address ||
+	    pp_image_bytes(checker->image, site->address, 1).size)
+		return 0;
+	return pp_report_caution(report, PP_CAUTION_UNCHECKED, site->address, err,
+				 "%s has no instructions to show that one starts at %s, and that "
+				 "it can be probed",
+				 pp_image_info(checker->image)->path, pp_site_name(site, place));
+}
+
 static int check_probeable(struct pp_image *image, const struct pp_site *site, struct pp_error *err)
 {
 	const struct pp_arch *arch = pp_image_arch(image);
@@ -120,12 +148,8 @@ static int check_probeable(struct pp_image *image, const struct pp_site *site, s
 	bool is_given = site->moment.kind == PP_MOMENT_INSTRUCTION, is_literal = false;
 	struct pp_flow_node node = { 0 };
 
-	if (site->symbol.alternate_isa && kind == PP_UPROBE)
-		return pp_fail(
-			err, PP_THUMB,
-			"the code is %s, which uprobes cannot handle: a probe would never fire, "
-			"and would corrupt the program; compile it with %s",
-			arch->alternate_isa, arch->main_isa_option);
+	if (pp_check_isa(image, &site->symbol, err))
+		return -1;
 	if (arch->alternate_isa && !site->symbol.name)
 		return pp_fail(
 			err, PP_THUMB,

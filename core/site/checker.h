@@ -26,6 +26,11 @@ int pp_checker_find_entry(struct pp_checker *checker, const struct pp_symbol *fu
 #define PP_PREDICATED_WORDS \
 	"the instruction is conditional, and a probe fires only when its condition holds"
 
+/* Refuses a function in an instruction set that the probe's kind cannot handle. */
+int pp_check_isa(struct pp_image *image, const struct pp_symbol *function, struct pp_error *err);
+/* Cautions an offset or address that cannot be checked, as with kallsyms alone. */
+int pp_caution_unread(struct pp_checker *checker, const struct pp_site *site,
+		      struct pp_report *report, struct pp_error *err);
 bool pp_is_predicated(struct pp_image *image, const struct pp_symbol *function, uint64_t address);
 /*
  * Refuses a site whose instruction the kernel would reject, damage, or sometimes pass unseen. The

@@ -162,6 +162,8 @@ int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, stru
 				  "the probe may miss runs that the compiler simplified" },
 		[PP_LINELESS] = { "may have been merged into code that has no line, at",
 				  "the probe misses the runs that go there" },
+		[PP_ADRIFT] = { "has only movable code, away from that of the line next to it at",
+				"the probe may not fire for each run" },
 		[PP_OVERLAPPING] = { "may have started already when it comes to",
 				     "one run may fire twice" },
 	};

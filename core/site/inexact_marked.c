@@ -210,6 +210,43 @@ static int check_head(struct pp_runs *runs, const struct pp_start *start, struct
 	return 0;
 }
 
+/* The scheduler has put the marker ahead of an earlier test's, which ends the same block. */
+static int check_order(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+{
+	const struct pp_block *block = &runs->blocks->items[start->piece->block];
+	const struct pp_piece *first = &runs->blocks->pieces.items[block->first_piece];
+	const struct pp_piece *last = &runs->blocks->pieces.items[block->end_piece - 1];
+	int test = pp_line_of(runs, last);
+	const struct pp_piece *before = NULL, *after = NULL;
+
+	if (!last->branches || test <= 0 || test >= runs->line)
+		return 0;
+	/* The markers on either side, but for others that were lifted with it. */
+	for (const struct pp_piece *piece = first; piece <= last && !after; piece++) {
+		int line = piece->is_marker ? pp_line_of(runs, piece) : 0;
+
+		if (line && line <= test)
+			*(piece < start->piece ? &before : &after) = piece;
+	}
+	/* A loop's head rightly follows its body, and then no line before it is in between. */
+	return before && after && pp_line_of(runs, before) > 0 && before->row->line < test &&
+			       pp_line_of(runs, after) > before->row->line
+		       ? pp_found(out, PP_HOISTED, last)
+		       : 0;
+}
+
+/* Two copies at a label may be from either side of it. */
+static int check_twins(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+{
+	const struct pp_block *block = &runs->blocks->items[start->piece->block];
+
+	PP_EACH(other, &runs->starts)
+		if (other != start && other->piece->address == start->piece->address &&
+		    block->first->address == start->piece->address && block->predecessors.count > 1)
+			return pp_found(out, PP_OVERLAPPING, start->piece);
+	return 0;
+}
+
 pp_count_check *const pp_marked_checks[] = {
-	check_head, check_merged, check_next, check_previous, NULL,
+	check_head, check_order, check_twins, check_merged, check_next, check_previous, NULL,
 };

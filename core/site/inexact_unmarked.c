@@ -71,6 +71,23 @@ static int check_repeats(struct pp_runs *runs, const struct pp_start *start,
 	return again.count > harmless ? pp_found(out, PP_UNROLLED, again.items[0]) : 0;
 }
 
+/* The nearest line on one side that has a call or a branch; 0 if there is none. */
+static int fixed_neighbour(const struct pp_runs *runs, bool is_after)
+{
+	int nearest = 0;
+
+	PP_EACH(piece, &runs->blocks->pieces) {
+		int line = pp_line_of(runs, piece);
+
+		if (line <= 0 || line == PP_LATER || !pp_is_fixed(piece))
+			continue;
+		if (is_after ? line > runs->line && (!nearest || line < nearest)
+			     : line < runs->line && line > nearest)
+			nearest = line;
+	}
+	return nearest;
+}
+
 static enum pp_visit take_placed(const struct pp_runs *runs, const struct pp_piece *from,
 				 const struct pp_piece *piece)
 {
@@ -85,38 +102,36 @@ static enum pp_visit take_known(const struct pp_runs *runs, const struct pp_piec
 	return pp_line_of(runs, piece) ? PP_TAKE_AND_STOP : PP_PASS;
 }
 
-static bool is_copied(const struct pp_runs *runs, const struct pp_piece *piece)
-{
-	PP_EACH(other, &runs->blocks->pieces)
-		if (other != piece && pp_look_alike(piece, other))
-			return true;
-	return false;
-}
-
 /*
- * 1 if the piece lies where the source has the line, in code that was copied; 0 if not; -1 on
- * failure. After another line's loose instructions, it is rather the end of that line.
+ * 1 if the piece lies where the source has the line, 0 if not, -1 on failure. After another line's
+ * loose instructions, it is rather the end of that line.
  */
 static int may_stand_for_line(struct pp_runs *runs, const struct pp_piece *piece)
 {
 	PP_AUTO_VEC struct pp_piece_list around = { 0 };
-	bool is_after_earlier = false;
+	int before = 0, later = 0;
 
 	if (pp_runs_walk(runs, piece, PP_BACKWARD, take_known, &around))
 		return -1;
-	PP_EACH(before, &around)
-		is_after_earlier |= pp_line_of(runs, *before) < runs->line &&
-				    pp_is_fixed(*before) &&
-				    (runs->starts.count > 1 || is_copied(runs, *before));
-	if (!is_after_earlier)
+	PP_EACH(other, &around) {
+		int line = pp_line_of(runs, *other);
+
+		if (pp_is_fixed(*other) && line <= runs->line && (!before || line > before))
+			before = line;
+		if (pp_is_fixed(*other) && line > runs->line && runs->starts.count > 1)
+			later = line;
+	}
+	if (!before && !later)
 		return 0;
 	if (pp_runs_walk(runs, piece, PP_FORWARD, take_placed, &around))
 		return -1;
-	PP_EACH(after, &around)
-		if (pp_line_of(runs, *after) > runs->line)
+	/* After a later line, the piece may be in the next pass of an unrolled loop. */
+	PP_EACH(other, &around)
+		if (pp_line_of(runs, *other) >= runs->line &&
+		    (before || pp_line_of(runs, *other) <= later))
 			return 1;
 	/* The line may be the last of a loop's body, or of the function. */
-	return !around.count || pp_line_of(runs, around.items[0]) < runs->line;
+	return before && before == fixed_neighbour(runs, false);
 }
 
 static bool is_after_start(const struct pp_runs *runs, const struct pp_piece *piece)
@@ -197,38 +212,33 @@ static int check_hoisted(struct pp_runs *runs, const struct pp_start *start,
 	return 0;
 }
 
-/* A later line's code goes on into this one's, and no loop explains it. */
+/*
+ * GCC leaves one of the lines on code that it merges. It shows where a later line goes on into this
+ * one with no loop to explain it, or where another path joins just before the line's call.
+ */
 static int check_merged(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
 {
 	const struct pp_blocks *blocks = runs->blocks;
-	const struct pp_edges *sources = &blocks->items[start->piece->block].predecessors;
+	uint32_t own = start->piece->block;
+	const struct pp_edges *sources = &blocks->items[own].predecessors;
 
+	if (!runs->is_by_gcc || sources->count < 2)
+		return 0;
 	PP_EACH(source, sources) {
 		const struct pp_piece *last = last_of(blocks, *source);
 
-		if (sources->count > 1 && *source < start->piece->block && last &&
-		    pp_line_of(runs, last) > runs->line && pp_line_of(runs, last) != PP_LATER &&
-		    runs->starts.count == 1)
+		if (*source >= own || !last)
+			continue;
+		if (pp_line_of(runs, last) > runs->line && pp_line_of(runs, last) != PP_LATER)
 			return pp_found(out, PP_MERGED, last);
+		for (const struct pp_piece *piece = last;
+		     start->piece->calls && piece->block == *source && !piece->calls &&
+		     piece > blocks->pieces.items;
+		     piece--)
+			if (pp_line_of(runs, piece) == runs->line)
+				return pp_found(out, PP_MERGED, last);
 	}
 	return 0;
-}
-
-/* The nearest line on one side that has a call or a branch; 0 if there is none. */
-static int fixed_neighbour(const struct pp_runs *runs, bool is_after)
-{
-	int nearest = 0;
-
-	PP_EACH(piece, &runs->blocks->pieces) {
-		int line = pp_line_of(runs, piece);
-
-		if (line <= 0 || line == PP_LATER || !pp_is_fixed(piece))
-			continue;
-		if (is_after ? line > runs->line && (!nearest || line < nearest)
-			     : line < runs->line && line > nearest)
-			nearest = line;
-	}
-	return nearest;
 }
 
 static bool runs_with_start(const struct pp_runs *runs, const struct pp_piece *piece)
@@ -272,6 +282,48 @@ static int check_neighbours(struct pp_runs *runs, const struct pp_start *start,
 			return -1;
 	}
 	return 0;
+}
+
+/* Whether the piece is in a loop that the start is not in, though it always runs with that loop. */
+static bool is_beside_loop(const struct pp_runs *runs, const struct pp_start *start,
+			   const struct pp_piece *piece)
+{
+	const struct pp_blocks *blocks = runs->blocks;
+	uint32_t own = start->piece->block, loop = blocks->items[piece->block].loop;
+
+	return !pp_loop_holds(blocks, loop, own) &&
+	       (pp_dominates(blocks, own, loop) || pp_post_dominates(blocks, own, loop));
+}
+
+/* A line that only computes is trusted if it runs with a neighbour, or right under its test. */
+static int check_adrift(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+{
+	const struct pp_blocks *blocks = runs->blocks;
+	uint32_t own = start->piece->block;
+	int before = fixed_neighbour(runs, false), after = fixed_neighbour(runs, true);
+	const struct pp_piece *neighbour = NULL, *loops[2] = { NULL, NULL };
+	bool is_held = start->anchor;
+
+	if (start->anchor && pp_is_fixed(start->anchor))
+		return 0;
+	PP_EACH(piece, &blocks->pieces) {
+		int line = pp_line_of(runs, piece);
+
+		if (!line || !pp_is_fixed(piece) || (line != before && line != after))
+			continue;
+		if (pp_run_together(blocks, own, piece->block) ||
+		    pp_run_together(blocks, piece->block, own))
+			return 0;
+		if (is_beside_loop(runs, start, piece))
+			loops[line == after] = piece;
+		is_held |= line == before && piece->branches &&
+			   piece->block == blocks->items[own].dominator.parent;
+		neighbour = piece;
+	}
+	if (loops[0] && loops[1] &&
+	    blocks->items[loops[0]->block].loop == blocks->items[loops[1]->block].loop)
+		return pp_found(out, PP_MOVED_FROM_LOOP, loops[1]);
+	return neighbour && !is_held ? pp_found(out, PP_ADRIFT, neighbour) : 0;
 }
 
 static enum pp_visit take_other_line(const struct pp_runs *runs, const struct pp_piece *from,
@@ -327,6 +379,6 @@ static int check_threaded(struct pp_runs *runs, const struct pp_start *start,
 }
 
 pp_count_check *const pp_unmarked_checks[] = {
-	check_sunk,	  check_hoisted,  check_merged,	  check_repeats,
-	check_neighbours, check_threaded, check_lineless, NULL,
+	check_sunk,	check_hoisted,	check_merged, check_repeats, check_neighbours,
+	check_threaded, check_lineless, check_adrift, NULL,
 };

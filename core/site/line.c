@@ -5,6 +5,8 @@
 #include "base/names.h"
 #include "dwarf/die.h"
 #include "image/debug/source.h"
+#include "site/nearby.h"
+#include "site/runs.h"
 #include "site/statement.h"
 
 enum {
@@ -29,6 +31,9 @@ struct search {
 	struct pp_probeable_lines seen; /* every line with code, selected or not */
 	bool lists_only;
 	struct pp_companions companions;
+	/* Code of a selected line in a function that has no marker for it; its line is 0 if none.
+	 */
+	struct pp_row unmarked;
 };
 
 static void search_fini(struct search *search)
@@ -109,6 +114,28 @@ static bool was_visited(const struct visited_lines *visited, struct visited line
 	return false;
 }
 
+/* A listing shows a line only if it really yields a site. */
+static bool has_yielded(const struct pp_locator *locator, size_t before)
+{
+	return locator->sites.count > before &&
+	       !(locator->sites.items[before].symbol.alternate_isa &&
+		 pp_image_probe_kind(locator->image) == PP_UPROBE);
+}
+
+static void find_unmarked(struct search *search, const struct holder *holder,
+			  const struct pp_body *body, const struct visited_lines *visited)
+{
+	const struct pp_row *last_match = NULL;
+
+	if (!body->has_markers || visited->count || search->pattern)
+		return;
+	PP_EACH(row, &body->rows)
+		if (row->line - holder->declared.line == search->first &&
+		    (holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
+					 : is_wanted_file(search, row, &last_match)))
+			search->unmarked = *row;
+}
+
 static int search_body(struct search *search, struct holder *holder)
 {
 	struct pp_locator *locator = search->locator;
@@ -122,7 +149,7 @@ static int search_body(struct search *search, struct holder *holder)
 	    pp_quirks_body(&searched.quirks, searched.function, &body, locator->err))
 		return -1;
 	PP_EACH(row, &body->rows) {
-		if (!pp_row_may_start_line(&searched.quirks, row) || row->line <= 0 ||
+		if (!pp_may_start(&searched.quirks, body, row) || row->line <= 0 ||
 		    !(holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
 					  : is_wanted_file(search, row, &last_match)))
 			continue;
@@ -141,14 +168,14 @@ static int search_body(struct search *search, struct holder *holder)
 
 		size_t before = locator->sites.count;
 
-		/* A listing shows a line only if it really yields a site. */
 		if (pp_vec_push(&visited, line, locator->err) ||
 		    pp_add_statement_sites(locator, &searched, body, row,
 					   search->lists_only ? NULL : &search->companions) ||
-		    (search->lists_only && locator->sites.count > before &&
+		    (search->lists_only && has_yielded(locator, before) &&
 		     remember_line(search, holder, row)))
 			return -1;
 	}
+	find_unmarked(search, holder, body, &visited);
 	return 0;
 }
 
@@ -189,14 +216,17 @@ static int holders_in_unit(struct search *search, Dwarf_Die *unit, struct holder
 	if (pp_check_line_table(unit, locator->err) || pp_rows_of(unit, &rows, locator->err))
 		return -1;
 	PP_EACH(row, &rows) {
-		if (!pp_row_may_start_line(&quirks, row) || row->line <= 0 ||
+		bool may_start = pp_row_may_start_line(&quirks, row);
+
+		/* Which of GCC's other rows count depends on the function. */
+		if ((!may_start && quirks.producer.compiler != PP_COMPILER_GCC) || row->line <= 0 ||
 		    !is_wanted_file(search, row, &last_match))
 			continue;
 
 		int selected = selects(search, &in_unit, row);
 
-		if (selected < 0 ||
-		    (!(selected && search->lists_only) && remember_line(search, &in_unit, row)))
+		if (selected < 0 || (may_start && !(selected && search->lists_only) &&
+				     remember_line(search, &in_unit, row)))
 			return -1;
 		if (!selected || !pp_image_is_code(locator->image, row->address) ||
 		    (holder.body.addr && dwarf_haspc(&holder.body, row->address) > 0))
@@ -383,7 +413,47 @@ int pp_find_line_sites(struct pp_locator *locator)
 
 	if (run_search(&search))
 		return -1;
+	if (search.unmarked.line && locator->sites.count && !locator->query->no_inlines)
+		return pp_report_caution(
+			locator->report, PP_CAUTION_INEXACT_COUNT, locator->sites.items[0].address,
+			locator->err,
+			"line %d also has code at 0x%" PRIx64
+			", where DWARF does not mark its start: the probe misses the "
+			"runs there",
+			search.unmarked.line, search.unmarked.address);
 	return locator->sites.count || locator->report->omissions.count ? 0 : fail_no_line(&search);
+}
+
+int pp_find_sites_beside(const struct pp_site_query *query, const struct pp_site *site, int line,
+			 struct pp_sites *out, struct pp_error *err)
+{
+	Dwarf_Die die = site->instance.die;
+	struct holder holder = { site->instance.function, pp_die_origin(&die),
+				 pp_declared_position(&die) };
+	PP_CLEANUP(pp_report_fini) struct pp_report report = { 0 };
+	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
+	PP_CLEANUP(search_fini)
+	struct search search = {
+		.locator = &locator, .first = line, .last = line, .lists_only = true
+	};
+
+	if (pp_locator_init(&locator, query, &report, err) || search_body(&search, &holder))
+		return -1;
+	PP_EACH(found, &locator.sites) {
+		struct pp_kernel_text *kernel = locator.checker->kernel;
+
+		found->no_quirks = query->no_quirks;
+		if (pp_move_to_probeable(&locator, found))
+			return -1;
+		if ((kernel && pp_kernel_text_check(kernel, &found->symbol, found->address, err)) ||
+		    pp_check_instruction(locator.checker, found, err)) {
+			if (!pp_is_refusal(err))
+				return -1;
+		} else if (pp_vec_push(out, *found, err)) {
+			return -1;
+		}
+	}
+	return 0;
 }
 
 int pp_find_probeable_lines(struct pp_image *image, const struct pp_line_range *range,
@@ -406,6 +476,9 @@ int pp_find_probeable_lines(struct pp_image *image, const struct pp_line_range *
 		search.last = INT_MAX;
 	}
 	if (pp_locator_init(&locator, &query, &report, err) || run_search(&search))
+		return -1;
+	if (!search.seen.lines.count && locator.sites.count &&
+	    pp_check_isa(image, &locator.sites.items[0].symbol, err))
 		return -1;
 	if (!search.seen.file)
 		return pp_fail(err, PP_NO_LINE, "no line of '%s' has code",

@@ -1,60 +1,153 @@
 /* Which neighbour can take the probe of an instruction that cannot. */
+#include "code/blocks.h"
 #include "site/locator.h"
 
-static bool will_do(struct pp_image *image, const struct pp_site *site, uint64_t address)
+struct mover {
+	struct pp_locator *locator;
+	const struct pp_flow_graph *graph;
+	const struct pp_flow_node *from;
+	struct pp_site *site;
+};
+
+/* Jump labels, static calls and the like. An entry has its own way around ftrace's site. */
+static bool is_reserved(const struct pp_locator *locator, const struct pp_site *site,
+			uint64_t address)
 {
+	struct pp_kernel_text *kernel = locator->checker->kernel;
+	struct pp_error why;
+
+	return kernel && site->moment.kind != PP_MOMENT_CALL &&
+	       pp_kernel_text_check(kernel, &site->symbol, address, &why) &&
+	       (why.reason == PP_BAD_INSTRUCTION || why.reason == PP_NOT_BOUNDARY);
+}
+
+static bool will_do(const struct pp_locator *locator, const struct pp_site *site, uint64_t address)
+{
+	struct pp_image *image = locator->image;
 	struct pp_bytes code = pp_image_bytes(image, site->symbol.address, site->symbol.size);
 	uint64_t offset = address - site->symbol.address;
 
 	return offset < code.size && !pp_is_predicated(image, &site->symbol, address) &&
-	       !pp_image_arch(image)->unprobeable(pp_image_probe_kind(image), code, offset);
+	       !pp_image_arch(image)->unprobeable(pp_image_probe_kind(image), code, offset) &&
+	       !is_reserved(locator, site, address);
 }
 
-/* Goes one way through straight-line code, over instructions that do nothing but set registers. */
-static bool move(struct pp_image *image, const struct pp_flow_graph *graph, bool forward,
-		 struct pp_site *site)
+/* The registers that are lost across an instruction; 0 if the probe cannot go there. */
+static uint64_t lost_across(const struct mover *mover, const struct pp_flow_node *node,
+			    bool may_lose_memory)
 {
-	const struct pp_flow_node *node = pp_flow_at(graph, site->address);
+	const struct pp_arch *arch = pp_image_arch(mover->locator->image);
+	struct pp_bytes code =
+		pp_image_bytes(mover->locator->image, node->address, node->step.length);
+
+	if (!node[1].fallen_into || node[1].jumped_to)
+		return 0;
+	if (is_reserved(mover->locator, mover->site, node->address))
+		return may_lose_memory && node->step.flow == PP_FLOW_CALL ? UINT64_MAX : 0;
+	if (node->step.flow != PP_FLOW_NEXT)
+		return 0;
+	if (may_lose_memory && arch->update_sets && arch->update_sets(code))
+		return arch->update_sets(code);
+	return arch->only_sets ? arch->only_sets(code) : 0;
+}
+
+/* Goes one way through straight-line code. */
+static bool move(const struct mover *mover, bool forward, bool may_lose_memory)
+{
+	const struct pp_flow_graph *graph = mover->graph;
+	const struct pp_flow_node *node = mover->from;
+	struct pp_site *site = mover->site;
 	uint64_t overwritten = 0;
 
-	while (node && node != (forward ? graph->items + graph->count - 1 : graph->items)) {
-		const struct pp_flow_node *crossed = forward ? node : node - 1;
-		uint64_t registers = pp_image_arch(image)->only_sets(
-			pp_image_bytes(image, crossed->address, crossed->step.length));
+	while (node != (forward ? graph->items + graph->count - 1 : graph->items)) {
+		uint64_t registers = lost_across(mover, forward ? node : node - 1, may_lose_memory);
 
-		if (!registers || crossed->step.flow != PP_FLOW_NEXT || !crossed[1].fallen_into ||
-		    crossed[1].jumped_to)
+		if (!registers)
 			break;
 		overwritten |= registers;
 		node += forward ? 1 : -1;
-		if (will_do(image, site, node->address)) {
+		if (will_do(mover->locator, site, node->address)) {
 			site->address = node->address;
 			site->moment.overwritten = overwritten;
+			site->moment.doubts |= may_lose_memory ? PP_DOUBT_MEMORY : 0;
 			return true;
 		}
 	}
 	return false;
 }
 
+/* The kernel switches a jump label between a NOP and a jump, so the file shows only one way. */
+static int pass_jump_label(const struct mover *mover)
+{
+	struct pp_locator *locator = mover->locator;
+	const struct pp_flow_node *label = mover->from;
+	uint64_t next = label->address + label->step.length;
+
+	if (label->step.flow == PP_FLOW_JUMP && !label->step.conditional)
+		next = label->step.target;
+	else if (!(pp_traits_at(locator->image, label) & PP_TRAIT_NOP))
+		return 0;
+	if (!is_reserved(locator, mover->site, label->address) || !pp_flow_at(mover->graph, next) ||
+	    !will_do(locator, mover->site, next))
+		return 0;
+	mover->site->address = next;
+	return pp_report_caution(
+		locator->report, PP_CAUTION_INEXACT_COUNT, next, locator->err,
+		"the probe is past the jump label at 0x%" PRIx64
+		", which takes none: it may miss runs when the kernel switches that",
+		label->address);
+}
+
+/*
+ * A jump table may lead to the instruction, which only a back end that finds tables can rule out.
+ * None leads to a predicated one, whose flags were set just before.
+ */
+static int may_go_back(const struct mover *mover, struct pp_function *function, bool *out)
+{
+	struct pp_image *image = mover->locator->image;
+	const struct pp_blocks *blocks;
+
+	*out = pp_is_predicated(image, &mover->site->symbol, mover->from->address);
+	if (*out || !pp_image_arch(image)->jump_table)
+		return 0;
+	if (pp_function_blocks(function, &blocks, mover->locator->err))
+		return -1;
+	*out = true;
+	PP_EACH(block, blocks)
+		*out &= block->first != mover->from;
+	return 0;
+}
+
+static int find_neighbour(struct pp_locator *locator, struct pp_site *site)
+{
+	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+	struct mover mover = { locator, .site = site };
+	bool may;
+
+	if (pp_locator_search(locator, &site->instance.function, &searched) ||
+	    pp_function_flow(searched.function, &mover.graph, locator->err))
+		return -1;
+	mover.from = pp_flow_at(mover.graph, site->address);
+	if (!mover.from || move(&mover, true, false))
+		return 0;
+	if (may_go_back(&mover, searched.function, &may))
+		return -1;
+	if ((may && move(&mover, false, false)) || site->moment.kind == PP_MOMENT_CALL ||
+	    move(&mover, true, true))
+		return 0;
+	return pass_jump_label(&mover);
+}
+
 int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site)
 {
-	struct pp_image *image = locator->image;
-	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
-	const struct pp_flow_graph *graph;
 	uint64_t before = site->address;
 
-	if (!pp_image_arch(image)->only_sets || !site->has_dwarf ||
-	    site->moment.kind == PP_MOMENT_INSTRUCTION || site->marker.name ||
+	if (!site->has_dwarf || site->moment.kind == PP_MOMENT_INSTRUCTION || site->marker.name ||
 	    site->symbol.alternate_isa || locator->query->point->is_return ||
-	    will_do(image, site, site->address))
+	    will_do(locator, site, site->address))
 		return 0;
-	if (pp_locator_search(locator, &site->instance.function, &searched) ||
-	    pp_function_flow(searched.function, &graph, locator->err))
+	if (find_neighbour(locator, site))
 		return -1;
-	/* No jump table leads to a predicated instruction, whose flags were set just before. */
-	if (!move(image, graph, true, site) &&
-	    pp_is_predicated(image, &site->symbol, site->address))
-		move(image, graph, false, site);
 	PP_EACH(caution, &locator->report->cautions)
 		if (caution->address == before)
 			caution->address = site->address;

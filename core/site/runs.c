@@ -74,6 +74,7 @@ int pp_runs_init(struct pp_function *function, const struct pp_copy *copy, const
 	*out = (struct pp_runs){ .copy = copy,
 				 .line = row->line,
 				 .is_unoptimized = function->is_unoptimized,
+				 .is_by_gcc = function->producer.compiler == PP_COMPILER_GCC,
 				 .err = err };
 	if (pp_function_body(function, &out->body, err) ||
 	    pp_function_blocks(function, &out->blocks, err))

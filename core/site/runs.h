@@ -29,7 +29,7 @@ struct pp_runs {
 	const struct pp_blocks *blocks;
 	const struct pp_copy *copy; /* with markers, it stands for all copies of its function */
 	int line;
-	bool is_unoptimized;
+	bool is_unoptimized, is_by_gcc;
 	/*
 	 * Each piece's line in that function, or 0. Without markers, what is inlined there has the
 	 * line of its call.
@@ -108,6 +108,14 @@ static inline bool pp_look_alike(const struct pp_piece *a, const struct pp_piece
 
 /* unmarked.c */
 
+/* Without markers, GCC gives is_stmt to few rows: in a template's code, only to the first. */
+static inline bool pp_may_start(const struct pp_quirks *quirks, const struct pp_body *body,
+				const struct pp_row *row)
+{
+	return pp_row_may_start_line(quirks, row) || (row->owns_instruction && !body->has_markers &&
+						      quirks->producer.compiler == PP_COMPILER_GCC);
+}
+
 /* Finds the starts in a body that has no markers. */
 int pp_find_unmarked_starts(struct pp_runs *runs, const struct pp_quirks *quirks);
 
@@ -129,6 +137,7 @@ struct pp_evidence {
 		PP_BYPASSED,
 		PP_OVERLAPPING,
 		PP_LINELESS,
+		PP_ADRIFT,
 	} kind;
 	const struct pp_piece *piece; /* the code that shows it */
 };

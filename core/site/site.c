@@ -107,6 +107,8 @@ static int check_site(struct pp_locator *locator, struct pp_site *site)
 		return -1;
 	if (pp_check_instruction(locator->checker, site, err))
 		return pp_fail_from(err, err, "at %s, %s", pp_site_name(site, place), err->message);
+	if (pp_caution_unread(locator->checker, site, locator->report, err))
+		return -1;
 	if (site->returns.on_instruction ||
 	    !pp_is_predicated(locator->image, &site->symbol, site->address))
 		return 0;

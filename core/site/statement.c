@@ -126,6 +126,13 @@ static int add_site(struct pp_locator *locator, const struct pp_body *body, stru
 
 	if (pp_locator_describe(locator, &site))
 		return -1;
+	if (!pp_flow_at(&body->graph, address) &&
+	    pp_report_caution(
+		    locator->report, PP_CAUTION_INEXACT_COUNT, address, locator->err,
+		    "the instructions of line %d cannot be read, so it is not known which "
+		    "of its rows start a run",
+		    site.line))
+		return -1;
 	if (address == body->copies.items[0].entry && pp_settle_entry(locator, &site))
 		return pp_locator_leave_out(locator, address);
 	return pp_vec_push(&locator->sites, site, locator->err);
@@ -269,6 +276,12 @@ static int add_unmarked_sites(struct pp_locator *locator, const struct pp_search
 	if (pp_runs_init(searched->function, copy, own, &runs, locator->err) ||
 	    pp_find_unmarked_starts(&runs, &searched->quirks))
 		return -1;
+	if (!runs.starts.count) {
+		/* The row has no instruction of its own, or none that could be decoded. */
+		struct pp_site site = site_at(runs.body, own->address, own, copy);
+
+		return is_unwanted(locator, &site, copy) ? 0 : add_site(locator, runs.body, site);
+	}
 	PP_EACH(start, &runs.starts) {
 		const struct pp_row *row = start->piece->row;
 		struct pp_site site = site_at(runs.body, start->piece->address,
@@ -311,7 +324,7 @@ int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched 
 	if (!is_done)
 		return pp_fail_no_memory(locator->err);
 	PP_EACH(row, &body->rows) {
-		if (!pp_same_line(row, wanted) || !pp_row_may_start_line(&searched->quirks, row))
+		if (!pp_same_line(row, wanted) || !pp_may_start(&searched->quirks, body, row))
 			continue;
 
 		struct pp_copy *copy = pp_body_copy_of(body, row);

@@ -53,7 +53,7 @@ static int find_stretches(struct pp_runs *runs, const struct pp_quirks *quirks, 
 			struct stretch stretch = { piece, .arrivals = states };
 
 			if (runs->lines[i] == runs->line &&
-			    pp_row_may_start_line(quirks, piece->row)) {
+			    pp_may_start(quirks, runs->body, piece->row)) {
 				if (states != INSIDE && pp_vec_push(out, stretch, runs->err))
 					return -1;
 				states = INSIDE;

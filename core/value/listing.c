@@ -3,10 +3,6 @@
 #include "dwarf/die.h"
 #include "value/scope.h"
 
-enum {
-	MAX_LIVE_LINES = 6
-};
-
 static int add_variable(struct pp_scope *scope, struct pp_variable variable,
 			const struct pp_type_view *type, struct pp_variables *out,
 			struct pp_error *err)
@@ -136,25 +132,19 @@ int pp_scope_variables(struct pp_scope *scope, enum pp_variable_class widest,
 	return 0;
 }
 
-static bool is_live_at(struct pp_scope *scope, struct pp_local *local, const struct pp_row *row)
+static bool is_live_at(struct pp_local *local, const struct pp_row *row)
 {
 	struct pp_moment moment = { row->address, row->view, .kind = PP_MOMENT_LINE };
 	struct pp_operations operations;
 
-	if (!pp_location_at(&local->die, DW_AT_location, moment, &operations))
-		return false;
-	for (size_t i = 0; i < operations.count; i++)
-		if (operations.ops[i].atom == DW_OP_entry_value ||
-		    operations.ops[i].atom == DW_OP_GNU_entry_value)
-			return false;
-	return pp_is_location_list(&operations.attr) ||
-	       (row->address != scope->site.moment.pc && row->line > pp_local_line(local));
+	return pp_location_at(&local->die, DW_AT_location, moment, &operations) &&
+	       (pp_is_location_list(&operations.attr) || row->line > pp_local_line(local));
 }
 
-int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_text *out,
+int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_line_numbers *out,
 			struct pp_error *err)
 {
-	PP_AUTO_VEC struct pp_addresses seen = { 0 }, live = { 0 };
+	PP_AUTO_VEC struct pp_addresses live = { 0 };
 	const struct pp_body *body;
 	struct pp_local *local, *hidden;
 
@@ -169,24 +159,14 @@ int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_
 	Dwarf_Die origin = pp_die_origin(&scope->site.instance.die);
 	struct pp_row declared = pp_declared_position(&origin);
 
-	/* A line's probe goes to the first row that may start it. */
-	PP_EACH(row, &body->rows) {
-		uint64_t line = row->line - declared.line;
-
-		if (!pp_row_may_start_line(&scope->quirks, row) || row->line <= declared.line ||
-		    !pp_same_file(row->file, declared.file) || pp_addresses_contain(&seen, line) ||
-		    !pp_same_die(&pp_body_function_of(body, row)->origin, &origin))
-			continue;
-		if (pp_vec_push(&seen, line, err) ||
-		    (is_live_at(scope, local, row) && pp_vec_push(&live, line, err)))
+	PP_EACH(row, &body->rows)
+		if ((row->is_statement || !body->has_markers) && row->line > declared.line &&
+		    pp_same_file(row->file, declared.file) && is_live_at(local, row) &&
+		    pp_vec_push(&live, row->line - declared.line, err))
 			return -1;
-		pp_addresses_normalize(&seen);
-	}
 	pp_addresses_normalize(&live);
-	for (size_t i = 0; i < live.count && i < MAX_LIVE_LINES; i++)
-		pp_text_add(out, "%s%s:%" PRIu64, i ? ", " : "", scope->site.function,
-			    live.items[i]);
-	if (live.count > MAX_LIVE_LINES)
-		pp_text_add(out, " and %zu more lines", live.count - MAX_LIVE_LINES);
-	return pp_text_check(out, err);
+	PP_EACH(line, &live)
+		if (pp_vec_push(out, (int)*line, err))
+			return -1;
+	return 0;
 }

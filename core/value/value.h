@@ -46,8 +46,8 @@ int pp_scope_check_saves_arguments(const struct pp_scope *scope, struct pp_error
 int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,
 		   struct pp_error *err);
 
-/* Appends the lines of the site's function where a variable has a location, as points to type. */
-int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_text *out,
+/* The lines, counted from the function's declaration, at which a local may have a location. */
+int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_line_numbers *out,
 			struct pp_error *err);
 
 struct pp_variable {
