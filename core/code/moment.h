@@ -24,7 +24,7 @@ enum pp_doubt {
 	PP_DOUBT_INSTANCE = 1,	/* which inlined instance runs here is not known */
 	PP_DOUBT_STATEMENT = 2, /* later statements share the address */
 	PP_DOUBT_PASS = 4,	/* the same statement runs again at the address */
-	PP_DOUBT_MEMORY = 8,	/* calls of this or later statements have run already */
+	PP_DOUBT_MEMORY = 8,	/* calls or stores of this or later lines have run already */
 };
 
 struct pp_moment {

@@ -9,10 +9,14 @@ enum {
 	MAX_TRIED = 64,
 };
 
+struct wish {
+	const struct pp_argument *argument;
+	bool takes_computed; /* a value will do that only another output can compute */
+};
+
 /* These give 1 if it works, 0 if not, and -1 on failure. */
 
-static int works_at_site(struct pp_resolver *resolver, const struct pp_argument *argument,
-			 const struct pp_site *site)
+static int works_at_site(struct pp_resolver *resolver, struct wish wish, const struct pp_site *site)
 {
 	struct pp_resolution *resolution = resolver->resolution;
 	struct pp_probe probe = { .site = *site };
@@ -22,17 +26,18 @@ static int works_at_site(struct pp_resolver *resolver, const struct pp_argument 
 	bool has_failed = pp_place_probe(resolution, &probe, err) ||
 			  pp_scope_new(resolution->image, resolution->target, site, false,
 				       &resolution->report.arena, &scope, err) ||
-			  pp_scope_value(scope, argument, &value, err);
+			  pp_scope_value(scope, wish.argument, &value, err);
 
 	pp_scope_free(scope);
 	value.name = "value";
 	if (has_failed || resolver->request->output->check_value(resolution, &probe, &value, err))
-		return pp_is_refusal(err) ? 0 : -1;
+		return pp_is_refusal(err) ? wish.takes_computed && err->reason == PP_COMPUTED_VALUE
+					  : -1;
 	return 1;
 }
 
-static int works_at_line(struct pp_resolver *resolver, const struct pp_argument *argument,
-			 const struct pp_site *near, int line)
+static int works_at_line(struct pp_resolver *resolver, struct wish wish, const struct pp_site *near,
+			 int line)
 {
 	struct pp_point point = { .kind = PP_POINT_LINE, .line = line };
 	struct pp_site_query query = { .image = resolver->resolution->image,
@@ -46,7 +51,7 @@ static int works_at_line(struct pp_resolver *resolver, const struct pp_argument 
 	if (pp_find_sites_beside(&query, near, line, &sites, resolver->err))
 		return -1;
 	for (size_t i = 0; i < sites.count && !works; i++)
-		works = works_at_site(resolver, argument, &sites.items[i]);
+		works = works_at_site(resolver, wish, &sites.items[i]);
 	return works;
 }
 
@@ -67,14 +72,14 @@ static int find_candidates(struct pp_resolver *resolver, const char *variable,
 }
 
 /* Goes outwards from the site's own line. */
-static int find_nearest(struct pp_resolver *resolver, const struct pp_argument *argument,
-			struct pp_site *site, struct pp_addresses *out)
+static int find_nearest(struct pp_resolver *resolver, struct wish wish, struct pp_site *site,
+			struct pp_addresses *out)
 {
 	PP_AUTO_VEC struct pp_line_numbers lines = { 0 };
 	int declared = pp_declared_position(&site->instance.die).line, here = declared;
 	const char *file;
 
-	if (find_candidates(resolver, argument->variable, site, &lines))
+	if (find_candidates(resolver, wish.argument->variable, site, &lines))
 		return -1;
 	pp_site_line(site, &file, &here);
 	here -= declared;
@@ -87,7 +92,7 @@ static int find_nearest(struct pp_resolver *resolver, const struct pp_argument *
 			above == lines.count ||
 			(below && here - lines.items[below - 1] <= lines.items[above] - here);
 		int line = lines.items[goes_down ? --below : above++];
-		int works = works_at_line(resolver, argument, site, line);
+		int works = works_at_line(resolver, wish, site, line);
 
 		if (works < 0 || (works && pp_vec_push(out, line, resolver->err)))
 			return -1;
@@ -102,11 +107,15 @@ int pp_suggest_live_lines(struct pp_resolver *resolver, const struct pp_argument
 	PP_AUTO_VEC struct pp_addresses lines = { 0 };
 	PP_AUTO_TEXT struct pp_text name = { 0 }, list = { 0 };
 	struct pp_site *site = &tally->where;
+	struct wish wish = { argument, false };
 
 	if (argument->kind != PP_ARGUMENT_VARIABLE || !site->has_dwarf ||
 	    resolver->resolution->is_return)
 		return 0;
-	if (find_nearest(resolver, argument, site, &lines))
+	if (find_nearest(resolver, wish, site, &lines))
+		return -1;
+	wish.takes_computed = !lines.count;
+	if (wish.takes_computed && find_nearest(resolver, wish, site, &lines))
 		return -1;
 	if (!lines.count)
 		return 0;
@@ -118,7 +127,8 @@ int pp_suggest_live_lines(struct pp_resolver *resolver, const struct pp_argument
 	PP_EACH(line, &lines)
 		pp_text_add(&list, "%s%s:%" PRIu64, list.length ? ", " : "", pp_text_chars(&name),
 			    *line);
-	pp_error_set_from(&tally->why, &tally->why, "%s; it is live at %s", tally->why.message,
+	pp_error_set_from(&tally->why, &tally->why, "%s; %s at %s", tally->why.message,
+			  wish.takes_computed ? "BPF can compute it" : "it is live",
 			  pp_text_chars(&list));
 	return pp_text_check(&list, resolver->err);
 }

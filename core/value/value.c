@@ -160,8 +160,8 @@ static int check_not_overwritten(const struct pp_scope *scope, const struct pp_a
 	if ((scope->site.moment.doubts & PP_DOUBT_MEMORY) && argument->kind != PP_ARGUMENT_RAW &&
 	    (reads_memory(value->expr) || pp_cast_reads_memory(&argument->cast)))
 		return pp_fail(err, PP_OPTIMIZED_OUT,
-			       "is in memory, and the compiler has moved later calls ahead of this "
-			       "place");
+			       "is in memory, which code of this or a later line may have changed "
+			       "before the probe");
 	return 0;
 }
 
