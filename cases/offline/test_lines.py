@@ -43,7 +43,7 @@ def test_suggested_lines_are_near_and_work(pp, build):
     program = build(SOURCE)
     message = pp.refusal(program, point(SOURCE, "dead") + " early")["message"]
     lines = [int(number) for number in re.findall(r"shop::stages:(\d+)", message)]
-    assert lines == [7, 8, 9, 10]
+    assert lines == [6, 7, 8, 9]
     for line in lines:
         assert pp.definitions(program, f"shop::stages:{line} early")
 
@@ -60,6 +60,6 @@ def test_vectorised_loop(pp, build, level, cautions):
 
 
 def test_thumb_lines_are_not_listed(pp, build):
-    program = build("resolve/corners.c", arch="arm", flags="-O2 -g -mthumb")
-    error = pp.error("probe", "-x", program, "-L", "shares")
+    program = build("resolve/subject.c", arch="arm", flags="-O2 -g -mthumb")
+    error = pp.error("probe", "-x", program, "-L", "plain")
     assert error["reason"] == "thumb" and "-marm" in error["message"]

@@ -185,8 +185,12 @@ static int check_previous(struct pp_runs *runs, const struct pp_start *start,
 
 		if (pp_same_position(row, start->piece->row))
 			return pp_found(out, PP_OVERLAPPING, start->piece);
-		if (!out->kind && pp_line_of(runs, *source) > 0 && row->line < runs->line &&
-		    row->column >= start->piece->row->column && compare_copies(runs, *source, out))
+		if (out->kind || pp_line_of(runs, *source) <= 0 || row->line >= runs->line)
+			continue;
+		/* A statement that holds this one need not lead to it. */
+		if (adjacent(runs, row->line + 1, false)->row->column >=
+			    start->piece->row->column &&
+		    compare_copies(runs, *source, out))
 			return -1;
 	}
 	return 0;
