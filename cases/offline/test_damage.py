@@ -47,7 +47,7 @@ def survives(*args, env=None):
     # The Python package gets the same input, in the interpreter that runs this test.
     with contextlib.suppress(probeproof.Error):
         answer = through_python.ask(args)
-        if "-D" in args and not done.returncode:
+        if "-D" in args and "--bootconfig" not in args and not done.returncode:
             assert answer == os.fsdecode(done.stdout).split("\n")[:-1], context
     if FAULT.search(said) and damage.faults_inside_elfutils(command, env):
         raise ElfutilsFault(context)

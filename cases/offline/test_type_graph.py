@@ -54,10 +54,9 @@ def test_classes(build):
 
 
 def test_variants(tmp_path):
-    process.output(["rustc", "-g", "-O", offline.FIXTURES / "types" / "shapes.rs", "-o",
-                    tmp_path / "shapes"])
+    process.output(["rustc", "-g", offline.FIXTURES / "types/shapes.rs", "-o", tmp_path / "shapes"])
     with probeproof.open(tmp_path / "shapes") as image:
-        [site] = image.resolve("radius shape label", no_inlines=True).sites
+        [site] = image.resolve("radius shape label").sites
         shape, label = (value.type.target for value in site.values)
         assert shape.kind == label.kind == "variant"
         tag, dot, circle = shape.members
