@@ -490,7 +490,7 @@ int pp_place_returns(struct pp_locator *locator)
 				 pp_image_info(locator->image),
 				 .destinations.image = locator->image,
 				 .hazards.destinations = &placer.destinations,
-				 .uses = { locator->image, locator->dwarf },
+				 .uses = { .image = locator->image, .dwarf = locator->dwarf },
 				 .err = locator->err };
 	struct needs shared = { 0 };
 
