@@ -128,3 +128,8 @@ def test_a_name_that_covers_only_some_sites_is_noted(pp, build):
     answer = pp.resolve(build(HAZARDS), "e=calls_*%return")
     assert [event["name"] for event in answer["events"]] == ["e__return", "e__return_1"]
     assert [note for note in answer["notes"] if "e__return covers only some" in note]
+
+
+def test_a_refusal_gives_each_reason(pp, build):
+    error = pp.refusal(build(HAZARDS, arch="arm", flags="-O2 -g -mthumb"), "also_inlined%return")
+    assert error["reason"] == "thumb" and "1 inlined" in error["message"]
