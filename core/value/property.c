@@ -15,15 +15,16 @@ static int fail_form(struct pp_error *err)
 static int check_frame_is_filled(struct pp_scope *scope, struct pp_error *err)
 {
 	const struct pp_moment *moment = &scope->site.moment;
-	uint64_t body;
+	const struct pp_prologue *prologue = NULL;
 
-	if (pp_scope_prologue_end(scope, &body, err))
+	if (scope->function && pp_function_prologue(scope->function, &prologue, err))
 		return -1;
-	if (moment->kind == PP_MOMENT_LINE && !moment->at_entry && moment->pc != body)
+	if (moment->kind == PP_MOMENT_LINE && !moment->at_entry && prologue && prologue->opening &&
+	    scope->site.line > prologue->opening->line)
 		return 0;
-	return pp_fail(
-		err, PP_OPTIMIZED_OUT,
-		"has bounds that the function may not have stored yet; probe one of its lines");
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "has bounds that the function may not have stored yet; probe one of its "
+		       "statements");
 }
 
 static bool uses_frame(const struct pp_operations *operations)
