@@ -66,6 +66,11 @@ static inline uint64_t pp_reg_bit(int number)
 	return number < 0 ? 0 : UINT64_C(1) << number;
 }
 
+static inline int pp_stack_register(const struct pp_arch *arch)
+{
+	return pp_reg_by_name(arch, arch->sp)->dwarf;
+}
+
 /* For back ends: these fill `out`, and give true. */
 
 static inline bool pp_data_uses(struct pp_dataflow *out, uint64_t sets, uint64_t reads)

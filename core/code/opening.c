@@ -17,13 +17,6 @@ struct walk {
 	uint64_t set_since_mark; /* likewise a bit for each */
 };
 
-static int stack_register(struct pp_image *image)
-{
-	const struct pp_arch *arch = pp_image_arch(image);
-
-	return pp_reg_by_name(arch, arch->sp)->dwarf;
-}
-
 static struct pp_origin origin_of(const struct walk *walk, uint64_t sources)
 {
 	if (__builtin_popcountll(sources) != 1 || sources >> REGISTERS)
@@ -74,7 +67,7 @@ int pp_read_opening(struct pp_image *image, uint64_t entry, uint64_t mark, struc
 {
 	const struct pp_arch *arch = pp_image_arch(image);
 	struct walk walk = { out, .untouched = UINT64_MAX };
-	int sp = stack_register(image);
+	int sp = pp_stack_register(arch);
 	uint64_t address = entry;
 
 	*out = (struct pp_opening){ .image = image, .mark = mark };
@@ -111,7 +104,7 @@ int pp_read_opening(struct pp_image *image, uint64_t entry, uint64_t mark, struc
 static bool distance_from_stack(const struct pp_opening *opening, const struct pp_access *access,
 				uint64_t pc, int64_t *out)
 {
-	if (access->base != stack_register(opening->image))
+	if (access->base != pp_stack_register(pp_image_arch(opening->image)))
 		return false;
 
 	int64_t depth = pp_stack_depth(opening->image, access->address);
@@ -137,7 +130,7 @@ bool pp_may_load_argument(const struct pp_opening *opening, uint64_t entry, int6
 			  uint64_t size)
 {
 	uint64_t frame = pp_image_arch(opening->image)->linkage->frame_pointers |
-			 pp_reg_bit(stack_register(opening->image));
+			 pp_reg_bit(pp_stack_register(pp_image_arch(opening->image)));
 	int64_t distance, word = pp_image_arch(opening->image)->word_size;
 
 	PP_EACH(access, &opening->accesses) {

@@ -52,9 +52,4 @@ bool pp_dataflow_at(struct pp_image *image, uint64_t address, struct pp_dataflow
 /* The instruction before `node`, if no other leads to it; else NULL. */
 const struct pp_flow_node *pp_only_predecessor(const struct pp_flow_node *node);
 
-static inline int pp_stack_register(const struct pp_arch *arch)
-{
-	return pp_reg_by_name(arch, arch->sp)->dwarf;
-}
-
 #endif

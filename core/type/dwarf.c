@@ -302,7 +302,7 @@ static bool dwarf_type_is_called(const struct pp_type_view *type, const char *na
 	if (pp_die_qualified_name(&die, &qualified, &ignored))
 		return false;
 	add_without_template_arguments(&plain, pp_text_chars(&qualified));
-	if (plain.failed || plain.length < length)
+	if (!plain.chars || plain.failed || plain.length < length)
 		return false;
 
 	const char *tail = plain.chars + plain.length - length;

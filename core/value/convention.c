@@ -14,18 +14,10 @@ enum {
 	LARGE_RECORD_SIZE = 1024,
 };
 
-static enum pp_language language_of(Dwarf_Die *function)
-{
-	Dwarf_Die origin = pp_die_origin(function), unit;
-
-	return dwarf_diecu(&origin, &unit, NULL, NULL) ? pp_unit_language(&unit)
-						       : PP_LANGUAGE_OTHER;
-}
-
 static bool is_described_by_dwarf(struct pp_scope *scope)
 {
 	return (scope->site.has_dwarf || scope->site.has_prototype) &&
-	       language_of(&scope->site.instance.function) != PP_LANGUAGE_ASSEMBLY;
+	       pp_function_language(&scope->site.instance.function) != PP_LANGUAGE_ASSEMBLY;
 }
 
 static int add_parameters(struct pp_scope *scope, Dwarf_Die *parent, bool in_pack,
@@ -323,7 +315,7 @@ static int check_takes_numbered_arguments(struct pp_scope *scope, struct pp_erro
 
 	if (pp_image_probe_kind(scope->image) != PP_UPROBE || !is_described_by_dwarf(scope))
 		return 0;
-	if (has_normal_convention(function) && language_of(function) != PP_LANGUAGE_GO) {
+	if (has_normal_convention(function) && pp_function_language(function) != PP_LANGUAGE_GO) {
 		if (!pp_check_code_keeps_convention(scope, err))
 			return 0;
 		if (!pp_is_refusal(err))

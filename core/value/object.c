@@ -1,24 +1,25 @@
 /* Follows an object's pointers, and reads its value. */
 #include "value/parts.h"
 
-int pp_fail_type(const struct pp_type_view *type, const char *advice, struct pp_error *err)
+void pp_error_set_type(const struct pp_type_view *type, const char *advice, struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text spelling = { 0 };
 
-	if (!type->ops)
-		return pp_fail(err, PP_BAD_TYPE, "has no known type%s", advice);
+	if (!type->ops) {
+		pp_error_set(err, PP_BAD_TYPE, "has no known type%s", advice);
+		return;
+	}
 	type->ops->spell(type, &spelling);
-	return pp_fail(err, PP_BAD_TYPE, "has the type '%s'%s", pp_text_chars(&spelling), advice);
+	pp_error_set(err, PP_BAD_TYPE, "has the type '%s'%s", pp_text_chars(&spelling), advice);
 }
 
 static int fail_obstacle(const struct pp_type_view *type, const char *obstacle, bool has_bits,
 			 struct pp_error *err)
 {
-	PP_AUTO_TEXT struct pp_text spelling = { 0 };
+	struct pp_error subject;
 
-	type->ops->spell(type, &spelling);
-	return pp_fail(err, PP_UNSUPPORTED, "has the type '%s', which %s%s",
-		       pp_text_chars(&spelling), obstacle,
+	pp_error_set_type(type, ", which ", &subject);
+	return pp_fail(err, PP_UNSUPPORTED, "%s%s%s", subject.message, obstacle,
 		       has_bits ? "; a cast such as :x32 shows the bits that are stored" : "");
 }
 

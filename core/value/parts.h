@@ -7,7 +7,8 @@
 /* object.c */
 
 /* "has the type 'T'", and then the advice. */
-int pp_fail_type(const struct pp_type_view *type, const char *advice, struct pp_error *err);
+void pp_error_set_type(const struct pp_type_view *type, const char *advice, struct pp_error *err);
+#define pp_fail_type(type, advice, err) (pp_error_set_type(type, advice, err), -1)
 int pp_check_no_obstacle(const struct pp_type_view *type, struct pp_error *err);
 /* Refuses an object that is not wholly in memory. */
 int pp_object_address(struct pp_scope *scope, const struct pp_object *object,
