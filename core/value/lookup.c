@@ -31,9 +31,15 @@ static void lookup_fini(struct lookup *lookup)
 	pp_vec_fini(&lookup->directives);
 }
 
+/* A thunk's code has no DIE, but it sees the names that its target sees. */
+static bool has_source(const struct pp_scope *scope)
+{
+	return scope->site.has_dwarf || scope->site.has_prototype;
+}
+
 bool pp_scope_unit(struct pp_scope *scope, Dwarf_Die *out)
 {
-	if (!scope->site.has_dwarf)
+	if (!has_source(scope))
 		return false;
 
 	/* With LTO, the code is in a unit of its own. dwz moves what units share to partial ones.
@@ -471,7 +477,7 @@ static int search_outward(struct lookup *lookup, const char *name)
 	PP_AUTO_VEC struct pp_dies scopes = { 0 };
 	struct pp_scope *scope = lookup->scope;
 
-	if (scope->site.has_dwarf &&
+	if (has_source(scope) &&
 	    pp_enclosing_scopes(lookup->cache, &scope->site.instance.die, &scopes, lookup->err))
 		return -1;
 	lookup->doubts_directives = scope->has_doubtful_directive;
@@ -526,7 +532,7 @@ static int find_position(struct lookup *lookup)
 	PP_AUTO_VEC struct pp_dies scopes = { 0 };
 	Dwarf_Die *function = &lookup->scope->site.instance.die;
 
-	if (!lookup->scope->site.has_dwarf)
+	if (!has_source(lookup->scope))
 		return 0;
 	if (!dwarf_hasattr_integrate(function, DW_AT_decl_line)) {
 		if (pp_enclosing_scopes(lookup->cache, function, &scopes, lookup->err))
@@ -542,6 +548,11 @@ int pp_look_up(struct pp_scope *scope, const char *name, struct pp_meaning *out,
 {
 	PP_CLEANUP(lookup_fini) struct lookup lookup = { .scope = scope, .err = err };
 
+	/* C++ code that DWARF leaves out may be in any scope of any unit. */
+	*out = (struct pp_meaning){ .kind = PP_MEANS_NOTHING };
+	if (!has_source(scope) && pp_is_mangled(scope->site.symbol.name ?: "") && scope->dwarf &&
+	    !pp_starts_with(name, "::"))
+		return 0;
 	lookup.cache = scope->dwarf ? pp_dwarf_scope_cache(scope->dwarf) : NULL;
 	if (list_units(&lookup) || find_position(&lookup) ||
 	    (pp_starts_with(name, "::") ? search_qualified(&lookup, "", name + 2)

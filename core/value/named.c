@@ -139,6 +139,9 @@ static int locate_own_member(struct pp_scope *scope, const char *name, struct pp
 		return -1;
 	if (self)
 		found = locate_local(scope, self, out, err) ?: select_member(scope, out, name, err);
+	else if (scope->site.has_prototype && !scope->is_return &&
+		 !pp_locate_parameter(scope, "this", out, err))
+		found = select_member(scope, out, name, err);
 	if (self && !found)
 		found = locate_this(scope, self, out, err) ?: select_member(scope, out, name, err);
 	if (found)
