@@ -198,7 +198,7 @@ static int memory_value(struct pp_scope *scope, struct pp_object *object,
 	bool is_pointer = container.kind == PP_SHAPE_POINTER;
 	bool is_array = container.kind == PP_SHAPE_ARRAY;
 	struct pp_cast sized = *cast;
-	const struct pp_expr *address;
+	const struct pp_expr *address = NULL;
 
 	if ((is_pointer && pp_object_follow(scope, object, user, err)) ||
 	    (object->type.kind == PP_SHAPE_ARRAY && pp_move_to_elements(scope, object, err)) ||
