@@ -166,6 +166,6 @@ def test_completion(prefix, shell):
 
 
 def test_uninstall_leaves_no_file(made, tmp_path):
-    shutil.copytree(made.prefixes["clone"], tmp_path / "usr" / "local")
-    make("uninstall", f"DESTDIR={tmp_path}")
+    shutil.copytree(made.prefixes["clone"], tmp_path / "opt")
+    make("uninstall", f"DESTDIR={tmp_path}", "PREFIX=/opt")
     assert [path for path in tmp_path.rglob("*") if not path.is_dir()] == []

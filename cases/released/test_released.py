@@ -1,6 +1,7 @@
 """What users stored with release 0.1.0, or wrote against it. Never update the files beside this."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,8 @@ def test_an_answer_keeps_its_members(probeproof):
     old = json.loads((HERE / "answer.json").read_text())
     new = output([probeproof, "probe", "--json", "--arch", "aarch64", "--kallsyms",
                   HERE / "kallsyms", *(f"--definition={spec['spec']}" for spec in old["specs"])])
-    assert holds(json.loads(new), old), new
+    # A return probe now asks for instances, since the kernel's default lost hits.
+    assert holds(json.loads(re.sub(r'"r\d+:', '"r:', new)), old), new
 
 
 @pytest.mark.arches("aarch64")
