@@ -59,9 +59,9 @@ static int check_repeats(struct pp_runs *runs, const struct pp_start *start,
 			 struct pp_evidence *out)
 {
 	PP_AUTO_VEC struct pp_piece_list again = { 0 };
-	const struct pp_piece *piece =
-		start->anchor && !start->anchor->branches ? start->anchor : start->piece;
-	size_t harmless = piece == start->anchor ? 0 : 1;
+	bool is_anchored = start->anchor && !start->anchor->branches;
+	const struct pp_piece *piece = is_anchored ? start->anchor : start->piece;
+	size_t harmless = is_anchored ? 0 : 1;
 
 	if (!pp_is_own(runs, piece) || piece->branches ||
 	    (!piece->calls && may_be_macro(runs, piece)))
@@ -295,13 +295,22 @@ static bool is_beside_loop(const struct pp_runs *runs, const struct pp_start *st
 	       (pp_dominates(blocks, own, loop) || pp_post_dominates(blocks, own, loop));
 }
 
+static bool holds_later_line(const struct pp_runs *runs, uint32_t loop)
+{
+	PP_EACH(piece, &runs->blocks->pieces)
+		if (pp_is_fixed(piece) && pp_line_of(runs, piece) > runs->line &&
+		    pp_loop_holds(runs->blocks, loop, piece->block))
+			return true;
+	return false;
+}
+
 /* A line that only computes is trusted if it runs with a neighbour, or right under its test. */
 static int check_adrift(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
 {
 	const struct pp_blocks *blocks = runs->blocks;
 	uint32_t own = start->piece->block;
 	int before = fixed_neighbour(runs, false), after = fixed_neighbour(runs, true);
-	const struct pp_piece *neighbour = NULL, *loops[2] = { NULL, NULL };
+	const struct pp_piece *neighbour = NULL, *in_loop = NULL;
 	bool is_held = start->anchor;
 
 	if (start->anchor && pp_is_fixed(start->anchor))
@@ -314,15 +323,15 @@ static int check_adrift(struct pp_runs *runs, const struct pp_start *start, stru
 		if (pp_run_together(blocks, own, piece->block) ||
 		    pp_run_together(blocks, piece->block, own))
 			return 0;
-		if (is_beside_loop(runs, start, piece))
-			loops[line == after] = piece;
+		if (line == before && is_beside_loop(runs, start, piece) &&
+		    holds_later_line(runs, blocks->items[piece->block].loop))
+			in_loop = piece;
 		is_held |= line == before && piece->branches &&
 			   piece->block == blocks->items[own].dominator.parent;
 		neighbour = piece;
 	}
-	if (loops[0] && loops[1] &&
-	    blocks->items[loops[0]->block].loop == blocks->items[loops[1]->block].loop)
-		return pp_found(out, PP_MOVED_FROM_LOOP, loops[1]);
+	if (in_loop)
+		return pp_found(out, PP_MOVED_FROM_LOOP, in_loop);
 	return neighbour && !is_held ? pp_found(out, PP_ADRIFT, neighbour) : 0;
 }
 

@@ -339,7 +339,7 @@ static int check_companions(struct search *search, const struct holders *holders
 	PP_AUTO_VEC struct visited_lines visited = { 0 };
 
 	PP_EACH(companion, &search->companions) {
-		struct visited line = { &companion->row, companion->origin };
+		struct visited line = { &companion->row, NULL };
 
 		if (!was_visited(&visited, line) &&
 		    (pp_vec_push(&visited, line, search->locator->err) ||

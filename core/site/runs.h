@@ -118,6 +118,8 @@ static inline bool pp_may_start(const struct pp_quirks *quirks, const struct pp_
 
 /* Finds the starts in a body that has no markers. */
 int pp_find_unmarked_starts(struct pp_runs *runs, const struct pp_quirks *quirks);
+/* 1 if the start was moved below a later line's call or store, 0 if not, -1 on failure. */
+int pp_start_is_late(struct pp_runs *runs, const struct pp_start *start);
 
 /* inexact.c, and inexact_marked.c and inexact_unmarked.c for what is special to either kind. */
 

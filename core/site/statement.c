@@ -212,12 +212,16 @@ static int caution_count(struct pp_locator *locator, struct pp_runs *runs,
 					 locator->err, "%s", why.chars);
 
 	struct pp_companion companion = { site->address,
-					  runs->copy->origin.addr,
+					  runs->copy->declared.line,
 					  { .file = site->file, .line = site->line },
 					  0 };
 
-	/* Only a function that is inlined or cloned has other copies. */
-	if (!runs->is_unoptimized && !pp_same_die(&runs->copy->die, &runs->copy->origin))
+	Dwarf_Die die = runs->copy->die;
+
+	/* Only a function that is inlined or cloned has other copies, or a constructor's variant.
+	 */
+	if (!runs->is_unoptimized && (dwarf_hasattr(&die, DW_AT_abstract_origin) ||
+				      dwarf_hasattr(&die, DW_AT_specification)))
 		companion.line = pp_companion_line(runs, start);
 
 	return companion.line ? pp_vec_push(companions, companion, locator->err) : 0;
@@ -288,6 +292,11 @@ static int add_unmarked_sites(struct pp_locator *locator, const struct pp_search
 					      pp_is_own(&runs, start->piece) ? row : own, copy);
 		struct pp_quirks quirks = searched->quirks;
 		size_t index = locator->sites.count;
+		int is_late = locator->query->wants_variables ? pp_start_is_late(&runs, start) : 0;
+
+		if (is_late < 0)
+			return -1;
+		site.moment.doubts = is_late ? PP_DOUBT_MEMORY : 0;
 
 		if (!row->is_statement)
 			pp_quirk_apply(&quirks, PP_LLVM_KEY_INSTRUCTIONS);
@@ -359,7 +368,8 @@ int pp_find_lone_companion(const struct pp_searched *searched, const struct pp_c
 	*out = 0;
 	PP_EACH(piece, &blocks->pieces)
 		if (piece->row->line == companion->line && !has_line[piece->copy] &&
-		    body->copies.items[piece->copy].origin.addr == companion->origin &&
+		    body->copies.items[piece->copy].declared.line == companion->declared_line &&
+		    pp_same_file(piece->row->file, companion->row.file) &&
 		    (piece->is_marker || !body->has_markers))
 			*out = piece->address;
 	return 0;

@@ -224,3 +224,27 @@ int pp_find_unmarked_starts(struct pp_runs *runs, const struct pp_quirks *quirks
 	}
 	return 0;
 }
+
+static enum pp_visit take_later_effect(const struct pp_runs *runs, const struct pp_piece *from,
+				       const struct pp_piece *piece)
+{
+	int line = pp_line_of(runs, piece);
+
+	(void)from;
+	if (!line || !(piece->calls || (piece->traits & PP_TRAIT_STORE)))
+		return PP_PASS;
+	if (line > runs->line)
+		return PP_TAKE_AND_STOP;
+	return piece->calls ? PP_STOP : PP_PASS;
+}
+
+int pp_start_is_late(struct pp_runs *runs, const struct pp_start *start)
+{
+	PP_AUTO_VEC struct pp_piece_list effects = { 0 };
+
+	if (runs->is_unoptimized || (start->anchor && pp_is_fixed(start->anchor)))
+		return 0;
+	if (pp_runs_walk(runs, start->piece, PP_BACKWARD, take_later_effect, &effects))
+		return -1;
+	return effects.count > 0;
+}
