@@ -48,12 +48,12 @@ struct pp_decoded_symbol {
 
 /* One way in which an architecture's kernels start their functions. */
 struct pp_entry_style {
-	const char *symbol;	/* only such kernels have it */
-	bool shown_by_prefix;	/* and only their ftrace tables point before the functions */
-	bool only_without_code; /* a function's own code or symbol says all that this does */
-	/* The kernel moves SYMBOL+0 to where every call passes, and no fixed offset is as good. */
+	const char *symbol;	/* a symbol that only such kernels have */
+	bool shown_by_prefix;	/* also shown by ftrace entries before the functions */
+	bool only_without_code; /* needed only when there is nothing but kallsyms */
+	/* Only SYMBOL+0 sees every call, since the kernel moves it to the ftrace site. */
 	bool needs_bare_symbol;
-	/* So many bytes of a traceable function leave its arguments and the stack alone. */
+	/* The bytes at the start of a traceable function that leave arguments and stack alone. */
 	uint8_t padding;
 	/* The bytes that kprobes must leave to ftrace, counted from the start of its site. */
 	struct {
@@ -75,7 +75,7 @@ enum pp_flow {
 	PP_FLOW_CALL,
 	PP_FLOW_JUMP,
 	PP_FLOW_INDIRECT_JUMP,
-	PP_FLOW_RETURN, /* or a trap; a conditional one if a kernel's WARN resumes after it */
+	PP_FLOW_RETURN, /* or a trap, which is conditional if a WARN can resume after it */
 };
 
 /* What an instruction's bytes say about control flow. */
@@ -131,7 +131,7 @@ enum {
 /* Where a parameter is at the function's entry, or a result at its return. */
 struct pp_abi_slot {
 	enum {
-		PP_SLOT_UNKNOWN, /* the back end cannot vouch for it */
+		PP_SLOT_UNKNOWN, /* the back end is not sure of the place */
 		PP_SLOT_FLOAT_REGISTER,
 		PP_SLOT_REGISTERS,
 		PP_SLOT_STACK,
@@ -153,7 +153,7 @@ struct pp_abi_call {
 	size_t param_count;
 };
 
-/* An SDT operand, after its "SIZE@": symbol + base + index * scale + displacement. */
+/* A USDT operand, after its "SIZE@": symbol + base + index * scale + displacement. */
 struct pp_sdt_operand {
 	bool in_memory; /* the sum is the value's address, not the value */
 	const struct pp_reg *base, *index;
@@ -221,16 +221,14 @@ struct pp_arch {
 	bool has_literal_pools;
 	/* Stack slots from this far above the CFA are filled by the caller, never by a spill. */
 	uint8_t stack_arguments_offset;
-	/* But under another of its conventions, the function spills into the first so many bytes.
-	 */
+	/* With another convention (ms_abi), the callee may spill into this many of those bytes. */
 	uint8_t home_area_size;
-	/* A record of so many words, PP_MAX_SLOT_REGS at most, may be passed as separate values. */
+	/* A record of up to this many words (PP_MAX_SLOT_REGS at most) may be passed split up. */
 	uint8_t split_record_words;
 	/*
-	 * The pointer from which a compiler counts the arguments, if that is not the CFA. It is
-	 * `gap` bytes below the argument registers that the function pushed, or right at them in
-	 * the alternate ISA. Under those lie the saved registers, which have this DWARF number or
-	 * more.
+	 * GCC's argument pointer, where it is not the CFA. It is `gap` bytes below the argument
+	 * registers that the function pushed, or at them in the alternate ISA. Below those come the
+	 * saved registers, whose DWARF numbers start at `first_saved_register`.
 	 */
 	struct {
 		bool is_below_cfa;
@@ -246,7 +244,7 @@ struct pp_arch {
 	bool forbids_entry_text, forbids_irqentry_text;
 	/* The bytes before the trap of a kCFI check that the kernel reads or rewrites. */
 	uint8_t cfi_check_size;
-	/* An entry of the table of alternatives, if its size alone would suggest another layout. */
+	/* The layout of struct alt_instr, where its size alone would suggest another. */
 	struct {
 		uint8_t size, length_at;
 	} alternative_entry;
@@ -279,8 +277,8 @@ struct pp_arch {
 	/* Optional. Recent kernels take a uprobe here, though `unprobeable` says no. */
 	bool (*probeable_lately)(struct pp_bytes code, uint64_t address);
 	/*
-	 * Optional. The first kernels that turned a uprobe into a call would do so with `code`, and
-	 * its function, which is empty if unknown, may keep data below the stack pointer.
+	 * Optional. Whether the first kernels that optimise a uprobe into a call would do so for
+	 * `code`, and overwrite the red zone of `function`, which is empty if unknown.
 	 */
 	bool (*call_would_harm)(struct pp_bytes code, struct pp_bytes function);
 	/* Optional. The instruction has a condition, and a probe fires only if it holds. */

@@ -34,7 +34,7 @@ static const struct pp_reg i386_regs[] = {
 
 /* Calling conventions. */
 
-/* What follows the last such option, or "". */
+/* The value of the last compiler option that begins with `start`, or "". */
 static const char *option(const struct pp_abi_call *call, const char *start)
 {
 	const char *last = NULL;
@@ -147,7 +147,7 @@ static void i386_assign_slots(const struct pp_arch *arch, const struct pp_abi_ca
 	pp_slots_assign(&in, call, i386_place, params);
 }
 
-/* SDT operands, in AT&T syntax. */
+/* USDT operands, in AT&T syntax. */
 
 struct named_register {
 	const struct pp_reg *reg;

@@ -14,7 +14,7 @@ struct walk {
 	struct pp_opening *opening;
 	struct pp_origin origins[REGISTERS];
 	uint64_t untouched;	 /* the registers that still hold what the caller put there */
-	uint64_t set_since_mark; /* likewise a bit for each */
+	uint64_t set_since_mark; /* the registers that were written after the mark */
 };
 
 static struct pp_origin origin_of(const struct walk *walk, uint64_t sources)
@@ -55,8 +55,7 @@ static int note_access(struct walk *walk, uint64_t address, const struct pp_data
 				    .value = origin_of(walk,
 						       is_store ? data->reads & ~base : base) };
 
-	/* A push fills no variable's slot, and decoders give 0 for an offset that they do not read.
-	 */
+	/* Skip pushes, and stores at 0: the decoders give 0 for an offset they do not read. */
 	if (!base || (is_store ? (data->sets & base) || !data->offset : data->kind != PP_DATA_LOAD))
 		return 0;
 	return pp_vec_push(&walk->opening->accesses, access, err);
@@ -89,8 +88,9 @@ int pp_read_opening(struct pp_image *image, uint64_t entry, uint64_t mark, struc
 		out->used |= data.reads & walk.untouched;
 		set_registers(&walk, &data);
 		/*
-		 * Origins outlast a call, since code reads only the registers that one keeps, and
-		 * its result. A call before the frame is a tracer's, which has none.
+		 * Origins survive a call, since later code reads only callee-saved registers and
+		 * the result. A call before the frame is set up is to mcount or __fentry__, which
+		 * return nothing.
 		 */
 		if (step.flow == PP_FLOW_CALL && !(walk.untouched & pp_reg_bit(sp)))
 			walk.untouched &= ~pp_reg_bit(pp_reg_by_name(arch, arch->result)->dwarf);
@@ -100,7 +100,7 @@ int pp_read_opening(struct pp_image *image, uint64_t entry, uint64_t mark, struc
 	return 0;
 }
 
-/* How far the access is above the stack pointer as that is at `pc`; false if that is not known. */
+/* The access's offset from the stack pointer's value at `pc`; false if that is unknown. */
 static bool distance_from_stack(const struct pp_opening *opening, const struct pp_access *access,
 				uint64_t pc, int64_t *out)
 {

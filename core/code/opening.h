@@ -9,7 +9,7 @@
 #include "base/vec.h"
 #include "image/image.h"
 
-/* Of a value that is made from one register alone, as that was at the entry. */
+/* The one entry-time register from which a value was derived. */
 struct pp_origin {
 	int reg;      /* a DWARF number; PP_NO_DWARF for any other value */
 	bool is_copy; /* it was only moved, and not extended or computed with */
@@ -20,7 +20,7 @@ struct pp_access {
 	bool is_store;
 	int base;
 	int64_t offset;
-	bool has_marked_base;	/* the base holds what it does at the mark */
+	bool has_marked_base;	/* the base has the same value as at the mark */
 	struct pp_origin value; /* what a store writes, or the base of a load */
 };
 
@@ -41,8 +41,7 @@ int pp_read_opening(struct pp_image *image, uint64_t entry, uint64_t mark, struc
 /* Whether an access is to the place that `base` plus `offset` gives at the mark. */
 bool pp_accesses_slot(const struct pp_opening *opening, const struct pp_access *access, int base,
 		      int64_t offset);
-/* False if it surely loads nothing from the `size` bytes that are so far above the entry's stack.
- */
+/* False if it surely loads none of the `size` bytes at `offset` from the entry's sp. */
 bool pp_may_load_argument(const struct pp_opening *opening, uint64_t entry, int64_t offset,
 			  uint64_t size);
 

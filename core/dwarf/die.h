@@ -1,4 +1,4 @@
-/* Reading one DIE, around libdw's traps. Attributes follow origins and declarations. */
+/* Reading one DIE, avoiding libdw's pitfalls. Attributes follow origins and declarations. */
 #ifndef PP_DWARF_DIE_H
 #define PP_DWARF_DIE_H
 
@@ -31,7 +31,7 @@ bool pp_die_is_const(Dwarf_Die *variable);
 /* DW_AT_decl_file or DW_AT_call_file, as the line table spells it. */
 const char *pp_die_file(Dwarf_Die *die, unsigned attribute);
 
-/* Moves `die` along a reference that it has itself. */
+/* Moves `die` along its own reference attribute, ignoring inherited ones. */
 bool pp_die_follow(Dwarf_Die *die, unsigned attribute);
 /* The end of the DIE's chain of abstract origins: itself, if it has none. */
 Dwarf_Die pp_die_origin(Dwarf_Die *die);

@@ -94,7 +94,7 @@ static int cached_path(struct pp_scope_cache *cache, Dwarf_Die *ancestor, Dwarf_
 		       (uint64_t)dwarf_dieoffset(die), (uint64_t)dwarf_dieoffset(ancestor));
 }
 
-/* Moves to the DIE that stands in the scope that the source gives it. */
+/* Moves one link toward the declaration, which is nested in the source's scopes. */
 static bool follow_to_declaration(Dwarf_Die *die)
 {
 	return pp_die_follow(die, DW_AT_abstract_origin) ||

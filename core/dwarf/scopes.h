@@ -26,7 +26,7 @@ int pp_cached_qualified_name(struct pp_scope_cache *cache, Dwarf_Die *die, struc
  */
 int pp_enclosing_scopes(struct pp_scope_cache *cache, Dwarf_Die *die, struct pp_dies *out,
 			struct pp_error *err);
-/* The DIE that stands in the scope that the source gives it: itself, or what it completes. */
+/* The DIE that is nested in the source's scopes: `die` itself, or its declaration. */
 Dwarf_Die pp_die_declaration(Dwarf_Die *die);
 
 #endif

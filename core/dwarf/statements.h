@@ -1,4 +1,4 @@
-/* Counts a function's statements at one position, for pp_dwarf_statement_bound. */
+/* Counts a function's is_stmt rows at one position, for pp_dwarf_statement_bound. */
 #ifndef PP_DWARF_STATEMENTS_H
 #define PP_DWARF_STATEMENTS_H
 

@@ -24,7 +24,7 @@ struct inspector {
 	struct pp_error first_refusal;
 };
 
-/* Takes the way that an argument of -D takes, from its text on. */
+/* Parses and resolves the text exactly as -D would. */
 static int try_argument(const struct inspector *in, const char *text, struct pp_error *why)
 {
 	const struct pp_inspect_query *query = in->query;
@@ -208,7 +208,7 @@ static int add_block_ranges(const struct pp_site *site, Dwarf_Die *variable, str
 	ptrdiff_t at = 0;
 	struct pp_error why;
 
-	/* One that only the abstract function has is not on the path. */
+	/* A variable that only the abstract function has is not on the path. */
 	if (pp_die_path(&block, variable, &path, &why) || path.count < 2)
 		block = site->instance.die;
 	else

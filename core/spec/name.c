@@ -3,7 +3,7 @@
 
 #include "spec/parser.h"
 
-/* Longer ones first. Those in brackets need no help. */
+/* Longest first. "()" and "[]" are covered by bracket matching. */
 static const char *const operators[] = {
 	"<=>", "<<=", ">>=", "->*", "\"\" ", "<<", ">>", "<=", ">=", "==", "!=", "++", "+=",
 	"-=",  "*=",  "/=",  "%=",  "^=",    "&=", "|=", "->", "<",  ">",  "=",	 "+",  "%",
@@ -126,7 +126,7 @@ int pp_parser_skip_function(struct pp_parser *p)
 	if (pp_parser_skip_quoted(p))
 		return -1;
 	while (*p->at) {
-		/* Nothing starts inside a word, and -F parses every name that it prints. */
+		/* A fast path, since -F parses every name that it prints. */
 		if (p->at > start && pp_is_word(p->at[-1]) && pp_is_word(*p->at)) {
 			p->at++;
 			continue;

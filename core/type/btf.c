@@ -197,7 +197,7 @@ static enum pp_type_kind kind_of(const struct pp_type_view *type)
 	}
 }
 
-/* Modules number their own types alike, so the id would not do. */
+/* Type ids overlap between modules, so the address identifies a type. */
 static uint64_t identity_of(const struct pp_type_view *type)
 {
 	return (uintptr_t)btf__type_by_id(type->btf, type->id);

@@ -223,8 +223,9 @@ static int dwarf_type_target(const struct pp_type_view *type, struct pp_type_vie
 	if (pp_describe_type(type->dwarf, &die, 0, out, err))
 		return -1;
 	/*
-	 * No pointer can lead to a member in the other byte order. But GCC marks what the pointers
-	 * in such a struct lead to, and shares their types with the rest of the unit.
+	 * C forbids a pointer to a scalar of reversed storage order. But GCC puts DW_AT_endianity
+	 * on the targets of the pointers in such a struct, and shares those types with the rest of
+	 * the unit.
 	 */
 	if (out->is_reversed && out->kind != PP_SHAPE_ARRAY &&
 	    pp_producer_read(&die).compiler == PP_COMPILER_GCC)

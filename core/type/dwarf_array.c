@@ -49,7 +49,7 @@ struct pp_property pp_read_property(Dwarf_Die *die, unsigned attribute)
 	return property;
 }
 
-/* In bytes. One that is in bits, and is no constant count of bytes, is given as the constant 0. */
+/* In bytes. A DW_AT_bit_stride that is not a constant number of bytes gives the constant 0. */
 static struct pp_property read_stride(Dwarf_Die *die)
 {
 	struct pp_property bits = pp_read_property(die, DW_AT_bit_stride);

@@ -3,8 +3,7 @@
 
 const char pp_unknown_width[] = "has a width in bits that the compiler did not record";
 
-/* GCC spells "unsigned _BitInt(12)". Older clang leaves the width out, here and in DW_AT_bit_size.
- */
+/* GCC names it "unsigned _BitInt(12)". Older clang has no width there or in DW_AT_bit_size. */
 static bool is_bit_precise(Dwarf_Die *die)
 {
 	const char *name = dwarf_diename(die);

@@ -13,7 +13,7 @@ struct copier {
 	struct pp_error *err;
 };
 
-/* Those that it holds have been copied. */
+/* The types of its members and elements have been copied already. */
 static int add_copy(struct copier *c, const struct pp_type *type)
 {
 	const struct pp_type **copies = c->copies->items;

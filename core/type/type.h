@@ -20,8 +20,7 @@ enum pp_type_shape {
 	PP_SHAPE_REFERENCE,
 	PP_SHAPE_ARRAY,
 	PP_SHAPE_RECORD,
-	PP_SHAPE_OTHER, /* no number, and nothing to take apart: a function, a set, a member pointer
-			 */
+	PP_SHAPE_OTHER, /* neither a number nor an aggregate, such as a function */
 };
 
 struct pp_type_view {
@@ -116,8 +115,7 @@ struct pp_type_ops {
 	enum pp_type_kind (*kind)(const struct pp_type_view *type);
 	/* The same for two views of one source type, and for no others with these operations. */
 	uint64_t (*identity)(const struct pp_type_view *type);
-	/* Whether a record has that tag. Its template arguments and outer namespaces may be left
-	 * out. */
+	/* Whether a record has that tag; template arguments and namespaces are optional. */
 	bool (*is_called)(const struct pp_type_view *type, const char *name);
 	/* Appends its spelling in C: "struct file*". */
 	void (*spell)(const struct pp_type_view *type, struct pp_text *out);
@@ -126,16 +124,14 @@ struct pp_type_ops {
 /* The type of a variable, member or function result. */
 int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type_view *out,
 		   struct pp_error *err);
-/* 1 if a struct of that name is defined, 0 if not, or -1. The unit of `near`, if any, goes first.
- */
+/* 1 if such a struct is defined, 0 if not, or -1. The unit of `near` is searched first. */
 int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *near,
 			  struct pp_type_view *out, struct pp_error *err);
-/* Where the arrays of the DIE's language start; false if its unit names no language that is known.
- */
+/* The default lower bound in the DIE's language; false if that language is unknown. */
 bool pp_default_lower_bound(Dwarf_Die *die, int64_t *out);
 /* The index of an array's first element; 0 if only the running program knows it. */
 int64_t pp_first_index(const struct pp_type_view *array);
-/* Takes in what the kernel's btf_type_tag says of a pointer. `tag` may be NULL. */
+/* Records a pointer's btf_type_tag ("user" or "percpu"). `tag` may be NULL. */
 void pp_note_type_tag(struct pp_type_view *pointer, const char *tag);
 /* It lives as long as the arena. */
 int pp_pointer_to(struct pp_arena *arena, const struct pp_type_view *pointee, unsigned size,

@@ -1,7 +1,7 @@
 /*
  * The tags and attributes of types that the readers follow, or that cannot change a value. DWARF
- * has many more, and vendors add to them. Ignoring one gives a plausible but wrong number, so
- * whatever is not listed here makes a type one whose values are refused.
+ * has many more, and vendors add to them. Ignoring one gives a plausible but wrong number, so a
+ * value is refused if its type has one that is not listed here.
  */
 #include "type/dwarf_type.h"
 

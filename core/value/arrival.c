@@ -1,7 +1,7 @@
 /*
  * DWARF often places a parameter only after the prologue. Before that, the calling convention tells
  * where it is, but a function may have another one without saying so, and callers skip an argument
- * that it ignores. So the function's first instructions are asked as well.
+ * that it ignores. So the function's first instructions are checked too.
  */
 #include "value/arrival.h"
 
@@ -110,7 +110,7 @@ static struct pp_origin origin_of(const struct trail *trail, int64_t word_offset
 	return trail->is_indirect && !origin.is_copy ? none : origin;
 }
 
-/* The registers from which the place is filled, a bit for each. An optimiser spills at leisure. */
+/* The registers from which the place is filled, a bit for each. Optimised code may spill late. */
 static uint64_t sources_of(struct pp_scope *scope, const struct trail *trail)
 {
 	uint64_t sources = pp_reg_bit(origin_of(trail, 0).reg);
@@ -176,7 +176,10 @@ static int shows_other_convention(struct pp_scope *scope, struct pp_error *err)
 		    find_sources(scope, &child, &sources, err))
 			return -1;
 		given |= registers_of(&slot);
-		/* LLVM starts a parameter as a copy of another. It does record all but regparm. */
+		/*
+		 * LLVM may start a parameter in another's register. It does record every convention
+		 * but regparm.
+		 */
 		if (is_llvm(scope) && !is_unoptimized(scope) &&
 		    (given || slot.kind != PP_SLOT_STACK))
 			return 0;
@@ -251,7 +254,7 @@ static int locate_at_origin(struct pp_scope *scope, const struct trail *trail,
 	return 1;
 }
 
-/* Whether the function, and not its caller, fills a slot among the arguments; and has yet to. */
+/* Whether the slot is in the argument area, but the callee fills it and has not yet. */
 static bool awaits_spill(struct pp_scope *scope, const struct trail *trail,
 			 const struct pp_abi_slot *slot, const struct pp_location *location)
 {
@@ -307,7 +310,7 @@ static bool leaves_unread(const struct pp_opening *opening, const struct pp_abi_
 	       !(opening->used & registers_of(slot));
 }
 
-/* Unoptimised code copies every parameter. Whether it may take this one from another place. */
+/* Whether an unoptimised prologue seems to copy the parameter from somewhere other than `slot`. */
 static bool prologue_disagrees(const struct trail *trail, const struct pp_abi_slot *slot,
 			       const struct pp_type_view *type)
 {
@@ -389,15 +392,14 @@ int pp_locate_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_
 		return found < 0 ? -1 : 0;
 	if (!scope->site.moment.at_entry)
 		return pp_fail(err, PP_OPTIMIZED_OUT, "is not yet stored where DWARF places it");
-	/* Callers may skip an unused argument, and a list that starts past the prologue shows no
-	 * use. */
+	/* A list that starts after the prologue may mean that callers do not pass the value. */
 	if (pp_is_location_list(&attr) && later_pc > body && !is_moved_from(&trail, &slot))
 		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
 	if (is_unoptimized(scope) && (found = locate_at_origin(scope, &trail, object, err)))
 		return found < 0 ? -1 : 0;
 	if (!locate_by_convention(scope, die, &trail, &slot, object, err))
 		return 0;
-	/* An optimiser cannot give an object another address. GCC may name a register too long. */
+	/* An object passed by address keeps that address, but GCC's register may be stale. */
 	if (!pp_is_refusal(err) || !trail.is_indirect ||
 	    (!is_llvm(scope) && origin_of(&trail, 0).reg != trail.reg))
 		return -1;

@@ -64,8 +64,7 @@ int pp_scope_signature(struct pp_scope *scope, struct pp_signature *out, struct 
 	return -1;
 }
 
-/* Sets `alignment` to the strictest in the type, or to 0 unless it is all naturally placed
- * integers. */
+/* Sets `alignment` to the type's strictest, or to 0 unless it holds only aligned integers. */
 static int integer_alignment(const struct pp_type_view *type, unsigned depth, unsigned *budget,
 			     unsigned *alignment, struct pp_error *err)
 {
@@ -308,7 +307,7 @@ bool pp_is_passed_by_reference(const struct pp_arch *arch, uint64_t size)
 	return slot.by_reference;
 }
 
-/* The kernel has its own idea of $argN, but a program's is ours to get right. */
+/* The kernel defines $argN for kprobes. For uprobes we compute it, so check the convention. */
 static int check_takes_numbered_arguments(struct pp_scope *scope, struct pp_error *err)
 {
 	Dwarf_Die *function = &scope->site.instance.function;

@@ -166,7 +166,7 @@ static int check_index(const struct array *array, int64_t index)
 		       lower->value, (int64_t)((uint64_t)lower->value + count - 1), index);
 }
 
-/* An array that has a descriptor stands at that until its first index is given. */
+/* An array with a descriptor is located at that descriptor until it is first indexed. */
 static int leave_descriptor(struct array *array, struct pp_object *object)
 {
 	const struct pp_expr *data;

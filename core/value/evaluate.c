@@ -488,7 +488,7 @@ static const Dwarf_Op *jump_target(const struct run *run, const Dwarf_Op *jump)
 	return (int16_t)jump->number < 0 || (op < run->end && op->offset != offset) ? NULL : op;
 }
 
-/* Runs both ways to the end, and chooses between their results. */
+/* Evaluates both arms of a DW_OP_bra, and builds a select of their results. */
 static int run_branch(struct run *run, struct stack *stack, const Dwarf_Op *op,
 		      const Dwarf_Op *target)
 {
@@ -622,7 +622,7 @@ static struct run start_run(const struct pp_machine *machine,
 
 /*
  * GCC keeps a lone bitfield in the low bits of its slot. Where the instruction set numbers bits
- * from the top, it gives their offset from there, even if memory is little-endian.
+ * from the top, it counts DW_OP_bit_piece's offset from there too, even on a little-endian target.
  */
 static int correct_bit_offset(struct run *run, struct pp_piece *piece)
 {

@@ -25,7 +25,7 @@ struct pp_machine {
 	/* Optional. Sees each read of memory, and may move or shorten it. */
 	int (*correct_read)(void *context, const struct pp_expr **address, uint64_t *size,
 			    struct pp_error *err);
-	/* Optional. How far above the stack pointer offsets from it count from. */
+	/* Optional. The amount to add to DWARF's offsets from the stack pointer. */
 	int (*stack_skew)(void *context, int64_t *out, struct pp_error *err);
 	int (*address)(void *context, uint64_t address, const struct pp_expr **out,
 		       struct pp_error *err);

@@ -48,7 +48,7 @@ int pp_is_same_object(struct pp_scope *scope, Dwarf_Die *a, Dwarf_Die *b, struct
 	return strcmp(name_a, name_b) == 0;
 }
 
-/* By the Itanium C++ ABI. A name with template arguments comes out as no symbol's. */
+/* By the Itanium C++ ABI. Template arguments are not mangled, and match no symbol. */
 static void mangle(const char *qualified, struct pp_text *out)
 {
 	bool is_standard = pp_starts_with(qualified, "std::");

@@ -247,7 +247,7 @@ static bool is_in_package(const char *symbol, const void *context)
 	       (last + length == end || pp_starts_with(last + length, "%2e"));
 }
 
-/* The source names a package by the end of its path. Imports are not recorded, so all count. */
+/* Source code names a package by its path's last part. DWARF has no imports, so try all. */
 static int find_imported(struct pp_scope *scope, const struct pp_argument *argument,
 			 struct pp_meaning *out, struct pp_error *err)
 {

@@ -8,7 +8,7 @@
 int pp_look_up_go(struct pp_scope *scope, struct pp_argument *argument, struct pp_meaning *out,
 		  struct pp_error *err);
 
-/* Whether a closure takes the local from the function around it. Its line is then a use's. */
+/* Whether a closure takes the local from the function around it. Its line is then that of a use. */
 bool pp_is_go_capture(struct pp_scope *scope, struct pp_local *local);
 int pp_locate_go_local(struct pp_scope *scope, struct pp_local *local, struct pp_object *out,
 		       struct pp_error *err);

@@ -23,7 +23,7 @@ static bool is_foreign(Dwarf_Die *die)
 	       (pp_die_flag(die, DW_AT_external) && !has_place(die));
 }
 
-/* Whether it is one for all instances of the function, which therefore need not list it. */
+/* Whether all instances of the function share it, and so need not list it themselves. */
 static bool is_shared(struct pp_local *local)
 {
 	return local->is_foreign || pp_is_static_variable(&local->die);
@@ -195,7 +195,7 @@ static bool says_more(struct pp_local *later, struct pp_local *known)
 	       (known->in_scope == later->in_scope && !has_place(&known->die));
 }
 
-/* A variable may have several DIEs. The one that says most takes the place of the first. */
+/* A variable may have several DIEs. The most informative replaces the first. */
 static int index_locals(struct pp_scope *scope, struct pp_error *err)
 {
 	struct pp_local_list *index = &scope->locals_by_name;
@@ -224,7 +224,7 @@ static int load_locals(struct pp_scope *scope, struct pp_error *err)
 	Dwarf_Die *concrete = &scope->site.instance.die, origin = pp_die_origin(concrete);
 	const void *last_abstract = NULL, *last = NULL;
 
-	/* The abstract function has the true order, the statics, and what this copy lost. */
+	/* The abstract function has the true order, the statics, and what this instance lost. */
 	scope->has_locals = true;
 	if (!pp_same_die(&origin, concrete) &&
 	    add_block(scope, &origin, (struct level){ .in_scope = true, .is_abstract = true },

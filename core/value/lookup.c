@@ -42,8 +42,7 @@ bool pp_scope_unit(struct pp_scope *scope, Dwarf_Die *out)
 	if (!has_source(scope))
 		return false;
 
-	/* With LTO, the code is in a unit of its own. dwz moves what units share to partial ones.
-	 */
+	/* LTO puts the code in a separate unit, and dwz shared DIEs in partial units. */
 	Dwarf_Die origin = pp_die_origin(&scope->site.instance.die);
 
 	return (dwarf_diecu(&origin, out, NULL, NULL) && dwarf_tag(out) != DW_TAG_partial_unit) ||
@@ -118,7 +117,7 @@ static int spell(struct lookup *lookup, struct pp_meaning *meaning, const char *
 	return join(lookup, demangled ?: meaning->symbol, "", out);
 }
 
-/* Refuses unless both are one thing. */
+/* Refuses unless both name the same object. */
 static int check_same(struct lookup *lookup, struct pp_meaning *a, struct pp_meaning *b)
 {
 	const char *first, *second;
@@ -484,7 +483,7 @@ static int search_outward(struct lookup *lookup, const char *name)
 	PP_EACH(directive, &scope->directives)
 		if (nominate(lookup, *directive, &lookup->directives))
 			return -1;
-	/* What is doubtful hides nothing for sure, so a second meaning further out refuses. */
+	/* After a doubtful match keep searching, so that a second one is ambiguous. */
 	for (size_t i = 0; i <= scopes.count; i++) {
 		if (search_scope(lookup, i < scopes.count ? &scopes.items[i] : NULL, name))
 			return -1;

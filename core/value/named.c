@@ -276,8 +276,7 @@ int pp_locate_name(struct pp_scope *scope, struct pp_argument *argument, struct 
 	if (!scope->site.has_dwarf && (!scope->is_return || scope->target->btf)) {
 		if (!pp_locate_parameter(scope, name, out, err))
 			return check_outlasts_call(scope, out, err);
-		/* A symbol of that name may be some other file's, unless nothing describes the
-		 * function. */
+		/* If there is BTF but it lacks this function, do not guess at a global. */
 		if (err->reason == PP_NO_DEBUG_INFO || err->reason == PP_AMBIGUOUS) {
 			if (scope->target->btf && !scope->is_return)
 				return fail_undescribed(scope, err);

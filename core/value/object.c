@@ -57,7 +57,7 @@ static bool is_in_user_space(struct pp_scope *scope, const struct pp_type_view *
 	       (user || (pointer->points_to_user && scope->builder.arch->separate_user_space));
 }
 
-/* Where a pointer's value leads the code that is probed. */
+/* Adds this CPU's offset to a __percpu pointer; refuses a user pointer into a segment. */
 static int destination(struct pp_scope *scope, const struct pp_type_view *pointer,
 		       const struct pp_expr **address, struct pp_error *err)
 {
@@ -230,8 +230,7 @@ static bool is_number_size(uint64_t size)
 	return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
-/* `bits` of the object from `offset` on, both counted in the byte order that the ABI does not use.
- */
+/* Reads `bits` bits at `offset`, both counted in the reversed byte order. */
 static int read_reversed(struct pp_scope *scope, const struct pp_object *object, uint64_t offset,
 			 unsigned bits, const struct pp_expr **out, struct pp_error *err)
 {

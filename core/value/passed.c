@@ -61,7 +61,7 @@ static bool comes_from(const struct pp_arch *arch, const struct pp_location *loc
 	return false;
 }
 
-/* 1 if DWARF's first word on the scalar fits the value that was passed, 0 if not, -1 on failure. */
+/* 1 if the scalar's first location derives from what was passed, 0 if not, -1 on failure. */
 static int starts_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_object *passed,
 			    struct pp_error *err)
 {
@@ -157,8 +157,7 @@ static int register_at_entry(struct pp_scope *scope, Dwarf_Die *die)
 	return operations.ops->atom - DW_OP_reg0;
 }
 
-/* Where no convention tells whose a register is, two parameters that start in it are both in doubt.
- */
+/* Without a known convention, refuse both of two parameters that start in one register. */
 static int check_register_is_its_own(struct pp_scope *scope, Dwarf_Die *die, struct pp_error *err)
 {
 	int own = register_at_entry(scope, die);

@@ -224,7 +224,7 @@ static int take_offset(struct raw *raw, bool negative, int64_t *out)
 	return 0;
 }
 
-/* It counts from where the file would start, if all of it were mapped like the probed code. */
+/* @+OFFSET counts from where the file would start, if all were mapped like the probed code. */
 static int parse_file_offset(struct raw *raw, struct operand *out)
 {
 	uint64_t address = raw->scope->site.address, in_file;
@@ -301,7 +301,7 @@ static int parse_this_cpu(struct raw *raw, unsigned depth, bool reads, struct op
 		return -1;
 	if (inner.is_text || !take(raw, ")"))
 		return fail_syntax(raw, "an address and ')'");
-	raw->verbatim = false; /* it may take more steps as it stands than the kernel has */
+	raw->verbatim = false; /* as typed, it may exceed the kernel's fetch steps */
 	inner.in_memory &= !is_address;
 	out->expr = pp_expr_this_cpu(raw->b, read_operand(raw, inner, raw->b->arch->word_size));
 	out->in_memory = reads;

@@ -1,4 +1,4 @@
-/* An SDT marker's arguments are assembler operands, "[SIZE[f]@]OPERAND", separated by spaces. */
+/* A USDT probe's arguments are assembler operands, "[SIZE[f]@]OPERAND", separated by spaces. */
 #include "value/sdt.h"
 
 struct sdt_argument {
@@ -64,7 +64,7 @@ static bool is_from_file(const struct pp_symbol *symbol, const char *file)
 	return symbol->file && strcmp(symbol->file, file) == 0;
 }
 
-/* Of several namesakes, the assembler meant the one in the marker's own file, else the global. */
+/* Of several namesakes, the assembler meant the one in the probe's own file, else the global. */
 static const struct pp_symbol *choose_symbol(struct pp_image *image, const struct pp_marker *marker,
 					     const struct pp_symbols *symbols)
 {

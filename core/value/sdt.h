@@ -1,11 +1,11 @@
-/* The arguments of an SDT marker. */
+/* The arguments of a USDT probe (perf's SDT marker). */
 #ifndef PP_SDT_H
 #define PP_SDT_H
 
 #include "value/value.h"
 
 size_t pp_sdt_argument_count(const struct pp_marker *marker);
-/* Whether `name` is one of "arg1", "arg2" and so on that the marker, which may be unset, has. */
+/* Whether `name` is one of "arg1", "arg2" and so on that `marker` has. It may be unset. */
 bool pp_sdt_names_argument(const struct pp_marker *marker, const char *name, size_t *index);
 /* Fills `expr` and `format` for the argument at `index`, from 0; or refuses that one. */
 int pp_sdt_argument(struct pp_image *image, const struct pp_builder *builder,

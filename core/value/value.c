@@ -58,7 +58,7 @@ static int locate_retval(struct pp_scope *scope, struct pp_object *out, struct p
 	return pp_location_of(b, &word, 1, &out->location, err);
 }
 
-/* A marker's arguments have no types, so a cast that reads memory takes them for pointers. */
+/* USDT arguments have no types, so a cast that reads memory takes them for pointers. */
 static int cast_marker_argument(struct pp_scope *scope, const struct pp_argument *argument,
 				size_t index, struct pp_value *out, struct pp_error *err)
 {

@@ -20,10 +20,9 @@ struct pp_value {
 	struct pp_type_view type; /* before any cast; its `ops` are NULL if the source gives none */
 	bool user;		  /* the string or array is in user space */
 	const char *raw;	  /* FETCH[:TYPE] that tracefs takes as it stands, or NULL */
-	/* "%pd" or "%pD", where only the kernel knows the way from `expr` to the string; or NULL.
-	 */
+	/* "%pd" or "%pD" if the kernel must find the name from `expr` itself; or NULL. */
 	const char *name_type;
-	/* What the value rests on and no probe checks, worded to follow its name; or NULL. */
+	/* An assumption that the probe cannot check, worded to follow the name; or NULL. */
 	const char *caution;
 };
 

@@ -1,4 +1,4 @@
-/* Where a variable is at a site. DWARF's word is checked where compilers are known to overstate. */
+/* Where a variable is at a site. DWARF is checked where compilers are known to get it wrong. */
 #include "code/body.h"
 #include "quirks/stale.h"
 #include "value/arrival.h"
@@ -17,8 +17,7 @@ int pp_locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_
 	} else if (!dwarf_formblock(attr, &block)) {
 		piece.bytes = (struct pp_bytes){ block.data, block.length };
 	} else {
-		/* The fixed-size forms have no sign: compilers zero-extend them, and use sdata
-		 * below 0. */
+		/* Compilers zero-extend the fixed-size forms, and use sdata for negatives. */
 		if (dwarf_formudata(attr, &number))
 			return pp_fail(err, PP_UNSUPPORTED,
 				       "is a constant in an unknown DWARF form");
@@ -111,14 +110,14 @@ static bool is_arriving(struct pp_scope *scope, Dwarf_Die *die)
 	       is_own_parameter(scope, die);
 }
 
-/* Refuses unless the block or copy that declares the variable has code at the site. */
+/* Refuses unless the block or instance that declares the variable has code at the site. */
 static int check_scope_covers_site(struct pp_site *site, Dwarf_Die *variable, struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_dies path = { 0 };
 	int covers = 0;
 
 	if (pp_die_path(&site->instance.die, variable, &path, err)) {
-		/* This reason only says that the variable is declared outside the copy. */
+		/* Here that only means that it is declared outside the instance. */
 		if (err->reason != PP_CORRUPT)
 			return -1;
 	} else if (path.count > 1) {
@@ -275,8 +274,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 		    check_is_extended(scope, die, &operations, object, err) ||
 		    pp_lay_out_go_pieces(scope, object, err))
 			return -1;
-		/* LLVM drops the first location when the first statement changes the value for
-		 * free. */
+		/* If the first statement needs no code, LLVM starts with its result. */
 		if (is_passed && is_computed(&object->location) &&
 		    pp_quirk_apply(&scope->quirks, PP_LLVM_COMPUTED_AT_ENTRY))
 			return pp_locate_parameter(scope, pp_die_name(die), object, err);
@@ -352,8 +350,7 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 			return -1;
 		return check_reference(scope, die, is_fixed, out, err);
 	}
-	/* Where a loop's runs collapse onto one address, GCC may keep only its counter's last
-	 * value. */
+	/* If a loop's passes share one address, GCC may keep only the counter's last value. */
 	if (dwarf_hasattr(die, DW_AT_const_value) && (scope->site.moment.doubts & PP_DOUBT_PASS) &&
 	    !pp_die_is_const(die) && pp_quirk_apply(&scope->quirks, PP_GCC_COLLAPSED_CONSTANT))
 		return pp_fail(err, PP_OPTIMIZED_OUT,
