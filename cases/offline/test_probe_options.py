@@ -153,6 +153,7 @@ def test_inlined_copies_can_be_capped_or_skipped(pp, walk):
 
 def test_bootconfig(pp, walk, kallsyms):
     done = pp("probe", *kallsyms, "--bootconfig", "-D", "io=vfs_* %di", "-D", "vfs_read%return")
+    assert "[may-lose-hits]" in done.stderr
     assert done.stdout.splitlines() == [
         "ftrace.event.kprobes.io.probes = 'vfs_read+0 %di', 'vfs_write+0 %di'",
         "ftrace.event.kprobes.vfs_read__return.probes = 'vfs_read+0%return'"]

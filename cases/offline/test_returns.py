@@ -133,13 +133,3 @@ def test_a_name_that_covers_only_some_sites_is_noted(pp, build):
 def test_a_refusal_gives_each_reason(pp, build):
     error = pp.refusal(build(HAZARDS, arch="arm", flags="-O2 -g -mthumb"), "also_inlined%return")
     assert error["reason"] == "thumb" and "1 inlined" in error["message"]
-
-
-def test_a_printed_kretprobe_asks_for_instances_or_is_cautioned(pp, tmp_path):
-    (tmp_path / "kallsyms").write_text("ffffffff81000000 T _stext\nffffffff81001000 T waits\n"
-                                       "ffffffff81002000 T _etext\n")
-    kernel = ["--arch", "x86_64", "--kallsyms", tmp_path / "kallsyms"]
-    for flags, kind, is_cautioned in ([], "r", True), (["--returns=kernel"], "r4096", False):
-        assert kinds(pp, kernel, "waits%return", *flags) == {kind}
-        codes = [each["code"] for each in pp.resolve(kernel, "waits%return", *flags)["cautions"]]
-        assert ("may-lose-hits" in codes) == is_cautioned

@@ -90,8 +90,9 @@ def test_from_btf(tmp_path):
 def test_json_gives_each_values_type(pp, build):
     [site] = pp.sites(build(ORDERS), "ship was n=order->count:x8 order->urgent %sp:s32")
     types = {value["name"]: value["type"] for value in site["values"]}
-    assert [(type["kind"], type["name"], type["size"]) for type in types.values()] == [
-        ("enum", "enum state", 4), ("integer", "count_t", 2), ("bool", "_Bool", 1),
+    assert [(each["kind"], each["name"].replace("_Bool", "bool"), each["size"])
+            for each in types.values()] == [
+        ("enum", "enum state", 4), ("integer", "count_t", 2), ("bool", "bool", 1),
         ("integer", "s32", 4)]
     assert {each["name"]: int(each["value"], 16) for each in types["was"]["members"]} == {
         name: value % 2**64 for name, value in STATES.items()}

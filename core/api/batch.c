@@ -166,7 +166,6 @@ int pp_batch_resolve_next(struct pp_batch *batch, struct pp_error *err)
 		.no_inlines = options->no_inlines,
 		.strict = options->strict,
 		.returns = options->returns,
-		.is_for_adding = batch->is_installing,
 		.no_quirks = job->no_quirks,
 		.wants_variables = options->for_listing,
 		.taken = names_events ? &batch->taken : NULL,
@@ -234,7 +233,6 @@ int pp_batch_install(struct pp_batch *batch, bool dry_run, struct pp_error *err)
 				       job->spec->text);
 	if (pp_batch_open(batch, err) || pp_tracefs_find(&tracefs, err))
 		return -1;
-	batch->is_installing = true;
 	for (unsigned naming = 0; naming < MAX_NAMINGS; naming++) {
 		if (resolve_beside_existing(batch, &tracefs, err))
 			return -1;

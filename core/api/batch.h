@@ -20,7 +20,6 @@ struct pp_batch {
 	struct pp_jobs jobs;
 	size_t resolved;	 /* these many jobs, from the first, have a resolution */
 	struct pp_strings taken; /* the names of events */
-	bool is_installing;
 	struct pp_arena arena;
 };
 

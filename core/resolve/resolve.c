@@ -40,10 +40,6 @@ static int start(struct pp_resolver *resolver, struct pp_image *image,
 	resolution->target = target;
 	resolution->kind = pp_image_probe_kind(image);
 	resolution->is_return = resolver->spec->point.is_return;
-	/* Scripts read the "r:" of a printed definition, so "rN:" is there only on request. */
-	resolution->sets_instances = resolver->request->output->takes_instances &&
-				     (resolver->request->is_for_adding ||
-				      resolver->request->returns == PP_RETURNS_KERNEL);
 	resolution->spec = pp_arena_printf(&resolution->report.arena, "%s", resolver->spec->text);
 	resolution->path = pp_arena_printf(&resolution->report.arena, "%s", path);
 	return resolution->spec && resolution->path ? 0 : pp_fail_no_memory(resolver->err);
@@ -105,7 +101,7 @@ static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct 
 		.returns = request->returns,
 		.wants_values = resolver->spec->arguments.count > 0,
 		.wants_result = wants_result(resolver->spec),
-		.sets_instances = resolution->sets_instances,
+		.sets_instances = request->output->sets_instances,
 		.wants_variables = hook == PP_HOOK_TRAP &&
 				   (request->wants_variables || wants_variables(resolver->spec)),
 	};

@@ -43,10 +43,9 @@ struct pp_resolution {
 	const struct pp_target *target;
 	const char *spec; /* as typed */
 	enum pp_probe_kind kind;
-	enum pp_hook hook;   /* of all its sites */
-	bool is_return;	     /* the spec has %return; see pp_is_kernel_return */
-	bool sets_instances; /* its kretprobes ask for many */
-	const char *path;    /* of a uprobe's file, on the target */
+	enum pp_hook hook; /* of all its sites */
+	bool is_return;	   /* the spec has %return; see pp_is_kernel_return */
+	const char *path;  /* of a uprobe's file, on the target */
 	struct pp_events events;
 	struct pp_event_probes
 		sites; /* every event's probes, as the public interface counts them */
@@ -70,8 +69,8 @@ struct pp_output {
 	/* Optional. Appends how an accepted value is stored: an event's probes must agree on it. */
 	void (*field_type)(const struct pp_resolution *resolution, const struct pp_probe *probe,
 			   const struct pp_value *value, struct pp_text *out);
-	bool takes_any_hook;  /* else only PP_HOOK_TRAP */
-	bool takes_instances; /* a kretprobe can ask for more than the default few */
+	bool takes_any_hook; /* else only PP_HOOK_TRAP */
+	bool sets_instances; /* of a kretprobe; else it has the few that are the default */
 };
 
 struct pp_request {
@@ -82,7 +81,6 @@ struct pp_request {
 	bool no_inlines;
 	bool strict;
 	enum pp_returns returns;
-	bool is_for_adding; /* we write the definitions ourselves */
 	uint64_t no_quirks; /* those that are turned off, a bit for each */
 	/* Choose the sites as if the spec had variables, to see what could be asked for there. */
 	bool wants_variables;

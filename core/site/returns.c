@@ -247,15 +247,6 @@ static void describe_hazard(const struct pp_verdict *verdict, struct pp_text *ou
 			    cause);
 }
 
-static const char *instance_bound(const struct pp_site_query *query)
-{
-	if (query->hook != PP_HOOK_TRAP)
-		return "before Linux 6.14 an fprobe follows only a few calls at once";
-	return "by default a kretprobe follows 10 calls at once, or 2 for each CPU. A tracefs "
-	       "definition can start with 'r4096:' instead, as it does when it is added; BPF and "
-	       "bootconfig cannot ask for more";
-}
-
 static int caution_of_bounds(struct placer *placer, const struct candidate *candidate)
 {
 	struct pp_locator *locator = placer->locator;
@@ -272,8 +263,12 @@ static int caution_of_bounds(struct placer *placer, const struct candidate *cand
 	    (locator->query->hook == PP_HOOK_TRAP && locator->query->sets_instances))
 		return 0;
 	return pp_report_caution(locator->report, PP_CAUTION_MAY_LOSE_HITS, address, placer->err,
-				 "if '%s' sleeps, returns may be missed: %s",
-				 name_of(candidate, place), instance_bound(locator->query));
+				 "if '%s' sleeps, returns may be missed: %s follows only the "
+				 "kernel's default of 10 calls at once, or 2 for each CPU",
+				 name_of(candidate, place),
+				 locator->query->hook == PP_HOOK_TRAP
+					 ? "a BPF program's kretprobe"
+					 : "before Linux 6.14 an fprobe");
 }
 
 static int place_on_entry(struct placer *placer, const struct candidate *candidate)

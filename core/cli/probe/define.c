@@ -65,8 +65,16 @@ static int print_text(const struct pp_probe_options *options, const struct pp_pr
 			return -1;
 	if (pp_text_check(&text, err))
 		return -1;
-	PP_EACH_RESOLUTION(resolution, work)
+	PP_EACH_RESOLUTION(resolution, work) {
+		struct pp_resolution_info info = pp_probe_describe(resolution);
+
 		pp_probe_explain(options, resolution);
+		if (options->bootconfig && info.is_return && !options->quiet)
+			pp_cli_warn_with(pp_caution_name(PP_CAUTION_MAY_LOSE_HITS),
+					 "boot-time tracing cannot ask for more instances, so '%s' "
+					 "misses calls when many are in progress",
+					 info.spec);
+	}
 	fputs(pp_text_chars(&text), stdout);
 	return 0;
 }

@@ -48,7 +48,7 @@ static void field_type(const struct pp_resolution *resolution, const struct pp_p
 const struct pp_output pp_tracefs_output = { .check_value = check_value,
 					     .field_type = field_type,
 					     .takes_any_hook = true,
-					     .takes_instances = true };
+					     .sets_instances = true };
 
 /* The kernel splits fields on its own idea of white space, which includes the byte 0xa0. */
 static int check_path(const char *path, struct pp_error *err)
@@ -126,8 +126,8 @@ static void add_type(const struct pp_resolution *resolution, const struct pp_pro
 		pp_text_add(out, "%c", resolution->hook == PP_HOOK_FTRACE ? 'f' : 't');
 	else
 		pp_text_add(out, "%c", pp_is_kernel_return(resolution, probe) ? 'r' : 'p');
-	if (resolution->sets_instances && resolution->kind == PP_KPROBE &&
-	    resolution->hook == PP_HOOK_TRAP && pp_is_kernel_return(resolution, probe))
+	if (resolution->kind == PP_KPROBE && resolution->hook == PP_HOOK_TRAP &&
+	    pp_is_kernel_return(resolution, probe))
 		pp_text_add(out, "%zu", MIN(MAX(share, MIN_INSTANCES), MAX_INSTANCES));
 }
 

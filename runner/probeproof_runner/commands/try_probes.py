@@ -85,9 +85,7 @@ def _resolve(kernel: Kernel, stage: Stage, file: Path | None, specs: Sequence[st
     if file:
         command += ["--target-path", stage.add_probed(file), "-x", file]
     else:
-        # With --returns, a return probe asks for its instances as one that is added does.
-        command += ["--kallsyms", facts.kallsyms, "--blacklist", facts.blacklist,
-                    "--returns=kernel"]
+        command += ["--kallsyms", facts.kallsyms, "--blacklist", facts.blacklist]
         command += ["-k", kernel.own_vmlinux] if kernel.own_vmlinux else []
     done = attempt(*command)
     # Debian's DWARF is a large download, so it waits until a spec needs it.
