@@ -284,6 +284,25 @@ static int check_neighbours(struct pp_runs *runs, const struct pp_start *start,
 	return 0;
 }
 
+/* A result that is used only after a loop is computed there, once. */
+static int check_below_loop(struct pp_runs *runs, const struct pp_start *start,
+			    struct pp_evidence *out)
+{
+	PP_AUTO_VEC struct pp_piece_list before = { 0 };
+	const struct pp_blocks *blocks = runs->blocks;
+
+	if (start->anchor && pp_is_fixed(start->anchor))
+		return 0;
+	if (pp_runs_walk(runs, start->piece, PP_BACKWARD, take_placed, &before))
+		return -1;
+	PP_EACH(piece, &before)
+		if (pp_line_of(runs, *piece) > runs->line &&
+		    !pp_loop_holds(blocks, blocks->items[(*piece)->block].loop,
+				   start->piece->block))
+			return pp_found(out, PP_MOVED_FROM_LOOP, *piece);
+	return 0;
+}
+
 /* Whether the piece is in a loop that the start is not in, though it always runs with that loop. */
 static bool is_beside_loop(const struct pp_runs *runs, const struct pp_start *start,
 			   const struct pp_piece *piece)
@@ -388,6 +407,6 @@ static int check_threaded(struct pp_runs *runs, const struct pp_start *start,
 }
 
 pp_count_check *const pp_unmarked_checks[] = {
-	check_sunk,	check_hoisted,	check_merged, check_repeats, check_neighbours,
-	check_threaded, check_lineless, check_adrift, NULL,
+	check_sunk,	check_hoisted,	check_merged,	  check_repeats, check_neighbours,
+	check_threaded, check_lineless, check_below_loop, check_adrift,	 NULL,
 };
