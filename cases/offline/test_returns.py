@@ -91,6 +91,15 @@ def test_the_choice_rests_on_the_code(pp, build, arch, cc, flags):
                   if each["code"] == "may-lose-hits") == ["even", "odd"]
 
 
+def test_a_librarys_callback_may_throw(pp, build, tmp_path):
+    (tmp_path / "each.c").write_text("typedef int visit(int);\n"
+                                     "int each(visit *const f, int n) { return f(n) + 1; }\n"
+                                     "visit *kept; int keep(visit *f) { kept = f; return 1; }\n")
+    library = build(tmp_path / "each.c", flags="-O2 -g -shared -fPIC")
+    assert [pp.definitions(library, f"{name}%return $retval")[0][0]
+            for name in ("each", "keep")] == ["p", "r"]
+
+
 def test_the_kernels_probe_by_request(pp, build):
     program = build(HAZARDS)
     [caution] = pp.resolve(program, "calls_yields%return", "--returns=kernel")["cautions"]

@@ -172,6 +172,28 @@ static int check_result(struct placer *placer, const struct pp_routine *routine,
 	return 0;
 }
 
+static bool points_to_function(Dwarf_Die *parameter)
+{
+	Dwarf_Die type;
+
+	return pp_die_reference(parameter, DW_AT_type, &type) && !dwarf_peel_type(&type, &type) &&
+	       dwarf_tag(&type) == DW_TAG_pointer_type && pp_die_follow(&type, DW_AT_type) &&
+	       !dwarf_peel_type(&type, &type) && dwarf_tag(&type) == DW_TAG_subroutine_type;
+}
+
+/* A library's user may pass a function that throws, whatever language the library is in. */
+static bool takes_callback(const struct placer *placer, const struct pp_site *entry)
+{
+	Dwarf_Die function = entry->instance.die, child;
+
+	if (!placer->info->is_library || !entry->has_dwarf)
+		return false;
+	pp_for_each_child(child, &function)
+		if (dwarf_tag(&child) == DW_TAG_formal_parameter && points_to_function(&child))
+			return true;
+	return false;
+}
+
 static int judge(struct placer *placer, struct candidate *candidate,
 		 const struct pp_routine *routine)
 {
@@ -189,7 +211,8 @@ static int judge(struct placer *placer, struct candidate *candidate,
 		candidate->verdict.hazard =
 			pp_switches_stack(routine) ? PP_HAZARD_IS_SWITCH : PP_HAZARD_UNWINDING;
 	else if (pp_judge_return(&placer->hazards, routine, entry->symbol.name,
-				 !candidate->is_plain, &candidate->verdict, placer->err))
+				 !candidate->is_plain || takes_callback(placer, entry),
+				 &candidate->verdict, placer->err))
 		return -1;
 	if (candidate->verdict.hazard != PP_HAZARD_IS_SWITCH)
 		return 0;
