@@ -1,5 +1,4 @@
-/* A function as a graph of basic blocks, with its dominators and loops, and its rows laid over it.
- */
+/* A function's basic blocks, with dominators, loops and the line-table rows in each. */
 #ifndef PP_CODE_BLOCKS_H
 #define PP_CODE_BLOCKS_H
 

@@ -36,7 +36,8 @@ uint32_t pp_entry_view(Dwarf_Die *inlined)
 
 /*
  * GCC gives the call of the second half the position of the declaration. A macro that defines both
- * a function and its caller does so too, hence the search for a copy of the same function around.
+ * a function and its caller does so too, hence the search for an enclosing instance of the
+ * function.
  */
 static bool is_called_where_declared(Dwarf_Die *inlined)
 {
@@ -181,7 +182,7 @@ bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
 	return false;
 }
 
-/* Whether straight-line code leads from the copy's entry to the row. */
+/* Whether straight-line code leads from the instance's entry to the row. */
 static bool is_entered_just_before(const struct pp_body *body, const struct pp_copy *copy,
 				   const struct pp_row *row)
 {

@@ -5,7 +5,7 @@
 #include "code/flow.h"
 #include "code/rows.h"
 
-/* The function itself, or a copy inlined into it. */
+/* The function itself, or an inlined instance in it. */
 struct pp_copy {
 	Dwarf_Die die, origin;
 	struct pp_row declared; /* only its position is set */
@@ -21,35 +21,38 @@ struct pp_copy {
 	bool has_entry;
 	uint64_t entry;
 	uint32_t entry_view;
-	size_t outer;	      /* the index of the copy that it is inlined into */
-	int call_line;	      /* in that copy; 0 if unknown */
+	size_t outer;	      /* the index of the instance that it is inlined into */
+	int call_line;	      /* in that instance; 0 if unknown */
 	bool is_continuation; /* the second half of a function that GCC split */
 };
 
 PP_VEC(pp_copies, struct pp_copy);
 
 struct pp_body {
-	struct pp_copies copies; /* the function first; a copy comes before those inside it */
+	struct pp_copies copies; /* the function first; each before those inlined into it */
 	struct pp_rows rows;
 	struct pp_flow_graph graph;
-	/* Statement rows are GCC's markers: they come in source order, and need own no code. */
+	/*
+	 * Its is_stmt rows are GCC's statement markers ("markers" here and in site/), which come in
+	 * source order and may cover no instruction.
+	 */
 	bool has_markers;
 };
 
-/* 1 if an inlined copy is the rest of a split function, put back; 0 if not; -1 on failure. */
+/* 1 if an inlined instance is the second half of a split function; 0 if not; -1 on failure. */
 int pp_is_inlined_continuation(struct pp_instance *instance, struct pp_error *err);
-/* The view in which an inlined copy is entered; UINT32_MAX if the compiler records none. */
+/* The view in which an inlined instance is entered; UINT32_MAX if none is recorded. */
 uint32_t pp_entry_view(Dwarf_Die *inlined);
 struct pp_row pp_declared_position(Dwarf_Die *function);
 
-/* The copy that the instruction at `address` belongs to. */
+/* The instance that the instruction at `address` belongs to. */
 struct pp_copy *pp_body_innermost(const struct pp_body *body, uint64_t address);
-/* Some copy of the source function that the row's line is in. */
+/* Any instance of the source function that the row's line is in. */
 struct pp_copy *pp_body_function_of(const struct pp_body *body, const struct pp_row *row);
 /* Whether the row is a marker of `function`, or of something that is inlined into it. */
 bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
 		       const struct pp_copy *function);
-/* The very copy that runs the row; NULL when several might. */
+/* The one instance that runs the row; NULL when several might. */
 struct pp_copy *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row);
 
 /* The first row at or after `address`, or the end of the rows. */

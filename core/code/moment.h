@@ -19,7 +19,7 @@ enum pp_moment_kind {
 	PP_MOMENT_USDT,
 };
 
-/* Why DWARF's word at the address may be about another moment. */
+/* Why what DWARF says at this address may describe another point of the program. */
 enum pp_doubt {
 	PP_DOUBT_INSTANCE = 1,	/* which inlined instance runs here is not known */
 	PP_DOUBT_STATEMENT = 2, /* later statements share the address */
@@ -28,8 +28,7 @@ enum pp_doubt {
 };
 
 struct pp_moment {
-	/* It need not be the probe's address: an entry may sit after padding that DWARF leaves out.
-	 */
+	/* May differ from the probe's address: DWARF can leave out an entry's padding. */
 	uint64_t pc;
 	uint32_t view; /* several statements may share an address, and views count them */
 	enum pp_moment_kind kind;

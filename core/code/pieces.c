@@ -5,7 +5,7 @@ struct cutter {
 	struct pp_image *image;
 	const struct pp_body *body;
 	struct pp_blocks *blocks;
-	uint32_t *innermost; /* the copy of each instruction, unless the body has markers */
+	uint32_t *innermost; /* each instruction's instance, unless the body has markers */
 	struct pp_error *err;
 };
 
@@ -16,7 +16,7 @@ unsigned pp_traits_at(struct pp_image *image, const struct pp_flow_node *node)
 	return code.size == node->step.length ? pp_image_arch(image)->traits(code) : 0;
 }
 
-/* A copy comes before those inside it, which so paint over it. */
+/* An instance comes before those inlined into it, which then overwrite its entries. */
 static void paint_copies(const struct pp_body *body, uint32_t *innermost)
 {
 	const struct pp_flow_graph *graph = &body->graph;

@@ -17,7 +17,7 @@ static bool read_entry(struct pp_image *image, uint64_t table, uint64_t index, b
 	return entry.size == 4;
 }
 
-/* Nothing gives a table's length. It ends at the next one, or with the first entry that is none. */
+/* A jump table has no stated length. It ends at the next table or at the first invalid target. */
 static int add_entries(struct pp_image *image, const struct pp_flow_graph *graph,
 		       struct pp_link table, const struct pp_addresses *tables,
 		       struct pp_links *out, struct pp_error *err)

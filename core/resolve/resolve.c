@@ -192,7 +192,7 @@ static int check_probe_count(const struct pp_resolver *resolver)
 	return 0;
 }
 
-/* Some older kernels have been given the change too, and no README shows that. */
+/* Some older kernels accept '-' through a backport, which their README does not show. */
 static int note_doubtful_group(struct pp_resolver *resolver)
 {
 	const char *group = resolver->spec->group;

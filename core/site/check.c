@@ -177,7 +177,10 @@ static int check_probeable(struct pp_image *image, const struct pp_site *site, s
 	return what ? pp_fail(err, PP_BAD_INSTRUCTION, "the kernel cannot probe %s", what) : 0;
 }
 
-/* Only the kernel's symbols or README can tell that it is from before or after the fault. */
+/*
+ * Whether the kernel may turn a uprobe on a nop into a call. Only kallsyms or the README can rule
+ * that out.
+ */
 static int may_call_from_nops(const struct pp_target *target, bool *out, struct pp_error *err)
 {
 	struct pp_image *kallsyms;
@@ -237,7 +240,7 @@ int pp_check_instruction(struct pp_checker *checker, const struct pp_site *site,
 	if ((check_probeable(checker->image, site, err) && !target_takes_it(checker, site, err)) ||
 	    check_harmless(checker, site, err))
 		return -1;
-	/* Whoever names a conditional call by its address wants the calls that are made. */
+	/* A spec that gives a conditional call's address wants only the calls made. */
 	if (site->moment.kind != PP_MOMENT_INSTRUCTION && !site->returns.on_instruction &&
 	    pp_is_predicated(checker->image, &site->symbol, site->address))
 		return pp_fail(err, PP_BAD_INSTRUCTION, PP_PREDICATED_WORDS);

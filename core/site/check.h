@@ -1,5 +1,4 @@
-/* The one answer to "can this instruction be probed", and to where a function's entry probe goes.
- */
+/* Decides whether an instruction can be probed, and where a function's entry probe goes. */
 #ifndef PP_SITE_CHECK_H
 #define PP_SITE_CHECK_H
 

@@ -98,7 +98,7 @@ int pp_caution_counts(struct pp_locator *locator, struct pp_sites *sites)
 {
 	enum pp_point_kind kind = locator->query->point->kind;
 
-	/* Who gives an address asks for the hits there. */
+	/* A spec with an address asks for exactly the hits there. */
 	if (kind == PP_POINT_OFFSET || kind == PP_POINT_ADDRESS || kind == PP_POINT_MARKER ||
 	    pp_image_info(locator->image)->symbols_only)
 		return 0;

@@ -45,8 +45,7 @@ int pp_check_ftrace_hook(struct pp_locator *locator, const struct pp_site *site,
 			"%s is not a function's own entry, so it needs a kprobe event, which "
 			"the target's tracefs README does not offer",
 			pp_site_name(site, place));
-	/* Where every probe is an fprobe, the kernel judges the unknown, as it would for a kprobe.
-	 */
+	/* Without kprobes there is no alternative, so leave an unknown case to the kernel. */
 	if (pp_kernel_text_check_ftrace(locator->checker->kernel, &site->symbol,
 					locator->query->target->features.only_fprobes, err))
 		return -1;

@@ -11,7 +11,7 @@ bool pp_ends_pass(const struct pp_blocks *blocks, const struct pp_piece *piece, 
 	return blocks->items[piece->block].successors.count < 2;
 }
 
-/* With markers, only those are sure to be in their place. */
+/* If GCC wrote statement markers, only those rows are sure to be in source order. */
 static bool tells_line(const struct pp_runs *runs, const struct pp_piece *piece)
 {
 	return pp_line_of(runs, piece) && (piece->is_marker || !runs->body->has_markers);

@@ -1,7 +1,7 @@
 /*
- * Signs of a miscount among GCC's markers. They keep the source's order, but a pass that merges
- * blocks keeps those of only one, and a pass that skips a block drops them. Their columns show how
- * the statements nest, and so which of them the source has in a row.
+ * Signs of a miscount among GCC's is_stmt rows (statement markers). They are in source order, but a
+ * pass that merges blocks keeps the markers of only one, and a pass that skips a block drops them.
+ * Their columns show how the statements nest, and so which are consecutive in the source.
  */
 #include "site/runs.h"
 
@@ -51,8 +51,7 @@ static int find_stranger(struct pp_runs *runs, const struct pp_piece *marker,
 		if (pp_line_of(runs, *source) > marker->row->line ||
 		    (previous && pp_line_of(runs, *source) == PP_EARLIER))
 			*out = *source;
-	/* Paths join after a nested statement, but not after one at the same level or further out.
-	 */
+	/* Paths may join only after a more deeply nested statement. */
 	if (!*out && previous && previous->row->column <= marker->row->column &&
 	    with_line(runs, sources, previous->row->line, true))
 		*out = with_line(runs, sources, previous->row->line, false);

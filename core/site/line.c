@@ -31,8 +31,7 @@ struct search {
 	struct pp_probeable_lines seen; /* every line with code, selected or not */
 	bool lists_only;
 	struct pp_companions companions;
-	/* Code of a selected line in a function that has no marker for it; its line is 0 if none.
-	 */
+	/* A row of a selected line that has no is_stmt row in its function; else line 0. */
 	struct pp_row unmarked;
 };
 

@@ -42,7 +42,7 @@ void pp_searched_fini(struct pp_searched *searched);
 
 /* function.c */
 
-/* A copy of a function that the point names. */
+/* An instance of a function that the point names. */
 struct pp_match {
 	uint64_t entry;
 	bool has_dwarf, inlined;

@@ -96,8 +96,7 @@ static bool uses_return_address(struct walk *walk, struct path *path)
 	const struct pp_step *step = &path->node->step;
 	struct pp_dataflow data;
 
-	/* Once the link is saved, an instruction that we do not know may put its register to use.
-	 */
+	/* Once the return address is saved, an unknown instruction may reuse its register. */
 	if (!pp_dataflow_at(walk->image, path->node->address, &data) && path->stack_moved)
 		path->holders = 0;
 

@@ -175,8 +175,7 @@ static int follow_call(struct pp_hazards *hazards, struct pp_callee *caller,
 	return pp_vec_push(&caller->cycle, callee, err);
 }
 
-/* The functions above `first` on the stack all reach each other, and it has learnt from them all.
- */
+/* Pops the strongly connected component rooted at `first`, which has all its findings. */
 static void close_component(struct pp_hazards *hazards, struct pp_callee *first)
 {
 	while (first->is_on_stack) {

@@ -167,8 +167,7 @@ static bool is_first_of_its_reason(const struct pp_omissions *all, const struct 
 	return first == one;
 }
 
-/* Each reason is given once. Inlining stands last, since it is seldom the one that can be helped.
- */
+/* Each reason is given once. Inlining comes last, since users can seldom change it. */
 static int fail_all_left_out(const struct pp_report *report, struct pp_error *err)
 {
 	const struct pp_omissions *all = &report->omissions;

@@ -17,8 +17,7 @@ enum pp_hook {
 
 /* How a site sees its function's return. All zero for other sites. */
 struct pp_return_site {
-	/* It is an ordinary probe on an instruction that leaves. Else the kernel hooks the entry.
-	 */
+	/* An ordinary probe on a return instruction; else the kernel's return probe. */
 	bool on_instruction;
 	int64_t stack_left; /* how much of the frame that instruction has yet to free */
 	/* The compiler may have dropped the result, unless the code shows it in these registers. */

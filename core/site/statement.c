@@ -218,8 +218,7 @@ static int caution_count(struct pp_locator *locator, struct pp_runs *runs,
 
 	Dwarf_Die die = runs->copy->die;
 
-	/* Only a function that is inlined or cloned has other copies, or a constructor's variant.
-	 */
+	/* Only inlined or cloned functions and constructors have other instances. */
 	if (!runs->is_unoptimized && (dwarf_hasattr(&die, DW_AT_abstract_origin) ||
 				      dwarf_hasattr(&die, DW_AT_specification)))
 		companion.line = pp_companion_line(runs, start);

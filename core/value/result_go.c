@@ -206,8 +206,7 @@ static int lay_out(struct assigner *a, const char *wanted, struct layout *layout
 	return 0;
 }
 
-/* DWARF may omit blank parameters and a generic function's dictionary; the run time knows the sum.
- */
+/* DWARF may omit blank parameters and generics' dictionaries; Go's tables have the total. */
 static int find_stack_results(struct assigner *a, const struct layout *layout, uint64_t *out)
 {
 	struct pp_scope *scope = a->scope;

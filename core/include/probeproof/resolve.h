@@ -18,7 +18,9 @@ enum pp_purpose {
 
 /* What a %return probe is put on. */
 enum pp_returns {
-	/* The return instructions where unwinding or another stack could meet the kernel's probe.
+	/*
+	 * The return instructions, if unwinding or a stack switch could meet the kernel's return
+	 * probe; otherwise that probe.
 	 */
 	PP_RETURNS_AUTO,
 	PP_RETURNS_KERNEL, /* the entry, where the kernel replaces the return address */

@@ -35,8 +35,7 @@ PP_VEC(pp_defined_probes, struct pp_defined_probe);
 
 bool pp_same_event(const struct pp_defined_probe *a, const struct pp_defined_probe *b);
 
-/* Appends every dynamic event's lines: by type, and those of one event together. Strings are in
- * `arena`. */
+/* Appends every dynamic event's lines, sorted by type and event. Strings are in `arena`. */
 int pp_tracefs_list(const struct pp_tracefs *tracefs, struct pp_arena *arena,
 		    struct pp_defined_probes *out, struct pp_error *err);
 

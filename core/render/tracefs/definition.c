@@ -103,8 +103,7 @@ int pp_render_probe(const struct pp_resolution *resolution, const struct pp_prob
 		return -1;
 	PP_EACH(value, &probe->values) {
 		size_t start = out->length + 1;
-		/* Any register may become $argN, which the kernel would name and type from its BTF.
-		 */
+		/* A register may become $argN, which the kernel would name from BTF. */
 		bool is_bare = value->unnamed && resolution->hook == PP_HOOK_TRAP;
 
 		pp_text_add(out, " %s%s", is_bare ? "" : value->name, is_bare ? "" : "=");
