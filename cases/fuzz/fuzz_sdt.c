@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct pp_image *images[32];
 	PP_CLEANUP(pp_arena_fini) struct pp_arena arena = { 0 };
 	PP_AUTO_FREE char *text = text_of(data, size);
-	struct pp_marker marker = { .provider = "app", .name = "mark", .arguments = text };
+	struct pp_usdt_note marker = { .provider = "app", .name = "mark", .arguments = text };
 	size_t count = pp_sdt_argument_count(&marker);
 	struct pp_error err;
 

@@ -118,9 +118,9 @@ static void test_points(void **state)
 		{ "bob's/al's.c:7", { PP_POINT_LINE, .file = "bob's/al's.c", .line = 7 } },
 		{ "f<'a, 'b>", { .function = "f<'a, 'b>" } },
 		{ "0xff00%return", { PP_POINT_ADDRESS, true, .address = 0xff00 } },
-		{ "%tick", { PP_POINT_MARKER, .marker = "tick" } },
-		{ "%sdt_app:tick", { PP_POINT_MARKER, .provider = "app", .marker = "tick" } },
-		{ "sdt_app:*", { PP_POINT_MARKER, .provider = "app", .marker = "*" } },
+		{ "%tick", { PP_POINT_USDT, .marker = "tick" } },
+		{ "%sdt_app:tick", { PP_POINT_USDT, .provider = "app", .marker = "tick" } },
+		{ "sdt_app:*", { PP_POINT_USDT, .provider = "app", .marker = "*" } },
 		{ "sdt_init:2", { PP_POINT_LINE, .function = "sdt_init", .line = 2 } },
 		{ "operator%return", { .is_return = true, .function = "operator" } },
 	};

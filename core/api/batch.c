@@ -89,7 +89,7 @@ static int choose_file(struct pp_job *job, struct pp_error *err)
 			       "'%s' names the kernel module '%s', but %s is a program; a line is "
 			       "FUNC:NUMBER, and a marker %%PROVIDER:NAME",
 			       job->spec->point_text, point->module, options->program);
-	if (point->kind == PP_POINT_MARKER && point->file && !options->program)
+	if (point->kind == PP_POINT_USDT && point->file && !options->program)
 		options->program = PP_TAKE(point->file);
 	if (!options->module)
 		options->module = point->module;

@@ -4,8 +4,7 @@
 
 #include "base/base.h"
 
-/* A regular file is replaced whole, or stays as it was. A link, device or pipe is simply written.
- */
+/* A regular file is replaced whole or not at all. A link, device or pipe is simply written. */
 int pp_cli_save(const char *path, const void *bytes, size_t size, struct pp_error *err);
 
 #endif

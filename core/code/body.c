@@ -65,10 +65,11 @@ int pp_is_inlined_continuation(struct pp_instance *instance, struct pp_error *er
 
 static int add_copy(struct pp_body *body, Dwarf_Die *die, struct pp_error *err)
 {
-	struct pp_copy copy = { .die = *die,
-				.origin = pp_die_origin(die),
-				.declared = pp_declared_position(die),
-				.entry_view = body->copies.count ? pp_entry_view(die) : 0 };
+	struct pp_body_instance copy = { .die = *die,
+					 .origin = pp_die_origin(die),
+					 .declared = pp_declared_position(die),
+					 .entry_view =
+						 body->copies.count ? pp_entry_view(die) : 0 };
 
 	copy.has_entry = pp_die_entry(die, &copy.entry);
 	return pp_vec_push(&body->copies, copy, err);
@@ -93,7 +94,7 @@ static int add_copies_within(struct pp_body *body, Dwarf_Die *scope, size_t oute
 			if (add_copy(body, &child, err))
 				return -1;
 
-			struct pp_copy *copies = body->copies.items;
+			struct pp_body_instance *copies = body->copies.items;
 
 			copies[inner].outer = outer;
 			copies[inner].call_line = number_of(&child, DW_AT_call_line);
@@ -138,18 +139,18 @@ int pp_find_instances(struct pp_function *function, struct pp_body *body, struct
 	return pp_measure_nested(function, body, err);
 }
 
-struct pp_copy *pp_body_innermost(const struct pp_body *body, uint64_t address)
+struct pp_body_instance *pp_body_innermost(const struct pp_body *body, uint64_t address)
 {
-	struct pp_copy *copy = body->copies.items + body->copies.count - 1;
+	struct pp_body_instance *copy = body->copies.items + body->copies.count - 1;
 
 	while (copy > body->copies.items && dwarf_haspc(&copy->die, address) <= 0)
 		copy--;
 	return copy;
 }
 
-struct pp_copy *pp_body_function_of(const struct pp_body *body, const struct pp_row *row)
+struct pp_body_instance *pp_body_function_of(const struct pp_body *body, const struct pp_row *row)
 {
-	struct pp_copy *nearest = NULL;
+	struct pp_body_instance *nearest = NULL;
 
 	if (!body->has_markers)
 		return pp_body_innermost(body, row->address);
@@ -165,14 +166,15 @@ struct pp_copy *pp_body_function_of(const struct pp_body *body, const struct pp_
 }
 
 bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
-		       const struct pp_copy *function)
+		       const struct pp_body_instance *function)
 {
-	const struct pp_copy *owner = pp_body_function_of(body, row), *copies = body->copies.items;
+	const struct pp_body_instance *owner = pp_body_function_of(body, row),
+				      *copies = body->copies.items;
 
 	PP_EACH(copy, &body->copies) {
 		if (!pp_same_die(&copy->origin, &owner->origin))
 			continue;
-		for (const struct pp_copy *at = copy;; at = &copies[at->outer]) {
+		for (const struct pp_body_instance *at = copy;; at = &copies[at->outer]) {
 			if (pp_same_die(&at->origin, &function->origin))
 				return true;
 			if (at == copies)
@@ -183,7 +185,7 @@ bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
 }
 
 /* Whether straight-line code leads from the instance's entry to the row. */
-static bool is_entered_just_before(const struct pp_body *body, const struct pp_copy *copy,
+static bool is_entered_just_before(const struct pp_body *body, const struct pp_body_instance *copy,
 				   const struct pp_row *row)
 {
 	if (!copy->has_entry || copy->entry_view == UINT32_MAX || copy->entry > row->address)
@@ -193,15 +195,15 @@ static bool is_entered_just_before(const struct pp_body *body, const struct pp_c
 	return row->address < pp_flow_block_end(&body->graph, copy->entry);
 }
 
-static bool is_entered_later(const struct pp_copy *a, const struct pp_copy *b)
+static bool is_entered_later(const struct pp_body_instance *a, const struct pp_body_instance *b)
 {
 	return a->entry > b->entry || (a->entry == b->entry && a->entry_view > b->entry_view);
 }
 
-struct pp_copy *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row)
+struct pp_body_instance *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row)
 {
-	struct pp_copy *function = pp_body_function_of(body, row);
-	struct pp_copy *entered = NULL, *holding = NULL, *ending = NULL;
+	struct pp_body_instance *function = pp_body_function_of(body, row);
+	struct pp_body_instance *entered = NULL, *holding = NULL, *ending = NULL;
 	size_t count = 0;
 
 	if (!body->has_markers)

@@ -6,7 +6,7 @@
 #include "code/rows.h"
 
 /* The function itself, or an inlined instance in it. */
-struct pp_copy {
+struct pp_body_instance {
 	Dwarf_Die die, origin;
 	struct pp_row declared; /* only its position is set */
 	/*
@@ -26,10 +26,10 @@ struct pp_copy {
 	bool is_continuation; /* the second half of a function that GCC split */
 };
 
-PP_VEC(pp_copies, struct pp_copy);
+PP_VEC(pp_body_instances, struct pp_body_instance);
 
 struct pp_body {
-	struct pp_copies copies; /* the function first; each before those inlined into it */
+	struct pp_body_instances copies; /* the function first; each before those inlined into it */
 	struct pp_rows rows;
 	struct pp_flow_graph graph;
 	/*
@@ -46,14 +46,14 @@ uint32_t pp_entry_view(Dwarf_Die *inlined);
 struct pp_row pp_declared_position(Dwarf_Die *function);
 
 /* The instance that the instruction at `address` belongs to. */
-struct pp_copy *pp_body_innermost(const struct pp_body *body, uint64_t address);
+struct pp_body_instance *pp_body_innermost(const struct pp_body *body, uint64_t address);
 /* Any instance of the source function that the row's line is in. */
-struct pp_copy *pp_body_function_of(const struct pp_body *body, const struct pp_row *row);
+struct pp_body_instance *pp_body_function_of(const struct pp_body *body, const struct pp_row *row);
 /* Whether the row is a marker of `function`, or of something that is inlined into it. */
 bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
-		       const struct pp_copy *function);
+		       const struct pp_body_instance *function);
 /* The one instance that runs the row; NULL when several might. */
-struct pp_copy *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row);
+struct pp_body_instance *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row);
 
 /* The first row at or after `address`, or the end of the rows. */
 const struct pp_row *pp_body_row_from(const struct pp_body *body, uint64_t address);

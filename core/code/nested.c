@@ -8,7 +8,8 @@ static uint64_t position_of(const struct pp_row *row)
 }
 
 /* Sets `start` if the instance is nested. GCC gives a lambda no position, but its class has one. */
-static int find_start(struct pp_scope_cache *cache, struct pp_copy *copy, struct pp_error *err)
+static int find_start(struct pp_scope_cache *cache, struct pp_body_instance *copy,
+		      struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_dies scopes = { 0 };
 
@@ -33,7 +34,7 @@ static int find_start(struct pp_scope_cache *cache, struct pp_copy *copy, struct
 	return 0;
 }
 
-static void find_end(const struct pp_body *body, struct pp_copy *copy)
+static void find_end(const struct pp_body *body, struct pp_body_instance *copy)
 {
 	copy->nested.next = UINT64_MAX;
 	PP_EACH(row, &body->rows)
@@ -60,7 +61,7 @@ int pp_measure_nested(struct pp_function *function, struct pp_body *body, struct
 	if (pp_image_dwarf(function->image, &dwarf, err))
 		return -1;
 	for (size_t i = 1; i < body->copies.count; i++) {
-		struct pp_copy *copy = &body->copies.items[i];
+		struct pp_body_instance *copy = &body->copies.items[i];
 
 		if (find_start(pp_dwarf_scope_cache(dwarf), copy, err))
 			return -1;
@@ -70,7 +71,7 @@ int pp_measure_nested(struct pp_function *function, struct pp_body *body, struct
 	return 0;
 }
 
-static bool holds(struct pp_copy *copy, const struct pp_row *row)
+static bool holds(struct pp_body_instance *copy, const struct pp_row *row)
 {
 	uint64_t position = position_of(row);
 
@@ -87,9 +88,9 @@ static bool holds(struct pp_copy *copy, const struct pp_row *row)
 	return dwarf_haspc(&copy->die, row->address - 1) > 0;
 }
 
-struct pp_copy *pp_nested_function_of(const struct pp_body *body, const struct pp_row *row)
+struct pp_body_instance *pp_nested_function_of(const struct pp_body *body, const struct pp_row *row)
 {
-	struct pp_copy *innermost = NULL;
+	struct pp_body_instance *innermost = NULL;
 
 	PP_EACH(copy, &body->copies)
 		if (holds(copy, row) &&

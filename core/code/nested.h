@@ -10,6 +10,7 @@
 /* Fills in `nested` for the body's inlined instances. */
 int pp_measure_nested(struct pp_function *function, struct pp_body *body, struct pp_error *err);
 /* The instance of the innermost such function that an is_stmt row of GCC's belongs to, or NULL. */
-struct pp_copy *pp_nested_function_of(const struct pp_body *body, const struct pp_row *row);
+struct pp_body_instance *pp_nested_function_of(const struct pp_body *body,
+					       const struct pp_row *row);
 
 #endif

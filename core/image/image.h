@@ -147,15 +147,15 @@ struct pp_image_cache {
 struct pp_image_cache *pp_image_cache(struct pp_image *image);
 
 /* A USDT probe (perf's SDT marker), with its addresses corrected for prelinking. */
-struct pp_marker {
+struct pp_usdt_note {
 	const char *provider, *name, *arguments;
 	uint64_t address;
 	uint64_t semaphore; /* its address, or 0 */
 };
 
-PP_VEC(pp_markers, struct pp_marker);
+PP_VEC(pp_usdt_notes, struct pp_usdt_note);
 
-int pp_image_markers(struct pp_image *image, struct pp_markers *out, struct pp_error *err);
+int pp_image_usdt_notes(struct pp_image *image, struct pp_usdt_notes *out, struct pp_error *err);
 
 /*
  * The kernel increments a USDT semaphore in the first writable mapping of its file page. At program

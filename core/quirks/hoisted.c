@@ -22,7 +22,7 @@ struct suspect {
 	const struct pp_row *statement;
 	const struct pp_flow_node *branch;
 	/* The source function whose statements are out of order, and their lines. */
-	const struct pp_copy *function;
+	const struct pp_body_instance *function;
 	int branch_line;
 	int first_line, last_line; /* of the statements that have overtaken the branch */
 	bool starts_in_block;	   /* the branch's own statement starts in its block */
@@ -186,7 +186,7 @@ int pp_statement_is_hoisted(struct pp_quirks *quirks, const struct pp_body *body
 
 	/* The statement is at or below the branch, so there is a row. */
 	const struct pp_row *condition = pp_body_row_of(body, suspect.branch->address);
-	struct pp_copy *inlined = pp_body_innermost(body, suspect.branch->address);
+	struct pp_body_instance *inlined = pp_body_innermost(body, suspect.branch->address);
 	uint64_t line;
 
 	suspect.function = pp_body_function_of(body, condition);

@@ -67,7 +67,7 @@ static size_t count_calls(const struct block *block, const struct pp_flow_node *
 static enum pp_verdict stop_at_next_start(const void *context, const struct pp_row *row, bool *flag)
 {
 	const struct block *block = context;
-	const struct pp_copy *function = pp_body_function_of(block->body, block->call);
+	const struct pp_body_instance *function = pp_body_function_of(block->body, block->call);
 
 	(void)flag;
 	if (row->address == block->first->address)

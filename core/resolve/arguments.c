@@ -143,7 +143,7 @@ static int add_variables(struct fetch *fetch, const struct pp_argument *all, str
 static int add_marker_arguments(struct fetch *fetch)
 {
 	struct pp_image *image = fetch->resolver->resolution->image;
-	const struct pp_marker *marker = &fetch->probe->site.marker;
+	const struct pp_usdt_note *marker = &fetch->probe->site.marker;
 	struct pp_builder builder = { pp_image_arch(image), fetch->arena };
 	struct pp_argument unnamed = { .kind = PP_ARGUMENT_RAW };
 

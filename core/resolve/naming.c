@@ -131,7 +131,7 @@ const char *pp_event_stem(struct pp_arena *arena, const struct pp_spec *spec, st
 		return pp_arena_printf(arena, "abs_%" PRIx64, point->address);
 	if (site->hook == PP_HOOK_TRACEPOINT)
 		return identifier(arena, site->function, strlen(site->function));
-	if (point->kind == PP_POINT_MARKER)
+	if (point->kind == PP_POINT_USDT)
 		return identifier(arena, site->marker.name, strlen(site->marker.name));
 	if (!point->function || pp_is_glob(point->function))
 		return containing_stem(arena, site);

@@ -155,7 +155,7 @@ static int place_with_best_hook(struct pp_resolver *resolver)
 	const struct pp_spec *spec = resolver->spec;
 	struct pp_error *err = resolver->err;
 
-	if (resolution->kind == PP_KPROBE && spec->point.kind == PP_POINT_MARKER) {
+	if (resolution->kind == PP_KPROBE && spec->point.kind == PP_POINT_USDT) {
 		if (!resolver->request->output->takes_any_hook)
 			return pp_fail(
 				err, PP_UNSUPPORTED,

@@ -8,7 +8,7 @@
 
 struct instance_code {
 	const struct pp_body *body;
-	const struct pp_copy *copy;
+	const struct pp_body_instance *copy;
 	struct pp_flow_graph flow;
 	uint64_t entry;
 };
@@ -99,7 +99,7 @@ int pp_caution_counts(struct pp_locator *locator, struct pp_sites *sites)
 	enum pp_point_kind kind = locator->query->point->kind;
 
 	/* A spec with an address asks for exactly the hits there. */
-	if (kind == PP_POINT_OFFSET || kind == PP_POINT_ADDRESS || kind == PP_POINT_MARKER ||
+	if (kind == PP_POINT_OFFSET || kind == PP_POINT_ADDRESS || kind == PP_POINT_USDT ||
 	    pp_image_info(locator->image)->symbols_only)
 		return 0;
 	PP_EACH(site, sites)

@@ -16,7 +16,8 @@ static int add_site(struct pp_locator *locator, const struct pp_quirks *quirks, 
 
 /* The entry of `copy`, or if that is NULL, of some instance of `function`. */
 static struct pp_site entry_at(const struct pp_body *body, const struct pp_row *row,
-			       const struct pp_copy *function, const struct pp_copy *copy)
+			       const struct pp_body_instance *function,
+			       const struct pp_body_instance *copy)
 {
 	return (struct pp_site){
 		.address = row->address,
@@ -42,7 +43,8 @@ static bool is_marker_at(const struct pp_row *row, const struct pp_row *position
  * Whether every is_stmt row at the function's declaration is an entry. Not so in a function that a
  * macro defines, where all statements share that position.
  */
-static bool only_entries_are_marked(const struct pp_body *body, const struct pp_copy *function)
+static bool only_entries_are_marked(const struct pp_body *body,
+				    const struct pp_body_instance *function)
 {
 	PP_EACH(copy, &body->copies)
 		if (pp_same_position(&copy->declared, &function->declared) &&
@@ -60,7 +62,7 @@ static bool only_entries_are_marked(const struct pp_body *body, const struct pp_
 	return true;
 }
 
-static bool is_recorded_entry(const struct pp_body *body, const struct pp_copy *function,
+static bool is_recorded_entry(const struct pp_body *body, const struct pp_body_instance *function,
 			      const struct pp_row *row)
 {
 	PP_EACH(copy, &body->copies)
@@ -71,7 +73,7 @@ static bool is_recorded_entry(const struct pp_body *body, const struct pp_copy *
 }
 
 /* The line of the statement that leads to an entry, or 0. */
-static uint64_t calling_line(const struct pp_body *body, const struct pp_copy *function,
+static uint64_t calling_line(const struct pp_body *body, const struct pp_body_instance *function,
 			     const struct pp_row *entry)
 {
 	for (const struct pp_row *row = entry; row-- > body->rows.items;)
@@ -83,10 +85,11 @@ static uint64_t calling_line(const struct pp_body *body, const struct pp_copy *f
 }
 
 /* The instance that is called from the entry's line, else the one whose code is here. */
-static struct pp_copy *copy_entered(const struct pp_body *body, const struct pp_copy *function,
-				    const struct pp_row *row)
+static struct pp_body_instance *copy_entered(const struct pp_body *body,
+					     const struct pp_body_instance *function,
+					     const struct pp_row *row)
 {
-	struct pp_copy *any = NULL, *called = NULL, *holding = NULL;
+	struct pp_body_instance *any = NULL, *called = NULL, *holding = NULL;
 	uint64_t line = calling_line(body, function, row), call_line;
 	size_t copies = 0, calls = 0;
 
@@ -107,7 +110,8 @@ static struct pp_copy *copy_entered(const struct pp_body *body, const struct pp_
 	return calls == 1 ? called : holding;
 }
 
-static struct pp_copy *copy_of_match(const struct pp_body *body, const struct pp_match *match)
+static struct pp_body_instance *copy_of_match(const struct pp_body *body,
+					      const struct pp_match *match)
 {
 	PP_EACH(copy, &body->copies)
 		if (pp_same_die(&copy->die, &match->instance.die))
@@ -130,7 +134,7 @@ static int add_repeated_entries(struct pp_locator *locator, const struct pp_sear
 	if (pp_quirks_body(&quirks, searched->function, &body, locator->err))
 		return -1;
 
-	struct pp_copy *function = copy_of_match(body, match);
+	struct pp_body_instance *function = copy_of_match(body, match);
 
 	if (!function || !only_entries_are_marked(body, function))
 		return 0;
@@ -139,7 +143,7 @@ static int add_repeated_entries(struct pp_locator *locator, const struct pp_sear
 		    is_recorded_entry(body, function, row))
 			continue;
 
-		struct pp_copy *copy = copy_entered(body, function, row);
+		struct pp_body_instance *copy = copy_entered(body, function, row);
 
 		if (copy && (copy->is_continuation || copy == body->copies.items))
 			continue;
@@ -170,8 +174,9 @@ static int count_markers(struct pp_locator *locator, struct pp_function *functio
 	return 0;
 }
 
-static int mark_first_statements(const struct pp_body *body, const struct pp_copy *function,
-				 struct pp_marks *marks, struct pp_error *err)
+static int mark_first_statements(const struct pp_body *body,
+				 const struct pp_body_instance *function, struct pp_marks *marks,
+				 struct pp_error *err)
 {
 	PP_EACH(row, &body->rows) {
 		if (!row->is_statement)
@@ -208,7 +213,8 @@ static int add_first_statements(struct pp_locator *locator, const struct pp_sear
 	if (pp_quirks_body(&quirks, searched->function, &body, locator->err))
 		return -1;
 
-	struct pp_copy *function = copy_of_match(body, matches), *outer = body->copies.items;
+	struct pp_body_instance *function = copy_of_match(body, matches),
+				*outer = body->copies.items;
 
 	if (!function || !body->has_markers || pp_same_die(&function->origin, &outer->origin))
 		return 0;
@@ -225,7 +231,8 @@ static int add_first_statements(struct pp_locator *locator, const struct pp_sear
 		return 0;
 	PP_EACH(mark, &marks) {
 		const struct pp_row *row = mark->item;
-		struct pp_copy *copy = mark->is_start ? copy_entered(body, function, row) : NULL;
+		struct pp_body_instance *copy =
+			mark->is_start ? copy_entered(body, function, row) : NULL;
 
 		if (mark->is_start &&
 		    add_site(locator, &quirks, entry_at(body, row, function, copy)))

@@ -136,7 +136,7 @@ struct calls {
 };
 
 static int count_calls(struct pp_locator *locator, const struct pp_body *body,
-		       const struct pp_copy *copy, const char *name, struct calls *out)
+		       const struct pp_body_instance *copy, const char *name, struct calls *out)
 {
 	size_t length = strcspn(name, "<");
 
@@ -172,8 +172,8 @@ static int count_calls(struct pp_locator *locator, const struct pp_body *body,
 }
 
 /* 1 if the source has more calls of itself than the code, 0 if not, -1 on failure. */
-static int lacks_calls(struct pp_locator *locator, const struct pp_body *body, struct pp_copy *copy,
-		       struct mentions mentions, bool loops)
+static int lacks_calls(struct pp_locator *locator, const struct pp_body *body,
+		       struct pp_body_instance *copy, struct mentions mentions, bool loops)
 {
 	const struct pp_image_info *info = pp_image_info(locator->image);
 	bool hides_own_calls = info->is_library || info->kind == PP_IMAGE_MODULE;
@@ -226,7 +226,7 @@ static bool starts_loop(const struct open_source *source, const struct pp_row *r
 static int repeats_first_statement(const struct pp_body *body, const struct open_source *source,
 				   struct pp_error *err)
 {
-	struct pp_copy *outer = body->copies.items;
+	struct pp_body_instance *outer = body->copies.items;
 	const struct pp_row *end = pp_body_rows_end(body), *first = NULL, *previous = NULL;
 	const struct pp_row *opening = pp_body_row_from(body, outer->entry);
 	int cycles = 0;

@@ -18,9 +18,10 @@ static int order_of(int line, int call_line)
 
 static void number_unmarked(struct pp_runs *runs, const char *file, struct relation *relations)
 {
-	const struct pp_copy *copies = runs->body->copies.items;
+	const struct pp_body_instance *copies = runs->body->copies.items;
 
-	for (const struct pp_copy *copy = runs->copy; copy != copies; copy = &copies[copy->outer])
+	for (const struct pp_body_instance *copy = runs->copy; copy != copies;
+	     copy = &copies[copy->outer])
 		relations[copy->outer] = (struct relation){ true, copy->call_line };
 	for (size_t i = 1; i < runs->body->copies.count; i++) {
 		const struct relation *outer = &relations[copies[i].outer];
@@ -68,8 +69,8 @@ static void number_marked(struct pp_runs *runs, const char *file, struct relatio
 	}
 }
 
-int pp_runs_init(struct pp_function *function, const struct pp_copy *copy, const struct pp_row *row,
-		 struct pp_runs *out, struct pp_error *err)
+int pp_runs_init(struct pp_function *function, const struct pp_body_instance *copy,
+		 const struct pp_row *row, struct pp_runs *out, struct pp_error *err)
 {
 	*out = (struct pp_runs){ .copy = copy,
 				 .line = row->line,

@@ -27,7 +27,8 @@ PP_VEC(pp_piece_list, const struct pp_piece *);
 struct pp_runs {
 	const struct pp_body *body;
 	const struct pp_blocks *blocks;
-	const struct pp_copy *copy; /* with markers, it stands for all copies of its function */
+	const struct pp_body_instance
+		*copy; /* with markers, it stands for all copies of its function */
 	int line;
 	bool is_unoptimized, is_by_gcc;
 	/*
@@ -50,8 +51,8 @@ struct pp_runs {
 /* runs.c */
 
 /* `out` must be zeroed, and needs pp_runs_fini also after a failure. It has no starts yet. */
-int pp_runs_init(struct pp_function *function, const struct pp_copy *copy, const struct pp_row *row,
-		 struct pp_runs *out, struct pp_error *err);
+int pp_runs_init(struct pp_function *function, const struct pp_body_instance *copy,
+		 const struct pp_row *row, struct pp_runs *out, struct pp_error *err);
 void pp_runs_fini(struct pp_runs *runs);
 int pp_runs_add_start(struct pp_runs *runs, const struct pp_piece *piece,
 		      const struct pp_piece *anchor);

@@ -12,9 +12,9 @@ static int find_marker_sites(struct pp_locator *locator)
 {
 	const struct pp_point *point = locator->query->point;
 	struct pp_suggestions near = { .wanted = point->marker };
-	PP_AUTO_VEC struct pp_markers markers = { 0 };
+	PP_AUTO_VEC struct pp_usdt_notes markers = { 0 };
 
-	if (pp_image_markers(locator->image, &markers, locator->err))
+	if (pp_image_usdt_notes(locator->image, &markers, locator->err))
 		return -1;
 	PP_EACH(marker, &markers) {
 		struct pp_site site = { .address = marker->address,
@@ -50,7 +50,7 @@ static int find_candidates(struct pp_locator *locator)
 		return pp_find_offset_sites(locator);
 	case PP_POINT_ADDRESS:
 		return pp_find_address_site(locator);
-	case PP_POINT_MARKER:
+	case PP_POINT_USDT:
 		return locator->query->hook == PP_HOOK_TRACEPOINT
 			       ? pp_find_tracepoint_sites(locator)
 			       : find_marker_sites(locator);

@@ -40,7 +40,7 @@ struct pp_site {
 		instance; /* the one that was asked for; any one, with PP_DOUBT_INSTANCE */
 	const char *file; /* known already for a line; else see pp_site_line */
 	int line;
-	struct pp_marker marker; /* its name is NULL for other sites */
+	struct pp_usdt_note marker; /* its name is NULL for other sites */
 	struct pp_moment moment;
 	struct pp_return_site returns;
 	/* The quirks that chose the place or the moment, and those that are off; a bit for each. */

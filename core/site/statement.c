@@ -4,7 +4,7 @@
 #include "site/runs.h"
 
 static bool is_statement_of(const struct pp_body *body, const struct pp_row *row,
-			    const struct pp_copy *function)
+			    const struct pp_body_instance *function)
 {
 	return row->is_statement &&
 	       pp_same_die(&pp_body_function_of(body, row)->origin, &function->origin);
@@ -17,7 +17,7 @@ static bool is_statement_of(const struct pp_body *body, const struct pp_row *row
 static int mark_statements(const struct pp_body *body, const struct pp_row *wanted,
 			   struct pp_marks *marks, struct pp_error *err)
 {
-	const struct pp_copy *function = pp_body_function_of(body, wanted);
+	const struct pp_body_instance *function = pp_body_function_of(body, wanted);
 	const struct pp_row *leftmost = wanted;
 
 	PP_EACH(row, &body->rows)
@@ -47,7 +47,7 @@ bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marke
 {
 	const struct pp_flow_node *node = pp_flow_at(&body->graph, marker->address);
 	const struct pp_row *end = pp_body_rows_end(body);
-	const struct pp_copy *function = pp_body_function_of(body, marker);
+	const struct pp_body_instance *function = pp_body_function_of(body, marker);
 	bool other_line_follows = false, same_line_follows = false;
 
 	if (!node || !node->jumped_to || !node->fallen_into)
@@ -82,7 +82,7 @@ static bool recurs_here(const struct pp_marks *marks, const struct pp_row *start
 }
 
 static uint64_t own_instruction(const struct pp_body *body, const struct pp_row *marker,
-				struct pp_copy *copy)
+				struct pp_body_instance *copy)
 {
 	uint64_t found = 0;
 
@@ -99,9 +99,9 @@ static uint64_t own_instruction(const struct pp_body *body, const struct pp_row 
 
 /* `row` is one of the line's own, and `copy` the one that runs it at that address. */
 static struct pp_site site_at(const struct pp_body *body, uint64_t address,
-			      const struct pp_row *row, struct pp_copy *copy)
+			      const struct pp_row *row, struct pp_body_instance *copy)
 {
-	struct pp_copy *outer = body->copies.items;
+	struct pp_body_instance *outer = body->copies.items;
 
 	return (struct pp_site){ .address = address,
 				 .inlined = copy != outer && !copy->is_continuation,
@@ -114,7 +114,7 @@ static struct pp_site site_at(const struct pp_body *body, uint64_t address,
 }
 
 static bool is_unwanted(const struct pp_locator *locator, const struct pp_site *site,
-			const struct pp_copy *copy)
+			const struct pp_body_instance *copy)
 {
 	return (site->inlined && locator->query->no_inlines) ||
 	       (copy->is_continuation && site->line == copy->declared.line);
@@ -143,8 +143,8 @@ static int add_marked_site(struct pp_locator *locator, struct pp_quirks quirks,
 			   const struct pp_body *body, const struct pp_marks *marks,
 			   const struct pp_row *row)
 {
-	struct pp_copy *copy = pp_body_copy_of(body, row);
-	struct pp_copy *function = copy ? copy : pp_body_function_of(body, row);
+	struct pp_body_instance *copy = pp_body_copy_of(body, row);
+	struct pp_body_instance *function = copy ? copy : pp_body_function_of(body, row);
 	struct pp_site site = site_at(body, row->address, row, function);
 
 	site.moment.view = row->view;
@@ -271,7 +271,7 @@ static int add_marked_sites(struct pp_locator *locator, const struct pp_quirks *
 
 /* `own` is a row of the line in that copy. */
 static int add_unmarked_sites(struct pp_locator *locator, const struct pp_searched *searched,
-			      struct pp_copy *copy, const struct pp_row *own,
+			      struct pp_body_instance *copy, const struct pp_row *own,
 			      struct pp_companions *companions)
 {
 	PP_AUTO_RUNS struct pp_runs runs = { 0 };
@@ -315,7 +315,7 @@ int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched 
 			   const struct pp_body *body, const struct pp_row *wanted,
 			   struct pp_companions *companions)
 {
-	const struct pp_copy *function = pp_body_function_of(body, wanted);
+	const struct pp_body_instance *function = pp_body_function_of(body, wanted);
 	size_t first = locator->sites.count;
 
 	if (body->has_markers) {
@@ -335,7 +335,7 @@ int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched 
 		if (!pp_same_line(row, wanted) || !pp_may_start(&searched->quirks, body, row))
 			continue;
 
-		struct pp_copy *copy = pp_body_copy_of(body, row);
+		struct pp_body_instance *copy = pp_body_copy_of(body, row);
 
 		if (is_done[copy - body->copies.items] ||
 		    !pp_same_die(&copy->origin, &function->origin))

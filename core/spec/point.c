@@ -137,7 +137,7 @@ static int parse_marker_word(struct pp_parser *p, const char *what, const char *
 
 static int parse_marker(struct pp_parser *p, struct pp_point *point)
 {
-	point->kind = PP_POINT_MARKER;
+	point->kind = PP_POINT_USDT;
 	pp_parser_take(p, "%");
 	if (p->at[strcspn(p->at, ":@%;+=" PP_SPACES)] == ':') {
 		pp_parser_take(p, "sdt_");

@@ -35,9 +35,9 @@ static void print_place(const struct pp_point *point, struct pp_text *out)
 {
 	if (point->kind == PP_POINT_ADDRESS) {
 		pp_text_add(out, "0x%" PRIx64, point->address);
-	} else if (point->kind == PP_POINT_MARKER && point->provider) {
+	} else if (point->kind == PP_POINT_USDT && point->provider) {
 		pp_text_add(out, "%%sdt_%s:%s", point->provider, point->marker);
-	} else if (point->kind == PP_POINT_MARKER) {
+	} else if (point->kind == PP_POINT_USDT) {
 		pp_text_add(out, "%%%s", point->marker);
 	} else if (point->module && point->function && !pp_is_letter(*point->function)) {
 		print_escaped(point->function, true, "", out);

@@ -17,7 +17,7 @@ enum pp_point_kind {
 	PP_POINT_LINE,	  /* FUNC[@FILE]:LINE, counted from the function; or FILE:LINE */
 	PP_POINT_PATTERN, /* FUNC[@FILE];PATTERN or FILE;PATTERN */
 	PP_POINT_ADDRESS, /* 0xADDRESS */
-	PP_POINT_MARKER,  /* %[sdt_PROVIDER:]NAME */
+	PP_POINT_USDT,	  /* %[sdt_PROVIDER:]NAME */
 };
 
 struct pp_point {

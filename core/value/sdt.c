@@ -21,7 +21,7 @@ static size_t next_argument(const char **text)
 	return (size_t)(at - start);
 }
 
-size_t pp_sdt_argument_count(const struct pp_marker *marker)
+size_t pp_sdt_argument_count(const struct pp_usdt_note *marker)
 {
 	const char *text = marker->arguments;
 	size_t count = 0;
@@ -33,7 +33,7 @@ size_t pp_sdt_argument_count(const struct pp_marker *marker)
 	return count;
 }
 
-bool pp_sdt_names_argument(const struct pp_marker *marker, const char *name, size_t *index)
+bool pp_sdt_names_argument(const struct pp_usdt_note *marker, const char *name, size_t *index)
 {
 	char *end;
 
@@ -65,7 +65,8 @@ static bool is_from_file(const struct pp_symbol *symbol, const char *file)
 }
 
 /* Of several namesakes, the assembler meant the one in the probe's own file, else the global. */
-static const struct pp_symbol *choose_symbol(struct pp_image *image, const struct pp_marker *marker,
+static const struct pp_symbol *choose_symbol(struct pp_image *image,
+					     const struct pp_usdt_note *marker,
 					     const struct pp_symbols *symbols)
 {
 	const struct pp_symbol *local = NULL, *global = NULL;
@@ -88,7 +89,7 @@ static const struct pp_symbol *choose_symbol(struct pp_image *image, const struc
 	return local ?: global;
 }
 
-static int find_address(struct pp_image *image, const struct pp_marker *marker, const char *name,
+static int find_address(struct pp_image *image, const struct pp_usdt_note *marker, const char *name,
 			uint64_t *out, struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
@@ -114,7 +115,7 @@ static int find_address(struct pp_image *image, const struct pp_marker *marker, 
 
 /* The part of the operand that no register supplies. */
 static int lower_fixed_part(struct pp_image *image, const struct pp_builder *b,
-			    const struct pp_marker *marker, const struct pp_sdt_operand *operand,
+			    const struct pp_usdt_note *marker, const struct pp_sdt_operand *operand,
 			    const struct pp_expr **out, struct pp_error *err)
 {
 	uint64_t address = 0, origin = 0;
@@ -162,7 +163,7 @@ static struct pp_cast format_of(const struct sdt_argument *argument)
 }
 
 static int lower_argument(struct pp_image *image, const struct pp_builder *b,
-			  const struct pp_marker *marker, const char *text, struct pp_value *out,
+			  const struct pp_usdt_note *marker, const char *text, struct pp_value *out,
 			  struct pp_error *err)
 {
 	const struct pp_arch *arch = b->arch;
@@ -199,7 +200,7 @@ static int lower_argument(struct pp_image *image, const struct pp_builder *b,
 }
 
 int pp_sdt_argument(struct pp_image *image, const struct pp_builder *builder,
-		    const struct pp_marker *marker, size_t index, struct pp_value *out,
+		    const struct pp_usdt_note *marker, size_t index, struct pp_value *out,
 		    struct pp_error *err)
 {
 	const char *text = marker->arguments;

@@ -20,7 +20,7 @@ static const char help[] =
 	"What is probed (run, plan, header):\n" PP_CLI_INPUT_HELP
 	"      --target-path PATH     The -x file's path on the target (not for run)\n"
 	"  -s, --source DIR           Where source files lie, for patterns\n"
-	"      --no-inlines           Leave out inlined copies\n"
+	"      --no-inlines           Leave inlined instances out\n"
 	"      --max-probes N         Refuse a spec with more sites\n"
 	"      --returns HOW          Put %return on the kernel's return probe ('kernel'), on the\n"
 	"                             return 'instructions', or on whichever is safe ('auto')\n"

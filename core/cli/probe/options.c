@@ -83,7 +83,7 @@ void pp_probe_print_help(void)
 	     "Options:\n"
 	     "  -f, --force                Number an event whose name is in use\n"
 	     "  -n, --dry-run              Change nothing in the kernel\n"
-	     "      --no-inlines           Leave inlined copies out\n"
+	     "      --no-inlines           Leave inlined instances out\n"
 	     "      --max-probes N         Refuse a spec with more than N sites\n"
 	     "      --returns HOW          Put %return on the kernel's return probe ('kernel'), on the\n"
 	     "                             return 'instructions', or on whichever is safe ('auto')\n"

@@ -18,8 +18,7 @@ struct pp_batch_options pp_probe_batch_options(const struct pp_probe_options *op
 		.no_inlines = options->no_inlines,
 		.strict = options->strict,
 		.returns = options->returns,
-		/* Two definitions of one name would merge, or be rejected, once they are written.
-		 */
+		/* tracefs would merge or reject two definitions of one name. */
 		.force = options->force || options->action == PP_ACTION_DEFINE,
 		.for_listing = options->action == PP_ACTION_VARIABLES,
 	};

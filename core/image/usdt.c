@@ -23,7 +23,7 @@ static struct pp_bytes read_padded(struct pp_reader *reader, uint64_t size)
 
 /* `base` is .stapsdt.base, which shows how far prelinking has moved the file; or NULL. */
 static bool parse_marker(const struct pp_elf_file *file, const struct pp_elf_section *base,
-			 struct pp_bytes payload, struct pp_marker *out)
+			 struct pp_bytes payload, struct pp_usdt_note *out)
 {
 	struct pp_reader reader = pp_reader_of(payload, file->big_endian);
 	uint64_t address = pp_read_uint(&reader, file->word_size);
@@ -40,7 +40,7 @@ static bool parse_marker(const struct pp_elf_file *file, const struct pp_elf_sec
 	return !reader.overrun;
 }
 
-int pp_image_markers(struct pp_image *image, struct pp_markers *out, struct pp_error *err)
+int pp_image_usdt_notes(struct pp_image *image, struct pp_usdt_notes *out, struct pp_error *err)
 {
 	const struct pp_elf_file *file = image->file;
 
@@ -55,7 +55,7 @@ int pp_image_markers(struct pp_image *image, struct pp_markers *out, struct pp_e
 		uint64_t type = pp_read_uint(&reader, 4);
 		struct pp_bytes owner = read_padded(&reader, owner_size);
 		struct pp_bytes payload = read_padded(&reader, size);
-		struct pp_marker marker;
+		struct pp_usdt_note marker;
 
 		if (!reader.overrun && (type != NOTE_TYPE || owner.size != sizeof(note_owner) ||
 					memcmp(owner.data, note_owner, owner.size) != 0))
