@@ -129,7 +129,9 @@ static int check_files(const struct addition *addition, struct pp_error *err)
 		    (checked && checked->image == resolution->image &&
 		     !strcmp(checked->path, resolution->path)))
 			continue;
-		if (pp_image_check_same_file(resolution->image, resolution->path, err))
+		/* The kernel itself refuses a path that leads nowhere. */
+		if (!access(resolution->path, F_OK) &&
+		    pp_image_check_same_file(resolution->image, resolution->path, err))
 			return -1;
 		checked = resolution;
 	}
