@@ -141,5 +141,5 @@ const struct pp_linkage pp_aarch64_linkage = {
 	.frame_pointers = 1 << FP,
 	.second_result = 1,
 	.go = { (const uint8_t[]){ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 }, 16, 16,
-		.stack_offset = 8 },
+		.stack_offset = 8, .goroutine = 28 },
 };

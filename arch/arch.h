@@ -200,6 +200,7 @@ struct pp_arch {
 	uint16_t machine;
 	uint8_t word_size;
 	bool big_endian;
+	bool has_signed_char; /* unless the compiler is told otherwise */
 	struct pp_c_target c;
 
 	const struct pp_reg *regs;

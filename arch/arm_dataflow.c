@@ -208,5 +208,5 @@ const struct pp_linkage pp_arm_linkage = {
 	.frame_pointers = 1 << FP,
 	.second_result = 1,
 	.keeps_skipped_returns = true,
-	.go.stack_offset = 4,
+	.go = { .stack_offset = 4, .goroutine = 10 },
 };

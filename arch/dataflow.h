@@ -49,12 +49,16 @@ struct pp_linkage {
 	const char *const *epilogues;
 	/* After a longjmp the kernel keeps the skipped uretprobe instances, and returns to them. */
 	bool keeps_skipped_returns;
+	/* A kretprobe's registers lack the stack pointer, so the frame pointer tells calls apart.
+	 */
+	bool kretprobe_lacks_stack_pointer;
 	/* Go's own convention, from its internal ABI specification. */
 	struct {
 		const uint8_t *regs;
 		uint8_t reg_count, float_count;
 		bool is_recent;	      /* older Go releases pass everything on the stack */
 		uint8_t stack_offset; /* of the arguments, from the stack pointer at the entry */
+		uint8_t goroutine;    /* the register that points to it; 0 if none does */
 	} go;
 };
 

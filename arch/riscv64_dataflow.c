@@ -152,7 +152,8 @@ const struct pp_linkage pp_riscv64_linkage = {
 	.link_carriers = 1 << RA | 1 << T0,
 	.frame_pointers = 1 << S0,
 	.second_result = A1,
+	.kretprobe_lacks_stack_pointer = true,
 	.epilogues = PP_LIST("__riscv_restore_*"),
 	.go = { (const uint8_t[]){ 10, 11, 12, 13, 14, 15, 16, 17, 8, 9, 18, 19, 20, 21, 22, 23 },
-		16, 16, .stack_offset = 8 },
+		16, 16, .stack_offset = 8, .goroutine = 27 },
 };

@@ -260,5 +260,5 @@ const struct pp_linkage pp_s390x_linkage = {
 	.frame_pointers = 1 << FRAME_POINTER,
 	.second_result = 3,
 	.go = { (const uint8_t[]){ 2, 3, 4, 5, 6, 7, 8, 9 }, 8, 16, .is_recent = true,
-		.stack_offset = 8 },
+		.stack_offset = 8, .goroutine = 13 },
 };

@@ -285,7 +285,8 @@ const struct pp_linkage pp_x86_64_linkage = {
 	.frame_pointers = 1 << 6,
 	.second_result = 1,
 	/* ax, bx, cx, di, si and r8 to r11 */
-	.go = { (const uint8_t[]){ 0, 3, 2, 5, 4, 8, 9, 10, 11 }, 9, 15, .stack_offset = 8 },
+	.go = { (const uint8_t[]){ 0, 3, 2, 5, 4, 8, 9, 10, 11 }, 9, 15, .stack_offset = 8,
+		.goroutine = 14 },
 };
 
 const struct pp_linkage pp_i386_linkage = {

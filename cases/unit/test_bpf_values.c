@@ -168,7 +168,7 @@ static uint64_t defined_value(struct trial *t, const struct pp_expr *expr)
 static size_t run(struct trial *t, const struct pp_expr *const *values, size_t count,
 		  struct machine *machine)
 {
-	struct pp_bpf_prologue prologue;
+	struct pp_bpf_code_block prologue;
 	struct pp_error err;
 	size_t length;
 
@@ -176,7 +176,7 @@ static size_t run(struct trial *t, const struct pp_expr *const *values, size_t c
 		fail_msg("%s", err.message);
 	run_prologue(machine, &t->world, &prologue.insns);
 	length = prologue.insns.count;
-	pp_bpf_prologue_fini(&prologue);
+	pp_bpf_code_block_fini(&prologue);
 	return length;
 }
 

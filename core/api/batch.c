@@ -5,11 +5,17 @@
 #include "live/tracefs/tracefs.h"
 #include "probeproof/quirks.h"
 #include "render/bpf/lower.h"
+#include "render/trace/plan.h"
 #include "render/tracefs/definition.h"
 
 /* Each retry means that another program has added an event meanwhile. */
 enum {
 	MAX_NAMINGS = 64
+};
+
+enum {
+	DEFAULT_DEPTH = 4,
+	DEFAULT_MAX_BYTES = 256,
 };
 
 int pp_batch_new(struct pp_session *session, struct pp_batch **out, struct pp_error *err)
@@ -69,6 +75,10 @@ static int copy_options(struct pp_job *job, const struct pp_batch_options *optio
 		return -1;
 	if ((unsigned)own->returns > PP_RETURNS_INSTRUCTIONS)
 		return pp_fail(err, PP_USAGE, "%d is no value of enum pp_returns", own->returns);
+	if (own->depth > PP_TRACE_MAX_DEPTH || own->max_bytes > PP_TRACE_MAX_BYTES)
+		return pp_fail(err, PP_LIMIT,
+			       "a trace shows at most %d levels, and %d bytes of each string",
+			       PP_TRACE_MAX_DEPTH, PP_TRACE_MAX_BYTES);
 	for (size_t i = 0; i < PP_COUNT(texts); i++)
 		if (pp_arena_keep(&job->spec->arena, texts[i], err))
 			return -1;
@@ -78,12 +88,25 @@ static int copy_options(struct pp_job *job, const struct pp_batch_options *optio
 	return 0;
 }
 
+/* To perf, NAME:* is every function of a module. A trace takes it for every line of a function. */
+static void take_every_line(struct pp_point *point)
+{
+	if (!point->module || point->kind != PP_POINT_ENTRY || point->is_return ||
+	    strcmp(point->function, "*") != 0)
+		return;
+	point->function = PP_TAKE(point->module);
+	point->kind = PP_POINT_LINE;
+	point->every_line = true;
+}
+
 /* A spec can name its own file: MODULE:FUNC, or a marker's @FILE. */
 static int choose_file(struct pp_job *job, struct pp_error *err)
 {
 	struct pp_batch_options *options = &job->options;
 	struct pp_point *point = &job->spec->point;
 
+	if (options->purpose == PP_FOR_TRACE)
+		take_every_line(point);
 	if (point->module && options->program)
 		return pp_fail(err, PP_BAD_SPEC,
 			       "'%s' names the kernel module '%s', but %s is a program; a line is "
@@ -159,7 +182,11 @@ int pp_batch_resolve_next(struct pp_batch *batch, struct pp_error *err)
 	const struct pp_batch_options *options = &job->options;
 	bool names_events = options->purpose == PP_FOR_TRACEFS && !options->for_listing;
 	struct pp_request request = {
-		.output = options->purpose == PP_FOR_BPF ? &pp_bpf_output : &pp_tracefs_output,
+		.output = options->purpose == PP_FOR_TRACE ? &pp_trace_output
+			  : options->purpose == PP_FOR_BPF ? &pp_bpf_output
+							   : &pp_tracefs_output,
+		.depth = options->depth ?: DEFAULT_DEPTH,
+		.max_bytes = options->max_bytes ?: DEFAULT_MAX_BYTES,
 		.target_path = path_on_target(job),
 		.source_dir = options->source_dir,
 		.max_probes = options->max_probes,
@@ -175,7 +202,6 @@ int pp_batch_resolve_next(struct pp_batch *batch, struct pp_error *err)
 	if (pp_resolve_request(job->opened->image, job->opened->target, job->spec, &request,
 			       &job->resolution, err))
 		return -1;
-	job->resolution->output = request.output;
 	batch->resolved++;
 	PP_EACH(event, &job->resolution->events)
 		if (names_events && pp_vec_push(&batch->taken, event->name, err))

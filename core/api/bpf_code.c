@@ -57,7 +57,7 @@ int pp_resolution_anchor(const struct pp_resolution *resolution, uint64_t addres
 }
 
 struct pp_bpf_code {
-	struct pp_bpf_prologue code;
+	struct pp_bpf_code_block code;
 	uint8_t *bytes;
 };
 
@@ -84,7 +84,7 @@ static int encode(struct pp_bpf_code *code, bool big_endian, struct pp_error *er
 }
 
 static int render(const struct pp_resolution *resolution, const struct pp_probe *probe,
-		  enum pp_bpf_form form, struct pp_bpf_prologue *out, struct pp_error *err)
+		  enum pp_bpf_form form, struct pp_bpf_code_block *out, struct pp_error *err)
 {
 	struct pp_bpf_place place = pp_bpf_place_of(resolution, probe);
 	const struct pp_probe *model;
@@ -142,7 +142,7 @@ void pp_bpf_code_free(struct pp_bpf_code *code)
 {
 	if (!code)
 		return;
-	pp_bpf_prologue_fini(&code->code);
+	pp_bpf_code_block_fini(&code->code);
 	free(code->bytes);
 	free(code);
 }

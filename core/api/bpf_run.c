@@ -19,30 +19,6 @@ struct pp_bpf_run {
 	uint64_t missed_hits;
 };
 
-static int check_build(const struct pp_bpf_probe *probe, struct pp_error *err)
-{
-	PP_AUTO_TEXT struct pp_text found = { 0 };
-	const char *module = probe->sites.count ? probe->sites.items[0].anchor.module : NULL;
-	struct pp_live_notes notes;
-	struct pp_image *image;
-
-	if (!*probe->build_id)
-		return 0;
-	if (probe->path) {
-		if (pp_image_open(probe->path, PP_IMAGE_USER, NULL, &image, err))
-			return -1;
-		pp_bpf_spell_build_id(pp_image_info(image)->build_id, &found);
-		pp_image_close(image);
-	} else {
-		pp_bpf_spell_build_id(pp_live_build_id(module, &notes), &found);
-		if (!found.length)
-			return 0;
-	}
-	if (!strcmp(probe->build_id, pp_text_chars(&found)))
-		return 0;
-	return pp_fail(err, PP_USAGE, "the plan is for another build of %s", probe->path ?: module ?: "the kernel");
-}
-
 static int check_plan(const struct pp_bpf_object *object, const struct pp_bpf_plan *plan,
 		      struct pp_error *err)
 {
@@ -60,7 +36,10 @@ static int check_plan(const struct pp_bpf_object *object, const struct pp_bpf_pl
 		if (probe->kernel != host)
 			return pp_fail(err, PP_USAGE, "%s is for %s, but this kernel is for %s",
 				       plan->name, probe->kernel->name, host->name);
-		if (check_build(probe, err))
+		if (pp_live_check_identity(probe->path,
+					   probe->sites.count ? probe->sites.items[0].anchor.module
+							      : NULL,
+					   probe->build_id, err))
 			return -1;
 	}
 	return 0;

@@ -21,10 +21,9 @@ int pp_resolve(struct pp_image *image, const struct pp_target *target, const str
 		.strict = given.strict,
 	};
 
-	if (pp_resolve_request(image, target, spec, &request, out, err))
-		return -1;
-	(*out)->output = request.output;
-	return 0;
+	if (given.purpose == PP_FOR_TRACE)
+		return pp_fail(err, PP_USAGE, "a trace's specs are resolved in a batch");
+	return pp_resolve_request(image, target, spec, &request, out, err);
 }
 
 void pp_resolution_describe(const struct pp_resolution *resolution, struct pp_resolution_info *out)

@@ -9,6 +9,11 @@
 #include "live/live.h"
 #include "live/tracefs/tracefs.h"
 
+static bool must_be_running(const struct pp_session_options *options)
+{
+	return options->kernel == PP_KERNEL_RUNNING || options->kernel == PP_KERNEL_TRACED;
+}
+
 static void close_image(struct pp_image **image)
 {
 	pp_image_close(*image);
@@ -149,7 +154,7 @@ static int open_any(const struct pp_session *session, const struct pp_arch *arch
 	if (options->kallsyms)
 		return open_kallsyms(session, arch, out, err);
 	/* The running kernel's module of that name could be another build. */
-	if (options->vmlinux && options->kernel != PP_KERNEL_RUNNING)
+	if (options->vmlinux && !must_be_running(options))
 		return pp_fail_hint(
 			err, PP_USAGE, PP_HINT_GIVE_MODULE,
 			"%s does not hold the module '%s', which needs its own file or a kallsyms",
@@ -214,7 +219,7 @@ static bool is_for_running_kernel(const struct pp_session_options *options,
 				  const struct pp_image *image)
 {
 	if (options->kernel != PP_KERNEL_AUTO)
-		return options->kernel == PP_KERNEL_RUNNING;
+		return must_be_running(options);
 	return pp_image_arch(image) == pp_live_arch() && !options->vmlinux && !options->kallsyms &&
 	       !options->arch && !options->readme && !options->btf && !options->blacklist;
 }
@@ -223,14 +228,14 @@ static bool is_for_running_kernel(const struct pp_session_options *options,
 static int describe_running_kernel(const struct pp_session *session, struct pp_image *image,
 				   struct pp_target **out, struct pp_error *err)
 {
-	bool is_required = session->options.kernel == PP_KERNEL_RUNNING;
 	struct pp_tracefs tracefs;
 
-	if (is_required && pp_live_check_image(image, err))
+	if (must_be_running(&session->options) && pp_live_check_image(image, err))
 		return -1;
 	if (!pp_tracefs_find(&tracefs, err))
 		return pp_live_target(image, tracefs.path, out, err);
-	return is_required ? -1 : pp_live_target(image, NULL, out, err);
+	return session->options.kernel == PP_KERNEL_RUNNING ? -1
+							    : pp_live_target(image, NULL, out, err);
 }
 
 /* Beside a program or a module, the vmlinux only describes the kernel. */

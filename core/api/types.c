@@ -7,18 +7,6 @@
 #include "type/btf.h"
 #include "type/graph.h"
 
-static int graph_of(const struct pp_resolution *resolution, struct pp_type_graph **out,
-		    struct pp_error *err)
-{
-	struct pp_resolution *own = pp_resolution_to_fill(resolution);
-
-	if (!own->types && !(own->types = pp_arena_alloc(&own->report.arena, sizeof(*own->types))))
-		return pp_fail_no_memory(err);
-	own->types->arena = &own->report.arena;
-	*out = own->types;
-	return 0;
-}
-
 /* All that is known of a register, a marker's argument or a bare symbol is how it is fetched. */
 static int type_of_format(struct pp_type_graph *graph, const struct pp_value *value,
 			  const struct pp_type **out, struct pp_error *err)
@@ -49,7 +37,7 @@ int pp_resolution_type(const struct pp_resolution *resolution, size_t site, size
 	const struct pp_type *type;
 
 	if (pp_value_at(resolution, site, value, &found, err) ||
-	    graph_of(resolution, &graph, err) ||
+	    pp_resolution_types(pp_resolution_to_fill(resolution), &graph, err) ||
 	    (found->type.ops ? pp_type_graph_intern(graph, &found->type, &type, err)
 			     : type_of_format(graph, found, &type, err)))
 		return -1;

@@ -83,6 +83,7 @@ static const char *const hint_names[] = {
 	[PP_HINT_RAISE_SIZE_LIMIT] = "raise-size-limit",
 	[PP_HINT_CHOOSE_RETURNS] = "choose-returns",
 	[PP_HINT_COMPILE_BPF] = "compile-bpf",
+	[PP_HINT_USE_TRACE] = "use-trace",
 	[PP_HINT_COMPILE_FOR_TARGET] = "compile-for-target",
 };
 

@@ -3,17 +3,23 @@
 #include <errno.h>
 
 #include "base/text.h"
+#include "base/text_file.h"
 
 json_t *pp_json_text(const char *text)
 {
-	PP_AUTO_TEXT struct pp_text ascii = { 0 };
-	json_t *value = text ? json_string(text) : json_null();
+	return text ? pp_json_sized_text(text, strlen(text)) : json_null();
+}
 
-	if (value || !text)
+json_t *pp_json_sized_text(const char *text, size_t size)
+{
+	PP_AUTO_TEXT struct pp_text ascii = { 0 };
+	json_t *value = json_stringn(text, size);
+
+	if (value)
 		return value;
-	for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
+	for (const unsigned char *byte = (const unsigned char *)text; size--; byte++)
 		pp_text_add(&ascii, *byte < 0x80 ? "%c" : "\\x%02x", *byte);
-	return ascii.failed ? NULL : json_string(pp_text_chars(&ascii));
+	return ascii.failed ? NULL : json_stringn(pp_text_chars(&ascii), ascii.length);
 }
 
 json_t *pp_json_hex(uint64_t value)
@@ -36,6 +42,31 @@ int pp_json_dump(json_t *document, char **out, struct pp_error *err)
 		return pp_fail_no_memory(err);
 	*out = text;
 	return 0;
+}
+
+int pp_json_read_file(const char *path, const char *what,
+		      int (*read)(void *context, json_t *document), void *context,
+		      struct pp_error *err)
+{
+	PP_AUTO_FREE char *text = NULL;
+	json_error_t problem;
+
+	if (pp_read_text_file(path, what, &text, err))
+		return -1;
+
+	/* An editor may have added a byte-order mark, which jansson does not take. */
+	json_auto_t *document =
+		json_loads(text + (pp_starts_with(text, "\xef\xbb\xbf") ? 3 : 0), 0, &problem);
+
+	if (!document)
+		pp_error_set(err, PP_CORRUPT, "line %d: %s", problem.line, problem.text);
+	else if (json_integer_value(json_object_get(document, "schema")) != PP_JSON_SCHEMA)
+		pp_error_set(err, PP_CORRUPT, "its schema is not %d", PP_JSON_SCHEMA);
+	else if (!read(context, document))
+		return 0;
+	if (err->reason == PP_NO_MEMORY)
+		return -1;
+	return pp_fail(err, PP_CORRUPT, "%s is not %s: %s", path, what, err->message);
 }
 
 int pp_json_unpack(struct pp_error *err, json_t *value, const char *format, ...)

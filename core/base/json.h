@@ -15,12 +15,22 @@ enum {
 
 /* JSON's null for NULL. In text that is not UTF-8, bytes above 127 are spelt \xNN. */
 json_t *pp_json_text(const char *text);
+/* The same for text that may hold NULs. */
+json_t *pp_json_sized_text(const char *text, size_t size);
 /* An address or offset: "0x7c8". */
 json_t *pp_json_hex(uint64_t value);
 /* Takes over `item`. On failure, frees the array and leaves NULL in its place. */
 void pp_json_append(json_t **array, json_t *item);
 /* Gives `document` as one line, which the caller frees, and frees the document. */
 int pp_json_dump(json_t *document, char **out, struct pp_error *err);
+
+/*
+ * Hands the document in a file to `read`, if it has our schema. `what` names its kind in errors:
+ * "a plan".
+ */
+int pp_json_read_file(const char *path, const char *what,
+		      int (*read)(void *context, json_t *document), void *context,
+		      struct pp_error *err);
 
 /* These fail with PP_CORRUPT if a member is missing or has the wrong type. */
 int pp_json_unpack(struct pp_error *err, json_t *value, const char *format, ...);

@@ -36,6 +36,26 @@ void pp_text_add(struct pp_text *text, const char *format, ...)
 	text->length += (size_t)length;
 }
 
+void pp_text_add_bytes(struct pp_text *text, const void *bytes, size_t size)
+{
+	if (!reserve(text, size)) {
+		text->failed = true;
+		return;
+	}
+	if (size)
+		memcpy(text->chars + text->length, bytes, size);
+	text->length += size;
+	text->chars[text->length] = '\0';
+}
+
+void pp_text_add_hex(struct pp_text *text, const void *bytes, size_t size)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	for (const uint8_t *byte = bytes; size--; byte++)
+		pp_text_add_bytes(text, (char[]){ digits[*byte >> 4], digits[*byte & 15] }, 2);
+}
+
 const char *pp_text_chars(const struct pp_text *text)
 {
 	return text->chars ? text->chars : "";

@@ -14,6 +14,9 @@ struct pp_text {
 #define PP_AUTO_TEXT PP_CLEANUP(pp_text_fini)
 
 void pp_text_add(struct pp_text *text, const char *format, ...) PP_PRINTF(2, 3);
+void pp_text_add_bytes(struct pp_text *text, const void *bytes, size_t size);
+/* Two digits for each byte. */
+void pp_text_add_hex(struct pp_text *text, const void *bytes, size_t size);
 /* Never NULL. */
 const char *pp_text_chars(const struct pp_text *text);
 int pp_text_check(const struct pp_text *text, struct pp_error *err);

@@ -3,6 +3,7 @@
 #define PP_CLI_COMMANDS_H
 
 int pp_cli_probe(int argc, char **argv);
+int pp_cli_trace(int argc, char **argv);
 int pp_cli_calls(int argc, char **argv);
 int pp_cli_annotate(int argc, char **argv);
 int pp_cli_regs(int argc, char **argv);

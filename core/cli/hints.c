@@ -41,6 +41,8 @@ static const char *wording(enum pp_hint hint)
 		return "see --no-inlines";
 	case PP_HINT_USE_BPF:
 		return "'probeproof bpf' can fetch it";
+	case PP_HINT_USE_TRACE:
+		return "'probeproof trace' can do that";
 	case PP_HINT_USE_BPF_HEADER:
 		return "'probeproof bpf header' fetches any number";
 	case PP_HINT_USE_BPF_LOADER:

@@ -17,6 +17,8 @@ static const struct command {
 	const char *summary;
 	const char *example; /* its arguments */
 } commands[] = {
+	{ "trace", pp_cli_trace, "Show variables in the running kernel or a program",
+	  "'vfs_read file:path count' -- cat /etc/hostname" },
 	{ "probe", pp_cli_probe, "Define, add, list and delete probes, as perf probe does",
 	  "-k vmlinux -D 'vfs_read file->f_pos count'" },
 	{ "conform", pp_cli_runner, "Run the conformance cases on real kernels in QEMU",

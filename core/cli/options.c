@@ -132,3 +132,16 @@ int pp_cli_number(const char *option, const char *text, uint64_t least, uint64_t
 	*out = value;
 	return 0;
 }
+
+int pp_cli_take_returns(enum pp_returns *out, const char *value, struct pp_error *err)
+{
+	static const char *const words[] = { [PP_RETURNS_AUTO] = "auto",
+					     [PP_RETURNS_KERNEL] = "kernel",
+					     [PP_RETURNS_INSTRUCTIONS] = "instructions" };
+
+	for (*out = 0; *out < PP_COUNT(words); ++*out)
+		if (strcmp(value, words[*out]) == 0)
+			return 0;
+	return pp_fail(err, PP_USAGE, "--returns takes auto, kernel or instructions, not '%s'",
+		       value);
+}

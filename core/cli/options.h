@@ -40,6 +40,9 @@ bool pp_cli_wants_json(int argc, char **argv);
 int pp_cli_number(const char *option, const char *text, uint64_t least, uint64_t most,
 		  uint64_t *out, struct pp_error *err);
 
+/* The value of --returns. */
+int pp_cli_take_returns(enum pp_returns *out, const char *value, struct pp_error *err);
+
 /* Names a typographic dash, quote or space among the first `length` bytes. */
 int pp_cli_check_not_pasted(const char *word, size_t length, struct pp_error *err);
 /* For an option that can be repeated. NULL follows the last item, as the library wants. */

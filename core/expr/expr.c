@@ -95,6 +95,31 @@ const struct pp_expr *pp_expr_this_cpu(const struct pp_builder *b, const struct 
 	return make(b, (struct pp_expr){ .kind = PP_EXPR_THIS_CPU, .left = address });
 }
 
+const struct pp_expr *pp_expr_at_entry(const struct pp_builder *b, const struct pp_expr *expr)
+{
+	if (!expr)
+		return NULL;
+	if (is_constant(expr))
+		return expr;
+	return make(b, (struct pp_expr){ .kind = PP_EXPR_AT_ENTRY, .left = expr });
+}
+
+const struct pp_expr *pp_expr_context(const struct pp_builder *b, unsigned what)
+{
+	return make(b, (struct pp_expr){ .kind = PP_EXPR_CONTEXT, .value = what });
+}
+
+const struct pp_expr *pp_expr_text_equal(const struct pp_builder *b, const struct pp_expr *address,
+					 bool user, const char *text)
+{
+	if (!address || !text)
+		return NULL;
+	return make(b, (struct pp_expr){ .kind = PP_EXPR_TEXT_EQUAL,
+					 .left = address,
+					 .user = user,
+					 .symbol = text });
+}
+
 /* Drops cuts and extensions that leave the low `count` bits as they are. */
 static const struct pp_expr *keeping_low_bits(const struct pp_builder *b,
 					      const struct pp_expr *expr, unsigned count)

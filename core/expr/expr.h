@@ -18,14 +18,30 @@
 	case PP_EXPR_SIGNED_DIV: case PP_EXPR_AND: case PP_EXPR_OR: case PP_EXPR_XOR:   \
 	case PP_EXPR_SHL: case PP_EXPR_SHR: case PP_EXPR_SIGNED_SHR: case PP_EXPR_EQUAL: \
 	case PP_EXPR_LESS: case PP_EXPR_SIGNED_LESS
+#define PP_EXPR_ANY_TRACED PP_EXPR_AT_ENTRY: case PP_EXPR_CONTEXT: case PP_EXPR_TEXT_EQUAL
 // clang-format on
+
+enum {
+	PP_MAX_COMPARED_TEXT = 254,
+	PP_COMM_SIZE = 16,
+};
+
+enum pp_context {
+	PP_CONTEXT_PID,
+	PP_CONTEXT_TID,
+	PP_CONTEXT_CPU,
+	PP_CONTEXT_TIME,
+	PP_CONTEXT_COMM, /* stands for the address of the task's name, which only a read can use */
+	PP_CONTEXT_ARGUMENT, /* a raw tracepoint's first; the others follow */
+};
 
 /* probeproof/expr.h has each kind's meaning. A single operand is `left`. */
 struct pp_expr {
 	enum pp_expr_kind kind;
-	uint64_t value; /* a constant, a link-time address or an argument's number */
+	/* A constant, a link-time address, an argument's number or an enum pp_context. */
+	uint64_t value;
 	const struct pp_reg *reg;
-	const char *symbol; /* borrowed */
+	const char *symbol; /* or the text that is compared; borrowed */
 	const struct pp_expr *left, *right, *condition;
 	uint8_t size;
 	bool user; /* a kernel probe's load is from user space; a uprobe's always is */
@@ -51,6 +67,10 @@ const struct pp_expr *pp_expr_symbol(const struct pp_builder *b, const char *sym
 const struct pp_expr *pp_expr_argument(const struct pp_builder *b, unsigned number);
 const struct pp_expr *pp_expr_current(const struct pp_builder *b);
 const struct pp_expr *pp_expr_this_cpu(const struct pp_builder *b, const struct pp_expr *address);
+const struct pp_expr *pp_expr_at_entry(const struct pp_builder *b, const struct pp_expr *expr);
+const struct pp_expr *pp_expr_context(const struct pp_builder *b, unsigned what);
+const struct pp_expr *pp_expr_text_equal(const struct pp_builder *b, const struct pp_expr *address,
+					 bool user, const char *text);
 /* `size` is 1, 2, 4 or 8. Outputs cut `address` to the target's word. */
 const struct pp_expr *pp_expr_load(const struct pp_builder *b, const struct pp_expr *address,
 				   unsigned size, bool user);
@@ -69,6 +89,14 @@ uint64_t pp_expr_apply(enum pp_expr_kind kind, uint64_t left, uint64_t right);
 /* Whether `test` holds for any node. `expr` may be NULL. */
 bool pp_expr_any(const struct pp_expr *expr, bool (*test)(const struct pp_expr *, const void *),
 		 const void *context);
+
+/* Whether two trees, which may be NULL, are alike node for node. */
+bool pp_expr_same(const struct pp_expr *a, const struct pp_expr *b);
+
+static inline bool pp_expr_is_comm(const struct pp_expr *expr)
+{
+	return expr->kind == PP_EXPR_CONTEXT && expr->value == PP_CONTEXT_COMM;
+}
 
 /* The register that an address counts from, or NULL. */
 const struct pp_reg *pp_expr_split_address(const struct pp_expr *address, int64_t *offset);

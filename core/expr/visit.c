@@ -34,6 +34,8 @@ int pp_expr_visit(const struct pp_expr *expr, const struct pp_expr_visitor *visi
 		return CALL(bits, expr->left, expr->bit_offset, expr->bit_count, expr->is_signed);
 	case PP_EXPR_SELECT:
 		return CALL(select, expr->condition, expr->left, expr->right);
+	case PP_EXPR_ANY_TRACED:
+		return pp_fail(err, PP_UNSUPPORTED, "only a trace can compute this");
 	case PP_EXPR_ANY_BINARY:
 		break;
 	}
@@ -47,4 +49,15 @@ bool pp_expr_any(const struct pp_expr *expr, bool (*test)(const struct pp_expr *
 	return expr && (test(expr, context) || pp_expr_any(expr->left, test, context) ||
 			pp_expr_any(expr->right, test, context) ||
 			pp_expr_any(expr->condition, test, context));
+}
+
+bool pp_expr_same(const struct pp_expr *a, const struct pp_expr *b)
+{
+	if (a == b || !a || !b)
+		return a == b;
+	return a->kind == b->kind && a->value == b->value && a->reg == b->reg &&
+	       a->size == b->size && a->user == b->user && a->bit_offset == b->bit_offset &&
+	       a->bit_count == b->bit_count && a->is_signed == b->is_signed &&
+	       !strcmp(a->symbol ?: "", b->symbol ?: "") && pp_expr_same(a->left, b->left) &&
+	       pp_expr_same(a->right, b->right) && pp_expr_same(a->condition, b->condition);
 }

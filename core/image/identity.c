@@ -1,4 +1,5 @@
 /* Whether a path still leads to the code that an image was read from. */
+#include <libdeflate.h>
 #include <sys/stat.h>
 
 #include "image/image_private.h"
@@ -57,4 +58,16 @@ int pp_image_check_same_file(struct pp_image *image, const char *path, struct pp
 		"'%s' was replaced after it was read, so the probes' offsets are those of the "
 		"old file; resolve them again",
 		path);
+}
+
+void pp_spell_identity(struct pp_image *image, struct pp_text *out)
+{
+	const struct pp_image_info *info = pp_image_info(image);
+	struct pp_section text;
+
+	pp_text_add_hex(out, info->build_id.data, info->build_id.size);
+	if (!info->build_id.size && info->kind == PP_IMAGE_USER &&
+	    pp_image_section_named(image, ".text", &text))
+		pp_text_add(out, "crc:%08" PRIx32,
+			    libdeflate_crc32(0, text.bytes.data, text.bytes.size));
 }

@@ -9,6 +9,7 @@
 
 #include "arch/arch.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "base/vec.h"
 
 struct pp_dwarf;
@@ -77,6 +78,9 @@ int pp_image_progress(struct pp_image *image, const char *task, uint64_t done, u
  * of its code and data. Call it right before the kernel is told of that path.
  */
 int pp_image_check_same_file(struct pp_image *image, const char *path, struct pp_error *err);
+
+/* Appends the build ID in hex; for a program with none, "crc:" and a checksum of its code. */
+void pp_spell_identity(struct pp_image *image, struct pp_text *out);
 
 static inline enum pp_probe_kind pp_image_probe_kind(const struct pp_image *image)
 {

@@ -32,6 +32,7 @@
 #include "probeproof/session.h"
 #include "probeproof/spec.h"
 #include "probeproof/target.h"
+#include "probeproof/trace.h"
 #include "probeproof/type.h"
 
 #define PP_VERSION "0.2.0"

@@ -16,6 +16,13 @@ struct pp_live_notes {
 struct pp_bytes pp_live_build_id(const char *module, struct pp_live_notes *notes);
 
 /*
+ * Refuses a program at `path`, or else a loaded module or the kernel, of another build than a plan
+ * was made for. `identity` is from pp_spell_identity.
+ */
+int pp_live_check_identity(const char *path, const char *module, const char *identity,
+			   struct pp_error *err);
+
+/*
  * The installed image with the running kernel's build ID, preferably one with DWARF; else the
  * kernel's kallsyms. An image of another build that was passed over is told in *passed_over.
  */

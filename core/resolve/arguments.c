@@ -8,17 +8,7 @@ enum {
 	MAX_ARGUMENTS = 128
 };
 
-struct fetch {
-	struct pp_resolver *resolver;
-	struct pp_probe *probe;
-	struct pp_arena *arena;
-	struct pp_scope *scope;
-	struct pp_strings
-		names; /* also of the values left out, so that names agree between sites */
-	size_t position;
-};
-
-static void fetch_fini(struct fetch *fetch)
+static void fetch_fini(struct pp_fetch *fetch)
 {
 	pp_scope_free(fetch->scope);
 	pp_vec_fini(&fetch->names);
@@ -32,8 +22,7 @@ static int usefulness(enum pp_reason reason)
 	return reason == PP_OPTIMIZED_OUT || reason == PP_ENTRY_VALUE ? 1 : 2;
 }
 
-/* Records the current error, if it is a refusal. `tally` may be NULL. */
-static int leave_out(struct fetch *fetch, const char *text, struct pp_tally *tally)
+int pp_leave_out(struct pp_fetch *fetch, const char *text, struct pp_tally *tally)
 {
 	struct pp_error *err = fetch->resolver->err;
 	const struct pp_site *site = &fetch->probe->site;
@@ -47,7 +36,16 @@ static int leave_out(struct fetch *fetch, const char *text, struct pp_tally *tal
 	return pp_report_omit(&fetch->resolver->resolution->report, text, site->address, err, err);
 }
 
-static const char *take_name(struct fetch *fetch, const struct pp_argument *argument)
+int pp_caution_value(struct pp_fetch *fetch, const char *text, const char *caution)
+{
+	if (!caution)
+		return 0;
+	return pp_report_caution(&fetch->resolver->resolution->report, PP_CAUTION_UNCHECKED,
+				 fetch->probe->site.address, fetch->resolver->err, "'%s' %s", text,
+				 caution);
+}
+
+static const char *take_name(struct pp_fetch *fetch, const struct pp_argument *argument)
 {
 	struct pp_error *err = fetch->resolver->err;
 	const char *name =
@@ -58,18 +56,16 @@ static const char *take_name(struct fetch *fetch, const struct pp_argument *argu
 	return name && !pp_vec_push(&fetch->names, name, err) ? name : NULL;
 }
 
-static int offer(struct fetch *fetch, struct pp_value value, struct pp_tally *tally)
+static int offer(struct pp_fetch *fetch, struct pp_value value, struct pp_tally *tally)
 {
 	struct pp_resolver *resolver = fetch->resolver;
 	struct pp_error *err = resolver->err;
 
 	if (resolver->request->output->check_value(resolver->resolution, fetch->probe, &value, err))
-		return leave_out(fetch, value.text, tally);
+		return pp_leave_out(fetch, value.text, tally);
 	if (fetch->probe->values.count == MAX_ARGUMENTS)
 		return pp_fail(err, PP_LIMIT, "a probe takes at most %d arguments", MAX_ARGUMENTS);
-	if (value.caution && pp_report_caution(&resolver->resolution->report, PP_CAUTION_UNCHECKED,
-					       fetch->probe->site.address, err, "'%s' %s",
-					       value.text, value.caution))
+	if (pp_caution_value(fetch, value.text, value.caution))
 		return -1;
 	if (tally)
 		tally->fetched++;
@@ -77,7 +73,7 @@ static int offer(struct fetch *fetch, struct pp_value value, struct pp_tally *ta
 }
 
 /* Whether the kernel gives the value that name by itself. */
-static bool is_default_name(const struct fetch *fetch, const struct pp_argument *argument,
+static bool is_default_name(const struct pp_fetch *fetch, const struct pp_argument *argument,
 			    const char *name)
 {
 	const struct pp_resolution *resolution = fetch->resolver->resolution;
@@ -94,39 +90,44 @@ static bool is_default_name(const struct fetch *fetch, const struct pp_argument 
 	return strtoul(name + strlen("arg"), &end, 10) == fetch->probe->values.count + 1 && !*end;
 }
 
-static int add_argument(struct fetch *fetch, const struct pp_argument *argument,
+static int add_argument(struct pp_fetch *fetch, const struct pp_argument *argument,
 			struct pp_tally *tally)
 {
+	if (fetch->probe->traced)
+		return pp_add_traced(fetch, argument, tally);
+
 	const char *name = take_name(fetch, argument);
 	struct pp_value value;
 
 	if (!name)
 		return -1;
 	if (pp_scope_value(fetch->scope, argument, &value, fetch->resolver->err))
-		return leave_out(fetch, argument->text, tally);
+		return pp_leave_out(fetch, argument->text, tally);
 	value.name = name;
 	value.unnamed = is_default_name(fetch, argument, name);
 	return offer(fetch, value, tally);
 }
 
-static int add_variables(struct fetch *fetch, const struct pp_argument *all, struct pp_tally *tally)
+static int add_variables(struct pp_fetch *fetch, const struct pp_argument *all,
+			 struct pp_tally *tally)
 {
 	PP_AUTO_VEC struct pp_variables variables = { 0 };
 	const struct pp_resolution *resolution = fetch->resolver->resolution;
 	struct pp_error *err = fetch->resolver->err;
+	bool is_gone = resolution->is_return && !fetch->probe->traced;
 
-	if (resolution->is_return &&
-	    (all->kind == PP_ARGUMENT_VARS || resolution->kind != PP_KPROBE))
+	if (is_gone && (all->kind == PP_ARGUMENT_VARS || resolution->kind != PP_KPROBE))
 		return pp_fail(err, PP_BAD_SPEC, "%s is gone by the time that a function returns",
 			       all->text);
-	if (resolution->is_return && pp_scope_check_saves_arguments(fetch->scope, err))
+	if (is_gone && pp_scope_check_saves_arguments(fetch->scope, err))
 		return pp_fail_from(err, err, "%s %s", all->text, err->message);
 	if (pp_scope_variables(fetch->scope,
-			       all->kind == PP_ARGUMENT_VARS ? PP_VARIABLE_LOCAL
-							     : PP_VARIABLE_PARAMETER,
+			       all->kind == PP_ARGUMENT_VARS && !resolution->is_return
+				       ? PP_VARIABLE_LOCAL
+				       : PP_VARIABLE_PARAMETER,
 			       &variables, err)) {
 		pp_error_set_from(err, err, "%s cannot be listed: %s", all->text, err->message);
-		return leave_out(fetch, all->text, tally);
+		return pp_leave_out(fetch, all->text, tally);
 	}
 	tally->fetched++;
 	PP_EACH(variable, &variables) {
@@ -140,7 +141,7 @@ static int add_variables(struct fetch *fetch, const struct pp_argument *all, str
 	return 0;
 }
 
-static int add_marker_arguments(struct fetch *fetch)
+static int add_marker_arguments(struct pp_fetch *fetch)
 {
 	struct pp_image *image = fetch->resolver->resolution->image;
 	const struct pp_usdt_note *marker = &fetch->probe->site.marker;
@@ -153,12 +154,19 @@ static int add_marker_arguments(struct fetch *fetch)
 
 		if (!name)
 			return -1;
+		if (fetch->probe->traced) {
+			struct pp_argument named = { PP_ARGUMENT_VARIABLE, name, .variable = name };
+
+			if (pp_add_traced(fetch, &named, NULL))
+				return -1;
+			continue;
+		}
 
 		int status =
 			pp_sdt_argument(image, &builder, marker, i, &value, fetch->resolver->err);
 
 		value.name = value.text = name;
-		if (status ? leave_out(fetch, name, NULL) : offer(fetch, value, NULL))
+		if (status ? pp_leave_out(fetch, name, NULL) : offer(fetch, value, NULL))
 			return -1;
 	}
 	return 0;
@@ -168,17 +176,20 @@ int pp_fetch_arguments(struct pp_resolver *resolver, struct pp_probe *probe)
 {
 	struct pp_resolution *resolution = resolver->resolution;
 	const struct pp_arguments *arguments = &resolver->spec->arguments;
+	bool is_trace = resolution->output->check_traced;
 	PP_CLEANUP(fetch_fini)
-	struct fetch fetch = { resolver, probe, &resolution->report.arena, .position = 0 };
+	struct pp_fetch fetch = { resolver, probe, &resolution->report.arena, .position = 0 };
 
 	PP_EACH(argument, arguments)
 		if (argument->name && pp_vec_push(&fetch.names, argument->name, resolver->err))
 			return -1;
-	if (probe->site.marker.name && add_marker_arguments(&fetch))
-		return -1;
-	if (arguments->count &&
+	if ((arguments->count ||
+	     (is_trace && (resolver->spec->condition || probe->site.marker.name))) &&
 	    pp_scope_new(resolution->image, resolution->target, &probe->site, resolution->is_return,
 			 fetch.arena, &fetch.scope, resolver->err))
+		return -1;
+	if ((is_trace && pp_start_traced(&fetch)) ||
+	    (probe->site.marker.name && add_marker_arguments(&fetch)))
 		return -1;
 	PP_EACH(argument, arguments) {
 		struct pp_tally *tally = &resolver->tallies[argument - arguments->items];

@@ -30,7 +30,8 @@ static int works_at_site(struct pp_resolver *resolver, struct wish wish, const s
 
 	pp_scope_free(scope);
 	value.name = "value";
-	if (has_failed || resolver->request->output->check_value(resolution, &probe, &value, err))
+	if (has_failed || (resolution->output->check_value &&
+			   resolution->output->check_value(resolution, &probe, &value, err)))
 		return pp_is_refusal(err) ? wish.takes_computed && err->reason == PP_COMPUTED_VALUE
 					  : -1;
 	return 1;
@@ -107,8 +108,11 @@ int pp_suggest_live_lines(struct pp_resolver *resolver, const struct pp_argument
 	PP_AUTO_VEC struct pp_addresses lines = { 0 };
 	PP_AUTO_TEXT struct pp_text name = { 0 }, list = { 0 };
 	struct pp_site *site = &tally->where;
-	struct wish wish = { argument, false };
+	struct pp_argument plain = *argument;
+	struct wish wish = { &plain, false };
 
+	if (resolver->resolution->output->check_traced)
+		plain.cast = (struct pp_cast){ .kind = PP_CAST_NONE };
 	if (argument->kind != PP_ARGUMENT_VARIABLE || !site->has_dwarf ||
 	    resolver->resolution->is_return)
 		return 0;

@@ -85,6 +85,9 @@ static void describe_probe(const struct pp_resolver *resolver, const struct pp_p
 {
 	const struct pp_output *output = resolver->request->output;
 
+	/* A trace runs the sites of one address in their order. */
+	if (output->check_traced)
+		return;
 	pp_text_add(out, " %zu %d", repeat, probe->site.returns.on_instruction);
 	/* Not every kernel lets an event have two tracepoints. */
 	if (probe->site.hook == PP_HOOK_TRACEPOINT)
@@ -154,6 +157,7 @@ static int add_probe(struct grouping *grouping, struct pp_probe *probe, size_t r
 	if (pp_vec_push(&events->items[known->value - 1].probes, *probe, resolver->err))
 		return -1;
 	probe->values = (struct pp_values){ 0 };
+	probe->traced = NULL;
 	return 0;
 }
 

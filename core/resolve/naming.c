@@ -138,7 +138,7 @@ const char *pp_event_stem(struct pp_arena *arena, const struct pp_spec *spec, st
 
 	const char *stem = function_stem(arena, point->function);
 
-	if (stem && point->kind == PP_POINT_LINE)
+	if (stem && point->kind == PP_POINT_LINE && !point->every_line)
 		return pp_arena_printf(arena, "%s_L%d", stem, point->line);
 	return stem;
 }
@@ -158,6 +158,8 @@ static const char *argument_stem(struct pp_arena *arena, const struct pp_argumen
 {
 	const char *name = argument->kind == PP_ARGUMENT_VARIABLE ? argument->variable : NULL;
 
+	if (argument->term && argument->term->kind == PP_TERM_MEMBER)
+		argument = &argument->term->path;
 	for (size_t i = 0; i < argument->accessor_count; i++)
 		if (argument->accessors[i].kind != PP_ACCESS_INDEX)
 			name = argument->accessors[i].member;

@@ -3,8 +3,13 @@
 
 static void probes_fini(struct pp_probes *probes)
 {
-	PP_EACH(probe, probes)
+	PP_EACH(probe, probes) {
 		pp_vec_fini(&probe->values);
+		if (!probe->traced)
+			continue;
+		pp_vec_fini(&probe->traced->capture.reads);
+		pp_vec_fini(&probe->traced->capture.values);
+	}
 	pp_vec_fini(probes);
 }
 
@@ -18,6 +23,18 @@ void pp_resolution_free(struct pp_resolution *resolution)
 	pp_vec_fini(&resolution->sites);
 	pp_report_fini(&resolution->report);
 	free(resolution);
+}
+
+int pp_resolution_types(struct pp_resolution *resolution, struct pp_type_graph **out,
+			struct pp_error *err)
+{
+	struct pp_arena *arena = &resolution->report.arena;
+
+	if (!resolution->types && !(resolution->types = pp_arena_alloc(arena, sizeof(**out))))
+		return pp_fail_no_memory(err);
+	resolution->types->arena = arena;
+	*out = resolution->types;
+	return 0;
 }
 
 static void resolver_fini(struct pp_resolver *resolver)
@@ -38,6 +55,7 @@ static int start(struct pp_resolver *resolver, struct pp_image *image,
 		return pp_fail_no_memory(resolver->err);
 	resolution->image = image;
 	resolution->target = target;
+	resolution->output = resolver->request->output;
 	resolution->kind = pp_image_probe_kind(image);
 	resolution->is_return = resolver->spec->point.is_return;
 	resolution->spec = pp_arena_printf(&resolution->report.arena, "%s", resolver->spec->text);
@@ -45,20 +63,25 @@ static int start(struct pp_resolver *resolver, struct pp_image *image,
 	return resolution->spec && resolution->path ? 0 : pp_fail_no_memory(resolver->err);
 }
 
-static bool wants_variables(const struct pp_spec *spec)
+static bool names_variable(const struct pp_term *term)
+{
+	return term && ((term->kind == PP_TERM_PATH && term->path.kind == PP_ARGUMENT_VARIABLE) ||
+			names_variable(term->left) || names_variable(term->right));
+}
+
+bool pp_wants_variables(const struct pp_spec *spec)
 {
 	PP_EACH(argument, &spec->arguments)
-		if (argument->kind != PP_ARGUMENT_RAW && argument->kind != PP_ARGUMENT_RETVAL)
+		if (names_variable(argument->term) || names_variable(argument->cast.length) ||
+		    argument->kind == PP_ARGUMENT_VARIABLE ||
+		    argument->kind == PP_ARGUMENT_PARAMS || argument->kind == PP_ARGUMENT_VARS)
 			return true;
-	return false;
+	return names_variable(spec->condition);
 }
 
 static bool wants_result(const struct pp_spec *spec)
 {
-	PP_EACH(argument, &spec->arguments)
-		if (argument->kind == PP_ARGUMENT_RETVAL || strstr(argument->text, "$retval"))
-			return true;
-	return false;
+	return strstr(spec->text, "$retval");
 }
 
 static int place_probe(const struct pp_resolution *resolution, struct pp_probe *probe,
@@ -84,12 +107,13 @@ static bool may_use_ftrace(const struct pp_resolver *resolver)
 		 resolver->request->returns == PP_RETURNS_INSTRUCTIONS);
 }
 
-static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct pp_error *err)
+struct pp_site_query pp_site_query_of(const struct pp_resolver *resolver, enum pp_hook hook)
 {
-	struct pp_resolution *resolution = resolver->resolution;
+	const struct pp_resolution *resolution = resolver->resolution;
 	const struct pp_request *request = resolver->request;
-	PP_AUTO_VEC struct pp_sites sites = { 0 };
-	struct pp_site_query query = {
+	bool is_trace = request->output->check_traced;
+
+	return (struct pp_site_query){
 		.image = resolution->image,
 		.target = resolution->target,
 		.point = &resolver->spec->point,
@@ -98,13 +122,22 @@ static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct 
 		.may_use_ftrace = may_use_ftrace(resolver),
 		.no_inlines = request->no_inlines,
 		.no_quirks = request->no_quirks,
-		.returns = request->returns,
-		.wants_values = resolver->spec->arguments.count > 0,
+		.returns = resolver->returns,
+		.has_raw_tracepoints = is_trace,
+		.prefers_return_instructions = is_trace,
+		.wants_values = resolver->spec->arguments.count || resolver->spec->condition,
 		.wants_result = wants_result(resolver->spec),
 		.sets_instances = request->output->sets_instances,
 		.wants_variables = hook == PP_HOOK_TRAP &&
-				   (request->wants_variables || wants_variables(resolver->spec)),
+				   (request->wants_variables || pp_wants_variables(resolver->spec)),
 	};
+}
+
+static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct pp_error *err)
+{
+	struct pp_resolution *resolution = resolver->resolution;
+	PP_AUTO_VEC struct pp_sites sites = { 0 };
+	struct pp_site_query query = pp_site_query_of(resolver, hook);
 	struct pp_error refusal = { .reason = PP_OK };
 
 	resolution->hook = hook;
@@ -148,6 +181,19 @@ static int place_fprobes_instead(struct pp_resolver *resolver)
 			      "address may add a hit of its own");
 }
 
+/* The resolver's error says why the kernel's return probe does not serve. */
+static int place_on_returns_instead(struct pp_resolver *resolver)
+{
+	struct pp_report *report = &resolver->resolution->report;
+	struct pp_error why;
+
+	report->omissions.count = report->cautions.count = report->notes.count = 0;
+	resolver->returns = PP_RETURNS_INSTRUCTIONS;
+	if (!place_probes(resolver, PP_HOOK_TRAP, &why))
+		return 0;
+	return pp_is_refusal(&why) ? -1 : pp_fail_from(resolver->err, &why, "%s", why.message);
+}
+
 /* A spec has one hook, and a trap wherever that serves at all: its lines all go to one file. */
 static int place_with_best_hook(struct pp_resolver *resolver)
 {
@@ -156,7 +202,7 @@ static int place_with_best_hook(struct pp_resolver *resolver)
 	struct pp_error *err = resolver->err;
 
 	if (resolution->kind == PP_KPROBE && spec->point.kind == PP_POINT_USDT) {
-		if (!resolver->request->output->takes_any_hook)
+		if (!resolution->output->takes_any_hook && !resolution->output->check_traced)
 			return pp_fail(
 				err, PP_UNSUPPORTED,
 				"'%s' is a tracepoint, where a BPF program gets no registers "
@@ -176,6 +222,9 @@ static int place_with_best_hook(struct pp_resolver *resolver)
 	}
 	if (!place_probes(resolver, PP_HOOK_TRAP, err))
 		return 0;
+	if (resolution->output->check_traced && resolution->kind == PP_KPROBE &&
+	    resolution->is_return && !resolver->returns && pp_is_refusal(err))
+		return place_on_returns_instead(resolver);
 	if (!may_use_ftrace(resolver) || !pp_is_refusal(err) || err->reason == PP_NOT_FOUND)
 		return -1;
 	return place_fprobes_instead(resolver);
@@ -251,8 +300,14 @@ int pp_resolve_request(struct pp_image *image, const struct pp_target *target,
 		       struct pp_resolution **out, struct pp_error *err)
 {
 	PP_CLEANUP(resolver_fini)
-	struct pp_resolver resolver = { .spec = spec, .request = request, .err = err };
+	struct pp_resolver resolver = {
+		.spec = spec, .request = request, .returns = request->returns, .err = err
+	};
+	bool is_trace = request->output->check_traced;
 
+	if (spec->condition && !is_trace)
+		return pp_fail_hint(err, PP_UNSUPPORTED, PP_HINT_USE_TRACE,
+				    "a definition or a prologue cannot test a condition");
 	if (pp_check_given_names(spec, err) || start(&resolver, image, target) ||
 	    place_with_best_hook(&resolver) || check_probe_count(&resolver) ||
 	    note_doubtful_group(&resolver))
@@ -260,7 +315,8 @@ int pp_resolve_request(struct pp_image *image, const struct pp_target *target,
 	PP_EACH(probe, &resolver.probes)
 		if (pp_fetch_arguments(&resolver, probe))
 			return -1;
-	if (pp_check_arguments(&resolver) || drop_stray_cautions(&resolver) ||
+	if ((is_trace && pp_drop_untestable_probes(&resolver)) || pp_check_arguments(&resolver) ||
+	    drop_stray_cautions(&resolver) ||
 	    (request->strict && check_strictly(&resolver.resolution->report, err)) ||
 	    pp_group_probes(&resolver) || index_sites(resolver.resolution, err))
 		return -1;

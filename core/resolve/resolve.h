@@ -2,7 +2,7 @@
 #ifndef PP_RESOLVE_H
 #define PP_RESOLVE_H
 
-#include "value/value.h"
+#include "value/capture.h"
 
 /* A kernel address, in a form that holds after a reboot. */
 struct pp_anchor {
@@ -11,13 +11,21 @@ struct pp_anchor {
 	int64_t offset;
 };
 
+/* What a trace has in place of a probe's values. */
+struct pp_traced {
+	struct pp_capture capture;
+	const struct pp_probe *entry; /* where its call began, if that was needed; or NULL */
+	struct pp_pairing pairing;
+};
+
 struct pp_probe {
 	struct pp_site site;
 	struct pp_anchor anchor;   /* in a kernel; a tracepoint's name stands as its symbol */
 	uint64_t file_offset;	   /* uprobes */
 	uint64_t semaphore_offset; /* in the file; 0 if none */
 	struct pp_values values;
-	uint64_t quirks; /* those that shaped the site or its values, a bit for each */
+	struct pp_traced *traced; /* in the report's arena; NULL for other outputs */
+	uint64_t quirks;	  /* those that shaped the site or its values, a bit for each */
 };
 
 PP_VEC(pp_probes, struct pp_probe);
@@ -50,7 +58,6 @@ struct pp_resolution {
 	struct pp_event_probes
 		sites; /* every event's probes, as the public interface counts them */
 	struct pp_report report;
-	/* For core/api. */
 	const struct pp_output *output;
 	struct pp_type_graph *types; /* in the report's arena; made on first use */
 };
@@ -69,6 +76,9 @@ struct pp_output {
 	/* Optional. Appends how an accepted value is stored: an event's probes must agree on it. */
 	void (*field_type)(const struct pp_resolution *resolution, const struct pp_probe *probe,
 			   const struct pp_value *value, struct pp_text *out);
+	/* A trace has this in place of those two. `expr` is made at the entry if `at_entry`. */
+	int (*check_traced)(const struct pp_resolution *resolution, const struct pp_probe *probe,
+			    const struct pp_expr *expr, bool at_entry, struct pp_error *err);
 	bool takes_any_hook; /* else only PP_HOOK_TRAP */
 	bool sets_instances; /* of a kretprobe; else it has the few that are the default */
 };
@@ -81,7 +91,8 @@ struct pp_request {
 	bool no_inlines;
 	bool strict;
 	enum pp_returns returns;
-	uint64_t no_quirks; /* those that are turned off, a bit for each */
+	unsigned depth, max_bytes; /* of a trace's values */
+	uint64_t no_quirks;	   /* those that are turned off, a bit for each */
 	/* Choose the sites as if the spec had variables, to see what could be asked for there. */
 	bool wants_variables;
 	/* Event names in use, without groups. A clash is PP_EXISTS, unless `force` numbers it. */
@@ -92,6 +103,10 @@ struct pp_request {
 int pp_resolve_request(struct pp_image *image, const struct pp_target *target,
 		       const struct pp_spec *spec, const struct pp_request *request,
 		       struct pp_resolution **out, struct pp_error *err);
+
+/* The graph that its values' types go into. */
+int pp_resolution_types(struct pp_resolution *resolution, struct pp_type_graph **out,
+			struct pp_error *err);
 
 /* Fills in where the kernel is told to put the probe. */
 int pp_place_probe(const struct pp_resolution *resolution, struct pp_probe *probe,

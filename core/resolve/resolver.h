@@ -16,12 +16,41 @@ struct pp_resolver {
 	const struct pp_request *request;
 	struct pp_resolution *resolution;
 	struct pp_probes probes;  /* not yet in events */
-	struct pp_tally *tallies; /* one for each argument */
+	struct pp_tally *tallies; /* one for each argument, and then the condition's */
+	enum pp_returns returns;  /* the request's, unless that found no site */
 	struct pp_error *err;
 };
 
+/* The work at one probe. */
+struct pp_fetch {
+	struct pp_resolver *resolver;
+	struct pp_probe *probe;
+	struct pp_arena *arena;
+	struct pp_scope *scope;
+	/* Also of the values left out, so that names agree between sites. */
+	struct pp_strings names;
+	size_t position;
+};
+
+/* resolve.c */
+
+struct pp_site_query pp_site_query_of(const struct pp_resolver *resolver, enum pp_hook hook);
+bool pp_wants_variables(const struct pp_spec *spec);
+
+/* traced.c: these take the place of some of those below. */
+
+/* Finds the start of the call, if the spec needs it, and the condition. */
+int pp_start_traced(struct pp_fetch *fetch);
+int pp_add_traced(struct pp_fetch *fetch, const struct pp_argument *argument,
+		  struct pp_tally *tally);
+/* A site whose condition cannot be tested is left out whole. */
+int pp_drop_untestable_probes(struct pp_resolver *resolver);
+
 /* arguments.c */
 
+/* Records the current error, if it is a refusal. `tally` may be NULL, and `text` for the site. */
+int pp_leave_out(struct pp_fetch *fetch, const char *text, struct pp_tally *tally);
+int pp_caution_value(struct pp_fetch *fetch, const char *text, const char *caution);
 int pp_fetch_arguments(struct pp_resolver *resolver, struct pp_probe *probe);
 /* Refuses the spec if one of its arguments can be fetched nowhere. */
 int pp_check_arguments(struct pp_resolver *resolver);

@@ -1,5 +1,6 @@
 /* Sites at, or counted from, the start of an out-of-line function. */
 #include "dwarf/die.h"
+#include "site/routine.h"
 #include "site/stripped.h"
 #include "site/wrappers.h"
 
@@ -113,6 +114,49 @@ int pp_settle_entry(struct pp_locator *locator, struct pp_site *site)
 					 "the first instruction of '%s' is also a loop head: "
 					 "the probe fires on every pass, not once per call",
 					 site->function);
+	return 0;
+}
+
+static int check_is_whole_call(struct pp_locator *locator, const struct pp_site *site)
+{
+	if (site->inlined)
+		return pp_fail(locator->err, PP_ENTRY_VALUE,
+			       "'%s' is inlined here, and has no frame that tells its calls apart",
+			       site->function);
+	if (!site->returns.entry && !site->has_dwarf)
+		return pp_fail(locator->err, PP_NO_DEBUG_INFO, "no DWARF describes this function");
+	return 0;
+}
+
+int pp_start_of_call(struct pp_locator *locator, const struct pp_site *site, struct pp_site *out)
+{
+	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+	const struct pp_flow_graph *graph;
+
+	*out = *site;
+	out->returns = (struct pp_return_site){ .entry = 0 };
+	out->marker = (struct pp_usdt_note){ .name = NULL };
+	out->moment = (struct pp_moment){ site->moment.pc, .at_entry = true };
+	if (check_is_whole_call(locator, site))
+		return -1;
+	if (!site->returns.entry)
+		out->moment.pc = pp_entry_of(locator->image, &out->instance.function);
+	out->address = site->returns.entry ?: out->moment.pc;
+	if (out->address != site->address &&
+	    out->address - out->symbol.address >= out->symbol.size &&
+	    pp_code_around(locator->image, out->address, &out->symbol, locator->err))
+		return -1;
+	if (!site->returns.entry && out->symbol.role == PP_ROLE_PART)
+		return pp_fail(locator->err, PP_ENTRY_VALUE,
+			       "this code is in '%s', which only continues the call",
+			       out->symbol.name);
+	if ((!site->returns.entry && out->symbol.name && move_to_entry(locator, out)) ||
+	    load_flow(locator, out, &searched, &graph))
+		return -1;
+	/* Go comes back only after growing its stack, with the arguments as they were. */
+	if (is_loop_head(graph, out->address) && !pp_image_info(locator->image)->moving_stacks)
+		return pp_fail(locator->err, PP_ENTRY_VALUE,
+			       "the first instruction of '%s' is also a loop head", site->function);
 	return 0;
 }
 

@@ -407,7 +407,7 @@ int pp_find_line_sites(struct pp_locator *locator)
 	PP_CLEANUP(search_fini)
 	struct search search = { .locator = locator,
 				 .first = point->line,
-				 .last = point->line,
+				 .last = point->every_line ? INT_MAX : point->line,
 				 .pattern = point->pattern };
 
 	if (run_search(&search))

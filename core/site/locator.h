@@ -75,6 +75,9 @@ int pp_find_address_site(struct pp_locator *locator);
 /* Moves a site at the start of its function to where a probe sees each call and its values. */
 int pp_settle_entry(struct pp_locator *locator, struct pp_site *site);
 
+/* For pp_find_start_of_call, which then checks the instruction. */
+int pp_start_of_call(struct pp_locator *locator, const struct pp_site *site, struct pp_site *out);
+
 /* neighbor.c */
 
 /* Moves a site off an instruction that won't do, to a neighbour that the same runs reach. */

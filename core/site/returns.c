@@ -231,6 +231,7 @@ static int read_candidate(struct placer *placer, struct candidate *candidate)
 	if (!entry->symbol.size && !placer->info->symbols_only && !entry->symbol.name &&
 	    pp_code_around(placer->image, entry->address, &entry->symbol, placer->err))
 		return -1;
+	entry->returns.entry = entry->address;
 	candidate->is_plain = is_plain(entry);
 	candidate->is_read = candidate->is_exact = true;
 	if (pp_routine_read(&placer->destinations, &entry->symbol,
@@ -500,6 +501,8 @@ static bool takes_instructions(const struct placer *placer, const struct candida
 		return false;
 	if (candidate->verdict.hazard || !candidate->is_exact)
 		return candidate->verdict.hazard;
+	if (placer->locator->query->prefers_return_instructions)
+		return true;
 	add_needs(candidate, &needs);
 	return needs.instructions || (needs.prefers_instructions && !needs.kernel);
 }

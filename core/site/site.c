@@ -124,6 +124,8 @@ static int compare_sites(const void *left, const void *right)
 		return PP_COMPARE(a->address, b->address);
 	if (a->moment.view != b->moment.view)
 		return PP_COMPARE(a->moment.view, b->moment.view);
+	if (a->line != b->line)
+		return PP_COMPARE(a->line, b->line);
 	if (a->instance.die.addr != b->instance.die.addr)
 		return PP_COMPARE(a->instance.die.addr, b->instance.die.addr);
 	return strcmp(a->symbol.name ?: "", b->symbol.name ?: "");
@@ -134,6 +136,9 @@ static bool is_repeat(const struct pp_locator *locator, const struct pp_site *a,
 		      const struct pp_site *b)
 {
 	if (a->address != b->address || pp_image_info(locator->image)->addresses_hidden)
+		return false;
+	if (locator->query->point->every_line && a->line != b->line &&
+	    pp_same_die(&a->instance.function, &b->instance.function))
 		return false;
 	return a->moment.view == b->moment.view ||
 	       !pp_same_die(&a->instance.function, &b->instance.function) || a->line != b->line;
@@ -200,6 +205,18 @@ int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struc
 	    keep_probeable(&locator, out) || pp_caution_counts(&locator, out))
 		return -1;
 	return out->count ? 0 : fail_all_left_out(report, err);
+}
+
+int pp_find_start_of_call(const struct pp_site_query *query, const struct pp_site *site,
+			  struct pp_site *out, struct pp_error *err)
+{
+	PP_CLEANUP(pp_report_fini) struct pp_report report = { 0 };
+	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
+
+	if (pp_locator_init(&locator, query, &report, err) ||
+	    pp_start_of_call(&locator, site, out) || pp_move_to_probeable(&locator, out))
+		return -1;
+	return check_site(&locator, out);
 }
 
 bool pp_site_line(struct pp_site *site, const char **file, int *line)

@@ -19,6 +19,7 @@ enum pp_hook {
 struct pp_return_site {
 	/* An ordinary probe on a return instruction; else the kernel's return probe. */
 	bool on_instruction;
+	uint64_t entry;	    /* where a probe sees the call begin */
 	int64_t stack_left; /* how much of the frame that instruction has yet to free */
 	/* The compiler may have dropped the result, unless the code shows it in these registers. */
 	bool is_internal;
@@ -75,11 +76,14 @@ struct pp_site_query {
 	const struct pp_point *point;
 	const char *source_dir;
 	enum pp_hook hook;
-	bool may_use_ftrace; /* a query with PP_HOOK_FTRACE could follow */
+	bool has_raw_tracepoints; /* the output needs no t: event */
+	bool may_use_ftrace;	  /* a query with PP_HOOK_FTRACE could follow */
 	bool no_inlines;
 	uint64_t no_quirks; /* those that are turned off, a bit for each */
 	enum pp_returns returns;
 	bool wants_values, wants_result;
+	/* Each function takes its return instructions if they see all its returns. */
+	bool prefers_return_instructions;
 	bool sets_instances;  /* the output can ask for enough instances of a kretprobe */
 	bool wants_variables; /* an entry in unoptimised code then moves past the spills */
 };
@@ -90,6 +94,10 @@ struct pp_site_query {
  */
 int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struct pp_report *report,
 		  struct pp_error *err);
+
+/* Where the call began that is at `site`: a place that it passes once, with nothing yet changed. */
+int pp_find_start_of_call(const struct pp_site_query *query, const struct pp_site *site,
+			  struct pp_site *out, struct pp_error *err);
 
 /* The source position of a site; false if DWARF has none. */
 bool pp_site_line(struct pp_site *site, const char **file, int *line);

@@ -121,7 +121,7 @@ int pp_find_tracepoint_sites(struct pp_locator *locator)
 			"a kernel has no SDT markers, and a tracepoint goes by its name "
 			"alone: write '%%%s'",
 			point->marker);
-	if (!target->features.tracepoint_events)
+	if (!target->features.tracepoint_events && !locator->query->has_raw_tracepoints)
 		return pp_fail_hint(
 			locator->err, PP_KERNEL_FEATURE,
 			target->has_readme ? PP_HINT_NONE : PP_HINT_GIVE_README,

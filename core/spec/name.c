@@ -42,11 +42,26 @@ static size_t operator_length(const char *start, const char *at)
 	return 0;
 }
 
+/* Whether the text before a '(' or '<' is the start of a value or a condition. */
+static bool starts_term(const char *start, const char *end)
+{
+	if (starts_with_word(start, "if") || starts_with_word(start, "container_of"))
+		return true;
+	for (const char *at = start; at < end; at++)
+		if (*at == '[' && at[1] != ']' && !pp_starts_with(at, "[abi:"))
+			return true;
+	return false;
+}
+
 /* Whether these words lead to a signature, as in "long f<long>(long)", and not to arguments. */
 static bool signature_follows(const char *at)
 {
 	while (pp_is_letter(*at) && !pp_starts_raw_argument(at)) {
+		const char *word = at;
+
 		at += strcspn(at, "(<=;" PP_SPACES);
+		if (starts_term(word, at))
+			return false;
 		if (*at == '(' || *at == '<')
 			return strchr(at, '(');
 		at += strspn(at, PP_SPACES);
@@ -63,7 +78,7 @@ static bool continues_after(const char *at)
 	    pp_starts_with(next, "[clone "))
 		return true;
 	if (*next == '&')
-		return !pp_is_word(next[1]);
+		return !pp_is_word(next[1]) && !(next[1] && strchr("(*$", next[1]));
 	return signature_follows(next);
 }
 

@@ -82,6 +82,11 @@ void pp_parser_error(const struct pp_parser *p, const char *where, const char *f
 		     *end ? "..." : "", column + (int)strlen(cut), "");
 }
 
+int pp_parser_expect(struct pp_parser *p, const char *token)
+{
+	return pp_parser_take(p, token) ? 0 : pp_parser_fail(p, p->at, "expected '%s'", token);
+}
+
 int pp_parser_number(struct pp_parser *p, const char *what, uint64_t most, uint64_t *out)
 {
 	uint64_t value;

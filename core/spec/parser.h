@@ -10,6 +10,9 @@ struct pp_parser {
 	const char *text, *at;
 	struct pp_arena *arena;
 	struct pp_error *err;
+	/* While a term is parsed. */
+	unsigned terms;
+	bool in_brackets; /* or in a condition: white space ends nothing, and operators may come */
 };
 
 /* These ignore the locale. Bytes above 127 are letters of names in UTF-8. */
@@ -57,6 +60,16 @@ static inline bool pp_parser_take(struct pp_parser *p, const char *token)
 	return true;
 }
 
+static inline bool pp_parser_at_word(const struct pp_parser *p, const char *word)
+{
+	return pp_starts_with(p->at, word) && !pp_is_word(p->at[strlen(word)]);
+}
+
+static inline bool pp_parser_take_word(struct pp_parser *p, const char *word)
+{
+	return pp_parser_at_word(p, word) && pp_parser_take(p, word);
+}
+
 /* Whether tracefs' own fetch syntax starts here. */
 static inline bool pp_starts_raw_argument(const char *text)
 {
@@ -72,6 +85,8 @@ int pp_parser_init(struct pp_parser *p, const char *text, struct pp_arena *arena
 void pp_parser_error(const struct pp_parser *p, const char *where, const char *format, ...)
 	PP_PRINTF(3, 4);
 #define pp_parser_fail(p, where, ...) (pp_parser_error(p, where, __VA_ARGS__), -1)
+
+int pp_parser_expect(struct pp_parser *p, const char *token);
 
 /* A number in C's notation. `what` is for the message: "a line number". */
 int pp_parser_number(struct pp_parser *p, const char *what, uint64_t most, uint64_t *out);
@@ -95,5 +110,30 @@ bool pp_is_source_name(const char *start, const char *end);
 
 int pp_parse_point(struct pp_parser *p, struct pp_point *out);
 int pp_parse_argument(struct pp_parser *p, struct pp_argument *out);
+
+/* path.c */
+
+/* A variable's or member's name, which may be qualified. `what` is for the message. */
+int pp_parse_name(struct pp_parser *p, const char *what, const char **out);
+/* The members and constant indexes that come next; `first`, unless NULL, goes before them. */
+int pp_parse_accessors(struct pp_parser *p, const struct pp_accessor *first,
+		       struct pp_argument *out);
+/* A variable, $retval or $current, with its accessors. */
+int pp_parse_path(struct pp_parser *p, struct pp_argument *out);
+
+/* literal.c */
+
+int pp_parse_number_term(struct pp_parser *p, struct pp_term *out);
+/* "text" or 'c'. */
+int pp_parse_quoted_term(struct pp_parser *p, struct pp_term *out);
+bool pp_parser_at_quoted_term(const struct pp_parser *p);
+
+/* term.c */
+
+/* Whether a term starts here that looks like a raw argument. */
+bool pp_parser_at_builtin(const struct pp_parser *p);
+/* A value, in which only brackets may hold white space and binary operators. */
+int pp_parse_operand(struct pp_parser *p, const struct pp_term **out);
+int pp_parse_expression(struct pp_parser *p, const struct pp_term **out);
 
 #endif

@@ -86,6 +86,11 @@ static int parse_position(struct pp_parser *p, struct pp_point *point)
 			p, sign, "only one of :LINE, +OFFSET, ;PATTERN and %%return can be given");
 	switch (*p->at++) {
 	case ':':
+		if (point->function && pp_parser_take(p, "*")) {
+			point->kind = PP_POINT_LINE;
+			point->every_line = true;
+			return 0;
+		}
 		if (parse_line(p, "a line number", &point->line))
 			return -1;
 		if (!point->line && !point->function)

@@ -64,7 +64,9 @@ static void print_point(const struct pp_point *point, struct pp_text *out)
 	print_place(point, out);
 	if (point->file)
 		print_file(point, out);
-	if (point->kind == PP_POINT_LINE)
+	if (point->every_line)
+		pp_text_add(out, ":*");
+	else if (point->kind == PP_POINT_LINE)
 		pp_text_add(out, ":%d", point->line);
 	else if (point->kind == PP_POINT_OFFSET)
 		pp_text_add(out, "+%" PRIu64, point->offset);
@@ -91,4 +93,6 @@ void pp_spec_print(const struct pp_spec *spec, struct pp_text *out)
 		if (argument->user)
 			pp_text_add(out, "@user");
 	}
+	if (spec->condition)
+		pp_text_add(out, " if (%s)", spec->condition->text);
 }

@@ -1,4 +1,4 @@
-/* [[GROUP:]EVENT=]POINT [ARGUMENT]... */
+/* [[GROUP:]EVENT=]POINT [ARGUMENT]... [if CONDITION] */
 #include "spec/parser.h"
 
 static int parse_event(struct pp_parser *p, struct pp_spec *spec)
@@ -23,6 +23,19 @@ static int parse_event(struct pp_parser *p, struct pp_spec *spec)
 				    &spec->event);
 }
 
+static bool take_if(struct pp_parser *p)
+{
+	return pp_parser_at_word(p, "if") && p->at[strlen("if")] != '=' && pp_parser_take(p, "if");
+}
+
+static int parse_condition(struct pp_parser *p, struct pp_spec *spec)
+{
+	if (pp_parse_expression(p, &spec->condition))
+		return -1;
+	return *p->at ? pp_parser_fail(p, p->at, "expected an operator; the condition comes last")
+		      : 0;
+}
+
 static int parse_spec(const char *text, struct pp_spec *spec, struct pp_error *err)
 {
 	struct pp_parser parser, *p = &parser;
@@ -38,6 +51,8 @@ static int parse_spec(const char *text, struct pp_spec *spec, struct pp_error *e
 	for (pp_parser_skip_space(p); *p->at; pp_parser_skip_space(p)) {
 		struct pp_argument argument = { 0 };
 
+		if (take_if(p))
+			return parse_condition(p, spec);
 		if (pp_parse_argument(p, &argument) || pp_vec_push(&spec->arguments, argument, err))
 			return -1;
 	}
@@ -65,4 +80,18 @@ void pp_spec_free(struct pp_spec *spec)
 	pp_vec_fini(&spec->arguments);
 	pp_arena_fini(&spec->arena);
 	free(spec);
+}
+
+static bool has_term(const struct pp_term *term, enum pp_term_kind kind)
+{
+	return term &&
+	       (term->kind == kind || has_term(term->left, kind) || has_term(term->right, kind));
+}
+
+bool pp_spec_has_term(const struct pp_spec *spec, enum pp_term_kind kind)
+{
+	PP_EACH(argument, &spec->arguments)
+		if (has_term(argument->term, kind) || has_term(argument->cast.length, kind))
+			return true;
+	return has_term(spec->condition, kind);
 }

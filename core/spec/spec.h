@@ -9,6 +9,7 @@
 enum {
 	PP_MAX_SPEC_LENGTH = 65536,
 	PP_MAX_ACCESSORS = 64,
+	PP_MAX_TERMS = 256, /* in one value or condition */
 };
 
 enum pp_point_kind {
@@ -23,6 +24,7 @@ enum pp_point_kind {
 struct pp_point {
 	enum pp_point_kind kind;
 	bool is_return;
+	bool every_line;    /* FUNC:* */
 	const char *module; /* MODULE:FUNC */
 	/* May be a glob, and may carry a C++ signature or a symbol's @VERSION or @@VERSION. */
 	const char *function;
@@ -44,6 +46,8 @@ struct pp_accessor {
 	int64_t index;
 };
 
+struct pp_term;
+
 struct pp_cast {
 	enum {
 		PP_CAST_NONE,
@@ -58,11 +62,17 @@ struct pp_cast {
 		PP_CAST_SYMBOL_STRING,
 		PP_CAST_DENTRY_NAME, /* %pd */
 		PP_CAST_FILE_NAME,   /* %pD */
+		PP_CAST_BYTES,
+		PP_CAST_PATH,
+		PP_CAST_ERRNO,
+		PP_CAST_BIG_ENDIAN,
 	} kind;
 	unsigned size; /* in bytes, the container's for a bitfield; 0 takes the variable's */
 	unsigned bit_count, bit_offset;
 	unsigned elements; /* TYPE[N], else 0 */
-	const char *text;  /* as typed */
+	/* Of bytes[N] and string[N]. With tracefs, a constant N makes an array of strings. */
+	const struct pp_term *length;
+	const char *text; /* as typed */
 };
 
 enum pp_argument_kind {
@@ -70,7 +80,8 @@ enum pp_argument_kind {
 	PP_ARGUMENT_RETVAL, /* $retval, which may have accessors too */
 	PP_ARGUMENT_PARAMS,
 	PP_ARGUMENT_VARS,
-	PP_ARGUMENT_RAW, /* tracefs fetch syntax, checked when it is lowered */
+	PP_ARGUMENT_RAW,  /* tracefs fetch syntax, checked when it is lowered */
+	PP_ARGUMENT_TERM, /* anything else */
 };
 
 struct pp_argument {
@@ -80,8 +91,69 @@ struct pp_argument {
 	const char *variable; /* may be qualified, as ns::counter, or be $current */
 	const struct pp_accessor *accessors;
 	size_t accessor_count;
+	const struct pp_term *term;
 	struct pp_cast cast;
 	bool user;
+};
+
+enum pp_term_kind {
+	PP_TERM_PATH, /* a variable or $retval with constant accessors, or a raw argument */
+	PP_TERM_NUMBER,
+	PP_TERM_STRING,
+	PP_TERM_PID,
+	PP_TERM_TID,
+	PP_TERM_CPU,
+	PP_TERM_COMM,
+	PP_TERM_DURATION,
+	/* Of `left`. */
+	PP_TERM_MEMBER,
+	PP_TERM_CAST,
+	PP_TERM_CONTAINER,
+	PP_TERM_AT_ENTRY,
+	PP_TERM_POINTEE,
+	PP_TERM_ADDRESS,
+	PP_TERM_NEGATIVE,
+	PP_TERM_COMPLEMENT,
+	PP_TERM_NOT,
+	/* Of `left` and `right`. */
+	PP_TERM_ELEMENT,
+	PP_TERM_MUL,
+	PP_TERM_DIV,
+	PP_TERM_MOD,
+	PP_TERM_ADD,
+	PP_TERM_SUB,
+	PP_TERM_SHL,
+	PP_TERM_SHR,
+	PP_TERM_AND,
+	PP_TERM_XOR,
+	PP_TERM_OR,
+	PP_TERM_LESS,
+	PP_TERM_AT_MOST,
+	PP_TERM_GREATER,
+	PP_TERM_AT_LEAST,
+	PP_TERM_EQUAL,
+	PP_TERM_UNEQUAL,
+	PP_TERM_BOTH,
+	PP_TERM_EITHER,
+};
+
+/* An expression in C's notation. */
+struct pp_term {
+	enum pp_term_kind kind;
+	const char *text; /* as typed */
+	const struct pp_term *left, *right;
+	/* Also holds the accessors of a member, and those from a container to its member. */
+	struct pp_argument path;
+	struct {
+		uint64_t value;
+		unsigned longs; /* how many L its suffix has */
+		bool is_unsigned, is_decimal;
+	} number;
+	const char *string;
+	struct {
+		const char *name; /* without qualifiers, its words one space apart */
+		unsigned pointers;
+	} type;
 };
 
 PP_VEC(pp_arguments, struct pp_argument);
@@ -92,6 +164,7 @@ struct pp_spec {
 	const char *group, *event;
 	struct pp_point point;
 	struct pp_arguments arguments;
+	const struct pp_term *condition;
 	struct pp_arena arena;
 };
 
@@ -104,6 +177,9 @@ struct pp_line_range {
 
 int pp_line_range_parse(const char *text, struct pp_arena *arena, struct pp_line_range *out,
 			struct pp_error *err);
+
+/* Whether a value, a length or the condition has a term of that kind. */
+bool pp_spec_has_term(const struct pp_spec *spec, enum pp_term_kind kind);
 
 /* Writes text that parses back to the same spec. */
 void pp_spec_print(const struct pp_spec *spec, struct pp_text *out);

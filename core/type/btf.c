@@ -17,19 +17,20 @@ const char *pp_btf_name(const struct btf *btf, uint32_t offset)
 }
 
 /*
- * Moves *id past typedefs, qualifiers and tags. The tags are noted in `pointer`, unless that is
- * NULL. NULL if the chain is broken.
+ * Moves *id past typedefs, qualifiers and tags. What is passed is noted in `passed`, unless
+ * that is NULL. NULL if the chain is broken.
  */
-static const struct btf_type *peel(const struct btf *btf, uint32_t *id,
-				   struct pp_type_view *pointer)
+static const struct btf_type *peel(const struct btf *btf, uint32_t *id, struct pp_type_view *passed)
 {
 	for (unsigned depth = 0; depth < MAX_DEPTH; depth++) {
 		const struct btf_type *type = btf__type_by_id(btf, *id);
 
 		if (!type || !(btf_is_mod(type) || btf_is_typedef(type)))
 			return type;
-		if (pointer && btf_is_type_tag(type))
-			pp_note_type_tag(pointer, pp_btf_name(btf, type->name_off));
+		if (passed && btf_is_type_tag(type))
+			pp_note_type_tag(passed, pp_btf_name(btf, type->name_off));
+		if (passed)
+			passed->has_alias |= btf_is_typedef(type);
 		*id = type->type;
 	}
 	return NULL;
@@ -258,14 +259,18 @@ static const struct pp_type_ops btf_ops = {
 int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type_view *out,
 		   struct pp_error *err)
 {
-	const struct btf_type *raw = peel(btf, &id, NULL);
+	struct pp_type_view type = { .ops = &btf_ops, .btf = btf };
+	const struct btf_type *raw = peel(btf, &id, &type);
 
 	if (!raw)
 		return pp_fail(err, PP_CORRUPT, "BTF type %" PRIu32 " is missing or circular", id);
 
-	struct pp_type_view type = { .ops = &btf_ops, .btf = btf, .id = id };
+	struct pp_type_view pointee = { .has_alias = false };
 	uint32_t target = raw->type;
 
+	/* Tags belong to the pointer that leads here. */
+	type.points_to_user = type.points_to_own_copy = false;
+	type.id = id;
 	switch (btf_kind(raw)) {
 	case BTF_KIND_UNKN:
 		type.kind = PP_SHAPE_VOID;
@@ -288,7 +293,9 @@ int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type_view *out,
 	case BTF_KIND_PTR:
 		type.kind = PP_SHAPE_POINTER;
 		type.size = btf__pointer_size(btf);
-		peel(btf, &target, &type);
+		peel(btf, &target, &pointee);
+		type.points_to_user = pointee.points_to_user;
+		type.points_to_own_copy = pointee.points_to_own_copy;
 		break;
 	case BTF_KIND_ARRAY:
 		type.kind = PP_SHAPE_ARRAY;
@@ -323,7 +330,51 @@ int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type_
 	return id != 0;
 }
 
+int pp_btf_type_named(const struct btf *btf, enum pp_type_keyword keyword, const char *name,
+		      struct pp_type_view *out, struct pp_error *err)
+{
+	static const struct {
+		unsigned kind;
+		enum pp_type_keyword keyword;
+	} kinds[] = {
+		{ BTF_KIND_TYPEDEF, PP_KEYWORD_NONE },	{ BTF_KIND_INT, PP_KEYWORD_NONE },
+		{ BTF_KIND_STRUCT, PP_KEYWORD_RECORD }, { BTF_KIND_UNION, PP_KEYWORD_RECORD },
+		{ BTF_KIND_ENUM, PP_KEYWORD_ENUM },	{ BTF_KIND_ENUM64, PP_KEYWORD_ENUM },
+	};
+	uint32_t id = 0;
+
+	for (size_t i = 0; i < PP_COUNT(kinds) && !id; i++)
+		if ((!keyword || keyword == kinds[i].keyword) &&
+		    find_record(btf, kinds[i].kind, name, &id, err))
+			return -1;
+	return id ? pp_type_of_btf(btf, id, out, err) ?: 1 : 0;
+}
+
+int pp_btf_enums(const struct btf *btf, struct pp_type_views *out, struct pp_error *err)
+{
+	struct pp_type_view type;
+
+	for (uint32_t id = 1; id < btf__type_cnt(btf); id++)
+		if (btf_is_any_enum(btf__type_by_id(btf, id)) &&
+		    (pp_type_of_btf(btf, id, &type, err) || pp_vec_push(out, type, err)))
+			return -1;
+	return 0;
+}
+
 #else
+
+int pp_btf_type_named(const struct btf *btf, enum pp_type_keyword keyword, const char *name,
+		      struct pp_type_view *out, struct pp_error *err)
+{
+	(void)btf, (void)keyword, (void)name, (void)out, (void)err;
+	return 0;
+}
+
+int pp_btf_enums(const struct btf *btf, struct pp_type_views *out, struct pp_error *err)
+{
+	(void)btf, (void)out, (void)err;
+	return 0;
+}
 
 int pp_btf_struct_named(const struct btf *btf, const char *name, struct pp_type_view *out,
 			struct pp_error *err)

@@ -129,6 +129,37 @@ static const char *typedef_name(Dwarf_Die *owner)
 	return NULL;
 }
 
+/* Finishes a view whose DIE is no typedef or qualifier. */
+static int describe_die(struct pp_type_view *type, unsigned depth, struct pp_error *err)
+{
+	type->kind = PP_SHAPE_OTHER;
+	pp_die_number(&type->die, DW_AT_byte_size, &type->size);
+	switch (dwarf_tag(&type->die)) {
+	case DW_TAG_base_type:
+		pp_describe_base(type);
+		return 0;
+	case DW_TAG_enumeration_type:
+		return pp_describe_enumeration(type, depth, err);
+	case DW_TAG_subrange_type:
+		return pp_describe_subrange(type, depth, err);
+	case DW_TAG_pointer_type:
+		describe_pointer(type, PP_SHAPE_POINTER);
+		return 0;
+	case DW_TAG_reference_type:
+	case DW_TAG_rvalue_reference_type:
+		describe_pointer(type, PP_SHAPE_REFERENCE);
+		return 0;
+	case DW_TAG_array_type:
+		return pp_describe_array(type, depth, err);
+	case DW_TAG_structure_type:
+	case DW_TAG_class_type:
+	case DW_TAG_union_type:
+		return describe_record(type, err);
+	default:
+		return 0;
+	}
+}
+
 int pp_describe_type(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth,
 		     struct pp_type_view *out, struct pp_error *err)
 {
@@ -136,44 +167,28 @@ int pp_describe_type(struct pp_dwarf *dwarf, Dwarf_Die *owner, unsigned depth,
 				     .kind = PP_SHAPE_VOID,
 				     .dwarf = dwarf,
 				     .alias = typedef_name(owner) };
-	int status = find_type(owner, &depth, &type.die, &type, err);
+	int found = find_type(owner, &depth, &type.die, &type, err);
 
-	if (status > 0) {
-		status = 0;
-		type.kind = PP_SHAPE_OTHER;
-		pp_die_number(&type.die, DW_AT_byte_size, &type.size);
-		switch (dwarf_tag(&type.die)) {
-		case DW_TAG_base_type:
-			pp_describe_base(&type);
-			break;
-		case DW_TAG_enumeration_type:
-			status = pp_describe_enumeration(&type, depth, err);
-			break;
-		case DW_TAG_subrange_type:
-			status = pp_describe_subrange(&type, depth, err);
-			break;
-		case DW_TAG_pointer_type:
-			describe_pointer(&type, PP_SHAPE_POINTER);
-			break;
-		case DW_TAG_reference_type:
-		case DW_TAG_rvalue_reference_type:
-			describe_pointer(&type, PP_SHAPE_REFERENCE);
-			break;
-		case DW_TAG_array_type:
-			status = pp_describe_array(&type, depth, err);
-			break;
-		case DW_TAG_structure_type:
-		case DW_TAG_class_type:
-		case DW_TAG_union_type:
-			status = describe_record(&type, err);
-			break;
-		default:
-			break;
-		}
+	if (found < 0 || (found && describe_die(&type, depth, err)))
+		return -1;
+	type.has_alias = type.alias;
+	*out = type;
+	return 0;
+}
+
+int pp_type_of_definition(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type_view *out,
+			  struct pp_error *err)
+{
+	if (dwarf_tag(die) == DW_TAG_typedef) {
+		if (pp_describe_type(dwarf, die, 0, out, err))
+			return -1;
+		out->alias = dwarf_diename(die);
+		out->has_alias = true;
+		return 0;
 	}
-	if (!status)
-		*out = type;
-	return status;
+	*out = (struct pp_type_view){ .ops = &dwarf_type_ops, .dwarf = dwarf, .die = *die };
+	pp_check_understood(die, out);
+	return describe_die(out, 0, err);
 }
 
 int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type_view *out,
@@ -201,10 +216,12 @@ int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *n
 				      .die = found.items->die };
 	pp_die_number(&out->die, DW_AT_byte_size, &out->size);
 	PP_EACH(other, &found) {
-		uint64_t size = 0;
+		uint64_t size = 0, line = 0, other_line = 0;
 
 		pp_die_number(&other->die, DW_AT_byte_size, &size);
-		if (size != out->size)
+		pp_die_number(&other->die, DW_AT_decl_line, &other_line);
+		pp_die_number(&out->die, DW_AT_decl_line, &line);
+		if (size != out->size || line != other_line)
 			return pp_fail(err, PP_AMBIGUOUS,
 				       "needs 'struct %s', which files define in different ways",
 				       name);

@@ -32,6 +32,7 @@ struct pp_type_view {
 	const char *obstacle;
 	unsigned bit_count; /* of an integer that uses only its low bits; else 0 */
 	bool is_signed;
+	bool has_alias;	     /* it was named by a typedef */
 	bool is_reversed;    /* its numbers are in the byte order that the ABI does not use */
 	bool points_to_user; /* tagged __user, where the format records that */
 	/* Tagged __percpu, or into a segment: each CPU or thread has one. */
@@ -50,7 +51,17 @@ struct pp_type_view {
 			uint32_t id;
 		};
 		const struct pp_type_view *pointee; /* see pp_pointer_to */
+		const char *builtin;		    /* see pp_builtin_type */
 	};
+};
+
+PP_VEC(pp_type_views, struct pp_type_view);
+
+/* What a type's name starts with. */
+enum pp_type_keyword {
+	PP_KEYWORD_NONE,
+	PP_KEYWORD_RECORD, /* struct, class or union */
+	PP_KEYWORD_ENUM,
 };
 
 /* A number in a type's description, such as a bound or an offset. */
@@ -124,6 +135,9 @@ struct pp_type_ops {
 /* The type of a variable, member or function result. */
 int pp_type_of_die(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type_view *out,
 		   struct pp_error *err);
+/* The type that a type's own DIE describes. */
+int pp_type_of_definition(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_type_view *out,
+			  struct pp_error *err);
 /* 1 if such a struct is defined, 0 if not, or -1. The unit of `near` is searched first. */
 int pp_dwarf_struct_named(struct pp_dwarf *dwarf, const char *name, Dwarf_Die *near,
 			  struct pp_type_view *out, struct pp_error *err);
@@ -133,6 +147,8 @@ bool pp_default_lower_bound(Dwarf_Die *die, int64_t *out);
 int64_t pp_first_index(const struct pp_type_view *array);
 /* Records a pointer's btf_type_tag ("user" or "percpu"). `tag` may be NULL. */
 void pp_note_type_tag(struct pp_type_view *pointer, const char *tag);
+/* One that C itself has, such as "unsigned long", or a well-known one such as "u32". */
+bool pp_builtin_type(const struct pp_arch *arch, const char *name, struct pp_type_view *out);
 /* It lives as long as the arena. */
 int pp_pointer_to(struct pp_arena *arena, const struct pp_type_view *pointee, unsigned size,
 		  struct pp_type_view *out, struct pp_error *err);

@@ -184,18 +184,25 @@ static int leave_descriptor(struct array *array, struct pp_object *object)
 	return pp_object_move_to(array->scope, object, data, array->err);
 }
 
-static int index_array(struct pp_scope *scope, struct pp_object *object, int64_t index,
-		       struct pp_error *err)
+static int index_array(struct pp_scope *scope, struct pp_object *object,
+		       const struct pp_expr *index, struct pp_error *err)
 {
 	const struct pp_builder *b = &scope->builder;
+	bool is_constant = index->kind == PP_EXPR_CONSTANT;
 	const struct pp_expr *lower, *steps, *stride;
 	struct array array;
 
-	if (open_array(scope, &object->type, &array, err) || check_index(&array, index) ||
+	if (open_array(scope, &object->type, &array, err) ||
+	    (is_constant && check_index(&array, (int64_t)index->value)) ||
 	    leave_descriptor(&array, object) ||
 	    evaluate(&array, &array.layout.dimensions[array.layout.next].lower, &lower))
 		return -1;
-	steps = pp_expr_binary(b, PP_EXPR_SUB, pp_expr_constant(b, (uint64_t)index), lower);
+	steps = pp_expr_binary(b, PP_EXPR_SUB, index, lower);
+	if (!is_constant && array.type.count > 1)
+		steps = pp_expr_or_fault(b,
+					 pp_expr_binary(b, PP_EXPR_LESS, steps,
+							pp_expr_constant(b, array.type.count)),
+					 steps);
 	if (pp_expr_check(steps, err) || array.type.ops->target(&array.type, &object->type, err))
 		return -1;
 	object->bit_count = 0;
@@ -206,23 +213,43 @@ static int index_array(struct pp_scope *scope, struct pp_object *object, int64_t
 	return advance(scope, object, steps, stride, err);
 }
 
-int pp_select_element(struct pp_scope *scope, struct pp_object *object, int64_t index, bool user,
-		      struct pp_error *err)
+int pp_select_computed_element(struct pp_scope *scope, struct pp_object *object,
+			       const struct pp_expr *index, bool user, struct pp_error *err)
 {
 	struct pp_type_view container = object->type;
-	const struct pp_expr *steps = pp_expr_constant(&scope->builder, (uint64_t)index), *stride;
+	const struct pp_expr *stride;
 
+	if (pp_expr_check(index, err))
+		return -1;
 	if (container.kind == PP_SHAPE_ARRAY)
 		return index_array(scope, object, index, err);
 	if (container.kind != PP_SHAPE_POINTER)
 		return pp_fail_type(&container, ", which is neither an array nor a pointer", err);
-	if (pp_expr_check(steps, err) || pp_object_follow(scope, object, user, err))
+	if (pp_object_follow(scope, object, user, err))
 		return -1;
-	if (!index)
+	if (index->kind == PP_EXPR_CONSTANT && !index->value)
 		return 0;
 	if (size_of(scope, &object->type, &container, &stride, err))
 		return -1;
-	return advance(scope, object, steps, stride, err);
+	return advance(scope, object, index, stride, err);
+}
+
+int pp_select_element(struct pp_scope *scope, struct pp_object *object, int64_t index, bool user,
+		      struct pp_error *err)
+{
+	return pp_select_computed_element(
+		scope, object, pp_expr_constant(&scope->builder, (uint64_t)index), user, err);
+}
+
+int pp_count_elements(struct pp_scope *scope, const struct pp_object *object,
+		      const struct pp_expr **out, struct pp_error *err)
+{
+	struct pp_object moved = *object;
+	struct array array;
+
+	if (open_array(scope, &object->type, &array, err) || leave_descriptor(&array, &moved))
+		return -1;
+	return count_of(&array, array.layout.next, out);
 }
 
 int pp_move_to_elements(struct pp_scope *scope, struct pp_object *object, struct pp_error *err)

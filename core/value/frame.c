@@ -76,6 +76,11 @@ static int cfa(void *context, const struct pp_expr **out, struct pp_error *err)
 	return pp_evaluate_address(&machine, &operations, out, err);
 }
 
+int pp_scope_cfa(struct pp_scope *scope, const struct pp_expr **out, struct pp_error *err)
+{
+	return cfa(&(struct frame){ scope, .moment = scope->site.moment }, out, err);
+}
+
 static int stack_skew(void *context, int64_t *out, struct pp_error *err)
 {
 	struct frame *at = context;

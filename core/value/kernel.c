@@ -1,10 +1,10 @@
-/* What only the kernel has: the current task, and the names of dentries and files. */
+/* What only the kernel has: the current task, tracepoints, and the names of dentries and files. */
 #include "type/btf.h"
+#include "value/capture.h"
 #include "value/scope.h"
 
-/* PP_NO_DEBUG_INFO unless the DWARF or the target's BTF defines it. */
-static int find_struct(struct pp_scope *scope, const char *name, struct pp_type_view *out,
-		       struct pp_error *err)
+int pp_kernel_struct(struct pp_scope *scope, const char *name, struct pp_type_view *out,
+		     struct pp_error *err)
 {
 	Dwarf_Die *near = scope->site.has_dwarf ? &scope->site.instance.function : NULL;
 	int found = scope->dwarf ? pp_dwarf_struct_named(scope->dwarf, name, near, out, err) : 0;
@@ -42,13 +42,39 @@ int pp_locate_current(struct pp_scope *scope, bool needs_type, struct pp_object 
 	if (!is_kernel(scope))
 		return pp_fail(err, PP_NO_VARIABLE, "exists only in kernel probes");
 	*out = (struct pp_object){ .type = pp_untyped(word) };
-	if (!find_struct(scope, "task_struct", &task, err)) {
+	if (!pp_kernel_struct(scope, "task_struct", &task, err)) {
 		if (pp_pointer_to(b->arena, &task, word, &out->type, err))
 			return -1;
 	} else if (needs_type || !pp_is_refusal(err)) {
 		return -1;
 	}
 	return pp_location_of(b, &piece, 1, &out->location, err);
+}
+
+void pp_scope_use_raw_tracepoint(struct pp_scope *scope)
+{
+	scope->is_raw_tracepoint = true;
+}
+
+int pp_locate_tracepoint_argument(struct pp_scope *scope, const char *name, struct pp_object *out,
+				  struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_signature signature = { .variadic = false };
+
+	if (pp_scope_signature(scope, &signature, err))
+		return pp_is_refusal(err) ? 0 : -1;
+	/* The first parameter is the kernel's own. */
+	for (unsigned i = 1; i < signature.parameters.count; i++) {
+		const struct pp_parameter *parameter = &signature.parameters.items[i];
+
+		if (parameter->name && !strcmp(parameter->name, name))
+			return pp_object_of(scope, &parameter->type,
+					    pp_expr_context(&scope->builder,
+							    PP_CONTEXT_ARGUMENT + i - 1),
+					    out, err)
+				       ?: 1;
+	}
+	return 0;
 }
 
 static const char *struct_of(const struct pp_cast *cast)
@@ -107,7 +133,7 @@ int pp_cast_to_name(struct pp_scope *scope, const struct pp_cast *cast, struct p
 		return pp_fail(err, PP_BAD_TYPE, "is not a pointer, and :%s needs a 'struct %s*'",
 			       cast->text, struct_of(cast));
 	value->raw = NULL;
-	if (!find_struct(scope, struct_of(cast), &object.type, err))
+	if (!pp_kernel_struct(scope, struct_of(cast), &object.type, err))
 		return pp_location_in_memory(b, value->expr, false, &object.location, err)
 			       ? -1
 			       : follow_to_name(scope, &object, is_file, value, err);

@@ -11,6 +11,14 @@ int pp_expr_check(const struct pp_expr *expr, struct pp_error *err)
 	return 0;
 }
 
+const struct pp_expr *pp_expr_or_fault(const struct pp_builder *b, const struct pp_expr *is_defined,
+				       const struct pp_expr *number)
+{
+	/* No program can map the last page. */
+	return pp_expr_select(b, is_defined, number,
+			      pp_expr_load(b, pp_expr_constant(b, UINT64_MAX), 1, true));
+}
+
 int pp_fail_missing(enum pp_reason why, struct pp_error *err)
 {
 	switch (why) {

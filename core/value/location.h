@@ -51,6 +51,10 @@ int pp_location_read(const struct pp_builder *b, const struct pp_location *locat
 /* Fails with what `why` means for a value, worded to follow its name. */
 int pp_fail_missing(enum pp_reason why, struct pp_error *err);
 
+/* `number` where `is_defined` is not 0. Elsewhere it fails as a bad read does. */
+const struct pp_expr *pp_expr_or_fault(const struct pp_builder *b, const struct pp_expr *is_defined,
+				       const struct pp_expr *number);
+
 /* Fails if the expression is NULL or too heavy. */
 int pp_expr_check(const struct pp_expr *expr, struct pp_error *err);
 

@@ -225,8 +225,8 @@ static int caution_variant(struct pp_scope *scope, struct pp_object *object,
 	return object->caution ? 0 : pp_fail_no_memory(err);
 }
 
-static int step_into(struct pp_scope *scope, struct pp_object *object,
-		     const struct pp_member *member, struct pp_error *err)
+int pp_step_into(struct pp_scope *scope, struct pp_object *object, const struct pp_member *member,
+		 struct pp_error *err)
 {
 	const struct pp_expr *address;
 
@@ -273,7 +273,7 @@ int pp_select_member(struct pp_scope *scope, struct pp_object *object, const cha
 		bool is_variant =
 			step->role == PP_MEMBER_VARIANT || step->role == PP_MEMBER_DEFAULT_VARIANT;
 
-		if (step_into(scope, object, step, err) ||
+		if (pp_step_into(scope, object, step, err) ||
 		    (is_variant && search.has_discriminant &&
 		     caution_variant(scope, object, step, err)))
 			return -1;

@@ -52,6 +52,8 @@ static int fail_gone(const char *why, struct pp_error *err)
 
 int pp_scope_check_saves_arguments(const struct pp_scope *scope, struct pp_error *err)
 {
+	if (scope->no_entry.reason)
+		return pp_fail_from(err, &scope->no_entry, "%s", scope->no_entry.message);
 	if (pp_image_probe_kind(scope->image) != PP_KPROBE || scope->site.returns.on_instruction)
 		return fail_gone("", err);
 	if (!scope->target->features.return_arguments)
@@ -91,11 +93,24 @@ static int locate_local(struct pp_scope *scope, struct pp_local *local, struct p
 			return pp_locate_go_local(scope, local, out, err);
 		return pp_locate_variable(scope, &local->die, out, err);
 	}
+	if (scope->is_return && scope->entry)
+		return locate_local(scope->entry, local, out, err)
+			       ?: pp_object_from_entry(scope, out, err);
 	if ((scope->is_return && pp_scope_check_saves_arguments(scope, err)) ||
 	    pp_locate_variable(scope, &local->die, out, err))
 		return -1;
 	out->type.points_to_user |= is_system_call(scope);
 	return check_outlasts_call(scope, out, err);
+}
+
+/* By the calling convention. */
+static int locate_parameter(struct pp_scope *scope, const char *name, struct pp_object *out,
+			    struct pp_error *err)
+{
+	if (scope->is_return && scope->entry)
+		return pp_locate_parameter(scope->entry, name, out, err)
+			       ?: pp_object_from_entry(scope, out, err);
+	return pp_locate_parameter(scope, name, out, err) ?: check_outlasts_call(scope, out, err);
 }
 
 /* 1 if the object's type has such a member, 0 if not, -1 on failure. */
@@ -139,8 +154,8 @@ static int locate_own_member(struct pp_scope *scope, const char *name, struct pp
 		return -1;
 	if (self)
 		found = locate_local(scope, self, out, err) ?: select_member(scope, out, name, err);
-	else if (scope->site.has_prototype && !scope->is_return &&
-		 !pp_locate_parameter(scope, "this", out, err))
+	else if (scope->site.has_prototype && (!scope->is_return || scope->entry) &&
+		 !locate_parameter(scope, "this", out, err))
 		found = select_member(scope, out, name, err);
 	if (self && !found)
 		found = locate_this(scope, self, out, err) ?: select_member(scope, out, name, err);
@@ -259,8 +274,12 @@ int pp_locate_name(struct pp_scope *scope, struct pp_argument *argument, struct 
 		   struct pp_error *err)
 {
 	const char *name = argument->variable;
+	int found =
+		scope->is_raw_tracepoint ? pp_locate_tracepoint_argument(scope, name, out, err) : 0;
 	struct pp_local *local, *hidden;
 
+	if (found)
+		return found < 0 ? -1 : 0;
 	if (pp_find_local(scope, name, &local, &hidden, err))
 		return -1;
 	if (local && local->is_foreign)
@@ -273,9 +292,9 @@ int pp_locate_name(struct pp_scope *scope, struct pp_argument *argument, struct 
 		return pp_locate_current(
 			scope, argument->accessor_count || pp_cast_reads_memory(&argument->cast),
 			out, err);
-	if (!scope->site.has_dwarf && (!scope->is_return || scope->target->btf)) {
-		if (!pp_locate_parameter(scope, name, out, err))
-			return check_outlasts_call(scope, out, err);
+	if (!scope->site.has_dwarf && (!scope->is_return || scope->entry || scope->target->btf)) {
+		if (!locate_parameter(scope, name, out, err))
+			return 0;
 		/* If there is BTF but it lacks this function, do not guess at a global. */
 		if (err->reason == PP_NO_DEBUG_INFO || err->reason == PP_AMBIGUOUS) {
 			if (scope->target->btf && !scope->is_return)

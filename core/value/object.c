@@ -28,6 +28,18 @@ int pp_check_no_obstacle(const struct pp_type_view *type, struct pp_error *err)
 	return type->obstacle ? fail_obstacle(type, type->obstacle, false, err) : 0;
 }
 
+int pp_object_of(struct pp_scope *scope, const struct pp_type_view *type,
+		 const struct pp_expr *number, struct pp_object *out, struct pp_error *err)
+{
+	struct pp_piece piece = { .kind = PP_PIECE_VALUE,
+				  .bit_count = 8 * type->size,
+				  .valid_bits = 64,
+				  .expr = number };
+
+	*out = (struct pp_object){ .type = *type };
+	return pp_location_of(&scope->builder, &piece, 1, &out->location, err);
+}
+
 int pp_object_address(struct pp_scope *scope, const struct pp_object *object,
 		      const struct pp_expr **out, struct pp_error *err)
 {
@@ -141,7 +153,7 @@ int pp_object_follow(struct pp_scope *scope, struct pp_object *object, bool user
 	return 0;
 }
 
-static int follow_reference(struct pp_scope *scope, struct pp_object *object, struct pp_error *err)
+int pp_follow_reference(struct pp_scope *scope, struct pp_object *object, struct pp_error *err)
 {
 	return object->type.kind == PP_SHAPE_REFERENCE ? pp_object_follow(scope, object, false, err)
 						       : 0;
@@ -152,7 +164,7 @@ int pp_object_access(struct pp_scope *scope, struct pp_object *object,
 {
 	bool was_reference = object->type.kind == PP_SHAPE_REFERENCE;
 
-	if (follow_reference(scope, object, err))
+	if (pp_follow_reference(scope, object, err))
 		return -1;
 	if (accessor->kind == PP_ACCESS_INDEX)
 		return pp_select_element(scope, object, accessor->index, user, err);
@@ -332,7 +344,7 @@ static int number_value(struct pp_scope *scope, struct pp_object *object,
 int pp_object_value(struct pp_scope *scope, struct pp_object *object, const struct pp_cast *cast,
 		    bool user, struct pp_value *out, struct pp_error *err)
 {
-	if (follow_reference(scope, object, err))
+	if (pp_follow_reference(scope, object, err))
 		return -1;
 	out->type = object->type;
 	if (pp_cast_reads_memory(cast) ? memory_value(scope, object, cast, user, out, err)

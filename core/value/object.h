@@ -19,6 +19,9 @@ struct pp_object {
 
 /* Messages are worded to follow the object's name: "has no member 'x'". */
 
+/* An object that is nowhere in memory, whose value is `number`. */
+int pp_object_of(struct pp_scope *scope, const struct pp_type_view *type,
+		 const struct pp_expr *number, struct pp_object *out, struct pp_error *err);
 /* `user` says that the pointers followed lead to user space. */
 int pp_object_access(struct pp_scope *scope, struct pp_object *object,
 		     const struct pp_accessor *accessor, bool user, struct pp_error *err);

@@ -20,8 +20,14 @@ int pp_object_move_to(struct pp_scope *scope, struct pp_object *object,
 int pp_object_follow(struct pp_scope *scope, struct pp_object *object, bool user,
 		     struct pp_error *err);
 
+/* The same for a reference; anything else stays as it is. */
+int pp_follow_reference(struct pp_scope *scope, struct pp_object *object, struct pp_error *err);
+
 /* member.c */
 
+/* For one of the members that its type lists. */
+int pp_step_into(struct pp_scope *scope, struct pp_object *object, const struct pp_member *member,
+		 struct pp_error *err);
 /* `name` may be qualified by a base class: "Base::m". */
 int pp_select_member(struct pp_scope *scope, struct pp_object *object, const char *name,
 		     struct pp_error *err);
@@ -33,6 +39,12 @@ int pp_fail_whole_record(const struct pp_type_view *type, struct pp_error *err);
 /* The index is the source's own: it counts from the dimension's lower bound. */
 int pp_select_element(struct pp_scope *scope, struct pp_object *object, int64_t index, bool user,
 		      struct pp_error *err);
+/* The same for an index that only the running program knows. Past an array's end, it faults. */
+int pp_select_computed_element(struct pp_scope *scope, struct pp_object *object,
+			       const struct pp_expr *index, bool user, struct pp_error *err);
+/* How many elements an array has, though only the running program may know. */
+int pp_count_elements(struct pp_scope *scope, const struct pp_object *object,
+		      const struct pp_expr **out, struct pp_error *err);
 /* Moves an array to its first element, and refuses unless the others follow without gaps. */
 int pp_move_to_elements(struct pp_scope *scope, struct pp_object *object, struct pp_error *err);
 

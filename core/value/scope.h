@@ -42,7 +42,41 @@ struct pp_scope {
 	struct {
 		bool is_checked, is_contradicted;
 	} convention; /* see pp_check_code_keeps_convention */
+	/* Only in a trace: the start of this call, or why it cannot be seen. */
+	struct pp_scope *entry;
+	struct pp_error no_entry;
+	bool is_raw_tracepoint; /* its arguments come as an array, not in registers */
 };
+
+/* value.c */
+
+/* Follows a variable, $retval or raw argument through its accessors. `subject` names each step. */
+int pp_locate_path(struct pp_scope *scope, const struct pp_argument *path, struct pp_text *subject,
+		   struct pp_object *out, struct pp_error *err);
+int pp_follow_accessors(struct pp_scope *scope, const struct pp_argument *path,
+			struct pp_text *subject, struct pp_object *object, struct pp_error *err);
+/* Any argument but $params and $vars, with its cast; the message lacks its subject. */
+int pp_follow_and_cast(struct pp_scope *scope, const struct pp_argument *argument,
+		       struct pp_text *subject, struct pp_value *out, struct pp_error *err);
+/* Refuses what has changed between the moment and the probe. `is_address` says that it is read. */
+int pp_check_not_overwritten(const struct pp_scope *scope, const struct pp_expr *expr,
+			     bool is_address, struct pp_error *err);
+/* In a kernel's return probe, rewrites a parameter's registers as the saved $argN. */
+int pp_keep_until_return(struct pp_scope *scope, const struct pp_expr **expr, struct pp_error *err);
+/* Puts the subject before the message. */
+int pp_fail_about(const struct pp_text *subject, struct pp_error *err);
+
+/* term.c */
+
+int pp_locate_term(struct pp_scope *scope, const struct pp_term *term, bool user,
+		   struct pp_text *subject, struct pp_object *out, struct pp_error *err);
+
+/* entry.c */
+
+/* The scope at the start of this call, which may be `scope` itself. */
+int pp_scope_entry(struct pp_scope *scope, struct pp_scope **out, struct pp_error *err);
+/* Turns an object of the entry's scope into one that holds what was saved of it there. */
+int pp_object_from_entry(struct pp_scope *scope, struct pp_object *object, struct pp_error *err);
 
 /* locals.c */
 
@@ -75,6 +109,7 @@ int pp_locate_name(struct pp_scope *scope, struct pp_argument *argument, struct 
 /* Sets up `quirks`, `function` and `stack` for the site. */
 int pp_scope_open_frame(struct pp_scope *scope, struct pp_error *err);
 void pp_scope_close_frame(struct pp_scope *scope);
+int pp_scope_cfa(struct pp_scope *scope, const struct pp_expr **out, struct pp_error *err);
 int pp_scope_prologue_end(struct pp_scope *scope, uint64_t *out, struct pp_error *err);
 /* `size` is the object's. */
 int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
@@ -155,6 +190,12 @@ int pp_locate_current(struct pp_scope *scope, bool needs_type, struct pp_object 
 /* Refuses a type that cannot be the pointer that :%pd or :%pD takes. */
 int pp_check_has_name(const struct pp_type_view *type, const struct pp_cast *cast,
 		      struct pp_error *err);
+/* 1 if the raw tracepoint has that argument, 0 if not, or -1. */
+int pp_locate_tracepoint_argument(struct pp_scope *scope, const char *name, struct pp_object *out,
+				  struct pp_error *err);
+/* PP_NO_DEBUG_INFO unless the DWARF or the target's BTF defines it. */
+int pp_kernel_struct(struct pp_scope *scope, const char *name, struct pp_type_view *out,
+		     struct pp_error *err);
 /* Replaces a pointer to a dentry or file with its name. */
 int pp_cast_to_name(struct pp_scope *scope, const struct pp_cast *cast, struct pp_value *value,
 		    struct pp_error *err);
@@ -163,6 +204,15 @@ int pp_cast_to_name(struct pp_scope *scope, const struct pp_cast *cast, struct p
 
 int pp_raw_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,
 		 struct pp_error *err);
+
+/* For a name that pp_builtin_type knows. */
+static inline struct pp_type_view pp_integer_type(const struct pp_scope *scope, const char *name)
+{
+	struct pp_type_view type;
+
+	pp_builtin_type(scope->builder.arch, name, &type);
+	return type;
+}
 
 /* A type known only by its size. */
 static inline struct pp_type_view pp_untyped(uint64_t size)

@@ -128,7 +128,7 @@ static int take(struct pp_bpf_options *options, int option, const char *value, s
 	case OPTION_MAX_PROBES:
 		return pp_cli_number("--max-probes", value, 1, INT32_MAX, &probe->max_probes, err);
 	case OPTION_RETURNS:
-		return pp_probe_take_returns(probe, value, err);
+		return pp_cli_take_returns(&probe->returns, value, err);
 	case OPTION_TARGET_PATH:
 		probe->target_path = value;
 		break;

@@ -57,18 +57,6 @@ static int add_values(const struct pp_resolution *resolution, json_t **values, s
 	return 0;
 }
 
-static json_t *place_json(const char *path, const struct pp_site_info *site)
-{
-	PP_AUTO_TEXT struct pp_text place = { 0 };
-
-	if (path)
-		pp_text_add(&place, "%s:%#" PRIx64, path, site->offset);
-	else
-		pp_text_add(&place, "%s%s%s+%" PRId64, site->module ?: "", site->module ? ":" : "",
-			    site->symbol, (int64_t)site->offset);
-	return place.failed ? NULL : pp_json_text(place.chars);
-}
-
 static int print_header_json(const struct pp_resolution *resolution, const char *header,
 			     struct pp_error *err)
 {
@@ -81,7 +69,7 @@ static int print_header_json(const struct pp_resolution *resolution, const char 
 		return -1;
 	for (size_t i = 0; pp_resolution_site(resolution, i, &site); i++)
 		pp_json_append(&sites, pp_probe_site_json(resolution, i, "place",
-							  place_json(info.path, &site)));
+							  pp_probe_place_json(info.path, &site)));
 
 	json_t *answer =
 		json_pack("{s:i, s:s, s:o, s:O, s:O, s:o}", "schema", PP_JSON_SCHEMA, "arch",

@@ -23,6 +23,18 @@ json_t *pp_probe_site_json(const struct pp_resolution *resolution, size_t site, 
 			 key, value);
 }
 
+json_t *pp_probe_place_json(const char *path, const struct pp_site_info *site)
+{
+	PP_AUTO_TEXT struct pp_text place = { 0 };
+
+	if (path)
+		pp_text_add(&place, "%s:%#" PRIx64, path, site->offset);
+	else
+		pp_text_add(&place, "%s%s%s+%" PRId64, site->module ?: "", site->module ? ":" : "",
+			    site->symbol, (int64_t)site->offset);
+	return place.failed ? NULL : pp_json_text(place.chars);
+}
+
 static json_t *member_json(const struct pp_member_info *member)
 {
 	PP_SIZED(pp_type_info, type);

@@ -193,19 +193,6 @@ static bool take_switch(struct pp_probe_options *out, int option)
 	return false;
 }
 
-int pp_probe_take_returns(struct pp_probe_options *out, const char *value, struct pp_error *err)
-{
-	static const char *const words[] = { [PP_RETURNS_AUTO] = "auto",
-					     [PP_RETURNS_KERNEL] = "kernel",
-					     [PP_RETURNS_INSTRUCTIONS] = "instructions" };
-
-	for (out->returns = 0; out->returns < PP_COUNT(words); out->returns++)
-		if (strcmp(value, words[out->returns]) == 0)
-			return 0;
-	return pp_fail(err, PP_USAGE, "--returns takes auto, kernel or instructions, not '%s'",
-		       value);
-}
-
 static int take_option(struct parse *p, int option)
 {
 	struct pp_probe_options *out = p->out;
@@ -245,7 +232,7 @@ static int take_option(struct parse *p, int option)
 	case OPTION_MAX_PROBES:
 		return pp_cli_number("--max-probes", value, 1, INT32_MAX, &out->max_probes, p->err);
 	case OPTION_RETURNS:
-		return pp_probe_take_returns(out, value, p->err);
+		return pp_cli_take_returns(&out->returns, value, p->err);
 	case OPTION_CACHE:
 		return pp_fail(p->err, PP_USAGE,
 			       "--cache is not supported: SDT markers need no cache, and -D prints "

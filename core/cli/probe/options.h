@@ -49,8 +49,6 @@ struct pp_probe_options {
 int pp_probe_options_parse(int argc, char **argv, struct pp_probe_options *out,
 			   struct pp_error *err);
 void pp_probe_options_fini(struct pp_probe_options *options);
-/* The value of --returns. */
-int pp_probe_take_returns(struct pp_probe_options *out, const char *value, struct pp_error *err);
 void pp_probe_print_help(void);
 
 #endif

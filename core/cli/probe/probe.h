@@ -43,6 +43,8 @@ size_t pp_probe_count_values(const struct pp_resolution *resolution, size_t site
 /* An object that says where the site is, with one more member. It takes over `value`. */
 json_t *pp_probe_site_json(const struct pp_resolution *resolution, size_t site, const char *key,
 			   json_t *value);
+/* "PATH:OFFSET", or without a path "[MODULE:]SYMBOL+OFFSET". */
+json_t *pp_probe_place_json(const char *path, const struct pp_site_info *site);
 int pp_probe_type_json(const struct pp_type *type, json_t **out, struct pp_error *err);
 /* Adds `omitted`, `cautions` and `notes` to the object, and returns it. */
 json_t *pp_probe_add_report(json_t *object, const struct pp_resolution *resolution);

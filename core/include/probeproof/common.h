@@ -98,6 +98,7 @@ enum pp_hint {
 	PP_HINT_COMPILE_BPF,
 	PP_HINT_COMPILE_FOR_TARGET,
 	PP_HINT_CHOOSE_RETURNS, /* one kind of return probe for all sites */
+	PP_HINT_USE_TRACE,
 };
 
 struct pp_error {

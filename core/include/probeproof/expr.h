@@ -39,6 +39,10 @@ enum pp_expr_kind {
 	PP_EXPR_EQUAL, /* comparisons give 0 or 1 */
 	PP_EXPR_LESS,
 	PP_EXPR_SIGNED_LESS,
+	/* Only a trace has these, and no visitor meets them. */
+	PP_EXPR_AT_ENTRY,   /* what its operand was when this call began */
+	PP_EXPR_CONTEXT,    /* the process, the time and the like */
+	PP_EXPR_TEXT_EQUAL, /* whether the string at an address is a given one */
 };
 
 /*

@@ -14,6 +14,7 @@ struct pp_resolution;
 enum pp_purpose {
 	PP_FOR_TRACEFS,
 	PP_FOR_BPF,
+	PP_FOR_TRACE, /* only in a batch: see trace.h */
 };
 
 /* What a %return probe is put on. */

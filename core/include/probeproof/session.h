@@ -15,6 +15,7 @@ enum pp_kernel_choice {
 	/* The running one, whose tracefs must be usable. Each image must be one that it can run. */
 	PP_KERNEL_RUNNING,
 	PP_KERNEL_OTHER,
+	PP_KERNEL_TRACED, /* as PP_KERNEL_RUNNING, but for a trace, which needs no tracefs */
 };
 
 /* The session copies them. */
@@ -52,6 +53,11 @@ int pp_session_target(struct pp_session *session, const char *program, const cha
  */
 struct pp_batch;
 
+enum {
+	PP_TRACE_MAX_DEPTH = 32,
+	PP_TRACE_MAX_BYTES = 32768,
+};
+
 /* The batch copies them. */
 struct pp_batch_options {
 	size_t struct_size;
@@ -68,6 +74,8 @@ struct pp_batch_options {
 	/* Choose the sites as if the spec had variables, for pp_list_variables. */
 	bool for_listing;
 	enum pp_returns returns;
+	/* For a trace: how deep nested values go (4), and the bytes of a string or array (256). */
+	unsigned depth, max_bytes;
 };
 
 int pp_batch_new(struct pp_session *session, struct pp_batch **out, struct pp_error *err);

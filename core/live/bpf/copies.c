@@ -12,7 +12,6 @@
 
 enum {
 	MOST_ENTRIES = 16384, /* threads inside one function */
-	COPY_FROM_USER = 148, /* a helper that older system headers do not name */
 };
 
 /* The verifier also says EACCES and EPERM, but with a log. */
@@ -36,7 +35,7 @@ bool pp_bpf_calls(const struct bpf_insn *insn, int helper)
 
 /* `entries` is the map that a return probe shares with its entry, or -1. */
 static int write_prologue(const struct pp_bpf_loader *loader, const struct pp_arch *kernel,
-			  const struct pp_bpf_prologue *prologue, int entries,
+			  const struct pp_bpf_code_block *prologue, int entries,
 			  struct bpf_insn *insns)
 {
 	struct bpf_insn *next = insns;
@@ -126,14 +125,15 @@ static int load_copy(const struct pp_bpf_loader *loader, const struct bpf_progra
 	 * A sleepable uprobe can also read pages that the process has not touched yet. That takes
 	 * Linux 6.0, and a program whose maps and helpers allow it.
 	 */
-	if (copy->probe->path && replace_calls(insns, added, PP_BPF_READ_USER, COPY_FROM_USER)) {
+	if (copy->probe->path &&
+	    replace_calls(insns, added, PP_BPF_READ_USER, PP_BPF_COPY_FROM_USER)) {
 		options->prog_flags |= BPF_F_SLEEPABLE;
 		copy->fd =
 			bpf_prog_load(BPF_PROG_TYPE_KPROBE, name, license, insns, count, options);
 		if (copy->fd >= 0)
 			return 0;
 		options->prog_flags = given->prog_flags;
-		replace_calls(insns, added, COPY_FROM_USER, PP_BPF_READ_USER);
+		replace_calls(insns, added, PP_BPF_COPY_FROM_USER, PP_BPF_READ_USER);
 	}
 	copy->fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, name, license, insns, count, options);
 	if (copy->fd >= 0)
@@ -162,7 +162,7 @@ static bool needs_entry(const struct pp_bpf_site *site)
 
 static int load_entry(const struct pp_bpf_loader *loader, int entries, struct pp_bpf_copy *copy)
 {
-	PP_CLEANUP(pp_bpf_prologue_fini) struct pp_bpf_prologue code = { 0 };
+	PP_CLEANUP(pp_bpf_code_block_fini) struct pp_bpf_code_block code = { 0 };
 	PP_AUTO_FREE struct bpf_insn *insns = NULL;
 
 	if (pp_bpf_render_entry(copy->probe->kernel, &code, loader->err))

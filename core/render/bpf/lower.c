@@ -1,10 +1,5 @@
 #include "render/bpf/lower.h"
 
-/* A kernel is only ever moved by whole pages. */
-enum {
-	SMALLEST_PAGE = 4096
-};
-
 struct pp_bpf_place pp_bpf_place_of(const struct pp_resolution *resolution,
 				    const struct pp_probe *probe)
 {
@@ -14,12 +9,14 @@ struct pp_bpf_place pp_bpf_place_of(const struct pp_resolution *resolution,
 				      .kind = resolution->kind,
 				      .address = probe->site.address,
 				      .addressing = PP_BPF_ADDRESS_FROM_PC,
-				      .resolution = resolution };
+				      .resolution = resolution,
+				      .is_traced = resolution->output &&
+						   resolution->output->check_traced };
 
 	/* At a return the program counter is the caller's, and a module's sections move apart. */
 	if (resolution->kind == PP_KPROBE) {
 		if (pp_is_kernel_return(resolution, probe) || info->kind == PP_IMAGE_MODULE ||
-		    info->symbols_only)
+		    info->symbols_only || resolution->hook == PP_HOOK_TRACEPOINT)
 			place.addressing = PP_BPF_ADDRESS_FROM_KALLSYMS;
 	} else if (!info->position_independent) {
 		place.addressing = PP_BPF_ADDRESS_FIXED;
@@ -69,6 +66,9 @@ static const struct pp_expr *lower_register(struct lowering *l, const char *name
 {
 	const struct pp_reg *reg = pp_reg_by_name(l->place->kernel, name);
 
+	if (l->place->is_traced && l->place->resolution->hook == PP_HOOK_TRACEPOINT)
+		return refuse(l, PP_UNSUPPORTED,
+			      "a tracepoint has no registers; its arguments go by their names");
 	if (reg)
 		return cut_to_word(l, pp_expr_register(&l->builder, reg));
 	pp_error_set(l->err, PP_UNSUPPORTED, "the %s kernel does not save the register %s",
@@ -87,13 +87,38 @@ static const struct pp_expr *address_from_pc(struct lowering *l, uint64_t addres
 		return pp_expr_offset(b, pc, (int64_t)(address - l->place->address));
 	/*
 	 * A kprobe's saved counter is a few bytes off, by an amount that depends on whether the
-	 * kernel used a trap or ftrace, or moved the probe. Rounding to a page removes that.
+	 * kernel used a trap or ftrace, or moved the probe. Rounding removes that, since a kernel
+	 * is only ever moved by whole pages.
 	 */
 	slide = pp_expr_binary(
 		b, PP_EXPR_AND,
-		pp_expr_offset(b, pc, (int64_t)(SMALLEST_PAGE / 2 - l->place->address)),
-		pp_expr_constant(b, -(uint64_t)SMALLEST_PAGE));
+		pp_expr_offset(b, pc, (int64_t)(PP_SMALLEST_PAGE / 2 - l->place->address)),
+		pp_expr_constant(b, -(uint64_t)PP_SMALLEST_PAGE));
 	return pp_expr_offset(b, slide, (int64_t)address);
+}
+
+static const struct pp_expr *lower(struct lowering *l, const struct pp_expr *expr);
+
+static const struct pp_expr *lower_at_entry(struct lowering *l, const struct pp_expr *expr)
+{
+	const struct pp_bpf_place *here = l->place;
+
+	if (!here->entry)
+		return refuse(l, PP_NOT_ENTRY,
+			      "it needs a second probe at the function's entry, which takes none");
+	l->place = here->entry;
+	expr = lower(l, expr);
+	l->place = here;
+	return pp_expr_at_entry(&l->builder, expr);
+}
+
+static const struct pp_expr *address_from_anchor(struct lowering *l, const struct pp_anchor *anchor)
+{
+	const struct pp_builder *b = &l->builder;
+	const char *symbol = pp_arena_printf(b->arena, "%s%s%s", anchor->module ?: "",
+					     anchor->module ? ":" : "", anchor->symbol);
+
+	return symbol ? pp_expr_offset(b, pp_expr_symbol(b, symbol), anchor->offset) : NULL;
 }
 
 static const struct pp_expr *lower_address(struct lowering *l, const struct pp_expr *expr)
@@ -108,16 +133,37 @@ static const struct pp_expr *lower_address(struct lowering *l, const struct pp_e
 	case PP_BPF_ADDRESS_FROM_KALLSYMS:
 		if (pp_bpf_anchor_of(l->place->resolution, expr->value, &anchor, l->err))
 			l->refused = true;
+		else if (l->place->is_traced)
+			return cut_to_word(l, address_from_anchor(l, &anchor));
 		return expr;
 	default:
-		return cut_to_word(l, expr);
+		return l->place->is_traced ? lower_at_entry(l, expr) : cut_to_word(l, expr);
 	}
+}
+
+/* The read helpers cut an address to the kernel's word themselves. */
+static const struct pp_expr *lower_read_address(struct lowering *l, const struct pp_expr *expr)
+{
+	if (l->place->word_size < l->place->kernel->word_size && !pp_expr_is_comm(expr))
+		return cut_to_word(l, lower(l, expr));
+	return lower(l, expr);
+}
+
+static const struct pp_expr *lower_traced(struct lowering *l, const struct pp_expr *expr)
+{
+	if (!l->place->is_traced)
+		return refuse(l, PP_UNSUPPORTED, "only a trace can compute it");
+	if (expr->kind == PP_EXPR_AT_ENTRY)
+		return lower_at_entry(l, expr->left);
+	if (expr->kind == PP_EXPR_CONTEXT)
+		return expr;
+	return pp_expr_text_equal(&l->builder, lower_read_address(l, expr->left),
+				  expr->user || l->place->kind == PP_UPROBE, expr->symbol);
 }
 
 static const struct pp_expr *lower(struct lowering *l, const struct pp_expr *expr)
 {
 	const struct pp_builder *b = &l->builder;
-	const struct pp_expr *left;
 
 	switch (expr->kind) {
 	case PP_EXPR_CONSTANT:
@@ -139,11 +185,10 @@ static const struct pp_expr *lower(struct lowering *l, const struct pp_expr *exp
 			      "a per-CPU variable has no single address, and only tracefs finds "
 			      "this CPU's copy");
 	case PP_EXPR_LOAD:
-		left = lower(l, expr->left);
-		/* The read helpers cut an address to the kernel's word themselves. */
-		if (l->place->word_size < l->place->kernel->word_size)
-			left = cut_to_word(l, left);
-		return pp_expr_load(b, left, expr->size, expr->user || l->place->kind == PP_UPROBE);
+		return pp_expr_load(b, lower_read_address(l, expr->left), expr->size,
+				    expr->user || l->place->kind == PP_UPROBE);
+	case PP_EXPR_ANY_TRACED:
+		return lower_traced(l, expr);
 	case PP_EXPR_BITS:
 		return pp_expr_bits(b, lower(l, expr->left), expr->bit_offset, expr->bit_count,
 				    expr->is_signed);

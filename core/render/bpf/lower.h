@@ -11,6 +11,9 @@ enum {
 	PP_BPF_READ_KERNEL = 113,
 	PP_BPF_READ_USER_STRING = 114,
 	PP_BPF_READ_KERNEL_STRING = 115,
+	PP_BPF_COPY_FROM_USER = 148,
+	PP_SMALLEST_PAGE = 4096,
+	PP_BPF_FAULT = -14,   /* -EFAULT */
 	PP_BPF_NO_DATA = -61, /* -ENODATA: a value does not exist at this site */
 };
 
@@ -31,6 +34,9 @@ struct pp_bpf_place {
 	} addressing;
 	/* For PP_BPF_ADDRESS_FROM_KALLSYMS. */
 	const struct pp_resolution *resolution;
+	/* In a trace no address nodes remain, and symbols are spelt [MODULE:]NAME. */
+	bool is_traced;
+	const struct pp_bpf_place *entry; /* where the call began, if a trace sees that */
 };
 
 struct pp_bpf_place pp_bpf_place_of(const struct pp_resolution *resolution,

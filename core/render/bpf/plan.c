@@ -36,7 +36,7 @@ int pp_bpf_argument_model(const struct pp_resolution *resolution, const struct p
 }
 
 int pp_bpf_site_prologue(const struct pp_resolution *resolution, const struct pp_probe *probe,
-			 const struct pp_probe *model, struct pp_bpf_prologue *out,
+			 const struct pp_probe *model, struct pp_bpf_code_block *out,
 			 struct pp_error *err)
 {
 	struct pp_bpf_place place = pp_bpf_place_of(resolution, probe);
@@ -81,12 +81,6 @@ static int add_site(struct pp_bpf_plan *plan, struct pp_bpf_sites *sites,
 	return 0;
 }
 
-void pp_bpf_spell_build_id(struct pp_bytes build_id, struct pp_text *out)
-{
-	for (size_t i = 0; i < build_id.size; i++)
-		pp_text_add(out, "%02x", build_id.data[i]);
-}
-
 int pp_bpf_plan_add(struct pp_bpf_plan *plan, const char *section,
 		    const struct pp_resolution *resolution, struct pp_error *err)
 {
@@ -100,7 +94,7 @@ int pp_bpf_plan_add(struct pp_bpf_plan *plan, const char *section,
 
 	if (pp_bpf_argument_model(resolution, &model, err))
 		return -1;
-	pp_bpf_spell_build_id(pp_image_info(resolution->image)->build_id, &build_id);
+	pp_spell_identity(resolution->image, &build_id);
 	added.build_id = pp_text_chars(&build_id);
 	if (pp_text_check(&build_id, err) || pp_arena_keep(&plan->arena, &added.section, err) ||
 	    pp_arena_keep(&plan->arena, &added.path, err) ||
@@ -129,7 +123,7 @@ void pp_bpf_plan_free(struct pp_bpf_plan *plan)
 		return;
 	PP_EACH(probe, &plan->probes) {
 		PP_EACH(site, &probe->sites)
-			pp_bpf_prologue_fini(&site->prologue);
+			pp_bpf_code_block_fini(&site->prologue);
 		pp_vec_fini(&probe->sites);
 		pp_vec_fini(&probe->values);
 	}

@@ -11,7 +11,7 @@ struct pp_bpf_site {
 	uint64_t file_offset;	   /* uprobes */
 	uint64_t semaphore_offset; /* 0 if none */
 	bool is_return;		   /* it is the entry, for the kernel's return probe */
-	struct pp_bpf_prologue prologue;
+	struct pp_bpf_code_block prologue;
 };
 
 PP_VEC(pp_bpf_sites, struct pp_bpf_site);
@@ -22,7 +22,7 @@ struct pp_bpf_probe {
 	const char *section;
 	const struct pp_arch *kernel;
 	const char *path;     /* of a uprobe's file; NULL for a kprobe */
-	const char *build_id; /* of the probed file, in hex; "" if unknown */
+	const char *build_id; /* of the probed file: see pp_spell_identity */
 	struct pp_planned_values values;
 	struct pp_bpf_sites sites;
 };
@@ -48,7 +48,7 @@ static inline void pp_bpf_plan_cleanup(struct pp_bpf_plan **plan)
 int pp_bpf_argument_model(const struct pp_resolution *resolution, const struct pp_probe **out,
 			  struct pp_error *err);
 int pp_bpf_site_prologue(const struct pp_resolution *resolution, const struct pp_probe *probe,
-			 const struct pp_probe *model, struct pp_bpf_prologue *out,
+			 const struct pp_probe *model, struct pp_bpf_code_block *out,
 			 struct pp_error *err);
 
 /* `resolution` was made for pp_bpf_output, and may be freed afterwards. */
@@ -56,8 +56,5 @@ int pp_bpf_plan_add(struct pp_bpf_plan *plan, const char *section,
 		    const struct pp_resolution *resolution, struct pp_error *err);
 /* NULL if the plan has nothing for it. */
 const struct pp_bpf_probe *pp_bpf_plan_find(const struct pp_bpf_plan *plan, const char *section);
-
-/* Appends an image's build-id as a plan spells it. */
-void pp_bpf_spell_build_id(struct pp_bytes build_id, struct pp_text *out);
 
 #endif

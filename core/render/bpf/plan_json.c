@@ -1,6 +1,5 @@
 /* A plan as JSON. docs/bpf.md has the format. */
 #include "base/json.h"
-#include "base/text_file.h"
 #include "render/bpf/plan.h"
 
 static json_t *anchor_json(const struct pp_anchor *anchor)
@@ -107,7 +106,7 @@ static int read_insn(struct reader *r, json_t *row, struct pp_bpf_insns *out)
 	return pp_vec_push(out, insn, r->err);
 }
 
-static int read_prologue(struct reader *r, json_t *site, struct pp_bpf_prologue *out)
+static int read_prologue(struct reader *r, json_t *site, struct pp_bpf_code_block *out)
 {
 	json_t *insns, *relocations, *item;
 	size_t i;
@@ -196,13 +195,12 @@ static int read_probe(struct reader *r, json_t *object)
 	return 0;
 }
 
-static int read_document(struct reader *r, json_t *document)
+static int read_document(void *context, json_t *document)
 {
+	struct reader *r = context;
 	json_t *probes, *probe;
 	size_t i;
 
-	if (json_integer_value(json_object_get(document, "schema")) != PP_JSON_SCHEMA)
-		return pp_fail(r->err, PP_CORRUPT, "its schema is not %d", PP_JSON_SCHEMA);
 	if (pp_saved_types_read(&r->plan->types, json_object_get(document, "types"), r->err) ||
 	    pp_json_read_array(document, "probes", &probes, r->err))
 		return -1;
@@ -215,22 +213,10 @@ static int read_document(struct reader *r, json_t *document)
 int pp_bpf_plan_open(const char *path, struct pp_bpf_plan **out, struct pp_error *err)
 {
 	PP_CLEANUP(pp_bpf_plan_cleanup) struct pp_bpf_plan *plan = NULL;
-	PP_AUTO_FREE char *text = NULL;
-	json_error_t problem;
 
-	if (pp_read_text_file(path, "a plan", &text, err) || pp_bpf_plan_new(path, &plan, err))
+	if (pp_bpf_plan_new(path, &plan, err) ||
+	    pp_json_read_file(path, "a plan", read_document, &(struct reader){ plan, err }, err))
 		return -1;
-
-	/* An editor may have added a byte-order mark, which jansson does not take. */
-	json_t *document =
-		json_loads(text + (pp_starts_with(text, "\xef\xbb\xbf") ? 3 : 0), 0, &problem);
-	int status = document ? read_document(&(struct reader){ plan, err }, document)
-			      : pp_fail(err, PP_CORRUPT, "line %d: %s", problem.line, problem.text);
-
-	json_decref(document);
-	if (status && err->reason != PP_NO_MEMORY)
-		return pp_fail(err, PP_CORRUPT, "%s is not a plan: %s", path, err->message);
-	if (!status)
-		*out = PP_TAKE(plan);
-	return status;
+	*out = PP_TAKE(plan);
+	return 0;
 }

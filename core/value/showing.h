@@ -1,0 +1,37 @@
+/* What the parts that capture one value share. Messages are worded to follow its name. */
+#ifndef PP_VALUE_SHOWING_H
+#define PP_VALUE_SHOWING_H
+
+#include "value/capture.h"
+#include "value/parts.h"
+
+struct pp_showing {
+	struct pp_scope *scope;
+	const struct pp_capture_options *options;
+	struct pp_capture *capture;
+	bool user;     /* its pointers lead to user space */
+	bool at_entry; /* `scope` is that of the call's start */
+	const char *caution;
+	struct pp_error *err;
+};
+
+/* showing.c */
+
+/* Sets the read of `out`. PP_LIMIT if the site has no room for it. */
+int pp_add_read(struct pp_showing *s, struct pp_read read, struct pp_shown *out);
+int pp_show_number(struct pp_showing *s, const struct pp_expr *number, enum pp_form form,
+		   bool is_signed, struct pp_shown *out);
+int pp_show_string(struct pp_showing *s, const struct pp_expr *address, bool user,
+		   struct pp_shown *out);
+/* Copies the members into the arena. */
+int pp_keep_members(struct pp_showing *s, const struct pp_shown_list *members,
+		    struct pp_shown *out);
+/* As its type says. A part that cannot be read is marked so, unless that leaves nothing. */
+int pp_show_object(struct pp_showing *s, struct pp_object *object, struct pp_shown *out);
+
+/* path.c */
+
+/* For a file, path or dentry, or a pointer to one. */
+int pp_show_path(struct pp_showing *s, struct pp_object *object, struct pp_shown *out);
+
+#endif
