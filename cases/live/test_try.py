@@ -1,6 +1,7 @@
 """`probeproof try`, as a user runs it."""
 
 import fcntl
+import json
 import re
 import shutil
 import subprocess
@@ -82,6 +83,32 @@ def test_missed_hits_are_reported(kernel, attempt, tmp_path):
     assert int(missed) + len(list(parse_trace(done.stdout))) == 4200
 
 
+@pytest.mark.arches("aarch64")
+def test_trace_in_the_kernel_and_a_program(kernel, attempt, tmp_path):
+    program = shutil.copy(scale(kernel.guest), tmp_path / "it's #1")
+    done = attempt("--trace", "ended=do_group_exit exit_code", "-x", program,
+                   "--trace", "scale *box factor if factor != 3", "scale%return factor $retval",
+                   "--json", "--max-bytes", "3", "--", program, "-7", "3")
+    *hits, last = map(json.loads, done.stdout.splitlines())
+    box = {"width": -300, "flag": 5, "depth": 1 << 40, "label": "cra"}
+    assert [(hit["event"], hit["values"]) for hit in hits] == [
+        ("scale", {"*box": box, "factor": -7}),
+        *(("scale__return", {"factor": n, "$retval": n << 40}) for n in (-7, 3)),
+        ("ended", {"exit_code": 0})]
+    assert last["summary"] == {"hits": 4, "lost": 0, "throttled": 0}
+    assert "scaling by -7\nscaling by 3\nprobeproof: 4 hits" in done.stderr
+
+
+@pytest.mark.arches("aarch64")
+def test_tally_goes_to_a_file(kernel, attempt, tmp_path):
+    program = scale(kernel.guest)
+    done = attempt("--trace", "scale factor", "-x", program, "--tally", "--json", "-o", "counts",
+                   "--", program, "5", "6", "6")
+    *counts, _ = map(json.loads, (tmp_path / "counts").read_text().splitlines())
+    assert [(each["count"], each["values"]["factor"]) for each in counts] == [(2, 6), (1, 5)]
+    assert done.stdout == ""
+
+
 def test_help_shows_one_command(attempt):
     assert attempt("--help").stdout.count("-- CMD") == 1
 
@@ -99,6 +126,10 @@ def test_mistakes_end_before_a_boot(kernel, attempt):
             (["-x", program, "-a", "scael", "--", program], 1, "[not-found]"),
             (["-x", program, "-a", "scale+", "--", program], 2, "[bad-spec]"),
             (["-x", program, "--", program], 2, "nothing to try"),
+            (["-x", program, "--trace", "scale boks", "--", program], 1, "[no-variable]"),
+            (["-x", program, "--trace", "scale", "--count", "0", "--", program], 2, "--count"),
+            (["-x", program, "--trace", "scale", "-a", "main", "--", program], 2, "neither -a"),
+            (["-x", program, "-a", "scale", "--json", "--", program], 2, "--json needs --trace"),
             (["-x", program, "-a", "scale", "--", "./missing"], 3, "./missing"),
             (["-x", program, "-a", "scale", "--copy", "missing", "--", program], 3, "--copy"),
             (["-x", program, "-a", "scale", "--", scale(GUESTS["arm"])], 2, "is for arm"),

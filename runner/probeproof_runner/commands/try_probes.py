@@ -14,11 +14,12 @@ from ..guest.agent import Log, Plan
 from ..guest.stage import Stage, elf_arch, host_program
 from ..guest.survey import survey
 from ..guest.trace import decode_sample, dropped_records, missed_hits, parse_formats, parse_trace
-from ..host.command import attempt, stdout_or_exit
+from ..host.command import NEEDS_IMAGE, attempt, stdout_or_exit
 from ..host.emulator import require_steppable
 from ..util.errors import Refused, RunnerError, UsageError
 from ..util.scratch import scratch_in_cache
 from ..util.terminal import note, printable, relay
+from . import try_trace
 from .options import add_kernel_options, chosen_kernels, existing_file
 from .try_bpf import BpfProgram
 
@@ -29,9 +30,12 @@ TRACEFS = "/sys/kernel/tracing"
 START_TRACING = f"echo $PPID >{TRACEFS}/set_event_notrace_pid\necho 1 >{TRACEFS}/tracing_on\n"
 FPROBE_FORMAT = "f[:[<group>/][<event>]]"
 NESTED_TOO_DEEP = "omit uretprobe due to nestedness limit"
-NEEDS_IMAGE = re.compile(r"\[no-debug-info\]|image \(-k\) would show")
 
 Specs = dict[Path | None, list[str]]  # by the file that they are in; None is the kernel
+
+
+class _Traced(str):
+    """A spec that came with --trace."""
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -42,12 +46,15 @@ def add_options(parser: ArgumentParser) -> None:
                         help="the program or library that the specs after it are in")
     parser.add_argument("-a", "--add", dest="probes", action="append", metavar="SPEC",
                         help="a probe; in the kernel unless -x is given")
+    parser.add_argument("--trace", dest="probes", action="extend", nargs="+", type=_Traced,
+                        metavar="SPEC", help="specs for 'probeproof trace', instead of -a")
     parser.add_argument("--bpf", type=existing_file, metavar="SRC",
                         help="a BPF source or object, whose sections hold specs")
     parser.add_argument("--copy", action="append", default=[], type=Path, metavar="DIR",
                         help="a folder or file that the command needs; repeatable")
     parser.add_argument("words", nargs="+", metavar="CMD",
                         help="a program of yours with its arguments, or one of busybox")
+    try_trace.add_options(parser)
 
 
 def _specs(probes: Sequence[Path | str]) -> Specs:
@@ -177,10 +184,22 @@ def _report(kernel: Kernel, log: Log, bpf: BpfProgram | None) -> None:
         raise Refused(f"the command {ran.ending}")
 
 
+def _wants_trace(options: Namespace) -> bool:
+    kinds = {isinstance(item, _Traced) for item in options.probes if isinstance(item, str)}
+    if True not in kinds:
+        if flags := try_trace.own_flags(options):
+            raise UsageError(f"{flags[0]} needs --trace")
+        return False
+    if False in kinds or options.bpf:
+        raise UsageError("--trace goes with neither -a nor --bpf")
+    return True
+
+
 def run(options: Namespace) -> int:
     specs = _specs(options.probes)
     if not specs and not options.bpf:
-        raise UsageError("there is nothing to try; give a probe with -a SPEC, or --bpf SRC")
+        raise UsageError("there is nothing to try; give --trace SPEC, -a SPEC or --bpf SRC")
+    traces = _wants_trace(options)
     probed = [item for item in options.probes if isinstance(item, Path)]
     program = host_program(options.words, probed)
     kernel = _kernel(options, [*probed, *filter(None, [program])])
@@ -189,6 +208,8 @@ def run(options: Namespace) -> int:
     for data in options.copy:
         stage.add_data(data)
     with scratch_in_cache():
+        if traces:
+            return try_trace.run(options, kernel, stage, command, specs)
         definitions = {file: _resolve(kernel, stage, file, texts) for file, texts in specs.items()}
         bpf = options.bpf and BpfProgram.prepare(kernel, stage, options.bpf,
                                                  probed[-1] if probed else program)

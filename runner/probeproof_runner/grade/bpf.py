@@ -64,9 +64,8 @@ class Bpf:
     def fire(self, kernel: Kernel, trials: Sequence[Trial]) -> dict[Probe, Observation]:
         plan = Plan(kernel)
         plan.files |= product_files(kernel)
-        # With its JIT off, as it is by default, riscv64 7.2 refuses the helper for `current`.
         if any(probe.check.target == "vmlinux" for trial in trials for probe in trial.probes):
-            plan.add("write", "setup", "/proc/sys/net/core/bpf_jit_enable", "1")
+            plan.enable_bpf_jit()
         runs: list[_Run] = []
         for number, trial in enumerate(trials):
             folder = f"/t{number}"

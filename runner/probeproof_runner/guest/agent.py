@@ -82,6 +82,10 @@ class Plan:
         self._steps.append("\t".join(
             [command, step, *(re.sub(r"[\t\n]", " ", field) for field in fields)]) + "\n")
 
+    def enable_bpf_jit(self) -> None:
+        """With its JIT off, as it is by default, riscv64 7.2 refuses some of BPF's helpers."""
+        self.add("write", "jit", "/proc/sys/net/core/bpf_jit_enable", "1")
+
     def execute(self, afterwards: str = "") -> Log:
         """Boots, takes the steps, and then runs a shell script that may save more in /out."""
         finished = boot(self.kernel, f"agent </steps || exit\n{afterwards}",

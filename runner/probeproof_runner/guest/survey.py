@@ -61,3 +61,13 @@ def survey(kernel: Kernel) -> Survey:
                   folder / "README", folder / "blacklist",
                   frozenset(option for option, file in OPTIONS.items() if file not in tracefs),
                   (folder / "silent-kprobes").exists())
+
+
+def saved_btf(kernel: Kernel) -> Path | None:
+    """It is slow to send over the console, so it has a boot of its own."""
+    def fill(folder: Path) -> None:
+        (folder / "btf").write_bytes(boot(kernel, "cat /sys/kernel/btf/vmlinux >/out/btf")
+                                     .files["btf"])
+
+    btf = cached(f"{kernel.identity()}/btf", fill) / "btf"
+    return btf if btf.stat().st_size else None

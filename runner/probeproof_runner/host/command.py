@@ -1,11 +1,15 @@
 """Runs the probeproof command for `try`, whose user sees its messages and its exit code."""
 
+import re
 import subprocess
 from pathlib import Path
 
 from ..util.errors import RunnerError
 from ..util.paths import probeproof
 from ..util.terminal import relay
+
+# In a refusal, as text or JSON, that the kernel's DWARF may lift.
+NEEDS_IMAGE = re.compile(r'\[no-debug-info\]|"no-debug-info"|image \(-k\) would show')
 
 
 def attempt(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
