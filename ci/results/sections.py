@@ -96,8 +96,9 @@ def conformance(path: Path) -> Figures:
     totals = report.totals()
     outcome = (f"{totals['passed']:,} conformance checks pass and {totals['failed']:,} fail"
                if totals["failed"] else f"all {totals['passed']:,} conformance checks pass")
-    shares = " and ".join(f"{_ordinary_share(results, 0)} through {name}"
-                          for name, results in _by_output(report).items())
+    *others, last = (f"{_ordinary_share(results, 0)} through {name}"
+                     for name, results in _by_output(report).items())
+    shares = " and ".join(filter(None, [", ".join(others), last]))
     return Figures(f"On {_kernels(report)}, {outcome}. Of ordinary requests, the right value "
                    f"comes for {shares}.",
                    [f"Seed {report.seed}.", _guest_table(report), _verdict_table(report.results),

@@ -61,7 +61,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--generate", type=_count, default=0, metavar="N",
                         help="run N programs made from the seed on each guest, instead of cases")
     parser.add_argument("--output", action="append", default=[], choices=list(OUTPUTS),
-                        help="get values only this way (default: both; with --resolver, tracefs)")
+                        help="get values only this way (default: all; with --resolver, tracefs)")
     parser.add_argument("--jobs", type=_count, default=len(os.sched_getaffinity(0)), metavar="N",
                         help="guests to run at once (default: %(default)s)")
     parser.add_argument("--compare", nargs=2, type=Path, metavar=("OLD.json", "NEW.json"),
@@ -99,7 +99,8 @@ def chosen_settings(options: Namespace) -> Settings:
     if settings.generate:
         check_settings(settings)
     else:
-        checks = [check for kernel in kernels for check in settings.checks(kernel.arch)]
+        checks = [check for kernel in kernels for output in settings.outputs
+                  for check in settings.checks(kernel.arch, output=output)]
         for pattern in settings.only:
             if not any(check.matches(pattern) for check in checks):
                 raise UsageError(f"--only: no topic, case or check matches '{pattern}'")

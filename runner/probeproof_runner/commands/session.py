@@ -60,7 +60,7 @@ def _ship(scratch: Path, settings: Settings) -> list[str]:
     if not settings.resolver:
         (scratch / "build").mkdir()
         shutil.copy(probeproof(), scratch / "build" / "probeproof")
-        # For BPF, each worker builds the command for its guests.
+        # For BPF and trace, each worker builds the command for its guests.
         paths += [scratch / "build", ROOT / "ci", *product.SOURCES]
     return ["--dist=load", *(f"--rsyncdir={path}" for path in paths)]
 

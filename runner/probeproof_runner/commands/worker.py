@@ -39,7 +39,7 @@ def test_batch(settings: Settings, kernel: Kernel, output: str,
     if settings.generate:
         checks, results = run_programs(batch, settings)
     else:
-        checks = settings.checks(kernel.arch, batch.has)
+        checks = settings.checks(kernel.arch, batch.has, output)
         results = batch.run(checks)
     tools = describe_tools(kernel, checks, results)
     record_property("part", json.dumps(asdict(

@@ -15,7 +15,7 @@ from ..util.errors import UsageError
 from ..util.process import require
 from .review import review
 from .samples import choose_build, for_cpp, record
-from .trials import TOPIC, Task, run_tasks, tasks_of
+from .trials import TOPIC, Task, run_tasks, tasks_of, trace_tasks
 
 PROGRAMS_PER_BOOT = 16
 # Compiling a site's BPF program takes far longer than all else, so only a share of sites get one.
@@ -44,6 +44,7 @@ def tasks_by_program(kernel: Kernel, seed: int, count: int,
         program, chosen = generate(seed, number), choose_build(kernel, seed, number)
         build = for_cpp(kernel.guest, chosen) if program.cpp else chosen
         tasks = tasks_of(record(name, program), build or chosen)
+        tasks += list(trace_tasks(tasks))
         if not build:
             tasks = [replace(task, skip=NO_CPP) for task in tasks]
         yield [task for task in tasks
@@ -64,8 +65,10 @@ def check_settings(settings: Settings) -> None:
 
 def run_programs(batch: Batch, settings: Settings) -> tuple[list[Check], list[Result]]:
     """Returns a check of each program, which tells its compiler, and all results."""
-    programs = list(filter(None, tasks_by_program(batch.kernel, settings.seed, settings.generate,
-                                                  settings.only)))
+    programs = [taken for tasks in tasks_by_program(batch.kernel, settings.seed, settings.generate,
+                                                    settings.only)
+                if (taken := [task for task in tasks
+                              if batch.output.name == "trace" or task.id == task.site_id])]
     if batch.output.name == "bpf" and not settings.only:
         programs = [tasks[::BPF_EVERY] for tasks in programs]
     results = []

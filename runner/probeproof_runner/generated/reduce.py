@@ -21,7 +21,7 @@ def _size(program: Program) -> int:
 
 
 def _has_site(program: Program, task: Task) -> bool:
-    site = program.sites().get(task.site.label)
+    site = task.site_in(program)
     # A wrong value needs its variable. Other failures can use whichever values remain.
     return site is not None and (len(task.site.values) != 1 or task.site.values[0].fetch in
                                  [value.fetch for value in site.values])
@@ -29,16 +29,15 @@ def _has_site(program: Program, task: Task) -> bool:
 
 def _moved(task: Task, program: Program) -> Task | None:
     """Returns the task for a smaller program, if that is valid and still passes the site."""
-    if not _has_site(program, task):
+    if not (_has_site(program, task) and (site := task.site_in(program))):
         return None
     try:
         sample = record(task.sample.name, program)
     except RunnerError:
         return None
-    site = program.sites()[task.site.label]
     wanted = {value.fetch for value in task.site.values}
     site = replace(site, values=tuple(value for value in site.values if value.fetch in wanted))
-    return Task(sample, task.build, site) if site.label in sample.records else None
+    return replace(task, sample=sample, site=site) if site.label in sample.records else None
 
 
 def _may_end_as(result: Result, wanted: Result) -> bool:

@@ -28,10 +28,20 @@ __attribute__((constructor)) static void print_records(void)
 
 
 def _records_source(task: Task) -> str:
-    lines = ("\t".join([f"@{task.site.label}", *(f"{each.fetch}\t{hit[normal_name(each.fetch)]}"
-                                                 for each in task.site.values)])
-             for hit in task.sample.records[task.site.label])
+    names = [each.fetch for each in task.site.values]
+    names += [str(task.comparison)] * bool(task.comparison)
+    lines = ("\t".join([f"@{task.site.label}", *(f"{name}\t{hit[normal_name(name)]}"
+                                                 for name in names)]) for hit in task.records())
     return RECORDS.format("".join(f"\tputs({json.dumps(line)});\n" for line in lines))
+
+
+def _toml(value: object) -> str:
+    """JSON's strings are also TOML's."""
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_toml(key)} = {_toml(each)}' for key, each in value.items())} }}"
+    if isinstance(value, (list, tuple)):
+        return f"[{', '.join(map(_toml, value))}]"
+    return json.dumps(value)
 
 
 def save_case(task: Task, arch: str, folder: Path) -> None:
@@ -42,16 +52,19 @@ def save_case(task: Task, arch: str, folder: Path) -> None:
         "library": [file.name for file in subject.library], "target": check.target,
         "builds": [" ".join((subject.compiler, *subject.flags))], "cflags": subject.cflags,
         "point": check.point, "hits": check.hits,
-        "values": [value.fetch for value in task.site.values],
+        "values": [{"fetch": f"a{number}={value.whole}",
+                    "expect": {f"a{number}{value.member}": value.fetch}}
+                   if value.whole else value.fetch
+                   for number, value in enumerate(task.site.values)],
+        "conditions": [str(task.comparison)] * bool(task.comparison),
         "may_refuse": sorted(check.may_refuse), "skip": f"reduced for {arch}",
         f"on.{arch}.skip": ""}
     folder.mkdir(parents=True, exist_ok=True)
     for file in (MAIN, *task.sample.sources):
         shutil.copyfile(file, folder / file.name)
     (folder / "records.c").write_text(_records_source(task))
-    # JSON's strings and arrays are also TOML's.
     (folder / f"{TOPIC}.toml").write_text("schema = 1\n\n[[case]]\n" + "".join(
-        f"{key} = {json.dumps(value)}\n" for key, value in keys.items() if value != []))
+        f"{key} = {_toml(value)}\n" for key, value in keys.items() if value != []))
 
 
 def as_fired(outcome: Outcome) -> Task:
@@ -60,7 +73,8 @@ def as_fired(outcome: Outcome) -> Task:
     if result.verdict == "refused":
         return task
     fired = {argument.partition("=")[2] for argument in result.spec.split()[1:]}
-    return task.with_values(value for value in task.site.values if value.fetch in fired)
+    return task.with_values(value for value in task.site.values
+                            if (value.whole or value.fetch) in fired)
 
 
 def _chosen(settings: Settings, results: Iterable[Result]) -> list[Result]:

@@ -1,22 +1,23 @@
 """Fires the sites of generated programs, each with all its values, and judges every value."""
 
+import operator
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from generator.program import Site
+from generator.program import Program, Site
 from generator.program import Value as SiteValue
 from generator.writer import LAST_RECORD
 
 from ..distro.kernels import Kernel
 from ..grade.batch import Batch
-from ..grade.cases import OPTIMISER_REASONS, Check, Value
+from ..grade.cases import OPTIMISER_REASONS, Check, Condition, Value
 from ..grade.hits import Leeway, first_wrong_hit
 from ..grade.outputs import READ_ERROR, Observation, Output, Probe, Trial
 from ..grade.resolver import Answer, Refusal, Request, Resolver
 from ..grade.results import Result
 from ..grade.verdicts import leeway
-from ..guest.records import Hit
+from ..guest.records import Hit, normal_name
 from ..host.subjects import Subject
 from .samples import Build, Sample
 
@@ -26,6 +27,9 @@ TRACEFS_REASONS = frozenset({"computed-value", "signed-bitfield", "limit"})
 INLINED_RETURN = "inlined-return"
 SITE_REASONS = frozenset({"no-line", "not-found", "bad-instruction", "unseen-return",
                           INLINED_RETURN})
+CONDITION_EVERY = 4
+COMPARISONS = {"==": operator.eq, "<": operator.lt, "!=": operator.ne, ">=": operator.ge,
+               ">": operator.gt}
 
 
 def _excuses(subject: Subject) -> frozenset[str]:
@@ -36,11 +40,26 @@ def _excuses(subject: Subject) -> frozenset[str]:
 
 
 @dataclass(frozen=True)
+class Comparison:
+    fetch: str
+    sign: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.fetch} {self.sign} {self.number}{'u' * (self.number >= 1 << 63)}"
+
+    def holds(self, record: Hit) -> bool:
+        return bool(COMPARISONS[self.sign](record[normal_name(self.fetch)], self.number))
+
+
+@dataclass(frozen=True)
 class Task:
     sample: Sample
     build: Build
     site: Site
     skip: str = ""
+    whole: bool = False  # its values are the members of objects that are asked for whole
+    comparison: Comparison | None = None  # the site's condition
 
     @property
     def subject(self) -> Subject:
@@ -49,25 +68,70 @@ class Task:
     def with_values(self, values: Iterable[SiteValue]) -> "Task":
         return replace(self, site=replace(self.site, values=tuple(values)))
 
+    def site_in(self, program: Program) -> Site | None:
+        """Returns the site with all the values that such a task can have there."""
+        site = program.sites().get(self.site.label)
+        return replace(site, values=site.members) if site and self.whole else site
+
+    def arguments(self) -> list[str]:
+        """Returns the argument that gives each value. The members of an object share one."""
+        fetches = [value.whole or value.fetch for value in self.site.values]
+        return [f"a{fetches.index(each) if self.whole else index}={each}"
+                for index, each in enumerate(fetches)]
+
+    def records(self) -> list[Hit]:
+        """Returns the site's records, which also say whether its condition holds."""
+        test = self.comparison
+        return [record | ({normal_name(str(test)): int(test.holds(record))} if test else {})
+                for record in self.sample.records[self.site.label]]
+
     def check(self) -> Check:
-        subject, fetches = self.subject, [value.fetch for value in self.site.values]
+        subject, arguments, test = self.subject, self.arguments(), self.comparison
         excuses = _excuses(subject).union(self.site.may_refuse)
         return Check(
             TOPIC, f"{self.sample.name}-{self.site.label}", subject, self.build.target,
-            self.site.point, " ".join(f"a{index}={each}" for index, each in enumerate(fetches)),
-            self.site.label, tuple(Value(f"a{index}", each) for index, each in enumerate(fetches)),
+            self.site.point, " ".join(dict.fromkeys(arguments)), self.site.label,
+            tuple(Value(argument.partition("=")[0], value.fetch, member=value.member)
+                  for argument, value in zip(arguments, self.site.values)),
+            condition=Condition(str(test), str(test)) if test else None,
             # Hits that are missing for a site that was left out are counted under gdb.
             may_refuse=excuses, min_hits=0, any_order=True, skip=self.skip)
 
     @property
-    def id(self) -> str:
+    def site_id(self) -> str:
         return f"{TOPIC}/{self.sample.name}-{self.site.label}/{self.subject.name}"
+
+    @property
+    def id(self) -> str:
+        return self.site_id + "/whole" * self.whole + "/if" * bool(self.comparison)
 
 
 def tasks_of(sample: Sample, build: Build) -> list[Task]:
     """Returns a task for each site that the program passes."""
     return [Task(sample, build, site) for label, site in sample.program.sites().items()
             if label in sample.records]
+
+
+def _with_condition(task: Task, number: int) -> Iterator[Task]:
+    """Compares the integer that takes the most values at the site with the middle one of them."""
+    records = task.records()
+    held = {value: sorted({datum for record in records
+                           if isinstance(datum := record[normal_name(value.fetch)], int)})
+            for value in task.site.values}
+    if value := max(filter(held.__getitem__, held), key=lambda each: len(held[each]), default=None):
+        # C has no literal for the lowest number.
+        middle = max(held[value][len(held[value]) // 2], 1 - (1 << 63))
+        sign = list(COMPARISONS)[number % len(COMPARISONS)]
+        yield replace(task.with_values([value]), comparison=Comparison(value.fetch, sign, middle))
+
+
+def trace_tasks(tasks: Sequence[Task]) -> Iterator[Task]:
+    """Yields further tasks for some of a program's sites, which only trace can take."""
+    for task in tasks:
+        if task.site.members:
+            yield replace(task.with_values(task.site.members), whole=True)
+    for number, task in enumerate(tasks[::CONDITION_EVERY]):
+        yield from _with_condition(task, number)
 
 
 def _suspects(message: str, arguments: Sequence[str]) -> list[str]:
@@ -95,11 +159,13 @@ class _Lenient:
         return self.inner.skip_reason(check, resolver)
 
     def resolve(self, request: Request, resolver: Resolver) -> Answer:
-        point, *arguments = request.spec.split()
+        head, *condition = re.split(r" (?=if )", request.spec)
+        point, *arguments = head.split()
         refused: dict[str, Refusal] = {}
 
         def ask(wanted: Sequence[str]) -> Answer:
-            return self.inner.resolve(replace(request, spec=" ".join([point, *wanted])), resolver)
+            spec = " ".join([point, *wanted, *condition])
+            return self.inner.resolve(replace(request, spec=spec), resolver)
 
         while (answer := ask(arguments)).refusals and not answer.definitions and arguments:
             if suspects := _suspects(answer.refusals[0].message, arguments):
@@ -112,7 +178,7 @@ class _Lenient:
             refused |= found
             arguments = [each for each in arguments if each not in found]
         self.refused[answer.command] = refused
-        self.specs[answer.command] = " ".join([point, *arguments])
+        self.specs[answer.command] = " ".join([point, *arguments, *condition])
         return replace(answer, refusals=answer.refusals + tuple(
             replace(refusal, what="value", name=name) for name, refusal in refused.items()))
 
@@ -152,19 +218,22 @@ def _split(outcome: Outcome, allowed: Leeway, refused: dict[str, Refusal]) -> It
     task, result = outcome.task, outcome.result
     compared = result.verdict == "wrong" or result.passed
     wrong = _wrong_columns(result, allowed) if result.verdict == "wrong" else []
-    for column, value in enumerate(task.site.values):
-        if refusal := refused.get(f"a{column}={value.fetch}"):
+    for column, (value, argument) in enumerate(zip(task.site.values, task.arguments())):
+        name = argument.partition("=")[0]
+        if refusal := refused.get(argument):
             result.values[value.fetch] = refusal.reason or "refused"
         elif column in wrong:
             yield Outcome(task.with_values([value]), replace(
                 result, id=f"{result.id}/{value.fetch}", values={value.fetch: "wrong"}, reason="",
-                message=f"a{column} ({value.fetch}) has another value than the subject held",
+                message=f"{name} ({value.fetch}) has another value than the subject held",
                 expected=[[row[column]] for row in result.expected],
                 seen=[[row[column]] for row in result.seen]), outcome.answer)
         elif compared and any(row[column] is not None for row in result.seen):
             result.values[value.fetch] = "right"
         elif compared and result.verdict != "skipped":
-            result.values[value.fetch] = "site-left-out"
+            result.values[value.fetch] = next(
+                (each.reason for each in outcome.answer.refusals
+                 if task.whole and each.name == name), "site-left-out")
     if wrong:
         inexact = result.cautions and len(result.seen) != len(result.expected)
         result.set("inexact" if inexact else "right", passed=True)
@@ -174,7 +243,10 @@ def _split(outcome: Outcome, allowed: Leeway, refused: dict[str, Refusal]) -> It
 
 def _run(batch: Batch, tasks: Sequence[Task]) -> Iterator[tuple[list[Outcome], bool]]:
     """Yields each task's outcomes, and whether a failed read cost it all of a hit's values."""
-    output = _Lenient(batch.output, {task.subject: task.sample.records for task in tasks})
+    output = _Lenient(batch.output, {task.subject: dict(task.sample.records) for task in tasks})
+    for task in tasks:
+        if task.comparison:
+            output.records[task.subject][task.site.label] = task.records()
     lenient = replace(batch, output=output)
     checks = [task.check() for task in tasks]
     results = lenient.run(checks)
@@ -188,6 +260,18 @@ def _run(batch: Batch, tasks: Sequence[Task]) -> Iterator[tuple[list[Outcome], b
         yield (list(_split(Outcome(task, result, answer), leeway(check, answer, seen),
                            output.refused.get(result.resolver_command, {}))),
                result.verdict != "miscounted" and any(READ_ERROR in hit for hit in seen.hits))
+
+
+def _set_conditions_aside(outcomes: Sequence[Outcome]) -> None:
+    """A condition on a value that is wrong or lost says nothing more. The value keeps its blame."""
+    plain = {(each.task.site_id, fetch): verdict for each in outcomes
+             if each.task.id == each.task.site_id for fetch, verdict in each.result.values.items()}
+    for each in outcomes:
+        test, result = each.task.comparison, each.result
+        if (test and not result.passed and result.verdict in ("wrong", "miscounted", "refused")
+                and plain.get((each.task.site_id, test.fetch), "right") != "right"):
+            result.set("skipped", f"{test.fetch} is not right without a condition", passed=True)
+            result.values = {}
 
 
 def run_tasks(batch: Batch, tasks: Sequence[Task]) -> list[Outcome]:
@@ -204,4 +288,5 @@ def run_tasks(batch: Batch, tasks: Sequence[Task]) -> list[Outcome]:
     for spoilt, (group, _) in zip(singles, _run(batch, [each.task for each in singles])):
         spoilt.result = replace(group[0].result, id=spoilt.result.id)
         spoilt.answer = group[0].answer
+    _set_conditions_aside(outcomes)
     return outcomes

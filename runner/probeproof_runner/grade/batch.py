@@ -122,8 +122,7 @@ class Batch:
 
     def _resolve(self, check: Check, built: Built) -> Probe:
         file = self._target_file(check, built)
-        spec = placeholders.expand(f"{check.point} {check.fetch}".strip(), check.subject,
-                                   self.kernel.guest, file)
+        spec = placeholders.expand(check.spec, check.subject, self.kernel.guest, file)
         request = Request(spec, self.kernel, check.target, file, check.flags)
         return Probe(check, request, self.output.resolve(request, self.resolver))
 
@@ -132,7 +131,8 @@ class Batch:
         try:
             built = self._build(check.subject)
             probe = self._resolve(check, built)
-            control = self._resolve(replace(check, point=check.control, fetch="", event=""),
+            control = self._resolve(replace(check, point=check.control, fetch="", values=(),
+                                            condition=None, event=""),
                                     built) if check.control else None
         except RunnerError as error:
             result.set("error", str(error))
@@ -140,7 +140,9 @@ class Batch:
         result.spec = probe.request.spec
         result.resolver_command = probe.answer.command
         result.definitions = list(probe.answer.definitions)
-        if not needs_firing(check, probe.answer):
+        if check.refuse in probe.answer.lifted and not check.trace_only:
+            result.set("skipped", "trace can show this, and the case expects no value", passed=True)
+        elif not needs_firing(check, probe.answer):
             judge(result, check, probe.answer, None, self.output.no_excuse)
         elif reason := cannot_step(self.kernel.guest, probe.request.file, result.definitions):
             result.set("skipped", reason, passed=True)

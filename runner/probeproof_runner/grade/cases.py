@@ -6,11 +6,13 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from ..distro.guests import GUESTS, Guest
 from ..guest import abilities
+from ..guest.records import Hit, normal_name
 from ..host import placeholders
 from ..host.subjects import SUPPORT, Subject
 from ..util.errors import UsageError
@@ -20,6 +22,7 @@ from .resolver import CAUTIONS
 DEFAULT_BUILDS = ["gcc -O0", "gcc -O2", "clang -O2"]
 KERNEL_TARGETS = ("kallsyms", "vmlinux")
 TARGETS = ("program", "library", *KERNEL_TARGETS)
+OUTPUT_NAMES = ("tracefs", "bpf", "trace")
 # What an optimiser can do to any value.
 OPTIMISER_REASONS = frozenset({"optimized-out", "entry-value", "computed-value", "float-register"})
 
@@ -28,14 +31,17 @@ WITHOUT_KEYS: dict[str, Shape] = {
     "values": [(str, dict)], "event": str, "control": str, "flags": [str], "ordinary": bool,
     "required": bool, "refuse": str, "may_refuse": [str], "skip": str, "own_resolver": str,
     "tracefs_only": str, "separate_debug": bool, "caution": [str], "no_caution": [str],
-    "min_hits": int,
+    "min_hits": int, "conditions": [(str, dict)],
 }
 ARCH_KEYS: dict[str, Shape] = {**WITHOUT_KEYS, "sources": [str], "library": [str], "builds": [str],
-                               "without": dict}
+                               "without": dict, "through": dict}
 SHARED_KEYS: dict[str, Shape] = {**ARCH_KEYS, "on": dict}
 FILE_KEYS: dict[str, Shape] = {**SHARED_KEYS, "case": [dict]}
 CASE_KEYS: dict[str, Shape] = {**SHARED_KEYS, "name": str}
-VALUE_KEYS: dict[str, Shape] = {"fetch": str, "expect": (str, dict)}
+VALUE_KEYS: dict[str, Shape] = {"fetch": str, "expect": (str, dict), "whole": str}
+CONDITION_KEYS: dict[str, Shape] = {"test": str, "expect": str}
+# What follows an object's name in that of a member or element.
+MEMBER_PATH = re.compile(r"(->|\.|(?=\[))(\w+|\[\d+\])(\.\w+|\[\d+\])*")
 
 Has = Callable[[str, Subject], bool]  # takes an ability, and the subject that would need it
 
@@ -48,6 +54,14 @@ def has_everything(ability: str, subject: Subject) -> bool:
 class Value:
     argument: str  # its name in the trace, or "" for the definition's only argument
     recorded: str  # the expression under which the subject records it
+    whole: bool = False  # the subject records each of its members
+    member: str = ""  # the part of the argument that is meant, such as ".sides[2]"
+
+
+@dataclass(frozen=True)
+class Condition:
+    test: str
+    recorded: str  # the expression that is not 0 in the records of the hits that pass
 
 
 @dataclass(frozen=True)
@@ -76,10 +90,44 @@ class Check:
     required: bool = False  # only a code in `caution` excuses an inexact count
     min_hits: int | None = None  # where sites are left out; by default the others' even share
     any_order: bool = False  # of hits, where several sites share an address
+    condition: Condition | None = None
+
+    @property
+    def request(self) -> str:
+        """Returns what follows the point in the spec."""
+        return f"{self.fetch} if {self.condition.test}".strip() if self.condition else self.fetch
+
+    @property
+    def spec(self) -> str:
+        return f"{self.point} {self.request}".strip()
+
+    @property
+    def trace_only(self) -> str:
+        """Says why no other output can be asked, or returns ""."""
+        if self.condition:
+            return "only trace takes a condition"
+        return "only trace shows whole objects" * any(value.whole or bool(value.member)
+                                                      for value in self.values)
+
+    def columns(self, record: Hit) -> list[Value]:
+        """Returns the values, with each whole one as the members that the record has of it."""
+        columns = []
+        for value in self.values:
+            name = normal_name(value.recorded)
+            members = [Value(value.argument, each, member=each[len(name):].replace("->", "."))
+                       for each in record if value.whole and each.startswith(name)
+                       and MEMBER_PATH.fullmatch(each, len(name))]
+            columns += members or [value]
+        return columns
+
+    def due(self, records: dict[str, list[Hit]]) -> list[Hit]:
+        """Returns the records that must each have a hit. Raises KeyError."""
+        return [record for record in records.get(self.hits, ())
+                if not self.condition or record[normal_name(self.condition.recorded)]]
 
     @property
     def id(self) -> str:
-        return "/".join(filter(None, (self.topic, self.case, self.subject.name, self.fetch)))
+        return "/".join(filter(None, (self.topic, self.case, self.subject.name, self.request)))
 
     @property
     def in_kernel(self) -> bool:
@@ -93,21 +141,22 @@ class Check:
 
 
 def load_checks(folders: Iterable[Path], guest: Guest, only: Sequence[str] = (),
-                has: Has = has_everything) -> list[Check]:
+                has: Has = has_everything, output: str = OUTPUT_NAMES[0]) -> list[Check]:
     checks: dict[str, Check] = {}
     for folder in folders:
         files = [folder] if folder.is_file() else sorted(folder.rglob("[!.]*.toml"))
         if not files:
             raise UsageError(f"{folder}: no case files (*.toml) there")
         for path in files:
-            for check in _load_file(path, guest, only, has):
+            for check in _load_file(path, guest, only, has, output):
                 if checks.setdefault(check.id, check) is not check:
                     fail(f"{path}: case '{check.case}'", "name",
                          f"{check.id} is already defined in {checks[check.id].file}")
     return [check for check in checks.values() if not only or any(map(check.matches, only))]
 
 
-def _load_file(path: Path, guest: Guest, only: Sequence[str], has: Has) -> Iterator[Check]:
+def _load_file(path: Path, guest: Guest, only: Sequence[str], has: Has,
+               output: str) -> Iterator[Check]:
     table = read_toml(path)
     shared = _for_arch(str(path), table, FILE_KEYS, guest)
     check_present(str(path), shared, "case")
@@ -118,20 +167,24 @@ def _load_file(path: Path, guest: Guest, only: Sequence[str], has: Has) -> Itera
         for subject in _subjects(where, path, keys, guest):
             # Each alternative is expanded, so that a mistake shows whatever the kernel.
             variants = [list(_expand(where, path, keys | changes, subject, guest))
-                        for changes in ({}, *keys["without"].values())]
+                        for changes in ({}, *keys["without"].values(), *keys["through"].values())]
             # Filter first, since testing an ability may cost a boot.
             if only and not any(check.matches(pattern) for variant in variants
                                 for check in variant for pattern in only):
                 continue
-            adapted = dict(keys)
+            own = keys["through"].get(output, {})
+            adapted = keys | own
             for ability, changes in keys["without"].items():
                 if not (adapted.get("skip") or has(ability, subject)):
-                    adapted |= changes
+                    adapted |= changes | own
             yield from _expand(where, path, adapted, subject, guest)
 
 
 def _overlay(general: dict[str, Any], special: dict[str, Any]) -> dict[str, Any]:
-    return general | special | {"without": general.get("without", {}) | special.get("without", {})}
+    through = {name: general.get("through", {}).get(name, {}) | changes
+               for name, changes in special.get("through", {}).items()}
+    return general | special | {"without": general.get("without", {}) | special.get("without", {}),
+                                "through": general.get("through", {}) | through}
 
 
 def _for_arch(where: str, table: dict[str, Any], shapes: dict[str, Shape],
@@ -148,6 +201,9 @@ def _for_arch(where: str, table: dict[str, Any], shapes: dict[str, Shape],
         for ability, changes in lacking.items():
             check_choice(where, "without", ability.partition(":")[0], abilities.KINDS)
             check_shape(f"{where}: without.'{ability}'", changes, WITHOUT_KEYS)
+        check_shape(f"{where}: through", keys.get("through", {}), dict.fromkeys(OUTPUT_NAMES, dict))
+        for output, changes in keys.get("through", {}).items():
+            check_shape(f"{where}: through.{output}", changes, WITHOUT_KEYS)
     return _overlay(table, overrides.get(guest.arch, {}))
 
 
@@ -172,10 +228,13 @@ def _expand(where: str, path: Path, case: dict[str, Any], subject: Subject,
     if case.get("min_hits", 1) < 1:
         fail(where, "min_hits", "must be at least 1")
     values = [_value(where, value) for value in case.get("values", [])] or [("", ())]
+    conditions: Sequence[Condition | None] = [_condition(where, each)
+                                              for each in case.get("conditions", ())]
 
     subject = replace(subject, cflags=tuple(case.get("cflags", ())),
                       separate_debug=case.get("separate_debug", False))
     texts = [(key, case.get(key, "")) for key in ("point", "control")]
+    texts += [("conditions", each.test) for each in conditions if each]
     for key, text in texts + [("values", fetch) for fetch, _ in values]:
         try:
             placeholders.validate(text, subject, guest)
@@ -185,7 +244,7 @@ def _expand(where: str, path: Path, case: dict[str, Any], subject: Subject,
     optimised = subject.optimised or target in KERNEL_TARGETS
     if case.get("ordinary") and optimised and not case.get("required"):
         may_refuse |= OPTIMISER_REASONS
-    for fetch, expected in values:
+    for (fetch, expected), condition in product(values, conditions or [None]):
         yield Check(
             topic=path.stem, case=case["name"], subject=subject, target=target,
             point=case["point"], fetch=fetch, hits=case.get("hits", ""), values=expected,
@@ -196,7 +255,16 @@ def _expand(where: str, path: Path, case: dict[str, Any], subject: Subject,
             own_resolver=case.get("own_resolver", ""),
             tracefs_only=case.get("tracefs_only", ""), file=path, caution=caution,
             no_caution=no_caution, required=case.get("required", False),
-            min_hits=case.get("min_hits"))
+            min_hits=case.get("min_hits"), condition=condition)
+
+
+def _condition(where: str, condition: str | dict[str, Any]) -> Condition:
+    if isinstance(condition, str):
+        return Condition(condition, condition)
+    where += ": conditions"
+    check_shape(where, condition, CONDITION_KEYS)
+    check_present(where, condition, *CONDITION_KEYS)
+    return Condition(condition["test"], condition["expect"])
 
 
 def _value(where: str, value: str | dict[str, Any]) -> tuple[str, tuple[Value, ...]]:
@@ -204,10 +272,16 @@ def _value(where: str, value: str | dict[str, Any]) -> tuple[str, tuple[Value, .
         return value, (Value("", value),)
     where += ": values"
     check_shape(where, value, VALUE_KEYS)
+    if "whole" in value:
+        if "expect" in value:
+            fail(where, "whole", "and 'expect' exclude each other")
+        return value.get("fetch", value["whole"]), (Value("", value["whole"], whole=True),)
     check_present(where, value, "expect")
     expect = {"": value["expect"]} if isinstance(value["expect"], str) else value["expect"]
     check_shape(f"{where}: expect", expect, dict.fromkeys(expect, str))
-    return value.get("fetch", ""), tuple(Value(*pair) for pair in expect.items())
+    return value.get("fetch", ""), tuple(
+        Value(argument := re.split(r"[.\[]", path)[0], recorded, member=path[len(argument):])
+        for path, recorded in expect.items())
 
 
 def _subjects(where: str, path: Path, case: dict[str, Any], guest: Guest) -> Iterator[Subject]:

@@ -1,4 +1,4 @@
-"""The interface between grading and the outputs (tracefs and BPF)."""
+"""The interface between grading and the outputs (tracefs, BPF and trace)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from ..host.subjects import Built
 from .cases import Check
 from .resolver import Answer, Request, Resolver
 
-# What a hit of a BPF program holds in place of its values. No argument can have such a name.
+# What a hit holds in place of its values. No argument can have such a name.
 READ_ERROR = "(error)"
 NO_VALUES = "(no values)"
 

@@ -60,6 +60,8 @@ class Answer:
     cautions: tuple[Caution, ...] = ()
     addresses: tuple[int, ...] = ()  # of each definition, if the resolver tells them
     quirks: frozenset[str] = frozenset()  # the workarounds that shaped any site
+    events: tuple[str, ...] = ()  # their names, where the definitions do not hold them
+    lifted: frozenset[str] = frozenset()  # reasons for which only the other outputs refuse this
 
     def counts_inexactly(self, index: int) -> bool:
         """Was that definition cautioned?"""

@@ -14,10 +14,11 @@ from .cases import Check, Has, has_everything, load_checks
 from .outputs import Output
 from .resolver import Resolver
 from .results import Result
+from .trace import Trace
 from .tracefs import Tracefs
 
 DEFAULT_SEED = 1
-OUTPUTS: dict[str, Output] = {Tracefs.name: Tracefs(), Bpf.name: Bpf()}
+OUTPUTS: dict[str, Output] = {Tracefs.name: Tracefs(), Bpf.name: Bpf(), Trace.name: Trace()}
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,11 @@ class Settings:
         tools = Tools(tuple(self.compilers.items()), self.sysroot)
         return [Kernel(arch, suite, image, vmlinux, tools) for arch, suite in self.guests]
 
-    def checks(self, arch: str, has: Has = has_everything) -> list[Check]:
+    def checks(self, arch: str, has: Has = has_everything,
+               output: str = Tracefs.name) -> list[Check]:
         built_in = [CASES / "live"] + [CASES / "kernel"] * bool(self.vmlinux)
         return load_checks(map(Path, self.cases) if self.cases else built_in, GUESTS[arch],
-                           self.only, has)
+                           self.only, has, output)
 
     def make_resolver(self) -> Resolver:
         return Resolver(tuple(self.resolver))

@@ -31,7 +31,7 @@ class Tracefs:
     overall_rate = 0.85
 
     def skip_reason(self, check: Check, resolver: Resolver) -> str:
-        return ""
+        return check.trace_only
 
     def resolve(self, request: Request, resolver: Resolver) -> Answer:
         return resolver.ask(request)

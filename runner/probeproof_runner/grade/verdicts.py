@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from ..guest.records import Hit, normal_name
-from .cases import Check
+from .cases import Check, Value
 from .hits import Leeway, count_is_allowed, first_wrong_hit
 from .outputs import NO_VALUES, READ_ERROR, Observation
 from .resolver import DEFINITION, INEXACT_COUNT, MAY_LOSE_HITS, Answer, Refusal
@@ -55,15 +55,16 @@ def _judge_fired(result: Result, check: Check, answer: Answer, seen: Observation
     if not records and not check.control:
         return result.set("error", f"the subject recorded no hit '{check.hits}'; a case that "
                                    "expects silence needs a control")
+    columns = check.columns(records[0] if records else {})
     try:
-        result.expected = [[record[normal_name(value.recorded)] for value in check.values]
-                           for record in records]
+        result.expected = [[record[normal_name(value.recorded)] for value in columns]
+                           for record in check.due(seen.records)]
     except KeyError as error:
         return result.set("error", f"the subject's record '{check.hits}' has no {error}")
-    result.seen = [_row(check, hit) for hit in seen.hits]
+    result.seen = [_row(columns, hit) for hit in seen.hits]
 
     refusals = answer.refusals
-    if not all(_gaps_are_reported(answer, *pair) for pair in zip(seen.hits, result.seen)):
+    if not all(_gaps_are_reported(answer, columns, *pair) for pair in zip(seen.hits, result.seen)):
         # Our own resolver has to say so; another has no way to.
         refusals += (Refusal("unreported" * answer.has_reasons, "a value was left out", "value"),)
     if refusals:
@@ -93,22 +94,23 @@ def _compare(result: Result, check: Check, answer: Answer, seen: Observation,
         result.set("right", passed=True)
 
 
-def _row(check: Check, hit: Hit) -> Row:
+def _row(columns: Sequence[Value], hit: Hit) -> Row:
     if READ_ERROR in hit:
-        return [hit[READ_ERROR]] * len(check.values)
+        return [hit[READ_ERROR]] * len(columns)
     if NO_VALUES in hit:
-        return [None] * len(check.values)
-    return [hit.get(value.argument) if value.argument else next(iter(hit.values()), None)
-            for value in check.values]
+        return [None] * len(columns)
+    return [hit.get(name) if (name := value.argument + value.member)
+            else next(iter(hit.values()), None) for value in columns]
 
 
-def _gaps_are_reported(answer: Answer, hit: Hit, row: Row) -> bool:
-    """One omission excuses one gap, unless it is of all of $params or $vars."""
+def _gaps_are_reported(answer: Answer, columns: Sequence[Value], hit: Hit, row: Row) -> bool:
+    """One omission excuses one argument, unless it is of all of $params or $vars."""
     omitted = [refusal for refusal in answer.refusals if refusal.what == "value"]
     if NO_VALUES in hit:
         return any(refusal.address is not None for refusal in omitted)
     names = {refusal.name for refusal in omitted}
-    return row.count(None) <= len(names) or bool(names & {"$params", "$vars"})
+    gaps = {value.argument for value, datum in zip(columns, row) if datum is None}
+    return len(gaps) <= len(names) or bool(names & {"$params", "$vars"})
 
 
 def _left_out(check: Check, answer: Answer, wanted: int) -> int:
@@ -124,7 +126,7 @@ def _left_out(check: Check, answer: Answer, wanted: int) -> int:
 
 def leeway(check: Check, answer: Answer, seen: Observation) -> Leeway:
     """Returns what the resolver's omissions and cautions allow."""
-    wanted = len(seen.records.get(check.hits, []))
+    wanted = len(check.due(seen.records))
     missing = max(0, _left_out(check, answer, wanted))
     surplus: frozenset[int] = frozenset()
     # No caution excuses zero hits, except in generated programs, where shares are bounded.
@@ -144,6 +146,10 @@ def leeway(check: Check, answer: Answer, seen: Observation) -> Leeway:
 
 
 def _misnamed(check: Check, answer: Answer) -> str:
+    if check.event and answer.events:
+        wanted = check.event.rpartition("/")[2]
+        return next((f"the event is named {name}, not {wanted}" for name in answer.events
+                     if not fnmatchcase(name, wanted)), "")
     names = (match[2] or "nothing" for match in map(DEFINITION.fullmatch, answer.definitions)
              if match and check.event)
     return next((f"the event is named {name}, not {check.event}" for name in names
