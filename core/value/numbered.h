@@ -8,7 +8,8 @@
 #include "expr/expr.h"
 
 enum {
-	PP_MAX_ARGUMENT_NUMBER = 64
+	PP_MAX_ARGUMENT_NUMBER = 64,
+	PP_MAX_TRACEPOINT_ARGUMENTS = 12, /* that the kernel passes to a BPF program */
 };
 
 /* The N for which $argN is that register at a function's entry; 0 if there is none. */

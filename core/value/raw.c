@@ -113,6 +113,36 @@ static int parse_stack(struct raw *raw, struct operand *out)
 	return pp_expr_check(out->expr, raw->err);
 }
 
+/* A trace saves it with a probe at the entry. */
+static int locate_saved_argument(struct raw *raw, uint64_t index, struct operand *out)
+{
+	struct pp_scope *entry;
+
+	if (pp_scope_entry(raw->scope, &entry, raw->err) ||
+	    pp_locate_word_argument(entry, index, &out->expr, raw->err) ||
+	    pp_check_not_overwritten(entry, out->expr, false, raw->err))
+		return -1;
+	out->expr = pp_expr_at_entry(raw->b, out->expr);
+	return pp_expr_check(out->expr, raw->err);
+}
+
+/* Without types, the kernel checks the number when the program is attached. */
+static int locate_tracepoint_argument(struct raw *raw, uint64_t index, struct operand *out)
+{
+	PP_AUTO_VEC struct pp_signature signature = { .variadic = false };
+	bool has_types = !pp_scope_signature(raw->scope, &signature, raw->err);
+
+	if (!has_types && !pp_is_refusal(raw->err))
+		return -1;
+	/* The first parameter is the kernel's own. */
+	if (index >= PP_MAX_TRACEPOINT_ARGUMENTS ||
+	    (has_types && index + 1 >= signature.parameters.count))
+		return pp_fail(raw->err, PP_NO_VARIABLE, "is past the tracepoint's last argument");
+	out->expr = pp_expr_bits(raw->b, pp_expr_context(raw->b, PP_CONTEXT_ARGUMENT + index), 0,
+				 8 * raw->b->arch->word_size, false);
+	return pp_expr_check(out->expr, raw->err);
+}
+
 static int parse_numbered_argument(struct raw *raw, struct operand *out)
 {
 	const struct pp_features *features = &raw->scope->target->features;
@@ -125,6 +155,10 @@ static int parse_numbered_argument(struct raw *raw, struct operand *out)
 		return pp_fail(raw->err, PP_BAD_SPEC,
 			       "is out of range: arguments count from 1 to %d",
 			       PP_MAX_ARGUMENT_NUMBER);
+	if (raw->scope->is_raw_tracepoint)
+		return locate_tracepoint_argument(raw, number - 1, out);
+	if (raw->scope->is_return && (raw->scope->entry || raw->scope->no_entry.reason))
+		return locate_saved_argument(raw, number - 1, out);
 	if (raw->scope->is_return && !(features->return_arguments && is_kprobe(raw)))
 		return pp_fail(raw->err, PP_KERNEL_FEATURE,
 			       "is gone by the return, and this kernel does not save it");

@@ -1,8 +1,6 @@
 #include "render/trace/expr_json.h"
 
-enum {
-	MAX_TRACEPOINT_ARGUMENTS = 12
-};
+#include "value/numbered.h"
 
 static const char *const kinds[] = {
 	[PP_EXPR_CONSTANT] = "constant",
@@ -123,8 +121,8 @@ static int read_leaf(struct reader *r, json_t *detail, struct pp_expr *node)
 		return end && !*end && pp_starts_with(text, "0x") ? 0 : fail_detail(r, node);
 	case PP_EXPR_CONTEXT:
 		node->value = (uint64_t)json_integer_value(detail);
-		return json_is_integer(detail) &&
-				       node->value < PP_CONTEXT_ARGUMENT + MAX_TRACEPOINT_ARGUMENTS
+		return json_is_integer(detail) && node->value < PP_CONTEXT_ARGUMENT +
+									PP_MAX_TRACEPOINT_ARGUMENTS
 			       ? 0
 			       : fail_detail(r, node);
 	case PP_EXPR_REGISTER:
