@@ -6,7 +6,8 @@ SAVED_PROGRAMS := $(filter-out %/open,$(wildcard cases/generated/*))
 
 check-generated: all
 	$(WITH_CLI) runner/probeproof-runner conform --arch x86_64 --generate 2 --output tracefs \
-		--only 'generated/p1-entry*' --only 'generated/p1-line*' --out $(BUILD)/generated
+		--output trace --only 'generated/p1-entry*' --only 'generated/p1-line*' \
+		--out $(BUILD)/generated
 	$(WITH_CLI) runner/probeproof-runner conform --arch aarch64 --arch arm --arch riscv64 \
 		--arch s390x --arch x86_64 $(SAVED_PROGRAMS:%=--cases %) --output tracefs \
 		--out $(BUILD)/generated-cases

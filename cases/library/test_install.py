@@ -97,7 +97,7 @@ def test_conform_needs_no_network_and_writes_only_to_its_output_and_the_cache(ke
                cwd=tmp_path / "current",
                env={"PATH": "/usr/bin:/bin", "HOME": tmp_path / "home",
                     "TMPDIR": tmp_path / "temporary", "XDG_CACHE_HOME": cache_root().parent})
-    assert text.endswith("\n2 passed, 0 failed\n")
+    assert text.endswith("\n3 passed, 0 failed\n")
     assert times() == before
     assert sorted(os.listdir(tmp_path / "out")) == ["junit.xml", "report.html", "report.json"]
 

@@ -28,10 +28,11 @@ on.arm.skip = "why not"
 
 @pytest.fixture
 def load(tmp_path):
-    def load(text=CASE, arch="x86_64", only=(), source=SOURCE, has=has_everything):
+    def load(text=CASE, arch="x86_64", only=(), source=SOURCE, has=has_everything,
+             output="tracefs"):
         (tmp_path / "mine.c").write_bytes(source.encode())
         (tmp_path / "topic.toml").write_bytes(text.encode(errors="surrogateescape"))
-        return load_checks([tmp_path], GUESTS[arch], only, has)
+        return load_checks([tmp_path], GUESTS[arch], only, has, output)
     return load
 
 
@@ -48,6 +49,19 @@ def test_only_optimised_builds_excuse_refusals(load):
 
 def test_an_architecture_overrides_keys(load):
     assert (load()[0].skip, load(arch="arm")[0].skip) == ("", "why not")
+
+
+def test_an_output_has_the_last_word(load):
+    text = CASE + 'without."readme:new".refuse = "not-entry"\nthrough.trace.refuse = ""\n'
+    assert [load(text, has=lambda *_: False, output=output)[0].refuse
+            for output in ("tracefs", "bpf", "trace")] == ["not-entry", "not-entry", ""]
+
+
+def test_each_condition_is_a_check_that_only_trace_takes(load):
+    checks = load(CASE + 'conditions = ["b > 0", { test = "!b", expect = "none" }]\n')[:4]
+    assert [check.request for check in checks] == [
+        "a[1] if b > 0", "a[1] if !b", "x=b if b > 0", "x=b if !b"]
+    assert all(check.trace_only for check in checks) and not load()[0].trace_only
 
 
 def test_a_lacking_ability_overrides_keys_for_the_builds_that_lack_it(load):
@@ -111,6 +125,9 @@ def test_selection(load, pattern, count):
     ("on.arm", 'without."redme:x"', "key 'without': 'redme' is unknown; did you mean 'readme'?"),
     ("on.arm.skip", 'without."readme:x".skpi', "without.'readme:x': key 'skpi'"),
     ('on.arm.skip = "why not"', 'without."readme:x".point = "{line:gone}"', "0 comments '@gone'"),
+    ("on.arm", "through.perf", "through: key 'perf': unknown key"),
+    ("expect =", 'whole = "b", expect =', "key 'whole': cannot go with 'expect'"),
+    ("ordinary = true", 'conditions = [{ test = "b" }]', "conditions: key 'expect': is missing"),
     ("expect =", "expected =", "values: key 'expected'"),
     ('"a[1]"', '"a[1]", "a[1]"', "is already defined"),
 ])

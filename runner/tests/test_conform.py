@@ -101,7 +101,7 @@ def test_a_bad_resolver_fails_and_the_failure_repeats(kernel, conform, tmp_path,
 def test_workers_need_no_common_directory(kernel, conform, tmp_path):
     done = conform(*ONE_CHECK[:-2], "--", "--tx", "popen//chdir=one", "--tx", "popen//chdir=two")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert verdicts(tmp_path) == ["right", "right"]
+    assert verdicts(tmp_path) == ["right"] * 3
     assert {Path(result["case_file"]).relative_to(tmp_path).parts[0]
             for result in results(tmp_path)} == {"one", "two"}
 

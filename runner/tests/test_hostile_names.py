@@ -102,7 +102,7 @@ def test_conform(kernel, probeproof, tmp_path):
     run([probeproof, "conform", "--arch", kernel.arch, f"--cases={NAME}", "--out", out],
         tmp_path, 1)
     results = json.loads((out / "report.json").read_text())["results"]
-    assert [result["verdict"] for result in results] == ["right", "refused"] * 2
+    assert [result["verdict"] for result in results] == ["right", "refused"] * 3
     assert results[1]["spec"] == f"f {TEXT}".strip()
     assert {element.tag for element in ElementTree.parse(out / "junit.xml").iter()} == {
         "testsuites", "testsuite", "testcase", "failure"}

@@ -10,7 +10,7 @@ from made_reports import report
 
 from probeproof_runner.distro.kernels import Kernel
 from probeproof_runner.generated.samples import Build, record
-from probeproof_runner.generated.trials import run_tasks, tasks_of
+from probeproof_runner.generated.trials import run_tasks, tasks_of, trace_tasks
 from probeproof_runner.grade.batch import Batch
 from probeproof_runner.grade.outputs import READ_ERROR, Observation
 from probeproof_runner.grade.resolver import Answer, Caution, Refusal
@@ -43,12 +43,16 @@ class Liar(Tracefs):
     answer: Answer
     spoil: object = list
 
+    def skip_reason(self, check, resolver):
+        return ""
+
     def resolve(self, request, resolver):
         return replace(self.answer, command=request.spec)
 
     def fire(self, kernel, trials):
         return {probe: Observation(records=self.sample.records, hits=self.spoil([
-                    {value.argument: hit[value.recorded] for value in probe.check.values}
+                    {value.argument + value.member: hit[value.recorded]
+                     for value in probe.check.values}
                     for hit in self.sample.records[probe.check.hits]]))
                 for trial in trials for probe in trial.probes}
 
@@ -87,6 +91,20 @@ def test_a_failed_read_beside_an_excused_value(sample):
     excused = replace(DEFINED, refusals=(Refusal("optimized-out", "", "value", "a", 0x10),))
     assert run(sample, excused, lambda hits: [{READ_ERROR: "(error -14)"}] * len(hits))[0] == {
         "wrong"}
+
+
+def test_ignoring_conditions_and_swapping_members(sample):
+    def failures(whole, spoil):
+        tasks = [task for task in trace_tasks(tasks_of(sample, Build("clang", ("-O2",), False)))
+                 if task.whole == whole][:10]
+        outcomes = run_tasks(Batch(Kernel.default("x86_64"), Liar(sample, DEFINED, spoil)), tasks)
+        return {each.result.verdict for each in outcomes if not each.result.passed}
+
+    def swap(hits):
+        return [dict(zip(hit, reversed(hit.values()))) for hit in hits]
+
+    assert (failures(True, list), failures(True, swap)) == (set(), {"wrong"})
+    assert failures(False, list) == {"miscounted"}
 
 
 def test_an_oops_in_the_sweep_is_no_rejection():

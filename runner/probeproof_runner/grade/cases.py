@@ -274,7 +274,7 @@ def _value(where: str, value: str | dict[str, Any]) -> tuple[str, tuple[Value, .
     check_shape(where, value, VALUE_KEYS)
     if "whole" in value:
         if "expect" in value:
-            fail(where, "whole", "and 'expect' exclude each other")
+            fail(where, "whole", "cannot go with 'expect'")
         return value.get("fetch", value["whole"]), (Value("", value["whole"], whole=True),)
     check_present(where, value, "expect")
     expect = {"": value["expect"]} if isinstance(value["expect"], str) else value["expect"]
