@@ -20,21 +20,22 @@ static bool tells_line(const struct pp_runs *runs, const struct pp_piece *piece)
 int pp_companion_line(const struct pp_runs *runs, const struct pp_start *start)
 {
 	uint32_t block = start->piece->block;
-	int nearest = 0;
+	int nearest = 0, nearest_call = 0;
 
 	PP_EACH(piece, &runs->blocks->pieces) {
 		int line = pp_line_of(runs, piece);
+		int *best = piece->calls && !piece->is_marker ? &nearest_call : &nearest;
 
 		if (!tells_line(runs, piece) || !pp_is_own(runs, piece) || line == runs->line ||
 		    line <= runs->copy->declared.line ||
-		    (nearest && abs(line - runs->line) >= abs(nearest - runs->line)))
+		    (*best && abs(line - runs->line) >= abs(*best - runs->line)))
 			continue;
 		if ((piece->is_marker || pp_is_fixed(piece) || (piece->traits & PP_TRAIT_STORE)) &&
 		    (pp_run_together(runs->blocks, block, piece->block) ||
 		     pp_run_together(runs->blocks, piece->block, block)))
-			nearest = line;
+			*best = line;
 	}
-	return nearest;
+	return nearest_call ?: nearest;
 }
 
 struct loop {

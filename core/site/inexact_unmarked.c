@@ -284,7 +284,29 @@ static int check_neighbours(struct pp_runs *runs, const struct pp_start *start,
 	return 0;
 }
 
-/* A result that is used only after a loop is computed there, once. */
+static bool holds_later_line(const struct pp_runs *runs, uint32_t loop)
+{
+	PP_EACH(piece, &runs->blocks->pieces)
+		if (pp_is_fixed(piece) && pp_line_of(runs, piece) > runs->line &&
+		    pp_loop_holds(runs->blocks, loop, piece->block))
+			return true;
+	return false;
+}
+
+static bool is_first_line(const struct pp_runs *runs, uint32_t loop, int line)
+{
+	PP_EACH(piece, &runs->blocks->pieces)
+		if (pp_is_fixed(piece) && pp_line_of(runs, piece) &&
+		    pp_line_of(runs, piece) < line &&
+		    pp_loop_holds(runs->blocks, loop, piece->block))
+			return false;
+	return true;
+}
+
+/*
+ * A result that is used only after a loop is computed there, once. The loop is then left by a later
+ * line, or by its head although it goes on past this line.
+ */
 static int check_below_loop(struct pp_runs *runs, const struct pp_start *start,
 			    struct pp_evidence *out)
 {
@@ -295,11 +317,45 @@ static int check_below_loop(struct pp_runs *runs, const struct pp_start *start,
 		return 0;
 	if (pp_runs_walk(runs, start->piece, PP_BACKWARD, take_placed, &before))
 		return -1;
-	PP_EACH(piece, &before)
-		if (pp_line_of(runs, *piece) > runs->line &&
-		    !pp_loop_holds(blocks, blocks->items[(*piece)->block].loop,
-				   start->piece->block))
+	PP_EACH(piece, &before) {
+		uint32_t loop = blocks->items[(*piece)->block].loop;
+		int line = pp_line_of(runs, *piece);
+
+		if (!pp_loop_holds(blocks, loop, start->piece->block) &&
+		    (line > runs->line ||
+		     (is_first_line(runs, loop, line) && holds_later_line(runs, loop))))
 			return pp_found(out, PP_MOVED_FROM_LOOP, *piece);
+	}
+	return 0;
+}
+
+static bool starts_in_loop(const struct pp_runs *runs, uint32_t loop)
+{
+	PP_EACH(start, &runs->starts)
+		if (pp_loop_holds(runs->blocks, loop, start->piece->block))
+			return true;
+	return false;
+}
+
+/*
+ * What no pass changes is done once, ahead of the loop: even a test, with a copy of the loop for
+ * each outcome. The loop then has lines from both sides of this one.
+ */
+static int check_above_loop(struct pp_runs *runs, const struct pp_start *start,
+			    struct pp_evidence *out)
+{
+	const struct pp_blocks *blocks = runs->blocks;
+
+	if (is_call(start))
+		return 0;
+	PP_EACH(piece, &blocks->pieces) {
+		uint32_t loop = blocks->items[piece->block].loop;
+
+		if (pp_is_fixed(piece) && is_earlier(runs, piece) &&
+		    pp_dominates(blocks, start->piece->block, loop) &&
+		    !starts_in_loop(runs, loop) && holds_later_line(runs, loop))
+			return pp_found(out, PP_MOVED_FROM_LOOP, piece);
+	}
 	return 0;
 }
 
@@ -312,15 +368,6 @@ static bool is_beside_loop(const struct pp_runs *runs, const struct pp_start *st
 
 	return !pp_loop_holds(blocks, loop, own) &&
 	       (pp_dominates(blocks, own, loop) || pp_post_dominates(blocks, own, loop));
-}
-
-static bool holds_later_line(const struct pp_runs *runs, uint32_t loop)
-{
-	PP_EACH(piece, &runs->blocks->pieces)
-		if (pp_is_fixed(piece) && pp_line_of(runs, piece) > runs->line &&
-		    pp_loop_holds(runs->blocks, loop, piece->block))
-			return true;
-	return false;
 }
 
 /* A line that only computes is trusted if it runs with a neighbour, or right under its test. */
@@ -407,6 +454,7 @@ static int check_threaded(struct pp_runs *runs, const struct pp_start *start,
 }
 
 pp_count_check *const pp_unmarked_checks[] = {
-	check_sunk,	check_hoisted,	check_merged,	  check_repeats, check_neighbours,
-	check_threaded, check_lineless, check_below_loop, check_adrift,	 NULL,
+	check_sunk,	  check_hoisted,  check_merged,	  check_repeats,
+	check_neighbours, check_threaded, check_lineless, check_below_loop,
+	check_above_loop, check_adrift,	  NULL,
 };

@@ -1,4 +1,5 @@
 /* The entries of inlined instances. */
+#include "code/blocks.h"
 #include "dwarf/die.h"
 #include "site/locator.h"
 
@@ -174,10 +175,35 @@ static int count_markers(struct pp_locator *locator, struct pp_function *functio
 	return 0;
 }
 
-static int mark_first_statements(const struct pp_body *body,
+/* Whether only the jump table of an earlier switch in the row's own function explains the row. */
+static bool is_own_case(const struct pp_body *body, const struct pp_blocks *blocks,
+			const struct pp_row *row)
+{
+	PP_EACH(piece, &blocks->pieces) {
+		if (piece->row != row)
+			continue;
+		PP_EACH(source, &blocks->items[piece->block].predecessors) {
+			const struct pp_flow_node *jump = blocks->items[*source].last;
+			const struct pp_row *head =
+				*source && jump->step.flow == PP_FLOW_INDIRECT_JUMP
+					? pp_body_row_of(body, jump->address)
+					: NULL;
+
+			if (head && head->line < row->line &&
+			    pp_same_die(&pp_body_function_of(body, head)->origin,
+					&pp_body_function_of(body, row)->origin))
+				return true;
+		}
+	}
+	return false;
+}
+
+static int mark_first_statements(struct pp_function *outer, const struct pp_body *body,
 				 const struct pp_body_instance *function, struct pp_marks *marks,
 				 struct pp_error *err)
 {
+	const struct pp_blocks *blocks;
+
 	PP_EACH(row, &body->rows) {
 		if (!row->is_statement)
 			continue;
@@ -192,7 +218,12 @@ static int mark_first_statements(const struct pp_body *body,
 		    pp_vec_push(marks, mark, err))
 			return -1;
 	}
-	return pp_flow_find_starts(&body->graph, body->copies.items[0].entry, marks, err);
+	if (pp_flow_find_starts(&body->graph, body->copies.items[0].entry, marks, err) ||
+	    pp_function_blocks(outer, &blocks, err))
+		return -1;
+	PP_EACH(mark, marks)
+		mark->is_start = mark->is_start && !is_own_case(body, blocks, mark->item);
+	return 0;
 }
 
 /*
@@ -218,7 +249,7 @@ static int add_first_statements(struct pp_locator *locator, const struct pp_sear
 
 	if (!function || !body->has_markers || pp_same_die(&function->origin, &outer->origin))
 		return 0;
-	if (mark_first_statements(body, function, &marks, locator->err))
+	if (mark_first_statements(searched->function, body, function, &marks, locator->err))
 		return -1;
 	PP_EACH(mark, &marks) {
 		if (mark->is_start && pp_may_precede_label(body, mark->item))
@@ -276,6 +307,38 @@ static int pass_stores(struct pp_locator *locator, const struct pp_searched *sea
 	return 0;
 }
 
+/*
+ * With no recorded entry, the lowest address stands in. That may be padding which no path runs, as
+ * ahead of a loop that is entered in its middle. The site then goes where the paths first come.
+ */
+static int pass_padding(struct pp_locator *locator, const struct pp_searched *searched,
+			struct pp_site *site)
+{
+	PP_AUTO_VEC struct pp_flow_graph own = { 0 };
+	const struct pp_piece *first = NULL;
+	const struct pp_blocks *blocks;
+
+	if (pp_flow_of_ranges(locator->image, &site->instance.die, &own, locator->err))
+		return -1;
+
+	const struct pp_flow_node *node = pp_flow_at(&own, site->address);
+
+	if (!node || !(pp_traits_at(locator->image, node) & PP_TRAIT_NOP))
+		return 0;
+	if (pp_function_blocks(searched->function, &blocks, locator->err))
+		return -1;
+	PP_EACH(piece, &blocks->pieces) {
+		if (piece->last && piece->address <= site->address &&
+		    site->address <= piece->last->address)
+			return 0;
+		if (!first && pp_flow_at(&own, piece->address))
+			first = piece;
+	}
+	if (first)
+		site->address = first->address;
+	return 0;
+}
+
 /* `matches` are the instances of one function that are inlined into one other. */
 static int add_copies(struct pp_locator *locator, const struct pp_searched *searched,
 		      struct pp_match *matches, size_t count)
@@ -299,7 +362,9 @@ static int add_copies(struct pp_locator *locator, const struct pp_searched *sear
 
 		if (match->is_continuation)
 			continue;
-		if ((locator->query->wants_variables && searched->function->is_unoptimized &&
+		if ((searched->quirks.producer.compiler == PP_COMPILER_LLVM &&
+		     pass_padding(locator, searched, &site)) ||
+		    (locator->query->wants_variables && searched->function->is_unoptimized &&
 		     pass_stores(locator, searched, &site)) ||
 		    add_site(locator, &searched->quirks, site))
 			return -1;
@@ -337,7 +402,7 @@ static int find_late_entries(struct pp_locator *locator, const struct pp_searche
 		if (suspect < 0 || pp_quirks_body(&quirks, searched->function, &body, locator->err))
 			return -1;
 		if (pp_moment_is_late(&quirks, body, &site->moment)) {
-			site->moment.doubts |= PP_DOUBT_MEMORY;
+			site->moment.doubts |= PP_DOUBT_MEMORY | PP_DOUBT_STATEMENT;
 			site->quirks |= quirks.applied;
 		}
 	}

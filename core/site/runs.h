@@ -163,7 +163,11 @@ extern pp_count_check *const pp_marked_checks[], *const pp_unmarked_checks[];
 /* Appends the words of a caution for that start, or nothing if none is due. */
 int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, struct pp_text *out);
 
-/* The nearest other line of the function that runs just when the start does; 0 if none does. */
+/*
+ * Another line of the function that runs just when the start does; 0 if none does. It is the
+ * nearest call if there is one, since an instance with constant arguments loses its tests but no
+ * calls.
+ */
 int pp_companion_line(const struct pp_runs *runs, const struct pp_start *start);
 
 /* Whether the piece's branch ends a pass of the loop, which must hold it. */

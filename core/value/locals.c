@@ -325,6 +325,33 @@ static int fail_unordered(struct pp_local *a, struct pp_local *b, struct pp_erro
 		       pp_local_line(a), pp_local_line(b));
 }
 
+/*
+ * For a line that has no instruction to tell its block: 1 if the local's block has ended before the
+ * line, since a call that the source has between the two lies outside it; 0 if not; -1 on failure.
+ */
+static int has_block_ended(struct pp_scope *scope, struct pp_local *local, struct pp_error *err)
+{
+	Dwarf_Die *instance = &scope->site.instance.die;
+	PP_AUTO_VEC struct pp_dies path = { 0 };
+	const struct pp_body *body;
+
+	if (pp_function_body(scope->function, &body, err) ||
+	    pp_die_path(instance, &local->die, &path, err))
+		return -1;
+	PP_EACH(node, &body->graph) {
+		const struct pp_row *row = node->step.flow == PP_FLOW_CALL
+						   ? pp_body_row_of(body, node->address)
+						   : NULL;
+
+		if (row && row->line > pp_local_line(local) && row->line < scope->site.line &&
+		    pp_same_file(row->file, scope->site.file) &&
+		    pp_same_die(&pp_body_innermost(body, node->address)->die, instance) &&
+		    !dwarf_haspc(&path.items[path.count - 2], node->address))
+			return 1;
+	}
+	return 0;
+}
+
 /* An optimiser can put an entry's address inside a block, which the source has yet to reach. */
 static bool hides(const struct pp_site *site, struct pp_local *inner, struct pp_local *outer)
 {
@@ -349,11 +376,17 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 	for (size_t at = PP_COUNT_LEADING(i, index->count, strcmp(index->items[i]->name, name) < 0);
 	     at < index->count && strcmp(index->items[at]->name, name) == 0; at++) {
 		struct pp_local *local = index->items[at];
+		bool is_seen = is_visible(scope, local);
+		int has_ended = is_seen && !local->in_scope && !scope->site.moment.block_pc
+					? has_block_ended(scope, local, err)
+					: 0;
 
+		if (has_ended < 0)
+			return -1;
 		if (local->in_scope && !is_declared_yet(scope, local) &&
 		    pp_may_precede_site(scope, &local->die))
 			using = local;
-		else if (!is_visible(scope, local))
+		else if (!is_seen || has_ended)
 			*hidden = !*hidden || is_likelier(scope, local, *hidden) ? local : *hidden;
 		else if (local->in_scope && inside && scope->site.moment.kind == PP_MOMENT_LINE &&
 			 are_unordered(inside, local))

@@ -318,6 +318,13 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 		       "is lost: it is passed by address, and DWARF does not follow that address");
 }
 
+/* Where GCC records an entry after the instance's first calls, it may keep only later values. */
+static bool may_be_assigned(const struct pp_moment *moment, Dwarf_Die *die)
+{
+	return moment->kind == PP_MOMENT_INLINED_CALL && (moment->doubts & PP_DOUBT_STATEMENT) &&
+	       dwarf_tag(die) == DW_TAG_formal_parameter && !pp_die_is_const(die);
+}
+
 static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
 			       struct pp_error *err)
 {
@@ -344,6 +351,10 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 		return pp_fail(
 			err, PP_OPTIMIZED_OUT,
 			"belongs to one of several inlined copies, and DWARF does not tell which");
+	if (may_be_assigned(&scope->site.moment, die))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "may have been assigned: the function's first statements run before "
+			       "the entry that DWARF gives");
 	if (has_location) {
 		if (is_fixed ? locate_fixed(scope, die, &operations, out, err)
 			     : locate_listed(scope, die, out, err))

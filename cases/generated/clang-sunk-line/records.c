@@ -11,4 +11,5 @@ __attribute__((constructor)) static void print_records(void)
 	puts("@line1358");
 	puts("@line1358");
 	puts("@line1358");
+	puts("@line1358");
 }

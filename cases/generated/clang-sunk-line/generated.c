@@ -116,4 +116,9 @@ void run_generated(void)
 		total = total * 31 + group1639();
 	}
 	EXPECT("end", total);
+
+	/* The only call that is not inlined. */
+	__typeof__(function1349) *volatile out_of_line = function1349;
+
+	out_of_line("literal", 1, 2);
 }

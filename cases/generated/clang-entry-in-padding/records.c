@@ -1,0 +1,22 @@
+/* What the recording build of the generated program printed at the site. */
+#include <stdio.h>
+
+__attribute__((constructor)) static void print_records(void)
+{
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+	puts("@entry1703");
+}

@@ -1,0 +1,5 @@
+#include <stdbool.h>
+
+#include "subject.h"
+
+uint32_t global6 = 22;

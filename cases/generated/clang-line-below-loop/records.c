@@ -1,0 +1,30 @@
+/* What the recording build of the generated program printed at the site. */
+#include <stdio.h>
+
+__attribute__((constructor)) static void print_records(void)
+{
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+	puts("@line58");
+}

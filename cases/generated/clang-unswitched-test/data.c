@@ -1,0 +1,5 @@
+#include <stdbool.h>
+
+#include "subject.h"
+
+uint8_t global480 = 96;
