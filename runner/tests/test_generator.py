@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 from generator import generate
-from generator.program import Node, Program
+from generator.program import Node, Program, Site
 
 from probeproof_runner.distro.guests import GUESTS, Tools
 from probeproof_runner.distro.kernels import Kernel
@@ -158,6 +158,17 @@ def test_gdb_counts_the_hits_of_a_site_that_was_left_out(sample, left_out, verdi
     silent = result(verdict="refused", passed=True, expected=[[1], [2]], seen=[])
     review(guest, [Outcome(task, silent, Answer(refusals=(omission,)))])
     assert (silent.verdict, silent.passed) == (verdict, verdict == "refused")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("text, passed", [("(void)0;", True), ("consume(1);", False)])
+def test_an_unoptimised_line_may_be_refused_only_if_it_has_no_row(compiler, text, passed):
+    line = Node(1, text, site=Site("line1", "line", "run_generated", ()))
+    lone = record("p0", Program((Node(2, "void run_generated(void)\n", body=(line,)),)))
+    (task,) = tasks_of(lone, Build(compiler, ("-O0", "-gdwarf-5"), False))
+    refused = result(verdict="refused", reason="no-line")
+    review(GUESTS["x86_64"], [Outcome(task, refused)])
+    assert refused.passed == passed
 
 
 def test_a_saved_case_holds_its_records(sample, tmp_path):

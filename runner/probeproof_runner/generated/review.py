@@ -1,4 +1,4 @@
-"""Gets gdb's evidence on what the records alone cannot settle: wrong values and missing hits."""
+"""Gets evidence on what the records cannot settle: wrong values, missing hits and lost lines."""
 
 import re
 from collections import defaultdict
@@ -11,6 +11,7 @@ from ..host.placeholders import find_marker, symbols
 from ..host.subjects import Built, Subject, build
 from ..util.elf import addresses_of
 from ..util.errors import RunnerError
+from ..util.process import output, require
 from .blame import Column, Reading, WrongValue
 from .gdb import Question, ask_gdb
 from .trials import INLINED_RETURN, Outcome, Task
@@ -25,6 +26,8 @@ def review(guest: Guest, outcomes: Iterable[Outcome]) -> None:
     for each in outcomes:
         if _is_wrong_variable(each) or _lacks_hits(each):
             by_subject[each.task.subject].append(each)
+        elif each.result.reason == "no-line" and not each.result.passed:
+            _review_lost_line(guest, each)
     for subject, group in by_subject.items():
         try:
             _review_program(guest, build(subject, guest), group)
@@ -32,6 +35,19 @@ def review(guest: Guest, outcomes: Iterable[Outcome]) -> None:
             for each in group:
                 each.result.passed = False
                 each.result.message += f"\ngdb gave no opinion: {error}"
+
+
+def _review_lost_line(guest: Guest, outcome: Outcome) -> None:
+    """Even at -O0, a compiler drops a statement such as `switch (x - x)`."""
+    task, result = outcome.task, outcome.result
+    if task.site.kind != "line" or result.verdict != "refused":
+        return
+    built = build(task.subject, guest)
+    # pyelftools 0.29 cannot read clang's DWARF 5 line tables.
+    table = output([require("readelf"), "--debug-dump=decodedline", built.library or built.program])
+    lines = re.findall(rf"^{re.escape(task.site.source_name)} +(\d+) ", table, re.M)
+    if lines and str(find_marker(task.subject, task.site.label)[1]) not in lines:
+        result.set("refused", "the line table has no row for this line", passed=True)
 
 
 def _is_wrong_variable(outcome: Outcome) -> bool:
