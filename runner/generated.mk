@@ -1,24 +1,30 @@
 # Generated programs. docs/generated.md describes both targets.
 .PHONY: check-generated campaign
 
-# The resolver still fails the programs in the folder "open".
-SAVED_PROGRAMS := $(filter-out %/open,$(wildcard cases/generated/*))
-
 check-generated: all
 	$(WITH_CLI) runner/probeproof-runner conform --arch x86_64 --generate 2 --output tracefs \
 		--output trace --only 'generated/p1-entry*' --only 'generated/p1-line*' \
 		--out $(BUILD)/generated
 	$(WITH_CLI) runner/probeproof-runner conform --arch aarch64 --arch arm --arch riscv64 \
-		--arch s390x --arch x86_64 $(SAVED_PROGRAMS:%=--cases %) --output tracefs \
+		--arch s390x --arch x86_64 --arch i386 --cases cases/generated --output tracefs \
 		--out $(BUILD)/generated-cases
 
-GENERATE = $(WITH_CLI) runner/probeproof-runner conform $(CONFORM_FLAGS) --generate 10
+CAMPAIGN_SEEDS = $$(shuf -i 10000-999999 -n 3)
+CAMPAIGN_PROGRAMS = 10
+# Those that x86_64 boots besides its usual one.
+CAMPAIGN_KERNELS = 5.10 6.12
+GENERATE = $(WITH_CLI) runner/probeproof-runner conform $(CONFORM_FLAGS) \
+	--generate $(CAMPAIGN_PROGRAMS) --seed $$seed
 
-# The merged report gives the exit status, so a failure in the first part does not stop the second.
+# The merged reports give the exit status, so a part that fails does not stop the others.
 campaign: guest-packages
 	$(MAKE) all
 	$(RM) -r $(BUILD)/campaign
-	-$(GENERATE) --out $(BUILD)/campaign/guests
-	-$(GENERATE) --out $(BUILD)/campaign/kernels --arch x86_64 --kernel 5.10 --kernel 6.12
-	runner/probeproof-runner conform --out $(BUILD)/campaign \
-		--merge $(BUILD)/campaign/guests/report.json $(BUILD)/campaign/kernels/report.json
+	seeds="$(CAMPAIGN_SEEDS)" status=0; for seed in $$seeds; do \
+		out=$(BUILD)/campaign/$$seed; \
+		$(GENERATE) --out $$out/guests; \
+		$(if $(CAMPAIGN_KERNELS),$(GENERATE) --out $$out/kernels --arch x86_64 \
+			$(CAMPAIGN_KERNELS:%=--kernel %);) \
+		runner/probeproof-runner conform --out $$out --merge $$out/guests/report.json \
+			$(if $(CAMPAIGN_KERNELS),$$out/kernels/report.json) || status=$$?; \
+	done; echo $$seeds >$(BUILD)/campaign/seeds; exit $$status

@@ -55,10 +55,10 @@ def regenerate(tree):
                           env={**os.environ, "PYTHONPATH": str(paths.ROOT / "runner")}).returncode
 
 
-def write_report(path, *checks):
+def write_report(path, *checks, seed=7):
     results = [Result(f"t/c{number}/b/v", "t", f"c{number}", "b", "arm", "sid", "tracefs", **fields)
                for number, fields in enumerate(checks)]
-    write_json(Report(7, "perf probe", "perf 9", [
+    write_json(Report(seed, "perf probe", "perf 9", [
         Part("arm", "sid", "tracefs", {"kernel": "7.7"}, "", False, results)]), path)
 
 
@@ -81,22 +81,30 @@ def test_headlines_follow_the_runs(tree):
     wrong = {"verdict": "wrong", "passed": False, "ordinary": True}
     write_report(start_run(tree, "conform", "conform/report.json"), right, right, right, wrong)
     write_report(start_run(tree, "conform-perf", "conform-perf/report.json"), right, wrong)
-    write_report(start_run(tree, "campaign", "campaign/report.json"),
-                 right | {"values": {"a": "right", "b": "right", "c": "right", "d": "entry-value"}},
-                 wrong | {"values": {"a": "wrong"}})
+    seeds = start_run(tree, "campaign", "campaign/seeds")
+    fired = {"definitions": ["p:a/b"], "spec": "f"}
+    for seed, checks in {
+            7: [right | fired | {"values": {"a": "right", "b": "right", "d": "entry-value"}},
+                wrong | fired | {"verdict": "miscounted", "spec": "g"}],
+            8: [right | fired | {"values": {"a": "right"}, "cautions": {"inexact-count": ""}},
+                wrong | fired | {"values": {"a": "wrong"}, "spec": "g"}]}.items():
+        (seeds.parent / str(seed)).mkdir()
+        write_report(seeds.parent / f"{seed}/report.json", *checks, seed=seed)
+    seeds.write_text("7 8\n")
     start_run(tree, "bench", "bench.md").write_text("| File |\n|---|\n\nIt takes 1 ms.\n")
     assert regenerate(tree) == 0
     headlines = readme_results(tree)
     for figure in ("3 conformance checks pass and 1 fail", "75% through tracefs",
                    "perf 9 gets 50% right, and 50% silently", "It takes 1 ms.",
-                   "Of 4 values from generated programs, 75.0% are right",
-                   "1 are wrong by our fault", "Another 1 were refused"):
+                   "Of 4 values from generated programs of unseen seeds, 75.0% are right",
+                   "and 1 of ours", "Of 4 probed sites, 25.0% had a caution", "1 miscounted",
+                   "20.0% of the values asked for were refused"):
         assert figure in headlines
     assert "| arm-sid | 7.7 | 75.0% |" in sections(tree)["Conformance"]
 
 
 def test_a_damaged_output_changes_nothing(tree):
     start_run(tree, "coverage", "coverage/lines.txt").write_text("TOTAL 2 1\n")
-    start_run(tree, "campaign", "campaign/report.json").write_text("{")
+    start_run(tree, "conform", "conform/report.json").write_text("{")
     assert regenerate(tree) == 3
     assert sections(tree) == sections(paths.ROOT)

@@ -9,10 +9,13 @@ from pathlib import Path
 from probeproof_runner.generated.totals import count_values, live_checks
 from probeproof_runner.grade.results import VERDICTS, Result
 from probeproof_runner.report.report import Report, rate
+from probeproof_runner.report.shares import measure_shares
 from probeproof_runner.report.stored import read_report
 from probeproof_runner.util.errors import RunnerError
 
 OUTPUT_NAMES = {"tracefs": "tracefs", "bpf": "BPF"}
+SITE_FAULTS = ("miscounted", "rejected", "harmed")
+FULL_CAMPAIGN = 3 * 10 * 9  # seeds, programs and kernels, as in runner/generated.mk
 
 
 @dataclass(frozen=True)
@@ -116,27 +119,83 @@ def perf(path: Path) -> Figures:
                    [_guest_table(report), "Its ordinary requests:", _verdict_table(ordinary)])
 
 
-def campaign(path: Path) -> Figures:
-    report = read_report(path)
+def _campaign_counts(report: Report) -> Counter[str]:
+    """Returns the values by outcome, and the other figures under names that have a space."""
     counts = count_values(report.results)
-    compared = live_checks(counts)
-    right, wrong, undecided, compiler = (counts.pop(outcome, 0) for outcome in
-                                         ("right", "wrong", "undecided", "compiler"))
-    failed = sum(not result.passed for result in report.results)
-    left_out = ", ".join(f"{count:,} `{reason}`" for reason, count in counts.most_common())
+    counts.update({"values asked": counts.total(), "values compared": live_checks(counts)})
+    for each in measure_shares("", report.results, False):
+        if each.what.startswith("sites "):
+            counts.update({each.what: each.count, f"of {each.what}": each.total})
+    counts.update(f"checks {each.verdict}" for each in report.results if not each.passed)
+    return counts
+
+
+def _campaign_column(counts: Counter[str]) -> dict[str, str]:
+    def part(count: int, whole: str) -> str:
+        return f"{count:,} ({share(count, counts[whole])})"
+
+    asked, compared, sites = "values asked", "values compared", "of sites fired"
+    return {
+        "Values asked for": f"{counts[asked]:,}",
+        "Refused, or at a site left out": part(counts[asked] - counts[compared], asked),
+        "Compared": f"{counts[compared]:,}",
+        "Right": part(counts["right"], compared),
+        "Wrong, and the compiler's": part(counts["compiler"], compared),
+        "Wrong, and undecided": part(counts["undecided"], compared),
+        "Wrong, and ours": f"{counts['wrong']:,}",
+        "Sites asked for": f"{counts[sites]:,}",
+        "Sites refused": part(counts[sites] - counts["sites fired"], sites),
+        "Fired sites with a caution": part(counts["sites cautioned"], "sites fired"),
+        **{f"Sites {verdict}": f"{counts[f'checks {verdict}']:,}" for verdict in SITE_FAULTS}}
+
+
+def _campaign_size(reports: Sequence[Report]) -> str:
+    guests = dict.fromkeys(guest for report in reports for guest in _guests(report))
+    outputs = dict.fromkeys(name for report in reports for name in _by_output(report))
+    programs = {(report.seed, each.case) for report in reports for each in report.results}
+    builds = {(report.seed, each.case, each.guest) for report in reports
+              for each in report.results if each.verdict != "skipped"}
+    return (f"It ran {len(programs)} programs in {len(builds)} builds, through "
+            f"{' and '.join(outputs)}, on {', '.join(guests)}."
+            + f" That is less than the {FULL_CAMPAIGN} builds that `make campaign` runs by default."
+            * (len(builds) < FULL_CAMPAIGN))
+
+
+def _campaign_failures(reports: Sequence[Report]) -> list[str]:
+    """One fault may fail many checks of a build, so those share a row."""
+    failed = Counter((str(report.seed), each.guest, each.case, f"`{each.build}`", each.verdict)
+                     for report in reports for each in report.results
+                     if not each.passed and each.verdict != "skipped")
+    missed = [f"- Seed {report.seed}, {each}: **missed**"
+              for report in reports for each in report.figures() if not each.passed]
+    return [*[table(["Seed", "Guest", "Program", "Build", "Failed as", "Checks"],
+                    [[*where, str(count)] for where, count in failed.items()])] * bool(failed),
+            *["\n".join(missed)] * bool(missed)]
+
+
+def campaign(path: Path) -> Figures:
+    """`path` lists the seeds, each of which has a folder beside it."""
+    reports = [read_report(path.parent / seed / "report.json") for seed in path.read_text().split()]
+    by_seed = {f"Seed {report.seed}": _campaign_counts(report) for report in reports}
+    counts = sum(by_seed.values(), Counter[str]())
+    columns = [_campaign_column(each) for each in (*by_seed.values(), counts)]
+    asked, compared, fired = (counts[key] for key in
+                              ("values asked", "values compared", "sites fired"))
+    outcomes = ("right", "wrong", "undecided", "compiler")
+    reasons = ", ".join(f"{count:,} `{key}`" for key, count in counts.most_common()
+                        if " " not in key and key not in outcomes)
+    faults = ", ".join(f"{counts[f'checks {verdict}']:,} {verdict}" for verdict in SITE_FAULTS)
     return Figures(
-        f"Of {compared:,} values from generated programs, {share(right, compared)} are right. "
-        f"{compiler:,} are wrong in the compiler's debug information, {undecided:,} are "
-        f"undecided and {wrong:,} are wrong by our fault. Another {counts.total():,} were "
-        "refused or could not be compared.",
-        [f"Seed {report.seed}, on {', '.join(_guests(report))}.",
-         table(["Figure", "Measured"], [
-             ["Distinct values compared", f"{compared:,}"], ["Right", f"{right:,}"],
-             ["Wrong, and the compiler's", f"{compiler:,}"], ["Undecided", f"{undecided:,}"],
-             ["Wrong, and ours", f"{wrong:,}"],
-             ["Not compared", f"{counts.total():,}{': ' * bool(counts)}{left_out}"],
-             ["Checks that failed, in any way", f"{failed:,}"]]),
-         _verdict_table(report.results), *_overall_shares(report)])
+        f"Of {compared:,} values from generated programs of unseen seeds, "
+        f"{share(counts['right'], compared)} are right. The wrong ones are {counts['compiler']:,} "
+        f"of the compiler's, {counts['undecided']:,} undecided "
+        f"({share(counts['undecided'], compared)}) and {counts['wrong']:,} of ours. Of {fired:,} "
+        f"probed sites, {share(counts['sites cautioned'], fired)} had a caution, and we count "
+        f"{faults}. {share(asked - compared, asked)} of the values asked for were refused.",
+        [_campaign_size(reports),
+         table(["Figure", *by_seed, "All"],
+               [[title, *(column[title] for column in columns)] for title in columns[0]]),
+         *[f"Not compared: {reasons}."] * bool(reasons), *_campaign_failures(reports)])
 
 
 def speed(path: Path) -> Figures:
@@ -161,7 +220,7 @@ SOURCES = (
     Source("Speed", "bench", "bench.md",
            "It times whole processes with a warm page cache, and a ratio is the peer's time over "
            "ours ([performance.md](performance.md#method)).", speed),
-    Source("Generated programs", "campaign", "campaign/report.json",
+    Source("Generated programs", "campaign", "campaign/seeds",
            "It probes random programs, which print the values that they hold "
            "([generated.md](generated.md#the-campaign)).", campaign),
     Source("Coverage", "coverage", "coverage/lines.txt",

@@ -123,7 +123,7 @@ def run(options: Namespace) -> int:
     with scratch_in_cache():
         report = _run_guests(settings, options.jobs, options.pytest_args)
         status = _finish(report, options.out)
-        if settings.generate:
+        if settings.generate and not options.no_reduce:
             for line in save_failures(settings, report.results, options.out):
                 note(line)
     return status

@@ -60,6 +60,8 @@ def add_options(parser: ArgumentParser) -> None:
                         help="run the topics, cases or checks that match this glob")
     parser.add_argument("--generate", type=_count, default=0, metavar="N",
                         help="run N programs made from the seed on each guest, instead of cases")
+    parser.add_argument("--no-reduce", action="store_true",
+                        help="with --generate, save no failure as a reduced case")
     parser.add_argument("--output", action="append", default=[], choices=list(OUTPUTS),
                         help="get values only this way (default: all; with --resolver, tracefs)")
     parser.add_argument("--jobs", type=_count, default=len(os.sched_getaffinity(0)), metavar="N",
