@@ -259,16 +259,15 @@ static void search_kernel(struct kernel_search *search, const struct pp_symfs *s
 		note_cancellation(search, &why);
 }
 
-int pp_live_open_kernel(const struct pp_image_options *options, struct pp_image **out,
-			struct pp_error *passed_over, struct pp_error *err)
+int pp_live_open_vmlinux(const struct pp_image_options *options, struct pp_image **out,
+			 struct pp_error *passed_over, struct pp_error *err)
 {
 	struct kernel_search search = { .passed_over = passed_over };
-	const struct pp_arch *arch;
 	struct pp_live_notes notes;
 	struct pp_symfs parsed;
 
 	passed_over->reason = PP_OK;
-	if (pp_take_sized(&search.options, options, err) || pp_live_require_arch(&arch, err) ||
+	if (pp_take_sized(&search.options, options, err) ||
 	    pp_symfs_parse(search.options.symfs, &parsed, err))
 		return -1;
 	search.build_id = pp_live_build_id(NULL, &notes);
@@ -279,11 +278,21 @@ int pp_live_open_kernel(const struct pp_image_options *options, struct pp_image 
 		*err = search.cancellation;
 		return -1;
 	}
-	if (!search.best)
-		return pp_image_open_kallsyms_with(KALLSYMS, arch, options, out, err);
-	passed_over->reason = PP_OK;
+	if (search.best)
+		passed_over->reason = PP_OK;
 	*out = search.best;
 	return 0;
+}
+
+int pp_live_open_kernel(const struct pp_image_options *options, struct pp_image **out,
+			struct pp_error *passed_over, struct pp_error *err)
+{
+	const struct pp_arch *arch;
+
+	if (pp_live_open_vmlinux(options, out, passed_over, err) ||
+	    pp_live_require_arch(&arch, err))
+		return -1;
+	return *out ? 0 : pp_image_open_kallsyms_with(KALLSYMS, arch, options, out, err);
 }
 
 /* In a module's name, '-' and '_' are the same. */
@@ -346,8 +355,8 @@ static int find_installed_module(const char *name, const char *root, struct pp_t
 			    index.chars, name);
 }
 
-static int open_module_file(const char *name, const struct pp_image_options *given,
-			    struct pp_image **out, struct pp_error *err)
+int pp_live_open_module_file(const char *name, const struct pp_image_options *given,
+			     struct pp_image **out, struct pp_error *err)
 {
 	PP_AUTO_TEXT struct pp_text path = { 0 };
 	struct pp_image_options options;
@@ -377,7 +386,7 @@ int pp_live_open_module(const char *name, const struct pp_image_options *options
 {
 	const struct pp_arch *arch;
 
-	if (!open_module_file(name, options, out, err))
+	if (!pp_live_open_module_file(name, options, out, err))
 		return 0;
 	if (err->reason != PP_NOT_FOUND || !is_loaded(name) || pp_live_require_arch(&arch, err))
 		return -1;

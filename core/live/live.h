@@ -31,6 +31,11 @@ int pp_live_open_kernel(const struct pp_image_options *options, struct pp_image 
 /* The file that modprobe would load; else the kernel's kallsyms, if the module is loaded. */
 int pp_live_open_module(const char *name, const struct pp_image_options *options,
 			struct pp_image **out, struct pp_error *err);
+/* The same two without kallsyms. The first then gives NULL, and the second fails. */
+int pp_live_open_vmlinux(const struct pp_image_options *options, struct pp_image **out,
+			 struct pp_error *passed_over, struct pp_error *err);
+int pp_live_open_module_file(const char *name, const struct pp_image_options *options,
+			     struct pp_image **out, struct pp_error *err);
 
 /* Refuses an image that is not what this kernel runs, or could run. */
 int pp_live_check_image(struct pp_image *image, struct pp_error *err);

@@ -104,6 +104,7 @@ static int start(struct run *run, const struct pp_trace_plan *plan)
 	images.struct_size = sizeof(images);
 	options.struct_size = sizeof(options);
 	options.images = &images;
+	options.vmlinux = command->probe.inputs.session.vmlinux;
 	options.pids = command->pids.items;
 	options.pid_count = command->pids.count;
 	options.children = command->command;

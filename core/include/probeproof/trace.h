@@ -69,7 +69,8 @@ struct pp_datum {
 struct pp_frame {
 	const char *function, *file; /* each NULL if unknown */
 	const char *object;	     /* the program, library or module; NULL for the kernel */
-	uint64_t address;	     /* at run time */
+	uint64_t address; /* in a file that could be read, at link time; else, and in the kernel, at
+			     run time */
 	int line;
 	bool inlined; /* into the next frame */
 };
@@ -118,6 +119,7 @@ struct pp_trace_options {
 	 */
 	const char *histogram;
 	const struct pp_image_options *images; /* for the files that name frames and functions */
+	const char *vmlinux; /* for the lines of kernel frames; NULL seeks an installed one */
 	/* The programs that the caller starts from now on, and their descendants. */
 	bool children;
 	bool stack;

@@ -9,6 +9,7 @@
 enum {
 	SMALLEST_RING = 2 << 20,
 	LARGEST_RING = 64 << 20,
+	LARGEST_NARROW_RING = 16 << 20, /* a 32-bit kernel has few addresses to map it twice */
 	RECORDS_IN_RING = 2048,
 	TABLE_BYTES = 8 << 20,
 	ENTRY_OVERHEAD = 80, /* of a hash map */
@@ -53,9 +54,11 @@ static int open_state(const struct pp_trace_layout *layout, struct pp_open_maps 
 static int open_ring(const struct pp_trace_layout *layout, struct pp_open_maps *out,
 		     struct pp_error *err)
 {
+	uint32_t largest =
+		layout->plan->kernel->word_size == 4 ? LARGEST_NARROW_RING : LARGEST_RING;
 	uint32_t size = SMALLEST_RING;
 
-	while (size < LARGEST_RING && size / RECORDS_IN_RING < layout->largest_record)
+	while (size < largest && size / RECORDS_IN_RING < layout->largest_record)
 		size *= 2;
 	return pp_create_map("ring", (struct pp_map_shape){ PP_BPF_RING_MAP, .entries = size },
 			     &out->descriptors.ring, err)

@@ -4,10 +4,12 @@
 
 #include "base/sized.h"
 #include "live/live.h"
+#include "live/stack/namer.h"
 #include "live/trace/maps.h"
 #include "live/trace/probes.h"
 #include "live/trace/processes.h"
 #include "live/trace/totals.h"
+#include "live/trace/user_registers.h"
 #include "render/trace/decode.h"
 
 enum {
@@ -21,7 +23,9 @@ struct pp_trace {
 	struct pp_open_maps maps;
 	struct pp_attachments attachments;
 	struct pp_decoder decoder;
-	uint64_t count; /* as in the options */
+	struct pp_namer *namer; /* NULL if there is nothing to name */
+	int fd;			/* as in pp_trace_info */
+	uint64_t count;		/* as in the options */
 	uint64_t hits, missed;
 	uint64_t uncounted; /* the totals were full */
 	bool is_stopped;
@@ -71,7 +75,18 @@ static int attach(struct pp_trace *trace, const struct pp_trace_options *options
 	for (size_t i = 0; i < options->pid_count; i++)
 		if (pp_describe_process(options->pids[i], setup.namespace, &processes[i], err))
 			return -1;
+	if (options->stack && pp_plan_probes_kernel(trace->layout.plan))
+		setup.user_registers = pp_find_user_registers(&setup);
 	return pp_attach_trace(&setup, &trace->attachments, err);
+}
+
+static int start_naming(struct pp_trace *trace, const struct pp_trace_options *options,
+			struct pp_error *err)
+{
+	trace->fd = trace->maps.descriptors.ring;
+	if (pp_namer_open(&trace->decoder, options, &trace->namer, err))
+		return -1;
+	return trace->namer ? pp_namer_watch(trace->namer, trace->fd, &trace->fd, err) : 0;
 }
 
 static int start(struct pp_trace *trace, const struct pp_trace_plan *plan,
@@ -80,16 +95,19 @@ static int start(struct pp_trace *trace, const struct pp_trace_plan *plan,
 	if (options->pid_count > PP_MAX_TRACED_PROCESSES)
 		return pp_fail(err, PP_LIMIT, "a trace takes at most %d processes",
 			       PP_MAX_TRACED_PROCESSES);
-	if (options->stack)
-		return pp_fail(err, PP_UNSUPPORTED, "stacks are not recorded");
+	if (options->stack && options->histogram)
+		return pp_fail(err, PP_USAGE, "a histogram has no stacks");
+	trace->layout.has_stacks = options->stack;
 	trace->count = options->count;
 	trace->tallies = options->tally || options->histogram;
 	trace->decoder.layout = &trace->layout;
 	if (check_plan(plan, err) ||
 	    pp_trace_lay_out(plan, options->histogram, &trace->layout, err) ||
 	    pp_decoder_init(&trace->decoder, err) ||
-	    pp_open_maps(&trace->layout, options->children, trace->tallies, &trace->maps, err) ||
-	    attach(trace, options, err))
+	    pp_open_maps(&trace->layout, options->children,
+			 trace->tallies && !pp_names_need_each_hit(&trace->layout), &trace->maps,
+			 err) ||
+	    attach(trace, options, err) || start_naming(trace, options, err))
 		return -1;
 	/* All probes start at once, so no return comes without the entry that it could have had. */
 	set_on(trace, true);
@@ -116,6 +134,13 @@ int pp_trace_start(const struct pp_trace_plan *plan, const struct pp_trace_optio
 static bool is_complete(const struct pp_trace *trace)
 {
 	return trace->count && trace->hits >= trace->count;
+}
+
+static int decode(struct pp_trace *trace, struct pp_bytes record, struct pp_hit *out,
+		  struct pp_error *err)
+{
+	return trace->namer ? pp_namer_decode(trace->namer, record, out, err)
+			    : pp_decode_record(&trace->decoder, record.data, record.size, out, err);
 }
 
 static int add_to_totals(struct pp_trace *trace, const struct pp_hit *hit, uint64_t count,
@@ -153,7 +178,7 @@ static int read_ring(struct pp_trace *trace, bool (*take)(void *, const struct p
 	for (size_t read = 0;
 	     goes_on && read < waiting && !is_complete(trace) && next_record(trace, &record);
 	     read += ring->taken) {
-		if (pp_decode_record(&trace->decoder, record.data, record.size, &hit, err) ||
+		if (decode(trace, record, &hit, err) ||
 		    (trace->tallies && add_to_totals(trace, &hit, 1, err)))
 			return -1;
 		if (!trace->tallies) {
@@ -177,8 +202,9 @@ static int collect_tally(struct pp_trace *trace, struct pp_error *err)
 		return pp_fail_no_memory(err);
 	for (const uint64_t *last = NULL; map >= 0 && pp_next_map_entry(map, last, &key, record);
 	     last = &key)
-		if (record->time && (pp_decode_record(&trace->decoder, record, size, &hit, err) ||
-				     add_to_totals(trace, &hit, record->time, err)))
+		if (record->time &&
+		    (decode(trace, (struct pp_bytes){ (const void *)record, size }, &hit, err) ||
+		     add_to_totals(trace, &hit, record->time, err)))
 			return -1;
 	pp_totals_sort(&trace->totals, trace->layout.is_histogram);
 	trace->has_totals = true;
@@ -190,7 +216,8 @@ int pp_trace_read(struct pp_trace *trace, bool (*take)(void *context, const stru
 {
 	const struct pp_total_list *totals = &trace->totals.all;
 
-	if (read_ring(trace, take, context, err) ||
+	if ((trace->namer && pp_namer_catch_up(trace->namer, err)) ||
+	    read_ring(trace, take, context, err) ||
 	    (trace->tallies && trace->is_stopped && !trace->has_totals &&
 	     collect_tally(trace, err)))
 		return -1;
@@ -216,8 +243,7 @@ void pp_trace_describe(const struct pp_trace *trace, struct pp_trace_info *out)
 
 	pp_give_sized(out, .hits = trace->hits, .lost = state->lost + trace->uncounted,
 		      .throttled = state->throttled, .unreadable = state->unreadable,
-		      .missed = trace->missed, .unfollowed = state->unfollowed,
-		      .fd = trace->maps.descriptors.ring,
+		      .missed = trace->missed, .unfollowed = state->unfollowed, .fd = trace->fd,
 		      .is_complete = trace->count && state->taken >= trace->count,
 		      .is_filling = pp_ring_waiting(ring) > ring->size / 8);
 }
@@ -229,6 +255,7 @@ void pp_trace_close(struct pp_trace *trace)
 	pp_attachments_fini(&trace->attachments);
 	pp_close_maps(&trace->maps);
 	pp_totals_fini(&trace->totals);
+	pp_namer_close(trace->namer);
 	pp_decoder_fini(&trace->decoder);
 	pp_trace_layout_fini(&trace->layout);
 	free(trace);

@@ -474,15 +474,26 @@ static void decode_bucket(struct decoding *d, struct pp_datum *out)
 		ends[0].number = ends->number / 2 + 1;
 }
 
+const struct pp_laid_site *pp_site_of_record(const struct pp_trace_layout *layout,
+					     const void *record, size_t size, struct pp_error *err)
+{
+	const struct pp_record_head *head = record;
+
+	if (size >= sizeof(*head) && head->site < layout->plan->sites.count &&
+	    size >= pp_record_size(layout, head->site))
+		return &layout->sites[head->site];
+	pp_error_set(err, PP_CORRUPT, "the kernel has sent a record that no site has");
+	return NULL;
+}
+
 int pp_decode_record(struct pp_decoder *decoder, const void *record, size_t size,
 		     struct pp_hit *out, struct pp_error *err)
 {
 	const struct pp_trace_layout *layout = decoder->layout;
 	const struct pp_record_head *head = record;
 
-	if (size < sizeof(*head) || head->site >= layout->plan->sites.count ||
-	    size < layout->sites[head->site].slots.end)
-		return pp_fail(err, PP_CORRUPT, "the kernel has sent a record that no site has");
+	if (!pp_site_of_record(layout, record, size, err))
+		return -1;
 
 	struct decoding d = { decoder,	    &layout->sites[head->site],	      record,
 			      out,	    layout->plan->kernel->big_endian, decoder->data,

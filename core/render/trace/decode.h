@@ -20,6 +20,9 @@ struct pp_decoder {
 int pp_decoder_init(struct pp_decoder *decoder, struct pp_error *err);
 void pp_decoder_fini(struct pp_decoder *decoder);
 
+/* NULL after a failure. */
+const struct pp_laid_site *pp_site_of_record(const struct pp_trace_layout *layout,
+					     const void *record, size_t size, struct pp_error *err);
 /* `record` is aligned. The hit borrows it, and lasts until the next call. */
 int pp_decode_record(struct pp_decoder *decoder, const void *record, size_t size,
 		     struct pp_hit *out, struct pp_error *err);

@@ -137,7 +137,8 @@ static json_t *stack_json(const struct pp_hit *hit)
 				  pp_json_text(frame->function), "file", pp_json_text(frame->file),
 				  "line", frame->file ? json_integer(frame->line) : json_null(),
 				  "inlined", frame->inlined, "object", pp_json_text(frame->object),
-				  "address", pp_json_hex(frame->address)));
+				  "address",
+				  frame->address ? pp_json_hex(frame->address) : json_null()));
 	return frames;
 }
 

@@ -161,7 +161,8 @@ bool pp_step_needs_only_arguments(const struct pp_trace_layout *layout,
 {
 	const struct pp_arch *arch = layout->plan->kernel;
 
-	if (step->saves_call || !step->place->starts_function || step->place->is_return)
+	if (layout->has_stacks || step->saves_call || !step->place->starts_function ||
+	    step->place->is_return)
 		return false;
 
 	const struct pp_trace_site *site = &layout->sites[step->index].site;
@@ -179,10 +180,14 @@ static int compare_texts(const char *a, const char *b)
 	return strcmp(a ?: "", b ?: "");
 }
 
+/*
+ * Of the kprobes at one address, the last to be attached runs first. So return probes come first
+ * here, and the others still see the true return address.
+ */
 int pp_compare_places(const struct pp_trace_place *a, const struct pp_trace_place *b)
 {
 	return PP_COMPARE(a->hook, b->hook) ?: PP_COMPARE(a->file, b->file)
-		?: PP_COMPARE(a->is_return, b->is_return)
+		?: PP_COMPARE(b->is_return, a->is_return)
 		?: PP_COMPARE(a->file_offset, b->file_offset)
 		?: compare_texts(a->anchor.module, b->anchor.module)
 		?: compare_texts(a->anchor.symbol, b->anchor.symbol)
@@ -217,7 +222,7 @@ int pp_trace_lay_out(const struct pp_trace_plan *plan, const char *histogram,
 		    pp_vec_push(&out->steps, ((struct pp_trace_step){ &site->place, false, i }),
 				err))
 			return -1;
-		out->largest_record = MAX(out->largest_record, laid->slots.end);
+		out->largest_record = MAX(out->largest_record, pp_record_size(out, i));
 	}
 	PP_EACH(call, &out->calls) {
 		if (lay_out_reads(out, call->reads.items, call->reads.count, 0, &call->slots, err))

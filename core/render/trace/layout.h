@@ -6,6 +6,7 @@
 #define PP_RENDER_TRACE_LAYOUT_H
 
 #include "render/trace/plan.h"
+#include "render/trace/stack.h"
 
 /* After it come a 32-bit status for each read, and then their bytes. */
 struct pp_record_head {
@@ -76,11 +77,19 @@ struct pp_trace_layout {
 	struct pp_saved_calls calls;
 	struct pp_trace_steps steps; /* by place, and there in the order that they run */
 	bool is_histogram;
+	bool has_stacks; /* a struct pp_recorded_stack follows the slots of each record */
 	uint32_t largest_record, largest_call;
 	struct pp_arena arena;
 };
 
-/* `out` starts zeroed, and needs its _fini also after a failure. `histogram` may be NULL. */
+static inline uint32_t pp_record_size(const struct pp_trace_layout *layout, size_t site)
+{
+	return layout->sites[site].slots.end +
+	       (layout->has_stacks ? sizeof(struct pp_recorded_stack) : 0);
+}
+
+/* `out` starts zeroed but for `has_stacks`, and needs its _fini also after a failure. `histogram`
+ * may be NULL. */
 int pp_trace_lay_out(const struct pp_trace_plan *plan, const char *histogram,
 		     struct pp_trace_layout *out, struct pp_error *err);
 void pp_trace_layout_fini(struct pp_trace_layout *layout);

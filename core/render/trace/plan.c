@@ -21,3 +21,11 @@ void pp_trace_plan_free(struct pp_trace_plan *plan)
 	pp_arena_fini(&plan->arena);
 	free(plan);
 }
+
+bool pp_plan_probes_kernel(const struct pp_trace_plan *plan)
+{
+	PP_EACH(file, &plan->files)
+		if (!file->path)
+			return true;
+	return false;
+}

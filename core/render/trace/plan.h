@@ -37,6 +37,9 @@ struct pp_trace_site {
 	const char *event, *label;
 	const char *function, *file; /* or NULL */
 	int line;
+	/* How its stack starts: the function, and those that it is inlined in. */
+	const struct pp_frame *frames;
+	size_t frame_count;
 	struct pp_trace_place place;
 	bool ends_call;
 	/* Set only if something is saved at the entry: then `pairing.here.frame` is not NULL. */
@@ -60,6 +63,7 @@ struct pp_trace_plan {
 };
 
 int pp_trace_plan_create(struct pp_trace_plan **out, struct pp_error *err);
+bool pp_plan_probes_kernel(const struct pp_trace_plan *plan);
 
 static inline void pp_trace_plan_cleanup(struct pp_trace_plan **plan)
 {

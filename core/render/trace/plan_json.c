@@ -96,19 +96,32 @@ static json_t *entry_json(const struct pp_trace_site *site)
 			 pp_expr_json(pairing->there.fibre));
 }
 
+static json_t *frames_json(const struct pp_trace_site *site)
+{
+	json_t *frames = json_array();
+
+	for (const struct pp_frame *frame = site->frames; frame < site->frames + site->frame_count;
+	     frame++)
+		pp_json_append(&frames, json_pack("{s:o, s:o, s:i}", "function",
+						  pp_json_text(frame->function), "file",
+						  pp_json_text(frame->file), "line", frame->line));
+	return frames;
+}
+
 static json_t *site_json(const struct pp_trace_site *site)
 {
 	json_t *reads = json_array();
 
 	for (size_t i = 0; i < site->read_count; i++)
 		pp_json_append(&reads, read_json(&site->reads[i]));
-	return json_pack("{s:i, s:o, s:o, s:o, s:o, s:i, s:o, s:b, s:o, s:o, s:o, s:o}", "spec",
-			 (int)site->spec, "event", pp_json_text(site->event), "label",
+	return json_pack("{s:i, s:o, s:o, s:o, s:o, s:i, s:o, s:o, s:b, s:o, s:o, s:o, s:o}",
+			 "spec", (int)site->spec, "event", pp_json_text(site->event), "label",
 			 pp_json_text(site->label), "function", pp_json_text(site->function),
-			 "file", pp_json_text(site->file), "line", site->line, "place",
-			 place_json(&site->place), "ends_call", site->ends_call, "entry",
-			 entry_json(site), "condition", pp_expr_json(site->condition), "reads",
-			 reads, "values", shown_json(&site->values));
+			 "file", pp_json_text(site->file), "line", site->line, "frames",
+			 frames_json(site), "place", place_json(&site->place), "ends_call",
+			 site->ends_call, "entry", entry_json(site), "condition",
+			 pp_expr_json(site->condition), "reads", reads, "values",
+			 shown_json(&site->values));
 }
 
 int pp_trace_plan_json(const struct pp_trace_plan *plan, char **out, struct pp_error *err)
@@ -308,6 +321,24 @@ static int read_entry(struct reader *r, json_t *object, struct pp_trace_site *si
 		       : pp_fail(r->err, PP_CORRUPT, "an entry has no frames");
 }
 
+static int read_frames(struct reader *r, json_t *object, struct pp_trace_site *site)
+{
+	struct pp_frame *frames =
+		make_array(r, object, "frames", sizeof(*frames), &site->frame_count);
+
+	site->frames = frames;
+	for (size_t i = 0; frames && i < site->frame_count; i++) {
+		json_t *frame = json_array_get(json_object_get(object, "frames"), i);
+
+		frames[i].inlined = i + 1 < site->frame_count;
+		if (pp_json_unpack(r->err, frame, "{s:i}", "line", &frames[i].line) ||
+		    read_text(r, frame, "function", true, &frames[i].function) ||
+		    read_text(r, frame, "file", true, &frames[i].file))
+			return -1;
+	}
+	return frames ? 0 : -1;
+}
+
 static int read_site(struct reader *r, json_t *object)
 {
 	struct pp_trace_plan *plan = r->plan;
@@ -320,7 +351,8 @@ static int read_site(struct reader *r, json_t *object)
 	    read_text(r, object, "event", false, &site.event) ||
 	    read_text(r, object, "label", false, &site.label) ||
 	    read_text(r, object, "function", true, &site.function) ||
-	    read_text(r, object, "file", true, &site.file) || read_place(r, object, &site.place) ||
+	    read_text(r, object, "file", true, &site.file) || read_frames(r, object, &site) ||
+	    read_place(r, object, &site.place) ||
 	    read_entry(r, json_object_get(object, "entry"), &site) ||
 	    read_expr(r, json_object_get(object, "condition"), &site.condition) ||
 	    !(site.reads = reads =

@@ -3,6 +3,7 @@
 #include "render/bpf/lower.h"
 #include "render/trace/plan.h"
 #include "resolve/naming.h"
+#include "unwind/source.h"
 
 struct places {
 	struct pp_bpf_place here, entry;
@@ -200,6 +201,29 @@ static int name_site(struct planner *p, const struct pp_probe *probe, struct pp_
 	return keep(p, &site->event) || keep(p, &site->function) || keep(p, &site->file) ? -1 : 0;
 }
 
+/* An address alone would not tell which of the functions that share it is meant. */
+static int keep_frames(struct planner *p, const struct pp_site *found, struct pp_trace_site *site)
+{
+	struct pp_frame first = { found->function ?: found->symbol.name, site->file,
+				  .line = site->line };
+	PP_AUTO_VEC struct pp_frame_list frames = { 0 };
+	struct pp_instance instance = found->instance;
+	struct pp_arena *arena = &p->plan->arena;
+
+	if (found->has_dwarf && found->hook != PP_HOOK_TRACEPOINT
+		    ? pp_frames_of_instance(&instance, site->file, site->line, arena, &frames,
+					    p->err)
+		    : pp_vec_push(&frames, first, p->err))
+		return -1;
+	if (first.function &&
+	    (!found->has_dwarf || found->is_alias || found->hook == PP_HOOK_TRACEPOINT) &&
+	    !(frames.items->function = pp_frame_name(arena, first.function)))
+		return pp_fail_no_memory(p->err);
+	site->frame_count = frames.count;
+	site->frames = keep_bytes(p, frames.items, frames.count * sizeof(*frames.items));
+	return site->frames ? 0 : -1;
+}
+
 static int add_site(struct planner *p, const struct pp_probe *probe)
 {
 	const struct pp_capture *capture = &probe->traced->capture;
@@ -217,7 +241,7 @@ static int add_site(struct planner *p, const struct pp_probe *probe)
 
 	find_places(p->resolution, probe, &p->places);
 	p->needs_entry = false;
-	if (!reads || name_site(p, probe, &site) ||
+	if (!reads || name_site(p, probe, &site) || keep_frames(p, &probe->site, &site) ||
 	    keep_place(p, probe, pp_is_kernel_return(p->resolution, probe), &site.place) ||
 	    lower(p, false, &site.condition) || keep_shown(p, &site.values))
 		return -1;

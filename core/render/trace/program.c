@@ -229,13 +229,15 @@ static void send_record(struct pp_writer *w, size_t index, struct pp_jumps *skip
 	struct pp_emitter *e = &w->e;
 
 	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_2,
-			       (int32_t)w->setup->layout->sites[index].slots.end);
+			       (int32_t)pp_record_size(w->setup->layout, index));
 	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_3, 0);
 	pp_write_map_call(w, PP_BPF_RESERVE, w->setup->maps.ring, 0);
 	pp_emit_with_register(e, BPF_MOV, PP_RECORD, BPF_REG_0);
 	count_and_skip(w, pp_emit_jump_if(e, BPF_JNE, PP_RECORD), STATE(lost), skips);
 	write_head(e);
 	write_values(w, index);
+	if (w->setup->layout->has_stacks)
+		pp_write_stack(w, &w->setup->layout->sites[index]);
 	pp_emit_with_register(e, BPF_MOV, BPF_REG_1, PP_RECORD);
 	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_2, 0);
 	pp_emit_call(e, PP_BPF_SUBMIT);
@@ -276,8 +278,6 @@ static void tally_record(struct pp_writer *w, size_t index, struct pp_jumps *ski
 
 	size_t is_known = pp_emit_jump_if(e, BPF_JNE, BPF_REG_0);
 
-	/* It is no part of the hash, but tells whose functions the values point to. */
-	copy_slot(e, PP_SLOT_TID, HEAD(tid), 8);
 	pp_emit_with_register(e, BPF_MOV, BPF_REG_3, PP_RECORD);
 	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_4, BPF_NOEXIST);
 	pp_write_map_call(w, BPF_FUNC_map_update_elem, maps->tally, PP_SLOT_WORD);

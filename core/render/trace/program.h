@@ -56,6 +56,7 @@ struct pp_trace_setup {
 	size_t process_count;
 	uint64_t count, rate;
 	bool uprobes_may_sleep;
+	struct pp_user_registers user_registers; /* for the stacks of kernel probes */
 };
 
 /* What runs at one place: the layout's steps from `first` on that have that place. */
@@ -76,5 +77,10 @@ int pp_trace_render_program(const struct pp_trace_setup *setup,
 const char *pp_follower_tracepoint(size_t index);
 int pp_trace_render_follower(const struct pp_trace_setup *setup, size_t index,
 			     struct pp_bpf_code_block *out, struct pp_error *err);
+
+/* For the raw tracepoint sys_enter. It fills the map's one struct pp_task_sample from that thread.
+ */
+int pp_trace_render_sampler(const struct pp_trace_setup *setup, uint32_t tid, int map,
+			    struct pp_bpf_code_block *out, struct pp_error *err);
 
 #endif

@@ -4,8 +4,7 @@
  */
 #include "render/trace/writer.h"
 
-/* Fills a struct bpf_pidns_info, with zeros for a task of another namespace. */
-static void write_ids(struct pp_emitter *e, struct pp_pid_namespace namespace, int slot)
+void pp_write_ids(struct pp_emitter *e, struct pp_pid_namespace namespace, int slot)
 {
 	if (!namespace.inode) {
 		pp_emit_call(e, BPF_FUNC_get_current_pid_tgid);
@@ -34,7 +33,7 @@ static void match_process(struct pp_emitter *e, const struct pp_traced_process *
 		pp_emit_failure(e, jump_if_pid(e, BPF_JEQ, PP_SLOT_TID, process->pid));
 		return;
 	}
-	write_ids(e, process->namespace, PP_SLOT_WORD);
+	pp_write_ids(e, process->namespace, PP_SLOT_WORD);
 
 	size_t other = jump_if_pid(e, BPF_JNE, PP_SLOT_WORD, process->inner_pid);
 
@@ -69,7 +68,7 @@ void pp_write_task_filter(struct pp_writer *w)
 	const struct pp_trace_setup *setup = w->setup;
 	struct pp_emitter *e = &w->e;
 
-	write_ids(e, setup->namespace, PP_SLOT_TID);
+	pp_write_ids(e, setup->namespace, PP_SLOT_TID);
 	for (size_t i = 0; i < setup->process_count; i++)
 		match_process(e, &setup->processes[i]);
 	if (setup->maps.tasks >= 0) {
@@ -97,7 +96,7 @@ static void follow_fork(struct pp_writer *w)
 	struct pp_emitter *e = &w->e;
 
 	pp_emit_with_immediate(e, BPF_MOV, PP_VALUE, 0);
-	write_ids(e, w->setup->namespace, PP_SLOT_TID);
+	pp_write_ids(e, w->setup->namespace, PP_SLOT_TID);
 
 	size_t is_own = jump_if_pid(e, BPF_JEQ, PP_SLOT_TID, w->setup->own_pid);
 

@@ -63,8 +63,15 @@ void pp_write_traced(struct pp_emitter *e, const struct pp_expr *expr, unsigned 
 void pp_write_reads(struct pp_writer *w, const struct pp_read *reads, size_t count,
 		    const struct pp_slots *slots);
 
+/* stack.c */
+
+/* Fills the stack of the record at PP_RECORD. */
+void pp_write_stack(struct pp_writer *w, const struct pp_laid_site *laid);
+
 /* tasks.c */
 
+/* Fills a struct bpf_pidns_info, with zeros for a task of another namespace. */
+void pp_write_ids(struct pp_emitter *e, struct pp_pid_namespace namespace, int slot);
 /* Fills PP_SLOT_TID and PP_SLOT_PID, and leaves the program unless this task is traced. */
 void pp_write_task_filter(struct pp_writer *w);
 
