@@ -1,5 +1,6 @@
 """The suite can fail: spoilt definitions get their verdicts from a real kernel."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import pytest
 
 from probeproof_runner.grade.batch import Batch
 from probeproof_runner.grade.cases import load_checks
+from probeproof_runner.grade.trace import Trace
 from probeproof_runner.grade.tracefs import Tracefs
 from probeproof_runner.util.paths import CASES
 
@@ -42,6 +44,31 @@ def test_spoilt_definitions_fail(kernel):
         name: (fault[3], fault[3] == "right") for name, fault in FAULTS.items()}
     # The call through a pointer does pass the global entry; the local call does not.
     assert len(results[0].seen) * 2 == len(results[0].expected)
+
+
+@pytest.mark.arches("aarch64")
+def test_spoilt_plans_fail_and_spare_those_that_share_their_trace(kernel):
+    faults = {
+        "objects/struct/gcc-O2/*order": (lambda site: site["values"]["members"][0]["members"][0]
+                                         .update(signed=False), "wrong"),
+        "conditions/logic/gcc-O2/order->total if !order->gift":
+            (lambda site: site.update(condition=None), "miscounted"),
+        "objects/struct/gcc-O0/*order": (lambda site: site["reads"][0].update(size=0), "error"),
+        "objects/struct/clang-O2/*order": (lambda site: None, "right")}
+    changes = (change for change, _ in faults.values())
+
+    class SpoiltTrace(Trace):
+        def resolve(self, request, resolver):
+            answer = super().resolve(request, resolver)
+            plan = json.loads(answer.plan)
+            next(changes)(*plan["sites"])
+            return replace(answer, plan=json.dumps(plan))
+
+    checks = {check.id: check for check in load_checks([CASES / "live" / "objects.toml",
+                                                        CASES / "live" / "conditions.toml"],
+                                                       kernel.guest, output="trace")}
+    results = Batch(kernel, SpoiltTrace(), confirm=False).run([checks[name] for name in faults])
+    assert [result.verdict for result in results] == [verdict for _, verdict in faults.values()]
 
 
 @pytest.mark.arches("aarch64")

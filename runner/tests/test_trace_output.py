@@ -2,23 +2,25 @@
 
 import json
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 
 from probeproof_runner.grade.cases import Check, Condition, Value
 from probeproof_runner.grade.outputs import Observation, Probe
-from probeproof_runner.grade.resolver import Answer, Refusal
+from probeproof_runner.grade.resolver import Refusal
 from probeproof_runner.grade.results import Result
-from probeproof_runner.grade.trace import TraceRun
+from probeproof_runner.grade.trace import Planned, observe_probe
+from probeproof_runner.grade.trace_hits import read_lines
 from probeproof_runner.grade.verdicts import judge
 from probeproof_runner.guest.records import parse_records
 
-PID = 7
 BIG = (1 << 53) + 1
 WHOLE = Check("topic", "case", None, "program", "f", "*p", "f", (Value("", "p", whole=True),),
               may_refuse=frozenset({"optimized-out"}))
-DEFINED = Answer(definitions=("trace /subject:0x10",), addresses=(0x10,))
+ENUM = {"kind": "enum", "signed": True, "members": [
+    {"name": "LOST", "value": "0xfffffffffffffffe"}, {"name": "PAID", "value": "0x12c"}]}
+DEFINED = Planned(definitions=("trace /subject:0x10",), addresses=(0x10,),
+                  plan=json.dumps({"types": [ENUM]}))
 RECORDS = parse_records("".join(
     f'@f\tp->id\t{number}\tp->big\t{BIG}\tp->next\t0x10\tp->name\t"0x10"\tp->state\t"PAID"'
     f"\tp->kind\t-2\tp->sides[0]\t1\tp->sides[1]\t2\tp->id < 0\t{int(number < 0)}\n"
@@ -31,22 +33,16 @@ def shown(number, **changes):
     return {"values": {"*p": {name: each for name, each in members.items() if each is not ...}}}
 
 
-def verdict(*hits, check=WHOLE, answer=DEFINED, summary=()):
-    lines = [{"event": "0", "pid": PID} | hit for hit in hits]
-    if summary is not None:
-        lines.append({"summary": {"hits": len(hits), "lost": 0, "throttled": 0} | dict(summary)})
-    log = SimpleNamespace(finished=SimpleNamespace(
-        text=lambda _: "".join(json.dumps(line) + "\n" for line in lines)))
-    run = TraceRun("step", "plain", "/t0", [Probe(check, None, answer)], sites=[(0, True)],
-                   enumerators={"LOST": -2, "PAID": 300})
-    (seen,) = run.read(log, PID, Observation(records=RECORDS))
+def verdict(*hits, check=WHOLE, answer=DEFINED):
+    seen = observe_probe(Probe(check, None, answer), range(5, 6),
+                         [{"event": "5"} | hit for hit in hits], Observation(records=RECORDS))
     result = Result("id", "topic", "case", "build", "arch", "suite", "trace")
     judge(result, check, answer, seen)
     return result.verdict, result.passed
 
 
 def test_the_truth_passes():
-    assert verdict(shown(-1), shown(9) | {"pid": PID + 1}, shown(2)) == ("right", True)
+    assert verdict(shown(-1), shown(9) | {"event": "6"}, shown(2)) == ("right", True)
 
 
 @pytest.mark.parametrize("lie", [
@@ -73,10 +69,17 @@ def test_a_gap_needs_an_omission_that_the_case_allows(gap):
                    check=replace(WHOLE, may_refuse=frozenset())) == ("refused", False)
 
 
-@pytest.mark.parametrize("summary", [None, {"lost": 1}, {"throttled": 1}, {"unreadable": 1},
-                                     {"hits": 3}], ids=json.dumps)
-def test_a_trace_that_is_not_whole(summary):
-    assert verdict(shown(-1), shown(2), summary=summary) == ("error", False)
+@pytest.mark.parametrize("counts, complaint", [
+    (None, "without a summary"), ({"lost": 1}, "as lost"), ({"throttled": 1}, "as throttled"),
+    ({"unreadable": 1}, "as unreadable"), ({"hits": 2}, "counts 2 hits, and shows 1")])
+def test_a_trace_that_is_not_whole(counts, complaint):
+    def text(changes):
+        summary = {"summary": {"hits": 1, "lost": 0, "throttled": 0} | (changes or {})}
+        return "\n".join(map(json.dumps, [shown(2), *[summary] * (changes is not None)]))
+
+    assert read_lines(text({})) == [shown(2)]
+    with pytest.raises(ValueError, match=complaint):
+        read_lines(text(counts))
 
 
 def test_a_failed_read_where_only_hits_are_counted():

@@ -5,23 +5,30 @@ Values arrive through the BPF prologue wherever they can, and otherwise through 
 
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..distro.kernels import Kernel
-from ..guest.agent import Log, Plan
+from ..guest.agent import Log, Plan, harm
+from ..guest.records import parse_records
+from ..host.product import product_files
+from ..util.errors import RunnerError
 from ..util.paths import probeproof
 from ..util.process import output
 from .bpf_programs import HEAD, Field, header_programs, parse_hits, prologue_program
 from .cases import Check
-from .loaded import Run, fire_runs
+from .misses import lost_user_returns
 from .outputs import Observation, Probe, Trial
 from .resolver import Answer, Request, Resolver, ask, read_answer, target_flags
 
 PROLOGUE_VALUES = 3
 EVENT_NAME = re.compile(r"^([\w-]+:)?\w+=")
+# The shell only keeps the subject's output apart, and tells its process id.
+RUN_SUBJECT = 'echo $$ >"$0.pid"; exec "$@" >"$0.out" 2>&1'
+COMMAND_ENDED = re.compile(r"warning: /bin/sh (exited with|died of signal) (\d+)")
 
 
 @dataclass(frozen=True)
@@ -55,11 +62,42 @@ class Bpf:
                     "--", request.spec], read)
 
     def fire(self, kernel: Kernel, trials: Sequence[Trial]) -> dict[Probe, Observation]:
-        return fire_runs(kernel, trials, _Run)
+        plan = Plan(kernel)
+        plan.files |= product_files(kernel)
+        if any(probe.check.target == "vmlinux" for trial in trials for probe in trial.probes):
+            plan.enable_bpf_jit()
+        runs: list[_Run] = []
+        for number, trial in enumerate(trials):
+            folder = f"/t{number}"
+            command = [plan.install(trial.built, folder), *trial.args]
+            plan.add("run", f"plain{number}", *command)
+            by_target: dict[Request, list[Probe]] = defaultdict(list)
+            for probe in trial.probes:
+                by_target[replace(probe.request, spec="")].append(probe)
+            for probes in by_target.values():
+                runs.append(_Run(f"bpf{len(runs)}", f"plain{number}", folder, probes))
+                runs[-1].prepare(plan, command)
+        log = plan.execute()
+        # A kprobe that perf_event_open made is not listed in kprobe_profile.
+        lost = lost_user_returns(log, [run.step for run in runs])
+        return {probe: replace(seen, missed=None if probe.check.in_kernel or lost else 0)
+                for run in runs for probe, seen in run.observe(log).items()}
 
 
-class _Run(Run):
-    """One object for all its probes."""
+@dataclass
+class _Run:
+    """One object, for probes that share a run of the subject and a target."""
+
+    step: str
+    plain_step: str
+    folder: str
+    probes: list[Probe]
+    error: str = ""
+
+    def _flags(self) -> list[str]:
+        request = self.probes[0].request
+        here = ["--target-path", f"{self.folder}/{request.file.name}"]
+        return target_flags(request) + here * (not self.probes[0].check.in_kernel)
 
     def _programs(self, name: str, probe: Probe) -> str:
         assert isinstance(probe.answer, _Described)
@@ -70,23 +108,46 @@ class _Run(Run):
                    and re.search(r"^$|\$(params|vars)", probe.check.fetch))
         if len(fields) > PROLOGUE_VALUES or ";" in spec or has_gap:
             return header_programs(
-                name, output([probeproof(), "bpf", "header", *self.flags(), "--", spec]), fields)
+                name, output([probeproof(), "bpf", "header", *self._flags(), "--", spec]), fields)
         keys = "" if probe.check.in_kernel else f"exec={probe.request.file.name};"
         return prologue_program(name, keys + spec, fields)
 
-    def prepare(self, plan: Plan) -> list[str]:
+    def prepare(self, plan: Plan, command: list[str]) -> None:
         with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
             source, compiled = Path(scratch, "checks.c"), Path(scratch, "checks.o")
-            source.write_text(HEAD + "".join(self._programs(f"p{number}", probe)
-                                             for number, probe in enumerate(self.probes)))
-            output([probeproof(), "bpf", "compile", "--arch", plan.kernel.arch, source,
-                    "-o", compiled])
-            sites = output([probeproof(), "bpf", "plan", *self.flags(), compiled])
+            try:
+                source.write_text(HEAD + "".join(self._programs(f"p{number}", probe)
+                                                 for number, probe in enumerate(self.probes)))
+                output([probeproof(), "bpf", "compile", "--arch", plan.kernel.arch, source,
+                        "-o", compiled])
+                sites = output([probeproof(), "bpf", "plan", *self._flags(), compiled])
+            except RunnerError as error:
+                self.error = str(error)
+                return
             plan.files[f"/{self.step}.o"] = compiled.read_bytes()
         plan.files[f"/{self.step}.json"] = sites.encode()
-        return ["bpf", "run", "--plan", f"/{self.step}.json", f"/{self.step}.o"]
+        plan.add("run", self.step, "/bin/probeproof", "bpf", "run", "--plan", f"/{self.step}.json",
+                 f"/{self.step}.o", "--", "/bin/sh", "-c", RUN_SUBJECT, f"/out/{self.step}",
+                 *command)
 
-    def read(self, log: Log, pid: int, common: Observation) -> list[Observation]:
-        hits = parse_hits(log.run(self.step).output, pid)
-        return [replace(common, hits=hits.get(f"p{number}", []))
-                for number in range(len(self.probes))]
+    def observe(self, log: Log) -> dict[Probe, Observation]:
+        if self.error:
+            return {probe: Observation(self.error) for probe in self.probes}
+        plain, loader = log.run(self.plain_step), log.run(self.step)
+        common = Observation(harmed=log.kernel_trouble(self.step))
+        hits = {}
+        if plain.status:
+            common.error = f"without probes the subject {plain.ending}:\n{plain.output[-500:]}"
+        elif loader.status == 1:
+            common.rejected = loader.output[-2000:]
+        elif loader.status:
+            common.error = f"bpf run {loader.ending}:\n{loader.output[-500:]}"
+        else:
+            ended = COMMAND_ENDED.search(loader.output)
+            subject = replace(plain, output=log.finished.text(f"{self.step}.out"))
+            common.harmed = common.harmed or (
+                f"with probes the subject {ended[1]} {ended[2]}" if ended else harm(plain, subject))
+            common.records = parse_records(subject.output)
+            hits = parse_hits(loader.output, int(log.finished.text(f"{self.step}.pid")))
+        return {probe: replace(common, hits=hits.get(f"p{number}", []))
+                for number, probe in enumerate(self.probes)}

@@ -5,24 +5,32 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..distro.kernels import Kernel
-from ..guest.agent import Log, Plan
-from ..util.errors import RunnerError
+from ..guest.agent import Log, Plan, harm
+from ..guest.records import parse_records
+from ..host.product import product_files
 from ..util.paths import probeproof
-from ..util.process import output, quote
+from ..util.process import quote
 from .cases import Check
-from .loaded import Run, fire_runs
+from .misses import lost_user_returns
 from .outputs import Observation, Probe, Trial
 from .resolver import Answer, Request, Resolver, ask, read_answer, target_flags
 from .trace_hits import HitReader, read_lines
+from .trace_plans import JoinedPlan, enumerators
 
+TRIALS_PER_TRACE = 32
 ONLY_FOR_PROBE = re.compile(r"-f|--force|--(no-)?demangle(-kernel)?|--target-ns(=.*)?")
 # The forms of a plan's values that no fetch argument has.
 WHOLE_FORMS = ("record", "array", "variant", "characters", "wide-integer", "float")
+
+
+@dataclass(frozen=True)
+class Planned(Answer):
+    plan: str = ""
 
 
 def _lifted(plan: Any) -> Iterator[str]:
@@ -55,65 +63,106 @@ class Trace:
             (spec,) = document["specs"]
             if "%return" in spec["spec"] and not spec["return"]:
                 return Answer(error="the resolver does not call this event a return")
-            plan = json.loads(saved.read_text())
+            plan = json.loads(text := saved.read_text())
             places = [f"trace {site['place']}" for site in spec["sites"]]
-            return replace(read_answer(shown, spec, spec["sites"], places),
-                           events=tuple(site["event"] for site in plan["sites"]),
-                           lifted=frozenset(_lifted(plan)))
+            answer = replace(read_answer(shown, spec, spec["sites"], places),
+                             events=tuple(site["event"] for site in plan["sites"]),
+                             lifted=frozenset(_lifted(plan)))
+            return Planned(**vars(answer), plan=text)
 
         with tempfile.NamedTemporaryFile(prefix="probeproof-") as file:
             saved = Path(file.name)
             return replace(ask([*command, "--save-plan", file.name], read), command=quote(command))
 
     def fire(self, kernel: Kernel, trials: Sequence[Trial]) -> dict[Probe, Observation]:
-        return fire_runs(kernel, trials, TraceRun)
+        """Trials share a trace. Those of one that fails as a whole then get one each."""
+        # A kprobe is hit by every subject, and a uprobe only by its own copy.
+        alone = [[trial] for trial in trials if any(each.check.in_kernel for each in trial.probes)]
+        others = [trial for trial in trials if [trial] not in alone]
+        groups = [*alone, *(others[start:][:TRIALS_PER_TRACE]
+                            for start in range(0, len(others), TRIALS_PER_TRACE))]
+        seen, failed = _boot(kernel, groups)
+        suspects = [[trial] for group in failed if len(group) > 1 for trial in group]
+        return seen | _boot(kernel, suspects)[0] if suspects else seen
 
 
-@dataclass
-class TraceRun(Run):
-    """One plan for all its probes. Each site's event is renamed, so that a hit tells its site."""
+def _boot(kernel: Kernel, groups: Sequence[Sequence[Trial]]
+          ) -> tuple[dict[Probe, Observation], list[Sequence[Trial]]]:
+    """Also returns the groups whose trace failed."""
+    plan = Plan(kernel)
+    plan.files |= product_files(kernel)
+    plan.enable_bpf_jit()
+    traces = [_Tracing(plan, f"trace{number}", group) for number, group in enumerate(groups)]
+    log = plan.execute()
+    lost = lost_user_returns(log, [each.step for each in traces])
+    seen: dict[Probe, Observation] = {}
+    failed = []
+    for tracing, group in zip(traces, groups):
+        lines, problem = tracing.outcome(log)
+        failed += [group] * (problem != Observation())
+        # Not every kernel counts the hits that a BPF program's kprobe missed.
+        seen |= {probe: replace(each, missed=None if lost or probe.check.in_kernel else 0)
+                 for probe, each in tracing.observe(log, lines, problem)}
+    return seen, failed
 
-    sites: list[tuple[int, bool]] = field(default_factory=list)  # its probe; does it count exactly?
-    enumerators: dict[str, int] = field(default_factory=dict)
 
-    def prepare(self, plan: Plan) -> list[str]:
-        with tempfile.NamedTemporaryFile(prefix="probeproof-") as file:
-            output([probeproof(), "trace", "-q", "--save-plan", file.name, *self.flags(),
-                    *(probe.request.spec for probe in self.probes)])
-            saved = json.loads(Path(file.name).read_text())
-        expected = [(number, address) for number, probe in enumerate(self.probes)
-                    for address in probe.answer.addresses]
-        if [(site["spec"], int(site["place"]["address"], 16))
-                for site in saved["sites"]] != expected:
-            raise RunnerError("the plan has other sites than trace -n gave for each spec alone")
-        self.sites = [(number, not probe.answer.counts_inexactly(index))
-                      for number, probe in enumerate(self.probes)
-                      for index in range(len(probe.answer.addresses))]
-        for number, site in enumerate(saved["sites"]):
-            site["event"] = str(number)
-        self.enumerators = dict(_enumerators(saved["types"]))
-        plan.files[f"/{self.step}.json"] = json.dumps(saved).encode()
-        return ["trace", "--plan", f"/{self.step}.json", "--json", "-o", f"/out/{self.step}.hits"]
+class _Tracing:
+    """One run of `trace`, whose command is a second agent that runs the subjects."""
 
-    def read(self, log: Log, pid: int, common: Observation) -> list[Observation]:
-        try:
-            lines = read_lines(log.finished.text(f"{self.step}.hits"))
-        except ValueError as error:
-            return [replace(common, error=str(error)) for _ in self.probes]
-        own: dict[int, list[tuple[Any, bool]]] = defaultdict(list)
+    def __init__(self, plan: Plan, step: str, trials: Sequence[Trial]) -> None:
+        self.step = step
+        self.trials = {f"{step}-{number}": trial for number, trial in enumerate(trials)}
+        self.sites: dict[Probe, range] = {}
+        joined, inner = JoinedPlan(), Plan(plan.kernel)
+        for name, trial in self.trials.items():
+            command = [plan.install(trial.built, f"/{name}"), *trial.args]
+            plan.add("run", f"{name}-plain", *command)
+            inner.add("run", name, *command)
+            for probe in trial.probes:
+                assert isinstance(probe.answer, Planned)
+                self.sites[probe] = joined.add(probe.answer.plan, f"/{name}")
+        plan.files |= {f"/{step}.json": joined.encode(), f"/{step}.steps": inner.steps()}
+        plan.add("run", step, "/bin/probeproof", "trace", "--plan", f"/{step}.json", "--json",
+                 "-o", f"/out/{step}.hits", "--",
+                 "/bin/sh", "-c", f"exec agent </{step}.steps >/out/{step}.log")
+
+    def outcome(self, log: Log) -> tuple[list[Any], Observation]:
+        """Returns the hits, and what went wrong for all."""
+        ran, problem = log.run(self.step), Observation(harmed=log.kernel_trouble(self.step))
+        if ran.status == 1:
+            problem.rejected = ran.output[-2000:]
+        elif ran.status or "warning: /bin/sh" in ran.output:
+            problem.error = f"trace {ran.ending}:\n{ran.output[-500:]}"
+        else:
+            try:
+                return read_lines(log.finished.text(f"{self.step}.hits")), problem
+            except ValueError as error:
+                problem.error = str(error)
+        return [], problem
+
+    def observe(self, log: Log, lines: Sequence[Any],
+                problem: Observation) -> Iterator[tuple[Probe, Observation]]:
+        if problem != Observation():
+            yield from ((probe, problem) for probe in self.sites)
+            return
+        inner = Log(replace(log.finished, stdout=log.finished.text(f"{self.step}.log")))
+        by_process = defaultdict(list)
         for line in lines:
-            if line["pid"] == pid:
-                number, is_exact = self.sites[int(line["event"])]
-                own[number].append((line, is_exact))
-        return [replace(HitReader(probe.check, common, self.enumerators).observe(
-                            [line for line, _ in own[number]]),
-                        exact_hits=frozenset(index for index, (_, is_exact)
-                                             in enumerate(own[number]) if is_exact))
-                for number, probe in enumerate(self.probes)]
+            by_process[line["pid"]].append(line)
+        for name, trial in self.trials.items():
+            plain, probed = log.run(f"{name}-plain"), inner.run(name)
+            common = Observation(harmed=harm(plain, probed), records=parse_records(probed.output))
+            if plain.status:
+                common.error = f"without probes the subject {plain.ending}:\n{plain.output[-500:]}"
+            for probe in trial.probes:
+                yield probe, observe_probe(probe, self.sites[probe], by_process[probed.pid], common)
 
 
-def _enumerators(types: Sequence[Any]) -> Iterator[tuple[str, int]]:
-    for each in types:
-        for member in each["members"] if each["kind"] == "enum" else ():
-            number = int(member["value"], 16)
-            yield member["name"], number - (number >> 63 << 64) * each["signed"]
+def observe_probe(probe: Probe, sites: range, lines: Sequence[Any],
+                  common: Observation) -> Observation:
+    assert isinstance(probe.answer, Planned)
+    own = [line for line in lines if int(line["event"]) in sites]
+    reader = HitReader(probe.check, common, enumerators(json.loads(probe.answer.plan)))
+    return replace(reader.observe(own), exact_hits=frozenset(
+        index for index, line in enumerate(own)
+        if not probe.answer.counts_inexactly(sites.index(int(line["event"])))))

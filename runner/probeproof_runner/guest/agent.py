@@ -86,10 +86,14 @@ class Plan:
         """With its JIT off, as it is by default, riscv64 7.2 refuses some of BPF's helpers."""
         self.add("write", "jit", "/proc/sys/net/core/bpf_jit_enable", "1")
 
+    def steps(self) -> bytes:
+        """Returns the agent's input."""
+        return os.fsencode("".join(self._steps))
+
     def execute(self, afterwards: str = "") -> Log:
         """Boots, takes the steps, and then runs a shell script that may save more in /out."""
         finished = boot(self.kernel, f"agent </steps || exit\n{afterwards}",
-                        self.files | {"/steps": os.fsencode("".join(self._steps))},
+                        self.files | {"/steps": self.steps()},
                         timeout_s=900 + len(self._steps) / 10)
         if finished.status:
             raise RunnerError(f"the agent in the {self.kernel.name} guest failed: "
