@@ -173,7 +173,7 @@ static const char *path_on_target(const struct pp_job *job)
 {
 	if (job->options.program && job->options.target_path)
 		return job->options.target_path;
-	return job->opened->is_under_symfs ? job->opened->program : NULL;
+	return job->opened->path_on_target;
 }
 
 int pp_batch_resolve_next(struct pp_batch *batch, struct pp_error *err)

@@ -1,12 +1,13 @@
 /* Opening what is probed, and describing the kernel that will take its probes. */
 #include "api/session.h"
 
-#include <stdio.h>
+#include <unistd.h>
 
 #include "base/rooted_path.h"
 #include "base/sized.h"
 #include "image/debug/symfs.h"
 #include "live/live.h"
+#include "live/lookup/lookup.h"
 #include "live/tracefs/tracefs.h"
 
 static bool must_be_running(const struct pp_session_options *options)
@@ -17,6 +18,23 @@ static bool must_be_running(const struct pp_session_options *options)
 static void close_image(struct pp_image **image)
 {
 	pp_image_close(*image);
+}
+
+static void warn(const struct pp_session *session, const struct pp_error *warning)
+{
+	if (session->options.warn)
+		session->options.warn(session->options.warn_context, warning);
+}
+
+static int copy_pids(struct pp_session *session, struct pp_error *err)
+{
+	struct pp_session_options *own = &session->options;
+	size_t size = own->pid_count * sizeof(*own->pids);
+	uint32_t *pids = size ? pp_arena_alloc(&session->arena, size) : NULL;
+
+	if (pids)
+		own->pids = memcpy(pids, own->pids, size);
+	return size && !pids ? pp_fail_no_memory(err) : 0;
 }
 
 static int copy_options(struct pp_session *session, const struct pp_session_options *options,
@@ -33,7 +51,7 @@ static int copy_options(struct pp_session *session, const struct pp_session_opti
 	for (size_t i = 0; i < PP_COUNT(texts); i++)
 		if (pp_arena_keep(&session->arena, texts[i], err))
 			return -1;
-	return pp_symfs_parse(session->images.symfs, &symfs, err);
+	return copy_pids(session, err) ?: pp_symfs_parse(session->images.symfs, &symfs, err);
 }
 
 int pp_session_new(const struct pp_session_options *options, struct pp_session **out,
@@ -83,38 +101,133 @@ int pp_session_open_running(const struct pp_session *session, const char *module
 			     pp_live_check_image(image, err)
 		   : pp_live_open_kernel(&session->images, &image, &passed_over, err))
 		return -1;
-	if (passed_over.reason && session->options.warn) {
+	if (passed_over.reason) {
 		pp_error_set_from(&passed_over, &passed_over, "%s; using kallsyms",
 				  passed_over.message);
-		session->options.warn(session->options.warn_context, &passed_over);
+		warn(session, &passed_over);
 	}
 	*out = PP_TAKE(image);
 	return 0;
 }
 
-static int open_program(const struct pp_session *session, struct pp_opened *opened,
-			struct pp_image **out, struct pp_error *err)
+/* Here a path means the file that lies there now, which later processes will run too. */
+static int find_in_namespace(const struct pp_session *session,
+			     const struct pp_program_lookup *lookup, struct pp_found_program *out,
+			     struct pp_error *err)
 {
-	char root[sizeof("/proc/4294967295/root")], path[PATH_MAX];
-	struct pp_image_options options = session->images;
-	const char *program = opened->program;
-	struct pp_symfs symfs;
+	const uint32_t *pid = &session->options.namespace_pid;
+	const char *root = pp_arena_printf(lookup->arena, "/proc/%" PRIu32 "/root", *pid);
+	char path[PATH_MAX];
 
-	if (session->options.namespace_pid) {
-		snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root",
-			 session->options.namespace_pid);
-		if (!pp_rooted_path(root, program, path))
-			return pp_fail_errno(err, "cannot find %s under %s", program, root);
-		options.symfs = options.symfs ?: root;
-		return pp_image_open_with(path, PP_IMAGE_USER, &options, out, err);
-	}
-	if (pp_symfs_parse(options.symfs, &symfs, err))
+	if (!root)
+		return pp_fail_no_memory(err);
+
+	bool exists = pp_rooted_path(root, lookup->name, path);
+
+	if (!exists)
+		pp_error_set_errno(err, "cannot find %s under %s", lookup->name, root);
+	if (pp_is_program_name(lookup->name, exists ? path : NULL))
+		return pp_look_up_in_processes(lookup, true, pid, 1, out, err);
+	*out = (struct pp_found_program){ path, lookup->name, root, false };
+	return exists ? pp_arena_keep(lookup->arena, &out->path, err) : -1;
+}
+
+static int find_in_processes(const struct pp_session *session,
+			     const struct pp_program_lookup *lookup, struct pp_found_program *out,
+			     struct pp_error *err)
+{
+	const struct pp_session_options *options = &session->options;
+	struct pp_error warning;
+
+	if (pp_look_up_in_processes(lookup, pp_is_program_name(lookup->name, lookup->name),
+				    options->pids, options->pid_count, out, err))
 		return -1;
-	opened->is_under_symfs =
-		options.symfs && program[0] == '/' &&
-		pp_rooted_path(symfs.root, symfs.is_flat ? basename(program) : program, path);
-	return pp_image_open_with(opened->is_under_symfs ? path : program, PP_IMAGE_USER, &options,
-				  out, err);
+	if (!out->is_running && !access(out->path, F_OK)) {
+		pp_error_set(&warning, PP_NOT_FOUND, "%s loaded %s so far",
+			     options->pid_count == 1 ? "the process has not" : "no process has",
+			     out->path);
+		warn(session, &warning);
+	}
+	return 0;
+}
+
+static int find_installed(const struct pp_session *session, const struct pp_symfs *symfs,
+			  struct pp_program_lookup lookup, struct pp_found_program *out,
+			  struct pp_error *err)
+{
+	const char *root = symfs->root;
+	struct pp_error warning;
+
+	if (symfs->is_flat)
+		return pp_fail(err, PP_IO,
+			       "there is no file '%s'; a flat symfs does not "
+			       "tell where the target has it, so give its path there",
+			       lookup.name);
+	if (*root)
+		return pp_arena_keep(lookup.arena, &root, err)
+			       ?: pp_look_up_installed(&lookup, root, out, err);
+	if (lookup.arch && lookup.arch != pp_live_arch())
+		return pp_fail(err, PP_IO,
+			       "there is no file '%s'; this machine's programs "
+			       "are not for %s, so give a path or a symfs",
+			       lookup.name, pp_arch_name(lookup.arch));
+	lookup.arch = pp_live_arch();
+	if (pp_look_up_installed(&lookup, NULL, out, err))
+		return -1;
+	if (session->options.kernel == PP_KERNEL_OTHER) {
+		pp_error_set(&warning, PP_OK,
+			     "'%s' is this machine's %s, and the target may have another build",
+			     lookup.name, out->path);
+		warn(session, &warning);
+	}
+	return 0;
+}
+
+static int find_program(const struct pp_session *session, const struct pp_symfs *symfs,
+			const struct pp_program_lookup *lookup, struct pp_found_program *out,
+			struct pp_error *err)
+{
+	if (session->options.namespace_pid)
+		return find_in_namespace(session, lookup, out, err);
+	if (session->options.pid_count)
+		return find_in_processes(session, lookup, out, err);
+	if (pp_is_program_name(lookup->name, lookup->name))
+		return find_installed(session, symfs, *lookup, out, err);
+	*out = (struct pp_found_program){ lookup->name, .name = lookup->name };
+	return 0;
+}
+
+static bool is_copy_of(const char *copy, const char *path)
+{
+	PP_CLEANUP(close_image) struct pp_image *image = NULL;
+	struct pp_error ignored;
+
+	return !pp_image_open(copy, PP_IMAGE_USER, NULL, &image, &ignored) &&
+	       !pp_image_check_same_file(image, path, &ignored);
+}
+
+static int open_program(struct pp_session *session, const struct pp_arch *arch,
+			struct pp_opened *opened, struct pp_image **out, struct pp_error *err)
+{
+	const struct pp_program_lookup lookup = { opened->program, arch, &session->arena };
+	struct pp_image_options options = session->images;
+	bool is_traced = session->options.pid_count;
+	struct pp_found_program found;
+	struct pp_symfs symfs;
+	char copy[PATH_MAX];
+
+	if (pp_symfs_parse(options.symfs, &symfs, err) ||
+	    find_program(session, &symfs, &lookup, &found, err))
+		return -1;
+	/* The symfs may have a copy that is not stripped. */
+	if (options.symfs && !session->options.namespace_pid && found.name[0] == '/' &&
+	    pp_rooted_path(symfs.root, symfs.is_flat ? basename(found.name) : found.name, copy) &&
+	    (!is_traced || is_copy_of(copy, found.path))) {
+		opened->path_on_target = is_traced ? found.path : found.name;
+		found.path = copy;
+	}
+	options.symfs = options.symfs ?: found.root;
+	return pp_image_open_with(found.path, PP_IMAGE_USER, &options, out, err);
 }
 
 static int open_vmlinux(const struct pp_session *session, struct pp_image **out,
@@ -139,14 +252,14 @@ static int open_kallsyms(const struct pp_session *session, const struct pp_arch 
 					   out, err);
 }
 
-static int open_any(const struct pp_session *session, const struct pp_arch *arch,
+static int open_any(struct pp_session *session, const struct pp_arch *arch,
 		    struct pp_opened *opened, struct pp_image **out, struct pp_error *err)
 {
 	const struct pp_session_options *options = &session->options;
 	const char *module = opened->module;
 
 	if (opened->program)
-		return open_program(session, opened, out, err);
+		return open_program(session, arch, opened, out, err);
 	if (module && pp_is_module_file(module))
 		return pp_image_open_with(module, PP_IMAGE_MODULE, &session->images, out, err);
 	if (!module && options->vmlinux)

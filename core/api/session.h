@@ -9,8 +9,8 @@
 struct pp_opened {
 	const char *program, *module;
 	struct pp_image *image;
-	struct pp_target *target; /* made on first use */
-	bool is_under_symfs;	  /* so `program` is its path on the target */
+	struct pp_target *target;   /* made on first use */
+	const char *path_on_target; /* if the image is a copy under the symfs; else NULL */
 };
 
 PP_VEC(pp_opened_list, struct pp_opened *);

@@ -36,7 +36,7 @@ enum {
 	{ "blacklist", required_argument, NULL, PP_OPTION_BLACKLIST },  \
 	{ "max-debug-size", required_argument, NULL, PP_OPTION_MAX_DEBUG_SIZE }
 #define PP_CLI_INPUT_HELP                                                                \
-	"  -x, --exec PATH            A program or library\n"                            \
+	"  -x, --exec PATH|NAME       A program or library: ./prog, bash, libc\n"        \
 	"  -k, --vmlinux PATH         A kernel image\n"                                  \
 	"  -m, --module NAME|PATH     A kernel module\n"                                 \
 	"      --kallsyms FILE        A saved /proc/kallsyms; alone, it needs --arch\n"  \

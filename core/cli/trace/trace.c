@@ -114,8 +114,11 @@ static int resolve(const struct pp_trace_command *command, struct pp_trace_plan 
 	const struct pp_probe_options *options = &command->probe;
 	bool runs = !options->dry_run && !command->saved_plan_path;
 	PP_AUTO_WORK struct pp_probe_work work = { 0 };
+	struct pp_cli_inputs inputs = options->inputs;
 
-	if (pp_cli_open_session(&options->inputs,
+	inputs.session.pids = command->pids.items;
+	inputs.session.pid_count = command->pids.count;
+	if (pp_cli_open_session(&inputs,
 				runs		       ? PP_KERNEL_TRACED
 				: options->target_path ? PP_KERNEL_OTHER
 						       : PP_KERNEL_AUTO,

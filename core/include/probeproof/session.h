@@ -30,6 +30,9 @@ struct pp_session_options {
 	void *warn_context;
 	enum pp_kernel_choice kernel;
 	uint32_t namespace_pid; /* programs are paths in this process's mount namespace */
+	/* A program's name or path means the file that these processes run, in whatever root. */
+	const uint32_t *pids;
+	size_t pid_count;
 };
 
 /* It opens nothing yet. `options` may be NULL. */
@@ -39,7 +42,8 @@ void pp_session_free(struct pp_session *session);
 
 /*
  * Opens a program or library; else a module, by name or, with a '/' or '.', by path; else, if both
- * are NULL, the kernel. Each is opened once, and belongs to the session.
+ * are NULL, the kernel. Each is opened once, and belongs to the session. A program's name that
+ * is no file is sought in the processes, then in PATH, and then among the libraries: "libc".
  */
 int pp_session_image(struct pp_session *session, const char *program, const char *module,
 		     struct pp_image **out, struct pp_error *err);
