@@ -6,11 +6,13 @@
 """
 
 from .errors import EnvironmentFailure, Error, Refusal, UsageError
+from .hits import Frame, Hit
 from .image import Image, open
-from .results import (Call, Caution, Line, Omission, Resolution, Site, SiteVariables, Value,
+from .results import (Call, Caution, Line, Omission, Report, Resolution, Site, SiteVariables, Value,
                       Variable)
+from .tracing import Plan, Summary, Trace, open_plan
 from .types import Member, Type
 
-__all__ = ["Call", "Caution", "EnvironmentFailure", "Error", "Image", "Line", "Member", "Omission",
-           "Refusal", "Resolution", "Site", "SiteVariables", "Type", "UsageError", "Value",
-           "Variable", "open"]
+__all__ = ["Call", "Caution", "EnvironmentFailure", "Error", "Frame", "Hit", "Image", "Line",
+           "Member", "Omission", "Plan", "Refusal", "Report", "Resolution", "Site", "SiteVariables",
+           "Summary", "Trace", "Type", "UsageError", "Value", "Variable", "open", "open_plan"]

@@ -4,13 +4,15 @@ import ctypes
 import functools
 import os
 from collections.abc import Iterator
-from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint, c_uint32, c_uint64, c_void_p
+from ctypes import (c_bool, c_char_p, c_double, c_int, c_size_t, c_uint, c_uint32, c_uint64,
+                    c_void_p)
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from .errors import CLASSES
 
+AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Fields = dict[str, Any]
 TEXT, HANDLE, SIZE, ENUM = c_char_p, c_void_p, c_size_t, c_int
 
@@ -30,11 +32,12 @@ STRUCTS = {
                             max_inflated_size=c_uint64, max_threads=c_uint, no_debuginfod=c_bool),
     "session_options": _sized(images=HANDLE, vmlinux=TEXT, kallsyms=TEXT, readme=TEXT, btf=TEXT,
                               blacklist=TEXT, arch=TEXT, warn=HANDLE, warn_context=HANDLE,
-                              kernel=ENUM, namespace_pid=c_uint32),
+                              kernel=ENUM, namespace_pid=c_uint32, pids=ctypes.POINTER(c_uint32),
+                              pid_count=SIZE),
     "batch_options": _sized(program=TEXT, module=TEXT, target_path=TEXT, source_dir=TEXT,
                             no_quirks=ctypes.POINTER(TEXT), max_probes=SIZE, purpose=ENUM,
                             no_inlines=c_bool, strict=c_bool, force=c_bool, for_listing=c_bool,
-                            returns=ENUM),
+                            returns=ENUM, depth=c_uint, max_bytes=c_uint),
     "image_summary": _sized(kind=ENUM, path=TEXT),
     "resolution_info": _sized(spec=TEXT, image=HANDLE, kernel=HANDLE, type=ENUM),
     "site_info": _struct(group=TEXT, event=TEXT, function=TEXT, inlined=c_bool, is_return=c_bool,
@@ -60,7 +63,22 @@ STRUCTS = {
                                branch=ENUM, call=ENUM, is_data=c_bool, is_thunk=c_bool,
                                is_indirect=c_bool, has_target=c_bool, target=c_uint64, jump=SIZE,
                                symbol=TEXT),
+    "trace_options": _sized(pids=ctypes.POINTER(c_uint32), pid_count=SIZE, count=c_uint64,
+                            rate=c_uint64, histogram=TEXT, images=HANDLE, children=c_bool,
+                            stack=c_bool, tally=c_bool),
+    "trace_info": _sized(hits=c_uint64, lost=c_uint64, throttled=c_uint64, unreadable=c_uint64,
+                         missed=c_uint64, unfollowed=c_uint64, fd=c_int, is_complete=c_bool,
+                         is_filling=c_bool),
+    "hit": _struct(event=TEXT, label=TEXT, file=TEXT, line=c_int, spec=SIZE, count=c_uint64,
+                   time=c_uint64, pid=c_uint32, tid=c_uint32, cpu=c_int, comm=TEXT, values=HANDLE,
+                   value_count=SIZE, frames=HANDLE, frame_count=SIZE, stack_end=TEXT),
+    "datum": _struct(kind=ENUM, is_cut=c_bool, name=TEXT, number=c_uint64, real=c_double,
+                     size=SIZE, text=HANDLE, members=HANDLE),
+    "frame": _struct(function=TEXT, file=TEXT, object=TEXT, address=c_uint64, line=c_int,
+                     inlined=c_bool),
 }
+WARN = ctypes.CFUNCTYPE(None, HANDLE, HANDLE)
+TAKE_HIT = ctypes.CFUNCTYPE(c_bool, HANDLE, HANDLE)
 # The result of each function that does not give an int. Each is called with pointers as HANDLE,
 # indexes as SIZE and the rest as bytes or int.
 RESULTS: dict[Any, str] = {
@@ -70,8 +88,8 @@ RESULTS: dict[Any, str] = {
     c_bool: """disassembly_function disassembly_instruction resolution_caution resolution_site
                resolution_source resolution_value type_member variable_list_at""",
     None: """batch_free disassembly_free function_list_free image_describe line_list_describe
-             line_list_free resolution_describe session_free type_describe types_free
-             variable_list_free""",
+             line_list_free resolution_describe session_free type_describe trace_close
+             trace_describe trace_plan_free trace_stop types_free variable_list_free""",
 }
 
 
@@ -131,6 +149,10 @@ def texts(items: list[str]) -> Any:
     return (TEXT * (len(items) + 1))(*map(_to_c, items))
 
 
+def pid_fields(pids: list[int]) -> Fields:
+    return {"pids": (c_uint32 * len(pids))(*pids), "pid_count": len(pids)}
+
+
 def new(struct: str, **fields: Any) -> ctypes.Structure:
     made = STRUCTS[struct](**{name: _to_c(value) for name, value in fields.items()})
     if hasattr(made, "struct_size"):
@@ -141,6 +163,12 @@ def new(struct: str, **fields: Any) -> ctypes.Structure:
 def read(struct: ctypes.Structure) -> Fields:
     return {name: _from_c(getattr(struct, name)) for name, *_ in struct._fields_
             if name != "struct_size"}
+
+
+def read_array(struct: str, address: int | None, length: int) -> list[Fields]:
+    kind = STRUCTS[struct]
+    return [read(kind.from_address((address or 0) + index * ctypes.sizeof(kind)))
+            for index in range(length)]
 
 
 def describe(name: str, struct: str, *arguments: Any) -> Fields:

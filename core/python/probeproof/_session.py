@@ -13,8 +13,8 @@ from .errors import Refusal
 IMAGE_KINDS = ["program", "kernel", "module"]
 SCOPES = ["parameter", "local", "global"]
 CALL_KINDS = [None, "direct", "indirect", "tail"]
-PURPOSES = {"tracefs": 0, "bpf": 1}
-KERNEL_AUTO, KERNEL_OTHER = 0, 2
+PURPOSES = {"tracefs": 0, "bpf": 1, "trace": 2}
+KERNEL_AUTO, KERNEL_OTHER, KERNEL_TRACED = 0, 2, 3
 
 
 @contextmanager
@@ -88,16 +88,23 @@ class Session:
         self._types: c_void_p | None = None
 
     def open(self, program: str | None, module: str | None, target_path: str | None,
-             image_options: Fields, kernel_files: Fields) -> Fields:
+             image_options: Fields, kernel_files: Fields,
+             traced_pids: list[int] | None = None) -> Fields:
+        """With `traced_pids`, even if it is empty, the session is for a trace on this machine."""
+        warnings: list[str] = []
+        self._warn = lib.WARN(
+            lambda _, error: warnings.append(lib.read_array("error", error, 1)[0]["message"]))
+        kernel = KERNEL_OTHER if target_path else KERNEL_AUTO
         images = lib.new("image_options", **image_options)
         options = lib.new("session_options", images=ctypes.addressof(images), **kernel_files,
-                          kernel=KERNEL_OTHER if target_path else KERNEL_AUTO)
+                          kernel=kernel if traced_pids is None else KERNEL_TRACED,
+                          warn=ctypes.cast(self._warn, HANDLE), **lib.pid_fields(traced_pids or []))
         self._session = self._held.enter_context(_owned("session", "session_new", options))
         self._names = {"program": program, "module": module}
         self._target_path = target_path
         self._image = lib.make("session_image", self._session, program, module)
         summary = lib.describe("image_describe", "image_summary", self._image)
-        return {"kind": IMAGE_KINDS[summary["kind"]], "path": summary["path"],
+        return {"kind": IMAGE_KINDS[summary["kind"]], "path": summary["path"], "warnings": warnings,
                 "arch": lib.call("arch_name", HANDLE(lib.call("image_arch", self._image)))}
 
     def close(self) -> None:
@@ -112,12 +119,26 @@ class Session:
         return lib.make("session_target", self._session, *self._names.values())
 
     @contextmanager
-    def _resolved(self, spec: str, **options: Any) -> Iterator[c_void_p]:
+    def _batch(self, specs: list[str], **options: Any) -> Iterator[c_void_p]:
         with _owned("batch", "batch_new", self._session) as batch:
-            lib.check("batch_add", batch, spec, lib.new(
-                "batch_options", **self._names, target_path=self._target_path, **options))
+            for spec in specs:
+                lib.check("batch_add", batch, spec, lib.new(
+                    "batch_options", **self._names, target_path=self._target_path, **options))
             lib.check("batch_resolve", batch)
+            yield batch
+
+    @contextmanager
+    def _resolved(self, spec: str, **options: Any) -> Iterator[c_void_p]:
+        with self._batch([spec], **options) as batch:
             yield HANDLE(lib.call("batch_resolution", batch, SIZE(0)))
+
+    def plan(self, specs: list[str], no_quirks: list[str], options: Fields) -> Fields:
+        with (self._batch(specs, purpose=PURPOSES["trace"], no_quirks=lib.texts(no_quirks),
+                          **options) as batch,
+              _owned("trace_plan", "trace_plan_new", batch) as plan):
+            reports = [_report(HANDLE(each)) for each in lib.each_result("batch_resolution", batch)]
+            return {"text": lib.take_text(lib.make("trace_plan_json", plan)),
+                    "reports": [each | {"spec": spec} for spec, each in zip(specs, reports)]}
 
     def resolve(self, key: int, spec: str, purpose: str, no_quirks: list[str],
                 options: Fields) -> Fields:

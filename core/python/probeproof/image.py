@@ -5,17 +5,19 @@ from __future__ import annotations
 import itertools
 import os
 import threading
+import warnings
 import weakref
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, get_args
 
+from ._library import AnyPath
 from ._worker import Local, Worker
 from .errors import Refusal, UsageError
-from .results import (Call, Caution, Line, Omission, Resolution, Site, SiteVariables, Value,
+from .results import (Call, Caution, Line, Omission, Report, Resolution, Site, SiteVariables, Value,
                       Variable)
+from .tracing import Plan, check_pids
 from .types import Type
 
-AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Purpose = Literal["tracefs", "bpf"]
 Returns = Literal["auto", "kernel", "instructions"]
 
@@ -36,11 +38,17 @@ def _number_returns(returns: str) -> int:
     return get_args(Returns).index(returns)
 
 
+def _remarks(answer: Any) -> dict[str, Any]:
+    return {"omitted": [Omission(**each) for each in answer["omitted"]],
+            "cautions": [Caution(**each) for each in answer["cautions"]]}
+
+
 class Image:
     """A program, library, kernel or module; see `open`. Threads take turns in it."""
 
     def __init__(self, opening: list[Any], isolated: bool) -> None:
         self._opening, self._isolated, self._directory = opening, isolated, os.getcwd()
+        self._image_options, self._traced_pids = opening[3], opening[5] or []
         self._lock = threading.RLock()
         self._keys = itertools.count()
         self._unused: list[int] = []  # resolutions whose types nothing refers to any more
@@ -49,6 +57,8 @@ class Image:
         self.path: str = info["path"]
         self.kind: str = info["kind"]  # "program", "kernel" or "module"
         self.arch: str = info["arch"]
+        for message in info["warnings"]:
+            warnings.warn(message, RuntimeWarning, stacklevel=4)
 
     def _start(self) -> Any:
         self._session: Worker | Local = Worker(self._directory) if self._isolated else Local()
@@ -112,9 +122,21 @@ class Image:
                 Value(**value | {"type": Type(**value["type"], _ask=read_on)})
                 for value in fields["values"]]})
 
-        return Resolution(**answer | {"sites": [site(each) for each in answer["sites"]],
-                                      "omitted": [Omission(**each) for each in answer["omitted"]],
-                                      "cautions": [Caution(**each) for each in answer["cautions"]]})
+        return Resolution(**answer | _remarks(answer) | {"sites": list(map(site, answer["sites"]))})
+
+    def plan(self, *specs: str, depth: int = 4, max_bytes: int = 256, strict: bool = False,
+             no_inlines: bool = False, max_probes: int = 0, source_dir: AnyPath | None = None,
+             no_quirks: Iterable[str] = (), returns: Returns = "auto") -> Plan:
+        """What a trace of these specs records. It needs no root, and outlasts the image."""
+        if not (0 < depth < 2**32 and 0 < max_bytes < 2**32):
+            raise UsageError("usage", f"depth={depth} or max_bytes={max_bytes} is out of range")
+        answer = self._ask(
+            "plan", list(specs), list(no_quirks),
+            {"depth": depth, "max_bytes": max_bytes, "strict": strict, "no_inlines": no_inlines,
+             "max_probes": max_probes, "source_dir": _text(source_dir),
+             "returns": _number_returns(returns)})
+        return Plan(answer["text"], [Report(**each | _remarks(each)) for each in answer["reports"]],
+                    self._image_options, self._traced_pids)
 
     def functions(self, filter: str = "*", *, demangle: bool = True,
                   signatures: bool = False) -> list[str]:
@@ -151,9 +173,13 @@ def open(path: AnyPath | None = None, *, module: AnyPath | None = None,
          readme: AnyPath | None = None, btf: AnyPath | None = None,
          blacklist: AnyPath | None = None, symfs: AnyPath | None = None,
          target_path: AnyPath | None = None, max_threads: int = 0, max_inflated_size: int = 0,
-         debuginfod: bool = True, isolated: bool = True) -> Image:
+         debuginfod: bool = True, isolated: bool = True, live: bool = False,
+         pids: Iterable[int] = ()) -> Image:
     """Opens a program, library, kernel or module; with no path, as `probeproof probe` does without
     -x. The other files describe the target kernel, as that command's options do.
+
+    `live` says that the kernel is the running one, whatever files describe it. So do `pids`: the
+    path or name then means the file that those processes run, and its plans trace only them.
 
     The library runs in a child process, so that a damaged file raises an error and cannot end the
     interpreter. `isolated=False` spares that for trusted files, or where Python is embedded.
@@ -164,8 +190,10 @@ def open(path: AnyPath | None = None, *, module: AnyPath | None = None,
         options = {"symfs": _text(symfs), "max_threads": max_threads,
                    "max_inflated_size": max_inflated_size, "no_debuginfod": not debuginfod}
         return Image([_text(program), _text(module), _text(target_path), options,
-                      {name: _text(file) for name, file in files.items()}], isolated)
+                      {name: _text(file) for name, file in files.items()},
+                      traced if traced or live else None], isolated)
 
+    traced = check_pids(pids)
     if path is not None and module is not None:
         raise UsageError("usage", "give a path or a module, not both")
     try:

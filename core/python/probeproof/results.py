@@ -60,6 +60,16 @@ class Resolution:
 
 
 @dataclass(frozen=True)
+class Report:
+    """What a plan leaves out of one spec, and what may be off."""
+
+    spec: str
+    omitted: list[Omission]
+    cautions: list[Caution]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
 class Line:
     file: str
     line: int
