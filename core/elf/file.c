@@ -1,6 +1,5 @@
 #include "elf/file.h"
 
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -8,6 +7,7 @@
 
 #include "base/decompress.h"
 #include "base/descriptor.h"
+#include "elf/notes.h"
 
 static bool fits(const struct pp_elf_file *file, uint64_t offset, uint64_t size)
 {
@@ -57,10 +57,27 @@ static int read_sections(struct pp_elf_file *file, struct pp_error *err)
 	return 0;
 }
 
+/* libdw's function for this would bring libdwfl and its decompressors into a static program. */
+static void read_build_id(struct pp_elf_file *file)
+{
+	GElf_Phdr segment;
+
+	for (size_t i = 1; i < file->section_count && !file->build_id.size; i++)
+		if (file->sections[i].header.sh_type == SHT_NOTE)
+			file->build_id = pp_build_id_note(pp_elf_bytes(file, &file->sections[i]),
+							  file->big_endian);
+	for (int i = 0; file->section_count <= 1 && !file->build_id.size &&
+			gelf_getphdr(file->elf, i, &segment);
+	     i++)
+		if (segment.p_type == PT_NOTE && fits(file, segment.p_offset, segment.p_filesz))
+			file->build_id = pp_build_id_note(
+				(struct pp_bytes){ file->contents.data + segment.p_offset,
+						   segment.p_filesz },
+				file->big_endian);
+}
+
 static int read_headers(struct pp_elf_file *file, struct pp_error *err)
 {
-	const void *build_id;
-
 	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
 		return fail_damaged(file, err);
 	file->contents.data = (const uint8_t *)elf_rawfile(file->elf, &file->contents.size);
@@ -70,11 +87,7 @@ static int read_headers(struct pp_elf_file *file, struct pp_error *err)
 	file->big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
 	if (read_sections(file, err))
 		return -1;
-
-	ssize_t size = dwelf_elf_gnu_build_id(file->elf, &build_id);
-
-	if (size > 0)
-		file->build_id = (struct pp_bytes){ build_id, (size_t)size };
+	read_build_id(file);
 	return 0;
 }
 

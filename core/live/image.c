@@ -1,5 +1,4 @@
 #include <dirent.h>
-#include <elf.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/utsname.h>
@@ -8,6 +7,7 @@
 #include "base/sized.h"
 #include "base/text.h"
 #include "base/text_file.h"
+#include "elf/notes.h"
 #include "image/debug/sources.h"
 #include "image/debug/symfs.h"
 #include "live/live.h"
@@ -65,17 +65,7 @@ static struct pp_bytes read_build_id(const char *path, const struct pp_arch *arc
 		bytes.size = fread(notes->bytes, 1, sizeof(notes->bytes), file);
 		fclose(file);
 	}
-	for (struct pp_reader reader = pp_reader_of(bytes, arch->big_endian); !reader.overrun;) {
-		uint64_t name_size = pp_read_uint(&reader, 4), size = pp_read_uint(&reader, 4);
-		uint64_t type = pp_read_uint(&reader, 4);
-		const uint8_t *name = pp_read_bytes(&reader, (name_size + 3) / 4 * 4);
-		const uint8_t *id = pp_read_bytes(&reader, (size + 3) / 4 * 4);
-
-		if (name && id && type == NT_GNU_BUILD_ID && name_size == sizeof(ELF_NOTE_GNU) &&
-		    !memcmp(name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
-			return (struct pp_bytes){ id, size };
-	}
-	return (struct pp_bytes){ 0 };
+	return pp_build_id_note(bytes, arch->big_endian);
 }
 
 struct pp_bytes pp_live_build_id(const char *module, struct pp_live_notes *notes)

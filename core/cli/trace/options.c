@@ -3,7 +3,7 @@
 
 #include "cli/trace/trace.h"
 
-static const char help[] =
+static const char usage[] =
 	"Usage: probeproof trace [OPTION]... SPEC... [-- COMMAND...]\n"
 	"       probeproof trace [OPTION]... --plan FILE [-- COMMAND...]\n\n"
 	"Shows values at a place in the running kernel or a program.\n"
@@ -11,7 +11,9 @@ static const char help[] =
 	"  POINT  FUNC, FUNC%return, FUNC:LINE, FILE:LINE, FUNC:* (every line), %TRACEPOINT\n"
 	"  VALUE  p->x, *p, &x, a[i], (a + b), ((struct s *)p)->x, container_of(p, struct s, m),\n"
 	"         $params, $vars, $retval, $duration, @entry(VALUE), $comm, $pid, $tid, $cpu\n"
-	"  TYPE   bytes[N], string[N], path, errno, be16, be32, be64, or one of 'probe'\n\n"
+	"  TYPE   bytes[N], string[N], path, errno, be16, be32, be64, or one of 'probe'\n\n";
+
+const char pp_trace_running_help[] =
 	"Whom to trace (with neither: everything, until a signal):\n"
 	"  -- COMMAND...              Run it, and trace it and its descendants until it ends\n"
 	"  -p, --pid PID[,PID]...     These processes, with all their threads\n\n"
@@ -22,11 +24,13 @@ static const char help[] =
 	"      --count N              End after N hits\n"
 	"      --duration SECONDS     End after that long\n"
 	"      --rate N               At most N records a second for each spec; count the rest\n"
+	"      --json                 JSON lines\n"
+	"  -o, --output FILE          Write the hits there\n";
+
+static const char resolving_help[] =
 	"      --depth N              How deep nested values are shown (default: 4)\n"
 	"      --max-bytes N          How much of a string or array is read (default: 256)\n"
-	"      --json                 JSON lines\n"
-	"  -o, --output FILE          Write the hits there\n\n"
-	"Resolving:\n"
+	"\nResolving:\n"
 	"  -n, --dry-run              Say what would be recorded; needs no root\n"
 	"      --strict               Refuse instead of leaving anything out, or giving a caution\n"
 	"      --save-plan FILE       Resolve here, for --plan on another machine\n"
@@ -98,7 +102,7 @@ static const struct option names[] = {
 
 void pp_trace_print_help(void)
 {
-	fputs(help, stdout);
+	printf("%s%s%s", usage, pp_trace_running_help, resolving_help);
 }
 
 static int take_pids(struct pp_pids *pids, const char *value, struct pp_error *err)
@@ -238,6 +242,10 @@ static int check(const struct pp_trace_command *out, int resolving, struct pp_er
 {
 	const struct pp_probe_options *probe = &out->probe;
 
+	if (out->needs_plan && !out->plan_path)
+		return pp_fail(
+			err, PP_USAGE,
+			"this program needs --plan FILE, from 'probeproof trace --save-plan'");
 	if (out->plan_path && resolving == PP_OPTION_WORD)
 		return pp_fail(err, PP_USAGE, "--plan takes no spec; a command goes after --");
 	if (out->plan_path && resolving)

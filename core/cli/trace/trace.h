@@ -15,6 +15,7 @@ struct pp_trace_command {
 	uint64_t depth, max_bytes;
 	const char *output, *plan_path, *saved_plan_path;
 	bool wants_help;
+	bool needs_plan; /* set before parsing, by a program that cannot resolve */
 };
 
 /* options.c */
@@ -24,6 +25,8 @@ int pp_trace_command_parse(int argc, char **argv, struct pp_trace_command *out,
 			   struct pp_error *err);
 void pp_trace_command_fini(struct pp_trace_command *command);
 void pp_trace_print_help(void);
+/* The part of it that goes with a plan. */
+extern const char pp_trace_running_help[];
 
 /* run.c */
 
