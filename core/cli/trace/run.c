@@ -108,6 +108,7 @@ static int start(struct run *run, const struct pp_trace_plan *plan)
 	options.pids = command->pids.items;
 	options.pid_count = command->pids.count;
 	options.children = command->command;
+	options.no_time = !command->probe.json;
 	pp_cli_raise_limits(&run->child);
 	if (pp_sink_open(command->output, &run->sink, run->err) ||
 	    pp_trace_start(plan, &options, &run->trace, run->err) || watch_processes(run) ||

@@ -1,26 +1,49 @@
 /* Hits as text. A flood passes through here, so the common cases do without printf. */
 #include "cli/trace/trace.h"
 
-static void add(struct pp_text *out, const char *text)
+/* The bytes that stand for themselves. */
+static const bool is_plain[UINT8_MAX + 1] = { [' ' ... '"' - 1] = true,
+					      ['"' + 1 ... '\\' - 1] = true,
+					      ['\\' + 1 ... '~'] = true };
+
+/* Inline, so that a literal becomes a store or two. */
+static inline void add_bytes(struct pp_text *out, const void *bytes, size_t size)
 {
-	pp_text_add_bytes(out, text, strlen(text));
+	size_t length = out->length;
+
+	if (length + size >= out->capacity) {
+		pp_text_add_bytes(out, bytes, size);
+		return;
+	}
+	out->length = length + size;
+	*(char *)mempcpy(out->chars + length, bytes, size) = '\0';
 }
 
-static void add_number(struct pp_text *out, uint64_t number, bool is_negative, bool in_hex)
+static inline void add(struct pp_text *out, const char *text)
 {
-	char digits[sizeof("-18446744073709551615")], *end = digits + sizeof(digits), *start = end;
+	add_bytes(out, text, strlen(text));
+}
 
-	do {
-		*--start = "0123456789abcdef"[in_hex ? number % 16 : number % 10];
-		number = in_hex ? number / 16 : number / 10;
-	} while (number);
-	if (in_hex) {
-		*--start = 'x';
-		*--start = '0';
-	}
-	if (is_negative)
-		*--start = '-';
-	pp_text_add_bytes(out, start, (size_t)(end - start));
+/* Inline, so that the base is a constant. */
+static inline void add_digits(struct pp_text *out, uint64_t number, unsigned base)
+{
+	char digits[sizeof("18446744073709551615")], *end = digits + sizeof(digits), *start = end;
+
+	do
+		*--start = "0123456789abcdef"[number % base];
+	while (number /= base);
+	add_bytes(out, start, (size_t)(end - start));
+}
+
+static void add_decimal(struct pp_text *out, uint64_t number)
+{
+	add_digits(out, number, 10);
+}
+
+static void add_hex(struct pp_text *out, uint64_t number)
+{
+	add(out, "0x");
+	add_digits(out, number, 16);
 }
 
 /* Line separators, and the marks that change the direction of what follows. */
@@ -69,9 +92,7 @@ void pp_add_escaped(struct pp_text *out, const char *text, size_t size)
 	const uint8_t *at = (const uint8_t *)text, *end = at + size, *plain = at;
 
 	while (at < end) {
-		size_t length = *at >= 0x80
-					? displayed_length(at, (size_t)(end - at))
-					: *at >= ' ' && *at != 0x7f && *at != '"' && *at != '\\';
+		size_t length = is_plain[*at] ? 1 : displayed_length(at, (size_t)(end - at));
 
 		at += length;
 		if (length)
@@ -85,7 +106,13 @@ void pp_add_escaped(struct pp_text *out, const char *text, size_t size)
 
 static void add_name(struct pp_text *out, const char *name)
 {
-	pp_add_escaped(out, name, strlen(name));
+	size_t plain = 0;
+
+	while (is_plain[(uint8_t)name[plain]])
+		plain++;
+	add_bytes(out, name, plain);
+	if (name[plain])
+		pp_add_escaped(out, name + plain, strlen(name + plain));
 }
 
 /* With the fewest digits that give the same number back. */
@@ -151,11 +178,13 @@ void pp_add_datum_text(struct pp_text *out, const struct pp_datum *datum)
 		break;
 	case PP_DATUM_SIGNED:
 	case PP_DATUM_UNSIGNED:
-		add_number(out, is_negative ? -datum->number : datum->number, is_negative, false);
+		if (is_negative)
+			add(out, "-");
+		add_decimal(out, is_negative ? -datum->number : datum->number);
 		break;
 	case PP_DATUM_HEX:
 	case PP_DATUM_ADDRESS:
-		add_number(out, datum->number, false, true);
+		add_hex(out, datum->number);
 		break;
 	case PP_DATUM_CHARACTER:
 		add_quoted(out, "'", &(char){ (char)datum->number }, 1);
@@ -195,7 +224,7 @@ static void add_frame(struct pp_text *out, const struct pp_frame *frame)
 	if (frame->function)
 		add_name(out, frame->function);
 	else
-		add_number(out, frame->address, false, true);
+		add_hex(out, frame->address);
 	add(out, frame->inlined ? " (inlined)" : "");
 	if (frame->file || frame->object) {
 		add(out, "  ");
@@ -213,14 +242,16 @@ void pp_add_hit_text(struct pp_text *out, const struct pp_hit *hit)
 	} else {
 		add_name(out, hit->comm);
 		add(out, "-");
-		add_number(out, hit->tid, false, false);
+		add_decimal(out, hit->tid);
 	}
 	add(out, "  ");
 	add_name(out, hit->label);
+	if (hit->value_count)
+		add(out, " ");
 	for (size_t i = 0; i < hit->value_count; i++) {
 		const char *name = hit->values[i].name;
 
-		add(out, i ? " " : "  ");
+		add(out, " ");
 		add_name(out, name + (*name == '$'));
 		add(out, "=");
 		pp_add_datum_text(out, &hit->values[i]);

@@ -122,6 +122,7 @@ struct pp_trace_options {
 	const char *vmlinux; /* for the lines of kernel frames; NULL seeks an installed one */
 	/* The programs that the caller starts from now on, and their descendants. */
 	bool children;
+	bool no_time; /* a hit's `time` may be 0, which spares the traced thread the clock */
 	bool stack;
 	bool tally; /* counts hits by their values, and gives them only after pp_trace_stop */
 };

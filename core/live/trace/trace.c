@@ -70,6 +70,8 @@ static int attach(struct pp_trace *trace, const struct pp_trace_options *options
 
 	if (!processes)
 		return pp_fail_no_memory(err);
+	/* Its time tells which files a hit's process had mapped. */
+	setup.no_time = options->no_time && !pp_names_need_each_hit(&trace->layout);
 	if (pp_own_pid_namespace(&setup.namespace, err))
 		return -1;
 	for (size_t i = 0; i < options->pid_count; i++)

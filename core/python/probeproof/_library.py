@@ -65,7 +65,7 @@ STRUCTS = {
                                symbol=TEXT),
     "trace_options": _sized(pids=ctypes.POINTER(c_uint32), pid_count=SIZE, count=c_uint64,
                             rate=c_uint64, histogram=TEXT, images=HANDLE, children=c_bool,
-                            stack=c_bool, tally=c_bool),
+                            no_time=c_bool, stack=c_bool, tally=c_bool),
     "trace_info": _sized(hits=c_uint64, lost=c_uint64, throttled=c_uint64, unreadable=c_uint64,
                          missed=c_uint64, unfollowed=c_uint64, fd=c_int, is_complete=c_bool,
                          is_filling=c_bool),

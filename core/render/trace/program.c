@@ -370,7 +370,11 @@ int pp_trace_render_program(const struct pp_trace_setup *setup,
 	pp_emit_load(e, BPF_REG_0, BPF_REG_1, 0, 8);
 	pp_write_exit_if(&w, BPF_JEQ, BPF_REG_0, 0);
 	pp_write_task_filter(&w);
-	pp_emit_call(e, BPF_FUNC_ktime_get_ns);
+	/* A duration needs a saved call. */
+	if (!setup->no_time || setup->rate || setup->layout->calls.count)
+		pp_emit_call(e, BPF_FUNC_ktime_get_ns);
+	else
+		pp_emit_with_immediate(e, BPF_MOV, BPF_REG_0, 0);
 	pp_emit_spill(e, PP_SLOT_TIME, BPF_REG_0);
 	if (count > 1) {
 		pp_emit_with_register(e, BPF_MOV, BPF_REG_1, PP_CONTEXT);
