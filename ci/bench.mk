@@ -1,5 +1,5 @@
 # BENCH_FLAGS narrows the run: ci/bench/bench.py --help lists the flags.
-.PHONY: bench
+.PHONY: bench bench-trace
 
 $(BUILD)/bench_floor: $(BUILD)/obj/ci/bench/floor.o $(LIB)
 	$(LINK) $(LIB_LIBS)
@@ -9,5 +9,9 @@ bench:
 	$(MAKE) all $(BUILD)/bench_floor
 	PROBEPROOF='$(abspath $(CLI))' PYTHONPATH=runner /usr/bin/python3 ci/bench/bench.py \
 		--save $(BUILD)/bench.md $(BENCH_FLAGS)
+
+bench-trace:
+	@ci/setup --arch=x86_64 build subjects guests
+	PYTHONPATH=runner /usr/bin/python3 ci/bench/trace.py --save $(BUILD)/bench-trace.md
 
 -include $(BUILD)/obj/ci/bench/floor.d

@@ -16,6 +16,7 @@ conform check: stamp-conform
 conform-perf: stamp-conform-perf
 campaign: stamp-campaign
 bench: stamp-bench
+bench-trace: stamp-bench-trace
 coverage: stamp-coverage
 
 stamp-%:

@@ -220,6 +220,9 @@ SOURCES = (
     Source("Speed", "bench", "bench.md",
            "It times whole processes with a warm page cache, and a ratio is the peer's time over "
            "ours ([performance.md](performance.md#method)).", speed),
+    Source("The cost of tracing", "bench-trace", "bench-trace.md",
+           "It counts a guest's instructions, so the host's speed and load do not matter "
+           "([performance.md](performance.md#the-cost-of-tracing)).", speed),
     Source("Generated programs", "campaign", "campaign/seeds",
            "It probes random programs, which print the values that they hold "
            "([generated.md](generated.md#the-campaign)).", campaign),
