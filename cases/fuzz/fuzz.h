@@ -9,6 +9,7 @@
 #include "probeproof.h"
 #include "render/tracefs/definition.h"
 #include "resolve/resolve.h"
+#include "trace.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -21,17 +22,26 @@ static inline char *text_of(const uint8_t *data, size_t size)
 	return text;
 }
 
+struct scratch_file {
+	char name[sizeof("input.XXXXXX")];
+	int fd;
+};
+
+static inline const char *refill(struct scratch_file *file, const void *data, size_t size)
+{
+	if (!*file->name)
+		file->fd = mkstemp(strcpy(file->name, "input.XXXXXX"));
+	if (pwrite(file->fd, data, size, 0) != (ssize_t)size || ftruncate(file->fd, (off_t)size))
+		abort();
+	return file->name;
+}
+
 /* The path of a file that holds the bytes until the next call. */
 static inline const char *file_of(const uint8_t *data, size_t size)
 {
-	static char name[] = "input.XXXXXX";
-	static int fd = -1;
+	static struct scratch_file file;
 
-	if (fd < 0)
-		fd = mkstemp(name);
-	if (pwrite(fd, data, size, 0) != (ssize_t)size || ftruncate(fd, (off_t)size))
-		abort();
-	return name;
+	return refill(&file, data, size);
 }
 
 /* One of the sound files that run.py puts in the working directory. */
@@ -101,6 +111,46 @@ static inline void list_variables(const struct pp_resolution *resolution)
 	}
 }
 
+/* What is saved must be read again as the same plan. */
+static inline void check_saving(const struct pp_trace_plan *plan)
+{
+	static struct scratch_file file;
+	PP_CLEANUP(pp_trace_plan_cleanup) struct pp_trace_plan *again = NULL;
+	PP_AUTO_FREE char *first = NULL, *second = NULL;
+	struct pp_error err;
+
+	if (pp_trace_plan_json(plan, &first, &err) ||
+	    pp_trace_plan_open(refill(&file, first, strlen(first)), &again, &err) ||
+	    pp_trace_plan_json(again, &second, &err)) {
+		fprintf(stderr, "%s\n", err.message);
+		abort();
+	}
+	assert(!strcmp(first, second));
+}
+
+static inline int resolve_for_trace(struct pp_image *image, const struct pp_target *target,
+				    const struct pp_spec *spec, struct pp_resolution **out,
+				    struct pp_error *err)
+{
+	const struct pp_request request = {
+		.output = &pp_trace_output, .target_path = "/subject", .depth = 4, .max_bytes = 256
+	};
+	PP_CLEANUP(pp_trace_plan_cleanup) struct pp_trace_plan *plan = NULL;
+
+	if (pp_resolve_request(image, target, spec, &request, out, err))
+		return -1;
+	if (!pp_trace_plan_create(&plan, err) && !pp_trace_plan_add(plan, spec, *out, err)) {
+		check_saving(plan);
+		exercise_plan(plan, NULL, (unsigned)strlen(spec->text));
+	}
+	return 0;
+}
+
+static inline enum pp_purpose any_purpose(size_t choice)
+{
+	return (enum pp_purpose)(choice % (PP_FOR_TRACE + 1));
+}
+
 /* Takes a spec through the resolver to one output. */
 static inline void resolve(struct pp_image *image, const struct pp_target *target, const char *text,
 			   enum pp_purpose purpose)
@@ -111,7 +161,9 @@ static inline void resolve(struct pp_image *image, const struct pp_target *targe
 	struct pp_spec *spec = NULL;
 
 	if (pp_spec_parse(text, &spec, &err) ||
-	    pp_resolve(image, target, spec, &options, &resolution, &err)) {
+	    (purpose == PP_FOR_TRACE
+		     ? resolve_for_trace(image, target, spec, &resolution, &err)
+		     : pp_resolve(image, target, spec, &options, &resolution, &err))) {
 		assert(err.reason != PP_OK && err.reason != PP_NO_MEMORY && *err.message);
 		pp_spec_free(spec);
 		return;
@@ -119,7 +171,7 @@ static inline void resolve(struct pp_image *image, const struct pp_target *targe
 	pp_spec_free(spec);
 	if (purpose == PP_FOR_BPF) {
 		render_for_bpf(resolution);
-	} else {
+	} else if (purpose == PP_FOR_TRACEFS) {
 		render_for_tracefs(resolution);
 		list_variables(resolution);
 	}

@@ -59,13 +59,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		"plain counter hidden[1]",
 		"members node->grid[1][2] node->flags.middle node->bytes[3]",
 		"members node->next->name:string",
+		"members%return *node @entry(node->next) $duration if node->wide > 1",
 		"by_value pair.second",
 		"dying:4 early",
 		"subject.c:96 value",
 		"%sdt_app:m0",
 	};
 	size_t choice = size > CHOICE ? data[CHOICE] : 0,
-	       which = choice / 2 % (PP_COUNT(specs) + 1);
+	       which = choice / 3 % (PP_COUNT(specs) + 1);
 	bool is_module = size > EI_NIDENT + 1 && (data[EI_NIDENT] | data[EI_NIDENT + 1]) == ET_REL;
 	struct pp_line_range range = { .function = "shadows", .last = 100 };
 	struct pp_probeable_lines lines = { 0 };
@@ -78,7 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	target = new_target(pp_image_arch(image));
 	if (which < PP_COUNT(specs))
-		resolve(image, target, specs[which], choice % 2 ? PP_FOR_TRACEFS : PP_FOR_BPF);
+		resolve(image, target, specs[which], any_purpose(choice));
 	else
 		pp_find_probeable_lines(image, &range, &lines, &err);
 	pp_vec_fini(&lines.lines);

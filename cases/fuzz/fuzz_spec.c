@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		target = new_target(pp_image_arch(image));
 	}
 	print_and_parse_again(text);
-	resolve(image, target, text, size % 2 ? PP_FOR_BPF : PP_FOR_TRACEFS);
+	resolve(image, target, text, any_purpose(size));
 	pp_line_range_parse(text, &arena, &range, &err);
 	if (!pp_filter_parse(text, &arena, &filter, &err))
 		pp_filter_matches(filter, "probe:vfs_read");

@@ -21,6 +21,12 @@ import test_markers
 import test_target_files
 
 
+TRACED = ["members *node node->bytes:bytes[node->wide] (node->wide / 2 + 1) if $pid != 1",
+          "plain%return first @entry(counter) $duration $retval:errno if $retval < 0 || !first",
+          'members ((struct node *)node)->next &node->grid[1] if node->name == "a"',
+          "members container_of(node, struct node, next)->wide:be32 $params"]
+
+
 def marked(arch):
     return test_markers.written(offline.build, arch, [" ".join(test_markers.OPERANDS[arch])])
 
@@ -30,7 +36,9 @@ def spec_seeds(folder):
     return [*damage.SPECS, "%sdt_app:mark arg1", "0x1040%return", "plain@subject.c:1-3", "f:2+5",
             "!(a*|b?)&[c-d]", "exec=/bin/p;inlines=no;e=plain first", "m:f@@V1 a@user",
             "geo::Point::operator[](int) const", "main.(*Point).Move", 'plain \\"text" \\-5 $comm',
-            "plain +u8(-4(%di)):b3@2/32 @0x10:u8[4] @+0x20 $stack2 $arg1:symbol @counter+4"]
+            "plain +u8(-4(%di)):b3@2/32 @0x10:u8[4] @+0x20 $stack2 $arg1:symbol @counter+4",
+            # A spec's length picks the output.
+            *(spec + " " * extra for spec in TRACED for extra in range(3))]
 
 
 def target_seeds(folder):
@@ -70,6 +78,19 @@ def plan_seeds(folder):
     return [compiled, offline.Command()("bpf", "plan", "--arch", "x86_64", compiled).stdout]
 
 
+def trace_seeds(folder):
+    specs = ["ship%return *order n=$retval if count > 0", "depth%return n @entry(total) $duration",
+             "fill%return buffer:bytes[$retval] buffer:string[room] n=$retval:errno", "steps:* n",
+             'greet name $comm n=number:be32 if name == "odd" && $cpu < 2',
+             "unlink_order n=list[index] *link", "area size n=(wide % 7)"]
+    for number, spec in enumerate(specs):
+        for arch in ("x86_64", "arm", "s390x"):
+            saved = folder / f"{arch}-{number}.plan"
+            offline.Command()("trace", "-x", offline.build("trace/shop.c", arch=arch), spec,
+                              "--save-plan", saved)
+            yield saved
+
+
 def elf_seeds(folder):
     builds = [("x86_64", "gcc", "-O2 -g"), ("s390x", "gcc", "-O2 -gdwarf-4"),
               ("i386", "gcc", "-O0 -g"), ("aarch64", "clang", "-O2 -g"), ("ppc64", "gcc", "-O2 -g")]
@@ -84,7 +105,8 @@ def elf_seeds(folder):
 
 # Each target's seeds, and the size of its longest input.
 TARGETS = {"spec": (spec_seeds, 512), "target": (target_seeds, 4096), "sdt": (sdt_seeds, 128),
-           "insn": (insn_seeds, 256), "plan": (plan_seeds, 4096), "elf": (elf_seeds, 1 << 16)}
+           "insn": (insn_seeds, 256), "plan": (plan_seeds, 4096), "elf": (elf_seeds, 1 << 16),
+           "trace": (trace_seeds, 1 << 14)}
 
 
 def fuzz(built, seconds, name):
