@@ -107,6 +107,13 @@ def test_counting(seen):
     assert summary["hits"] + summary["throttled"] == 201 and summary["throttled"]
 
 
+def test_a_stack(seen):
+    frames = seen["stack"]["hits"][1]["stack"][:3]
+    assert [frame["function"] for frame in frames] == ["depth", "depth", "main"]
+    source = Path(frames[2]["file"]).read_text().splitlines()
+    assert "depth(200)" in source[frames[2]["line"] - 1]
+
+
 def test_whom_it_traces(seen):
     assert [hit["pid"] for hit in seen["one"]["hits"]] == seen["pids"][:1] * 6
     assert {hit["pid"] for hit in seen["all"]["hits"]} == set(seen["pids"])

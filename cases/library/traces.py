@@ -35,6 +35,7 @@ seen["faults"] = run(faults, command=["shop"])
 seen["tally"] = run(names, command=["shop"], tally=True)
 seen["histogram"] = run(depths, command=["shop"], histogram="n")
 seen["rate"] = run(depths, command=["shop"], rate=3)
+seen["stack"] = run(depths, command=["shop"], stack=True, count=2)
 seen["no command"] = failure(names, command=["absent"])
 
 tickers = [subprocess.Popen(["ticker"], stdout=subprocess.PIPE) for _ in range(2)]

@@ -1,6 +1,7 @@
 """probeproof-trace runs a plan from the host, on a stripped program, with no shared library."""
 
 import json
+from pathlib import Path
 
 import pytest
 from product import ok, refusal
@@ -21,6 +22,7 @@ STEPS = {
     "tally": "probeproof-trace --tally --plan /names -- shop",
     "spec": "probeproof-trace ship -- shop",
     "help": "probeproof-trace --help",
+    "stack": "cp /unstripped /bin/shop; probeproof-trace --plan /names --stack --count 1 -- shop",
     "other build": "cp /other /bin/shop; probeproof-trace --plan /orders -- shop",
 }
 
@@ -37,7 +39,8 @@ def ran(kernel, probeproof, tmp_path_factory):
     # This links the objects that the other tests have built, and so spares `make static` its own.
     return run_steps(kernel, STEPS, {
         "/bin/probeproof-trace": built(guest, "static/probeproof-trace"), "/other": other,
-        "/bin/shop": folder / "shop", **{f"/{name}": folder / name for name in SPECS}})
+        "/bin/shop": folder / "shop", "/unstripped": shop,
+        **{f"/{name}": folder / name for name in SPECS}})
 
 
 def test_text(ran):
@@ -54,6 +57,13 @@ def test_the_options_of_trace(ran):
     assert [line.split() for line in ok(ran["tally"]).splitlines()[:2]] == [
         ["4", "greet", 'name="even"'], ["3", "greet", 'name="odd"']]
     assert "--tally" in ok(ran["help"]) and "--strict" not in ran["help"].stdout
+
+
+def test_a_stack_where_the_board_has_debug_information(ran):
+    frames = [line.split() for line in ok(ran["stack"]).splitlines()[1:3]]
+    assert [function for function, _ in frames] == ["greet", "main"]
+    file, line = frames[1][1].split(":")
+    assert 'greet(i % 2' in Path(file).read_text().splitlines()[int(line) - 1]
 
 
 def test_refusals(ran):

@@ -64,8 +64,8 @@ STRUCTS = {
                                is_indirect=c_bool, has_target=c_bool, target=c_uint64, jump=SIZE,
                                symbol=TEXT),
     "trace_options": _sized(pids=ctypes.POINTER(c_uint32), pid_count=SIZE, count=c_uint64,
-                            rate=c_uint64, histogram=TEXT, images=HANDLE, children=c_bool,
-                            no_time=c_bool, stack=c_bool, tally=c_bool),
+                            rate=c_uint64, histogram=TEXT, images=HANDLE, vmlinux=TEXT,
+                            children=c_bool, no_time=c_bool, stack=c_bool, tally=c_bool),
     "trace_info": _sized(hits=c_uint64, lost=c_uint64, throttled=c_uint64, unreadable=c_uint64,
                          missed=c_uint64, unfollowed=c_uint64, fd=c_int, is_complete=c_bool,
                          is_filling=c_bool),
@@ -147,6 +147,10 @@ def take_text(pointer: c_void_p) -> str:
 def texts(items: list[str]) -> Any:
     """An array that ends in NULL."""
     return (TEXT * (len(items) + 1))(*map(_to_c, items))
+
+
+def path_text(path: AnyPath | None) -> str | None:
+    return None if path is None else os.fsdecode(path)
 
 
 def pid_fields(pids: list[int]) -> Fields:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal, get_args
 
 from ._library import AnyPath
+from ._library import path_text as _text
 from ._worker import Local, Worker
 from .errors import Refusal, UsageError
 from .results import (Call, Caution, Line, Omission, Report, Resolution, Site, SiteVariables, Value,
@@ -20,10 +21,6 @@ from .types import Type
 
 Purpose = Literal["tracefs", "bpf"]
 Returns = Literal["auto", "kernel", "instructions"]
-
-
-def _text(path: AnyPath | None) -> str | None:
-    return None if path is None else os.fsdecode(path)
 
 
 def _check_purpose(purpose: str) -> str:
@@ -48,7 +45,6 @@ class Image:
 
     def __init__(self, opening: list[Any], isolated: bool) -> None:
         self._opening, self._isolated, self._directory = opening, isolated, os.getcwd()
-        self._image_options, self._traced_pids = opening[3], opening[5] or []
         self._lock = threading.RLock()
         self._keys = itertools.count()
         self._unused: list[int] = []  # resolutions whose types nothing refers to any more
@@ -135,8 +131,9 @@ class Image:
             {"depth": depth, "max_bytes": max_bytes, "strict": strict, "no_inlines": no_inlines,
              "max_probes": max_probes, "source_dir": _text(source_dir),
              "returns": _number_returns(returns)})
+        *_, image_options, kernel_files, pids = self._opening
         return Plan(answer["text"], [Report(**each | _remarks(each)) for each in answer["reports"]],
-                    self._image_options, self._traced_pids)
+                    image_options, kernel_files["vmlinux"], pids or [])
 
     def functions(self, filter: str = "*", *, demangle: bool = True,
                   signatures: bool = False) -> list[str]:

@@ -56,6 +56,7 @@ class Plan:
     text: str = field(repr=False)  # its JSON
     reports: list[Report]  # one for each spec; a saved plan has none
     _image_options: Fields = field(repr=False, compare=False)
+    _vmlinux: str | None = field(repr=False, compare=False)
     _pids: list[int] = field(repr=False, compare=False)
 
     def save(self, path: AnyPath) -> None:
@@ -78,15 +79,16 @@ class Plan:
             raise UsageError("usage", "pids is empty; leave it out to trace everything")
         return Trace(self.text, self._image_options, command, traced, duration, {
             "count": count or 0, "rate": rate or 0, "stack": stack, "tally": tally,
-            "histogram": histogram})
+            "histogram": histogram, "vmlinux": self._vmlinux})
 
 
-def open_plan(path: AnyPath, *, symfs: AnyPath | None = None) -> Plan:
-    """Reads what `Plan.save` or `--save-plan` wrote. `symfs` serves the names of frames."""
+def open_plan(path: AnyPath, *, symfs: AnyPath | None = None,
+              vmlinux: AnyPath | None = None) -> Plan:
+    """Reads what `Plan.save` or `--save-plan` wrote. The other files serve the names of frames."""
     plan = lib.make("trace_plan_open", os.fsdecode(path))
     try:
         return Plan(lib.take_text(lib.make("trace_plan_json", plan)), [],
-                    {"symfs": symfs and os.fsdecode(symfs)}, [])
+                    {"symfs": lib.path_text(symfs)}, lib.path_text(vmlinux), [])
     finally:
         lib.call("trace_plan_free", plan)
 

@@ -57,7 +57,7 @@ struct pp_trace_setup {
 	uint64_t count, rate;
 	bool uprobes_may_sleep;
 	struct pp_user_registers user_registers; /* for the stacks of kernel probes */
-	bool no_time; /* nobody asks when a hit came */
+	bool no_time;				 /* nobody asks when a hit came */
 };
 
 /* What runs at one place: the layout's steps from `first` on that have that place. */
