@@ -49,7 +49,7 @@ static void free_cache(void *data)
 /* NULL if there is no memory for it. */
 static struct cache *cache_of(struct pp_image *image)
 {
-	struct pp_image_cache *slot = pp_image_cache(image);
+	struct pp_image_cache *slot = pp_image_cache(image, PP_CACHED_FUNCTIONS);
 	struct cache *cache = slot->data;
 
 	if (!cache && (cache = calloc(1, sizeof(*cache)))) {
@@ -112,7 +112,7 @@ void pp_function_release(struct pp_function *function)
 	if (!function || --analysis->users)
 		return;
 
-	struct cache *cache = pp_image_cache(function->image)->data;
+	struct cache *cache = pp_image_cache(function->image, PP_CACHED_FUNCTIONS)->data;
 
 	analysis->bytes = sizeof(*analysis) + BYTES_OF(analysis->body.copies) +
 			  BYTES_OF(analysis->body.rows) + BYTES_OF(analysis->body.graph) +

@@ -263,8 +263,9 @@ void pp_image_close(struct pp_image *image)
 {
 	if (!image)
 		return;
-	if (image->cache.data)
-		image->cache.free(image->cache.data);
+	for (size_t i = 0; i < PP_CACHED_COUNT; i++)
+		if (image->caches[i].data)
+			image->caches[i].free(image->caches[i].data);
 	pp_debug_info_free(image->debug_info);
 	pp_symbol_index_free(image->symbols);
 	pp_pointers_free(image->pointers);
@@ -296,9 +297,9 @@ int pp_image_progress(struct pp_image *image, const char *task, uint64_t done, u
 	return pp_work_report(&image->work, task, done, total, err);
 }
 
-struct pp_image_cache *pp_image_cache(struct pp_image *image)
+struct pp_image_cache *pp_image_cache(struct pp_image *image, enum pp_cached what)
 {
-	return &image->cache;
+	return &image->caches[what];
 }
 
 Elf *pp_image_elf(const struct pp_image *image)

@@ -148,7 +148,13 @@ struct pp_image_cache {
 	void (*free)(void *data);
 };
 
-struct pp_image_cache *pp_image_cache(struct pp_image *image);
+enum pp_cached {
+	PP_CACHED_FUNCTIONS,
+	PP_CACHED_KERNEL_TABLES,
+	PP_CACHED_COUNT,
+};
+
+struct pp_image_cache *pp_image_cache(struct pp_image *image, enum pp_cached what);
 
 /* A USDT probe (perf's SDT marker), with its addresses corrected for prelinking. */
 struct pp_usdt_note {

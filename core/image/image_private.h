@@ -31,7 +31,7 @@ struct pp_image {
 	struct pp_pointers *pointers;
 	struct pp_frames *frames;
 	struct pp_go_table *go_table;
-	struct pp_image_cache cache;
+	struct pp_image_cache caches[PP_CACHED_COUNT];
 
 	struct pp_attempt debug_file_search, dwarf_opening;
 	struct pp_elf_file *debug_file, *mini_debug_file;

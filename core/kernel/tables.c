@@ -211,8 +211,8 @@ static int sort_ranges(struct pp_code_ranges *ranges, struct pp_error *err)
 	return 0;
 }
 
-int pp_kernel_table_read(struct pp_image *image, enum pp_kernel_table table,
-			 struct pp_code_ranges *out, struct pp_error *err)
+static int read_table(struct pp_image *image, enum pp_kernel_table table,
+		      struct pp_code_ranges *out, struct pp_error *err)
 {
 	struct contents contents = { .image = image, .info = pp_image_info(image) };
 	const struct table *kind = &tables[table];
@@ -244,6 +244,43 @@ int pp_kernel_table_read(struct pp_image *image, enum pp_kernel_table table,
 			return -1;
 	}
 	return sort_ranges(out, err);
+}
+
+struct kept_tables {
+	struct pp_code_ranges ranges[PP_TABLE_COUNT];
+	bool is_read[PP_TABLE_COUNT];
+};
+
+static void free_tables(void *data)
+{
+	struct kept_tables *kept = data;
+
+	for (size_t i = 0; i < PP_TABLE_COUNT; i++)
+		pp_vec_fini(&kept->ranges[i]);
+	free(kept);
+}
+
+int pp_kernel_table_read(struct pp_image *image, enum pp_kernel_table table,
+			 struct pp_code_ranges *out, struct pp_error *err)
+{
+	struct pp_image_cache *slot = pp_image_cache(image, PP_CACHED_KERNEL_TABLES);
+
+	if (!slot->data)
+		*slot = (struct pp_image_cache){ calloc(1, sizeof(struct kept_tables)),
+						 free_tables };
+
+	struct kept_tables *kept = slot->data;
+
+	if (!kept)
+		return pp_fail_no_memory(err);
+	if (!kept->is_read[table]) {
+		kept->ranges[table].count = 0;
+		if (read_table(image, table, &kept->ranges[table], err))
+			return -1;
+		kept->is_read[table] = true;
+	}
+	*out = kept->ranges[table];
+	return 0;
 }
 
 bool pp_module_table_first(struct pp_image *module, enum pp_kernel_table table, uint64_t *out)

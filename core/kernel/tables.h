@@ -23,7 +23,8 @@ struct pp_code_range {
 /* Sorted by start. Only an alternative has a length; other entries are one byte long. */
 PP_VEC(pp_code_ranges, struct pp_code_range);
 
-/* Leaves `out` empty if the image has no such table, or does not hold its contents. */
+/* The image keeps the items. There are none if the image has no such table, or does not hold its
+ * contents. */
 int pp_kernel_table_read(struct pp_image *image, enum pp_kernel_table table,
 			 struct pp_code_ranges *out, struct pp_error *err);
 /* Any one address from a module's table, without reading all of it; false if there is none. */

@@ -51,7 +51,7 @@ struct pp_kernel_text {
 	const struct pp_entry_style *style;
 	struct pp_code_range text, init;
 	struct pp_code_range forbidden[PP_COUNT(forbidden_areas)];
-	struct pp_code_ranges tables[PP_TABLE_COUNT];
+	struct pp_code_ranges tables[PP_TABLE_COUNT]; /* borrowed from the image */
 	bool notrace_rule_known, takes_notrace;
 	bool has_slide;
 	uint64_t slide;		   /* from the image's addresses to the blacklist's */
@@ -72,17 +72,10 @@ int pp_kernel_text_new(struct pp_image *image, const struct pp_target *target,
 	return 0;
 }
 
-static void drop_tables(struct pp_kernel_text *text)
-{
-	for (size_t i = 0; i < PP_TABLE_COUNT; i++)
-		pp_vec_fini(&text->tables[i]);
-	pp_vec_fini(&text->named);
-}
-
 void pp_kernel_text_free(struct pp_kernel_text *text)
 {
 	if (text)
-		drop_tables(text);
+		pp_vec_fini(&text->named);
 	free(text);
 }
 
@@ -177,7 +170,7 @@ static int load(struct pp_kernel_text *text, struct pp_error *err)
 {
 	if (text->loaded)
 		return 0;
-	drop_tables(text);
+	pp_vec_fini(&text->named);
 	if (pp_kernel_entry_style(text->image, text->target, &text->style, err))
 		return -1;
 	if (text->info->kind == PP_IMAGE_KERNEL && load_bounds(text, err))

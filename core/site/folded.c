@@ -6,10 +6,11 @@
 #include "dwarf/language.h"
 #include "dwarf/query.h"
 
-/* The definitions without code in one unit, by name. Neighbouring functions share them. */
+/* The definitions without code in one unit. Neighbouring functions share them. */
 struct codeless {
 	const void *unit;
 	struct pp_dies dies;
+	bool is_sorted; /* by name; most searches need no order */
 };
 
 /* Another symbol at the start of a site's function. */
@@ -74,6 +75,10 @@ static Dwarf_Die *find_definition(struct pp_dies *dies, const char *symbol)
 
 static Dwarf_Die *find_codeless(struct codeless *codeless, const struct pp_symbol *symbol)
 {
+	if (!codeless->is_sorted)
+		pp_vec_sort(&codeless->dies, compare_definitions);
+	codeless->is_sorted = true;
+
 	Dwarf_Die *found = find_definition(&codeless->dies, symbol->name);
 	size_t count = 0;
 
@@ -103,13 +108,11 @@ static int load_codeless(struct pp_locator *locator, Dwarf_Die *die, struct code
 		return 0;
 	codeless->unit = die->cu;
 	codeless->dies.count = 0;
+	codeless->is_sorted = false;
 	if (pp_producer_of(locator->image, die).compiler != PP_COMPILER_GCC ||
 	    !dwarf_diecu(die, &unit, NULL, NULL))
 		return 0;
-	if (pp_die_collect(&unit, DW_TAG_namespace, is_codeless, &codeless->dies, locator->err))
-		return -1;
-	pp_vec_sort(&codeless->dies, compare_definitions);
-	return 0;
+	return pp_die_collect(&unit, DW_TAG_namespace, is_codeless, &codeless->dies, locator->err);
 }
 
 static void codeless_fini(struct codeless *codeless)

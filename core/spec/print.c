@@ -14,8 +14,14 @@ bool pp_spec_takes_function(const char *name)
 {
 	struct pp_spec *spec;
 	struct pp_error err;
+	const char *end = name;
 	bool same;
 
+	/* Listings ask for every name, and most are one word. */
+	while (pp_is_word(*end) && !(*end & 0x80))
+		end++;
+	if (!*end && pp_is_letter(*name) && end - name <= PP_MAX_SPEC_LENGTH)
+		return true;
 	if (pp_spec_parse(name, &spec, &err))
 		return false;
 	same = spec->point.function && !strcmp(spec->point.function, name);
