@@ -33,6 +33,7 @@ struct search {
 	struct pp_companions companions;
 	/* A row of a selected line that has no is_stmt row in its function; else line 0. */
 	struct pp_row unmarked;
+	struct pp_addresses with_code; /* for FUNC:*, each line that has a row of any kind */
 };
 
 static void search_fini(struct search *search)
@@ -40,6 +41,7 @@ static void search_fini(struct search *search)
 	pp_source_fini(&search->source);
 	pp_vec_fini(&search->seen.lines);
 	pp_vec_fini(&search->companions);
+	pp_vec_fini(&search->with_code);
 }
 
 static const char *build_dir_of(Dwarf_Die *die)
@@ -126,13 +128,28 @@ static void find_unmarked(struct search *search, const struct holder *holder,
 {
 	const struct pp_row *last_match = NULL;
 
-	if (!body->has_markers || visited->count || search->pattern)
+	if (!body->has_markers || visited->count || search->pattern ||
+	    search->first != search->last)
 		return;
 	PP_EACH(row, &body->rows)
 		if (row->line - holder->declared.line == search->first &&
 		    (holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
 					 : is_wanted_file(search, row, &last_match)))
 			search->unmarked = *row;
+}
+
+static int remember_lines_with_code(struct search *search, const struct holder *holder,
+				    const struct pp_body *body)
+{
+	if (search->lists_only || !search->locator->query->point->every_line)
+		return 0;
+	PP_EACH(row, &body->rows)
+		if (row->line >= holder->declared.line &&
+		    pp_same_file(row->file, holder->declared.file) &&
+		    pp_body_function_of(body, row)->origin.addr == holder->origin.addr &&
+		    pp_vec_push(&search->with_code, (uint64_t)row->line, search->locator->err))
+			return -1;
+	return 0;
 }
 
 static int search_body(struct search *search, struct holder *holder)
@@ -175,7 +192,7 @@ static int search_body(struct search *search, struct holder *holder)
 			return -1;
 	}
 	find_unmarked(search, holder, body, &visited);
-	return 0;
+	return remember_lines_with_code(search, holder, body);
 }
 
 static int holders_of_function(struct search *search, struct holders *out)
@@ -401,6 +418,31 @@ static int fail_no_line(const struct search *search)
 		       pp_text_chars(&nearest));
 }
 
+/* Else the path through a function would seem not to have passed them. */
+static int note_lines_without_sites(struct search *search)
+{
+	struct pp_locator *locator = search->locator;
+	PP_AUTO_VEC struct pp_addresses probed = { 0 };
+	PP_AUTO_TEXT struct pp_text lines = { 0 };
+
+	PP_EACH(site, &locator->sites)
+		if (pp_vec_push(&probed, (uint64_t)site->line, locator->err))
+			return -1;
+	pp_addresses_normalize(&probed);
+	pp_addresses_normalize(&search->with_code);
+	/* The last is the closing brace. */
+	search->with_code.count -= search->with_code.count > 0;
+	PP_EACH(line, &search->with_code)
+		if (!pp_addresses_contain(&probed, *line))
+			pp_text_add(&lines, "%s%" PRIu64, lines.length ? ", " : "", *line);
+	if (!lines.length)
+		return pp_text_check(&lines, locator->err);
+	return pp_report_note(
+		locator->report, locator->err,
+		"these lines of '%s' have no statement of their own, and are never shown: %s",
+		locator->query->point->function, lines.chars);
+}
+
 int pp_find_line_sites(struct pp_locator *locator)
 {
 	const struct pp_point *point = locator->query->point;
@@ -410,7 +452,7 @@ int pp_find_line_sites(struct pp_locator *locator)
 				 .last = point->every_line ? INT_MAX : point->line,
 				 .pattern = point->pattern };
 
-	if (run_search(&search))
+	if (run_search(&search) || (point->every_line && note_lines_without_sites(&search)))
 		return -1;
 	if (search.unmarked.line && locator->sites.count && !locator->query->no_inlines)
 		return pp_report_caution(
