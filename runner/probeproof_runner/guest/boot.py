@@ -53,7 +53,7 @@ class Finished:
 
 
 def boot(kernel: Kernel, script: str, files: Files | None = None, *,
-         timeout_s: float = 900) -> Finished:
+         timeout_s: float = 900, cpus: int = 1) -> Finished:
     """Runs `script` as root in busybox's shell, with tracefs mounted and no network."""
     guest = kernel.guest
     with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
@@ -65,7 +65,8 @@ def boot(kernel: Kernel, script: str, files: Files | None = None, *,
         console, timed_out = _emulate([
             # QEMU must not outlive the runner, however that ends.
             require("setpriv"), "--pdeathsig", "KILL", *emulator(guest),
-            "-m", str(initramfs.memory_mb(initrd)), "-nodefaults", "-no-user-config",
+            "-m", str(initramfs.memory_mb(initrd)), "-smp", str(cpus),
+            "-nodefaults", "-no-user-config",
             "-display", "none", "-serial", "stdio", "-nic", "none", "-no-reboot",
             "-kernel", str(kernel.image()), "-initrd", str(initrd),
             "-append", f"console={guest.console} {COMMAND_LINE}"], timeout_s)

@@ -21,7 +21,8 @@ class Step:
     stderr: str
 
 
-def run_steps(kernel: Kernel, steps: Mapping[str, str], files: Files) -> dict[str, Step]:
+def run_steps(kernel: Kernel, steps: Mapping[str, str], files: Files, *,
+              cpus: int = 1) -> dict[str, Step]:
     """Runs each step in a subshell, in order, with tracefs in $T. An oops is an error.
 
     The console names each step, so that the log of a lost guest shows where it stopped.
@@ -30,7 +31,7 @@ def run_steps(kernel: Kernel, steps: Mapping[str, str], files: Files) -> dict[st
         f"echo {shlex.quote(f'step: {name}')} >/dev/console\n"
         f"(\n{commands}\n) >/out/{number}.out 2>/out/{number}.err\necho $? >/out/{number}.status\n"
         for number, (name, commands) in enumerate(steps.items()))
-    done = boot(kernel, script, files)
+    done = boot(kernel, script, files, cpus=cpus)
     if done.status or KERNEL_TROUBLE.search(done.dmesg):
         raise RunnerError(f"the {kernel.name} guest failed:\n{done.stderr}{done.dmesg}")
     return {name: Step(int(done.text(f"{number}.status")), done.text(f"{number}.out"),
