@@ -102,6 +102,8 @@ static bool transfer_many(uint32_t word, struct pp_dataflow *out)
 		return pp_data_stores(out, base == SP ? list & ~ARGUMENT_REGISTERS : list, base, 0);
 	if (pp_bits(word, SP, 1))
 		pp_data_moves(out, PP_DATA_LOAD, SP, base, 0);
+	else if (base == SP && out->sets && pp_bits(word, PC, 1))
+		out->popped = signed_by_up_bit(word, 4 * (uint32_t)__builtin_popcountll(list));
 	return pp_data_uses(out, list, pp_reg_bit(base));
 }
 

@@ -51,11 +51,11 @@ def ran(kernel):
     return run_steps(kernel, {
         "values": shop("--json", *SPECS),
         "text": shop("ship order->state order->code order->sizes[1] count:x if count < 0"),
-        "limits": shop("--json", "--depth=1", "--max-bytes=2", "--count=1", "ship *order id=order->id"),
+        "limits": shop("--json", "--depth=1", "--max-bytes=2", "--count=1", "ship *order"),
         "tally": shop("--json", "--tally", "greet name"),
         "histogram": shop("--json", "--hist=v", "depth v=(n - 20)"),
-        "plan": trace("-x", "/bin/shop", "--save-plan", "/tmp/plan", *SPECS) + " && "
-                + trace("--json", "--plan", "/tmp/plan", "--", "shop"),
+        "save": trace("-x", "/bin/shop", "--save-plan", "/tmp/plan", *SPECS),
+        "plan": trace("--json", "--plan", "/tmp/plan", "--", "shop"),
     }, trace_files(kernel, "shop"))
 
 
@@ -80,7 +80,7 @@ def test_one_failed_read_loses_one_value(ran):
 
 @pytest.mark.parametrize("number, condition", list(enumerate(CONDITIONS)))
 def test_conditions_follow_c(ran, number, condition):
-    assert [each["number"] for each in values(ran["values"], f"if{number}")] == CONDITIONS[condition]
+    assert values(ran["values"], f"if{number}") == [{"number": n} for n in CONDITIONS[condition]]
 
 
 def test_an_enumerator_in_a_condition(ran):
@@ -113,8 +113,9 @@ def test_each_level_of_a_recursion_has_its_own_entry(ran):
 def test_every_line_shows_the_path(ran):
     marked = {line_of("shop", f"/* {name} */"): name
               for name in ("first step", "the choice", "taken step", "last step")}
-    assert [marked[hit["line"]] for hit in hits(ran["values"], "steps") if hit["line"] in marked] == [
-        "first step", "the choice", "last step", "first step", "the choice", "taken step", "last step"]
+    path = [marked[hit["line"]] for hit in hits(ran["values"], "steps") if hit["line"] in marked]
+    assert path == ["first step", "the choice", "last step",
+                    "first step", "the choice", "taken step", "last step"]
 
 
 def test_text(ran):
@@ -145,7 +146,8 @@ def test_histogram(ran):
         return (~high, ~low) if value < 0 else (low, high)
 
     [line], _ = records(ran["histogram"])
-    assert [((each["low"], each["high"]), each["count"]) for each in line["histogram"]["buckets"]] == (
+    buckets = line["histogram"]["buckets"]
+    assert [((each["low"], each["high"]), each["count"]) for each in buckets] == (
         sorted(collections.Counter(bucket(n - 20) for n in range(201)).items()))
 
 

@@ -10,6 +10,7 @@ pytestmark = pytest.mark.arches("aarch64")
 
 FLOOD, THREADS, ROUNDS = 4000, 16, 20
 SIGNALS = ("INT", "TERM", "HUP", "KILL")
+ENDLESS = "while echo; do :; done >/dev/null"
 KPROBES = "cat /sys/kernel/debug/kprobes/list"
 
 
@@ -61,7 +62,8 @@ STEPS = {
     "hostile text": trace("-x", "/bin/busy", "say text", "--", "busy", "hostile"),
     "descendants": f"""({until("[ -e /tmp/started ]")}; busy flood 5; touch /tmp/passed) &
         {busy("say number", "--", "sh", "-c",
-              f"touch /tmp/started; {until('[ -e /tmp/passed ]')}; (busy flood 1); exec busy flood 2")}""",
+              f"touch /tmp/started; {until('[ -e /tmp/passed ]')}; (busy flood 1); "
+              "exec busy flood 2")}""",
     "process": while_waiting(""),
     "process in a namespace": while_waiting("unshare -pf"),
     "from a namespace": in_namespace(while_waiting("")),
@@ -72,14 +74,14 @@ STEPS = {
     **{name: f"""{attached(trace("--plan=/tmp/plan"))}
                  {KPROBES}; echo; kill -{name} $!; wait $!; echo $?; {KPROBES}; cat /tmp/err >&2"""
        for name in SIGNALS},
-    "closed pipe": f"""{trace("vfs_write count", "--", "sh", "-c", "while echo; do :; done >/dev/null")} |
+    "closed pipe": f"""{trace("vfs_write count", "--", "sh", "-c", ENDLESS)} |
                        head -n 1; {KPROBES}""",
 
     "kernel": f"""mkdir -p /tmp/a/mount; mount -t tmpfs none /tmp/a/mount; mkdir /tmp/a/mount/b
         printf hello >/tmp/a/mount/b/c
         {trace("--json", "-o", "/tmp/out",
-               'read=vfs_read%return file:path name=file->f_path.dentry:path buf:string[$retval] count '
-               '$retval current->comm if file->f_inode->i_size == 5 && $retval > 0',
+               'read=vfs_read%return file:path name=file->f_path.dentry:path buf:string[$retval] '
+               'count $retval current->comm if file->f_inode->i_size == 5 && $retval > 0',
                "open=do_sys_openat2%return filename $retval:errno if $retval == -ENOENT",
                "exec=%sched_process_exec bprm->filename",
                "--", "sh", "-c", "dd bs=100 </tmp/a/mount/b/c; dd if=/tmp/none; true")} >/dev/null

@@ -7,6 +7,7 @@
 
 #include "dwarf/die.h"
 #include "dwarf/language.h"
+#include "insn/pattern.h"
 #include "site/result_use.h"
 #include "site/return_address.h"
 #include "site/return_hazards.h"
@@ -400,6 +401,7 @@ static int place_on_exit(struct placer *placer, const struct candidate *candidat
 	struct pp_locator *locator = placer->locator;
 	struct pp_site site = candidate->entry;
 	bool is_tail_call = exit->kind == PP_TRANSFER_TAIL_CALL;
+	int sp = pp_stack_register(placer->info->arch);
 	char place[PP_SITE_NAME_SIZE];
 	struct pp_dataflow data;
 
@@ -416,7 +418,12 @@ static int place_on_exit(struct placer *placer, const struct candidate *candidat
 	pp_dataflow_at(placer->image, exit->address, &data);
 	site.moment.kind = PP_MOMENT_CALL;
 	site.moment.at_entry = false;
-	site.moment.overwritten = data.sets & ~pp_reg_bit(pp_stack_register(placer->info->arch));
+	site.moment.overwritten = data.sets & ~pp_reg_bit(sp);
+	/* Nothing tells how much of the frame is left if a load or a shared epilogue frees it. */
+	if ((data.kind == PP_DATA_LOAD && data.to == sp) ||
+	    (exit->name &&
+	     pp_patterns_match(placer->info->arch->linkage->epilogues, exit->name, NULL)))
+		site.moment.overwritten |= pp_reg_bit(sp);
 	site.returns.on_instruction = true;
 	site.returns.stack_left = data.popped;
 	move_off_unprobeable(placer, &site);
