@@ -7,7 +7,6 @@
 
 #include "dwarf/die.h"
 #include "dwarf/language.h"
-#include "insn/pattern.h"
 #include "site/result_use.h"
 #include "site/return_address.h"
 #include "site/return_hazards.h"
@@ -421,8 +420,7 @@ static int place_on_exit(struct placer *placer, const struct candidate *candidat
 	site.moment.overwritten = data.sets & ~pp_reg_bit(sp);
 	/* Nothing tells how much of the frame is left if a load or a shared epilogue frees it. */
 	if ((data.kind == PP_DATA_LOAD && data.to == sp) ||
-	    (exit->name &&
-	     pp_patterns_match(placer->info->arch->linkage->epilogues, exit->name, NULL)))
+	    pp_is_shared_epilogue(placer->info->arch, exit->name))
 		site.moment.overwritten |= pp_reg_bit(sp);
 	site.returns.on_instruction = true;
 	site.returns.stack_left = data.popped;

@@ -384,10 +384,15 @@ static int find_callee(struct reader *r, const struct pp_flow_node *node, struct
 	return 0;
 }
 
+bool pp_is_shared_epilogue(const struct pp_arch *arch, const char *name)
+{
+	return name && pp_patterns_match(arch->linkage->epilogues, name, NULL);
+}
+
 static bool only_returns(const struct pp_arch *arch, const char *name)
 {
-	return name && (pp_patterns_match(arch->syntax->return_thunks, name, NULL) ||
-			pp_patterns_match(arch->linkage->epilogues, name, NULL));
+	return (name && pp_patterns_match(arch->syntax->return_thunks, name, NULL)) ||
+	       pp_is_shared_epilogue(arch, name);
 }
 
 /* Assembly may end in the next function. What follows a call or a jump there is only padding. */

@@ -47,6 +47,10 @@ void pp_routine_fini(struct pp_routine *routine);
 int pp_code_around(struct pp_image *image, uint64_t address, struct pp_symbol *out,
 		   struct pp_error *err);
 
+/* Whether a function of that name, which may be NULL, frees its caller's frame and returns for it.
+ */
+bool pp_is_shared_epilogue(const struct pp_arch *arch, const char *name);
+
 /* False, with nothing read or set, for an instruction that the back end does not know. */
 bool pp_dataflow_at(struct pp_image *image, uint64_t address, struct pp_dataflow *out);
 /* The instruction before `node`, if no other leads to it; else NULL. */
