@@ -43,6 +43,10 @@ def trace(*words):
     return shlex.join(["probeproof", "trace", "--json", *words])
 
 
+def await_hits(count, file):
+    return f"until [ $(wc -l </tmp/{file}) -ge {count} ]; do usleep 20000; done"
+
+
 def steps(kernel):
     stack = ["--stack", "-x", "/bin/callers"]
     each_way = "; ".join(f"callers {way}" for way in WAYS)
@@ -65,10 +69,21 @@ def steps(kernel):
         "replaced": "cp /first.so /tmp/gone.so; " + trace(
             *stack, "leaf", "--", "sh", "-c", "kill -STOP $PPID; callers load /tmp/gone.so; "
             "usleep 50000; cat /second.so >/tmp/gone.so; kill -CONT $PPID"),
+        # One CPU, so that one buffer takes all the mappings.
+        "overflow": "taskset 1 " + trace(
+            *stack, "leaf", "--", "sh", "-c",
+            "kill -STOP $PPID; callers; callers map; kill -CONT $PPID; "
+            f"{await_hits(2, 'hits')}; callers") + " | tee /tmp/hits",
+        "namespace": "mkdir /tmp/apart; cp /first.so /tmp/apart/lib.so; " + trace(
+            *stack, "leaf", "--", "unshare", "-m", "sh", "-c",
+            "mount -t tmpfs none /tmp/apart; cp /second.so /tmp/apart/lib.so; kill -STOP $PPID; "
+            f"callers load /tmp/apart/lib.so; kill -CONT $PPID; {await_hits(1, 'apart.hits')}",
+        ) + " | tee /tmp/apart.hits",
         "pointers": trace("-x", "/bin/callers", "--tally", "apply *operations", "--",
                           "sh", "-c", "callers point; callers point"),
         "kernel": trace("--stack", "entry=pipe_resize_ring", "exit=pipe_resize_ring%return",
                         f"outer=pipe_fcntl{pointers}", "--", "callers", "kernel"),
+        "tracepoint": trace("--stack", "%sched_process_fork", "--", "callers", "thread"),
     }
 
 
@@ -82,7 +97,7 @@ def ran(kernel, tmp_path_factory):
     process.output([paths.probeproof(), "trace", "--save-plan", folder / "plan.json", "-x",
                     unwindable, "--target-path", "/stripped/callers", "leaf"])
     return run_steps(kernel, steps(kernel), {
-        **product_files(kernel), **toolchain.runtime_files(guest, program),
+        **product_files(kernel), **toolchain.runtime_files(guest, unwindable),
         "/bin/callers": program, "/stripped/callers": folder / "callers",
         "/plan.json": folder / "plan.json",
         **{f"/{name}.so": subjects.tool(guest, RELAY, *FLAGS, "-shared", "-fPIC", f"-DNAME={name}")
@@ -122,15 +137,17 @@ def ways(ran):
     return dict(zip(WAYS, by_process.values()))
 
 
-def test_stack_starts_with_the_probed_function(ran):
+def test_stack_starts_with_the_probed_function(kernel, ran):
     found = by_event(ran["places"])
     assert {event: frames(hit) for event, hit in found.items()} == {
         "entry": [at("leaf"), *FROM_MAIN, None],
         "exit": [("leaf", found["exit"]["line"], False), *FROM_MAIN, None],
         "inlined": [at("inner's entry", True), *FROM_MAIN[1:], None],
         "line": [at("middle's line"), at("main"), None]}
+    # There _start jumps to the C library.
+    first = "__libc_start_main" if kernel.arch == "ppc64le" else "_start"
     for hit in found.values():
-        assert (hit["stack"][-1]["function"], hit["stack_end"]) == ("_start", OUTERMOST)
+        assert (hit["stack"][-1]["function"], hit["stack_end"]) == (first, OUTERMOST)
 
 
 @pytest.mark.parametrize("way", ["plain", "fork", "exec true"])
@@ -189,6 +206,18 @@ def test_replaced_file_gives_no_name(ran):
     assert "replaced" in hit["stack_end"]
 
 
+def test_lost_mappings_give_no_names_for_a_while(ran):
+    before, during, after = hits(ran["overflow"])
+    assert frames(before) == frames(after) == [at("leaf"), *FROM_MAIN, None]
+    assert frames(during) == [at("leaf"), None]
+    assert "no file is known" in during["stack_end"]
+
+
+def test_path_is_that_of_the_mount_namespace(ran):
+    [hit] = hits(ran["namespace"])
+    assert frames(hit)[1:3] == [("second", line_of("relay", RELAY), False), at("load")]
+
+
 def test_kernels_return_probe(ran):
     inside, returned = hits(ran["jump"])
     assert [frame["function"] for frame in inside["stack"] if frame["function"]] == ["leaf"]
@@ -236,3 +265,12 @@ def test_kernel_stack_goes_on_into_the_program(kernel, ran):
         assert frames(found[event]) == [None, at("resize_pipe"), at("main's kernel"), None], event
     if kernel.arch in WITH_BTF:
         assert found["outer"]["values"]["file->f_op->read_iter"].endswith("pipe_read")
+
+
+def test_tracepoint_is_followed_by_the_function_that_has_it(kernel, ran):
+    if kernel.arch not in WITH_BTF and ran["tracepoint"].status:
+        assert "[no-debug-info]" in ran["tracepoint"].stderr
+        return
+    [hit] = hits(ran["tracepoint"])
+    assert [frame["function"] for frame in hit["stack"][:2]] == [
+        "sched_process_fork", "kernel_clone"]

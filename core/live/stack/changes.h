@@ -14,7 +14,8 @@ struct pp_mapping {
 	uint64_t start, end, offset;
 	uint64_t device, inode; /* the inode is 0 without a file */
 	char *path;		/* or a name such as "[vdso]"; NULL if it has neither */
-	uint64_t file;		/* what files.c has found it to be; 0 at first */
+	uint32_t parent; /* of the process, or 0. It may show the same files, and live longer */
+	uint64_t file;	 /* what files.c has found it to be; 0 at first */
 };
 
 struct pp_change {

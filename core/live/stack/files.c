@@ -151,8 +151,11 @@ static struct pp_mapped_file *open_file(struct pp_mapped_files *files, uint32_t 
 	struct pp_mapped_file *file = try_path(files, mapping->path, BY_ITS_PATH, mapping);
 	char path[PATH_MAX + sizeof("/proc/4294967295/root")];
 
-	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/root%s", pid, mapping->path);
-	file = file ?: try_path(files, path, BY_ITS_PATH, mapping);
+	for (int i = 0; !file && i < 2; i++) {
+		snprintf(path, sizeof(path), "/proc/%" PRIu32 "/root%s", i ? mapping->parent : pid,
+			 mapping->path);
+		file = try_path(files, path, BY_ITS_PATH, mapping);
+	}
 	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, pid,
 		 mapping->start, mapping->end);
 	file = file ?: try_path(files, path, BY_MAPPING, mapping);

@@ -187,6 +187,23 @@ static struct pp_code_file *find_in_module(struct pp_kernel_code *kernel,
 	return &module->code;
 }
 
+/* Entry code sets such a return address by hand, so what lies before it is another function. */
+static bool is_return_label(struct pp_kernel_code *kernel, uint64_t address, struct pp_symbol *out)
+{
+	PP_AUTO_VEC struct pp_symbols labels = { 0 };
+	struct pp_error ignored;
+
+	if (!pp_kernel_symbol(kernel, address, out) || out->address != address ||
+	    pp_image_symbols_at(kernel->kallsyms.image, address, &labels, &ignored))
+		return false;
+	PP_EACH(label, &labels)
+		if (pp_starts_with(label->name, "ret_")) {
+			*out = *label;
+			return true;
+		}
+	return false;
+}
+
 int pp_kernel_frames(struct pp_kernel_code *kernel, uint64_t address, struct pp_frame_list *out,
 		     struct pp_error *err)
 {
@@ -194,7 +211,9 @@ int pp_kernel_frames(struct pp_kernel_code *kernel, uint64_t address, struct pp_
 	uint64_t call = address - 1;
 	struct pp_symbol symbol;
 
-	if (!pp_kernel_symbol(kernel, call, &symbol))
+	if (is_return_label(kernel, address, &symbol))
+		frame.function = symbol.name;
+	if (frame.function || !pp_kernel_symbol(kernel, call, &symbol))
 		return pp_vec_push(out, frame, err);
 	frame.object = symbol.module;
 

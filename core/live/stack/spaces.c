@@ -72,6 +72,7 @@ static int add_mapping(struct pp_space *space, struct pp_mapping mapping, struct
 		prune(space);
 	if (mapping.path && !(mapping.path = strdup(mapping.path)))
 		return pp_fail_no_memory(err);
+	mapping.parent = space->parent;
 	if (!pp_vec_push(&space->history, mapping, err))
 		return 0;
 	free(mapping.path);
@@ -215,6 +216,7 @@ static int follow_fork(struct pp_spaces *spaces, const struct pp_change *change,
 
 	if (!child)
 		return 0;
+	child->parent = change->parent;
 	if (clear(child, change->mapping.since, err))
 		return -1;
 	if (is_fresh || !parent)

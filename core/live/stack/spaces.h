@@ -11,7 +11,7 @@
 PP_VEC(pp_mappings, struct pp_mapping);
 
 struct pp_space {
-	uint32_t pid;
+	uint32_t pid, parent;
 	bool has_ended; /* the last sweep found no such process */
 	uint64_t known_since;
 	struct pp_mappings history; /* a later one hides those below it */
