@@ -84,7 +84,8 @@ class Plan:
 
     def enable_bpf_jit(self) -> None:
         """With its JIT off, as it is by default, riscv64 7.2 refuses some of BPF's helpers."""
-        self.add("write", "jit", "/proc/sys/net/core/bpf_jit_enable", "1")
+        if self.kernel.arch == "riscv64":
+            self.add("write", "jit", "/proc/sys/net/core/bpf_jit_enable", "1")
 
     def steps(self) -> bytes:
         """Returns the agent's input."""
