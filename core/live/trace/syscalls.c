@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 
 #include "base/descriptor.h"
+#include "base/text_file.h"
 
 enum {
 	LOG_SIZE = UINT32_MAX >> 8, /* pages that stay untouched cost nothing */
@@ -113,6 +114,19 @@ static const char *complaint_in(char *log)
 	return start ? start + 1 : log;
 }
 
+/* Some helpers need the JIT, and some JITs lack atomic operations, with no way back from them. */
+static int fail_without_engine(struct pp_error *err)
+{
+	PP_AUTO_FREE char *setting = NULL;
+	bool is_on = !pp_read_text_file("/proc/sys/net/core/bpf_jit_enable", "the JIT's setting",
+					&setting, err) &&
+		     *setting != '0';
+
+	return pp_fail(err, PP_KERNEL_FEATURE,
+		       "this kernel cannot %s the program; try 'sysctl net.core.bpf_jit_enable=%d'",
+		       is_on ? "compile" : "interpret", !is_on);
+}
+
 static int explain_load(struct pp_program_kind kind, const struct bpf_insn *insns, size_t count,
 			struct pp_error *err)
 {
@@ -122,9 +136,7 @@ static int explain_load(struct pp_program_kind kind, const struct bpf_insn *insn
 	const char *complaint = log && again < 0 ? complaint_in(log) : "";
 
 	if (cause == NOT_SUPPORTED || strstr(complaint, "JIT"))
-		return pp_fail(err, PP_KERNEL_FEATURE,
-			       "this kernel can neither compile nor interpret the program; try "
-			       "'sysctl net.core.bpf_jit_enable=1'");
+		return fail_without_engine(err);
 	if (cause == EINVAL && log && !*log)
 		return pp_fail(
 			err, PP_KERNEL_FEATURE,
