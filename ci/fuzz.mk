@@ -17,7 +17,7 @@ fuzz-build:
 fuzz:
 	@ci/setup build subjects fuzz
 	$(MAKE) all fuzz-build
-	PROBEPROOF='$(abspath $(CLI))' PYTHONPATH=runner:cases/offline /usr/bin/python3 \
+	PROBEPROOF='$(abspath $(CLI))' PYTHONPATH=runner:cases/offline:$(BUILD)/python /usr/bin/python3 \
 		cases/fuzz/run.py $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 -include $(FUZZ_SOURCES:%.c=$(BUILD)/obj/%.d)
