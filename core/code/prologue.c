@@ -25,11 +25,14 @@ bool pp_declares_parameter(Dwarf_Die *function, const struct pp_row *row)
 static uint64_t first_statement(struct pp_function *function, const struct pp_rows *rows,
 				const struct pp_row *opening)
 {
+	if (!opening)
+		return 0;
+
 	const struct pp_row *end = rows->items + rows->count, *second = opening;
 
-	while (second && second < end && second->address <= function->entry)
+	while (second < end && second->address <= function->entry)
 		second++;
-	if (!second || second == end)
+	if (second == end)
 		return 0;
 	/* Without columns, only a line above the opening brace shows a parameter. */
 	while (!opening->column && second + 1 < end && second->line < opening->line &&
