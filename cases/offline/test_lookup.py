@@ -140,6 +140,7 @@ def test_what_a_process_runs_outranks_what_is_installed(pp, tmp_path):
         assert pp("trace", "-n", "-p", pid, "-x", own, "tick").stderr == ""
         later = pp("trace", "-n", "-p", pid, "-x", "libtick.so.2", "tick", **options)
         assert f"has not loaded /proc/{pid}/root{tmp_path}/bin/libtick.so.2" in later.stderr
+        assert pp("trace", "-nq", "-p", pid, "-x", "libtick.so.2", "tick", **options).stderr == ""
 
 
 @pytest.mark.parametrize("replaced", [False, True], ids=["deleted", "replaced"])

@@ -59,7 +59,7 @@ static void show_warning(void *context, const struct pp_error *warning)
 }
 
 int pp_cli_open_session(const struct pp_cli_inputs *inputs, enum pp_kernel_choice kernel,
-			struct pp_session **out, struct pp_error *err)
+			bool quiet, struct pp_session **out, struct pp_error *err)
 {
 	struct pp_session_options options = inputs->session;
 	struct pp_image_options images = inputs->images;
@@ -68,6 +68,6 @@ int pp_cli_open_session(const struct pp_cli_inputs *inputs, enum pp_kernel_choic
 	options.struct_size = sizeof(options);
 	options.images = &images;
 	options.kernel = kernel;
-	options.warn = show_warning;
+	options.warn = quiet ? NULL : show_warning;
 	return pp_session_new(&options, out, err);
 }

@@ -52,6 +52,6 @@ enum {
 int pp_cli_inputs_take(struct pp_cli_inputs *inputs, int option, const char *value,
 		       struct pp_error *err);
 int pp_cli_open_session(const struct pp_cli_inputs *inputs, enum pp_kernel_choice kernel,
-			struct pp_session **out, struct pp_error *err);
+			bool quiet, struct pp_session **out, struct pp_error *err);
 
 #endif

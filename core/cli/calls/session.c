@@ -44,7 +44,7 @@ int pp_cli_session_open(struct pp_cli_session *session, unsigned enough, struct 
 
 	if (!session->patterns.count)
 		return pp_fail(err, PP_USAGE, "name a function, as in '-x ./prog main'");
-	if (pp_cli_open_session(&session->inputs, PP_KERNEL_AUTO, &session->files, err) ||
+	if (pp_cli_open_session(&session->inputs, PP_KERNEL_AUTO, false, &session->files, err) ||
 	    pp_session_image(session->files, exec, module, &session->image, err) ||
 	    pp_session_target(session->files, exec, module, &target, err) ||
 	    pp_disassembly_new(session->image, target, session->objdump, &session->code, err))

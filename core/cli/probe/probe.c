@@ -47,7 +47,7 @@ int pp_probe_work_start(const struct pp_probe_options *options, struct pp_probe_
 
 	if (options->action == PP_ACTION_ADD)
 		kernel = PP_KERNEL_RUNNING;
-	if (pp_cli_open_session(&options->inputs, kernel, &work->session, err) ||
+	if (pp_cli_open_session(&options->inputs, kernel, options->quiet, &work->session, err) ||
 	    pp_batch_new(work->session, &work->batch, err))
 		return -1;
 	if (options->action == PP_ACTION_LINES)

@@ -122,7 +122,7 @@ static int resolve(const struct pp_trace_command *command, struct pp_trace_plan 
 				runs		       ? PP_KERNEL_TRACED
 				: options->target_path ? PP_KERNEL_OTHER
 						       : PP_KERNEL_AUTO,
-				&work.session, err) ||
+				options->quiet, &work.session, err) ||
 	    pp_batch_new(work.session, &work.batch, err) || add_specs(command, work.batch, err) ||
 	    pp_trace_plan_new(work.batch, out, err))
 		return -1;
