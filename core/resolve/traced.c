@@ -123,8 +123,8 @@ static int report_missing_parts(struct pp_fetch *fetch, const char *key,
 {
 	if (shown->form == PP_FORM_MISSING) {
 		pp_error_set(fetch->resolver->err, shown->reason,
-			     "a part of '%s' cannot be read%s%s", key, shown->name ? ": " : "",
-			     shown->name ?: "");
+			     "only a part of '%s', such as %s; the rest is shown", key,
+			     shown->name ?: "an element");
 		return pp_leave_out(fetch, key, NULL) ?: 1;
 	}
 	for (size_t i = 0; i < shown->member_count; i++) {

@@ -309,6 +309,7 @@ int pp_type_of_btf(const struct btf *btf, uint32_t id, struct pp_type_view *out,
 		break;
 	case BTF_KIND_FWD:
 		type.kind = PP_SHAPE_RECORD;
+		type.is_only_declared = true;
 		break;
 	default:
 		type.kind = PP_SHAPE_OTHER;

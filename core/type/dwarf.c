@@ -47,7 +47,9 @@ static int describe_record(struct pp_type_view *type, struct pp_error *err)
 	if (dwarf_hasattr(&type->die, DW_AT_declaration)) {
 		Dwarf_Die definition;
 
-		if (pp_dwarf_complete_type(type->dwarf, &type->die, &definition, err))
+		type->is_only_declared =
+			pp_dwarf_complete_type(type->dwarf, &type->die, &definition, err);
+		if (type->is_only_declared)
 			return pp_is_refusal(err) ? 0 : -1;
 		type->die = definition;
 		pp_check_understood(&type->die, type);

@@ -32,6 +32,7 @@ struct pp_type_view {
 	const char *obstacle;
 	unsigned bit_count; /* of an integer that uses only its low bits; else 0 */
 	bool is_signed;
+	bool is_only_declared;
 	bool has_alias;	     /* it was named by a typedef */
 	bool is_reversed;    /* its numbers are in the byte order that the ABI does not use */
 	bool points_to_user; /* tagged __user, where the format records that */

@@ -69,7 +69,8 @@ enum pp_form {
 	/* Of members. If they have a read, it is the block that holds those. */
 	PP_FORM_RECORD,
 	PP_FORM_ARRAY,
-	PP_FORM_VARIANT, /* the discriminant, and then the variants */
+	PP_FORM_VARIANT,  /* the discriminant, and then the variants */
+	PP_FORM_OPTIONAL, /* a number, and then what is there unless that is 0 */
 };
 
 enum {

@@ -1,5 +1,5 @@
 /* From an array or a pointer to one element. */
-#include "value/parts.h"
+#include "value/container.h"
 
 struct array {
 	struct pp_scope *scope;
@@ -213,6 +213,24 @@ static int index_array(struct pp_scope *scope, struct pp_object *object,
 	return advance(scope, object, steps, stride, err);
 }
 
+/* 1 if the record is a container, and the object has moved into it; 0 if it is none; or -1. */
+static int index_container(struct pp_scope *scope, struct pp_object *object,
+			   const struct pp_expr *index, struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	struct pp_container container;
+
+	if (pp_open_container(scope, object, &container, err))
+		return -1;
+	if (!container.kind || container.kind == PP_CONTAINER_OPTIONAL)
+		return 0;
+	*object = container.content;
+	if (!container.count)
+		return pp_select_computed_element(scope, object, index, false, err) ?: 1;
+	index = pp_expr_or_fault(b, pp_expr_binary(b, PP_EXPR_LESS, index, container.count), index);
+	return pp_expr_check(index, err) ?: advance(scope, object, index, pp_expr_constant(b, object->type.size), err) ?: 1;
+}
+
 int pp_select_computed_element(struct pp_scope *scope, struct pp_object *object,
 			       const struct pp_expr *index, bool user, struct pp_error *err)
 {
@@ -223,6 +241,11 @@ int pp_select_computed_element(struct pp_scope *scope, struct pp_object *object,
 		return -1;
 	if (container.kind == PP_SHAPE_ARRAY)
 		return index_array(scope, object, index, err);
+
+	int is_inside = index_container(scope, object, index, err);
+
+	if (is_inside)
+		return is_inside < 0 ? -1 : 0;
 	if (container.kind != PP_SHAPE_POINTER)
 		return pp_fail_type(&container, ", which is neither an array nor a pointer", err);
 	if (pp_object_follow(scope, object, user, err))

@@ -183,7 +183,7 @@ static int fail_with_members(const struct pp_type_view *type, const struct searc
 	if (!listed.length)
 		pp_text_add(
 			&listed,
-			type->size
+			!type->is_only_declared
 				? "has none"
 				: "is only declared here, and has no single definition elsewhere");
 	pp_error_set_from(err, err, "%s: '%s' %s", err->message, pp_text_chars(&spelling),

@@ -1,5 +1,5 @@
 /* Follows an object's pointers, and reads its value. */
-#include "value/parts.h"
+#include "value/container.h"
 
 void pp_error_set_type(const struct pp_type_view *type, const char *advice, struct pp_error *err)
 {
@@ -159,6 +159,18 @@ int pp_follow_reference(struct pp_scope *scope, struct pp_object *object, struct
 						       : 0;
 }
 
+static int take_inner_pointer(struct pp_scope *scope, struct pp_object *object,
+			      struct pp_error *err)
+{
+	struct pp_container container;
+
+	if (pp_open_container(scope, object, &container, err))
+		return -1;
+	if (container.kind == PP_CONTAINER_POINTER)
+		*object = container.content;
+	return 0;
+}
+
 int pp_object_access(struct pp_scope *scope, struct pp_object *object,
 		     const struct pp_accessor *accessor, bool user, struct pp_error *err)
 {
@@ -168,6 +180,10 @@ int pp_object_access(struct pp_scope *scope, struct pp_object *object,
 		return -1;
 	if (accessor->kind == PP_ACCESS_INDEX)
 		return pp_select_element(scope, object, accessor->index, user, err);
+
+	if (accessor->kind == PP_ACCESS_ARROW && !was_reference &&
+	    take_inner_pointer(scope, object, err))
+		return -1;
 
 	enum pp_type_shape kind = object->type.kind;
 

@@ -1,5 +1,7 @@
 #include "value/operator.h"
 
+#include "value/container.h"
+
 static const struct pp_expr *binary(struct pp_scope *scope, enum pp_expr_kind kind,
 				    const struct pp_expr *left, const struct pp_expr *right)
 {
@@ -302,15 +304,44 @@ static int compare_elements(struct pp_scope *scope, const struct pp_object *arra
 	return pp_expr_check(*out, err);
 }
 
+/* For a string that has its length, and need not end in a NUL. */
+static int compare_counted(struct pp_scope *scope, const struct pp_container *string,
+			   const char *text, const struct pp_expr **out, struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	struct pp_reader rest = pp_reader_of(
+		(struct pp_bytes){ (const uint8_t *)text, strlen(text) }, b->arch->big_endian);
+	const struct pp_expr *same = constant(scope, 1), *word;
+
+	for (uint64_t done = 0; pp_reader_left(&rest);) {
+		unsigned size = pp_reader_left(&rest) >= 8 ? 8 : 1;
+
+		if (pp_location_read(b, &string->content.location, 8 * done, 8 * size, &word, err))
+			return -1;
+		word = binary(scope, PP_EXPR_EQUAL, word,
+			      constant(scope, pp_read_uint(&rest, size)));
+		same = done ? binary(scope, PP_EXPR_AND, same, word) : word;
+		done += size;
+	}
+	*out = pp_expr_select(
+		b, binary(scope, PP_EXPR_EQUAL, string->count, constant(scope, strlen(text))), same,
+		constant(scope, 0));
+	return pp_expr_check(*out, err);
+}
+
 int pp_compare_text(struct pp_scope *scope, const struct pp_object *object, bool user,
 		    const char *text, const struct pp_expr **out, struct pp_error *err)
 {
 	const struct pp_cast as_string = { .kind = PP_CAST_STRING };
 	struct pp_object string = *object;
+	struct pp_container container;
 	struct pp_value value;
 
-	if (pp_follow_reference(scope, &string, err))
+	if (pp_follow_reference(scope, &string, err) ||
+	    pp_open_container(scope, &string, &container, err))
 		return -1;
+	if (container.kind == PP_CONTAINER_TEXT)
+		return compare_counted(scope, &container, text, out, err);
 
 	const struct pp_type_view *type = &string.type;
 

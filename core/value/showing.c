@@ -3,6 +3,9 @@
 
 #include <sys/param.h>
 
+#include "value/container.h"
+#include "value/operator.h"
+
 enum {
 	MAX_BLOCK = 16 * 1024, /* of a larger record, the members are read one by one */
 	MAX_SHOWN = 16384,     /* parts at one site */
@@ -332,7 +335,7 @@ static int show_record(struct pp_showing *s, struct pp_object *object, struct pl
 	if (type->ops->members(type, &members, s->err) ||
 	    open_block(s, object, type->size, NULL, &at, out))
 		return -1;
-	if (!type->size && !members.count && !at.depth)
+	if (type->is_only_declared && !members.count)
 		return pp_fail_whole_record(type, s->err);
 	at.in_union |= kind_of(type) == PP_TYPE_UNION;
 	PP_EACH(member, &members) {
@@ -405,7 +408,7 @@ static int show_elements(struct pp_showing *s, const struct pp_object *array, ui
 	return pp_keep_members(s, &shown, out);
 }
 
-/* An array whose length only the running program knows. */
+/* Elements, from `array` on, whose count only the running program knows. */
 static int show_counted(struct pp_showing *s, struct pp_object *array,
 			const struct pp_type_view *element, const struct pp_expr *count,
 			struct place at, struct pp_shown *out)
@@ -417,12 +420,12 @@ static int show_counted(struct pp_showing *s, struct pp_object *array,
 	PP_AUTO_VEC struct pp_shown_list shown = { 0 };
 
 	at.pieces = NULL;
-	if (pp_expr_check(length, s->err) || pp_move_to_elements(s->scope, array, s->err) ||
+	if (pp_expr_check(length, s->err) ||
 	    open_block(s, array, most * element->size, length, &at, out))
 		return -1;
 	if (out->read == PP_NO_READ)
 		return pp_fail(s->err, PP_OPTIMIZED_OUT, "is not kept in memory here");
-	if (is_character(element, false)) {
+	if (array->type.kind == PP_SHAPE_ARRAY && is_character(element, false)) {
 		out->form = PP_FORM_CHARACTERS;
 		return 0;
 	}
@@ -450,7 +453,7 @@ static int show_array(struct pp_showing *s, struct pp_object *object, struct pla
 	if (!type->count && element.size && !pp_count_elements(s->scope, object, &count, s->err))
 		return count->kind == PP_EXPR_CONSTANT && !count->value
 			       ? 0
-			       : show_counted(s, object, &element, count, at, out);
+			       : pp_move_to_elements(s->scope, object, s->err) ?: show_counted(s, object, &element, count, at, out);
 	if (!type->count && element.size && s->err->reason != PP_BAD_TYPE)
 		return -1;
 	/* Of a flexible array member, nothing tells the length. */
@@ -481,19 +484,65 @@ static bool is_text_array(const struct pp_type_view *type)
 	       is_character(&element, false);
 }
 
+static int show_optional(struct pp_showing *s, struct pp_container *container, struct place at,
+			 struct pp_shown *out)
+{
+	struct pp_shown parts[] = { { .read = PP_NO_READ }, { .read = PP_NO_READ } };
+	struct pp_number flag = { .expr = container->count };
+	struct pp_object *content = &container->content;
+
+	out->form = PP_FORM_OPTIONAL;
+	if ((container->kind == PP_CONTAINER_POINTER &&
+	     (pp_number_of(s->scope, content, &flag, s->err) ||
+	      pp_object_follow(s->scope, content, s->user, s->err))) ||
+	    pp_show_number(s, flag.expr, PP_FORM_INTEGER, false, &parts[0]) ||
+	    show_part(s, content, 0, at, &parts[1]))
+		return -1;
+	return pp_keep_members(s, &(struct pp_shown_list){ parts, PP_COUNT(parts), 0 }, out);
+}
+
+static int show_container(struct pp_showing *s, struct pp_container *container, struct place at,
+			  struct pp_shown *out)
+{
+	struct pp_object *content = &container->content;
+	struct pp_type_view element = content->type;
+	struct pp_read text = { PP_READ_BLOCK, .second = container->count,
+				.size = s->options->max_bytes };
+
+	switch (container->kind) {
+	case PP_CONTAINER_TEXT:
+		out->form = PP_FORM_TEXT;
+		return pp_object_address(s->scope, content, &text.expr, s->err)
+			       ?: pp_add_read(s, text, out);
+	case PP_CONTAINER_SEQUENCE:
+		out->form = PP_FORM_ARRAY;
+		out->is_cut = at.depth >= s->options->depth;
+		return out->is_cut ? 0
+				   : show_counted(s, content, &element, container->count, at, out);
+	case PP_CONTAINER_WRAPPER:
+		return show(s, content, at, out);
+	default:
+		return show_optional(s, container, at, out);
+	}
+}
+
 static int show_aggregate(struct pp_showing *s, struct pp_object *object, struct place at,
 			  struct pp_shown *out)
 {
 	const struct pp_type_view *type = &object->type;
+	struct pp_container container = { .kind = PP_CONTAINER_NONE };
 
 	out->form = type->kind == PP_SHAPE_ARRAY ? PP_FORM_ARRAY : PP_FORM_RECORD;
 	if (pp_check_no_obstacle(type, s->err))
 		return -1;
-	if ((at.depth >= s->options->depth && !is_text_array(type)) ||
-	    ++at.nesting >= PP_MAX_SHOWN_DEPTH || s->capture->shown_count >= MAX_SHOWN) {
-		out->is_cut = true;
+	if (!at.in_union && pp_open_container(s->scope, object, &container, s->err))
+		return -1;
+	out->is_cut = ++at.nesting >= PP_MAX_SHOWN_DEPTH || s->capture->shown_count >= MAX_SHOWN ||
+		      (at.depth >= s->options->depth && !container.kind && !is_text_array(type));
+	if (out->is_cut)
 		return 0;
-	}
+	if (container.kind)
+		return show_container(s, &container, at, out);
 	if (type->kind == PP_SHAPE_ARRAY)
 		return show_array(s, object, at, out);
 	return (kind_of(type) == PP_TYPE_VARIANT ? show_variant : show_record)(s, object, at, out);

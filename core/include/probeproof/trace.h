@@ -34,7 +34,7 @@ void pp_trace_plan_free(struct pp_trace_plan *plan);
 /* New kinds are only ever appended. */
 enum pp_datum_kind {
 	PP_DATUM_MISSING, /* `text` is a reason's name, "fault" or "not-captured" */
-	PP_DATUM_NULL,	  /* a string whose pointer is null */
+	PP_DATUM_NULL,	  /* a string or smart pointer that is null, or an empty optional */
 	/* In `number`. */
 	PP_DATUM_SIGNED,
 	PP_DATUM_UNSIGNED,

@@ -381,6 +381,16 @@ static void decode_members(struct decoding *d, const struct pp_shown *shown,
 		decode(d, &shown->members[i], &members[i]);
 }
 
+static void decode_optional(struct decoding *d, const struct pp_shown *shown, struct pp_datum *out)
+{
+	decode(d, &shown->members[0], out);
+	if (out->kind != PP_DATUM_MISSING && out->number)
+		decode(d, &shown->members[1], out);
+	else if (out->kind != PP_DATUM_MISSING)
+		out->kind = PP_DATUM_NULL;
+	out->name = shown->name;
+}
+
 /* "None", {"Some": 11}, {"Move": {"x": 1}} */
 static void decode_variant(struct decoding *d, const struct pp_shown *shown, struct pp_datum *out)
 {
@@ -445,6 +455,8 @@ static void decode(struct decoding *d, const struct pp_shown *shown, struct pp_d
 		end_at_nul(out);
 	else if (shown->form == PP_FORM_WIDE_INTEGER && gather_bytes(d, shown, &slot, out))
 		decode_wide(d, shown, out);
+	else if (shown->form == PP_FORM_OPTIONAL && shown->member_count == 2)
+		decode_optional(d, shown, out);
 	else if (shown->form == PP_FORM_VARIANT)
 		decode_variant(d, shown, out);
 	else if (shown->form == PP_FORM_RECORD || shown->form == PP_FORM_ARRAY)

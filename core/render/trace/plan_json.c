@@ -35,6 +35,7 @@ static const char *const forms[] = {
 	[PP_FORM_RECORD] = "record",
 	[PP_FORM_ARRAY] = "array",
 	[PP_FORM_VARIANT] = "variant",
+	[PP_FORM_OPTIONAL] = "optional",
 	NULL,
 };
 

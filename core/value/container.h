@@ -1,0 +1,27 @@
+/*
+ * The strings, sequences and smart pointers of libstdc++, Rust and Go. One is known by its type's
+ * name and its members together; any other record stays a plain one.
+ */
+#ifndef PP_VALUE_CONTAINER_H
+#define PP_VALUE_CONTAINER_H
+
+#include "value/parts.h"
+
+struct pp_container {
+	enum pp_container_kind {
+		PP_CONTAINER_NONE,
+		PP_CONTAINER_TEXT,
+		PP_CONTAINER_SEQUENCE,
+		PP_CONTAINER_POINTER,  /* `content` is the plain pointer inside */
+		PP_CONTAINER_OPTIONAL, /* `content` is there if `count` is not 0 */
+		PP_CONTAINER_WRAPPER,  /* it is only its `content` */
+	} kind;
+	struct pp_object content; /* of a text or sequence, the first element */
+	const struct pp_expr *count;
+};
+
+/* It refuses only if a member that it needs has no location. */
+int pp_open_container(struct pp_scope *scope, const struct pp_object *object,
+		      struct pp_container *out, struct pp_error *err);
+
+#endif
