@@ -44,7 +44,9 @@ def trace(*words):
 
 
 def await_hits(count, file):
-    return f"until [ $(wc -l </tmp/{file}) -ge {count} ]; do usleep 20000; done"
+    """Returns a script that gives up in the end, so that a missing hit fails only its test."""
+    return (f"for try in $(seq 200); do [ $(wc -l </tmp/{file}) -ge {count} ] && break; "
+            "usleep 50000; done")
 
 
 def steps(kernel):
