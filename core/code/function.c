@@ -114,6 +114,10 @@ int pp_function_rows(struct pp_function *function, const struct pp_rows **out, s
 	struct pp_analysis *analysis = pp_analysis_of(function);
 	struct pp_rows *rows = &analysis->body.rows;
 
+	/* Callers compute the end of the rows, which C leaves undefined for a null pointer. */
+	if (!rows->items &&
+	    !(rows->items = pp_vec_grow(NULL, 0, &rows->capacity, sizeof(*rows->items), err)))
+		return -1;
 	if (!analysis->has_rows && function->has_die) {
 		rows->count = 0;
 		if (pp_rows_of(&function->die, rows, err))

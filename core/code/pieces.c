@@ -79,7 +79,12 @@ static int cut_block(struct cutter *cutter, uint32_t index)
 
 	for (const struct pp_flow_node *node = block->first; node <= block->last; node++) {
 		for (; next < pp_body_rows_end(body) && next->address <= node->address; next++) {
-			if (!next->owns_instruction && !(body->has_markers && next->is_statement))
+			/* In a damaged table, several rows may lie inside one instruction. */
+			bool owns_node =
+				next->owns_instruction && (next + 1 == pp_body_rows_end(body) ||
+							   next[1].address > node->address);
+
+			if (!owns_node && !(body->has_markers && next->is_statement))
 				continue;
 			if (start_piece(cutter, index, next, node))
 				return -1;
