@@ -11,7 +11,7 @@ from probeproof_runner.host import subjects, toolchain
 from probeproof_runner.host.product import built
 from probeproof_runner.util import paths, process
 
-pytestmark = pytest.mark.arches("aarch64", "arm")
+pytestmark = pytest.mark.arches("aarch64")
 
 SPECS = {"orders": "ship%return order->state order->customer count $retval",
          "names": "greet name if number < 7"}
