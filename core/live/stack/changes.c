@@ -141,7 +141,7 @@ static int drain(struct pp_changes *changes, const struct pp_change_ring *ring,
 		 struct pp_error *err)
 {
 	const volatile struct perf_event_mmap_page *page = ring->page;
-	uint64_t start = page->data_tail, at = start, head = page->data_head, time = 0;
+	uint64_t start = page->data_tail, at = start, head = page->data_head, time, whole_until = 0;
 	union record record;
 
 	if (at == head)
@@ -154,6 +154,9 @@ static int drain(struct pp_changes *changes, const struct pp_change_ring *ring,
 				       "the kernel has sent a damaged perf record");
 		copy_out(changes, ring, at, &record, record.header.size);
 		memcpy(&time, record.bytes + record.header.size - sizeof(time), sizeof(time));
+		/* A small record may still fit after a larger one was lost. */
+		if (at - start + LARGEST_RECORD < changes->ring_size)
+			whole_until = time;
 		if (add_change(changes, &record, time, err))
 			return -1;
 	}
@@ -163,7 +166,8 @@ static int drain(struct pp_changes *changes, const struct pp_change_ring *ring,
 	if (page->data_head - start + LARGEST_RECORD < changes->ring_size)
 		return 0;
 	return pp_vec_push(&changes->waiting,
-			   ((struct pp_change){ PP_CHANGE_LOSS, .mapping.since = time }), err);
+			   ((struct pp_change){ PP_CHANGE_LOSS, .mapping.since = whole_until }),
+			   err);
 }
 
 static int drain_all(struct pp_changes *changes, struct pp_error *err)
