@@ -98,7 +98,7 @@ def test_headlines_follow_the_runs(tree):
                    "perf 9 gets 50% right, and 50% silently", "It takes 1 ms.",
                    "Of 4 values from generated programs of unseen seeds, 75.0% are right",
                    "and 1 of ours", "Of 4 probed sites, 25.0% had a caution", "1 miscounted",
-                   "20.0% of the values asked for were refused"):
+                   "asked for, 20.0% were refused"):
         assert figure in headlines
     assert "| arm-sid | 7.7 | 75.0% |" in sections(tree)["Conformance"]
 

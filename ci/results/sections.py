@@ -132,7 +132,7 @@ def _campaign_counts(report: Report) -> Counter[str]:
 
 def _campaign_column(counts: Counter[str]) -> dict[str, str]:
     def part(count: int, whole: str) -> str:
-        return f"{count:,} ({share(count, counts[whole])})"
+        return f"{count:,} ({share(count, counts[whole], 2)})"
 
     asked, compared, sites = "values asked", "values compared", "of sites fired"
     return {
@@ -146,19 +146,19 @@ def _campaign_column(counts: Counter[str]) -> dict[str, str]:
         "Sites asked for": f"{counts[sites]:,}",
         "Sites refused": part(counts[sites] - counts["sites fired"], sites),
         "Fired sites with a caution": part(counts["sites cautioned"], "sites fired"),
-        **{f"Sites {verdict}": f"{counts[f'checks {verdict}']:,}" for verdict in SITE_FAULTS}}
+        **{f"Checks {verdict}": f"{counts[f'checks {verdict}']:,}" for verdict in SITE_FAULTS}}
 
 
-def _campaign_size(reports: Sequence[Report]) -> str:
-    guests = dict.fromkeys(guest for report in reports for guest in _guests(report))
-    outputs = dict.fromkeys(name for report in reports for name in _by_output(report))
-    programs = {(report.seed, each.case) for report in reports for each in report.results}
+def _campaign_size(reports: Sequence[Report]) -> list[str]:
     builds = {(report.seed, each.case, each.guest) for report in reports
               for each in report.results if each.verdict != "skipped"}
-    return (f"It ran {len(programs)} programs in {len(builds)} builds, through "
-            f"{' and '.join(outputs)}, on {', '.join(guests)}."
-            + f" That is less than the {FULL_CAMPAIGN} builds that `make campaign` runs by default."
-            * (len(builds) < FULL_CAMPAIGN))
+    return [f"It probed {len(builds)} builds."
+            + f" That is less than the {FULL_CAMPAIGN} of the whole campaign."
+            * (len(builds) < FULL_CAMPAIGN),
+            table(["Seed", "Programs", "Through", "Guests"],
+                  [[str(report.seed), str(len({each.case for each in report.results})),
+                    " and ".join(_by_output(report)), ", ".join(_guests(report))]
+                   for report in reports])]
 
 
 def _campaign_failures(reports: Sequence[Report]) -> list[str]:
@@ -190,9 +190,10 @@ def campaign(path: Path) -> Figures:
         f"{share(counts['right'], compared)} are right. The wrong ones are {counts['compiler']:,} "
         f"of the compiler's, {counts['undecided']:,} undecided "
         f"({share(counts['undecided'], compared)}) and {counts['wrong']:,} of ours. Of {fired:,} "
-        f"probed sites, {share(counts['sites cautioned'], fired)} had a caution, and we count "
-        f"{faults}. {share(asked - compared, asked)} of the values asked for were refused.",
-        [_campaign_size(reports),
+        f"probed sites, {share(counts['sites cautioned'], fired)} had a caution; "
+        f"failed checks were {faults}. Of the values asked for, "
+        f"{share(asked - compared, asked)} were refused.",
+        [*_campaign_size(reports),
          table(["Figure", *by_seed, "All"],
                [[title, *(column[title] for column in columns)] for title in columns[0]]),
          *[f"Not compared: {reasons}."] * bool(reasons), *_campaign_failures(reports)])
