@@ -22,7 +22,7 @@ static const struct pp_unwinding unwindings[] = {
 	  .return_probe_lacks_sp = true, .table_section = ".ARM.exidx",
 	  .step_by_table = pp_arm_step_by_exidx },
 	{ EM_PPC64, "link", 65, .kernel_unwinder = PP_ADDS_LINK },
-	{ EM_S390, "r14", 14, S390_SAVE_AREA,
+	{ EM_S390, "r14", 14, S390_SAVE_AREA, .kernel_unwinder = PP_FOLLOWS_FTRACE_FRAME,
 	  .signal_returns = { { "__kernel_sigreturn", S390_SAVE_AREA + 16 - S390_PSW },
 			      { "__kernel_rt_sigreturn",
 				S390_SAVE_AREA + 8 + SIGINFO_SIZE + 40 - S390_PSW } } },

@@ -38,6 +38,8 @@ struct pp_unwind_table {
 enum pp_kernel_unwinder {
 	/* The chain of frames, which lacks the caller of a function that has no frame just now. */
 	PP_FOLLOWS_FRAMES,
+	/* The same, but ftrace makes a frame for the function whose entry it probes. */
+	PP_FOLLOWS_FTRACE_FRAME,
 	/* The link register, stale or not; then that chain, with 0 for a first one that repeats it.
 	 */
 	PP_ADDS_LINK,

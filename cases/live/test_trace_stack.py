@@ -240,8 +240,9 @@ def test_stripped_program_gives_addresses_for_its_build(kernel, ran):
     [hit] = hits(ran["stripped"])
     leaf, *callers = hit["stack"][:3]
     assert (leaf["function"], leaf["line"], False) == at("leaf")
-    assert {(frame["function"], frame["object"]) for frame in callers} == {
-        (None, "/stripped/callers")}
+    # Some linkers export main.
+    assert [frame["function"] for frame in callers] in ([None, None], [None, "main"])
+    assert {frame["object"] for frame in callers} == {"/stripped/callers"}
     lines = process.output([
         toolchain.binutil(kernel.guest, "addr2line"), "-e",
         subjects.tool(kernel.guest, SOURCE, *FLAGS, "-funwind-tables"),

@@ -78,9 +78,10 @@ static void mend_first_caller(struct chain *chain, const struct pp_trace_site *s
 	}
 	if (!has_no_frame(chain, site, link))
 		return;
+	if ((unwinder == PP_ASSUMES_PROLOGUE || unwinder == PP_FOLLOWS_FTRACE_FRAME) &&
+	    chain->count > 1 && chain->addresses[1] == link)
+		return;
 	if (unwinder == PP_ASSUMES_PROLOGUE) {
-		if (chain->count > 1 && chain->addresses[1] == link)
-			return;
 		chain->count = 1;
 		chain->end = "the kernel cannot unwind from where a function has no frame";
 	}
