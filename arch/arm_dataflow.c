@@ -208,6 +208,7 @@ const struct pp_linkage pp_arm_linkage = {
 	.link = LR,
 	.link_carriers = 1 << LR,
 	.frame_pointers = 1 << FP,
+	.kretprobe_lacks_stack_pointer = true,
 	.second_result = 1,
 	.keeps_skipped_returns = true,
 	.go = { .stack_offset = 4, .goroutine = 10 },
