@@ -49,6 +49,11 @@ def await_hits(count, file):
             "usleep 50000; done")
 
 
+def kernel_returns(kernel):
+    """Linux 6.12 takes no return probe on riscv64, and kallsyms shows no return instructions."""
+    return ["exit=pipe_resize_ring%return"] * (kernel.arch != "riscv64")
+
+
 def steps(kernel):
     stack = ["--stack", "-x", "/bin/callers"]
     each_way = "; ".join(f"callers {way}" for way in WAYS)
@@ -83,7 +88,7 @@ def steps(kernel):
         ) + " | tee /tmp/apart.hits",
         "pointers": trace("-x", "/bin/callers", "--tally", "apply *operations", "--",
                           "sh", "-c", "callers point; callers point"),
-        "kernel": trace("--stack", "entry=pipe_resize_ring", "exit=pipe_resize_ring%return",
+        "kernel": trace("--stack", "entry=pipe_resize_ring", *kernel_returns(kernel),
                         f"outer=pipe_fcntl{pointers}", "--", "callers", "kernel"),
         "tracepoint": trace("--stack", "%sched_process_fork", "--", "callers", "thread"),
     }
@@ -258,7 +263,8 @@ def test_function_pointers_have_names(ran):
 
 def test_kernel_stack_goes_on_into_the_program(kernel, ran):
     found = by_event(ran["kernel"])
-    starts = dict.fromkeys(["entry", "exit"], "pipe_resize_ring pipe_fcntl")
+    starts = dict.fromkeys(["entry", *["exit"] * len(kernel_returns(kernel))],
+                           "pipe_resize_ring pipe_fcntl")
     if kernel.arch == "arm":  # Its trampoline saves no stack pointer.
         assert [frame["function"] for frame in found["exit"]["stack"]] == starts.pop("exit").split()
         assert "return probe" in found["exit"]["stack_end"]
