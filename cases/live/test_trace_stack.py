@@ -271,6 +271,10 @@ def test_kernel_stack_goes_on_into_the_program(kernel, ran):
     for event, start in {**starts, "outer": "pipe_fcntl"}.items():
         names = " ".join(frame["function"] or "?" for frame in found[event]["stack"])
         assert re.match(rf"{start} (do_fcntl )?\w*sys_fcntl", names), event
+        if kernel.arch == "riscv64" and names.endswith(" syscall"):
+            # Debian 12's C library has no unwinding tables for that function.
+            assert "no call frame information" in found[event]["stack_end"]
+            continue
         assert frames(found[event]) == [None, at("resize_pipe"), at("main's kernel"), None], event
     if kernel.arch in WITH_BTF:
         assert found["outer"]["values"]["file->f_op->read_iter"].endswith("pipe_read")
