@@ -271,7 +271,7 @@ def test_kernel_stack_goes_on_into_the_program(kernel, ran):
     for event, start in {**starts, "outer": "pipe_fcntl"}.items():
         names = " ".join(frame["function"] or "?" for frame in found[event]["stack"])
         assert re.match(rf"{start} (do_fcntl )?\w*sys_fcntl", names), event
-        if kernel.arch == "riscv64" and names.endswith(" syscall"):
+        if kernel.arch in ("arm", "riscv64") and names.endswith(" syscall"):
             # Debian 12's C library has no unwinding tables for that function.
             assert "no call frame information" in found[event]["stack_end"]
             continue
@@ -285,5 +285,8 @@ def test_tracepoint_is_followed_by_the_function_that_has_it(kernel, ran):
         assert "[no-debug-info]" in ran["tracepoint"].stderr
         return
     [hit] = hits(ran["tracepoint"])
+    if kernel.arch == "arm":  # Its unwinder does not get past the BPF program.
+        assert (len(hit["stack"]), "no caller" in hit["stack_end"]) == (1, True)
+        return
     assert [frame["function"] for frame in hit["stack"][:2]] == [
         "sched_process_fork", "kernel_clone"]

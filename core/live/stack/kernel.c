@@ -140,7 +140,8 @@ int pp_unwind_kernel(struct pp_kernel_code *kernel, const struct pp_trace_site *
 	if (!chain.count) {
 		chain.end = "the kernel has recorded no stack";
 	} else if (site->place.hook == PP_TRACE_TRACEPOINT) {
-		first = count_tracing_frames(&chain);
+		/* Without them, the unwinder has not got as far as the tracepoint. */
+		first = count_tracing_frames(&chain) ?: chain.count;
 	} else if (site->place.is_return &&
 		   pp_arch_unwinding(kernel->arch)->return_probe_lacks_sp) {
 		/* Kernels have set the program counter since the trampoline got this name. */
