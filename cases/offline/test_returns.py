@@ -48,6 +48,14 @@ def test_every_return_instruction_and_nothing_else(pp, build, arch, cc, flags):
     assert all("conditional" in each["message"] for each in switch["omitted"])
 
 
+def test_a_jump_after_a_throw_is_no_tail_call(pp, build):
+    library = build("returns/unreachable.cpp", arch="aarch64", cc="clang",
+                    flags="-g -O0 -fPIC -shared -nostdlib -Wl,-Bsymbolic")
+    answer = pp.resolve(library, "may_throw%return $retval")
+    assert addresses(answer) == returns_in("aarch64", library, "may_throw") != set()
+    assert not answer["omitted"]
+
+
 def test_a_return_thunk(pp, build):
     program = shapes(build, "x86_64", flags="-O2 -mfunction-return=thunk -fcf-protection=none")
     answer = pp.resolve(program, "after_call%return $retval", INSTRUCTIONS)

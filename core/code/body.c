@@ -148,21 +148,49 @@ struct pp_body_instance *pp_body_innermost(const struct pp_body *body, uint64_t 
 	return copy;
 }
 
+static bool is_twin(const struct pp_body_instance *a, const struct pp_body_instance *b)
+{
+	return a->declared.line == b->declared.line && !a->nested.file &&
+	       pp_same_file(a->declared.file, b->declared.file);
+}
+
+/* A template's instantiations share their lines, so the one whose code is there has the row. */
+static struct pp_body_instance *choose_twin(const struct pp_body *body, const struct pp_row *row,
+					    struct pp_body_instance *first)
+{
+	for (uint64_t back = 0; back < 2; back++)
+		for (struct pp_body_instance *copy = body->copies.items + body->copies.count;
+		     copy-- > first;)
+			if (is_twin(copy, first) &&
+			    dwarf_haspc(&copy->die, row->address - back) > 0)
+				return copy;
+	return first;
+}
+
 struct pp_body_instance *pp_body_function_of(const struct pp_body *body, const struct pp_row *row)
 {
 	struct pp_body_instance *nearest = NULL;
+	bool has_twin = false;
 
 	if (!body->has_markers)
 		return pp_body_innermost(body, row->address);
 	if ((nearest = pp_nested_function_of(body, row)))
 		return nearest;
 	/* A marker's address may belong to any neighbour, so only the source position tells. */
-	PP_EACH(copy, &body->copies)
-		if (copy->declared.line <= row->line && !copy->nested.file &&
-		    pp_same_file(copy->declared.file, row->file) &&
-		    (!nearest || copy->declared.line > nearest->declared.line))
+	PP_EACH(copy, &body->copies) {
+		if (copy->declared.line > row->line || copy->nested.file ||
+		    !pp_same_file(copy->declared.file, row->file))
+			continue;
+		if (!nearest || copy->declared.line > nearest->declared.line) {
 			nearest = copy;
-	return nearest ? nearest : pp_body_innermost(body, row->address);
+			has_twin = false;
+		} else if (copy->declared.line == nearest->declared.line) {
+			has_twin |= !pp_same_die(&copy->origin, &nearest->origin);
+		}
+	}
+	if (!nearest)
+		return pp_body_innermost(body, row->address);
+	return has_twin ? choose_twin(body, row, nearest) : nearest;
 }
 
 bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,

@@ -39,6 +39,15 @@ bool pp_piece_has_lost_operand(struct pp_quirks *quirks, const Dwarf_Op *start, 
 	return false;
 }
 
+/* Bitfields share an integer, from which an unused one is dropped in the same way. */
+bool pp_member_is_masked_out(struct pp_quirks *quirks, const struct pp_expr *whole,
+			     const struct pp_expr *member)
+{
+	return quirks->producer.compiler == PP_COMPILER_LLVM && whole->kind != PP_EXPR_CONSTANT &&
+	       member->kind == PP_EXPR_CONSTANT && !member->value &&
+	       pp_quirk_apply(quirks, PP_LLVM_DROPPED_MEMBER);
+}
+
 /*
  * Where the code uses none of the bits that an operand gives to a value, LLVM replaces that operand
  * with 0, in the value's location too. For `(uint64_t)byte << 37 | byte`, used in its low half:

@@ -51,6 +51,7 @@ static int caution_own_loop(struct pp_locator *locator, struct pp_site *site)
 	}
 	if (cycles <= 0)
 		return cycles;
+	site->moment.doubts |= PP_DOUBT_PASS;
 	return pp_report_caution(
 		locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
 		"the inlined '%s' starts inside its own loop, so the probe fires on "

@@ -1,7 +1,7 @@
 /*
- * LLVM records no entry for an inlined instance, so its lowest address stands in. Once the caller's
- * loop is unrolled or a path is duplicated, one DIE covers several runs, and that address starts
- * only one of them.
+ * LLVM records no entry for an inlined instance, nor does GCC where it writes no statement markers.
+ * Its lowest address then stands in. Once the caller's loop is unrolled or a path is duplicated,
+ * one DIE covers several runs, and that address starts only one of them.
  */
 #include "code/blocks.h"
 #include "site/counts.h"
@@ -103,6 +103,13 @@ static bool is_repeated(const struct instance *instance)
 	return false;
 }
 
+static bool lacks_entry(const struct pp_function *function, struct pp_site *site)
+{
+	return function->producer.compiler == PP_COMPILER_LLVM ||
+	       (function->producer.compiler == PP_COMPILER_GCC &&
+		!dwarf_hasattr(&site->instance.die, DW_AT_entry_pc));
+}
+
 int pp_caution_duplicated_instance(struct pp_locator *locator, struct pp_site *site)
 {
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
@@ -110,11 +117,13 @@ int pp_caution_duplicated_instance(struct pp_locator *locator, struct pp_site *s
 
 	if (pp_locator_search(locator, &site->instance.function, &searched))
 		return -1;
-	if (searched.function->producer.compiler != PP_COMPILER_LLVM ||
-	    searched.function->is_unoptimized)
+	if (searched.function->is_unoptimized || !lacks_entry(searched.function, site))
 		return 0;
-	if (pp_function_body(searched.function, &instance.body, locator->err) ||
-	    pp_function_blocks(searched.function, &instance.blocks, locator->err))
+	if (pp_function_body(searched.function, &instance.body, locator->err))
+		return -1;
+	if (instance.body->has_markers)
+		return 0;
+	if (pp_function_blocks(searched.function, &instance.blocks, locator->err))
 		return -1;
 	PP_EACH(copy, &instance.body->copies)
 		if (pp_same_die(&copy->die, &site->instance.die))

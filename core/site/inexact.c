@@ -118,6 +118,27 @@ static int check_vectors(struct pp_runs *runs, const struct pp_start *start,
 	return vector ? pp_found(out, PP_VECTORISED, vector) : 0;
 }
 
+/* If its first instruction has a condition, that is another line's, whose branch is gone. */
+static int check_condition(struct pp_runs *runs, const struct pp_start *start,
+			   struct pp_evidence *out)
+{
+	const struct pp_block *block = &runs->blocks->items[start->piece->block];
+
+	for (uint32_t i = block->first_piece; i < block->end_piece && !runs->is_unoptimized; i++) {
+		const struct pp_piece *piece = &runs->blocks->pieces.items[i];
+
+		if (!piece->last || runs->lines[i] != runs->line)
+			continue;
+
+		const struct pp_flow_node *first = pp_flow_at(&runs->body->graph, piece->address);
+
+		return first && (pp_traits_at(runs->image, first) & PP_TRAIT_SELECT)
+			       ? pp_found(out, PP_BRANCHLESS, piece)
+			       : 0;
+	}
+	return 0;
+}
+
 static int check_starts(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
 {
 	if (runs->overlapping == start->piece)
@@ -138,7 +159,8 @@ static int run_checks(pp_count_check *const *checks, struct pp_runs *runs,
 
 int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, struct pp_text *out)
 {
-	static pp_count_check *const common[] = { check_vectors, check_loops, check_starts, NULL };
+	static pp_count_check *const common[] = { check_vectors, check_loops, check_starts,
+						  check_condition, NULL };
 	/* What comes before the address of the evidence, and what after. */
 	static const char *const words[][2] = {
 		[PP_LOOP_HEAD] = { "heads the loop at",

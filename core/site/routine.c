@@ -407,6 +407,19 @@ static bool runs_off_end(const struct pp_routine *routine, const struct pp_flow_
 	return node->address == routine->entry;
 }
 
+/*
+ * After a call that never returns, unoptimised LLVM code jumps to an empty last block, and so to
+ * whatever follows the function. A tail call would free the frame first.
+ */
+static bool is_never_reached(struct reader *r, const struct pp_flow_node *node)
+{
+	return node->step.flow == PP_FLOW_JUMP &&
+	       node->step.target == r->routine->parts.items[0].end && pp_only_predecessor(node) &&
+	       node[-1].step.flow == PP_FLOW_CALL &&
+	       pp_stack_depth(r->image, node->address) !=
+		       pp_stack_depth(r->image, r->routine->entry);
+}
+
 /* 1 if control may leave at the node, 0 if not, -1 on failure. */
 static int read_transfer(struct reader *r, const struct pp_flow_node *node,
 			 const struct switches *switches, struct pp_transfer *out)
@@ -428,6 +441,8 @@ static int read_transfer(struct reader *r, const struct pp_flow_node *node,
 	if (step->target && is_inside(r->routine, step->target) &&
 	    (step->flow == PP_FLOW_JUMP ||
 	     step->target - r->symbol->address > r->symbol->local_entry))
+		return 0;
+	if (is_never_reached(r, node))
 		return 0;
 	if (find_callee(r, node, out))
 		return -1;

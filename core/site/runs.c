@@ -72,7 +72,8 @@ static void number_marked(struct pp_runs *runs, const char *file, struct relatio
 int pp_runs_init(struct pp_function *function, const struct pp_body_instance *copy,
 		 const struct pp_row *row, struct pp_runs *out, struct pp_error *err)
 {
-	*out = (struct pp_runs){ .copy = copy,
+	*out = (struct pp_runs){ .image = function->image,
+				 .copy = copy,
 				 .line = row->line,
 				 .is_unoptimized = function->is_unoptimized,
 				 .is_by_gcc = function->producer.compiler == PP_COMPILER_GCC,

@@ -199,6 +199,14 @@ static int add_hoisted_starts(struct pp_locator *locator, const struct pp_quirks
 	return 0;
 }
 
+/* Inlined and cloned functions, constructors and templates do. */
+static bool may_have_other_instances(Dwarf_Die function)
+{
+	return dwarf_hasattr(&function, DW_AT_abstract_origin) ||
+	       dwarf_hasattr(&function, DW_AT_specification) ||
+	       strchr(pp_die_name(&function) ?: "", '<');
+}
+
 static int caution_count(struct pp_locator *locator, struct pp_runs *runs,
 			 const struct pp_start *start, const struct pp_site *site,
 			 struct pp_companions *companions)
@@ -216,11 +224,7 @@ static int caution_count(struct pp_locator *locator, struct pp_runs *runs,
 					  { .file = site->file, .line = site->line },
 					  0 };
 
-	Dwarf_Die die = runs->copy->die;
-
-	/* Only inlined or cloned functions and constructors have other instances. */
-	if (!runs->is_unoptimized && (dwarf_hasattr(&die, DW_AT_abstract_origin) ||
-				      dwarf_hasattr(&die, DW_AT_specification)))
+	if (!runs->is_unoptimized && may_have_other_instances(runs->copy->die))
 		companion.line = pp_companion_line(runs, start);
 
 	return companion.line ? pp_vec_push(companions, companion, locator->err) : 0;
@@ -286,9 +290,10 @@ static int add_unmarked_sites(struct pp_locator *locator, const struct pp_search
 		return is_unwanted(locator, &site, copy) ? 0 : add_site(locator, runs.body, site);
 	}
 	PP_EACH(start, &runs.starts) {
+		const struct pp_piece *piece = pp_past_earlier_stores(&runs, start);
 		const struct pp_row *row = start->piece->row;
-		struct pp_site site = site_at(runs.body, start->piece->address,
-					      pp_is_own(&runs, start->piece) ? row : own, copy);
+		struct pp_site site = site_at(runs.body, piece->address,
+					      pp_is_own(&runs, piece) ? piece->row : own, copy);
 		struct pp_quirks quirks = searched->quirks;
 		size_t index = locator->sites.count;
 		int is_late = locator->query->wants_variables ? pp_start_is_late(&runs, start) : 0;

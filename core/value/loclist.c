@@ -46,10 +46,78 @@ struct list {
 	ptrdiff_t next; /* negative after an entry that libdw cannot parse */
 };
 
+/* The expression of the entry that the reader is at; empty for the kinds that GCC does not need. */
+static struct pp_bytes read_expression(struct pp_reader *reader, bool is_dwarf_5,
+				       unsigned address_size)
+{
+	size_t size;
+
+	if (!is_dwarf_5) {
+		uint64_t start = pp_read_uint(reader, address_size);
+
+		pp_read_bytes(reader, address_size);
+		size = start == UINT64_MAX >> (64 - 8 * address_size) ? 0 : pp_read_uint(reader, 2);
+		return (struct pp_bytes){ pp_read_bytes(reader, size), size };
+	}
+	switch (pp_read_uint(reader, 1)) {
+	case DW_LLE_start_end:
+		pp_read_bytes(reader, 2UL * address_size);
+		break;
+	case DW_LLE_start_length:
+		pp_read_bytes(reader, address_size);
+		pp_read_uleb(reader);
+		break;
+	case DW_LLE_offset_pair:
+	case DW_LLE_startx_length:
+		pp_read_uleb(reader);
+		pp_read_uleb(reader);
+		break;
+	default:
+		return (struct pp_bytes){ 0 };
+	}
+	size = pp_read_uleb(reader);
+	return (struct pp_bytes){ pp_read_bytes(reader, size), size };
+}
+
+/*
+ * libdw 0.188 stops at an entry with DW_OP_GNU_uninit, which says that there is no value yet.
+ * Gives the offset of the next entry if the one at `offset` is such, else -1.
+ */
+static ptrdiff_t pass_uninitialized(Dwarf_Attribute *attr, ptrdiff_t offset)
+{
+	static const uint8_t in_piece[] = { DW_OP_GNU_uninit, DW_OP_piece };
+	Dwarf_Half version;
+	Dwarf_Die unit;
+	uint8_t address_size;
+
+	if (!offset ||
+	    !dwarf_cu_die(attr->cu, &unit, &version, NULL, &address_size, NULL, NULL, NULL))
+		return -1;
+
+	struct pp_bytes section = pp_die_section(&unit, version >= 5 ? "loclists" : "loc");
+	struct pp_reader reader = pp_reader_of(section, pp_die_is_big_endian(&unit));
+
+	pp_read_bytes(&reader, offset);
+
+	struct pp_bytes expression = read_expression(&reader, version >= 5, address_size);
+
+	if (reader.overrun || !expression.size ||
+	    (expression.data[expression.size - 1] != DW_OP_GNU_uninit &&
+	     !memmem(expression.data, expression.size, in_piece, sizeof(in_piece))))
+		return -1;
+	return (ptrdiff_t)(section.size - pp_reader_left(&reader));
+}
+
 static bool next_entry(struct list *list, struct entry *out)
 {
-	list->next = dwarf_getlocations(list->attr, list->next, &list->base, &out->start, &out->end,
+	ptrdiff_t offset = list->next;
+
+	list->next = dwarf_getlocations(list->attr, offset, &list->base, &out->start, &out->end,
 					&out->ops, &out->count);
+	if (list->next < 0) {
+		list->next = pass_uninitialized(list->attr, offset);
+		*out = (struct entry){ 0 };
+	}
 	return list->next > 0;
 }
 
@@ -173,7 +241,7 @@ bool pp_location_first(Dwarf_Die *die, uint64_t from, struct pp_operations *out,
 	if (!dwarf_attr(die, DW_AT_location, &out->attr) || !pp_is_location_list(&out->attr))
 		return false;
 	while (next_entry(&list, &entry))
-		if (entry.start >= from && entry.start < first.start)
+		if (entry.end && entry.start >= from && entry.start < first.start)
 			first = entry;
 	*start = out->start = first.start;
 	out->end = first.end;

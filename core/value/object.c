@@ -1,4 +1,5 @@
 /* Follows an object's pointers, and reads its value. */
+#include "quirks/pieces.h"
 #include "value/container.h"
 
 void pp_error_set_type(const struct pp_type_view *type, const char *advice, struct pp_error *err)
@@ -353,6 +354,13 @@ static int number_value(struct pp_scope *scope, struct pp_object *object,
 		    ? read_reversed(scope, object, offset, stored, &number, err)
 		    : pp_location_read(b, &object->location, offset, stored, &number, err))
 		return -1;
+
+	uint64_t in_piece;
+	const struct pp_piece *piece = pp_location_piece(&object->location, offset, 1, &in_piece);
+
+	if (object->bit_count && piece && piece->kind == PP_PIECE_VALUE &&
+	    pp_member_is_masked_out(&scope->quirks, piece->expr, number))
+		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
 	return pp_cast_number(b, pp_expr_bits(b, number, 0, bits, is_signed), natural, cast, out,
 			      err);
 }

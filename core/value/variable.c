@@ -268,6 +268,10 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	if (found < 0)
 		return -1;
 	if (found || is_bound_in_next_view(scope, die, &operations)) {
+		if (moment.kind == PP_MOMENT_INLINED_CALL && (moment.doubts & PP_DOUBT_PASS) &&
+		    operations.end == moment.pc)
+			return pp_fail(err, PP_OPTIMIZED_OUT,
+				       "is known only on the way into the loop that starts here");
 		if (pp_locate_operations(scope, die, &operations, object->type.size,
 					 &object->location, err) ||
 		    check_spills_are_read(scope, object, err) ||

@@ -119,7 +119,7 @@ static void add_name(struct pp_text *out, const char *name)
 static void add_float(struct pp_text *out, const struct pp_datum *datum)
 {
 	bool is_narrow = datum->size == sizeof(float);
-	char text[32];
+	char text[40];
 
 	for (int digits = is_narrow ? 6 : 15; digits <= 17; digits++) {
 		snprintf(text, sizeof(text), "%.*g", digits, datum->real);
