@@ -191,6 +191,22 @@ struct pp_relocation {
 	uint8_t bits; /* the field's width, or PP_RELOCATION_ULEB128 */
 };
 
+/* Where a thread's variables are. All offsets count from the thread pointer. */
+struct pp_threads {
+	const char *reg;    /* that has this pointer in pt_regs; if NULL, the task has a copy */
+	bool is_descriptor; /* the copy is the base of a segment descriptor */
+	/* A program sets it without the kernel, which notes it only when it switches tasks. */
+	bool is_saved_late;
+	/* The program's own block ends at the pointer, which then points to itself. */
+	bool has_blocks_below;
+	/* Otherwise that block is aligned after a header, which starts `bias` bytes below. */
+	uint16_t header_size, bias;
+	int32_t vector_at;    /* where glibc keeps the address of the thread's vector of blocks */
+	uint16_t vector_bias; /* by which the loader lessens an offset into one of those */
+	/* The relocations that fill a slot of the GOT; 0 for a kind that is not followed. */
+	uint32_t offset_relocation, module_relocation, descriptor_relocation;
+};
+
 struct pp_linkage;
 struct pp_syntax;
 
@@ -258,6 +274,7 @@ struct pp_arch {
 
 	const struct pp_syntax *syntax;
 	const struct pp_linkage *linkage;
+	struct pp_threads threads;
 
 	/* Optional. `out` arrives filled with the raw name and value. */
 	void (*decode_symbol)(const struct pp_abi_file *file, const struct pp_raw_symbol *raw,

@@ -252,6 +252,12 @@ static const struct pp_relocation relocations[] = {
 	{ 0 },
 };
 
+#define THREADS                                                                              \
+	{                                                                                    \
+		.reg = "gpr13", .bias = 0x7000, .vector_at = -0x7008, .vector_bias = 0x8000, \
+		.offset_relocation = R_PPC64_TPREL64, .module_relocation = R_PPC64_DTPMOD64  \
+	}
+
 const struct pp_arch pp_arch_ppc64le = {
 	BOTH_BYTE_ORDERS,
 	.name = "ppc64le",
@@ -262,6 +268,7 @@ const struct pp_arch pp_arch_ppc64le = {
 	.stack_arguments_offset = ELFV2_PARAMETERS + REGISTER_PARAMETER_BYTES,
 	.syntax = &pp_ppc64le_syntax,
 	.linkage = &pp_ppc64le_linkage,
+	.threads = THREADS,
 	.entry_styles = le_entry_styles,
 	.entry_offset = le_entry_offset,
 	.relocations = relocations,
@@ -282,6 +289,7 @@ const struct pp_arch pp_arch_ppc64 = {
 	.stack_arguments_offset = ELFV1_PARAMETERS + REGISTER_PARAMETER_BYTES,
 	.syntax = &pp_ppc64_syntax,
 	.linkage = &pp_ppc64_linkage,
+	.threads = THREADS,
 	.entry_offset = be_entry_offset,
 	.relocations = relocations,
 	.step = pp_ppc64_step,

@@ -17,7 +17,7 @@ from probeproof_runner.host.product import product_files
 from probeproof_runner.util.cache import cache_root
 from probeproof_runner.util.paths import ROOT
 
-COMMANDS = ["annotate", "bpf", "calls", "conform", "probe", "regs", "try"]
+COMMANDS = ["annotate", "bpf", "calls", "conform", "probe", "regs", "trace", "try"]
 UNOPTIMISED = "CFLAGS=-O0"
 
 

@@ -190,11 +190,15 @@ def test_a_program_has_none_of_it(pp, build, readme, argument, why):
 
 
 def test_bpf_refuses_what_only_tracefs_has(pp, kernel):
-    for target, spec, why in [(kernel(), "many own_total", "per-cpu"),
-                              (kernel(), "many%return b", "not-entry"),
+    for target, spec, why in [(kernel(), "many%return b", "not-entry"),
                               (kernel(flags=""), "many %di:%pD", "no-debug-info")]:
         done = pp("bpf", "header", *target, spec, code=1)
         assert f"[{why}]" in done.stderr and "only tracefs" in done.stderr
+
+
+def test_bpf_needs_the_table_of_cpu_offsets(pp, kernel):
+    done = pp("bpf", "header", *kernel(), "many own_total", code=1)
+    assert "lack __per_cpu_offset [per-cpu]" in done.stderr
 
 
 def test_length_and_depth(pp, kernel):

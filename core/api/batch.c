@@ -191,6 +191,7 @@ int pp_batch_resolve_next(struct pp_batch *batch, struct pp_error *err)
 		.source_dir = options->source_dir,
 		.max_probes = options->max_probes,
 		.no_inlines = options->no_inlines,
+		.no_earlier = options->no_earlier,
 		.strict = options->strict,
 		.returns = options->returns,
 		.no_quirks = job->no_quirks,

@@ -32,6 +32,7 @@ int pp_resolution_expr(const struct pp_resolution *resolution, size_t site, size
 
 	struct pp_bpf_place place = pp_bpf_place_of(resolution, probe);
 
+	place.keeps_this_cpu = true;
 	return pp_bpf_lower(&place, found->expr, &pp_resolution_to_fill(resolution)->report.arena,
 			    out, err);
 }

@@ -32,7 +32,9 @@ enum pp_context {
 	PP_CONTEXT_CPU,
 	PP_CONTEXT_TIME,
 	PP_CONTEXT_COMM, /* stands for the address of the task's name, which only a read can use */
-	PP_CONTEXT_ARGUMENT, /* a raw tracepoint's first; the others follow */
+	PP_CONTEXT_THREAD,    /* the task's copy of the thread pointer: see struct pp_threads */
+	PP_CONTEXT_ARGUMENT,  /* a raw tracepoint's first; the others follow */
+	PP_CONTEXT_READ = 64, /* the number that the site's first read gave; the others follow */
 };
 
 /* probeproof/expr.h has each kind's meaning. A single operand is `left`. */
@@ -96,6 +98,11 @@ bool pp_expr_same(const struct pp_expr *a, const struct pp_expr *b);
 static inline bool pp_expr_is_comm(const struct pp_expr *expr)
 {
 	return expr->kind == PP_EXPR_CONTEXT && expr->value == PP_CONTEXT_COMM;
+}
+
+static inline bool pp_expr_is_cpu(const struct pp_expr *expr)
+{
+	return expr->kind == PP_EXPR_CONTEXT && expr->value == PP_CONTEXT_CPU;
 }
 
 /* The register that an address counts from, or NULL. */

@@ -125,6 +125,8 @@ static int read_segments(struct pp_image *image, struct pp_error *err)
 		GElf_Phdr segment;
 
 		readable = gelf_getphdr(file->elf, (int)i, &segment);
+		if (readable && segment.p_type == PT_TLS)
+			image->thread_segment = segment;
 		if (!readable || segment.p_type != PT_LOAD)
 			continue;
 		readable = !segment.p_filesz ||

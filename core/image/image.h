@@ -151,6 +151,7 @@ struct pp_image_cache {
 enum pp_cached {
 	PP_CACHED_FUNCTIONS,
 	PP_CACHED_KERNEL_TABLES,
+	PP_CACHED_C_LIBRARY,
 	PP_CACHED_COUNT,
 };
 

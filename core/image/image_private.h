@@ -25,6 +25,7 @@ struct pp_image {
 	struct pp_elf_file *file;      /* NULL for kallsyms */
 	struct pp_elf_sections loaded; /* by address */
 	struct pp_segments segments;   /* PT_LOAD only */
+	GElf_Phdr thread_segment;      /* PT_TLS, or zeros */
 
 	struct pp_symbols kallsyms;
 	struct pp_symbol_index *symbols;

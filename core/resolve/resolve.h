@@ -16,6 +16,7 @@ struct pp_traced {
 	struct pp_capture capture;
 	const struct pp_probe *entry; /* where its call began, if that was needed; or NULL */
 	struct pp_pairing pairing;
+	const struct pp_earlier_source *sources; /* a list */
 };
 
 struct pp_probe {
@@ -29,6 +30,14 @@ struct pp_probe {
 };
 
 PP_VEC(pp_probes, struct pp_probe);
+
+/* A line that saves a value for a site which lacks it. Its `traced` has only the call's start. */
+struct pp_earlier_source {
+	struct pp_probe probe;
+	struct pp_read read;
+	size_t target; /* the site's read that stands for it; the next stands for its line */
+	const struct pp_earlier_source *next;
+};
 
 /* Probes with the same arguments, in address order. */
 struct pp_event {
@@ -88,7 +97,7 @@ struct pp_request {
 	const char *target_path;
 	const char *source_dir;
 	size_t max_probes; /* 0 for no limit */
-	bool no_inlines;
+	bool no_inlines, no_earlier;
 	bool strict;
 	enum pp_returns returns;
 	unsigned depth, max_bytes; /* of a trace's values */

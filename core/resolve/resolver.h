@@ -17,7 +17,8 @@ struct pp_resolver {
 	struct pp_resolution *resolution;
 	struct pp_probes probes;  /* not yet in events */
 	struct pp_tally *tallies; /* one for each argument, and then the condition's */
-	enum pp_returns returns;  /* the request's, unless that found no site */
+	unsigned earlier_count;
+	enum pp_returns returns; /* the request's, unless that found no site */
 	struct pp_error *err;
 };
 
@@ -45,6 +46,20 @@ int pp_add_traced(struct pp_fetch *fetch, const struct pp_argument *argument,
 		  struct pp_tally *tally);
 /* A site whose condition cannot be tested is left out whole. */
 int pp_drop_untestable_probes(struct pp_resolver *resolver);
+
+/* Appends the value's reads, if the output can make them at that probe. */
+int pp_capture_at(struct pp_resolver *resolver, const struct pp_probe *probe,
+		  struct pp_scope *scope, const struct pp_argument *argument,
+		  struct pp_capture *capture, struct pp_shown *out, const char **caution);
+
+/* earlier.c */
+
+/*
+ * Turns `missing` into what the variable held at other lines of this call. 1 if there are any, 0 if
+ * not, or -1.
+ */
+int pp_show_earlier(struct pp_fetch *fetch, const struct pp_argument *argument,
+		    struct pp_shown *missing);
 
 /* arguments.c */
 

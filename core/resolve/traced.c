@@ -6,26 +6,13 @@ static struct pp_tally *condition_tally(struct pp_resolver *resolver)
 	return &resolver->tallies[resolver->spec->arguments.count];
 }
 
-static bool needs_entry(const struct pp_fetch *fetch)
+static int find_entry(void *context, struct pp_error *err)
 {
-	const struct pp_spec *spec = fetch->resolver->spec;
-	enum pp_moment_kind kind = fetch->probe->site.moment.kind;
-
-	/* The entry also tells a return probe where its file is mapped. */
-	if (spec->point.is_return)
-		return fetch->scope;
-	return kind != PP_MOMENT_CALL && kind != PP_MOMENT_INLINED_CALL &&
-	       (pp_spec_has_term(spec, PP_TERM_AT_ENTRY) ||
-		pp_spec_has_term(spec, PP_TERM_DURATION));
-}
-
-static int find_entry(struct pp_fetch *fetch)
-{
+	struct pp_fetch *fetch = context;
 	struct pp_resolver *resolver = fetch->resolver;
 	struct pp_traced *traced = fetch->probe->traced;
 	struct pp_site_query query = pp_site_query_of(resolver, PP_HOOK_TRAP);
 	struct pp_probe *entry = pp_arena_alloc(fetch->arena, sizeof(*entry));
-	struct pp_error *err = resolver->err;
 
 	if (!entry)
 		return pp_fail_no_memory(err);
@@ -40,14 +27,13 @@ static int find_entry(struct pp_fetch *fetch)
 	return 0;
 }
 
-static int check_expr(struct pp_fetch *fetch, const char *text, const struct pp_expr *expr,
-		      bool at_entry)
+static int check_expr(struct pp_resolver *resolver, const struct pp_probe *probe, const char *text,
+		      const struct pp_expr *expr, bool at_entry)
 {
-	const struct pp_resolution *resolution = fetch->resolver->resolution;
-	struct pp_error *err = fetch->resolver->err;
+	const struct pp_resolution *resolution = resolver->resolution;
+	struct pp_error *err = resolver->err;
 
-	if (!expr ||
-	    !resolution->output->check_traced(resolution, fetch->probe, expr, at_entry, err))
+	if (!expr || !resolution->output->check_traced(resolution, probe, expr, at_entry, err))
 		return 0;
 	return pp_is_refusal(err)
 		       ? pp_fail_from(err, err, "'%s' cannot be fetched: %s", text, err->message)
@@ -61,7 +47,7 @@ static int add_condition(struct pp_fetch *fetch, const struct pp_term *condition
 	const char *caution;
 
 	if (pp_capture_condition(fetch->scope, condition, &expr, &caution, resolver->err) ||
-	    check_expr(fetch, condition->text, expr, false)) {
+	    check_expr(resolver, fetch->probe, condition->text, expr, false)) {
 		pp_error_set_from(resolver->err, resolver->err, "in the condition, %s",
 				  resolver->err->message);
 		return pp_leave_out(fetch, NULL, condition_tally(resolver));
@@ -73,13 +59,19 @@ static int add_condition(struct pp_fetch *fetch, const struct pp_term *condition
 int pp_start_traced(struct pp_fetch *fetch)
 {
 	const struct pp_term *condition = fetch->resolver->spec->condition;
+	bool is_return = fetch->resolver->spec->point.is_return;
 
 	fetch->probe->traced = pp_arena_alloc(fetch->arena, sizeof(*fetch->probe->traced));
 	if (!fetch->probe->traced)
 		return pp_fail_no_memory(fetch->resolver->err);
-	if (fetch->scope && fetch->probe->site.hook == PP_HOOK_TRACEPOINT)
+	if (!fetch->scope)
+		return 0;
+	if (fetch->probe->site.hook == PP_HOOK_TRACEPOINT)
 		pp_scope_use_raw_tracepoint(fetch->scope);
-	if (needs_entry(fetch) && find_entry(fetch))
+	pp_scope_start_trace(fetch->scope,
+			     (struct pp_entry_finder){ is_return ? NULL : find_entry, fetch });
+	/* The entry also tells a return probe where its file is mapped. */
+	if (is_return && find_entry(fetch, fetch->resolver->err))
 		return -1;
 	return condition ? add_condition(fetch, condition) : 0;
 }
@@ -136,31 +128,60 @@ static int report_missing_parts(struct pp_fetch *fetch, const char *key,
 	return 0;
 }
 
-static int capture(struct pp_fetch *fetch, const struct pp_argument *argument, const char *key,
-		   struct pp_shown *out)
+int pp_capture_at(struct pp_resolver *resolver, const struct pp_probe *probe,
+		  struct pp_scope *scope, const struct pp_argument *argument,
+		  struct pp_capture *capture, struct pp_shown *out, const char **caution)
 {
-	struct pp_resolver *resolver = fetch->resolver;
-	struct pp_capture *all = &fetch->probe->traced->capture;
 	struct pp_capture_options options = { resolver->request->depth,
 					      resolver->request->max_bytes, NULL };
-	size_t first = all->reads.count;
-	const char *caution;
+	size_t first = capture->reads.count;
 
 	if (pp_resolution_types(resolver->resolution, &options.types, resolver->err) ||
-	    pp_capture_value(fetch->scope, argument, &options, all, out, &caution, resolver->err))
+	    pp_capture_value(scope, argument, &options, capture, out, caution, resolver->err))
 		return -1;
-	for (size_t i = first; i < all->reads.count; i++) {
-		const struct pp_read *read = &all->reads.items[i];
+	for (size_t i = first; i < capture->reads.count; i++) {
+		const struct pp_read *read = &capture->reads.items[i];
 
-		if (check_expr(fetch, argument->text, read->expr, read->at_entry) ||
-		    check_expr(fetch, argument->text, read->second, read->at_entry)) {
-			all->reads.count = first;
+		if (check_expr(resolver, probe, argument->text, read->expr, read->at_entry) ||
+		    check_expr(resolver, probe, argument->text, read->second, read->at_entry)) {
+			capture->reads.count = first;
 			return -1;
 		}
 	}
-	if (report_missing_parts(fetch, key, out) < 0)
+	return 0;
+}
+
+static int capture(struct pp_fetch *fetch, const struct pp_argument *argument, const char *key,
+		   struct pp_shown *out)
+{
+	const char *caution;
+
+	if (pp_capture_at(fetch->resolver, fetch->probe, fetch->scope, argument,
+			  &fetch->probe->traced->capture, out, &caution) ||
+	    report_missing_parts(fetch, key, out) < 0)
 		return -1;
 	return pp_caution_value(fetch, argument->text, caution);
+}
+
+/* An earlier value is still a gap in the report, but spares the spec a refusal. */
+static int stand_in(struct pp_fetch *fetch, const struct pp_argument *argument,
+		    struct pp_tally *tally, struct pp_shown *out)
+{
+	struct pp_error *err = fetch->resolver->err, why = *err;
+
+	*out = (struct pp_shown){ PP_FORM_MISSING, .read = PP_NO_READ, .reason = why.reason };
+
+	/* What $vars brings was not asked for by name. */
+	int is_shown = tally ? pp_show_earlier(fetch, argument, out) : 0;
+
+	if (is_shown < 0)
+		return -1;
+	*err = why;
+	if (!is_shown)
+		return pp_leave_out(fetch, argument->text, tally);
+	tally->fetched++;
+	pp_error_set_from(err, &why, "%s; it is shown as it was at an earlier line", why.message);
+	return pp_leave_out(fetch, argument->text, NULL);
 }
 
 int pp_add_traced(struct pp_fetch *fetch, const struct pp_argument *argument,
@@ -182,9 +203,7 @@ int pp_add_traced(struct pp_fetch *fetch, const struct pp_argument *argument,
 		return 0;
 	}
 	if (capture(fetch, argument, key, &shown)) {
-		shown = (struct pp_shown){ PP_FORM_MISSING, .read = PP_NO_READ,
-					   .reason = err->reason };
-		if (pp_leave_out(fetch, argument->text, tally))
+		if (stand_in(fetch, argument, tally, &shown))
 			return -1;
 	} else if (tally) {
 		tally->fetched++;

@@ -117,17 +117,6 @@ int pp_settle_entry(struct pp_locator *locator, struct pp_site *site)
 	return 0;
 }
 
-static int check_is_whole_call(struct pp_locator *locator, const struct pp_site *site)
-{
-	if (site->inlined)
-		return pp_fail(locator->err, PP_ENTRY_VALUE,
-			       "'%s' is inlined here, and has no frame that tells its calls apart",
-			       site->function);
-	if (!site->returns.entry && !site->has_dwarf)
-		return pp_fail(locator->err, PP_NO_DEBUG_INFO, "no DWARF describes this function");
-	return 0;
-}
-
 int pp_start_of_call(struct pp_locator *locator, const struct pp_site *site, struct pp_site *out)
 {
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
@@ -137,8 +126,13 @@ int pp_start_of_call(struct pp_locator *locator, const struct pp_site *site, str
 	out->returns = (struct pp_return_site){ .entry = 0 };
 	out->marker = (struct pp_usdt_note){ .name = NULL };
 	out->moment = (struct pp_moment){ site->moment.pc, .at_entry = true };
-	if (check_is_whole_call(locator, site))
-		return -1;
+	if (!site->returns.entry && !site->has_dwarf)
+		return pp_fail(locator->err, PP_NO_DEBUG_INFO, "no DWARF describes this function");
+	if (site->inlined) {
+		out->inlined = false;
+		out->instance.die = site->instance.function;
+		out->function = pp_die_name(&out->instance.die) ?: site->function;
+	}
 	if (!site->returns.entry)
 		out->moment.pc = pp_entry_of(locator->image, &out->instance.function);
 	out->address = site->returns.entry ?: out->moment.pc;
@@ -156,7 +150,7 @@ int pp_start_of_call(struct pp_locator *locator, const struct pp_site *site, str
 	/* Go comes back only after growing its stack, with the arguments as they were. */
 	if (is_loop_head(graph, out->address) && !pp_image_info(locator->image)->moving_stacks)
 		return pp_fail(locator->err, PP_ENTRY_VALUE,
-			       "the first instruction of '%s' is also a loop head", site->function);
+			       "the first instruction of '%s' is also a loop head", out->function);
 	return 0;
 }
 

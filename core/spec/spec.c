@@ -81,17 +81,3 @@ void pp_spec_free(struct pp_spec *spec)
 	pp_arena_fini(&spec->arena);
 	free(spec);
 }
-
-static bool has_term(const struct pp_term *term, enum pp_term_kind kind)
-{
-	return term &&
-	       (term->kind == kind || has_term(term->left, kind) || has_term(term->right, kind));
-}
-
-bool pp_spec_has_term(const struct pp_spec *spec, enum pp_term_kind kind)
-{
-	PP_EACH(argument, &spec->arguments)
-		if (has_term(argument->term, kind) || has_term(argument->cast.length, kind))
-			return true;
-	return has_term(spec->condition, kind);
-}

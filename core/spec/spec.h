@@ -178,9 +178,6 @@ struct pp_line_range {
 int pp_line_range_parse(const char *text, struct pp_arena *arena, struct pp_line_range *out,
 			struct pp_error *err);
 
-/* Whether a value, a length or the condition has a term of that kind. */
-bool pp_spec_has_term(const struct pp_spec *spec, enum pp_term_kind kind);
-
 /* Writes text that parses back to the same spec. */
 void pp_spec_print(const struct pp_spec *spec, struct pp_text *out);
 /* Whether a spec reads `name`, as it stands, as the name of a function. */

@@ -253,6 +253,12 @@ static int show_by_type(struct request *r, struct pp_shown *out)
 	PP_AUTO_TEXT struct pp_text type = { 0 };
 	struct pp_object object;
 
+	if (r->argument.kind == PP_ARGUMENT_RETVAL && !r->argument.accessor_count) {
+		int has_several = pp_show_go_results(&r->showing, out);
+
+		if (has_several)
+			return has_several < 0 ? -1 : 0;
+	}
 	if (locate(r, &object))
 		return -1;
 	if (object.type.ops)
@@ -310,6 +316,17 @@ static int move_to_entry(struct request *r)
 	return 0;
 }
 
+static const char *take_caution(struct request *r)
+{
+	bool is_late = r->showing.scope->reads_late_thread_pointer;
+
+	r->showing.scope->reads_late_thread_pointer = false;
+	if (r->showing.caution || !is_late)
+		return r->showing.caution;
+	return "is thread-local, and a fault in a program's first thread until that has once slept "
+	       "or been preempted: only then does the kernel note the thread's pointer";
+}
+
 int pp_capture_value(struct pp_scope *scope, const struct pp_argument *argument,
 		     const struct pp_capture_options *options, struct pp_capture *capture,
 		     struct pp_shown *out, const char **caution, struct pp_error *err)
@@ -325,9 +342,10 @@ int pp_capture_value(struct pp_scope *scope, const struct pp_argument *argument,
 	if (pp_arena_keep(scope->builder.arena, &out->type_name, err) || move_to_entry(&request) ||
 	    show_argument(&request, out)) {
 		capture->reads.count = read_count;
+		take_caution(&request);
 		return pp_fail_about(&request.subject, err);
 	}
-	*caution = request.showing.caution;
+	*caution = take_caution(&request);
 	return 0;
 }
 
@@ -341,6 +359,6 @@ int pp_capture_condition(struct pp_scope *scope, const struct pp_term *condition
 	    pp_check_not_overwritten(scope, number.expr, false, err))
 		return pp_fail_about(&request.subject, err);
 	*out = number.expr;
-	*caution = request.showing.caution;
+	*caution = take_caution(&request);
 	return 0;
 }

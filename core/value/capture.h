@@ -69,8 +69,11 @@ enum pp_form {
 	/* Of members. If they have a read, it is the block that holds those. */
 	PP_FORM_RECORD,
 	PP_FORM_ARRAY,
-	PP_FORM_VARIANT,  /* the discriminant, and then the variants */
-	PP_FORM_OPTIONAL, /* a number, and then what is there unless that is 0 */
+	PP_FORM_VARIANT, /* the discriminant, and then the variants */
+	/* A number, then what is there unless that is 0, and perhaps what is there otherwise. */
+	PP_FORM_OPTIONAL,
+	PP_FORM_COUNTED, /* a number, and then elements, of which so many are there */
+	PP_FORM_EARLIER, /* a line, and what was there; without a line it is missing for `reason` */
 };
 
 enum {
@@ -120,6 +123,16 @@ struct pp_capture_options {
 	struct pp_type_graph *types; /* takes the enums */
 };
 
+/* It calls pp_scope_pair or pp_scope_lacks_entry, and fails only for what is no refusal. */
+struct pp_entry_finder {
+	int (*find)(void *context, struct pp_error *err);
+	void *context;
+};
+
+/* Lets the scope use what only a trace has. */
+void pp_scope_start_trace(struct pp_scope *scope, struct pp_entry_finder finder);
+/* Refuses unless the start of the call is seen. */
+int pp_scope_need_entry(struct pp_scope *scope, struct pp_error *err);
 void pp_scope_use_raw_tracepoint(struct pp_scope *scope);
 /* Gives the scope the start of its call. After a refusal, call pp_scope_lacks_entry. */
 int pp_scope_pair(struct pp_scope *scope, const struct pp_site *entry, struct pp_pairing *out,

@@ -16,8 +16,11 @@ static const struct layout {
 	enum pp_container_kind kind;
 	const char *content, *count;
 	const char *end;     /* in place of a count */
+	const char *inside;  /* of a pointer: the member of its target that it stands for */
 	bool has_bare_bytes; /* `content` need not have the elements' type, which is then T */
+	bool may_be_short;   /* it keeps a short text in itself, and says so in a flag */
 } layouts[] = {
+	/* libstdc++ */
 	{ "std::basic_string<char,", PP_CONTAINER_TEXT, "_M_p", .count = "_M_string_length" },
 	{ "std::basic_string_view<char,", PP_CONTAINER_TEXT, "_M_str", .count = "_M_len" },
 	{ "std::vector<", PP_CONTAINER_SEQUENCE, "_M_start", .end = "_M_finish" },
@@ -26,13 +29,35 @@ static const struct layout {
 	{ "std::unique_ptr<", PP_CONTAINER_POINTER, .content = "_M_head_impl" },
 	{ "std::shared_ptr<", PP_CONTAINER_POINTER, .content = "_M_ptr" },
 	{ "std::optional<", PP_CONTAINER_OPTIONAL, "_M_value", .count = "_M_engaged" },
+	{ "std::list<", PP_CONTAINER_LIST, "_M_next", .count = "_M_size" },
+	{ "std::map<", PP_CONTAINER_TREE, "_M_left", .count = "_M_node_count" },
+	{ "std::set<", PP_CONTAINER_TREE, "_M_left", .count = "_M_node_count" },
+	/* libc++, whose releases differ in some names */
+	{ "std::basic_string<char,", PP_CONTAINER_TEXT, "__data_", "__size_",
+	  .may_be_short = true },
+	{ "std::basic_string_view<char,", PP_CONTAINER_TEXT, "__data_", .count = "__size_" },
+	{ "std::basic_string_view<char,", PP_CONTAINER_TEXT, "__data", .count = "__size" },
+	{ "std::vector<", PP_CONTAINER_SEQUENCE, "__begin_", .end = "__end_" },
+	{ "std::span<", PP_CONTAINER_SEQUENCE, "__data_", .count = "__size_" },
+	{ "std::span<", PP_CONTAINER_SEQUENCE, "__data", .count = "__size" },
+	{ "std::array<", PP_CONTAINER_WRAPPER, .content = "__elems_" },
+	{ "std::unique_ptr<", PP_CONTAINER_POINTER, .content = "__value_" },
+	{ "std::unique_ptr<", PP_CONTAINER_POINTER, .content = "__ptr_" },
+	{ "std::shared_ptr<", PP_CONTAINER_POINTER, .content = "__ptr_" },
+	{ "std::optional<", PP_CONTAINER_OPTIONAL, "__val_", .count = "__engaged_" },
+	{ "std::list<", PP_CONTAINER_LIST, "__next_", .count = "__value_" },
+	{ "std::list<", PP_CONTAINER_LIST, "__next_", .count = "__size_" },
 	/* Rust */
 	{ "&str", PP_CONTAINER_TEXT, "data_ptr", .count = "length" },
 	{ "&mut str", PP_CONTAINER_TEXT, "data_ptr", .count = "length" },
+	{ "alloc::boxed::Box<str,", PP_CONTAINER_TEXT, "data_ptr", .count = "length" },
 	{ "&[", PP_CONTAINER_SEQUENCE, "data_ptr", .count = "length" },
 	{ "&mut [", PP_CONTAINER_SEQUENCE, "data_ptr", .count = "length" },
+	{ "alloc::boxed::Box<[", PP_CONTAINER_SEQUENCE, "data_ptr", .count = "length" },
 	{ "alloc::string::String", PP_CONTAINER_TEXT, "pointer", .count = "len" },
 	{ "alloc::vec::Vec<", PP_CONTAINER_SEQUENCE, "pointer", "len", .has_bare_bytes = true },
+	{ "alloc::rc::Rc<", PP_CONTAINER_POINTER, "pointer", .inside = "value" },
+	{ "alloc::sync::Arc<", PP_CONTAINER_POINTER, "pointer", .inside = "data" },
 	/* Go, whose own types have a package in their names */
 	{ "string", PP_CONTAINER_TEXT, "str", .count = "len" },
 	{ "[]", PP_CONTAINER_SEQUENCE, "array", .count = "len" },
@@ -46,32 +71,28 @@ static bool has_name(const struct layout *layout, const char *name)
 	       (!name[length] || !pp_is_word_char(layout->prefix[length - 1]));
 }
 
-/* *out is NULL if the type has none. */
-static int find_layout(struct pp_scope *scope, const struct pp_type_view *type,
-		       const struct layout **out, struct pp_error *err)
+/* It stays empty for what cannot be a container. */
+static int find_name(struct pp_scope *scope, const struct pp_type_view *type, struct pp_text *out,
+		     struct pp_error *err)
 {
-	static const char inline_namespace[] = "__cxx11::";
-	PP_AUTO_TEXT struct pp_text name = { 0 };
 	Dwarf_Die die = type->die;
-	char *inside;
 
-	*out = NULL;
 	/* Only DWARF has layouts of arrays, and C has no containers. */
 	if (type->kind != PP_SHAPE_RECORD || !type->ops->layout || !type->size || type->obstacle ||
 	    !dwarf_diename(&die) || pp_scope_language(scope) == PP_LANGUAGE_C)
 		return 0;
-	if (pp_die_qualified_name(&die, &name, err) || pp_text_check(&name, err))
-		return -1;
-	inside = name.chars + (pp_starts_with(name.chars, "std::") ? strlen("std::") : 0);
-	if (pp_starts_with(inside, inline_namespace))
-		memmove(inside, inside + strlen(inline_namespace),
-			strlen(inside + strlen(inline_namespace)) + 1);
-	for (size_t i = 0; i < PP_COUNT(layouts) && !*out; i++)
-		if (has_name(&layouts[i], name.chars))
-			*out = &layouts[i];
 	/* C++ may have a struct of that name too. */
-	if (*out && !strcmp((*out)->prefix, "string") && pp_scope_language(scope) != PP_LANGUAGE_GO)
-		*out = NULL;
+	if (!strcmp(dwarf_diename(&die), "string") && pp_scope_language(scope) != PP_LANGUAGE_GO)
+		return 0;
+	if (pp_die_qualified_name(&die, out, err) || pp_text_check(out, err))
+		return -1;
+	if (pp_starts_with(out->chars, "std::__")) {
+		char *inline_namespace = out->chars + strlen("std::");
+		const char *rest = inline_namespace + strcspn(inline_namespace, ":<");
+
+		if (pp_starts_with(rest, "::"))
+			memmove(inline_namespace, rest + 2, strlen(rest + 2) + 1);
+	}
 	return 0;
 }
 
@@ -127,13 +148,13 @@ static int dig_for(struct pp_scope *scope, const struct pp_object *record, const
 }
 
 /* 1, 0 or -1. */
-static int first_type_parameter(const struct pp_type_view *type, struct pp_type_view *out,
-				struct pp_error *err)
+static int type_parameter(const struct pp_type_view *type, unsigned index, struct pp_type_view *out,
+			  struct pp_error *err)
 {
 	Dwarf_Die die = type->die, child;
 
 	pp_for_each_child(child, &die)
-		if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
+		if (dwarf_tag(&child) == DW_TAG_template_type_parameter && !index--)
 			return pp_type_of_die(type->dwarf, &child, out, err) ?: 1;
 	return 0;
 }
@@ -145,7 +166,18 @@ static bool is_plain_pointer(const struct pp_type_view *type)
 	const char *name = dwarf_diename(&die);
 
 	return !strstr(name, "[]") &&
-	       (!pp_starts_with(name, "unique_ptr<") || strstr(name, "std::default_delete<"));
+	       (!pp_starts_with(name, "unique_ptr<") || strstr(name, "::default_delete<"));
+}
+
+static int open_nodes(struct pp_scope *scope, const struct pp_object *record,
+		      const struct layout *layout, struct pp_container *out, struct pp_error *err);
+
+static const struct pp_expr *fault_if_absurd(const struct pp_builder *b,
+					     const struct pp_expr *count)
+{
+	return pp_expr_or_fault(
+		b, pp_expr_binary(b, PP_EXPR_LESS, count, pp_expr_constant(b, UINT64_C(1) << 48)),
+		count);
 }
 
 static int open_elements(struct pp_scope *scope, const struct pp_object *record,
@@ -158,20 +190,160 @@ static int open_elements(struct pp_scope *scope, const struct pp_object *record,
 	    (layout->end && (pp_number_of(scope, &out->content, &start, err) ||
 			     pp_apply_binary(scope, PP_TERM_SUB, &count, start, err))))
 		return -1;
-	out->count = count.expr;
+	/* One that is not yet made, or has ended, must not pass for an empty one. */
+	out->count =
+		layout->may_be_short ? count.expr : fault_if_absurd(&scope->builder, count.expr);
 	if (layout->kind == PP_CONTAINER_OPTIONAL)
 		return 1;
+	if (layout->kind == PP_CONTAINER_LIST || layout->kind == PP_CONTAINER_TREE)
+		return open_nodes(scope, record, layout, out, err);
 	if (pp_object_follow(scope, &out->content, false, err))
 		return -1;
 
 	int is_typed = layout->has_bare_bytes
-			       ? first_type_parameter(&record->type, &out->content.type, err)
+			       ? type_parameter(&record->type, 0, &out->content.type, err)
 			       : 1;
 
 	if (is_typed <= 0)
 		return is_typed;
 	return layout->kind == PP_CONTAINER_TEXT ? out->content.type.size == 1
 						 : out->content.type.size > 0;
+}
+
+/* Before libc++ 15 the flag is a bit of the size's byte, at the end where the string starts. */
+static int read_short_size(struct pp_scope *scope, const struct pp_object *brief,
+			   const struct pp_expr **size, const struct pp_expr **is_long,
+			   struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	struct pp_object byte, flag;
+	struct pp_number number;
+	int found = dig_for(scope, brief, "__size_", PP_SHAPE_INTEGER, &byte, err);
+
+	if (found <= 0 || pp_number_of(scope, &byte, &number, err))
+		return found <= 0 ? found : -1;
+	*size = number.expr;
+	found = dig_for(scope, brief, "__is_long_", PP_SHAPE_INTEGER, &flag, err);
+	if (found < 0 || (found && pp_number_of(scope, &flag, &number, err)))
+		return -1;
+	*is_long = number.expr;
+	if (found)
+		return 1;
+	*is_long = pp_expr_bits(b, *size, b->arch->big_endian ? 7 : 0, 1, false);
+	*size = pp_expr_bits(b, *size, !b->arch->big_endian, 7, false);
+	return byte.bit_offset == brief->bit_offset;
+}
+
+/* `out` has the text as it is if it is long. */
+static int allow_short_text(struct pp_scope *scope, const struct pp_object *record,
+			    struct pp_container *out, struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	const struct pp_expr *size = NULL, *is_long = NULL, *inside, *outside;
+	struct pp_object brief, characters;
+	int found = dig_for(scope, record, "__s", PP_SHAPE_RECORD, &brief, err);
+
+	if (found > 0)
+		found = dig_for(scope, &brief, "__data_", PP_SHAPE_ARRAY, &characters, err);
+	if (found > 0)
+		found = read_short_size(scope, &brief, &size, &is_long, err);
+	if (found <= 0)
+		return found;
+	if (pp_object_address(scope, &characters, &inside, err) ||
+	    pp_object_address(scope, &out->content, &outside, err))
+		return -1;
+	out->count = pp_expr_select(b, is_long, out->count, size);
+	return pp_object_move_to(scope, &out->content, pp_expr_select(b, is_long, outside, inside),
+				 err)
+		       ?: 1;
+}
+
+static int point_inside(struct pp_scope *scope, struct pp_object *pointer, const char *member,
+			struct pp_error *err)
+{
+	struct pp_object target = *pointer;
+	struct pp_number address;
+
+	if (pp_object_follow(scope, &target, false, err) ||
+	    pp_select_member(scope, &target, member, err))
+		return err->reason == PP_NO_MEMBER ? 0 : -1;
+	if (pp_take_address(scope, &target, &address, err))
+		return -1;
+	return pp_object_of(scope, &address.type, address.expr, pointer, err) ?: 1;
+}
+
+/* 1 if nothing in the type asks for a stricter alignment than that, 0 if something may, or -1. */
+static int is_aligned_within(const struct pp_type_view *type, uint64_t most, unsigned depth,
+			     struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_members members = { 0 };
+	struct pp_type_view element;
+	Dwarf_Die die = type->die;
+	uint64_t alignment = 0;
+	int is_within = 1;
+
+	if (type->size <= most)
+		return 1;
+	pp_die_number(&die, DW_AT_alignment, &alignment);
+	if (alignment > most || depth == MAX_DIG_DEPTH || dwarf_hasattr(&die, DW_AT_GNU_vector))
+		return 0;
+	if (type->kind == PP_SHAPE_ARRAY)
+		return type->ops->target(type, &element, err)
+			       ?: is_aligned_within(&element, most, depth + 1, err);
+	if (type->kind != PP_SHAPE_RECORD || type->ops->members(type, &members, err))
+		return type->kind != PP_SHAPE_RECORD ? 0 : -1;
+	for (size_t i = 0; i < members.count && is_within > 0; i++)
+		is_within = is_aligned_within(&members.items[i].type, most, depth + 1, err);
+	return is_within;
+}
+
+/* 1 with the offset of a node's pointer of that name, 0 if it has none, or -1. */
+static int find_link(struct pp_scope *scope, const struct pp_object *node, const char *name,
+		     int64_t *out, struct pp_error *err)
+{
+	struct pp_object link;
+	int found = dig_for(scope, node, name, PP_SHAPE_POINTER, &link, err);
+
+	*out = (int64_t)(link.bit_offset - node->bit_offset) / 8;
+	return found;
+}
+
+/* A map's elements are pairs, which only its tree has as a parameter. */
+static int open_tree(struct pp_scope *scope, const struct pp_object *record,
+		     const struct pp_object *node, struct pp_container *out, struct pp_error *err)
+{
+	struct pp_object tree;
+	int found = dig_for(scope, record, "_M_t", PP_SHAPE_RECORD, &tree, err);
+
+	out->nodes.left = out->nodes.next;
+	if (found > 0)
+		found = type_parameter(&tree.type, 1, &out->content.type, err);
+	if (found > 0)
+		found = find_link(scope, node, "_M_right", &out->nodes.next, err);
+	return found <= 0 ? found : find_link(scope, node, "_M_parent", &out->nodes.parent, err);
+}
+
+/* The links are a node's base class, and its element follows them. */
+static int open_nodes(struct pp_scope *scope, const struct pp_object *record,
+		      const struct layout *layout, struct pp_container *out, struct pp_error *err)
+{
+	uint64_t two_words = 2UL * scope->builder.arch->word_size;
+	struct pp_object node = out->content;
+	struct pp_number first;
+
+	if (pp_number_of(scope, &node, &first, err) || pp_object_follow(scope, &node, false, err))
+		return -1;
+	out->nodes = (struct pp_nodes){ first.expr, (int64_t)node.type.size, .next = 0 };
+
+	int found = find_link(scope, &node, layout->content, &out->nodes.next, err);
+
+	if (found > 0)
+		found = layout->kind == PP_CONTAINER_TREE
+				? open_tree(scope, record, &node, out, err)
+				: type_parameter(&record->type, 0, &out->content.type, err);
+	if (found <= 0 || node.type.size % two_words || !out->content.type.size)
+		return found < 0 ? -1 : 0;
+	return is_aligned_within(&out->content.type, two_words, 0, err);
 }
 
 /* 1 if the record has that layout, 0 if not, or -1. */
@@ -187,24 +359,32 @@ static int open_as(struct pp_scope *scope, const struct pp_object *record,
 	if (found <= 0 || layout->kind == PP_CONTAINER_WRAPPER)
 		return found;
 	if (layout->kind == PP_CONTAINER_POINTER)
-		return is_plain_pointer(&record->type);
+		return layout->inside ? point_inside(scope, &out->content, layout->inside, err)
+				      : is_plain_pointer(&record->type);
 	found = dig_for(scope, record, layout->count ?: layout->end,
 			layout->end ? PP_SHAPE_POINTER : PP_SHAPE_INTEGER, &counter, err);
-	return found <= 0 ? found : open_elements(scope, record, layout, &counter, out, err);
+	if (found > 0)
+		found = open_elements(scope, record, layout, &counter, out, err);
+	return found > 0 && layout->may_be_short ? allow_short_text(scope, record, out, err)
+						 : found;
 }
 
 int pp_open_container(struct pp_scope *scope, const struct pp_object *object,
 		      struct pp_container *out, struct pp_error *err)
 {
-	const struct layout *layout;
-	int fits;
+	PP_AUTO_TEXT struct pp_text name = { 0 };
+	int fits = 0;
 
 	*out = (struct pp_container){ .kind = PP_CONTAINER_NONE };
-	if (find_layout(scope, &object->type, &layout, err))
+	if (find_name(scope, &object->type, &name, err))
 		return -1;
-	fits = layout ? open_as(scope, object, layout, out, err) : 0;
-	if (fits > 0)
-		out->kind = layout->kind;
+	for (size_t i = 0; i < PP_COUNT(layouts) && name.length && !fits; i++) {
+		fits = has_name(&layouts[i], name.chars)
+			       ? open_as(scope, object, &layouts[i], out, err)
+			       : 0;
+		if (fits > 0)
+			out->kind = layouts[i].kind;
+	}
 	/* As with elements that are only declared: the members can still be shown. */
 	return fits < 0 && err->reason != PP_BAD_TYPE ? -1 : 0;
 }

@@ -1,5 +1,5 @@
 /*
- * The strings, sequences and smart pointers of libstdc++, Rust and Go. One is known by its type's
+ * The strings, sequences and smart pointers of C++, Rust and Go. One is known by its type's
  * name and its members together; any other record stays a plain one.
  */
 #ifndef PP_VALUE_CONTAINER_H
@@ -15,10 +15,22 @@ struct pp_container {
 		PP_CONTAINER_POINTER,  /* `content` is the plain pointer inside */
 		PP_CONTAINER_OPTIONAL, /* `content` is there if `count` is not 0 */
 		PP_CONTAINER_WRAPPER,  /* it is only its `content` */
+		PP_CONTAINER_LIST,     /* each element is in a node, which points to the next */
+		PP_CONTAINER_TREE,     /* the same, but in a binary tree with pointers to parents */
 	} kind;
-	struct pp_object content; /* of a text or sequence, the first element */
+	struct pp_object content; /* the first element; of a list or tree, only its type */
 	const struct pp_expr *count;
+	struct pp_nodes {
+		const struct pp_expr *first;
+		int64_t element, next, left,
+			parent; /* offsets; in a tree, `next` is the right child */
+	} nodes;
 };
+
+static inline bool pp_has_nodes(const struct pp_container *container)
+{
+	return container->kind == PP_CONTAINER_LIST || container->kind == PP_CONTAINER_TREE;
+}
 
 /* It refuses only if a member that it needs has no location. */
 int pp_open_container(struct pp_scope *scope, const struct pp_object *object,

@@ -222,7 +222,7 @@ static int index_container(struct pp_scope *scope, struct pp_object *object,
 
 	if (pp_open_container(scope, object, &container, err))
 		return -1;
-	if (!container.kind || container.kind == PP_CONTAINER_OPTIONAL)
+	if (!container.kind || container.kind == PP_CONTAINER_OPTIONAL || pp_has_nodes(&container))
 		return 0;
 	*object = container.content;
 	if (!container.count)

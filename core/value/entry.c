@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "arch/dataflow.h"
-#include "value/capture.h"
+#include "dwarf/die.h"
 #include "value/lookup.h"
 
 enum {
@@ -11,20 +11,81 @@ enum {
 
 PP_VEC(pieces, struct pp_piece);
 
+void pp_scope_start_trace(struct pp_scope *scope, struct pp_entry_finder finder)
+{
+	scope->is_traced = true;
+	scope->entry_finder = finder;
+}
+
+/* A second probe has its cost, so it is sought only once a value needs it. */
+int pp_scope_need_entry(struct pp_scope *scope, struct pp_error *err)
+{
+	struct pp_entry_finder finder = scope->entry_finder;
+
+	scope->entry_finder.find = NULL;
+	if (finder.find && finder.find(finder.context, err))
+		return -1;
+	if (scope->entry)
+		return 0;
+	if (scope->no_entry.reason)
+		return pp_fail_from(err, &scope->no_entry, "%s", scope->no_entry.message);
+	return pp_fail_hint(err, PP_NOT_ENTRY, PP_HINT_USE_TRACE,
+			    "needs a second probe, at the function's entry");
+}
+
 int pp_scope_entry(struct pp_scope *scope, struct pp_scope **out, struct pp_error *err)
 {
 	enum pp_moment_kind kind = scope->site.moment.kind;
 
+	*out = scope;
 	if (!scope->is_return && (kind == PP_MOMENT_CALL || kind == PP_MOMENT_INLINED_CALL))
-		*out = scope;
-	else if (scope->entry)
-		*out = scope->entry;
-	else if (scope->no_entry.reason)
-		return pp_fail_from(err, &scope->no_entry, "%s", scope->no_entry.message);
-	else
-		return pp_fail_hint(err, PP_NOT_ENTRY, PP_HINT_USE_TRACE,
-				    "needs a second probe, at the function's entry");
+		return 0;
+	if (scope->is_traced && scope->site.inlined)
+		return pp_fail(
+			err, PP_ENTRY_VALUE,
+			"needs the start of this call: '%s' is inlined here, and has no frame "
+			"that tells its calls apart",
+			scope->site.function);
+	if (pp_scope_need_entry(scope, err))
+		return -1;
+	*out = scope->entry;
 	return 0;
+}
+
+/* LLVM names a register also where callers leave the argument out. */
+static int check_is_passed(struct pp_scope *entry, const struct pp_reg *reg, struct pp_error *err)
+{
+	struct pp_operations operations;
+	struct pp_object object;
+	Dwarf_Die parameter;
+
+	if (entry->quirks.producer.compiler != PP_COMPILER_LLVM)
+		return 0;
+	pp_for_each_child(parameter, &entry->site.instance.function)
+		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter &&
+		    pp_location_at(&parameter, DW_AT_location, entry->site.moment, &operations) &&
+		    operations.ops->atom == DW_OP_reg0 + reg->dwarf &&
+		    pp_locate_variable(entry, &parameter, &object, err))
+			return -1;
+	return 0;
+}
+
+int pp_entry_register(struct pp_scope *scope, const struct pp_reg *reg, const struct pp_expr **out,
+		      struct pp_error *err)
+{
+	const struct pp_expr *passed = pp_expr_register(&scope->builder, reg);
+
+	if (!scope->is_traced)
+		return pp_fail_missing(PP_ENTRY_VALUE, err);
+	if (pp_scope_need_entry(scope, err))
+		return pp_is_refusal(err)
+			       ? pp_fail(err, PP_ENTRY_VALUE, "%s", scope->no_entry.message)
+			       : -1;
+	if (pp_check_not_overwritten(scope->entry, passed, false, err) ||
+	    check_is_passed(scope->entry, reg, err))
+		return -1;
+	*out = pp_expr_at_entry(&scope->builder, passed);
+	return pp_expr_check(*out, err);
 }
 
 static int add_saved(struct pp_scope *scope, const struct pp_object *object, uint64_t offset,
@@ -152,5 +213,9 @@ int pp_scope_pair(struct pp_scope *scope, const struct pp_site *entry, struct pp
 	if (pp_scope_new(scope->image, scope->target, entry, false, scope->builder.arena,
 			 &scope->entry, err))
 		return -1;
+	scope->entry->is_traced = true;
+	scope->entry->no_entry =
+		(struct pp_error){ .reason = PP_ENTRY_VALUE,
+				   .message = "is not known at the function's entry" };
 	return find_keys(scope, out, err);
 }

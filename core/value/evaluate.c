@@ -244,6 +244,32 @@ static int run_frame_address(struct run *run, struct stack *stack, const Dwarf_O
 
 static int run_from(struct run *run, struct stack *stack, const Dwarf_Op *op);
 
+static int push_saved_register(struct run *run, struct stack *stack, uint64_t number)
+{
+	const struct pp_reg *reg = pp_reg_by_dwarf(run->b->arch, number);
+	const struct pp_expr *saved;
+
+	if (!reg)
+		return pp_fail_missing(PP_ENTRY_VALUE, run->err);
+	return run->machine->entry_register(run->machine->context, reg, &saved, run->err)
+		       ?: push(run, stack, generic(run, saved));
+}
+
+static int run_thread_local(struct run *run, struct stack *stack)
+{
+	const struct pp_machine *machine = run->machine;
+	const struct pp_expr *address;
+	struct operand offset;
+
+	if (pop(run, stack, &offset))
+		return -1;
+	if (!machine->thread_local_address || offset.expr->kind != PP_EXPR_CONSTANT)
+		return pp_fail_missing(PP_THREAD_LOCAL, run->err);
+	return machine->thread_local_address(machine->context, offset.expr->value, &address,
+					     run->err)
+		       ?: push(run, stack, generic(run, address));
+}
+
 static int run_entry_value(struct run *run, struct stack *stack, const Dwarf_Op *op)
 {
 	struct run inner = *run;
@@ -251,14 +277,17 @@ static int run_entry_value(struct run *run, struct stack *stack, const Dwarf_Op 
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (!run->machine->at_entry)
+	if (!run->machine->at_entry && !run->machine->entry_register)
 		return pp_fail_missing(PP_ENTRY_VALUE, run->err);
 	if (++inner.branch_depth > MAX_BRANCH_DEPTH ||
 	    dwarf_getlocation_attr(&run->attr, op, &inner.attr) ||
 	    dwarf_getlocation(&inner.attr, &ops, &count) || !count)
 		return fail_malformed(run);
 	if (count == 1 && names_register(ops, &number))
-		return push_register(run, stack, number, 0);
+		return run->machine->at_entry ? push_register(run, stack, number, 0)
+					      : push_saved_register(run, stack, number);
+	if (!run->machine->at_entry)
+		return pp_fail_missing(PP_ENTRY_VALUE, run->err);
 	inner.end = ops + count;
 	return run_from(&inner, stack, ops);
 }
@@ -464,6 +493,9 @@ static int run_operation(struct run *run, struct stack *stack, const Dwarf_Op *o
 	case DW_OP_entry_value:
 	case DW_OP_GNU_entry_value:
 		return run_entry_value(run, stack, op);
+	case DW_OP_form_tls_address:
+	case DW_OP_GNU_push_tls_address:
+		return run_thread_local(run, stack);
 	case DW_OP_GNU_parameter_ref:
 		return pp_fail_missing(PP_OPTIMIZED_OUT, run->err);
 	case DW_OP_push_object_address:
@@ -573,8 +605,10 @@ static int evaluate_piece(struct run *run, const Dwarf_Op *op, struct pp_piece *
 	if (pp_has_zeroed_operand(run->machine->quirks, op, run->end))
 		return pp_fail(run->err, PP_OPTIMIZED_OUT,
 			       "is lost: DWARF computes it from a zero in place of an operand");
-	if (has_operation(op, run->end, DW_OP_form_tls_address) ||
-	    has_operation(op, run->end, DW_OP_GNU_push_tls_address))
+	/* Split DWARF keeps the offset among its addresses. */
+	if ((has_operation(op, run->end, DW_OP_form_tls_address) ||
+	     has_operation(op, run->end, DW_OP_GNU_push_tls_address)) &&
+	    (op->atom < DW_OP_const1u || op->atom > DW_OP_consts))
 		return pp_fail_missing(PP_THREAD_LOCAL, run->err);
 	if (op->atom == DW_OP_implicit_value || op->atom == DW_OP_implicit_pointer ||
 	    op->atom == DW_OP_GNU_implicit_pointer)

@@ -29,6 +29,12 @@ struct pp_machine {
 	int (*stack_skew)(void *context, int64_t *out, struct pp_error *err);
 	int (*address)(void *context, uint64_t address, const struct pp_expr **out,
 		       struct pp_error *err);
+	/* Optional. The address of that offset in the file's thread-local block. */
+	int (*thread_local_address)(void *context, uint64_t offset, const struct pp_expr **out,
+				    struct pp_error *err);
+	/* Optional. What a register held at the function's entry. */
+	int (*entry_register)(void *context, const struct pp_reg *reg, const struct pp_expr **out,
+			      struct pp_error *err);
 	void *context;
 };
 

@@ -1,6 +1,7 @@
 /* What DWARF expressions refer to at a site: the frame, and the image's data. */
 #include "code/frame.h"
 #include "dwarf/die.h"
+#include "image/thread_local.h"
 #include "quirks/stale.h"
 #include "value/scope.h"
 
@@ -196,6 +197,24 @@ static bool has_entry_values(const struct frame *at)
 	       (site->moment.at_entry || (site->inlined && is_first_instruction(at->scope)));
 }
 
+static int thread_local_address(void *context, uint64_t offset, const struct pp_expr **out,
+				struct pp_error *err)
+{
+	struct pp_scope *scope = ((struct frame *)context)->scope;
+
+	/* Where LLVM knows no relocation for an offset, some linkers give it an address. */
+	if (!pp_image_thread_offset(scope->image,
+				    scope->quirks.producer.compiler != PP_COMPILER_GCC, &offset))
+		return pp_fail_missing(PP_THREAD_LOCAL, err);
+	return pp_thread_local_address(scope, offset, out, err);
+}
+
+static int entry_register(void *context, const struct pp_reg *reg, const struct pp_expr **out,
+			  struct pp_error *err)
+{
+	return pp_entry_register(((struct frame *)context)->scope, reg, out, err);
+}
+
 static int locate(struct frame *at, const struct pp_operations *operations, uint64_t size,
 		  struct pp_location *out, struct pp_error *err)
 {
@@ -209,6 +228,8 @@ static int locate(struct frame *at, const struct pp_operations *operations, uint
 		.stack_skew = stack_skew,
 		.cfa = cfa,
 		.address = data_address,
+		.thread_local_address = thread_local_address,
+		.entry_register = entry_register,
 		.context = at,
 	};
 

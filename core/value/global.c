@@ -183,6 +183,36 @@ static int complete_in_unit(struct pp_scope *scope, Dwarf_Die *die, const char *
 	return 0;
 }
 
+/* On some ABIs compilers give a thread-local static no location, but its symbol names its unit. */
+static int locate_unplaced_static(struct pp_scope *scope, Dwarf_Die *die, const char *name,
+				  struct pp_object *out, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
+	const struct pp_symbol *own = NULL;
+	const struct pp_expr *address;
+	size_t count = 0;
+	Dwarf_Die unit;
+
+	if (!dwarf_diecu(die, &unit, NULL, NULL))
+		return pp_fail_dwarf(err);
+	if (pp_image_symbols_named(scope->image, name, &symbols, err))
+		return -1;
+	PP_EACH(symbol, &symbols) {
+		if (symbol->type == PP_SYMBOL_THREAD_LOCAL && symbol->file &&
+		    !strcmp(basename(symbol->file), basename(dwarf_diename(&unit) ?: ""))) {
+			own = symbol;
+			count++;
+		}
+	}
+	if (count != 1)
+		return pp_fail_missing(count ? PP_THREAD_LOCAL : PP_OPTIMIZED_OUT, err);
+	*out = (struct pp_object){ .bit_count = 0 };
+	if (pp_type_of_die(scope->dwarf, die, &out->type, err) ||
+	    pp_thread_local_address(scope, own->address, &address, err))
+		return -1;
+	return pp_location_in_memory(&scope->builder, address, false, &out->location, err);
+}
+
 /* For what its own unit does not place: LTO moves definitions, and the linker hides symbols. */
 static int locate_defined_elsewhere(struct pp_scope *scope, Dwarf_Die *die, const char *name,
 				    const char *symbol, struct pp_object *out, struct pp_error *err)
@@ -202,14 +232,8 @@ static int locate_defined_elsewhere(struct pp_scope *scope, Dwarf_Die *die, cons
 		statics += dwarf_hasattr(namesake, DW_AT_location) &&
 			   strcmp(pp_die_linkage_name(namesake) ?: name, symbol) == 0;
 	}
-	if (!is_external(die)) {
-		/* LLVM gives a thread-local static no location on some ABIs. */
-		if (locate_by_symbol(scope, symbol, false, die, out, err) &&
-		    (err->reason == PP_THREAD_LOCAL ||
-		     pp_reason_class(err->reason) == PP_CLASS_ENVIRONMENT))
-			return -1;
-		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
-	}
+	if (!is_external(die))
+		return locate_unplaced_static(scope, die, symbol, out, err);
 	if (!statics || linkage.locals > statics) {
 		if (!locate_by_symbol(scope, symbol, false, die, out, err))
 			return 0;

@@ -141,6 +141,19 @@ static bool is_live_at(struct pp_local *local, const struct pp_row *row)
 	       (pp_is_location_list(&operations.attr) || row->line > pp_local_line(local));
 }
 
+int pp_scope_local_identity(struct pp_scope *scope, const char *name, const void **out,
+			    struct pp_error *err)
+{
+	struct pp_local *local, *hidden;
+
+	*out = NULL;
+	if (pp_find_local(scope, name, &local, &hidden, err))
+		return pp_is_refusal(err) ? 0 : -1;
+	if (local && !local->is_foreign)
+		*out = local->origin;
+	return 0;
+}
+
 int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_line_numbers *out,
 			struct pp_error *err)
 {

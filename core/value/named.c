@@ -201,6 +201,13 @@ static int locate_foreign(struct pp_scope *scope, struct pp_local *local, struct
 				  out, err);
 }
 
+/* It is a macro, or in the C library itself a symbol that DWARF may not describe. */
+static bool names_errno(struct pp_scope *scope, const char *name, const struct pp_meaning *meaning)
+{
+	return !strcmp(name, "errno") && pp_image_probe_kind(scope->image) == PP_UPROBE &&
+	       (meaning->kind == PP_MEANS_NOTHING || meaning->kind == PP_MEANS_SYMBOL);
+}
+
 /* `hidden` is a local of that name that is out of scope, or NULL. */
 static int locate_outside(struct pp_scope *scope, struct pp_argument *argument,
 			  struct pp_local *hidden, struct pp_object *out, struct pp_error *err)
@@ -213,6 +220,8 @@ static int locate_outside(struct pp_scope *scope, struct pp_argument *argument,
 	    : language == PP_LANGUAGE_RUST ? pp_look_up_rust(scope, name, &meaning, err)
 					   : pp_look_up(scope, name, &meaning, err))
 		return -1;
+	if (!hidden && names_errno(scope, name, &meaning))
+		return pp_locate_errno(scope, out, err);
 	if (!hidden)
 		return locate_meaning(scope, name, &meaning, out, err);
 	if (meaning.kind && hidden->in_scope && pp_may_precede_site(scope, &hidden->die))

@@ -8,6 +8,7 @@
 #include "arch/dataflow.h"
 #include "dwarf/die.h"
 #include "image/go/code.h"
+#include "value/lookup.h"
 #include "value/result.h"
 
 enum {
@@ -148,6 +149,7 @@ static bool has_registers(struct pp_scope *scope)
 /* What a walk over the signature finds. */
 struct layout {
 	struct cursor arguments, results;
+	size_t wanted_index, result_count; /* the index counts where no name is wanted */
 	bool is_found, is_on_stack;
 	uint64_t offset; /* among the results on the stack */
 };
@@ -199,9 +201,12 @@ static int lay_out(struct assigner *a, const char *wanted, struct layout *layout
 		    assign(a, &type))
 			return -1;
 		*cursor = a->at;
-		if (is_result && !layout->is_found && (!wanted || strcmp(name, wanted) == 0) &&
+		if (is_result && !layout->is_found &&
+		    (wanted ? strcmp(name, wanted) == 0
+			    : layout->result_count == layout->wanted_index) &&
 		    take_result(a, &type, layout, out))
 			return -1;
+		layout->result_count += is_result;
 	}
 	return 0;
 }
@@ -227,13 +232,13 @@ static int find_stack_results(struct assigner *a, const struct layout *layout, u
 		       "is on the stack, after parameters of which DWARF lacks some");
 }
 
-int pp_locate_go_result(struct pp_scope *scope, const char *name, struct pp_object *out,
-			struct pp_error *err)
+static int locate(struct pp_scope *scope, const char *name, size_t index, struct pp_object *out,
+		  struct pp_error *err)
 {
 	const struct pp_builder *b = &scope->builder;
 	PP_CLEANUP(assigner_fini)
 	struct assigner a = { scope, b->arch->linkage, has_registers(scope), .err = err };
-	struct layout layout = { .is_found = false };
+	struct layout layout = { .wanted_index = index };
 	uint64_t start;
 
 	if (a.has_registers && !a.linkage->go.reg_count)
@@ -244,7 +249,7 @@ int pp_locate_go_result(struct pp_scope *scope, const char *name, struct pp_obje
 	if (!layout.is_found)
 		return pp_fail(err, name ? PP_NO_VARIABLE : PP_BAD_TYPE,
 			       "does not exist: '%s' has no %sresult", scope->site.function,
-			       name ? "such " : "");
+			       name || index ? "such " : "");
 	if (!layout.is_on_stack)
 		return 0;
 	if (find_stack_results(&a, &layout, &start))
@@ -256,4 +261,29 @@ int pp_locate_go_result(struct pp_scope *scope, const char *name, struct pp_obje
 	return pp_location_in_memory(
 		b, pp_expr_offset(b, sp, (int64_t)start + scope->site.returns.stack_left), false,
 		&out->location, err);
+}
+
+int pp_locate_go_result(struct pp_scope *scope, const char *name, struct pp_object *out,
+			struct pp_error *err)
+{
+	return locate(scope, name, 0, out, err);
+}
+
+int pp_locate_go_result_at(struct pp_scope *scope, size_t index, struct pp_object *out,
+			   struct pp_error *err)
+{
+	return locate(scope, NULL, index, out, err);
+}
+
+size_t pp_count_go_results(struct pp_scope *scope)
+{
+	struct pp_error ignored;
+	PP_CLEANUP(assigner_fini)
+	struct assigner a = { scope, scope->builder.arch->linkage, .err = &ignored };
+	struct layout layout = { .wanted_index = SIZE_MAX };
+
+	if (!scope->is_return || !scope->site.has_dwarf ||
+	    pp_scope_language(scope) != PP_LANGUAGE_GO || lay_out(&a, NULL, &layout, NULL))
+		return 0;
+	return layout.result_count;
 }

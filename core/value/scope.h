@@ -3,6 +3,7 @@
 #define PP_SCOPE_H
 
 #include "quirks/stack.h"
+#include "value/capture.h"
 #include "value/loclist.h"
 #include "value/object.h"
 #include "value/signature.h"
@@ -42,10 +43,13 @@ struct pp_scope {
 	struct {
 		bool is_checked, is_contradicted;
 	} convention; /* see pp_check_code_keeps_convention */
-	/* Only in a trace: the start of this call, or why it cannot be seen. */
+	bool is_traced;
+	struct pp_entry_finder entry_finder; /* cleared once it has run */
+	/* Only in a trace: the start of the out-of-line function's call, or why it is not seen. */
 	struct pp_scope *entry;
 	struct pp_error no_entry;
-	bool is_raw_tracepoint; /* its arguments come as an array, not in registers */
+	bool reads_late_thread_pointer; /* the last value does; see is_saved_late */
+	bool is_raw_tracepoint;		/* its arguments come as an array, not in registers */
 };
 
 /* value.c */
@@ -77,6 +81,10 @@ int pp_locate_term(struct pp_scope *scope, const struct pp_term *term, bool user
 int pp_scope_entry(struct pp_scope *scope, struct pp_scope **out, struct pp_error *err);
 /* Turns an object of the entry's scope into one that holds what was saved of it there. */
 int pp_object_from_entry(struct pp_scope *scope, struct pp_object *object, struct pp_error *err);
+
+/* What the register held when the out-of-line function was called. */
+int pp_entry_register(struct pp_scope *scope, const struct pp_reg *reg, const struct pp_expr **out,
+		      struct pp_error *err);
 
 /* locals.c */
 
@@ -164,6 +172,15 @@ int pp_symbol_address(struct pp_scope *scope, const char *name, const struct pp_
 /* The same for one that another file defines, whatever statics have its name here. */
 int pp_imported_address(struct pp_scope *scope, const char *name, const struct pp_expr **out,
 			struct pp_error *err);
+
+/* thread_local.c */
+
+/* `offset` is in the file's own block. */
+int pp_thread_local_address(struct pp_scope *scope, uint64_t offset, const struct pp_expr **out,
+			    struct pp_error *err);
+int pp_imported_thread_local_address(struct pp_scope *scope, const char *name,
+				     const struct pp_expr **out, struct pp_error *err);
+int pp_locate_errno(struct pp_scope *scope, struct pp_object *out, struct pp_error *err);
 
 /* convention.c: these give PP_NO_DEBUG_INFO when nothing describes the function. */
 

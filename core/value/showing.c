@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "value/container.h"
+#include "value/lookup.h"
 #include "value/operator.h"
 
 enum {
@@ -224,6 +224,20 @@ static int show_as_string(struct pp_showing *s, struct pp_object *object, struct
 	return pp_show_string(s, value.expr, value.user, out);
 }
 
+static int show_optional(struct pp_showing *s, struct pp_container *container, struct place at,
+			 struct pp_shown *out);
+
+/* DWARF has Rust's references and boxes as pointers with a name. */
+static bool stands_for_target(struct pp_showing *s, const struct pp_type_view *pointer)
+{
+	Dwarf_Die die = pointer->die;
+	const char *name = pointer->ops->layout && pp_scope_language(s->scope) == PP_LANGUAGE_RUST
+				   ? dwarf_diename(&die)
+				   : NULL;
+
+	return name && (*name == '&' || pp_starts_with(name, "alloc::boxed::Box<"));
+}
+
 static int show_pointer(struct pp_showing *s, struct pp_object *object, struct place at,
 			struct pp_shown *out)
 {
@@ -231,6 +245,11 @@ static int show_pointer(struct pp_showing *s, struct pp_object *object, struct p
 
 	if (object->type.ops->target(&object->type, &target, s->err))
 		return -1;
+	if (!at.in_union && target.size && stands_for_target(s, &object->type) &&
+	    ++at.nesting < PP_MAX_SHOWN_DEPTH)
+		return show_optional(
+			s, &(struct pp_container){ PP_CONTAINER_POINTER, *object, .count = NULL },
+			at, out);
 	if (is_character(&target, true) && !at.in_union)
 		return show_as_string(s, object, out);
 	return show_bits(s, object, at,
@@ -254,6 +273,14 @@ static int show_part(struct pp_showing *s, struct pp_object *object, int status,
 	out->form = PP_FORM_MISSING;
 	out->reason = s->err->reason;
 	return 0;
+}
+
+int pp_show_target(struct pp_showing *s, struct pp_object *object, struct pp_level level,
+		   struct pp_shown *out)
+{
+	*out = (struct pp_shown){ .read = PP_NO_READ };
+	return show_part(s, object, 0,
+			 (struct place){ level.depth, level.nesting, .read = PP_NO_READ }, out);
 }
 
 static int show_member(struct pp_showing *s, const struct pp_object *record,
@@ -521,6 +548,9 @@ static int show_container(struct pp_showing *s, struct pp_container *container, 
 				   : show_counted(s, content, &element, container->count, at, out);
 	case PP_CONTAINER_WRAPPER:
 		return show(s, content, at, out);
+	case PP_CONTAINER_LIST:
+	case PP_CONTAINER_TREE:
+		return pp_show_nodes(s, container, (struct pp_level){ at.depth, at.nesting }, out);
 	default:
 		return show_optional(s, container, at, out);
 	}
@@ -537,6 +567,9 @@ static int show_aggregate(struct pp_showing *s, struct pp_object *object, struct
 		return -1;
 	if (!at.in_union && pp_open_container(s->scope, object, &container, s->err))
 		return -1;
+	/* The way from node to node goes through the record, which an entry has not. */
+	if (s->at_entry && pp_has_nodes(&container))
+		container.kind = PP_CONTAINER_NONE;
 	out->is_cut = ++at.nesting >= PP_MAX_SHOWN_DEPTH || s->capture->shown_count >= MAX_SHOWN ||
 		      (at.depth >= s->options->depth && !container.kind && !is_text_array(type));
 	if (out->is_cut)
@@ -545,6 +578,14 @@ static int show_aggregate(struct pp_showing *s, struct pp_object *object, struct
 		return show_container(s, &container, at, out);
 	if (type->kind == PP_SHAPE_ARRAY)
 		return show_array(s, object, at, out);
+	if (pp_is_go_error(s->scope, type)) {
+		struct pp_shown raw = *out;
+
+		return show_record(s, object, at, &raw)
+			       ?: pp_show_go_error(s, object,
+						   (struct pp_level){ at.depth, at.nesting }, &raw,
+						   out);
+	}
 	return (kind_of(type) == PP_TYPE_VARIANT ? show_variant : show_record)(s, object, at, out);
 }
 

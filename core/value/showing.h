@@ -3,16 +3,23 @@
 #define PP_VALUE_SHOWING_H
 
 #include "value/capture.h"
-#include "value/parts.h"
+#include "value/container.h"
 
 struct pp_showing {
 	struct pp_scope *scope;
 	const struct pp_capture_options *options;
 	struct pp_capture *capture;
-	bool user;     /* its pointers lead to user space */
-	bool at_entry; /* `scope` is that of the call's start */
+	bool user;	  /* its pointers lead to user space */
+	bool at_entry;	  /* `scope` is that of the call's start */
+	bool is_in_error; /* one of Go's */
 	const char *caution;
 	struct pp_error *err;
+};
+
+/* How deep a part lies. */
+struct pp_level {
+	unsigned depth;	  /* the records and arrays around it that have a name or an index */
+	unsigned nesting; /* all of them */
 };
 
 /* showing.c */
@@ -28,6 +35,25 @@ int pp_keep_members(struct pp_showing *s, const struct pp_shown_list *members,
 		    struct pp_shown *out);
 /* As its type says. A part that cannot be read is marked so, unless that leaves nothing. */
 int pp_show_object(struct pp_showing *s, struct pp_object *object, struct pp_shown *out);
+
+/* For what a pointer leads to. A refusal becomes a missing part. */
+int pp_show_target(struct pp_showing *s, struct pp_object *object, struct pp_level level,
+		   struct pp_shown *out);
+
+/* nodes.c */
+
+/* The first elements of a list or tree. */
+int pp_show_nodes(struct pp_showing *s, const struct pp_container *container, struct pp_level level,
+		  struct pp_shown *out);
+
+/* showing_go.c */
+
+bool pp_is_go_error(struct pp_scope *scope, const struct pp_type_view *type);
+/* The errors of the standard library by what they hold, and others as `raw` has them. */
+int pp_show_go_error(struct pp_showing *s, const struct pp_object *error, struct pp_level level,
+		     const struct pp_shown *raw, struct pp_shown *out);
+/* 1 if the function has several results, which `out` then has; 0 if not, or -1. */
+int pp_show_go_results(struct pp_showing *s, struct pp_shown *out);
 
 /* path.c */
 

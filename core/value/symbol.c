@@ -47,7 +47,7 @@ int pp_imported_address(struct pp_scope *scope, const char *name, const struct p
 	if (pp_image_probe_kind(scope->image) == PP_UPROBE &&
 	    pp_image_find_import(scope->image, name, &import)) {
 		if (import.is_thread_local)
-			return pp_fail_missing(PP_THREAD_LOCAL, err);
+			return pp_imported_thread_local_address(scope, name, out, err);
 		if (!import.slot)
 			return pp_fail(err, PP_UNSUPPORTED,
 				       "is defined in another file, and this one's GOT has no slot "
@@ -86,9 +86,9 @@ int pp_symbol_address(struct pp_scope *scope, const char *name, const struct pp_
 	if (symbols.count > 1 && !chosen->global)
 		return pp_fail(err, PP_AMBIGUOUS, "is the name of %zu static objects",
 			       symbols.count);
-	if (chosen->type == PP_SYMBOL_THREAD_LOCAL && !pp_image_info(scope->image)->symbols_only)
-		return pp_fail_missing(PP_THREAD_LOCAL, err);
 	*size = chosen->size;
+	if (chosen->type == PP_SYMBOL_THREAD_LOCAL && !pp_image_info(scope->image)->symbols_only)
+		return pp_thread_local_address(scope, chosen->address, out, err);
 	if (!pp_image_info(scope->image)->symbols_only)
 		return pp_data_address(scope, chosen->address, out, err);
 	if (symbols.count > 1 && (chosen->module || pp_image_info(scope->image)->addresses_hidden))

@@ -133,6 +133,14 @@ int pp_locate_path(struct pp_scope *scope, const struct pp_argument *path, struc
 	if (path->kind == PP_ARGUMENT_RAW || is_marker_argument(scope, path, &index))
 		return locate_untyped(scope, path, subject, out, err);
 	pp_text_add(subject, "%s", is_retval ? "$retval" : path->variable);
+	/* A trace shows several results as a sequence, which an index then picks from. */
+	if (is_retval && scope->is_traced && rest.accessor_count &&
+	    rest.accessors->kind == PP_ACCESS_INDEX && pp_count_go_results(scope) > 1) {
+		pp_text_add(subject, "[%" PRId64 "]", rest.accessors->index);
+		rest.accessor_count--;
+		return pp_locate_go_result_at(scope, (size_t)rest.accessors++->index, out, err)
+			       ?: pp_follow_accessors(scope, &rest, subject, out, err);
+	}
 	if (is_retval ? locate_retval(scope, out, err) : pp_locate_name(scope, &rest, out, err))
 		return -1;
 	out->name = path->variable;
@@ -268,8 +276,12 @@ int pp_check_not_overwritten(const struct pp_scope *scope, const struct pp_expr 
 
 int pp_keep_until_return(struct pp_scope *scope, const struct pp_expr **expr, struct pp_error *err)
 {
-	if (!scope->is_return || scope->site.returns.on_instruction ||
-	    !reads_register(*expr, UINT64_MAX))
+	const struct pp_arch *arch = scope->builder.arch;
+	uint64_t lost = UINT64_MAX;
+
+	if (arch->threads.reg && pp_image_probe_kind(scope->image) == PP_UPROBE)
+		lost &= ~(UINT64_C(1) << pp_reg_by_name(arch, arch->threads.reg)->dwarf);
+	if (!scope->is_return || scope->site.returns.on_instruction || !reads_register(*expr, lost))
 		return 0;
 	if (pp_scope_check_saves_arguments(scope, err))
 		return -1;

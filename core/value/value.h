@@ -45,6 +45,9 @@ int pp_scope_check_saves_arguments(const struct pp_scope *scope, struct pp_error
 int pp_scope_value(struct pp_scope *scope, const struct pp_argument *argument, struct pp_value *out,
 		   struct pp_error *err);
 
+/* The same for two scopes where a name means one local; NULL if it means none. */
+int pp_scope_local_identity(struct pp_scope *scope, const char *name, const void **out,
+			    struct pp_error *err);
 /* The lines, counted from the function's declaration, at which a local may have a location. */
 int pp_scope_live_lines(struct pp_scope *scope, const char *variable, struct pp_line_numbers *out,
 			struct pp_error *err);

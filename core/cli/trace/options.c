@@ -39,6 +39,7 @@ static const char resolving_help[] =
 	"      --target-path PATH     The -x file's path on the target\n"
 	"  -s, --source DIR           Where source files lie, for patterns\n"
 	"      --no-inlines           Leave inlined instances out\n"
+	"      --no-earlier           Add no probes for earlier values of optimized-out variables\n"
 	"      --max-probes N         Refuse a spec with more sites\n"
 	"      --returns HOW          Put %return on the kernel's return probe ('kernel'), on the\n"
 	"                             return 'instructions', or on whichever is best ('auto')\n"
@@ -53,6 +54,7 @@ static const char resolving_help[] =
 enum {
 	OPTION_TARGET_PATH = PP_OPTION_OWN,
 	OPTION_NO_INLINES,
+	OPTION_NO_EARLIER,
 	OPTION_NO_QUIRK,
 	OPTION_MAX_PROBES,
 	OPTION_RETURNS,
@@ -76,6 +78,7 @@ static const struct option names[] = {
 	{ "target-path", required_argument, NULL, OPTION_TARGET_PATH },
 	{ "source", required_argument, NULL, 's' },
 	{ "no-inlines", no_argument, NULL, OPTION_NO_INLINES },
+	{ "no-earlier", no_argument, NULL, OPTION_NO_EARLIER },
 	{ "no-quirk", required_argument, NULL, OPTION_NO_QUIRK },
 	{ "max-probes", required_argument, NULL, OPTION_MAX_PROBES },
 	{ "returns", required_argument, NULL, OPTION_RETURNS },
@@ -135,6 +138,8 @@ static bool *flag_of(struct pp_trace_command *out, int option)
 	switch (option) {
 	case OPTION_NO_INLINES:
 		return &out->probe.no_inlines;
+	case OPTION_NO_EARLIER:
+		return &out->no_earlier;
 	case OPTION_STRICT:
 		return &out->probe.strict;
 	case OPTION_JSON:

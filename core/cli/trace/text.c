@@ -213,6 +213,11 @@ void pp_add_datum_text(struct pp_text *out, const struct pp_datum *datum)
 	case PP_DATUM_ARRAY:
 		add_members(out, datum);
 		return;
+	case PP_DATUM_EARLIER:
+		pp_text_add(out, "<earlier, at line %" PRIu64 ": ", datum->number);
+		pp_add_datum_text(out, datum->members);
+		add(out, ">");
+		break;
 	}
 	if (datum->is_cut)
 		add(out, "...");

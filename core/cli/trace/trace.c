@@ -97,6 +97,7 @@ static int add_specs(const struct pp_trace_command *command, struct pp_batch *ba
 
 	each.purpose = PP_FOR_TRACE;
 	each.depth = (unsigned)command->depth;
+	each.no_earlier = command->no_earlier;
 	each.max_bytes = (unsigned)command->max_bytes;
 	PP_EACH(operand, &command->probe.operands) {
 		each.program = operand->exec;

@@ -14,7 +14,7 @@ struct pp_trace_command {
 	double seconds; /* 0 for no limit */
 	uint64_t depth, max_bytes;
 	const char *output, *plan_path, *saved_plan_path;
-	bool wants_help;
+	bool no_earlier, wants_help;
 	bool needs_plan; /* set before parsing, by a program that cannot resolve */
 };
 

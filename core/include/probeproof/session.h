@@ -80,6 +80,7 @@ struct pp_batch_options {
 	enum pp_returns returns;
 	/* For a trace: how deep nested values go (4), and the bytes of a string or array (256). */
 	unsigned depth, max_bytes;
+	bool no_earlier; /* adds no probes for the earlier values of what has no location */
 };
 
 int pp_batch_new(struct pp_session *session, struct pp_batch **out, struct pp_error *err);

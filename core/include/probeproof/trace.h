@@ -52,6 +52,9 @@ enum pp_datum_kind {
 	/* `size` members. */
 	PP_DATUM_RECORD,
 	PP_DATUM_ARRAY,
+	/* It has no value here. Its one member is what it held when this call passed line `number`.
+	 */
+	PP_DATUM_EARLIER,
 };
 
 /* A value, or a part of one. */

@@ -8,8 +8,8 @@
 #include "live/trace/maps.h"
 #include "live/trace/probes.h"
 #include "live/trace/processes.h"
+#include "live/trace/task_layout.h"
 #include "live/trace/totals.h"
-#include "live/trace/user_registers.h"
 #include "render/trace/decode.h"
 
 enum {
@@ -79,7 +79,8 @@ static int attach(struct pp_trace *trace, const struct pp_trace_options *options
 			return -1;
 	if (options->stack && pp_plan_probes_kernel(trace->layout.plan))
 		setup.user_registers = pp_find_user_registers(&setup);
-	return pp_attach_trace(&setup, &trace->attachments, err);
+	return pp_find_thread_pointer(&setup, err)
+		       ?: pp_attach_trace(&setup, &trace->attachments, err);
 }
 
 static int start_naming(struct pp_trace *trace, const struct pp_trace_options *options,

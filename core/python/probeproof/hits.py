@@ -3,7 +3,7 @@
 import ctypes
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from . import _library as lib
@@ -38,6 +38,8 @@ class Hit:
     tid: int | None = None
     cpu: int | None = None
     comm: str | None = None
+    # For a key with no value here: the line that this call last had one at, and that value.
+    earlier: dict[str, tuple[int, Any]] = field(default_factory=dict)
 
 
 def _bytes(datum: Fields) -> bytes:
@@ -50,7 +52,7 @@ def _text(datum: Fields) -> str:
 
 # enum pp_datum_kind
 KINDS = """missing null signed unsigned hex character nanoseconds bool address float name digits
-           string bytes record array""".split()
+           string bytes record array earlier""".split()
 SCALARS: dict[str, Callable[[Fields], Any]] = {
     **dict.fromkeys(["unsigned", "hex", "character", "nanoseconds", "address"],
                     lambda datum: datum["number"]),
@@ -63,7 +65,12 @@ class _Values:
     def __init__(self, data: list[Fields]) -> None:
         self.missing: dict[str, str] = {}
         self.cut: dict[str, None] = {}  # an ordered set
-        self.plain = self._record(data, None, "")
+        self.plain = self._record([each for each in data if KINDS[each["kind"]] != "earlier"],
+                                  None, "")
+        self.earlier = {each["name"]: (each["number"], value)
+                        for each in data if KINDS[each["kind"]] == "earlier"
+                        for value in self._record(lib.read_array("datum", each["members"], 1),
+                                                  None, "").values()}
 
     def _record(self, members: list[Fields], key: str | None, prefix: str) -> dict[str, Any]:
         named = [(each, self._value(each, key or each["name"], prefix + each["name"]))
@@ -94,4 +101,5 @@ def read_hit(address: int) -> Hit:
     origin = {"count": hit["count"]} if hit["count"] else {
         "time_ns": hit["time"], **{key: hit[key] for key in ("pid", "tid", "cpu", "comm")}}
     return Hit(hit["event"], hit["label"], hit["spec"], hit["file"], hit["line"] or None,
-               values.plain, values.missing, list(values.cut), stack, hit["stack_end"], **origin)
+               values.plain, values.missing, list(values.cut), stack, hit["stack_end"],
+               earlier=values.earlier, **origin)

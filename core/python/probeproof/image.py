@@ -122,7 +122,8 @@ class Image:
 
     def plan(self, *specs: str, depth: int = 4, max_bytes: int = 256, strict: bool = False,
              no_inlines: bool = False, max_probes: int = 0, source_dir: AnyPath | None = None,
-             no_quirks: Iterable[str] = (), returns: Returns = "auto") -> Plan:
+             no_quirks: Iterable[str] = (), returns: Returns = "auto",
+             no_earlier: bool = False) -> Plan:
         """What a trace of these specs records. It needs no root, and outlasts the image."""
         if not (0 < depth < 2**32 and 0 < max_bytes < 2**32):
             raise UsageError("usage", f"depth={depth} or max_bytes={max_bytes} is out of range")
@@ -130,7 +131,7 @@ class Image:
             "plan", list(specs), list(no_quirks),
             {"depth": depth, "max_bytes": max_bytes, "strict": strict, "no_inlines": no_inlines,
              "max_probes": max_probes, "source_dir": _text(source_dir),
-             "returns": _number_returns(returns)})
+             "returns": _number_returns(returns), "no_earlier": no_earlier})
         *_, image_options, kernel_files, pids = self._opening
         return Plan(answer["text"], [Report(**each | _remarks(each)) for each in answer["reports"]],
                     image_options, kernel_files["vmlinux"], pids or [])

@@ -352,7 +352,12 @@ void pp_emit_expr(struct pp_emitter *e, const struct pp_expr *expr, unsigned dst
 	case PP_EXPR_ADDRESS:
 	case PP_EXPR_SYMBOL:
 	case PP_EXPR_ANY_TRACED:
-		e->emit_other(e, expr, dst);
+		if (!pp_expr_is_cpu(expr)) {
+			e->emit_other(e, expr, dst);
+			break;
+		}
+		pp_emit_call(e, PP_BPF_GET_CPU);
+		pp_emit_with_register(e, BPF_MOV, dst, BPF_REG_0);
 		break;
 	case PP_EXPR_CURRENT:
 		pp_emit_call(e, BPF_FUNC_get_current_task);

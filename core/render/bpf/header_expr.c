@@ -205,5 +205,9 @@ int pp_bpf_render_c(const struct pp_bpf_place *place, const struct pp_expr *expr
 		.binary = write_binary,
 	};
 
+	if (pp_expr_is_cpu(expr)) {
+		pp_text_add(out, "(pp_u64)((unsigned int (*)(void))%d)()", PP_BPF_GET_CPU);
+		return 0;
+	}
 	return pp_expr_visit(expr, &visitor, &(struct writer){ place, out, err }, err);
 }

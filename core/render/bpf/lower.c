@@ -149,6 +149,58 @@ static const struct pp_expr *lower_read_address(struct lowering *l, const struct
 	return lower(l, expr);
 }
 
+/* The kernel's table of each CPU's distance from the template. */
+static const struct pp_expr *lower_cpu_offsets(struct lowering *l)
+{
+	static const char name[] = "__per_cpu_offset";
+	const struct pp_resolution *resolution = l->place->resolution;
+	const struct pp_image_info *info = pp_image_info(resolution->image);
+	bool is_placed = info->kind == PP_IMAGE_KERNEL && !info->symbols_only;
+	PP_AUTO_VEC struct pp_symbols found = { 0 };
+	struct pp_image *holder = resolution->image;
+
+	if ((info->kind == PP_IMAGE_MODULE &&
+	     pp_target_kallsyms(resolution->target, &holder, l->err)) ||
+	    (holder && pp_image_symbols_named(holder, name, &found, l->err))) {
+		l->refused = true;
+		return NULL;
+	}
+	if (holder && !found.count)
+		return refuse(l, PP_PER_CPU,
+			      "it is per-CPU data, and the kernel's symbols lack __per_cpu_offset");
+	return lower(l, is_placed && found.count
+				? pp_expr_address(&l->builder, found.items->address)
+				: pp_expr_symbol(&l->builder, name));
+}
+
+/* Where per-CPU addresses count from zero, they do not move with the kernel's text. */
+static bool counts_from_zero(const struct lowering *l, const struct pp_expr *address)
+{
+	const struct pp_image_info *info = pp_image_info(l->place->resolution->image);
+
+	return address->kind == PP_EXPR_ADDRESS && info->kind == PP_IMAGE_KERNEL &&
+	       (address->value ^ l->place->address) >> 63;
+}
+
+static const struct pp_expr *lower_this_cpu(struct lowering *l, const struct pp_expr *address)
+{
+	const struct pp_builder *b = &l->builder;
+	unsigned word = b->arch->word_size;
+
+	address = counts_from_zero(l, address) ? pp_expr_constant(b, address->value)
+					       : lower(l, address);
+	if (l->place->keeps_this_cpu)
+		return pp_expr_this_cpu(b, address);
+
+	const struct pp_expr *slot =
+		pp_expr_binary(b, PP_EXPR_ADD, lower_cpu_offsets(l),
+			       pp_expr_binary(b, PP_EXPR_MUL, pp_expr_context(b, PP_CONTEXT_CPU),
+					      pp_expr_constant(b, word)));
+
+	return cut_to_word(
+		l, pp_expr_binary(b, PP_EXPR_ADD, address, pp_expr_load(b, slot, word, false)));
+}
+
 static const struct pp_expr *lower_traced(struct lowering *l, const struct pp_expr *expr)
 {
 	if (!l->place->is_traced)
@@ -165,6 +217,8 @@ static const struct pp_expr *lower(struct lowering *l, const struct pp_expr *exp
 {
 	const struct pp_builder *b = &l->builder;
 
+	if (!expr)
+		return NULL;
 	switch (expr->kind) {
 	case PP_EXPR_CONSTANT:
 		return expr;
@@ -181,9 +235,7 @@ static const struct pp_expr *lower(struct lowering *l, const struct pp_expr *exp
 	case PP_EXPR_CURRENT:
 		return cut_to_word(l, expr);
 	case PP_EXPR_THIS_CPU:
-		return refuse(l, PP_PER_CPU,
-			      "a per-CPU variable has no single address, and only tracefs finds "
-			      "this CPU's copy");
+		return lower_this_cpu(l, expr->left);
 	case PP_EXPR_LOAD:
 		return pp_expr_load(b, lower_read_address(l, expr->left), expr->size,
 				    expr->user || l->place->kind == PP_UPROBE);

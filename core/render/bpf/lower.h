@@ -6,6 +6,7 @@
 
 /* The kernel's ABI, the same on every architecture that has a back end. */
 enum {
+	PP_BPF_GET_CPU = 8,
 	PP_BPF_GET_CURRENT_TASK = 35,
 	PP_BPF_READ_USER = 112,
 	PP_BPF_READ_KERNEL = 113,
@@ -36,6 +37,7 @@ struct pp_bpf_place {
 	const struct pp_resolution *resolution;
 	/* In a trace no address nodes remain, and symbols are spelt [MODULE:]NAME. */
 	bool is_traced;
+	bool keeps_this_cpu;		  /* for a visitor, which has its own way to a CPU's copy */
 	const struct pp_bpf_place *entry; /* where the call began, if a trace sees that */
 };
 

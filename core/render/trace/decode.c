@@ -386,9 +386,43 @@ static void decode_optional(struct decoding *d, const struct pp_shown *shown, st
 	decode(d, &shown->members[0], out);
 	if (out->kind != PP_DATUM_MISSING && out->number)
 		decode(d, &shown->members[1], out);
+	else if (out->kind != PP_DATUM_MISSING && shown->member_count > 2)
+		decode(d, &shown->members[2], out);
 	else if (out->kind != PP_DATUM_MISSING)
 		out->kind = PP_DATUM_NULL;
 	out->name = shown->name;
+}
+
+static void decode_counted(struct decoding *d, const struct pp_shown *shown, struct pp_datum *out)
+{
+	size_t most = shown->member_count - 1;
+	struct pp_datum count;
+
+	decode(d, shown->members, &count);
+	if (count.kind == PP_DATUM_MISSING) {
+		set_missing(out, count.text);
+		return;
+	}
+
+	struct pp_datum *elements = take_members(d, PP_DATUM_ARRAY, MIN(count.number, most), out);
+
+	out->is_cut = count.number > most;
+	for (size_t i = 0; i < out->size; i++)
+		decode(d, &shown->members[i + 1], &elements[i]);
+}
+
+static void decode_earlier(struct decoding *d, const struct pp_shown *shown, struct pp_datum *out)
+{
+	struct pp_datum line, *value = take_members(d, PP_DATUM_EARLIER, 1, out);
+
+	decode(d, &shown->members[0], &line);
+	decode(d, &shown->members[1], value);
+	value->name = shown->name;
+	out->number = line.number;
+	if (line.kind == PP_DATUM_MISSING || (int64_t)line.number < 0)
+		set_missing(out, pp_reason_name(shown->reason));
+	else if (value->kind == PP_DATUM_MISSING)
+		set_missing(out, value->text);
 }
 
 /* "None", {"Some": 11}, {"Move": {"x": 1}} */
@@ -455,8 +489,12 @@ static void decode(struct decoding *d, const struct pp_shown *shown, struct pp_d
 		end_at_nul(out);
 	else if (shown->form == PP_FORM_WIDE_INTEGER && gather_bytes(d, shown, &slot, out))
 		decode_wide(d, shown, out);
-	else if (shown->form == PP_FORM_OPTIONAL && shown->member_count == 2)
+	else if (shown->form == PP_FORM_OPTIONAL && shown->member_count >= 2)
 		decode_optional(d, shown, out);
+	else if (shown->form == PP_FORM_COUNTED && shown->member_count)
+		decode_counted(d, shown, out);
+	else if (shown->form == PP_FORM_EARLIER && shown->member_count == 2)
+		decode_earlier(d, shown, out);
 	else if (shown->form == PP_FORM_VARIANT)
 		decode_variant(d, shown, out);
 	else if (shown->form == PP_FORM_RECORD || shown->form == PP_FORM_ARRAY)

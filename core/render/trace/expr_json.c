@@ -1,5 +1,6 @@
 #include "render/trace/expr_json.h"
 
+#include "value/capture.h"
 #include "value/numbered.h"
 
 static const char *const kinds[] = {
@@ -110,6 +111,12 @@ static int read_bytes(struct reader *r, json_t *bytes, struct pp_expr *node)
 	return json_is_array(bytes) && size <= PP_MAX_COMPARED_TEXT ? 0 : fail_detail(r, node);
 }
 
+static bool is_context(uint64_t what)
+{
+	return what < PP_CONTEXT_ARGUMENT + PP_MAX_TRACEPOINT_ARGUMENTS ||
+	       what - PP_CONTEXT_READ < PP_MAX_READS;
+}
+
 static int read_leaf(struct reader *r, json_t *detail, struct pp_expr *node)
 {
 	const char *text = json_string_value(detail);
@@ -121,10 +128,8 @@ static int read_leaf(struct reader *r, json_t *detail, struct pp_expr *node)
 		return end && !*end && pp_starts_with(text, "0x") ? 0 : fail_detail(r, node);
 	case PP_EXPR_CONTEXT:
 		node->value = (uint64_t)json_integer_value(detail);
-		return json_is_integer(detail) && node->value < PP_CONTEXT_ARGUMENT +
-									PP_MAX_TRACEPOINT_ARGUMENTS
-			       ? 0
-			       : fail_detail(r, node);
+		return json_is_integer(detail) && is_context(node->value) ? 0
+									  : fail_detail(r, node);
 	case PP_EXPR_REGISTER:
 		node->reg = text ? pp_reg_by_name(r->b->arch, text) : NULL;
 		return node->reg ? 0 : fail_detail(r, node);

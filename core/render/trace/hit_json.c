@@ -96,6 +96,9 @@ static json_t *datum_json(struct writer *w, const struct pp_datum *datum)
 		return pp_json_sized_text(datum->text, datum->size);
 	case PP_DATUM_BYTES:
 		return bytes_json(datum);
+	case PP_DATUM_EARLIER:
+		return json_pack("{s:o, s:I}", "value", datum_json(w, datum->members), "line",
+				 (json_int_t)datum->number);
 	case PP_DATUM_RECORD:
 	case PP_DATUM_ARRAY:
 		break;
@@ -109,11 +112,13 @@ static json_t *datum_json(struct writer *w, const struct pp_datum *datum)
 static void add_values(struct writer *w, json_t *object, const struct pp_hit *hit)
 {
 	json_t *values = json_object();
+	json_auto_t *earlier = json_object();
 	json_auto_t *cut = json_array();
 
-	for (size_t i = 0; values && i < hit->value_count; i++) {
+	for (size_t i = 0; values && earlier && i < hit->value_count; i++) {
 		w->is_cut = false;
-		add_member(w, values, &hit->values[i], i);
+		add_member(w, hit->values[i].kind == PP_DATUM_EARLIER ? earlier : values,
+			   &hit->values[i], i);
 		if (w->is_cut)
 			w->has_failed |=
 				json_array_append_new(cut, pp_json_text(hit->values[i].name)) != 0;
@@ -121,6 +126,8 @@ static void add_values(struct writer *w, json_t *object, const struct pp_hit *hi
 	set(w, object, "values", values);
 	if (json_object_size(w->missing))
 		set(w, object, "missing", json_incref(w->missing));
+	if (!earlier || json_object_size(earlier))
+		set(w, object, "earlier", json_incref(earlier));
 	if (json_array_size(cut))
 		set(w, object, "cut", json_incref(cut));
 }

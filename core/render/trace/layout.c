@@ -90,7 +90,8 @@ static int find_call(struct pp_trace_layout *layout, struct pp_laid_site *laid,
 	if (pp_vec_push(calls, ((struct pp_saved_call){ .site = &laid->site }), err))
 		return -1;
 	return pp_vec_push(&layout->steps,
-			   ((struct pp_trace_step){ &laid->site.entry, true, laid->call }), err);
+			   ((struct pp_trace_step){ &laid->site.entry, true, laid->call, NULL }),
+			   err);
 }
 
 static int add_to_call(struct pp_trace_layout *layout, struct pp_laid_site *laid,
@@ -109,6 +110,14 @@ static int add_to_call(struct pp_trace_layout *layout, struct pp_laid_site *laid
 				   : save_operands(call, read->expr, err) ||
 					     save_operands(call, read->second, err))
 			return -1;
+	for (size_t i = 0; i < site->update_count; i++) {
+		const struct pp_trace_update *update = &site->updates[i];
+		struct pp_trace_step step = { &update->place, false, laid - layout->sites, update };
+
+		if (save_operands(call, update->read.expr, err) ||
+		    pp_vec_push(&layout->steps, step, err))
+			return -1;
+	}
 	return save_operands(call, site->condition, err);
 }
 
@@ -141,6 +150,7 @@ static int keep_for_histogram(struct pp_trace_layout *layout, struct pp_trace_si
 		return pp_fail(err, PP_BAD_TYPE, "a histogram needs an integer, which '%s' is not",
 			       name);
 	*kept = *value;
+	site->update_count = 0;
 	site->read_count = value->form != PP_FORM_MISSING;
 	if (site->read_count) {
 		site->reads += value->read;
@@ -161,8 +171,8 @@ bool pp_step_needs_only_arguments(const struct pp_trace_layout *layout,
 {
 	const struct pp_arch *arch = layout->plan->kernel;
 
-	if (layout->has_stacks || step->saves_call || !step->place->starts_function ||
-	    step->place->is_return)
+	if (layout->has_stacks || step->saves_call || step->update ||
+	    !step->place->starts_function || step->place->is_return)
 		return false;
 
 	const struct pp_trace_site *site = &layout->sites[step->index].site;
@@ -199,7 +209,8 @@ static int compare_steps(const void *left, const void *right)
 	const struct pp_trace_step *a = left, *b = right;
 
 	return pp_compare_places(a->place, b->place) ?: PP_COMPARE(b->saves_call, a->saves_call)
-		?: PP_COMPARE(a->index, b->index);
+		?: PP_COMPARE(!a->update, !b->update) ?: PP_COMPARE(a->index, b->index)
+		?: a->update ? PP_COMPARE(a->update->line, b->update->line) : 0;
 }
 
 int pp_trace_lay_out(const struct pp_trace_plan *plan, const char *histogram,
@@ -219,8 +230,8 @@ int pp_trace_lay_out(const struct pp_trace_plan *plan, const char *histogram,
 		    (site->pairing.here.frame && add_to_call(out, laid, err)) ||
 		    lay_out_reads(out, site->reads, site->read_count, sizeof(struct pp_record_head),
 				  &laid->slots, err) ||
-		    pp_vec_push(&out->steps, ((struct pp_trace_step){ &site->place, false, i }),
-				err))
+		    pp_vec_push(&out->steps,
+				((struct pp_trace_step){ &site->place, false, i, NULL }), err))
 			return -1;
 		out->largest_record = MAX(out->largest_record, pp_record_size(out, i));
 	}

@@ -67,6 +67,7 @@ struct pp_trace_step {
 	const struct pp_trace_place *place;
 	bool saves_call;
 	size_t index;
+	const struct pp_trace_update *update; /* the site's, if that is the work; else NULL */
 };
 
 PP_VEC(pp_trace_steps, struct pp_trace_step);

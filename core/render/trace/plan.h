@@ -32,6 +32,15 @@ struct pp_trace_place {
 	bool starts_function;
 };
 
+/* A probe that overwrites two of the reads which a site takes from its call's entry. */
+struct pp_trace_update {
+	struct pp_trace_place place;
+	struct pp_call_key key;
+	struct pp_read read;
+	size_t target; /* the site's read that gets this; the next one gets the line */
+	int line;
+};
+
 struct pp_trace_site {
 	size_t spec;
 	const char *event, *label;
@@ -49,6 +58,8 @@ struct pp_trace_site {
 	const struct pp_read *reads;
 	size_t read_count;
 	struct pp_shown values; /* a record */
+	const struct pp_trace_update *updates;
+	size_t update_count;
 };
 
 PP_VEC(pp_trace_sites, struct pp_trace_site);

@@ -36,6 +36,8 @@ static const char *const forms[] = {
 	[PP_FORM_ARRAY] = "array",
 	[PP_FORM_VARIANT] = "variant",
 	[PP_FORM_OPTIONAL] = "optional",
+	[PP_FORM_COUNTED] = "counted",
+	[PP_FORM_EARLIER] = "earlier",
 	NULL,
 };
 
@@ -109,20 +111,37 @@ static json_t *frames_json(const struct pp_trace_site *site)
 	return frames;
 }
 
+static json_t *updates_json(const struct pp_trace_site *site)
+{
+	json_t *updates = json_array();
+
+	for (size_t i = 0; i < site->update_count; i++) {
+		const struct pp_trace_update *update = &site->updates[i];
+
+		pp_json_append(&updates, json_pack("{s:o, s:o, s:o, s:o, s:i, s:i}", "place",
+						   place_json(&update->place), "frame",
+						   pp_expr_json(update->key.frame), "fibre",
+						   pp_expr_json(update->key.fibre), "read",
+						   read_json(&update->read), "target",
+						   (int)update->target, "line", update->line));
+	}
+	return updates;
+}
+
 static json_t *site_json(const struct pp_trace_site *site)
 {
 	json_t *reads = json_array();
 
 	for (size_t i = 0; i < site->read_count; i++)
 		pp_json_append(&reads, read_json(&site->reads[i]));
-	return json_pack("{s:i, s:o, s:o, s:o, s:o, s:i, s:o, s:o, s:b, s:o, s:o, s:o, s:o}",
+	return json_pack("{s:i, s:o, s:o, s:o, s:o, s:i, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:o}",
 			 "spec", (int)site->spec, "event", pp_json_text(site->event), "label",
 			 pp_json_text(site->label), "function", pp_json_text(site->function),
 			 "file", pp_json_text(site->file), "line", site->line, "frames",
 			 frames_json(site), "place", place_json(&site->place), "ends_call",
 			 site->ends_call, "entry", entry_json(site), "condition",
 			 pp_expr_json(site->condition), "reads", reads, "values",
-			 shown_json(&site->values));
+			 shown_json(&site->values), "updates", updates_json(site));
 }
 
 int pp_trace_plan_json(const struct pp_trace_plan *plan, char **out, struct pp_error *err)
@@ -340,6 +359,44 @@ static int read_frames(struct reader *r, json_t *object, struct pp_trace_site *s
 	return frames ? 0 : -1;
 }
 
+/* The site's two reads tell where it writes, and how much. */
+static bool has_targets(const struct pp_trace_site *site, const struct pp_trace_update *update)
+{
+	if (!site->pairing.here.frame || site->read_count < 2 ||
+	    update->target > site->read_count - 2)
+		return false;
+
+	const struct pp_read *value = &site->reads[update->target], *line = value + 1;
+
+	return value->at_entry && value->kind == update->read.kind &&
+	       value->size == update->read.size && line->at_entry && line->kind == PP_READ_NUMBER;
+}
+
+static int read_updates(struct reader *r, json_t *owner, struct pp_trace_site *site)
+{
+	struct pp_trace_update *updates =
+		make_array(r, owner, "updates", sizeof(*updates), &site->update_count);
+
+	site->updates = updates;
+	for (size_t i = 0; updates && i < site->update_count; i++) {
+		json_t *object = json_array_get(json_object_get(owner, "updates"), i);
+		struct pp_trace_update *update = &updates[i];
+		int target;
+
+		if (pp_json_unpack(r->err, object, "{s:i, s:i}", "target", &target, "line",
+				   &update->line) ||
+		    read_place(r, object, &update->place) ||
+		    read_expr(r, json_object_get(object, "frame"), &update->key.frame) ||
+		    read_expr(r, json_object_get(object, "fibre"), &update->key.fibre) ||
+		    read_read(r, json_object_get(object, "read"), &update->read))
+			return -1;
+		update->target = (size_t)target;
+		if (!update->key.frame || !has_targets(site, update))
+			return fail_range(r, "updates");
+	}
+	return updates ? 0 : -1;
+}
+
 static int read_site(struct reader *r, json_t *object)
 {
 	struct pp_trace_plan *plan = r->plan;
@@ -369,7 +426,9 @@ static int read_site(struct reader *r, json_t *object)
 	for (size_t i = 0; i < site.read_count; i++)
 		if (read_read(r, json_array_get(json_object_get(object, "reads"), i), &reads[i]))
 			return -1;
-	if (read_shown(r, json_object_get(object, "values"), site.read_count, false, &site.values))
+	if (read_shown(r, json_object_get(object, "values"), site.read_count, false,
+		       &site.values) ||
+	    read_updates(r, object, &site))
 		return -1;
 	if (site.values.form != PP_FORM_RECORD || site.values.read != PP_NO_READ)
 		return pp_fail(r->err, PP_CORRUPT, "a site's values are no record");

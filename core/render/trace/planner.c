@@ -224,6 +224,38 @@ static int keep_frames(struct planner *p, const struct pp_site *found, struct pp
 	return site->frames ? 0 : -1;
 }
 
+static int keep_update(struct planner *p, const struct pp_earlier_source *source,
+		       struct pp_trace_update *out)
+{
+	*out = (struct pp_trace_update){ .key = source->probe.traced->pairing.here,
+					 .read = source->read,
+					 .target = source->target,
+					 .line = source->probe.site.line };
+	find_places(p->resolution, &source->probe, &p->places);
+	if (lower(p, false, &out->key.frame) || lower(p, false, &out->key.fibre) ||
+	    lower_read(p, &out->read))
+		return -1;
+	return keep_place(p, &source->probe, false, &out->place);
+}
+
+static int keep_updates(struct planner *p, const struct pp_traced *traced,
+			struct pp_trace_site *site)
+{
+	const struct pp_earlier_source *source;
+	struct pp_trace_update *update;
+
+	for (source = traced->sources; source; source = source->next)
+		site->update_count++;
+	site->updates = update =
+		pp_arena_alloc(&p->plan->arena, (site->update_count + 1) * sizeof(*update));
+	if (!update)
+		return pp_fail_no_memory(p->err);
+	for (source = traced->sources; source; source = source->next)
+		if (keep_update(p, source, update++))
+			return -1;
+	return 0;
+}
+
 static int add_site(struct planner *p, const struct pp_probe *probe)
 {
 	const struct pp_capture *capture = &probe->traced->capture;
@@ -248,7 +280,8 @@ static int add_site(struct planner *p, const struct pp_probe *probe)
 	for (size_t i = 0; i < site.read_count; i++)
 		if (lower_read(p, &reads[i]))
 			return -1;
-	if (p->needs_entry && keep_pairing(p, probe->traced, &site))
+	if ((p->needs_entry && keep_pairing(p, probe->traced, &site)) ||
+	    keep_updates(p, probe->traced, &site))
 		return -1;
 	pp_arena_fini(&p->scratch);
 	return pp_vec_push(&p->plan->sites, site, p->err);

@@ -94,18 +94,41 @@ static void save_call(struct pp_writer *w, size_t index)
 	pp_emit_land(e, gives_up);
 }
 
-static void find_call(struct pp_writer *w, const struct pp_laid_site *laid)
+static void find_call(struct pp_writer *w, const struct pp_laid_site *laid,
+		      const struct pp_call_key *key)
 {
 	struct pp_emitter *e = &w->e;
 
 	/* Older verifiers forget an immediate that is stored. */
 	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_0, 0);
 	pp_emit_spill(e, PP_SLOT_CALL, BPF_REG_0);
-	write_call_key(w, laid->call, &laid->site.pairing.here);
+	write_call_key(w, laid->call, key);
 	pp_write_map_call(w, BPF_FUNC_map_lookup_elem, calls_map(w), PP_SLOT_CALL_KEY);
 	pp_emit_spill(e, PP_SLOT_CALL, BPF_REG_0);
 	pp_emit_land_failures(e);
 	w->call = &w->setup->layout->calls.items[laid->call];
+}
+
+static void update_call(struct pp_writer *w, const struct pp_laid_site *laid,
+			const struct pp_trace_update *update)
+{
+	const struct pp_read *targets = &laid->site.reads[update->target];
+	struct pp_emitter *e = &w->e;
+
+	find_call(w, laid, &update->key);
+
+	const struct pp_slots *slots = &w->call->slots;
+	size_t value = pp_find_saved(w->call, &targets[0]),
+	       line = pp_find_saved(w->call, &targets[1]);
+
+	pp_emit_load(e, PP_RECORD, BPF_REG_10, PP_SLOT_CALL, 8);
+
+	size_t has_none = pp_emit_jump_if(e, BPF_JEQ, PP_RECORD);
+
+	pp_write_read(w, &update->read, slots, value);
+	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_0, update->line);
+	pp_emit_store(e, PP_RECORD, (int)slots->offsets[line], BPF_REG_0, 8);
+	pp_emit_land(e, has_none);
 }
 
 static void forget_call(struct pp_writer *w)
@@ -297,7 +320,7 @@ static void run_site(struct pp_writer *w, size_t index)
 
 	w->call = NULL;
 	if (laid->site.pairing.here.frame)
-		find_call(w, laid);
+		find_call(w, laid, &laid->site.pairing.here);
 	if (setup->count)
 		test_count(w, &skips);
 	if (laid->site.condition)
@@ -322,7 +345,10 @@ int pp_trace_render_place(const struct pp_trace_setup *setup, const struct pp_tr
 	w.place.kind = first->place->hook == PP_TRACE_UPROBE ? PP_UPROBE : PP_KPROBE;
 	w.e.may_sleep = w.place.kind == PP_UPROBE && setup->uprobes_may_sleep;
 	for (const struct pp_trace_step *step = first; step < first + count; step++)
-		(step->saves_call ? save_call : run_site)(&w, step->index);
+		if (step->update)
+			update_call(&w, &setup->layout->sites[step->index], step->update);
+		else
+			(step->saves_call ? save_call : run_site)(&w, step->index);
 	pp_write_exit(&w);
 	return pp_emit_finish(&w.e, out);
 }

@@ -56,6 +56,7 @@ struct pp_trace_setup {
 	size_t process_count;
 	uint64_t count, rate;
 	bool uprobes_may_sleep;
+	uint32_t thread_pointer_offset;		 /* in the task, if the plan reads that */
 	struct pp_user_registers user_registers; /* for the stacks of kernel probes */
 	bool no_time;				 /* nobody asks when a hit came */
 };

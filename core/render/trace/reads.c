@@ -13,6 +13,36 @@ static void copy_comm(struct pp_emitter *e, unsigned base, int32_t offset)
 	pp_emit_call(e, BPF_FUNC_get_current_comm);
 }
 
+static void write_thread_pointer(struct pp_writer *w, unsigned dst)
+{
+	const struct pp_arch *kernel = w->place.kernel;
+	struct pp_emitter *e = &w->e;
+	int32_t size =
+		kernel->threads.is_descriptor ? (int32_t)sizeof(uint64_t) : kernel->word_size;
+
+	pp_emit_call(e, BPF_FUNC_get_current_task);
+	pp_emit_with_register(e, BPF_MOV, BPF_REG_3, BPF_REG_0);
+	pp_emit_with_immediate(e, BPF_ADD, BPF_REG_3, (int32_t)w->setup->thread_pointer_offset);
+	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_2, size);
+	pp_emit_stack_address(e, BPF_REG_1, PP_READ_BUFFER);
+	pp_emit_call(e, PP_BPF_READ_KERNEL);
+	pp_emit_failure(e, pp_emit_jump_if(e, BPF_JNE, BPF_REG_0));
+	pp_emit_load(e, dst, BPF_REG_10, PP_READ_BUFFER, size);
+}
+
+static void write_number_read(struct pp_writer *w, uint64_t index, unsigned dst)
+{
+	struct pp_emitter *e = &w->e;
+
+	if (index >= w->reads_made) {
+		e->failed = pp_fail(e->err, PP_CORRUPT, "the plan uses a read before it is made");
+		return;
+	}
+	pp_emit_load(e, BPF_REG_0, PP_RECORD, pp_status_offset(w->slots, index), 4);
+	pp_emit_failure(e, pp_emit_jump_if(e, BPF_JNE, BPF_REG_0));
+	pp_emit_load(e, dst, PP_RECORD, (int)w->slots->offsets[index], 8);
+}
+
 static void write_context(struct pp_emitter *e, uint64_t what, unsigned dst)
 {
 	switch (what) {
@@ -21,9 +51,8 @@ static void write_context(struct pp_emitter *e, uint64_t what, unsigned dst)
 		pp_emit_load(e, dst, BPF_REG_10, what == PP_CONTEXT_PID ? PP_SLOT_PID : PP_SLOT_TID,
 			     4);
 		break;
-	case PP_CONTEXT_CPU:
-		pp_emit_call(e, BPF_FUNC_get_smp_processor_id);
-		pp_emit_with_register(e, BPF_MOV, dst, BPF_REG_0);
+	case PP_CONTEXT_THREAD:
+		write_thread_pointer((struct pp_writer *)e, dst);
 		break;
 	case PP_CONTEXT_TIME:
 		pp_emit_load(e, dst, BPF_REG_10, PP_SLOT_TIME, 8);
@@ -32,8 +61,11 @@ static void write_context(struct pp_emitter *e, uint64_t what, unsigned dst)
 		e->failed =
 			pp_fail(e->err, PP_CORRUPT, "the plan takes a task's name for a number");
 		break;
-	default:
+	case PP_CONTEXT_ARGUMENT ... PP_CONTEXT_READ - 1:
 		pp_emit_load(e, dst, PP_CONTEXT, 8 * (int)(what - PP_CONTEXT_ARGUMENT), 8);
+		break;
+	default:
+		write_number_read((struct pp_writer *)e, what - PP_CONTEXT_READ, dst);
 	}
 }
 
@@ -283,27 +315,32 @@ static void write_path(struct pp_emitter *e, const struct pp_read *read, int32_t
 	pp_emit_load(e, BPF_REG_0, PP_RECORD, status, 4);
 }
 
+void pp_write_read(struct pp_writer *w, const struct pp_read *read, const struct pp_slots *slots,
+		   size_t index)
+{
+	struct pp_emitter *e = &w->e;
+	int32_t offset = (int32_t)slots->offsets[index];
+	int status = pp_status_offset(slots, index);
+
+	if (read->at_entry)
+		write_saved(w, read, offset);
+	else if (read->kind == PP_READ_NUMBER)
+		write_number(e, read, offset);
+	else if (read->kind == PP_READ_BLOCK)
+		write_block(e, read, offset, status);
+	else if (read->kind == PP_READ_STRING)
+		write_string(e, read, offset);
+	else
+		write_path(e, read, offset, status);
+	pp_emit_land_failures(e);
+	pp_emit_store(e, PP_RECORD, status, BPF_REG_0, 4);
+}
+
 void pp_write_reads(struct pp_writer *w, const struct pp_read *reads, size_t count,
 		    const struct pp_slots *slots)
 {
-	struct pp_emitter *e = &w->e;
-
-	for (size_t i = 0; i < count; i++) {
-		const struct pp_read *read = &reads[i];
-		int32_t offset = (int32_t)slots->offsets[i];
-		int status = pp_status_offset(slots, i);
-
-		if (read->at_entry)
-			write_saved(w, read, offset);
-		else if (read->kind == PP_READ_NUMBER)
-			write_number(e, read, offset);
-		else if (read->kind == PP_READ_BLOCK)
-			write_block(e, read, offset, status);
-		else if (read->kind == PP_READ_STRING)
-			write_string(e, read, offset);
-		else
-			write_path(e, read, offset, status);
-		pp_emit_land_failures(e);
-		pp_emit_store(e, PP_RECORD, status, BPF_REG_0, 4);
-	}
+	w->slots = slots;
+	for (w->reads_made = 0; w->reads_made < count; w->reads_made++)
+		pp_write_read(w, &reads[w->reads_made], slots, w->reads_made);
+	w->reads_made = 0;
 }

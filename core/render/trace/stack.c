@@ -127,7 +127,11 @@ int pp_trace_render_sampler(const struct pp_trace_setup *setup, uint32_t tid, in
 	pp_emit_store(e, BASE, offsetof(struct pp_task_sample, pt_regs), BPF_REG_0, 8);
 	pp_emit_call(e, BPF_FUNC_get_current_task);
 	pp_emit_with_register(e, BPF_MOV, PP_VALUE, BPF_REG_0);
-	copy(e, PP_BPF_READ_KERNEL, offsetof(struct pp_task_sample, task), PP_TASK_SAMPLE_SIZE);
+	for (int at = 0; at < PP_TASK_SAMPLE_SIZE; at += PP_TASK_SAMPLE_PART) {
+		copy(e, PP_BPF_READ_KERNEL, (int)offsetof(struct pp_task_sample, task) + at,
+		     PP_TASK_SAMPLE_PART);
+		pp_emit_with_immediate(e, BPF_ADD, PP_VALUE, PP_TASK_SAMPLE_PART);
+	}
 	pp_write_exit(&w);
 	return pp_emit_finish(e, out);
 }

@@ -7,7 +7,8 @@
 enum {
 	PP_MAX_KERNEL_FRAMES = 127, /* the default of kernel.perf_event_max_stack */
 	PP_STACK_PAGES = 9,	    /* the stack pointer may be at the end of the first */
-	PP_TASK_SAMPLE_SIZE = 2048,
+	PP_TASK_SAMPLE_PART = 2048, /* read at once; the last may lie past the task */
+	PP_TASK_SAMPLE_SIZE = 8 * PP_TASK_SAMPLE_PART,
 };
 
 struct pp_recorded_stack {

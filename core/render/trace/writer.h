@@ -38,6 +38,8 @@ struct pp_writer {
 	struct pp_bpf_place place;
 	const struct pp_trace_setup *setup;
 	const struct pp_saved_call *call; /* that of the site being written, or NULL */
+	const struct pp_slots *slots;	  /* being filled, up to `reads_made` */
+	size_t reads_made;
 };
 
 /* writer.c */
@@ -62,6 +64,10 @@ void pp_write_traced(struct pp_emitter *e, const struct pp_expr *expr, unsigned 
 /* Fills the slots of the record at PP_RECORD. No failure is left pending. */
 void pp_write_reads(struct pp_writer *w, const struct pp_read *reads, size_t count,
 		    const struct pp_slots *slots);
+
+/* The same for one of them. */
+void pp_write_read(struct pp_writer *w, const struct pp_read *read, const struct pp_slots *slots,
+		   size_t index);
 
 /* stack.c */
 

@@ -50,6 +50,7 @@ OPTIONS = (
     _Option(("-n", "--dry-run")),
     _Option(("-s", "--source"), "DIR"),
     _Option(("--no-inlines",)),
+    _Option(("--no-earlier",)),
     _Option(("--max-probes",), "N"),
     _Option(("--returns",), "HOW"),
     _Option(("--no-quirk",), "NAME"),

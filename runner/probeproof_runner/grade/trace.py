@@ -57,7 +57,8 @@ class Trace:
         return check.tracefs_only
 
     def resolve(self, request: Request, resolver: Resolver) -> Answer:
-        command = [str(probeproof()), "trace", "-n", "--json", *target_flags(request), request.spec]
+        command = [str(probeproof()), "trace", "-n", "--json", "--no-earlier",
+                   *target_flags(request), request.spec]
 
         def read(shown: str, document: Any) -> Answer:
             (spec,) = document["specs"]

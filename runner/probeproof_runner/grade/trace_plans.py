@@ -32,7 +32,7 @@ class JoinedPlan:
         self._plan["files"] += [file] * (file not in self._plan["files"])
         for number, site in enumerate(plan["sites"], first):
             site |= {"event": str(number), "spec": self._specs}
-            for holder in (site, site["entry"] or site):
+            for holder in (site, site["entry"] or site, *site["updates"]):
                 holder["place"]["file"] = self._plan["files"].index(file)
             for shown in _shown(site["values"]):
                 shown["enum"] += len(self._plan["types"]) * (shown["enum"] >= 0)
