@@ -383,6 +383,21 @@ static void dispatch(struct pp_emitter *e, const struct pp_bpf_code_block *place
 	dispatch(e, places, middle, end);
 }
 
+/*
+ * From Linux 6.13 the JIT gives a program one stack for each CPU, though a uprobe's may be
+ * preempted by another thread's run. A program with a tail call keeps the thread's own stack, even
+ * if the verifier then removes that call as dead code.
+ */
+static void keep_own_stack(struct pp_emitter *e)
+{
+	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_0, 0);
+
+	size_t always = pp_emit_jump_if(e, BPF_JEQ, BPF_REG_0);
+
+	pp_emit_call(e, BPF_FUNC_tail_call);
+	pp_emit_land(e, always);
+}
+
 int pp_trace_render_program(const struct pp_trace_setup *setup,
 			    const struct pp_bpf_code_block *places, size_t count,
 			    struct pp_bpf_code_block *out, struct pp_error *err)
@@ -392,6 +407,7 @@ int pp_trace_render_program(const struct pp_trace_setup *setup,
 
 	pp_writer_init(&w, setup, err);
 	pp_emit_with_register(e, BPF_MOV, PP_CONTEXT, BPF_REG_1);
+	keep_own_stack(e);
 	pp_write_map_value(&w, BPF_REG_1, setup->maps.state, STATE(is_on));
 	pp_emit_load(e, BPF_REG_0, BPF_REG_1, 0, 8);
 	pp_write_exit_if(&w, BPF_JEQ, BPF_REG_0, 0);

@@ -66,6 +66,8 @@ def boot(kernel: Kernel, script: str, files: Files | None = None, *,
             # QEMU must not outlive the runner, however that ends.
             require("setpriv"), "--pdeathsig", "KILL", *emulator(guest),
             "-m", str(initramfs.memory_mb(initrd)), "-smp", str(cpus),
+            # With a thread for each x86 CPU, QEMU may run code that another CPU has just rewritten.
+            *["-accel", "tcg,thread=single"] * (cpus > 1 and "86" in kernel.guest.arch),
             "-nodefaults", "-no-user-config",
             "-display", "none", "-serial", "stdio", "-nic", "none", "-no-reboot",
             "-kernel", str(kernel.image()), "-initrd", str(initrd),
