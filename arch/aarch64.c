@@ -337,6 +337,7 @@ const struct pp_arch pp_arch_aarch64 = {
 	.landing_pad = landing_pad,
 	.step = step,
 	.traits = pp_aarch64_traits,
+	.branch_test = pp_aarch64_branch_test,
 	.unprobeable = unprobeable,
 	.assign_slots = assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,

@@ -95,6 +95,27 @@ enum pp_trait {
 	PP_TRAIT_VECTOR = 8, /* it works on several elements at once */
 };
 
+enum {
+	PP_MAX_TESTED_BITS = 5,
+	/* How a left operand stands to a right one. */
+	PP_IS_GREATER = 1,
+	PP_IS_LESS = 2,
+	PP_IS_EQUAL = 4,
+};
+
+/* When a conditional branch is taken. */
+struct pp_branch_test {
+	const struct pp_reg *reg;
+	/* Either some of its bits, lowest first, make an index to a bit of `taken`; */
+	uint8_t bits[PP_MAX_TESTED_BITS], bit_count;
+	/* or its low `width` bits are compared, and `taken` has PP_IS_LESS and the like. */
+	uint8_t width;
+	bool is_signed;
+	const struct pp_reg *other; /* NULL for `constant` */
+	int64_t constant;
+	uint32_t taken;
+};
+
 /* An instruction's operands. Registers are DWARF numbers. */
 struct pp_operands {
 	int base; /* of an address that it reads, writes or takes; or PP_NO_DWARF */
@@ -308,6 +329,9 @@ struct pp_arch {
 	uint64_t (*only_sets)(struct pp_bytes code);
 	/* Optional. The same for an atomic update, past which memory is lost too. */
 	uint64_t (*update_sets)(struct pp_bytes code);
+	/* Optional. False unless `code` is a known branch that changes no register. */
+	bool (*branch_test)(const struct pp_arch *arch, struct pp_bytes code,
+			    struct pp_branch_test *out);
 	/* Those of enum pp_trait that hold for `code`, which is one whole instruction. */
 	unsigned (*traits)(struct pp_bytes code);
 	/*

@@ -274,6 +274,7 @@ const struct pp_arch pp_arch_ppc64le = {
 	.relocations = relocations,
 	.step = pp_ppc64le_step,
 	.traits = pp_ppc64le_traits,
+	.branch_test = pp_ppc64_branch_test,
 	.unprobeable = pp_ppc64le_unprobeable,
 	.only_sets = pp_ppc64le_only_sets,
 };
@@ -294,6 +295,7 @@ const struct pp_arch pp_arch_ppc64 = {
 	.relocations = relocations,
 	.step = pp_ppc64_step,
 	.traits = pp_ppc64_traits,
+	.branch_test = pp_ppc64_branch_test,
 	.unprobeable = pp_ppc64_unprobeable,
 	.only_sets = pp_ppc64_only_sets,
 	.store = pp_ppc64_store,

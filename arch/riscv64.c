@@ -417,6 +417,7 @@ const struct pp_arch pp_arch_riscv64 = {
 	.relocations = relocations,
 	.step = step,
 	.traits = pp_riscv64_traits,
+	.branch_test = pp_riscv64_branch_test,
 	.unprobeable = unprobeable,
 	.assign_slots = assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,

@@ -416,6 +416,7 @@ const struct pp_arch pp_arch_s390x = {
 		     .module_relocation = R_390_TLS_DTPMOD },
 	.step = step,
 	.traits = pp_s390x_traits,
+	.branch_test = pp_s390x_branch_test,
 	.unprobeable = unprobeable,
 	.store = store,
 	.assign_slots = assign_slots,

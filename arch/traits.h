@@ -20,4 +20,15 @@ uint64_t pp_i386_only_sets(struct pp_bytes code);
 uint64_t pp_x86_64_update_sets(struct pp_bytes code);
 uint64_t pp_i386_update_sets(struct pp_bytes code);
 
+bool pp_aarch64_branch_test(const struct pp_arch *arch, struct pp_bytes code,
+			    struct pp_branch_test *out);
+bool pp_ppc64_branch_test(const struct pp_arch *arch, struct pp_bytes code,
+			  struct pp_branch_test *out);
+bool pp_riscv64_branch_test(const struct pp_arch *arch, struct pp_bytes code,
+			    struct pp_branch_test *out);
+bool pp_s390x_branch_test(const struct pp_arch *arch, struct pp_bytes code,
+			  struct pp_branch_test *out);
+bool pp_x86_branch_test(const struct pp_arch *arch, struct pp_bytes code,
+			struct pp_branch_test *out);
+
 #endif

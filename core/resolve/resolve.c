@@ -124,6 +124,7 @@ struct pp_site_query pp_site_query_of(const struct pp_resolver *resolver, enum p
 		.no_quirks = request->no_quirks,
 		.returns = resolver->returns,
 		.has_raw_tracepoints = is_trace,
+		.tests_branches = is_trace,
 		.prefers_return_instructions = is_trace,
 		.wants_values = resolver->spec->arguments.count || resolver->spec->condition,
 		.wants_result = wants_result(resolver->spec),

@@ -52,6 +52,10 @@ int pp_capture_at(struct pp_resolver *resolver, const struct pp_probe *probe,
 		  struct pp_scope *scope, const struct pp_argument *argument,
 		  struct pp_capture *capture, struct pp_shown *out, const char **caution);
 
+/* branch.c: adds the site's `way` to its condition. */
+
+int pp_require_way(struct pp_fetch *fetch);
+
 /* earlier.c */
 
 /*

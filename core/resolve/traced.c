@@ -56,16 +56,11 @@ static int add_condition(struct pp_fetch *fetch, const struct pp_term *condition
 	return pp_caution_value(fetch, condition->text, caution);
 }
 
-int pp_start_traced(struct pp_fetch *fetch)
+static int start_scope(struct pp_fetch *fetch)
 {
 	const struct pp_term *condition = fetch->resolver->spec->condition;
 	bool is_return = fetch->resolver->spec->point.is_return;
 
-	fetch->probe->traced = pp_arena_alloc(fetch->arena, sizeof(*fetch->probe->traced));
-	if (!fetch->probe->traced)
-		return pp_fail_no_memory(fetch->resolver->err);
-	if (!fetch->scope)
-		return 0;
 	if (fetch->probe->site.hook == PP_HOOK_TRACEPOINT)
 		pp_scope_use_raw_tracepoint(fetch->scope);
 	pp_scope_start_trace(fetch->scope,
@@ -74,6 +69,21 @@ int pp_start_traced(struct pp_fetch *fetch)
 	if (is_return && find_entry(fetch, fetch->resolver->err))
 		return -1;
 	return condition ? add_condition(fetch, condition) : 0;
+}
+
+int pp_start_traced(struct pp_fetch *fetch)
+{
+	const struct pp_term *condition = fetch->resolver->spec->condition;
+
+	fetch->probe->traced = pp_arena_alloc(fetch->arena, sizeof(*fetch->probe->traced));
+	if (!fetch->probe->traced)
+		return pp_fail_no_memory(fetch->resolver->err);
+	if (fetch->scope && start_scope(fetch))
+		return -1;
+	/* A site that is still without its condition will be dropped. */
+	return fetch->probe->site.way && (!condition || fetch->probe->traced->capture.condition)
+		       ? pp_require_way(fetch)
+		       : 0;
 }
 
 static bool has_key(const struct pp_shown_list *values, const char *key)

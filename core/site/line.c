@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "dwarf/die.h"
 #include "image/debug/source.h"
+#include "site/exit.h"
 #include "site/nearby.h"
 #include "site/runs.h"
 #include "site/statement.h"
@@ -33,6 +34,7 @@ struct search {
 	struct pp_companions companions;
 	/* A row of a selected line that has no is_stmt row in its function; else line 0. */
 	struct pp_row unmarked;
+	struct pp_exit_lines exits;
 	struct pp_addresses with_code; /* for FUNC:*, each line that has a row of any kind */
 };
 
@@ -41,6 +43,7 @@ static void search_fini(struct search *search)
 	pp_source_fini(&search->source);
 	pp_vec_fini(&search->seen.lines);
 	pp_vec_fini(&search->companions);
+	pp_vec_fini(&search->exits);
 	pp_vec_fini(&search->with_code);
 }
 
@@ -123,19 +126,42 @@ static bool has_yielded(const struct pp_locator *locator, size_t before)
 		 pp_image_probe_kind(locator->image) == PP_UPROBE);
 }
 
-static void find_unmarked(struct search *search, const struct holder *holder,
-			  const struct pp_body *body, const struct visited_lines *visited)
+/* The selected lines that have code here, but no statement. */
+static int survey_unmarked(struct search *search, struct holder *holder,
+			   const struct pp_searched *searched, const struct pp_body *body,
+			   struct visited_lines *visited)
 {
+	struct pp_error *err = search->locator->err;
 	const struct pp_row *last_match = NULL;
 
-	if (!body->has_markers || visited->count || search->pattern ||
-	    search->first != search->last)
-		return;
-	PP_EACH(row, &body->rows)
-		if (row->line - holder->declared.line == search->first &&
-		    (holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
-					 : is_wanted_file(search, row, &last_match)))
+	if (!body->has_markers || search->lists_only)
+		return 0;
+	PP_EACH(row, &body->rows) {
+		if (row->line <= 0 ||
+		    !(holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
+					  : is_wanted_file(search, row, &last_match)))
+			continue;
+
+		int selected = selects(search, holder, row);
+
+		if (selected <= 0) {
+			if (selected < 0)
+				return -1;
+			continue;
+		}
+
+		struct visited line = { row, pp_body_function_of(body, row)->origin.addr };
+
+		if ((holder->origin.addr && line.origin != holder->origin.addr) ||
+		    was_visited(visited, line))
+			continue;
+		if (!search->pattern && search->first == search->last && !visited->count)
 			search->unmarked = *row;
+		if (pp_vec_push(visited, line, err) ||
+		    pp_survey_exit(searched, body, row, &search->exits, err))
+			return -1;
+	}
+	return 0;
 }
 
 static int remember_lines_with_code(struct search *search, const struct holder *holder,
@@ -191,8 +217,8 @@ static int search_body(struct search *search, struct holder *holder)
 		     remember_line(search, holder, row)))
 			return -1;
 	}
-	find_unmarked(search, holder, body, &visited);
-	return remember_lines_with_code(search, holder, body);
+	return survey_unmarked(search, holder, &searched, body, &visited)
+		       ?: remember_lines_with_code(search, holder, body);
 }
 
 static int holders_of_function(struct search *search, struct holders *out)
@@ -305,14 +331,11 @@ static int compare_holders(const void *left, const void *right)
 					    : PP_COMPARE(a->origin.addr, b->origin.addr);
 }
 
-/* The bodies that have code of the companion's line. */
-static int holders_of_companion(struct pp_locator *locator, const struct pp_companion *companion,
-				struct holders *out)
+/* The bodies that have code of a line of the point's file. */
+static int holders_of_line(struct pp_locator *locator, int line, struct holders *out)
 {
 	PP_CLEANUP(search_fini)
-	struct search search = { .locator = locator,
-				 .first = companion->line,
-				 .last = companion->line };
+	struct search search = { .locator = locator, .first = line, .last = line };
 	PP_AUTO_VEC struct pp_dies units = { 0 };
 
 	if (find_units(&search, &units))
@@ -331,7 +354,7 @@ static int check_instances(struct pp_locator *locator, const struct pp_companion
 	const struct holders *holders = locator->query->point->function ? of_function : &of_file;
 	uint64_t lone = 0;
 
-	if (holders == &of_file && holders_of_companion(locator, companion, &of_file))
+	if (holders == &of_file && holders_of_line(locator, companion->line, &of_file))
 		return -1;
 	for (size_t i = 0; i < holders->count && !lone; i++) {
 		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
@@ -365,6 +388,40 @@ static int check_companions(struct search *search, const struct holders *holders
 	return 0;
 }
 
+static bool has_site_at(const struct pp_locator *locator, int line)
+{
+	PP_EACH(site, &locator->sites)
+		if (site->line == line)
+			return true;
+	return false;
+}
+
+/* Instances that have the guard may have no row of the line. */
+static int add_exit(struct search *search, const struct pp_exit_line *line,
+		    struct holders *of_function)
+{
+	struct pp_locator *locator = search->locator;
+	PP_AUTO_VEC struct holders of_file = { 0 };
+	struct holders *holders = locator->query->point->function ? of_function : &of_file;
+
+	if (holders == &of_file && holders_of_line(locator, line->guard, &of_file))
+		return -1;
+	pp_vec_sort(&of_file, compare_holders);
+	search->unmarked.line = 0;
+	PP_EACH(holder, holders) {
+		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+		const struct pp_body *body;
+
+		if (holder > holders->items && pp_same_die(&holder[-1].body, &holder->body))
+			continue;
+		if (pp_locator_search(locator, &holder->body, &searched) ||
+		    pp_quirks_body(&searched.quirks, searched.function, &body, locator->err) ||
+		    pp_add_exit_sites(locator, &searched, body, line))
+			return -1;
+	}
+	return 0;
+}
+
 static int compare_lines(const void *a, const void *b)
 {
 	return PP_COMPARE(*(const int *)a, *(const int *)b);
@@ -383,6 +440,10 @@ static int run_search(struct search *search)
 	PP_EACH(holder, &holders)
 		if ((holder == holders.items || compare_holders(holder - 1, holder)) &&
 		    search_body(search, holder))
+			return -1;
+	PP_EACH(line, &search->exits)
+		if (line->is_shown && !has_site_at(search->locator, line->row.line) &&
+		    add_exit(search, line, &holders))
 			return -1;
 	pp_vec_sort(lines, compare_lines);
 	PP_EACH(line, lines)
@@ -414,7 +475,9 @@ static int fail_no_line(const struct search *search)
 		pp_text_add(&nearest, "; try %s:%d", name, before);
 	if (after >= 0)
 		pp_text_add(&nearest, "%s %s:%d", before >= 0 ? " or" : "; try", name, after);
-	return pp_fail(search->locator->err, PP_NO_LINE, "%s:%d has no code%s", name, point->line,
+	return pp_fail(search->locator->err, PP_NO_LINE, "%s:%d has %s%s", name, point->line,
+		       search->unmarked.line ? "code, but none that runs just when it does"
+					     : "no code",
 		       pp_text_chars(&nearest));
 }
 
@@ -443,6 +506,31 @@ static int note_lines_without_sites(struct search *search)
 		locator->query->point->function, lines.chars);
 }
 
+/* Of the last file that was read, and for a function only as far as its code goes. */
+static int note_skipped_matches(struct search *search)
+{
+	struct pp_locator *locator = search->locator;
+	const struct pp_line_numbers *with_code = &search->seen.lines;
+	bool is_function = locator->query->point->function;
+	PP_AUTO_TEXT struct pp_text lines = { 0 };
+
+	if (!with_code->count || !pp_same_file(search->source_file, search->seen.file))
+		return 0;
+
+	int end = is_function ? with_code->items[with_code->count - 1] + 1 : INT_MAX;
+
+	for (int line = is_function ? search->seen.function_line + 1 : 1;
+	     line <= end && (size_t)line <= search->source.lines.count; line++)
+		if (pp_lazy_match(search->pattern, search->source.lines.items[line - 1]) &&
+		    !has_site_at(locator, line))
+			pp_text_add(&lines, "%s%d", lines.length ? ", " : "", line);
+	if (!lines.length)
+		return pp_text_check(&lines, locator->err);
+	return pp_report_note(locator->report, locator->err,
+			      "these lines of %s match too, but take no probe: %s",
+			      basename(search->source_file), lines.chars);
+}
+
 int pp_find_line_sites(struct pp_locator *locator)
 {
 	const struct pp_point *point = locator->query->point;
@@ -452,7 +540,8 @@ int pp_find_line_sites(struct pp_locator *locator)
 				 .last = point->every_line ? INT_MAX : point->line,
 				 .pattern = point->pattern };
 
-	if (run_search(&search) || (point->every_line && note_lines_without_sites(&search)))
+	if (run_search(&search) || (point->every_line && note_lines_without_sites(&search)) ||
+	    (point->pattern && note_skipped_matches(&search)))
 		return -1;
 	if (search.unmarked.line && locator->sites.count && !locator->query->no_inlines)
 		return pp_report_caution(

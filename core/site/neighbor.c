@@ -143,7 +143,7 @@ int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site)
 	uint64_t before = site->address;
 
 	if (!site->has_dwarf || site->moment.kind == PP_MOMENT_INSTRUCTION || site->marker.name ||
-	    site->symbol.alternate_isa || locator->query->point->is_return ||
+	    site->way || site->symbol.alternate_isa || locator->query->point->is_return ||
 	    will_do(locator, site, site->address))
 		return 0;
 	if (find_neighbour(locator, site))

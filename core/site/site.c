@@ -135,7 +135,8 @@ static int compare_sites(const void *left, const void *right)
 static bool is_repeat(const struct pp_locator *locator, const struct pp_site *a,
 		      const struct pp_site *b)
 {
-	if (a->address != b->address || pp_image_info(locator->image)->addresses_hidden)
+	if (a->address != b->address || a->way != b->way ||
+	    pp_image_info(locator->image)->addresses_hidden)
 		return false;
 	if (locator->query->point->every_line && a->line != b->line &&
 	    pp_same_die(&a->instance.function, &b->instance.function))

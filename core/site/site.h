@@ -44,6 +44,12 @@ struct pp_site {
 	struct pp_usdt_note marker; /* its name is NULL for other sites */
 	struct pp_moment moment;
 	struct pp_return_site returns;
+	/* It is on a branch, and its line runs only where that goes this way. */
+	enum pp_way {
+		PP_ANY_WAY,
+		PP_TAKEN,
+		PP_NOT_TAKEN,
+	} way;
 	/* The quirks that chose the place or the moment, and those that are off; a bit for each. */
 	uint64_t quirks, no_quirks;
 };
@@ -78,6 +84,7 @@ struct pp_site_query {
 	enum pp_hook hook;
 	bool has_raw_tracepoints; /* the output needs no t: event */
 	bool may_use_ftrace;	  /* a query with PP_HOOK_FTRACE could follow */
+	bool tests_branches;	  /* the output can tell which way one goes */
 	bool no_inlines;
 	uint64_t no_quirks; /* those that are turned off, a bit for each */
 	enum pp_returns returns;
