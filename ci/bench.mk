@@ -1,5 +1,5 @@
 # BENCH_FLAGS narrows the run: ci/bench/bench.py --help lists the flags.
-.PHONY: bench bench-trace
+.PHONY: bench bench-trace bench-values
 
 $(BUILD)/bench_floor: $(BUILD)/obj/ci/bench/floor.o $(LIB)
 	$(LINK) $(LIB_LIBS)
@@ -13,5 +13,11 @@ bench:
 bench-trace:
 	@ci/setup --arch=x86_64 build subjects guests
 	PYTHONPATH=runner /usr/bin/python3 ci/bench/trace.py --save $(BUILD)/bench-trace.md
+
+bench-values:
+	@ci/setup --arch=x86_64 build subjects bench
+	$(MAKE) all
+	PYTHONPATH=runner:$(BUILD)/python /usr/bin/python3 ci/bench/values.py \
+		--save $(BUILD)/bench-values.md
 
 -include $(BUILD)/obj/ci/bench/floor.d

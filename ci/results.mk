@@ -17,6 +17,7 @@ conform-perf: stamp-conform-perf
 campaign: stamp-campaign
 bench: stamp-bench
 bench-trace: stamp-bench-trace
+bench-values: stamp-bench-values
 coverage: stamp-coverage
 
 stamp-%:

@@ -437,6 +437,95 @@ static void big_endian_stores_give_their_place_and_size(void **state)
 	}
 }
 
+static bool is_taken(const struct pp_branch_test *test, const uint64_t registers[2])
+{
+	unsigned index = 0, unused = 64 - test->width;
+
+	for (unsigned i = 0; i < test->bit_count; i++)
+		index |= (registers[0] >> test->bits[i] & 1) << i;
+	if (test->bit_count)
+		return test->taken >> index & 1;
+
+	uint64_t flip = (uint64_t)test->is_signed << 63, left = (registers[0] << unused) ^ flip;
+	uint64_t right = ((test->other ? registers[1] : (uint64_t)test->constant) << unused) ^ flip;
+
+	return test->taken & (left == right  ? PP_IS_EQUAL
+			      : left < right ? PP_IS_LESS
+					     : PP_IS_GREATER);
+}
+
+static void branches_tell_when_they_are_taken(void **state)
+{
+	static const struct {
+		const char *arch, *code, *reg;
+		uint64_t taken[2], not_taken[2];
+	} rows[] = {
+		{ "x86_64", "7c fe", "flags", { 0x80, 0 }, { 0x880, 0 } },	       /* jl */
+		{ "x86_64", "0f 8f fa 0f 00 00", "flags", { 0x880, 0 }, { 0x40, 0 } }, /* jg */
+		{ "x86_64", "76 fe", "flags", { 0x1, 0 }, { 0x880, 0 } },	       /* jbe */
+		{ "x86_64", "79 fe", "flags", { 0x41, 0 }, { 0x80, 0 } },	       /* jns */
+		{ "x86_64", "7a fe", "flags", { 0x4, 0 }, { 0x1, 0 } },		       /* jp */
+		{ "aarch64",
+		  "54000008",
+		  "pstate",
+		  { 0x20000000, 0 },
+		  { 0x60000000, 0 } }, /* b.hi */
+		{ "aarch64",
+		  "5400000d",
+		  "pstate",
+		  { 0x10000000, 0 },
+		  { 0x90000000, 0 } }, /* b.le */
+		{ "aarch64",
+		  "5400000a",
+		  "pstate",
+		  { 0x40000000, 0 },
+		  { 0x80000000, 0 } },					       /* b.ge */
+		{ "aarch64", "34000003", "x3", { 0x100000000, 0 }, { 1, 0 } }, /* cbz w3 */
+		{ "aarch64", "b5000003", "x3", { 0x100000000, 0 }, { 0, 0 } }, /* cbnz x3 */
+		{ "aarch64", "b7080005", "x5", { 0x200000000, 0 }, { 2, 0 } }, /* tbnz x5, 33 */
+		{ "ppc64le", "41800000", "ccr", { 0x80000000, 0 }, { 0x40000000, 0 } }, /* blt 0 */
+		{ "ppc64le", "409e0000", "ccr", { 0x4, 0 }, { 0x2, 0 } },		/* bne 7 */
+		{ "s390x",
+		  "a7240000",
+		  "pswm",
+		  { 0x200000000000, 0 },
+		  { 0x100000000000, 0 } },					      /* jh */
+		{ "s390x", "c07400000000", "pswm", { 0x300000000000, 0 }, { 0, 0 } }, /* jgne */
+		{ "s390x",
+		  "ec240000ff7e",
+		  "r2",
+		  { 0xfffffffe, 0 },
+		  { 0xffffffff, 0 } }, /* cijl %r2,-1 */
+		{ "s390x",
+		  "ec220000c87d",
+		  "r2",
+		  { UINT64_MAX, 0 },
+		  { 200, 0 } },							/* clgijh %r2,200 */
+		{ "s390x", "ec230000c076", "r2", { UINT64_MAX, 0 }, { 1, 0 } }, /* crjle %r2,%r3 */
+		{ "s390x",
+		  "ec2300004065",
+		  "r2",
+		  { 1, UINT64_MAX },
+		  { UINT64_MAX, 1 } },					      /* clgrjl %r2,%r3 */
+		{ "riscv64", "00b54063", "a0", { UINT64_MAX, 0 }, { 0, 0 } }, /* blt a0,a1 */
+		{ "riscv64", "00b57063", "a0", { UINT64_MAX, 1 }, { 0, 1 } }, /* bgeu a0,a1 */
+		{ "riscv64", "00a04063", "a0", { 1, 0 }, { UINT64_MAX, 0 } }, /* bgtz a0 */
+		{ "riscv64", "e201", "a2", { 1, 0 }, { 0, 0 } },	      /* c.bnez a2 */
+	};
+
+	(void)state;
+	for (size_t i = 0; i < PP_COUNT(rows); i++) {
+		const struct pp_arch *arch = arch_named(rows[i].arch);
+		struct pp_branch_test test;
+		uint8_t buffer[8];
+
+		if (!arch->branch_test(arch, assemble(arch, rows[i].code, buffer), &test) ||
+		    test.reg != pp_reg_by_name(arch, rows[i].reg) ||
+		    !is_taken(&test, rows[i].taken) || is_taken(&test, rows[i].not_taken))
+			fail_msg("%s: %s", rows[i].arch, rows[i].code);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -449,6 +538,7 @@ int main(void)
 		cmocka_unit_test(offsets_are_checked),
 		cmocka_unit_test(arm_instructions_tell_their_condition_and_what_they_set),
 		cmocka_unit_test(big_endian_stores_give_their_place_and_size),
+		cmocka_unit_test(branches_tell_when_they_are_taken),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -224,6 +224,11 @@ SOURCES = (
     Source("The cost of tracing", "bench-trace", "bench-trace.md",
            "It counts a guest's instructions, so the host's speed and load do not matter "
            "([performance.md](performance.md#the-cost-of-tracing)).", speed),
+    Source("Variables that can be shown", "bench-values", "bench-values.md",
+           "It draws a function, one of its lines that take a probe, and a variable of the source "
+           "that is in scope there, and asks `trace` for it. Nothing is run. gdb is asked "
+           "about the same variable at its own address for the line; it can show an entry value "
+           "only if the caller's DWARF gives that.", speed),
     Source("Generated programs", "campaign", "campaign/seeds",
            "It probes random programs, which print the values that they hold "
            "([generated.md](generated.md#the-campaign)).", campaign),
