@@ -96,3 +96,31 @@ def test_gcc_keeps_a_bitfield_in_the_low_bits_of_its_slot(pp, build, producer, b
 def test_refusals(pp, program):
     assert {operations: pp.refusal(program, f"holder+1 {NAMES[operations]}")["reason"]
             for operations in REFUSALS} == REFUSALS
+
+
+def listed(build, version, producer, *entries):
+    return build("resolve/lists.S", flags=[
+        "-nostdlib", "-static", "-Wl,-e,holder", f"-DVERSION={version}", f'-DPRODUCER="{producer}"',
+        *(f"-D{name}={','.join(map(encode, entry.split()))}"
+          for name, entry in zip(("FIRST", "SECOND", "THIRD", "FOURTH"), entries))])
+
+
+@pytest.mark.parametrize("version", [4, 5])
+def test_uninitialised_entries_hide_no_others(pp, build, version):
+    # GCC's DW_OP_GNU_uninit is 240.
+    program = listed(build, version, "hand", "reg0 240", "reg5",
+                     "reg0 240 piece 4 reg1 240 piece 4", "reg4")
+    for offset in 0, 2:
+        assert pp.refusal(program, f"holder+{offset} kept")["reason"] == "optimized-out"
+    assert [pp.definitions(program, f"holder+{offset} kept")[0].split()[-1]
+            for offset in (1, 3)] == ["kept=%di:s64", "kept=%si:s64"]
+
+
+@pytest.mark.parametrize("producer, last, code", [
+    ("clang version 14.0.6", "reg0", 1), ("clang version 14.0.6", "", 0),
+    ("GNU C17 12.2.0", "reg0", 0)])
+def test_llvms_entry_value_may_outlast_an_assignment(pp, build, producer, last, code):
+    passed = "entry_value 1 reg5 stack_value"
+    program = listed(build, 5, producer, "reg5", passed, passed, last or passed)
+    done = pp("trace", "-n", "-x", program, "holder+2 kept", code=code)
+    assert ("may have been assigned" in done.stderr) == bool(code)

@@ -46,52 +46,57 @@ struct list {
 	ptrdiff_t next; /* negative after an entry that libdw cannot parse */
 };
 
-/* The expression of the entry that the reader is at; empty for the kinds that GCC does not need. */
-static struct pp_bytes read_expression(struct pp_reader *reader, bool is_dwarf_5,
-				       unsigned address_size)
+/* Reads up to the next expression. It is empty for the kinds of entry that GCC does not need. */
+static struct pp_bytes read_entry(struct pp_reader *reader, unsigned address_size, Dwarf_Addr *base)
 {
-	size_t size;
+	uint64_t kind = pp_read_uint(reader, 1);
 
-	if (!is_dwarf_5) {
-		uint64_t start = pp_read_uint(reader, address_size);
-
+	for (; kind == DW_LLE_base_address; kind = pp_read_uint(reader, 1))
+		*base = pp_read_uint(reader, address_size);
+	if (kind == DW_LLE_start_end || kind == DW_LLE_start_length)
 		pp_read_bytes(reader, address_size);
-		size = start == UINT64_MAX >> (64 - 8 * address_size) ? 0 : pp_read_uint(reader, 2);
-		return (struct pp_bytes){ pp_read_bytes(reader, size), size };
-	}
-	switch (pp_read_uint(reader, 1)) {
-	case DW_LLE_start_end:
-		pp_read_bytes(reader, 2UL * address_size);
-		break;
-	case DW_LLE_start_length:
-		pp_read_bytes(reader, address_size);
+	else if (kind == DW_LLE_offset_pair)
 		pp_read_uleb(reader);
-		break;
-	case DW_LLE_offset_pair:
-	case DW_LLE_startx_length:
-		pp_read_uleb(reader);
-		pp_read_uleb(reader);
-		break;
-	default:
+	else
 		return (struct pp_bytes){ 0 };
-	}
-	size = pp_read_uleb(reader);
+	if (kind == DW_LLE_start_end)
+		pp_read_bytes(reader, address_size);
+	else
+		pp_read_uleb(reader);
+
+	size_t size = pp_read_uleb(reader);
+
+	return (struct pp_bytes){ pp_read_bytes(reader, size), size };
+}
+
+/* The same before DWARF 5. */
+static struct pp_bytes read_old_entry(struct pp_reader *reader, unsigned address_size,
+				      Dwarf_Addr *base)
+{
+	while (pp_read_uint(reader, address_size) == pp_bit_mask(8 * address_size))
+		*base = pp_read_uint(reader, address_size);
+	pp_read_bytes(reader, address_size);
+
+	size_t size = pp_read_uint(reader, 2);
+
 	return (struct pp_bytes){ pp_read_bytes(reader, size), size };
 }
 
 /*
- * libdw 0.188 stops at an entry with DW_OP_GNU_uninit, which says that there is no value yet.
- * Gives the offset of the next entry if the one at `offset` is such, else -1.
+ * libdw 0.188 stops at an entry with DW_OP_GNU_uninit, which says that there is no value yet. Gives
+ * the offset of the next entry if the one at `offset` is such, else -1. The first is at 0.
  */
-static ptrdiff_t pass_uninitialized(Dwarf_Attribute *attr, ptrdiff_t offset)
+static ptrdiff_t pass_uninitialized(struct list *list, Dwarf_Word offset)
 {
 	static const uint8_t in_piece[] = { DW_OP_GNU_uninit, DW_OP_piece };
 	Dwarf_Half version;
 	Dwarf_Die unit;
 	uint8_t address_size;
 
-	if (!offset ||
-	    !dwarf_cu_die(attr->cu, &unit, &version, NULL, &address_size, NULL, NULL, NULL))
+	if (!dwarf_cu_die(list->attr->cu, &unit, &version, NULL, &address_size, NULL, NULL, NULL))
+		return -1;
+	if (!offset && (list->attr->form != DW_FORM_sec_offset ||
+			dwarf_formudata(list->attr, &offset) || dwarf_lowpc(&unit, &list->base)))
 		return -1;
 
 	struct pp_bytes section = pp_die_section(&unit, version >= 5 ? "loclists" : "loc");
@@ -99,7 +104,8 @@ static ptrdiff_t pass_uninitialized(Dwarf_Attribute *attr, ptrdiff_t offset)
 
 	pp_read_bytes(&reader, offset);
 
-	struct pp_bytes expression = read_expression(&reader, version >= 5, address_size);
+	struct pp_bytes expression =
+		(version >= 5 ? read_entry : read_old_entry)(&reader, address_size, &list->base);
 
 	if (reader.overrun || !expression.size ||
 	    (expression.data[expression.size - 1] != DW_OP_GNU_uninit &&
@@ -115,7 +121,7 @@ static bool next_entry(struct list *list, struct entry *out)
 	list->next = dwarf_getlocations(list->attr, offset, &list->base, &out->start, &out->end,
 					&out->ops, &out->count);
 	if (list->next < 0) {
-		list->next = pass_uninitialized(list->attr, offset);
+		list->next = pass_uninitialized(list, (Dwarf_Word)offset);
 		*out = (struct entry){ 0 };
 	}
 	return list->next > 0;

@@ -246,6 +246,30 @@ static int check_is_extended(struct pp_scope *scope, Dwarf_Die *die,
 	return pp_check_is_extended(&scope->quirks, scope->function, &stay, err);
 }
 
+static bool has_entry_value(const struct pp_operations *operations)
+{
+	return operations->ops->atom == DW_OP_entry_value ||
+	       operations->ops->atom == DW_OP_GNU_entry_value;
+}
+
+/* LLVM keeps the entry value until the code computes the next, which may be lines too late. */
+static int check_is_unassigned(struct pp_scope *scope, Dwarf_Die *die,
+			       struct pp_operations operations, struct pp_error *err)
+{
+	uint64_t start;
+
+	if (scope->quirks.producer.compiler != PP_COMPILER_LLVM || !scope->is_traced ||
+	    scope->site.moment.at_entry || !has_entry_value(&operations))
+		return 0;
+	for (uint64_t from = operations.end; pp_location_first(die, from, &operations, &start);
+	     from = start + 1)
+		if (!has_entry_value(&operations))
+			return pp_fail(err, PP_OPTIMIZED_OUT,
+				       "is known only as it was at the entry, and may have been "
+				       "assigned since");
+	return 0;
+}
+
 /* GCC may bind a parameter after the entry's view, but does so before the first statement's. */
 static bool is_bound_in_next_view(struct pp_scope *scope, Dwarf_Die *die, struct pp_operations *out)
 {
@@ -272,7 +296,8 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 		    operations.end == moment.pc)
 			return pp_fail(err, PP_OPTIMIZED_OUT,
 				       "is known only on the way into the loop that starts here");
-		if (pp_locate_operations(scope, die, &operations, object->type.size,
+		if (check_is_unassigned(scope, die, operations, err) ||
+		    pp_locate_operations(scope, die, &operations, object->type.size,
 					 &object->location, err) ||
 		    check_spills_are_read(scope, object, err) ||
 		    check_is_extended(scope, die, &operations, object, err) ||
