@@ -146,7 +146,7 @@ static int drain(struct pp_changes *changes, const struct pp_change_ring *ring,
 
 	if (at == head)
 		return 0;
-	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	__sync_synchronize();
 	for (; at < head; at += record.header.size) {
 		copy_out(changes, ring, at, &record, sizeof(record.header));
 		if (record.header.size < sizeof(record.task) || record.header.size > sizeof(record))
@@ -160,7 +160,7 @@ static int drain(struct pp_changes *changes, const struct pp_change_ring *ring,
 		if (add_change(changes, &record, time, err))
 			return -1;
 	}
-	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	__sync_synchronize();
 	ring->page->data_tail = head;
 	/* The kernel would tell of a loss only with its next record, which may be too late. */
 	if (page->data_head - start + LARGEST_RECORD < changes->ring_size)

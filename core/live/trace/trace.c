@@ -37,7 +37,7 @@ struct pp_trace {
 static void set_on(struct pp_trace *trace, bool is_on)
 {
 	*(volatile uint64_t *)&trace->maps.state->is_on = is_on;
-	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	__sync_synchronize();
 }
 
 static int check_plan(const struct pp_trace_plan *plan, struct pp_error *err)
