@@ -8,7 +8,7 @@ LIBRARY = ["-O2", "-g0", "-fno-exceptions", "-fno-rtti", "-shared", "-fPIC",
            f"-I{offline.FIXTURES}/live"]
 
 
-@pytest.mark.parametrize("abi", ["x86_64", "i386", "aarch64", "s390x"])
+@pytest.mark.parametrize("abi", ["x86_64", "i386", "aarch64", "s390x", "ppc64le"])
 @pytest.mark.parametrize("name", ["Plain", "Shared"])
 def test_a_destructor_is_followed_through_the_plt(pp, build, abi, name):
     library = build(SOURCE, arch=abi, cc="clang", flags=LIBRARY)

@@ -184,6 +184,18 @@ OPAQUE void zeroed_operand(uint8_t byte)
 	consume(byte);
 }
 
+OPAQUE void lost_sign(int32_t word, int64_t wide)
+{
+	int32_t quotient = word / 7, shifted = word >> 3, cut = (int32_t)wide % 9;
+	int64_t rest = wide % 7, masked = (wide & 0xffffffff) / 3;
+
+	(void)quotient, (void)shifted, (void)cut, (void)rest, (void)masked;
+	consume(1);
+	consume(2); /* @sign */
+	consume((uint32_t)word);
+	consume(wide);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -225,6 +237,13 @@ int main(int argc, char **argv)
 		unextended_register(value);
 		EXPECT("zeroed", (wide & 255) * 0x2000000001);
 		zeroed_operand(wide);
+
+		int64_t negative = wide | 0x8000000080000000;
+		int32_t low = word | INT32_MIN;
+
+		EXPECT("sign", low / 7, low >> 3, (int32_t)negative % 9, negative % 7,
+		       (negative & 0xffffffff) / 3);
+		lost_sign(low, negative);
 	}
 	return 0;
 }

@@ -298,6 +298,15 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 14, 22 },
 		.needed = { 14, 16 },
 	},
+	[PP_LLVM_LOST_SIGN] = {
+		.name = "llvm-lost-sign",
+		.fault = "A signed division, remainder or shift has an unsigned or wider operand",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_CORRECTS,
+		.refuses_unchecked = true,
+		.checked = { 14, 22 },
+		.needed = { 14, 22 },
+	},
 };
 
 _Static_assert(PP_QUIRK_COUNT <= 64, "a set of quirks is a 64-bit mask");

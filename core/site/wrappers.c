@@ -4,6 +4,7 @@
 #include "dwarf/children.h"
 #include "dwarf/die.h"
 #include "image/plt.h"
+#include "insn/destination.h"
 
 /* An out-of-line function or inlined instance, as one of the variants of its source function. */
 struct piece {
@@ -184,6 +185,23 @@ static struct pp_match *match_at(const struct chooser *chooser, uint64_t address
 	return &matches[after - 1];
 }
 
+/* As match_at, and also through a stub that the linker has put among the functions. */
+static int match_called(struct chooser *chooser, uint64_t address, struct pp_match **out)
+{
+	struct pp_destinations all = { .image = chooser->locator->image };
+	struct pp_destination beyond;
+	int status;
+
+	*out = match_at(chooser, address);
+	if (*out || !pp_image_info(all.image)->arch->syntax->stubs)
+		return 0;
+	status = pp_destination_at(&all, address, &beyond, chooser->err);
+	if (!status && beyond.symbol.name && !beyond.offset)
+		*out = match_at(chooser, beyond.symbol.address);
+	pp_destinations_fini(&all);
+	return status;
+}
+
 /* Sets `out` to NULL if no match has a symbol of that name. */
 static int match_named(struct chooser *chooser, const char *name, struct pp_match **out)
 {
@@ -269,11 +287,14 @@ static int follow(struct chooser *chooser, const struct pp_flow_graph *graph, st
 	    (from->inlined &&
 	     pp_flow_of_ranges(chooser->locator->image, &from->die, &own, chooser->err)))
 		return -1;
-	PP_EACH(node, from->inlined ? &own : graph)
-		if (node->step.target &&
-		    hands_on_to_match(chooser, graph, from, match_at(chooser, node->step.target),
-				      node->address))
+	PP_EACH(node, from->inlined ? &own : graph) {
+		struct pp_match *called = NULL;
+
+		if (node->step.target && match_called(chooser, node->step.target, &called))
+			return -1;
+		if (hands_on_to_match(chooser, graph, from, called, node->address))
 			out->leaves |= is_own_code(from, &callees, node->address);
+	}
 	PP_EACH(callee, &callees) {
 		if (dwarf_tag(callee) != DW_TAG_inlined_subroutine) {
 			if (follow_call_site(chooser, graph, from, callee, out))

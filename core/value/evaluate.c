@@ -1,12 +1,16 @@
 #include "value/evaluate.h"
 
+#include <sys/param.h>
+
 #include "dwarf/die.h"
 #include "quirks/pieces.h"
+#include "quirks/width.h"
 
 enum {
 	MAX_STACK = 32,
 	MAX_STEPS = 4096,
-	MAX_BRANCH_DEPTH = 16
+	MAX_BRANCH_DEPTH = 16,
+	PROMOTED_BITS = 32 /* C computes in at least an int */
 };
 
 /* Bits of `expr` above `bits` are junk until an operation needs them cut. */
@@ -30,6 +34,7 @@ struct run {
 	const struct pp_builder *b;
 	Dwarf_Attribute attr;
 	const Dwarf_Op *end;
+	uint64_t value_bits; /* of the value that the operations compute; 0 for an address */
 	unsigned steps, branch_depth;
 	struct pp_error *err;
 };
@@ -412,15 +417,63 @@ static const struct pp_expr *widened(const struct run *run, struct operand opera
 					      : extended(run, operand, operand.type == SIGNED);
 }
 
-static int run_binary(struct run *run, struct stack *stack, unsigned atom)
+/* The width in which LLVM did an operation on the untyped `left`. */
+static int lost_width(struct run *run, const Dwarf_Op *op, struct operand left, unsigned *out)
+{
+	const Dwarf_Op *witness = pp_width_witness(op, run->end);
+	struct operand converted;
+
+	if (witness && witness != run->end) {
+		if (take_type(run, witness, &converted))
+			return -1;
+		*out = MIN(converted.bits, left.bits);
+	} else if (witness && run->value_bits >= PROMOTED_BITS) {
+		*out = MIN(run->value_bits, left.bits);
+	} else {
+		/* A narrow variable may be the low bits of a wider result. */
+		return pp_fail(run->err, PP_OPTIMIZED_OUT,
+			       "is lost: DWARF omits the width of a signed operation");
+	}
+	return 0;
+}
+
+/* LLVM writes DW_OP_div, DW_OP_mod and DW_OP_shra only for its signed operations. */
+static int restore_sign(struct run *run, const Dwarf_Op *op, struct operand *left,
+			struct operand *right)
+{
+	struct pp_quirks *quirks = run->machine->quirks;
+	bool is_shift = op->atom == DW_OP_shra;
+	unsigned bits = left->bits;
+
+	if (!run->value_bits || (!is_shift && op->atom != DW_OP_div && op->atom != DW_OP_mod) ||
+	    !pp_quirk_is_on(quirks, PP_LLVM_LOST_SIGN))
+		return 0;
+	if (left->type == GENERIC && lost_width(run, op, *left, &bits)) {
+		applies(run, PP_LLVM_LOST_SIGN);
+		return -1;
+	}
+	if (is_shift && right->expr->kind == PP_EXPR_CONSTANT && right->expr->value >= bits)
+		return 0;
+	if (bits == left->bits &&
+	    (is_shift || left->type == SIGNED || (left->type == GENERIC && op->atom == DW_OP_div)))
+		return 0;
+	applies(run, PP_LLVM_LOST_SIGN);
+	*left = (struct operand){ left->expr, bits, SIGNED };
+	right->bits = MIN(right->bits, bits);
+	return pp_quirk_check_release(quirks, PP_LLVM_LOST_SIGN, run->err);
+}
+
+static int run_binary(struct run *run, struct stack *stack, const Dwarf_Op *op)
 {
 	static const enum pp_expr_kind plain[] = {
 		[DW_OP_and] = PP_EXPR_AND, [DW_OP_minus] = PP_EXPR_SUB, [DW_OP_mul] = PP_EXPR_MUL,
 		[DW_OP_or] = PP_EXPR_OR,   [DW_OP_plus] = PP_EXPR_ADD,	[DW_OP_xor] = PP_EXPR_XOR,
 	};
+	unsigned atom = op->atom;
 	struct operand left, right;
 
-	if (pop(run, stack, &right) || pop(run, stack, &left))
+	if (pop(run, stack, &right) || pop(run, stack, &left) ||
+	    restore_sign(run, op, &left, &right))
 		return -1;
 	/* GCC gives a negative count when it miscounts the bits of a signed field. */
 	if (atom >= DW_OP_shl && atom <= DW_OP_shra && right.expr->kind == PP_EXPR_CONSTANT &&
@@ -478,7 +531,7 @@ static int run_operation(struct run *run, struct stack *stack, const Dwarf_Op *o
 	case DW_OP_plus:
 	case DW_OP_shl ... DW_OP_xor:
 	case DW_OP_eq ... DW_OP_ne:
-		return run_binary(run, stack, op->atom);
+		return run_binary(run, stack, op);
 	case DW_OP_regval_type:
 	case DW_OP_GNU_regval_type:
 		return run_typed_register(run, stack, op);
@@ -622,6 +675,7 @@ static int evaluate_piece(struct run *run, const Dwarf_Op *op, struct pp_piece *
 	bool is_value = run->end[-1].atom == DW_OP_stack_value;
 
 	run->end -= is_value;
+	run->value_bits = is_value ? piece->bit_count : 0;
 	if (run_from(run, &stack, op) || pop(run, &stack, &result))
 		return -1;
 	piece->kind = is_value ? PP_PIECE_VALUE : PP_PIECE_MEMORY;

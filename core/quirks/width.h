@@ -1,0 +1,20 @@
+/*
+ * LLVM's integers have a width and no sign, and its operations a sign and no width. DWARF's
+ * operations take both from their operands, so for `int x`, LLVM's x / 7 becomes
+ *
+ *	DW_OP_breg3 0; DW_OP_constu 0xffffffff; DW_OP_and; DW_OP_lit7; DW_OP_div
+ *
+ * which divides a positive 64-bit number.
+ */
+#ifndef PP_QUIRKS_WIDTH_H
+#define PP_QUIRKS_WIDTH_H
+
+#include <elfutils/libdw.h>
+
+/*
+ * What tells the width of the binary operation `op`: the conversion that its result goes into, or
+ * `end` if it goes into the value itself. NULL if neither does, as when it is compared.
+ */
+const Dwarf_Op *pp_width_witness(const Dwarf_Op *op, const Dwarf_Op *end);
+
+#endif
