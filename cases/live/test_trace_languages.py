@@ -8,7 +8,7 @@ from probeproof_runner.host import toolchain
 from probeproof_runner.host.product import product_files
 from probeproof_runner.host.subjects import Subject, build
 
-pytestmark = pytest.mark.arches("x86_64")
+pytestmark = pytest.mark.arches("x86_64", "i386", "s390x")
 
 CPP = ['whole=check_out cart if cart.who == "bob"',
        "parts=check_out cart.counts[index] cart.items[1].name cart.gift->price *cart.shared",
@@ -19,55 +19,66 @@ RUNS = {
                            "--driver-mode=g++"), CPP),
     "rs": ("rustc", (), ['whole=check_out *cart if cart->who == "bob" && cart->counts[1] < 0']),
     "go": ("go", (), ['whole=main.checkOut *c if c->names[0] == "tea"',
-                      "deep=main.deep%return n tag $retval", "pay=main.pay%return $retval",
+                      "pay=main.pay%return $retval",
                       "second=main.pay%return $retval[1] if $retval[0] == 20"]),
+    "deep.go": ("go", (), ["deep=main.deep%return n tag $retval"]),
 }
-LIBRARIES = pytest.mark.parametrize("library", ["cpp", "llvm.cpp"], ids=["libstdc++", "libc++"])
+# Debian has no libc++ or Rust for a cross compiler.
+ON_GUEST = {"x86_64": RUNS, "i386": ["cpp", "go", "deep.go"], "s390x": ["cpp", "go", "deep.go"]}
 
 
 @pytest.fixture(scope="module")
 def ran(kernel):
     files = product_files(kernel)
-    for name, (compiler, flags, _) in RUNS.items():
+    runs = {name: RUNS[name] for name in ON_GUEST[kernel.guest.arch]}
+    for name, (compiler, flags, _) in runs.items():
         subject = Subject((SOURCES / f"containers.{name.split('.')[-1]}",), (), compiler, flags)
         program = build(subject, kernel.guest).program
         files |= {f"/{name}": program, **toolchain.runtime_files(kernel.guest, program)}
     return run_steps(kernel, {name: trace("--json", "-x", f"/{name}", *specs, "--", f"/{name}")
-                              for name, (_, _, specs) in RUNS.items()}, files)
+                              for name, (_, _, specs) in runs.items()}, files)
 
 
-@LIBRARIES
-def test_the_standard_library(ran, library):
-    assert values(ran[library], "whole") == [{"cart": {
-        "Base::id": 1, "id": 2, "who": "bob", "longer": "x" * 40, "part": "bcd",
-        "counts": [3, 4, 6], "none": [],
-        "items": [{"price": 5, "name": "tea"}, {"price": 7, "name": "rice"}],
-        "pair": [-1, 2], "tail": [4, 6], "gift": {"price": 9, "name": "pen"}, "no_gift": None,
-        "shared": 11, "coupon": 12, "no_coupon": None}}]
+@pytest.fixture
+def cpp(ran):
+    """The runs with each standard library that the guest has."""
+    return [ran[name] for name in ran if name.endswith("cpp")]
 
 
-@LIBRARIES
-def test_containers_can_be_indexed_and_followed(ran, library):
-    inside, outside = hits(ran[library], "parts")
-    assert list(inside["values"].values()) == [4, "rice", 9, 11]
-    assert outside["missing"] == {"cart.counts[index]": "fault"}
+def test_the_standard_library(cpp):
+    for run in cpp:
+        assert values(run, "whole") == [{"cart": {
+            "Base::id": 1, "id": 2, "who": "bob", "longer": "x" * 40, "part": "bcd",
+            "counts": [3, 4, 6], "none": [],
+            "items": [{"price": 5, "name": "tea"}, {"price": 7, "name": "rice"}],
+            "pair": [-1, 2], "tail": [4, 6], "gift": {"price": 9, "name": "pen"}, "no_gift": None,
+            "shared": 11, "coupon": 12, "no_coupon": None}}]
 
 
-@LIBRARIES
-def test_the_first_elements_of_a_list(ran, library):
-    first = hits(ran[library], "shelf")[0]
-    assert [first["values"]["shelf"][name] for name in ("queue", "empty", "longer")] == [
-        [5, -6, 7], [], [1, 2, 3, 4, 5, 6, 7, 8]]
-    assert first["cut"] == ["shelf"]
+def test_containers_can_be_indexed_and_followed(cpp):
+    for run in cpp:
+        inside, outside = hits(run, "parts")
+        assert list(inside["values"].values()) == [4, "rice", 9, 11]
+        assert outside["missing"] == {"cart.counts[index]": "fault"}
 
 
-def test_the_first_entries_of_a_map(ran):
-    shelves = [each["shelf"] for each in values(ran["cpp"], "shelf")]
-    assert shelves[0]["by_name"] == [{"first": "pen", "second": {"price": 9, "name": ""}},
-                                     {"first": "tea", "second": {"price": 5, "name": "green"}}]
-    assert [shelf["squares"] for shelf in shelves] == [
-        [{"first": key, "second": key * key}
-         for key in sorted(i * 17 % 41 for i in range(1, count + 1))[:8]] for count in range(1, 41)]
+def test_the_first_elements_of_a_list(cpp):
+    for run in cpp:
+        first = hits(run, "shelf")[0]
+        assert [first["values"]["shelf"][name] for name in ("queue", "empty", "longer")] == [
+            [5, -6, 7], [], [1, 2, 3, 4, 5, 6, 7, 8]]
+        assert first["cut"] == ["shelf"]
+
+
+def test_the_first_entries_of_a_map(cpp):
+    for run in cpp:
+        shelves = [each["shelf"] for each in values(run, "shelf")]
+        assert shelves[0]["sizes"] == [-2, 3, 300]
+        assert shelves[0]["by_name"] == [{"first": "pen", "second": {"price": 9, "name": ""}},
+                                         {"first": "tea", "second": {"price": 5, "name": "green"}}]
+        assert [shelf["squares"] for shelf in shelves] == [
+            [{"first": key, "second": key * key}
+             for key in sorted(i * 17 % 41 for i in range(1, count + 1))[:8]] for count in range(1, 41)]
 
 
 def test_an_exception_pairs_no_return_with_another_call(ran):
@@ -75,6 +86,7 @@ def test_an_exception_pairs_no_return_with_another_call(ran):
                                            {"depth": 4, "$retval": 104}]
 
 
+@pytest.mark.arches("x86_64")
 def test_rust(ran):
     assert values(ran["rs"]) == [{"*cart": {
         "who": "bob", "owned": "tea", "counts": [3, -4, 6], "tail": [2, 3],
@@ -97,6 +109,12 @@ def test_gos_results_and_errors(ran):
     assert values(ran["go"], "second") == [{"$retval[1]": "card"}]
 
 
+@pytest.mark.arches("x86_64", "s390x")
 def test_returns_pair_while_stacks_move(ran):
-    assert sorted(tuple(each.values()) for each in values(ran["go"], "deep")) == [
+    assert sorted(tuple(each.values()) for each in values(ran["deep.go"])) == [
         (n, tag, tag) for n in range(101) for tag in (1, 2, 3)]
+
+
+@pytest.mark.arches("i386")
+def test_returns_do_not_pair_without_a_register_for_the_goroutine(ran):
+    assert (ran["deep.go"].status, "moving-stack" in ran["deep.go"].stderr) == (1, True)

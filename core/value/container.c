@@ -47,6 +47,10 @@ static const struct layout {
 	{ "std::optional<", PP_CONTAINER_OPTIONAL, "__val_", .count = "__engaged_" },
 	{ "std::list<", PP_CONTAINER_LIST, "__next_", .count = "__value_" },
 	{ "std::list<", PP_CONTAINER_LIST, "__next_", .count = "__size_" },
+	{ "std::map<", PP_CONTAINER_TREE, "__begin_node_", .count = "__value_" },
+	{ "std::map<", PP_CONTAINER_TREE, "__begin_node_", .count = "__size_" },
+	{ "std::set<", PP_CONTAINER_TREE, "__begin_node_", .count = "__value_" },
+	{ "std::set<", PP_CONTAINER_TREE, "__begin_node_", .count = "__size_" },
 	/* Rust */
 	{ "&str", PP_CONTAINER_TEXT, "data_ptr", .count = "length" },
 	{ "&mut str", PP_CONTAINER_TEXT, "data_ptr", .count = "length" },
@@ -323,20 +327,74 @@ static int open_tree(struct pp_scope *scope, const struct pp_object *record,
 	return found <= 0 ? found : find_link(scope, node, "_M_parent", &out->nodes.parent, err);
 }
 
+/* 1, 0 or -1. */
+static int nested_typedef(const struct pp_type_view *type, const char *name,
+			  struct pp_type_view *out, struct pp_error *err)
+{
+	Dwarf_Die die = type->die, child;
+
+	pp_for_each_child(child, &die)
+		if (dwarf_tag(&child) == DW_TAG_typedef &&
+		    !strcmp(dwarf_diename(&child) ?: "", name))
+			return pp_type_of_die(type->dwarf, &child, out, err) ?: 1;
+	return 0;
+}
+
+/* Some releases of libc++ wrap a map's pair, under one of two names. */
+static int unwrap_pair(struct pp_scope *scope, struct pp_object *element, struct pp_error *err)
+{
+	Dwarf_Die die = element->type.die;
+	const struct pp_object wrapper = *element;
+
+	if (wrapper.type.kind != PP_SHAPE_RECORD ||
+	    !pp_starts_with(dwarf_diename(&die) ?: "", "__value_type<"))
+		return 1;
+	return dig_for(scope, &wrapper, "__cc_", PP_SHAPE_RECORD, element, err)
+		       ?: dig_for(scope, &wrapper, "__cc", PP_SHAPE_RECORD, element, err);
+}
+
+/* libc++ may start an element in the padding of the links, so only the whole node's type tells. */
+static int open_packed_tree(struct pp_scope *scope, const struct pp_object *tree,
+			    struct pp_container *out, struct pp_error *err)
+{
+	struct pp_object node = out->content;
+	struct pp_nodes *nodes = &out->nodes;
+	int found = nested_typedef(&tree->type, "__node_pointer", &node.type, err);
+
+	if (found <= 0 || pp_object_follow(scope, &node, false, err))
+		return found <= 0 ? found : -1;
+	found = find_link(scope, &node, "__left_", &nodes->left, err);
+	if (found > 0)
+		found = find_link(scope, &node, "__right_", &nodes->next, err);
+	if (found > 0)
+		found = find_link(scope, &node, "__parent_", &nodes->parent, err);
+	if (found > 0)
+		found = dig_for(scope, &node, "__value_", -1, &out->content, err);
+	if (found > 0)
+		found = unwrap_pair(scope, &out->content, err);
+	nodes->element = (int64_t)(out->content.bit_offset - node.bit_offset) / 8;
+	return found;
+}
+
 /* The links are a node's base class, and its element follows them. */
 static int open_nodes(struct pp_scope *scope, const struct pp_object *record,
 		      const struct layout *layout, struct pp_container *out, struct pp_error *err)
 {
 	uint64_t two_words = 2UL * scope->builder.arch->word_size;
-	struct pp_object node = out->content;
+	struct pp_object node = out->content, tree;
 	struct pp_number first;
 
 	if (pp_number_of(scope, &node, &first, err) || pp_object_follow(scope, &node, false, err))
 		return -1;
 	out->nodes = (struct pp_nodes){ first.expr, (int64_t)node.type.size, .next = 0 };
 
-	int found = find_link(scope, &node, layout->content, &out->nodes.next, err);
+	int found = layout->kind == PP_CONTAINER_TREE
+			    ? dig_for(scope, record, "__tree_", PP_SHAPE_RECORD, &tree, err)
+			    : 0;
 
+	if (found)
+		return found < 0 ? -1 : open_packed_tree(scope, &tree, out, err);
+	found = find_link(scope, &node, layout->content, &out->nodes.next, err);
 	if (found > 0)
 		found = layout->kind == PP_CONTAINER_TREE
 				? open_tree(scope, record, &node, out, err)

@@ -53,7 +53,7 @@ def build(subject: Subject, guest: Guest) -> Built:
     """Builds beside copies of the sources, so that the result holds no path of a checkout."""
     if subject.compiler in languages.COMPILERS:
         return Built(languages.build(subject.compiler, subject.flags + subject.cflags,
-                                     subject.sources, PROGRAM, _support(guest)), None)
+                                     subject.sources, PROGRAM, _support(guest), guest), None)
     command = [*compiler(guest, subject.compiler), *sysroot_flags(guest), "-g", "-I.",
                *subject.flags]
     steps = []
