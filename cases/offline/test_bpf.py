@@ -291,3 +291,29 @@ def test_a_kernels_headers_are_read_in_its_dialect(pp, tmp_path, makefile, confi
         "include/linux/compiler_types.h": "struct a { int x; }; struct b { struct a; int y; };"})
     compile_text(pp, tmp_path, f'_Static_assert({assertion}, "");\nint run(void) {{ return 0; }}',
                  "--kbuild-dir", tmp_path / "build")
+
+
+@pytest.fixture
+def passed(build):
+    """A program, and a line at which `first` is known only by its entry value."""
+    program = build("live/passed.c", "live/subject.c")
+    return program, f"passed.c:{offline.line_of('live/passed.c', '@back')}"
+
+
+def test_an_entry_value_brings_a_probe_at_the_entry(pp, passed, tmp_path):
+    program, line = passed
+    assert pp.refusal(program, f"{line} first")["reason"] == "entry-value"
+    [probe] = plan(pp, object_with(tmp_path, f"exec={program};e={line} first note first"))
+    [site], [entry] = probe["sites"], pp.sites(program, "descend")
+    assert (site["entry"]["address"], site["saved_registers"]) == (entry["address"], 2)
+
+
+def test_a_header_has_entry_sites_only_for_values_that_are_named(pp, passed, tmp_path):
+    program, line = passed
+    named, every = (pp("bpf", "header", "-x", program, f"seen={line} {values}").stdout
+                    for values in ("first note", "$vars"))
+    assert "#define SEEN_ENTRY_SITES(X, arg)\n" in every
+    assert re.search(r"SEEN_ENTRY_SITES\(X, arg\) \\\n\tX\(arg, 0, .*:descend\+0", named)
+    handler = "static int on(void *c, int e, struct seen_values *v) { return c && e && v; }"
+    compile_text(pp, tmp_path, f"{named}{handler}\nSEEN_PROGRAMS(on)", "--arch", "x86_64",
+                 *(f"--clang-opt={flag}" for flag in ("-Wall", "-Wextra", "-Werror")))

@@ -324,7 +324,7 @@ static void add_c_check(struct pp_text *program, uint64_t seed)
 				    decode(t.world.kernel, t.world.context + at, 8));
 		pp_text_add(program, "}; if (");
 		assert_int_equal(pp_bpf_lower(&t.place, value, &t.arena, &lowered, &err), 0);
-		assert_int_equal(pp_bpf_render_c(&t.place, lowered, program, &err), 0);
+		assert_int_equal(pp_bpf_render_c(&t.place, NULL, lowered, program, &err), 0);
 		pp_text_add(program,
 			    " != %#" PRIx64 ") return __builtin_printf(\"seed %" PRIu64
 			    "\\n\"); }\n",

@@ -192,6 +192,7 @@ int pp_batch_resolve_next(struct pp_batch *batch, struct pp_error *err)
 		.max_probes = options->max_probes,
 		.no_inlines = options->no_inlines,
 		.no_earlier = options->no_earlier,
+		.saves_entry = options->saves_entry && options->purpose == PP_FOR_BPF,
 		.strict = options->strict,
 		.returns = options->returns,
 		.no_quirks = job->no_quirks,

@@ -19,6 +19,15 @@ static int check_fetchable(const struct pp_resolution *resolution, const struct 
 	return pp_bpf_output.check_value(resolution, probe, value, err);
 }
 
+/* Only a header and a plan bring the probe that saves the entry's registers. */
+static int check_stands_alone(const struct pp_value *value, struct pp_error *err)
+{
+	if (!pp_bpf_needs_saved(value->expr))
+		return 0;
+	return pp_fail_hint(err, PP_ENTRY_VALUE, PP_HINT_USE_BPF_HEADER,
+			    "'%s' needs a second probe, at the function's entry", value->text);
+}
+
 int pp_resolution_expr(const struct pp_resolution *resolution, size_t site, size_t value,
 		       const struct pp_expr **out, struct pp_error *err)
 {
@@ -26,7 +35,7 @@ int pp_resolution_expr(const struct pp_resolution *resolution, size_t site, size
 	const struct pp_value *found;
 
 	if (pp_probe_at(resolution, site, &probe, err) ||
-	    pp_value_at(resolution, site, value, &found, err) ||
+	    pp_value_at(resolution, site, value, &found, err) || check_stands_alone(found, err) ||
 	    check_fetchable(resolution, probe, found, err))
 		return -1;
 
@@ -90,6 +99,9 @@ static int render(const struct pp_resolution *resolution, const struct pp_probe 
 	struct pp_bpf_place place = pp_bpf_place_of(resolution, probe);
 	const struct pp_probe *model;
 
+	PP_EACH(value, &probe->values)
+		if (check_stands_alone(value, err))
+			return -1;
 	switch (form) {
 	case PP_BPF_ARGUMENTS:
 		if (pp_bpf_argument_model(resolution, &model, err))

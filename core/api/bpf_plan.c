@@ -32,6 +32,7 @@ static int add_section(struct pp_batch *batch, const char *name,
 	if (pp_bpf_section_parse(name, &batch->arena, &section, err))
 		return -1;
 	options.purpose = PP_FOR_BPF;
+	options.saves_entry = true;
 	options.no_inlines |= section.no_inlines;
 	options.program = chosen_program(section.exec, given->program);
 	options.module = chosen_module(&batch->arena, section.module, given->module);

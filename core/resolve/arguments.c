@@ -90,6 +90,25 @@ static bool is_default_name(const struct pp_fetch *fetch, const struct pp_argume
 	return strtoul(name + strlen("arg"), &end, 10) == fetch->probe->values.count + 1 && !*end;
 }
 
+static int find_call(void *context, struct pp_error *err)
+{
+	struct pp_fetch *fetch = context;
+	struct pp_call *call = fetch->probe->call = pp_arena_alloc(fetch->arena, sizeof(*call));
+
+	return call ? pp_find_entry(fetch, &call->entry, &call->pairing, err)
+		    : pp_fail_no_memory(err);
+}
+
+/* A call whose start was not seen loses all its values, so $vars alone does not ask for that. */
+static void offer_entry(struct pp_fetch *fetch, bool is_named)
+{
+	const struct pp_resolver *resolver = fetch->resolver;
+	bool saves = is_named && resolver->request->saves_entry && !resolver->resolution->is_return;
+
+	pp_scope_save_registers(fetch->scope,
+				(struct pp_entry_finder){ saves ? find_call : NULL, fetch });
+}
+
 static int add_argument(struct pp_fetch *fetch, const struct pp_argument *argument,
 			struct pp_tally *tally)
 {
@@ -101,6 +120,7 @@ static int add_argument(struct pp_fetch *fetch, const struct pp_argument *argume
 
 	if (!name)
 		return -1;
+	offer_entry(fetch, tally);
 	if (pp_scope_value(fetch->scope, argument, &value, fetch->resolver->err))
 		return pp_leave_out(fetch, argument->text, tally);
 	value.name = name;

@@ -19,6 +19,12 @@ struct pp_traced {
 	const struct pp_earlier_source *sources; /* a list */
 };
 
+/* For BPF values that need registers from the start of the call. */
+struct pp_call {
+	const struct pp_probe *entry; /* NULL if it takes no probe */
+	struct pp_pairing pairing;
+};
+
 struct pp_probe {
 	struct pp_site site;
 	struct pp_anchor anchor;   /* in a kernel; a tracepoint's name stands as its symbol */
@@ -26,6 +32,7 @@ struct pp_probe {
 	uint64_t semaphore_offset; /* in the file; 0 if none */
 	struct pp_values values;
 	struct pp_traced *traced; /* in the report's arena; NULL for other outputs */
+	struct pp_call *call;	  /* the same; NULL unless a value has asked for it */
 	uint64_t quirks;	  /* those that shaped the site or its values, a bit for each */
 };
 
@@ -98,6 +105,7 @@ struct pp_request {
 	const char *source_dir;
 	size_t max_probes; /* 0 for no limit */
 	bool no_inlines, no_earlier;
+	bool saves_entry; /* BPF values may need a second probe, at the function's entry */
 	bool strict;
 	enum pp_returns returns;
 	unsigned depth, max_bytes; /* of a trace's values */

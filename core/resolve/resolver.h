@@ -42,6 +42,9 @@ bool pp_wants_variables(const struct pp_spec *spec);
 
 /* Finds the start of the call, if the spec needs it, and the condition. */
 int pp_start_traced(struct pp_fetch *fetch);
+/* Pairs the scope with its function's entry. If that takes no probe, the scope is told why. */
+int pp_find_entry(struct pp_fetch *fetch, const struct pp_probe **out, struct pp_pairing *pairing,
+		  struct pp_error *err);
 int pp_add_traced(struct pp_fetch *fetch, const struct pp_argument *argument,
 		  struct pp_tally *tally);
 /* A site whose condition cannot be tested is left out whole. */

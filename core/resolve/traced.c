@@ -6,11 +6,10 @@ static struct pp_tally *condition_tally(struct pp_resolver *resolver)
 	return &resolver->tallies[resolver->spec->arguments.count];
 }
 
-static int find_entry(void *context, struct pp_error *err)
+int pp_find_entry(struct pp_fetch *fetch, const struct pp_probe **out, struct pp_pairing *pairing,
+		  struct pp_error *err)
 {
-	struct pp_fetch *fetch = context;
 	struct pp_resolver *resolver = fetch->resolver;
-	struct pp_traced *traced = fetch->probe->traced;
 	struct pp_site_query query = pp_site_query_of(resolver, PP_HOOK_TRAP);
 	struct pp_probe *entry = pp_arena_alloc(fetch->arena, sizeof(*entry));
 
@@ -18,13 +17,21 @@ static int find_entry(void *context, struct pp_error *err)
 		return pp_fail_no_memory(err);
 	if (!pp_find_start_of_call(&query, &fetch->probe->site, &entry->site, err) &&
 	    !pp_place_probe(resolver->resolution, entry, err) &&
-	    !pp_scope_pair(fetch->scope, &entry->site, &traced->pairing, err))
-		traced->entry = entry;
+	    !pp_scope_pair(fetch->scope, &entry->site, pairing, err))
+		*out = entry;
 	else if (pp_is_refusal(err))
 		pp_scope_lacks_entry(fetch->scope, err);
 	else
 		return -1;
 	return 0;
+}
+
+static int find_entry(void *context, struct pp_error *err)
+{
+	struct pp_fetch *fetch = context;
+	struct pp_traced *traced = fetch->probe->traced;
+
+	return pp_find_entry(fetch, &traced->entry, &traced->pairing, err);
 }
 
 static int check_expr(struct pp_resolver *resolver, const struct pp_probe *probe, const char *text,

@@ -131,6 +131,9 @@ struct pp_entry_finder {
 
 /* Lets the scope use what only a trace has. */
 void pp_scope_start_trace(struct pp_scope *scope, struct pp_entry_finder finder);
+/* Lets it use the registers of the function's entry, and nothing else of a trace's; or no longer.
+ */
+void pp_scope_save_registers(struct pp_scope *scope, struct pp_entry_finder finder);
 /* Refuses unless the start of the call is seen. */
 int pp_scope_need_entry(struct pp_scope *scope, struct pp_error *err);
 void pp_scope_use_raw_tracepoint(struct pp_scope *scope);

@@ -1,4 +1,4 @@
-/* Values from the start of a call, which a trace saves with a second probe. */
+/* Values from the start of a call, which a second probe saves. */
 #include <sys/param.h>
 
 #include "arch/dataflow.h"
@@ -13,8 +13,21 @@ PP_VEC(pieces, struct pp_piece);
 
 void pp_scope_start_trace(struct pp_scope *scope, struct pp_entry_finder finder)
 {
-	scope->is_traced = true;
+	scope->is_traced = scope->saves_registers = true;
 	scope->entry_finder = finder;
+}
+
+void pp_scope_save_registers(struct pp_scope *scope, struct pp_entry_finder finder)
+{
+	scope->saves_registers = finder.find;
+	if (!scope->entry && !scope->no_entry.reason)
+		scope->entry_finder = finder;
+}
+
+static int fail_needs_trace(struct pp_error *err)
+{
+	return pp_fail_hint(err, PP_NOT_ENTRY, PP_HINT_USE_TRACE,
+			    "needs a second probe, at the function's entry");
 }
 
 /* A second probe has its cost, so it is sought only once a value needs it. */
@@ -29,8 +42,7 @@ int pp_scope_need_entry(struct pp_scope *scope, struct pp_error *err)
 		return 0;
 	if (scope->no_entry.reason)
 		return pp_fail_from(err, &scope->no_entry, "%s", scope->no_entry.message);
-	return pp_fail_hint(err, PP_NOT_ENTRY, PP_HINT_USE_TRACE,
-			    "needs a second probe, at the function's entry");
+	return fail_needs_trace(err);
 }
 
 int pp_scope_entry(struct pp_scope *scope, struct pp_scope **out, struct pp_error *err)
@@ -40,7 +52,9 @@ int pp_scope_entry(struct pp_scope *scope, struct pp_scope **out, struct pp_erro
 	*out = scope;
 	if (!scope->is_return && (kind == PP_MOMENT_CALL || kind == PP_MOMENT_INLINED_CALL))
 		return 0;
-	if (scope->is_traced && scope->site.inlined)
+	if (!scope->is_traced)
+		return fail_needs_trace(err);
+	if (scope->site.inlined)
 		return pp_fail(
 			err, PP_ENTRY_VALUE,
 			"needs the start of this call: '%s' is inlined here, and has no frame "
@@ -75,7 +89,7 @@ int pp_entry_register(struct pp_scope *scope, const struct pp_reg *reg, const st
 {
 	const struct pp_expr *passed = pp_expr_register(&scope->builder, reg);
 
-	if (!scope->is_traced)
+	if (!scope->saves_registers)
 		return pp_fail_missing(PP_ENTRY_VALUE, err);
 	if (pp_scope_need_entry(scope, err))
 		return pp_is_refusal(err)
@@ -213,7 +227,7 @@ int pp_scope_pair(struct pp_scope *scope, const struct pp_site *entry, struct pp
 	if (pp_scope_new(scope->image, scope->target, entry, false, scope->builder.arena,
 			 &scope->entry, err))
 		return -1;
-	scope->entry->is_traced = true;
+	scope->entry->is_traced = scope->entry->saves_registers = true;
 	scope->entry->no_entry =
 		(struct pp_error){ .reason = PP_ENTRY_VALUE,
 				   .message = "is not known at the function's entry" };

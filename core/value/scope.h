@@ -44,8 +44,9 @@ struct pp_scope {
 		bool is_checked, is_contradicted;
 	} convention; /* see pp_check_code_keeps_convention */
 	bool is_traced;
+	bool saves_registers; /* a second probe can keep those of the function's entry */
 	struct pp_entry_finder entry_finder; /* cleared once it has run */
-	/* Only in a trace: the start of the out-of-line function's call, or why it is not seen. */
+	/* With that probe: the start of the out-of-line function's call, or why it is not seen. */
 	struct pp_scope *entry;
 	struct pp_error no_entry;
 	bool reads_late_thread_pointer; /* the last value does; see is_saved_late */

@@ -258,7 +258,7 @@ static int check_is_unassigned(struct pp_scope *scope, Dwarf_Die *die,
 {
 	uint64_t start;
 
-	if (scope->quirks.producer.compiler != PP_COMPILER_LLVM || !scope->is_traced ||
+	if (scope->quirks.producer.compiler != PP_COMPILER_LLVM || !scope->saves_registers ||
 	    scope->site.moment.at_entry || !has_entry_value(&operations))
 		return 0;
 	for (uint64_t from = operations.end; pp_location_first(die, from, &operations, &start);

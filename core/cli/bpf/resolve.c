@@ -86,6 +86,7 @@ int pp_cli_bpf_header(struct pp_bpf_options *options, struct pp_error *err)
 	PP_AUTO_TEXT struct pp_text spec = { 0 };
 	PP_AUTO_FREE char *header = NULL;
 
+	wanted.saves_entry = true;
 	PP_EACH(word, &options->words)
 		pp_text_add(&spec, "%s%s", spec.length ? " " : "", *word);
 	if (pp_text_check(&spec, err) || pp_probe_work_start(&options->probe, &work, err) ||

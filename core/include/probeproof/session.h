@@ -81,6 +81,9 @@ struct pp_batch_options {
 	/* For a trace: how deep nested values go (4), and the bytes of a string or array (256). */
 	unsigned depth, max_bytes;
 	bool no_earlier; /* adds no probes for the earlier values of what has no location */
+	/* For pp_resolution_header: a value may come from a second probe, at the function's entry.
+	 */
+	bool saves_entry;
 };
 
 int pp_batch_new(struct pp_session *session, struct pp_batch **out, struct pp_error *err);

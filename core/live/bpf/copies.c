@@ -10,10 +10,6 @@
 #include "base/descriptor.h"
 #include "render/bpf/section.h"
 
-enum {
-	MOST_ENTRIES = 16384, /* threads inside one function */
-};
-
 /* The verifier also says EACCES and EPERM, but with a log. */
 int pp_bpf_explain_load(const struct pp_bpf_loader *loader, int cause)
 {
@@ -33,7 +29,7 @@ bool pp_bpf_calls(const struct bpf_insn *insn, int helper)
 	return insn->code == (BPF_JMP | BPF_CALL) && !insn->src_reg && insn->imm == helper;
 }
 
-/* `entries` is the map that a return probe shares with its entry, or -1. */
+/* `entries` is the map that a site shares with its function's entry, or -1. */
 static int write_prologue(const struct pp_bpf_loader *loader, const struct pp_arch *kernel,
 			  const struct pp_bpf_code_block *prologue, int entries,
 			  struct bpf_insn *insns)
@@ -160,20 +156,22 @@ static bool needs_entry(const struct pp_bpf_site *site)
 	return false;
 }
 
-static int load_entry(const struct pp_bpf_loader *loader, int entries, struct pp_bpf_copy *copy)
+static int load_entry(const struct pp_bpf_loader *loader, const struct pp_bpf_site *site,
+		      int entries, struct pp_bpf_copy *copy)
 {
-	PP_CLEANUP(pp_bpf_code_block_fini) struct pp_bpf_code_block code = { 0 };
+	PP_CLEANUP(pp_bpf_code_block_fini) struct pp_bpf_code_block for_return = { 0 };
+	const struct pp_bpf_code_block *code = site->entry ? &site->entry->prologue : &for_return;
 	PP_AUTO_FREE struct bpf_insn *insns = NULL;
 
-	if (pp_bpf_render_entry(copy->probe->kernel, &code, loader->err))
+	if (!site->entry && pp_bpf_render_entry(copy->probe->kernel, &for_return, loader->err))
 		return -1;
-	insns = calloc(code.insns.count, sizeof(*insns));
+	insns = calloc(code->insns.count + 1, sizeof(*insns));
 	if (!insns)
 		return pp_fail_no_memory(loader->err);
-	if (write_prologue(loader, copy->probe->kernel, &code, entries, insns))
+	if (write_prologue(loader, copy->probe->kernel, code, entries, insns))
 		return -1;
 	copy->fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, "entry", loader->license, insns,
-				 code.insns.count, NULL);
+				 code->insns.count, NULL);
 	return copy->fd < 0 ? pp_bpf_explain_load(loader, errno) : 0;
 }
 
@@ -189,16 +187,19 @@ static int load_site(const struct pp_bpf_loader *loader, const struct bpf_progra
 		     const struct bpf_prog_load_opts *options, const struct pp_bpf_probe *probe,
 		     const struct pp_bpf_site *site)
 {
-	struct pp_bpf_copy entry = { .probe = probe, .site = site };
+	struct pp_bpf_copy entry = { .probe = probe, .site = site->entry ?: site };
 	struct pp_bpf_copy copy = { .probe = probe, .site = site, .is_return = site->is_return };
 	PP_AUTO_CLOSE int entries = -1;
 
 	if (needs_entry(site)) {
-		entries = bpf_map_create(BPF_MAP_TYPE_LRU_HASH, "entries", sizeof(uint64_t),
-					 sizeof(uint64_t), MOST_ENTRIES, NULL);
+		uint32_t slot = sizeof(uint64_t);
+
+		entries = bpf_map_create(
+			BPF_MAP_TYPE_LRU_HASH, "entries", site->entry ? PP_BPF_CALL_KEY_SIZE : slot,
+			site->entry ? site->saved_registers * slot : slot, PP_BPF_MOST_CALLS, NULL);
 		if (entries < 0)
 			return pp_bpf_explain_load(loader, errno);
-		if (load_entry(loader, entries, &entry) || keep(loader, &entry))
+		if (load_entry(loader, site, entries, &entry) || keep(loader, &entry))
 			return -1;
 	}
 	return load_copy(loader, program, options, entries, &copy) ? -1 : keep(loader, &copy);
@@ -230,8 +231,9 @@ int pp_bpf_copies_attach(struct pp_bpf_copies *copies, struct pp_error *err)
 
 void pp_bpf_copies_fini(struct pp_bpf_copies *copies)
 {
-	PP_EACH(copy, &copies->loaded)
-		close(copy->fd);
+	/* A site that outlived its entry would read what an earlier call left. */
+	for (size_t i = copies->loaded.count; i--;)
+		close(copies->loaded.items[i].fd);
 	pp_vec_fini(&copies->loaded);
 	pp_image_close(PP_TAKE(copies->kernel.kallsyms));
 }

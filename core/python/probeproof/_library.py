@@ -38,7 +38,7 @@ STRUCTS = {
                             no_quirks=ctypes.POINTER(TEXT), max_probes=SIZE, purpose=ENUM,
                             no_inlines=c_bool, strict=c_bool, force=c_bool, for_listing=c_bool,
                             returns=ENUM, depth=c_uint, max_bytes=c_uint,
-                            no_earlier=c_bool),
+                            no_earlier=c_bool, saves_entry=c_bool),
     "image_summary": _sized(kind=ENUM, path=TEXT),
     "resolution_info": _sized(spec=TEXT, image=HANDLE, kernel=HANDLE, type=ENUM),
     "site_info": _struct(group=TEXT, event=TEXT, function=TEXT, inlined=c_bool, is_return=c_bool,

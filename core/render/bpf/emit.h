@@ -4,7 +4,7 @@
 
 #include <linux/bpf.h>
 
-#include "render/bpf/lower.h"
+#include "render/bpf/saved.h"
 
 enum {
 	/* From the frame pointer. Spills lie below it, within PP_EXPR_STACK bytes in all. */
@@ -22,7 +22,7 @@ struct pp_bpf_insn {
 
 /*
  * A 64-bit immediate load, which the loader fills with an address from kallsyms. If the anchor has
- * no symbol, it gets the map that the program of pp_bpf_render_entry fills.
+ * no symbol, it gets the map that the program at the function's entry fills.
  */
 struct pp_bpf_relocation {
 	size_t index;
@@ -49,6 +49,7 @@ struct pp_emitter {
 	void (*emit_other)(struct pp_emitter *e, const struct pp_expr *expr, unsigned dst);
 	uint8_t context; /* the register that holds it */
 	bool may_sleep;
+	const struct pp_bpf_saved *saved; /* for a prologue */
 	struct pp_error *err;
 
 	struct pp_bpf_code_block code;

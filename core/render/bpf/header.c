@@ -1,6 +1,8 @@
 #include "render/bpf/header.h"
 
 #include <ctype.h>
+#include <linux/bpf.h>
+#include <sys/param.h>
 
 #include "render/bpf/literal.h"
 
@@ -8,7 +10,8 @@ struct header {
 	const struct pp_resolution *resolution;
 	const struct pp_probe *model;
 	const char *name;
-	char *macro; /* the name in capitals */
+	char *macro;	   /* the name in capitals */
+	size_t most_saved; /* registers of an entry, for one site */
 	struct pp_arena arena;
 	struct pp_text *out;
 };
@@ -165,8 +168,120 @@ static int add_sites(struct header *h, struct pp_error *err)
 	return 0;
 }
 
+/* A site that lacks a value needs none of the others. */
+static int find_saved(struct header *h, const struct pp_probe *probe, struct pp_bpf_saved *out,
+		      struct pp_error *err)
+{
+	struct pp_bpf_place place = pp_bpf_place_of(h->resolution, probe);
+
+	if (!pp_bpf_has_values_of(probe, h->model))
+		place.saver = NULL;
+	return pp_bpf_find_saved(&place, &h->arena, out, err);
+}
+
+static int add_entry_sites(struct header *h, struct pp_error *err)
+{
+	struct pp_bpf_saved saved;
+	size_t index = 0;
+
+	pp_text_add(h->out, "#define %s_ENTRY_SITES(X, arg)", h->macro);
+	PP_EACH(event, &h->resolution->events)
+		PP_EACH(probe, &event->probes) {
+			if (find_saved(h, probe, &saved, err) ||
+			    (saved.count && add_site_row(h, probe->call->entry, index, err)))
+				return -1;
+			h->most_saved = MAX(h->most_saved, saved.count);
+			index++;
+		}
+	pp_text_add(h->out, "\n");
+	return 0;
+}
+
+static int add_key(struct header *h, const struct pp_bpf_place *place, const struct pp_expr *frame,
+		   struct pp_error *err)
+{
+	pp_text_add(h->out, "\t\tkey[0] = ");
+	if (pp_bpf_render_c(place, NULL, frame, h->out, err))
+		return -1;
+	pp_text_add(h->out, ";\n");
+	return 0;
+}
+
+static void add_key_declaration(struct header *h)
+{
+	pp_text_add(h->out, "\tpp_u64 key[3] = { 0, ((pp_u64 (*)(void))%d)(), site };\n",
+		    BPF_FUNC_get_current_pid_tgid);
+}
+
+static int add_saving_case(struct header *h, const struct pp_probe *probe, size_t index,
+			   struct pp_error *err)
+{
+	struct pp_bpf_saved saved;
+
+	if (find_saved(h, probe, &saved, err))
+		return -1;
+	if (!saved.count)
+		return 0;
+	pp_text_add(h->out, "\tcase %zu:\n", index);
+	for (size_t i = 0; i < saved.count; i++) {
+		pp_text_add(h->out, "\t\tsaved[%zu] = ", i);
+		if (pp_bpf_render_c(&saved.entry, NULL, saved.registers[i], h->out, err))
+			return -1;
+		pp_text_add(h->out, ";\n");
+	}
+	if (add_key(h, &saved.entry, saved.frame_at_entry, err))
+		return -1;
+	pp_text_add(h->out, "\t\tbreak;\n");
+	return 0;
+}
+
+/* libbpf reads a map's attributes from the lengths of these arrays. */
+static int add_save(struct header *h, struct pp_error *err)
+{
+	size_t count = 0;
+
+	pp_text_add(h->out,
+		    "struct {\n"
+		    "\tint (*type)[%d], (*max_entries)[%d], (*key_size)[24], (*value_size)[%zu];\n"
+		    "} %s_calls __attribute__((section(\".maps\"), used));\n\n"
+		    "/* Keeps, at a function's entry, the registers that its site needs. */\n"
+		    "PP_INLINE void %s_save(const void *ctx, unsigned int site)\n"
+		    "{\n",
+		    BPF_MAP_TYPE_LRU_HASH, PP_BPF_MOST_CALLS, h->most_saved * sizeof(uint64_t),
+		    h->name, h->name);
+	add_key_declaration(h);
+	pp_text_add(h->out, "\tpp_u64 saved[%zu] = { 0 };\n\tint err = 0;\n\n\tswitch (site) {\n",
+		    h->most_saved);
+	PP_EACH(event, &h->resolution->events)
+		PP_EACH(probe, &event->probes)
+			if (add_saving_case(h, probe, count++, err))
+				return -1;
+	pp_text_add(
+		h->out,
+		"\t}\n"
+		"\tif (!err)\n"
+		"\t\t((long (*)(void *, void *, void *, pp_u64))%d)(&%s_calls, key, saved, 0);\n"
+		"}\n\n",
+		BPF_FUNC_map_update_elem, h->name);
+	return 0;
+}
+
+static int add_lookup(struct header *h, const struct pp_bpf_place *place,
+		      const struct pp_bpf_saved *saved, struct pp_error *err)
+{
+	if (add_key(h, place, saved->frame_at_site, err))
+		return -1;
+	pp_text_add(h->out,
+		    "\t\tsaved = ((pp_u64 *(*)(void *, void *))%d)(&%s_calls, key);\n"
+		    "\t\tif (!saved)\n"
+		    "\t\t\treturn %d; /* ENODATA */\n",
+		    BPF_FUNC_map_lookup_elem, h->name, PP_BPF_NO_DATA);
+	return 0;
+}
+
 static int add_assignment(struct header *h, const struct pp_bpf_place *place,
-			  const struct pp_value *value, struct pp_error *err)
+			  const struct pp_bpf_saved *saved, const struct pp_value *value,
+			  struct pp_error *err)
 {
 	bool user = pp_bpf_points_to_user(place->kind, value);
 	int user_reader = pp_bpf_is_string(value) ? PP_BPF_READ_USER_STRING : PP_BPF_READ_USER;
@@ -184,7 +299,7 @@ static int add_assignment(struct header *h, const struct pp_bpf_place *place,
 		add_field_name(h, value->name);
 	}
 	pp_text_add(h->out, "%s", is_copied ? "), " : " = ");
-	if (pp_bpf_render_c(place, lowered, h->out, err))
+	if (pp_bpf_render_c(place, saved, lowered, h->out, err))
 		return -1;
 	if (is_copied)
 		pp_text_add(h->out, ", %d, %d)", user ? user_reader : kernel_reader,
@@ -197,12 +312,16 @@ static int add_case(struct header *h, const struct pp_probe *probe, size_t index
 		    struct pp_error *err)
 {
 	struct pp_bpf_place place = pp_bpf_place_of(h->resolution, probe);
+	struct pp_bpf_saved saved;
 
 	if (!pp_bpf_has_values_of(probe, h->model))
 		return 0;
 	pp_text_add(h->out, "\tcase %zu:\n", index);
+	if (find_saved(h, probe, &saved, err) ||
+	    (saved.count && add_lookup(h, &place, &saved, err)))
+		return -1;
 	PP_EACH(value, &probe->values)
-		if (add_assignment(h, &place, value, err))
+		if (add_assignment(h, &place, &saved, value, err))
 			return -1;
 	pp_text_add(h->out, "\t\tbreak;\n");
 	return 0;
@@ -216,12 +335,16 @@ static int add_fetch(struct header *h, struct pp_error *err)
 		    "/* Returns 0, or a negative errno with *out zeroed. */\n"
 		    "PP_INLINE int %s_fetch(const void *ctx, unsigned int site, "
 		    "struct %s_values *out)\n"
-		    "{\n"
-		    "\tint err = 0;\n\n"
-		    "\t(void)ctx;\n"
-		    "\t__builtin_memset(out, 0, sizeof(*out));\n"
-		    "\tswitch (site) {\n",
+		    "{\n",
 		    h->name, h->name);
+	if (h->most_saved) {
+		add_key_declaration(h);
+		pp_text_add(h->out, "\tconst pp_u64 *saved;\n");
+	}
+	pp_text_add(h->out, "\tint err = 0;\n\n"
+			    "\t(void)ctx;\n"
+			    "\t__builtin_memset(out, 0, sizeof(*out));\n"
+			    "\tswitch (site) {\n");
 	PP_EACH(event, &h->resolution->events)
 		PP_EACH(probe, &event->probes)
 			if (add_case(h, probe, count++, err))
@@ -249,9 +372,19 @@ static void add_programs(struct header *h)
 		"\t\tint err = %s_fetch(ctx, site, &values); \\\n"
 		"\t\treturn handler(ctx, err, &values); \\\n"
 		"\t}\n"
+		"#define %s_ENTRY_PROGRAM(handler, site, name, ...) \\\n"
+		"\t__attribute__((section(name), used)) int handler##_entry_##site(void *ctx) \\\n"
+		"\t{ \\\n"
+		"\t\t%s_save(ctx, site); \\\n"
+		"\t\treturn 0; \\\n"
+		"\t}\n",
+		h->macro, h->name, h->name, h->macro, h->name);
+	pp_text_add(
+		h->out,
 		"/* Defines a program for each site, which calls handler(ctx, err, &values). */\n"
-		"#define %s_PROGRAMS(handler) %s_SITES(%s_PROGRAM, handler)\n",
-		h->macro, h->name, h->name, h->macro, h->macro, h->macro);
+		"#define %s_PROGRAMS(handler) \\\n"
+		"\t%s_ENTRY_SITES(%s_ENTRY_PROGRAM, handler) %s_SITES(%s_PROGRAM, handler)\n",
+		h->macro, h->macro, h->macro, h->macro, h->macro);
 }
 
 static int render(struct header *h, struct pp_error *err)
@@ -267,7 +400,7 @@ static int render(struct header *h, struct pp_error *err)
 		*at = (char)toupper((unsigned char)*at);
 
 	pp_text_add(h->out, "\n#ifndef PP_VALUES_%s\n#define PP_VALUES_%s\n", h->name, h->name);
-	if (add_sites(h, err) || add_struct(h, err))
+	if (add_sites(h, err) || add_entry_sites(h, err) || add_struct(h, err))
 		return -1;
 	pp_text_add(h->out,
 		    "\n#ifdef PP_INLINE\n"
@@ -277,7 +410,7 @@ static int render(struct header *h, struct pp_error *err)
 		    "#endif\n\n",
 		    kernel->big_endian ? "BIG" : "LITTLE", kernel->name, kernel->name,
 		    kernel->big_endian ? "bpfeb" : "bpfel");
-	if (add_fetch(h, err))
+	if ((h->most_saved && add_save(h, err)) || add_fetch(h, err))
 		return -1;
 	add_programs(h);
 	pp_text_add(h->out, "#endif\n#endif\n");

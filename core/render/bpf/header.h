@@ -2,7 +2,7 @@
 #ifndef PP_RENDER_BPF_HEADER_H
 #define PP_RENDER_BPF_HEADER_H
 
-#include "render/bpf/lower.h"
+#include "render/bpf/saved.h"
 
 static inline bool pp_bpf_is_string(const struct pp_value *value)
 {
@@ -25,9 +25,12 @@ void pp_bpf_render_support(struct pp_text *out);
 int pp_bpf_render_header(const struct pp_resolution *resolution, const char *name,
 			 struct pp_text *out, struct pp_error *err);
 
-/* Appends an expression that pp_bpf_lower gave, as C in terms of `ctx` and `int err`. */
-int pp_bpf_render_c(const struct pp_bpf_place *place, const struct pp_expr *expr,
-		    struct pp_text *out, struct pp_error *err);
+/*
+ * Appends an expression that pp_bpf_lower gave, as C in terms of `ctx` and `int err`; and of the
+ * array `saved`, which has the registers of `saved`.
+ */
+int pp_bpf_render_c(const struct pp_bpf_place *place, const struct pp_bpf_saved *saved,
+		    const struct pp_expr *expr, struct pp_text *out, struct pp_error *err);
 
 /* Appends a section name that attaches a program to one site: libbpf's own, where that is exact. */
 void pp_bpf_section_for_site(const struct pp_resolution *resolution, const struct pp_probe *probe,

@@ -75,6 +75,7 @@ static const char *const binary_forms[][3] = {
 
 struct writer {
 	const struct pp_bpf_place *place;
+	const struct pp_bpf_saved *saved;
 	struct pp_text *out;
 	struct pp_error *err;
 };
@@ -83,7 +84,7 @@ static int write_operand(struct writer *w, const struct pp_expr *operand, const 
 			 const char *after)
 {
 	pp_text_add(w->out, "%s", before);
-	if (pp_bpf_render_c(w->place, operand, w->out, w->err))
+	if (pp_bpf_render_c(w->place, w->saved, operand, w->out, w->err))
 		return -1;
 	pp_text_add(w->out, "%s", after);
 	return 0;
@@ -189,8 +190,8 @@ static int write_binary(void *context, enum pp_expr_kind kind, const struct pp_e
 		       ?: write_operand(context, right, "", form[2]);
 }
 
-int pp_bpf_render_c(const struct pp_bpf_place *place, const struct pp_expr *expr,
-		    struct pp_text *out, struct pp_error *err)
+int pp_bpf_render_c(const struct pp_bpf_place *place, const struct pp_bpf_saved *saved,
+		    const struct pp_expr *expr, struct pp_text *out, struct pp_error *err)
 {
 	static const struct pp_expr_visitor visitor = {
 		.struct_size = sizeof(visitor),
@@ -209,5 +210,9 @@ int pp_bpf_render_c(const struct pp_bpf_place *place, const struct pp_expr *expr
 		pp_text_add(out, "(pp_u64)((unsigned int (*)(void))%d)()", PP_BPF_GET_CPU);
 		return 0;
 	}
-	return pp_expr_visit(expr, &visitor, &(struct writer){ place, out, err }, err);
+	if (expr->kind == PP_EXPR_AT_ENTRY) {
+		pp_text_add(out, "saved[%zu]", pp_bpf_saved_slot(saved, expr));
+		return 0;
+	}
+	return pp_expr_visit(expr, &visitor, &(struct writer){ place, saved, out, err }, err);
 }

@@ -13,6 +13,7 @@ struct pp_bpf_place pp_bpf_place_of(const struct pp_resolution *resolution,
 				      .is_traced = resolution->output &&
 						   resolution->output->check_traced };
 
+	place.saver = probe->call ? probe : NULL;
 	/* At a return the program counter is the caller's, and a module's sections move apart. */
 	if (resolution->kind == PP_KPROBE) {
 		if (pp_is_kernel_return(resolution, probe) || info->kind == PP_IMAGE_MODULE ||
@@ -203,6 +204,8 @@ static const struct pp_expr *lower_this_cpu(struct lowering *l, const struct pp_
 
 static const struct pp_expr *lower_traced(struct lowering *l, const struct pp_expr *expr)
 {
+	if (expr->kind == PP_EXPR_AT_ENTRY && l->place->saver)
+		return pp_expr_at_entry(&l->builder, lower(l, expr->left));
 	if (!l->place->is_traced)
 		return refuse(l, PP_UNSUPPORTED, "only a trace can compute it");
 	if (expr->kind == PP_EXPR_AT_ENTRY)

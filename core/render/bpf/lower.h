@@ -39,6 +39,7 @@ struct pp_bpf_place {
 	bool is_traced;
 	bool keeps_this_cpu;		  /* for a visitor, which has its own way to a CPU's copy */
 	const struct pp_bpf_place *entry; /* where the call began, if a trace sees that */
+	const struct pp_probe *saver;	  /* outside a trace: the probe, if it has a `call` */
 };
 
 struct pp_bpf_place pp_bpf_place_of(const struct pp_resolution *resolution,

@@ -59,18 +59,44 @@ int pp_bpf_site_prologue(const struct pp_resolution *resolution, const struct pp
 				      err);
 }
 
-static int add_site(struct pp_bpf_plan *plan, struct pp_bpf_sites *sites,
-		    const struct pp_resolution *resolution, const struct pp_probe *probe,
-		    const struct pp_probe *model, struct pp_error *err)
+static int place_site(struct pp_bpf_plan *plan, const struct pp_resolution *resolution,
+		      const struct pp_probe *probe, struct pp_bpf_site *out, struct pp_error *err)
 {
-	struct pp_bpf_site added = { .address = probe->site.address,
+	*out = (struct pp_bpf_site){ .address = probe->site.address,
 				     .anchor = probe->anchor,
 				     .file_offset = probe->file_offset,
 				     .semaphore_offset = probe->semaphore_offset,
 				     .is_return = pp_is_kernel_return(resolution, probe) };
-	struct pp_bpf_site *site;
+	return keep_anchor(plan, &out->anchor, err);
+}
 
-	if (keep_anchor(plan, &added.anchor, err) || pp_vec_push(sites, added, err))
+static int add_entry(struct pp_bpf_plan *plan, struct pp_bpf_site *site,
+		     const struct pp_resolution *resolution, const struct pp_probe *probe,
+		     struct pp_error *err)
+{
+	PP_CLEANUP(pp_arena_fini) struct pp_arena arena = { 0 };
+	struct pp_bpf_place place = pp_bpf_place_of(resolution, probe);
+	struct pp_bpf_saved saved;
+
+	if (pp_bpf_find_saved(&place, &arena, &saved, err))
+		return -1;
+	if (!saved.count)
+		return 0;
+	site->saved_registers = (uint32_t)saved.count;
+	site->entry = pp_arena_alloc(&plan->arena, sizeof(*site->entry));
+	if (!site->entry)
+		return pp_fail_no_memory(err);
+	return place_site(plan, resolution, probe->call->entry, site->entry, err)
+		       ?: pp_bpf_render_saver(&saved, &site->entry->prologue, err);
+}
+
+static int add_site(struct pp_bpf_plan *plan, struct pp_bpf_sites *sites,
+		    const struct pp_resolution *resolution, const struct pp_probe *probe,
+		    const struct pp_probe *model, struct pp_error *err)
+{
+	struct pp_bpf_site added, *site;
+
+	if (place_site(plan, resolution, probe, &added, err) || pp_vec_push(sites, added, err))
 		return -1;
 	site = &sites->items[sites->count - 1];
 	if (pp_bpf_site_prologue(resolution, probe, model, &site->prologue, err))
@@ -78,7 +104,8 @@ static int add_site(struct pp_bpf_plan *plan, struct pp_bpf_sites *sites,
 	PP_EACH(relocation, &site->prologue.relocations)
 		if (keep_anchor(plan, &relocation->anchor, err))
 			return -1;
-	return 0;
+	return pp_bpf_has_values_of(probe, model) ? add_entry(plan, site, resolution, probe, err)
+						  : 0;
 }
 
 int pp_bpf_plan_add(struct pp_bpf_plan *plan, const char *section,
@@ -122,8 +149,11 @@ void pp_bpf_plan_free(struct pp_bpf_plan *plan)
 	if (!plan)
 		return;
 	PP_EACH(probe, &plan->probes) {
-		PP_EACH(site, &probe->sites)
+		PP_EACH(site, &probe->sites) {
 			pp_bpf_code_block_fini(&site->prologue);
+			if (site->entry)
+				pp_bpf_code_block_fini(&site->entry->prologue);
+		}
 		pp_vec_fini(&probe->sites);
 		pp_vec_fini(&probe->values);
 	}

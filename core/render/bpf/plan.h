@@ -12,6 +12,10 @@ struct pp_bpf_site {
 	uint64_t semaphore_offset; /* 0 if none */
 	bool is_return;		   /* it is the entry, for the kernel's return probe */
 	struct pp_bpf_code_block prologue;
+	/* The function's entry, whose `prologue` is a whole program that saves registers; or NULL.
+	 */
+	struct pp_bpf_site *entry; /* in the plan's arena */
+	uint32_t saved_registers;
 };
 
 PP_VEC(pp_bpf_sites, struct pp_bpf_site);

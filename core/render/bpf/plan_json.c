@@ -22,11 +22,21 @@ static json_t *site_json(const struct pp_bpf_site *site)
 		pp_json_append(&relocations,
 			       json_pack("{s:i, s:o}", "index", (int)relocation->index, "anchor",
 					 anchor_json(&relocation->anchor)));
-	return json_pack("{s:o, s:b, s:o, s:o, s:o, s:o, s:o}", "address",
-			 pp_json_hex(site->address), "return", site->is_return, "anchor",
-			 anchor_json(&site->anchor), "file_offset", pp_json_hex(site->file_offset),
-			 "semaphore_offset", pp_json_hex(site->semaphore_offset), "prologue", insns,
-			 "relocations", relocations);
+
+	json_t *object = json_pack(
+		"{s:o, s:b, s:o, s:o, s:o, s:o, s:o}", "address", pp_json_hex(site->address),
+		"return", site->is_return, "anchor", anchor_json(&site->anchor), "file_offset",
+		pp_json_hex(site->file_offset), "semaphore_offset",
+		pp_json_hex(site->semaphore_offset), "prologue", insns, "relocations", relocations);
+
+	if (site->entry &&
+	    json_object_update_new(object,
+				   json_pack("{s:o, s:i}", "entry", site_json(site->entry),
+					     "saved_registers", (int)site->saved_registers))) {
+		json_decref(object);
+		return NULL;
+	}
+	return object;
 }
 
 static json_t *probe_json(const struct pp_bpf_probe *probe)
@@ -135,20 +145,39 @@ static int read_prologue(struct reader *r, json_t *site, struct pp_bpf_code_bloc
 	return 0;
 }
 
+static int read_place(struct reader *r, json_t *object, const struct pp_bpf_probe *probe,
+		      struct pp_bpf_site *site)
+{
+	if (pp_json_read_hex(object, "address", &site->address, r->err) ||
+	    pp_json_read_hex(object, "file_offset", &site->file_offset, r->err) ||
+	    pp_json_read_hex(object, "semaphore_offset", &site->semaphore_offset, r->err) ||
+	    (!probe->path && read_anchor(r, object, &site->anchor)))
+		return -1;
+	return read_prologue(r, object, &site->prologue);
+}
+
 static int read_site(struct reader *r, json_t *object, int is_return, struct pp_bpf_probe *probe)
 {
-	if (pp_json_unpack(r->err, object, "{s?b}", "return", &is_return))
+	json_t *entry = NULL;
+	json_int_t saved = 0;
+
+	if (pp_json_unpack(r->err, object, "{s?b, s?o, s?I}", "return", &is_return, "entry", &entry,
+			   "saved_registers", &saved) ||
+	    pp_vec_push(&probe->sites, (struct pp_bpf_site){ .is_return = is_return }, r->err))
 		return -1;
 
-	struct pp_bpf_site site = { .is_return = is_return };
+	struct pp_bpf_site *site = &probe->sites.items[probe->sites.count - 1];
 
-	if (pp_json_read_hex(object, "address", &site.address, r->err) ||
-	    pp_json_read_hex(object, "file_offset", &site.file_offset, r->err) ||
-	    pp_json_read_hex(object, "semaphore_offset", &site.semaphore_offset, r->err) ||
-	    (!probe->path && read_anchor(r, object, &site.anchor)) ||
-	    pp_vec_push(&probe->sites, site, r->err))
+	if (read_place(r, object, probe, site))
 		return -1;
-	return read_prologue(r, object, &probe->sites.items[probe->sites.count - 1].prologue);
+	if (!entry)
+		return 0;
+	if (saved < 1 || saved > PP_BPF_MAX_SAVED)
+		return pp_fail(r->err, PP_CORRUPT, "an entry saves from 1 to %d registers",
+			       PP_BPF_MAX_SAVED);
+	site->saved_registers = (uint32_t)saved;
+	site->entry = pp_arena_alloc(&r->plan->arena, sizeof(*site->entry));
+	return site->entry ? read_place(r, entry, probe, site->entry) : pp_fail_no_memory(r->err);
 }
 
 /* Release 0.1 wrote none. */

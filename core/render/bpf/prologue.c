@@ -22,17 +22,35 @@ static void name_entry(struct pp_emitter *e)
 	pp_emit_anchor(e, BPF_REG_1, (struct pp_anchor){ .symbol = NULL });
 }
 
-static void set_from_entry(struct pp_emitter *e, unsigned dst, uint64_t address)
+/* The same for the map of calls. The key takes the two slots below the spills. */
+static void name_call(struct pp_emitter *e, const struct pp_expr *frame, unsigned scratch)
+{
+	int key = PP_READ_BUFFER - e->spills * SLOT_SIZE - PP_BPF_CALL_KEY_SIZE;
+
+	pp_emit_expr(e, frame, scratch);
+	pp_emit_spill(e, key, scratch);
+	pp_emit_call(e, BPF_FUNC_get_current_pid_tgid);
+	pp_emit_spill(e, key + SLOT_SIZE, BPF_REG_0);
+	pp_emit_stack_address(e, BPF_REG_2, key);
+	pp_emit_anchor(e, BPF_REG_1, (struct pp_anchor){ .symbol = NULL });
+}
+
+static void look_up(struct pp_emitter *e, unsigned dst, size_t slot)
 {
 	size_t on_found;
 
-	name_entry(e);
 	pp_emit_call(e, BPF_FUNC_map_lookup_elem);
 	on_found = pp_emit_jump_if(e, BPF_JNE, BPF_REG_0);
 	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_0, PP_BPF_NO_DATA);
 	pp_emit_failure(e, pp_emit_jump(e));
 	pp_emit_land(e, on_found);
-	pp_emit_load(e, dst, BPF_REG_0, 0, SLOT_SIZE);
+	pp_emit_load(e, dst, BPF_REG_0, (int)slot * SLOT_SIZE, SLOT_SIZE);
+}
+
+static void set_from_entry(struct pp_emitter *e, unsigned dst, uint64_t address)
+{
+	name_entry(e);
+	look_up(e, dst, 0);
 	pp_emit_wide(e, BPF_REG_0, address - e->place->address);
 	pp_emit_with_register(e, BPF_ADD, dst, BPF_REG_0);
 }
@@ -42,6 +60,11 @@ static void emit_address(struct pp_emitter *e, const struct pp_expr *expr, unsig
 {
 	struct pp_anchor anchor = { .symbol = expr->symbol };
 
+	if (expr->kind == PP_EXPR_AT_ENTRY) {
+		name_call(e, e->saved->frame_at_site, dst);
+		look_up(e, dst, pp_bpf_saved_slot(e->saved, expr));
+		return;
+	}
 	if (expr->kind == PP_EXPR_ADDRESS && e->place->addressing == PP_BPF_ADDRESS_FROM_ENTRY) {
 		set_from_entry(e, dst, expr->value);
 		return;
@@ -58,7 +81,8 @@ static bool calls_helper(const struct pp_expr *node, const void *context)
 
 	if (node->kind == PP_EXPR_ADDRESS)
 		return place->addressing == PP_BPF_ADDRESS_FROM_ENTRY;
-	return node->kind == PP_EXPR_LOAD || node->kind == PP_EXPR_CURRENT;
+	return node->kind == PP_EXPR_LOAD || node->kind == PP_EXPR_CURRENT ||
+	       node->kind == PP_EXPR_AT_ENTRY;
 }
 
 static void zero_registers(struct pp_emitter *e, unsigned first, size_t count)
@@ -110,10 +134,13 @@ int pp_bpf_render_prologue(const struct pp_bpf_place *place, const struct pp_exp
 			   size_t count, struct pp_bpf_code_block *out, struct pp_error *err)
 {
 	PP_CLEANUP(pp_arena_fini) struct pp_arena arena = { 0 };
-	struct pp_emitter e = { place, emit_address, .err = err };
+	struct pp_bpf_saved saved;
+	struct pp_emitter e = { place, emit_address, .saved = &saved, .err = err };
 	const struct pp_expr *lowered[PP_BPF_MAX_VALUES];
 	bool reads = false;
 
+	if (pp_bpf_find_saved(place, &arena, &saved, err))
+		return -1;
 	for (size_t i = 0; values && i < count; i++) {
 		if (pp_bpf_lower(place, values[i], &arena, &lowered[i], err))
 			return -1;
@@ -168,6 +195,28 @@ int pp_bpf_render_entry(const struct pp_arch *kernel, struct pp_bpf_code_block *
 	pp_emit_stack_address(&e, BPF_REG_3, counter);
 	pp_emit_with_immediate(&e, BPF_MOV, BPF_REG_4, BPF_ANY);
 	pp_emit_call(&e, BPF_FUNC_map_update_elem);
+	pp_emit_with_immediate(&e, BPF_MOV, BPF_REG_0, 0);
+	pp_emit(&e, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+	return pp_emit_finish(&e, out);
+}
+
+int pp_bpf_render_saver(const struct pp_bpf_saved *saved, struct pp_bpf_code_block *out,
+			struct pp_error *err)
+{
+	struct pp_emitter e = { &saved->entry, emit_address, .context = SAVED_CONTEXT, .err = err };
+	int record = PP_READ_BUFFER - (int)saved->count * SLOT_SIZE;
+
+	pp_emit_with_register(&e, BPF_MOV, SAVED_CONTEXT, BPF_REG_1);
+	for (size_t i = 0; i < saved->count; i++) {
+		pp_emit_expr(&e, saved->registers[i], FIRST_SAVED);
+		pp_emit_spill(&e, record + (int)i * SLOT_SIZE, FIRST_SAVED);
+	}
+	e.spills = (int)saved->count;
+	name_call(&e, saved->frame_at_entry, FIRST_SAVED);
+	pp_emit_stack_address(&e, BPF_REG_3, record);
+	pp_emit_with_immediate(&e, BPF_MOV, BPF_REG_4, BPF_ANY);
+	pp_emit_call(&e, BPF_FUNC_map_update_elem);
+	pp_emit_land_failures(&e);
 	pp_emit_with_immediate(&e, BPF_MOV, BPF_REG_0, 0);
 	pp_emit(&e, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
 	return pp_emit_finish(&e, out);

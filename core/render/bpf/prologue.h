@@ -9,7 +9,8 @@
 #include "render/bpf/emit.h"
 
 enum {
-	PP_BPF_MAX_VALUES = 3
+	PP_BPF_MAX_VALUES = 3,
+	PP_BPF_CALL_KEY_SIZE = 16,
 };
 
 /* For at most PP_BPF_MAX_VALUES values. `values` is NULL at a site that does not have them. */
@@ -20,6 +21,9 @@ int pp_bpf_render_record(const struct pp_bpf_place *place, const struct pp_value
 			 struct pp_bpf_code_block *out, struct pp_error *err);
 /* A whole program, which keeps each thread's program counter in a map under its 64-bit ID. */
 int pp_bpf_render_entry(const struct pp_arch *kernel, struct pp_bpf_code_block *out,
+			struct pp_error *err);
+/* A whole program, which keeps those registers in a map, 8 bytes each. */
+int pp_bpf_render_saver(const struct pp_bpf_saved *saved, struct pp_bpf_code_block *out,
 			struct pp_error *err);
 
 #endif
