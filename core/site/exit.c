@@ -217,7 +217,7 @@ int pp_survey_exit(const struct pp_searched *searched, const struct pp_body *bod
 	struct pp_exit_line found = { { .file = row->file, .line = row->line },
 				      guard.line,
 				      function->declared.line,
-				      is_only_exit(&guard, next_statement) };
+				      .is_shown = is_only_exit(&guard, next_statement) };
 
 	if (!known)
 		return pp_vec_push(lines, found, err);
@@ -379,6 +379,76 @@ static int add_way_out(const struct placer *p, const struct pp_piece *marker, ui
 			target->first->address == branch->step.target ? PP_TAKEN : PP_NOT_TAKEN);
 }
 
+/* Whether paths part after the marker at that index, before another statement starts. */
+static bool leads_to_branch(const struct guard *guard, uint32_t marker)
+{
+	const struct pp_blocks *blocks = guard->runs.blocks;
+	const int *lines = guard->runs.lines;
+	uint32_t index = blocks->pieces.items[marker].block;
+
+	for (uint32_t i = marker;; i = blocks->items[index].first_piece) {
+		const struct pp_block *block = &blocks->items[index];
+
+		for (; i < block->end_piece; i++)
+			if (blocks->pieces.items[i].is_marker && lines[i] &&
+			    lines[i] != lines[marker])
+				return false;
+		if (block->successors.count != 1 || block->successors.items[0] <= index)
+			return block->successors.count > 1;
+		index = block->successors.items[0];
+	}
+}
+
+/* A test that has lost its branch may have joined the guard's. */
+static bool has_own_branches(const struct guard *guard, int test)
+{
+	const struct pp_blocks *blocks = guard->runs.blocks;
+
+	for (uint32_t i = 0; i < blocks->pieces.count; i++)
+		if (blocks->pieces.items[i].is_marker && guard->runs.lines[i] == test &&
+		    !leads_to_branch(guard, i))
+			return false;
+	return has_statement_at(guard, test);
+}
+
+/* A way from such a test only skips those between, whose outcome it has shown. */
+static bool is_earlier_test(const struct guard *guard, const struct pp_piece *other,
+			    const struct pp_piece *own)
+{
+	int line = pp_line_of(&guard->runs, other);
+
+	PP_EACH(piece, &guard->runs.blocks->pieces)
+		if (piece->branches && pp_line_of(&guard->runs, piece) == line)
+			return line > 0 && line < guard->line &&
+			       other->row->column <= own->row->column;
+	return false;
+}
+
+/* The guard's branch must be its own. */
+static int check_guard_is_alone(const struct placer *p, struct guard *guard)
+{
+	PP_EACH(piece, &guard->runs.blocks->pieces) {
+		struct pp_evidence merged = { 0 };
+
+		if (!piece->is_marker || pp_line_of(&guard->runs, piece) != guard->line)
+			continue;
+		if (pp_check_merged_marker(&guard->runs, &(struct pp_start){ .piece = piece },
+					   &merged))
+			return -1;
+		if (merged.kind && !is_earlier_test(guard, merged.piece, piece))
+			return refuse(p, piece->address, PP_HINT_NONE,
+				      "other lines share its test");
+		if (p->line->next && !has_statement_at(guard, p->line->next))
+			return refuse(p, piece->address, PP_HINT_NONE,
+				      "the other way of its test may leave just like it");
+		for (size_t i = 0; i < PP_COUNT(p->line->rivals); i++)
+			if (p->line->rivals[i] && !has_own_branches(guard, p->line->rivals[i]))
+				return refuse(p, piece->address, PP_HINT_NONE,
+					      "its test may be folded with the one beside it");
+	}
+	return 0;
+}
+
 static int add_ways_out(const struct placer *p)
 {
 	const struct guard *guard = p->guard;
@@ -423,15 +493,22 @@ int pp_add_exit_sites(struct pp_locator *locator, const struct pp_searched *sear
 	size_t first = locator->sites.count;
 
 	PP_EACH(copy, &body->copies)
-		if (copy->declared.line == line->declared_line &&
+		if (line->declared_line && copy->declared.line == line->declared_line &&
 		    pp_same_file(copy->declared.file, line->row.file))
 			function = function ?: copy;
+	PP_EACH(row, &body->rows)
+		if (!line->declared_line && row->line == line->guard &&
+		    pp_same_file(row->file, line->row.file))
+			function = function ?: pp_body_function_of(body, row);
 	if (!function || !body->has_markers)
 		return 0;
 	if (pp_runs_init(searched->function, function, &line->row, &guard.runs, locator->err) ||
 	    follow_guard(&guard))
 		return -1;
-	if (!add_ways_out(&(struct placer){ locator, &guard, line }))
+
+	const struct placer placer = { locator, &guard, line };
+
+	if (!check_guard_is_alone(&placer, &guard) && !add_ways_out(&placer))
 		return 0;
 	/* Some of the ways would pass for all of them. */
 	locator->sites.count = first;

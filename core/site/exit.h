@@ -9,9 +9,11 @@
 #include "site/locator.h"
 
 struct pp_exit_line {
-	struct pp_row row; /* only its position is set */
-	int guard, declared_line;
+	struct pp_row row;	  /* only its position is set */
+	int guard, declared_line; /* the second is 0 if only the source tells of the line */
 	bool is_shown; /* some instance shows that it is such a line, and no part of its guard */
+	int next;      /* from the source: the line that runs if it does not; or 0 */
+	int rivals[2]; /* tests before and after, which GCC may have folded into the guard; or 0 */
 };
 
 PP_VEC(pp_exit_lines, struct pp_exit_line);

@@ -59,7 +59,8 @@ static int find_stranger(struct pp_runs *runs, const struct pp_piece *marker,
 }
 
 /* Cross-jumping gives equal tails of several blocks one copy, so it goes back to their join. */
-static int check_merged(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+int pp_check_merged_marker(struct pp_runs *runs, const struct pp_start *start,
+			   struct pp_evidence *out)
 {
 	PP_AUTO_VEC struct pp_piece_list sources = { 0 };
 	const struct pp_piece *marker = start->piece, *stranger = NULL;
@@ -251,5 +252,6 @@ static int check_twins(struct pp_runs *runs, const struct pp_start *start, struc
 }
 
 pp_count_check *const pp_marked_checks[] = {
-	check_head, check_order, check_twins, check_merged, check_next, check_previous, NULL,
+	check_head, check_order,    check_twins, pp_check_merged_marker,
+	check_next, check_previous, NULL,
 };

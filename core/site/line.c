@@ -5,7 +5,7 @@
 #include "base/names.h"
 #include "dwarf/die.h"
 #include "image/debug/source.h"
-#include "site/exit.h"
+#include "site/exit_source.h"
 #include "site/nearby.h"
 #include "site/runs.h"
 #include "site/statement.h"
@@ -30,7 +30,8 @@ struct search {
 	struct pp_source source; /* of the file last tested against the pattern */
 	const char *source_file;
 	struct pp_probeable_lines seen; /* every line with code, selected or not */
-	bool lists_only;
+	bool lists_only, lacks_source;
+	bool may_hide_exits; /* the code is by GCC */
 	struct pp_companions companions;
 	/* A row of a selected line that has no is_stmt row in its function; else line 0. */
 	struct pp_row unmarked;
@@ -136,6 +137,7 @@ static int survey_unmarked(struct search *search, struct holder *holder,
 
 	if (!body->has_markers || search->lists_only)
 		return 0;
+	search->may_hide_exits = true;
 	PP_EACH(row, &body->rows) {
 		if (row->line <= 0 ||
 		    !(holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
@@ -257,6 +259,7 @@ static int holders_in_unit(struct search *search, Dwarf_Die *unit, struct holder
 
 	if (pp_check_line_table(unit, locator->err) || pp_rows_of(unit, &rows, locator->err))
 		return -1;
+	search->may_hide_exits |= quirks.producer.compiler == PP_COMPILER_GCC;
 	PP_EACH(row, &rows) {
 		bool may_start = pp_row_may_start_line(&quirks, row);
 
@@ -422,6 +425,28 @@ static int add_exit(struct search *search, const struct pp_exit_line *line,
 	return 0;
 }
 
+/* The source is only a help here, so it need not be at hand. */
+static int add_exit_from_source(struct search *search, struct holders *holders)
+{
+	struct pp_locator *locator = search->locator;
+	const struct pp_probeable_lines *seen = &search->seen;
+	struct pp_exit_line line = { .row = { .file = seen->file,
+					      .line = seen->function_line + search->first } };
+
+	if (!search->may_hide_exits || !seen->file || search->pattern || search->lists_only ||
+	    search->first != search->last || locator->sites.count ||
+	    locator->report->omissions.count)
+		return 0;
+	if (pp_source_read(seen->file, seen->build_dir, locator->query->source_dir, &search->source,
+			   locator->err)) {
+		search->lacks_source = true;
+		return locator->err->reason == PP_NO_MEMORY ? -1 : 0;
+	}
+	return pp_exit_in_source(&search->source, line.row.line, &line)
+		       ? add_exit(search, &line, holders)
+		       : 0;
+}
+
 static int compare_lines(const void *a, const void *b)
 {
 	return PP_COMPARE(*(const int *)a, *(const int *)b);
@@ -445,6 +470,8 @@ static int run_search(struct search *search)
 		if (line->is_shown && !has_site_at(search->locator, line->row.line) &&
 		    add_exit(search, line, &holders))
 			return -1;
+	if (add_exit_from_source(search, &holders))
+		return -1;
 	pp_vec_sort(lines, compare_lines);
 	PP_EACH(line, lines)
 		if (!kept || *line != lines->items[kept - 1])
@@ -475,10 +502,17 @@ static int fail_no_line(const struct search *search)
 		pp_text_add(&nearest, "; try %s:%d", name, before);
 	if (after >= 0)
 		pp_text_add(&nearest, "%s %s:%d", before >= 0 ? " or" : "; try", name, after);
-	return pp_fail(search->locator->err, PP_NO_LINE, "%s:%d has %s%s", name, point->line,
-		       search->unmarked.line ? "code, but none that runs just when it does"
-					     : "no code",
-		       pp_text_chars(&nearest));
+
+	bool source_may_help = search->lacks_source && before >= 0 && after >= 0;
+
+	if (source_may_help)
+		pp_text_add(&nearest, "; only the source can show that it is a return under an if");
+	return pp_fail_hint(search->locator->err, PP_NO_LINE,
+			    source_may_help ? PP_HINT_GIVE_SOURCE : PP_HINT_NONE, "%s:%d has %s%s",
+			    name, point->line,
+			    search->unmarked.line ? "code, but none that runs just when it does"
+						  : "no code",
+			    pp_text_chars(&nearest));
 }
 
 /* Else the path through a function would seem not to have passed them. */

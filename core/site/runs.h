@@ -163,6 +163,8 @@ typedef int pp_count_check(struct pp_runs *runs, const struct pp_start *start,
 
 /* Each ends with NULL. */
 extern pp_count_check *const pp_marked_checks[], *const pp_unmarked_checks[];
+/* One of the first: whether other lines share the start's code. */
+pp_count_check pp_check_merged_marker;
 
 /* Appends the words of a caution for that start, or nothing if none is due. */
 int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, struct pp_text *out);
