@@ -1,5 +1,7 @@
 """One call passes several symbols of a name, also in a library that has no DWARF."""
 
+import re
+
 import offline
 import pytest
 
@@ -26,3 +28,16 @@ def test_a_mangled_name_means_that_variant_alone(pp, build):
 def test_a_declaration_inside_a_class_is_no_recursive_call(pp, build):
     library = build(SOURCE, cc="clang", flags=[*LIBRARY, "-g"])
     assert pp.resolve(library, "Terse::keep")["cautions"] == []
+
+
+def test_a_thunks_alias_does_not_hide_a_destructors_variant(pp, build, tmp_path):
+    """gcc leaves such symbols with LTO, on s390x."""
+    library, aliased = build(SOURCE, cc="clang", flags=[*LIBRARY, "-g"]), tmp_path / "aliased.so"
+    expected = [site["address"] for site in pp.sites(library, "Plain::~Plain")]
+    text = re.search(r" \.text +PROGBITS +(\w+)", offline.tool("x86_64", "readelf", "-WS", library))
+    [deleting] = pp.sites(library, "_ZN5PlainD0Ev")
+    offset = int(deleting["address"], 16) - int(text[1], 16)
+    offline.tool("x86_64", "objcopy", f"--add-symbol=.LTHUNK0=.text:{offset},function,local",
+                 library, aliased)
+    assert [site["address"] for site in pp.sites(aliased, "Plain::~Plain")] == expected
+    assert pp.refusal(aliased, "'.LTHUNK0'")["reason"] == "not-found"

@@ -1,4 +1,6 @@
 /* The entries of inlined instances. */
+#include <sys/param.h>
+
 #include "code/blocks.h"
 #include "dwarf/die.h"
 #include "site/locator.h"
@@ -308,6 +310,29 @@ static int pass_stores(struct pp_locator *locator, const struct pp_searched *sea
 }
 
 /*
+ * Even unoptimised, LLVM loads the addresses that an instance needs in the prologue of the function
+ * around it. That is then the instance's lowest range, and its body starts with the next.
+ */
+static int leave_prologue(struct pp_locator *locator, const struct pp_searched *searched,
+			  struct pp_site *site)
+{
+	const struct pp_prologue *prologue;
+	Dwarf_Addr base, start, end, first = UINT64_MAX;
+
+	if (pp_function_prologue(searched->function, &prologue, locator->err))
+		return -1;
+	if (!prologue->marked || site->address >= prologue->end)
+		return 0;
+	for (ptrdiff_t at = 0;
+	     (at = dwarf_ranges(&site->instance.die, at, &base, &start, &end)) > 0;)
+		if (end > prologue->end)
+			first = MIN(first, start);
+	if (first != UINT64_MAX)
+		site->address = first;
+	return 0;
+}
+
+/*
  * With no recorded entry, the lowest address stands in. That may be padding which no path runs, as
  * ahead of a loop that is entered in its middle. The site then goes where the paths first come.
  */
@@ -343,6 +368,7 @@ static int pass_padding(struct pp_locator *locator, const struct pp_searched *se
 static int add_copies(struct pp_locator *locator, const struct pp_searched *searched,
 		      struct pp_match *matches, size_t count)
 {
+	bool is_by_llvm = searched->quirks.producer.compiler == PP_COMPILER_LLVM;
 	size_t markers = 0;
 
 	if (searched->quirks.producer.compiler == PP_COMPILER_GCC &&
@@ -362,8 +388,9 @@ static int add_copies(struct pp_locator *locator, const struct pp_searched *sear
 
 		if (match->is_continuation)
 			continue;
-		if ((searched->quirks.producer.compiler == PP_COMPILER_LLVM &&
-		     pass_padding(locator, searched, &site)) ||
+		if ((is_by_llvm && searched->function->is_unoptimized &&
+		     leave_prologue(locator, searched, &site)) ||
+		    (is_by_llvm && pass_padding(locator, searched, &site)) ||
 		    (locator->query->wants_variables && searched->function->is_unoptimized &&
 		     pass_stores(locator, searched, &site)) ||
 		    add_site(locator, &searched->quirks, site))

@@ -463,6 +463,32 @@ static int restore_sign(struct run *run, const Dwarf_Op *op, struct operand *lef
 	return pp_quirk_check_release(quirks, PP_LLVM_LOST_SIGN, run->err);
 }
 
+static bool is_extended(const struct run *run, const struct pp_expr *expr)
+{
+	return expr->kind == PP_EXPR_CONSTANT || expr->kind == PP_EXPR_SIGNED_SHR ||
+	       (expr->kind == PP_EXPR_BITS &&
+		(expr->is_signed || expr->bit_count < PROMOTED_BITS)) ||
+	       (expr->kind == PP_EXPR_LOAD && expr->size == run->b->arch->word_size);
+}
+
+/*
+ * GCC writes the same operations for `x / 7` and `(int)(y / 7)`, with `int x` and `long y`, so the
+ * first cannot be corrected.
+ */
+static void note_narrow_operation(struct run *run, unsigned atom, struct operand left,
+				  struct operand right)
+{
+	const struct pp_machine *machine = run->machine;
+	bool takes_high_half =
+		right.expr->kind == PP_EXPR_CONSTANT && right.expr->value >= PROMOTED_BITS;
+
+	if (machine->may_lose_sign && machine->quirks->producer.compiler == PP_COMPILER_GCC &&
+	    (atom == DW_OP_div || (atom == DW_OP_shra && !takes_high_half)) &&
+	    left.type == GENERIC && left.bits > PROMOTED_BITS && run->value_bits &&
+	    run->value_bits <= PROMOTED_BITS && !is_extended(run, left.expr))
+		*machine->may_lose_sign = true;
+}
+
 static int run_binary(struct run *run, struct stack *stack, const Dwarf_Op *op)
 {
 	static const enum pp_expr_kind plain[] = {
@@ -475,6 +501,7 @@ static int run_binary(struct run *run, struct stack *stack, const Dwarf_Op *op)
 	if (pop(run, stack, &right) || pop(run, stack, &left) ||
 	    restore_sign(run, op, &left, &right))
 		return -1;
+	note_narrow_operation(run, atom, left, right);
 	/* GCC gives a negative count when it miscounts the bits of a signed field. */
 	if (atom >= DW_OP_shl && atom <= DW_OP_shra && right.expr->kind == PP_EXPR_CONSTANT &&
 	    (int64_t)right.expr->value < 0 && applies(run, PP_GCC_NEGATIVE_SHIFT))

@@ -70,6 +70,9 @@ bool pp_symbol_decode(struct pp_image *image, const struct pp_raw_symbol *raw,
 	/* The assembler keeps .L labels on architectures with linker relaxation. */
 	if (raw->type != STT_FUNC && pp_starts_with(raw->name, ".L"))
 		return false;
+	/* GCC's thunks call their function by such an alias, which says nothing of what it is. */
+	if (pp_starts_with(raw->name, ".LTHUNK"))
+		return false;
 	return !out->is_mapping && *out->name && !is_padding(out->name);
 }
 
