@@ -1,6 +1,7 @@
 #include "code/body.h"
 
 #include "code/analysis.h"
+#include "code/index.h"
 #include "code/nested.h"
 #include "dwarf/die.h"
 
@@ -136,16 +137,7 @@ int pp_find_instances(struct pp_function *function, struct pp_body *body, struct
 		return -1;
 	body->has_markers = function->producer.compiler == PP_COMPILER_GCC &&
 			    !function->is_unoptimized && shows_markers(body);
-	return pp_measure_nested(function, body, err);
-}
-
-struct pp_body_instance *pp_body_innermost(const struct pp_body *body, uint64_t address)
-{
-	struct pp_body_instance *copy = body->copies.items + body->copies.count - 1;
-
-	while (copy > body->copies.items && dwarf_haspc(&copy->die, address) <= 0)
-		copy--;
-	return copy;
+	return pp_body_make_index(body, err) ?: pp_measure_nested(function, body, err);
 }
 
 static bool is_twin(const struct pp_body_instance *a, const struct pp_body_instance *b)
@@ -167,7 +159,7 @@ static struct pp_body_instance *choose_twin(const struct pp_body *body, const st
 	return first;
 }
 
-struct pp_body_instance *pp_body_function_of(const struct pp_body *body, const struct pp_row *row)
+static struct pp_body_instance *find_owner(const struct pp_body *body, const struct pp_row *row)
 {
 	struct pp_body_instance *nearest = NULL;
 	bool has_twin = false;
@@ -177,7 +169,9 @@ struct pp_body_instance *pp_body_function_of(const struct pp_body *body, const s
 	if ((nearest = pp_nested_function_of(body, row)))
 		return nearest;
 	/* A marker's address may belong to any neighbour, so only the source position tells. */
-	PP_EACH(copy, &body->copies) {
+	PP_EACH(source, &body->index->sources) {
+		struct pp_body_instance *copy = &body->copies.items[*source];
+
 		if (copy->declared.line > row->line || copy->nested.file ||
 		    !pp_same_file(copy->declared.file, row->file))
 			continue;
@@ -193,23 +187,40 @@ struct pp_body_instance *pp_body_function_of(const struct pp_body *body, const s
 	return has_twin ? choose_twin(body, row, nearest) : nearest;
 }
 
+struct pp_body_instance *pp_body_function_of(const struct pp_body *body, const struct pp_row *row)
+{
+	uint32_t *owner = &body->index->owners[row - body->rows.items];
+
+	if (!*owner)
+		*owner = 1 + (uint32_t)(find_owner(body, row) - body->copies.items);
+	return &body->copies.items[*owner - 1];
+}
+
+static void find_held(const struct pp_body *body, const struct pp_body_instance *function)
+{
+	struct pp_body_index *index = body->index;
+	const struct pp_body_instance *copies = body->copies.items;
+	size_t count = body->copies.count;
+
+	index->holder = function->origin.addr;
+	memset(index->is_held, 0, count * sizeof(*index->is_held));
+	/* What is inlined into an instance follows it, up to one whose caller comes before it. */
+	for (const struct pp_body_instance *top = function->first_alike; top;
+	     top = top->next_alike) {
+		size_t first = (size_t)(top - copies);
+
+		for (size_t i = first; i < count && (i == first || copies[i].outer >= first); i++)
+			index->is_held[copies[i].first_alike - copies] = true;
+	}
+}
+
 bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
 		       const struct pp_body_instance *function)
 {
-	const struct pp_body_instance *owner = pp_body_function_of(body, row),
-				      *copies = body->copies.items;
-
-	PP_EACH(copy, &body->copies) {
-		if (!pp_same_die(&copy->origin, &owner->origin))
-			continue;
-		for (const struct pp_body_instance *at = copy;; at = &copies[at->outer]) {
-			if (pp_same_die(&at->origin, &function->origin))
-				return true;
-			if (at == copies)
-				break;
-		}
-	}
-	return false;
+	if (body->index->holder != function->origin.addr)
+		find_held(body, function);
+	return body->index
+		->is_held[pp_body_function_of(body, row)->first_alike - body->copies.items];
 }
 
 /* Whether straight-line code leads from the instance's entry to the row. */
@@ -232,14 +243,10 @@ struct pp_body_instance *pp_body_copy_of(const struct pp_body *body, const struc
 {
 	struct pp_body_instance *function = pp_body_function_of(body, row);
 	struct pp_body_instance *entered = NULL, *holding = NULL, *ending = NULL;
-	size_t count = 0;
 
-	if (!body->has_markers)
+	if (!body->has_markers || !function->first_alike->next_alike)
 		return function;
-	PP_EACH(copy, &body->copies) {
-		if (!pp_same_die(&copy->origin, &function->origin))
-			continue;
-		count++;
+	for (struct pp_body_instance *copy = function->first_alike; copy; copy = copy->next_alike) {
 		if (is_entered_just_before(body, copy, row) &&
 		    (!entered || is_entered_later(copy, entered)))
 			entered = copy;
@@ -248,8 +255,6 @@ struct pp_body_instance *pp_body_copy_of(const struct pp_body *body, const struc
 		else if (dwarf_haspc(&copy->die, row->address - 1) > 0)
 			ending = copy;
 	}
-	if (count == 1)
-		return function;
 	if (entered)
 		return entered;
 	if (holding && ending)

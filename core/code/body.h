@@ -24,6 +24,7 @@ struct pp_body_instance {
 	size_t outer;	      /* the index of the instance that it is inlined into */
 	int call_line;	      /* in that instance; 0 if unknown */
 	bool is_continuation; /* the second half of a function that GCC split */
+	struct pp_body_instance *first_alike, *next_alike; /* the list of those with its origin */
 };
 
 PP_VEC(pp_body_instances, struct pp_body_instance);
@@ -37,6 +38,13 @@ struct pp_body {
 	 * source order and may cover no instruction.
 	 */
 	bool has_markers;
+	struct pp_body_index *index;
+};
+
+/* Indexes of a body's rows, in their order. */
+struct pp_line_rows {
+	const uint32_t *items;
+	size_t count;
 };
 
 /* 1 if an inlined instance is the second half of a split function; 0 if not; -1 on failure. */
@@ -47,7 +55,7 @@ struct pp_row pp_declared_position(Dwarf_Die *function);
 
 /* The instance that the instruction at `address` belongs to. */
 struct pp_body_instance *pp_body_innermost(const struct pp_body *body, uint64_t address);
-/* Any instance of the source function that the row's line is in. */
+/* Any instance of the source function that the line of one of the body's rows is in. */
 struct pp_body_instance *pp_body_function_of(const struct pp_body *body, const struct pp_row *row);
 /* Whether the row is a marker of `function`, or of something that is inlined into it. */
 bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
@@ -55,6 +63,8 @@ bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
 /* The one instance that runs the row; NULL when several might. */
 struct pp_body_instance *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row);
 
+/* Those with that line, in any file. */
+struct pp_line_rows pp_body_rows_on(const struct pp_body *body, int line);
 /* The first row at or after `address`, or the end of the rows. */
 const struct pp_row *pp_body_row_from(const struct pp_body *body, uint64_t address);
 /* The row that the instruction at `address` belongs to, or NULL. */

@@ -2,6 +2,7 @@
 #include <search.h>
 
 #include "code/analysis.h"
+#include "code/index.h"
 
 enum {
 	/* A pattern may match every function of a kernel, so idle analyses have a budget. */
@@ -26,6 +27,7 @@ static void free_analysis(void *item)
 {
 	struct pp_analysis *analysis = item;
 
+	pp_body_free_index(&analysis->body);
 	pp_vec_fini(&analysis->body.copies);
 	pp_vec_fini(&analysis->body.rows);
 	pp_vec_fini(&analysis->body.graph);
@@ -114,9 +116,10 @@ void pp_function_release(struct pp_function *function)
 
 	struct cache *cache = pp_image_cache(function->image, PP_CACHED_FUNCTIONS)->data;
 
-	analysis->bytes = sizeof(*analysis) + BYTES_OF(analysis->body.copies) +
-			  BYTES_OF(analysis->body.rows) + BYTES_OF(analysis->body.graph) +
-			  BYTES_OF(analysis->outline.parts) + BYTES_OF(analysis->outline.exits);
+	analysis->bytes = sizeof(*analysis) + pp_body_index_bytes(&analysis->body) +
+			  BYTES_OF(analysis->body.copies) + BYTES_OF(analysis->body.rows) +
+			  BYTES_OF(analysis->body.graph) + BYTES_OF(analysis->outline.parts) +
+			  BYTES_OF(analysis->outline.exits);
 	analysis->bytes += pp_blocks_bytes(analysis->blocks);
 	TAILQ_INSERT_TAIL(&cache->idle, analysis, idle);
 	cache->idle_bytes += analysis->bytes;

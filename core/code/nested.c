@@ -1,5 +1,6 @@
 #include "code/nested.h"
 
+#include "code/index.h"
 #include "dwarf/scopes.h"
 
 static uint64_t position_of(const struct pp_row *row)
@@ -65,8 +66,11 @@ int pp_measure_nested(struct pp_function *function, struct pp_body *body, struct
 
 		if (find_start(pp_dwarf_scope_cache(dwarf), copy, err))
 			return -1;
-		if (copy->nested.file)
-			find_end(body, copy);
+		if (!copy->nested.file)
+			continue;
+		find_end(body, copy);
+		if (pp_vec_push(&body->index->nested, (uint32_t)i, err))
+			return -1;
 	}
 	return 0;
 }
@@ -92,9 +96,12 @@ struct pp_body_instance *pp_nested_function_of(const struct pp_body *body, const
 {
 	struct pp_body_instance *innermost = NULL;
 
-	PP_EACH(copy, &body->copies)
+	PP_EACH(nested, &body->index->nested) {
+		struct pp_body_instance *copy = &body->copies.items[*nested];
+
 		if (holds(copy, row) &&
 		    (!innermost || copy->nested.start > innermost->nested.start))
 			innermost = copy;
+	}
 	return innermost;
 }

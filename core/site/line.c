@@ -31,6 +31,7 @@ struct search {
 	const char *source_file;
 	struct pp_probeable_lines seen; /* every line with code, selected or not */
 	bool lists_only, lacks_source;
+	bool takes_any_site; /* it only asks which lines have one */
 	bool may_hide_exits; /* the code is by GCC */
 	struct pp_companions companions;
 	/* A row of a selected line that has no is_stmt row in its function; else line 0. */
@@ -180,6 +181,15 @@ static int remember_lines_with_code(struct search *search, const struct holder *
 	return 0;
 }
 
+static int add_sites_of_line(struct search *search, const struct pp_searched *searched,
+			     const struct pp_body *body, const struct pp_row *row)
+{
+	if (search->takes_any_site)
+		return pp_add_some_statement_site(search->locator, searched, body, row);
+	return pp_add_statement_sites(search->locator, searched, body, row,
+				      search->lists_only ? NULL : &search->companions);
+}
+
 static int search_body(struct search *search, struct holder *holder)
 {
 	struct pp_locator *locator = search->locator;
@@ -213,8 +223,7 @@ static int search_body(struct search *search, struct holder *holder)
 		size_t before = locator->sites.count;
 
 		if (pp_vec_push(&visited, line, locator->err) ||
-		    pp_add_statement_sites(locator, &searched, body, row,
-					   search->lists_only ? NULL : &search->companions) ||
+		    add_sites_of_line(search, &searched, body, row) ||
 		    (search->lists_only && has_yielded(locator, before) &&
 		     remember_line(search, holder, row)))
 			return -1;
@@ -630,9 +639,11 @@ int pp_find_probeable_lines(struct pp_image *image, const struct pp_line_range *
 	PP_CLEANUP(pp_report_fini) struct pp_report report = { 0 };
 	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
 	PP_CLEANUP(search_fini)
-	struct search search = {
-		.locator = &locator, .first = range->first, .last = range->last, .lists_only = true
-	};
+	struct search search = { .locator = &locator,
+				 .first = range->first,
+				 .last = range->last,
+				 .lists_only = true,
+				 .takes_any_site = true };
 
 	/* A function's few lines are all listed, so that the caller knows where it ends. */
 	if (range->function) {

@@ -10,6 +10,22 @@ static bool is_statement_of(const struct pp_body *body, const struct pp_row *row
 	       pp_same_die(&pp_body_function_of(body, row)->origin, &function->origin);
 }
 
+static const struct pp_row *leftmost_statement(const struct pp_body *body,
+					       const struct pp_row *wanted)
+{
+	struct pp_line_rows rows = pp_body_rows_on(body, wanted->line);
+	const struct pp_row *leftmost = wanted;
+
+	PP_EACH(index, &rows) {
+		const struct pp_row *row = &body->rows.items[*index];
+
+		if (row->is_statement && pp_same_line(row, wanted) &&
+		    row->column < leftmost->column)
+			leftmost = row;
+	}
+	return leftmost;
+}
+
 /*
  * With markers, the line's leftmost statement stands for it. Its markers repeat within a macro and
  * wherever code was duplicated; only duplicates have another statement in between.
@@ -18,12 +34,8 @@ static int mark_statements(const struct pp_body *body, const struct pp_row *want
 			   struct pp_marks *marks, struct pp_error *err)
 {
 	const struct pp_body_instance *function = pp_body_function_of(body, wanted);
-	const struct pp_row *leftmost = wanted;
+	const struct pp_row *leftmost = leftmost_statement(body, wanted);
 
-	PP_EACH(row, &body->rows)
-		if (row->is_statement && pp_same_line(row, wanted) &&
-		    row->column < leftmost->column)
-			leftmost = row;
 	PP_EACH(row, &body->rows) {
 		struct pp_mark mark = { .address = row->address,
 					.is_inside = pp_same_position(row, leftmost),
@@ -84,9 +96,12 @@ static bool recurs_here(const struct pp_marks *marks, const struct pp_row *start
 static uint64_t own_instruction(const struct pp_body *body, const struct pp_row *marker,
 				struct pp_body_instance *copy)
 {
+	struct pp_line_rows rows = pp_body_rows_on(body, marker->line);
 	uint64_t found = 0;
 
-	PP_EACH(row, &body->rows) {
+	PP_EACH(index, &rows) {
+		const struct pp_row *row = &body->rows.items[*index];
+
 		if (!row->owns_instruction || !pp_same_line(row, marker) ||
 		    pp_body_innermost(body, row->address) != copy)
 			continue;
@@ -316,6 +331,38 @@ static int add_unmarked_sites(struct pp_locator *locator, const struct pp_search
 	return 0;
 }
 
+/*
+ * 1 if the line takes a probe whichever of its rows start it, which spares a listing the walk
+ * through the whole function; 0 if that depends; -1 on failure.
+ */
+static int yields_anywhere(struct pp_locator *locator, struct pp_quirks quirks,
+			   const struct pp_body *body, const struct pp_row *wanted)
+{
+	struct pp_line_rows rows = pp_body_rows_on(body, wanted->line);
+	const struct pp_row *leftmost = leftmost_statement(body, wanted), *resumed;
+
+	PP_EACH(index, &rows) {
+		const struct pp_row *row = &body->rows.items[*index];
+
+		if (!pp_same_line(row, wanted))
+			continue;
+		if (row->address == body->copies.items->entry ||
+		    row->line == pp_body_function_of(body, row)->declared.line)
+			return 0;
+		if (!body->has_markers || !row->is_statement || !pp_same_position(row, leftmost))
+			continue;
+
+		int is_doubtful = pp_may_precede_label(body, row)
+					  ? 1
+					  : pp_statement_is_hoisted(&quirks, body, row, &resumed,
+								    locator->err);
+
+		if (is_doubtful)
+			return is_doubtful < 0 ? -1 : 0;
+	}
+	return 1;
+}
+
 int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched *searched,
 			   const struct pp_body *body, const struct pp_row *wanted,
 			   struct pp_companions *companions)
@@ -350,6 +397,17 @@ int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched 
 			return -1;
 	}
 	return 0;
+}
+
+int pp_add_some_statement_site(struct pp_locator *locator, const struct pp_searched *searched,
+			       const struct pp_body *body, const struct pp_row *wanted)
+{
+	int is_sure = yields_anywhere(locator, searched->quirks, body, wanted);
+
+	if (is_sure <= 0)
+		return is_sure ?: pp_add_statement_sites(locator, searched, body, wanted, NULL);
+	return add_site(locator, body,
+			site_at(body, wanted->address, wanted, pp_body_function_of(body, wanted)));
 }
 
 int pp_find_lone_companion(const struct pp_searched *searched, const struct pp_companion *companion,

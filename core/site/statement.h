@@ -21,6 +21,9 @@ PP_VEC(pp_companions, struct pp_companion);
 int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched *searched,
 			   const struct pp_body *body, const struct pp_row *wanted,
 			   struct pp_companions *companions);
+/* For a listing: adds a site just if that function would, but not always one of the same. */
+int pp_add_some_statement_site(struct pp_locator *locator, const struct pp_searched *searched,
+			       const struct pp_body *body, const struct pp_row *wanted);
 
 /* Where a copy in the body has code of the companion's line but none of the site's; else 0. */
 int pp_find_lone_companion(const struct pp_searched *searched, const struct pp_companion *companion,

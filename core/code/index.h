@@ -1,0 +1,33 @@
+/* Tables that spare a question about one row or address a pass over the whole body. */
+#ifndef PP_CODE_INDEX_H
+#define PP_CODE_INDEX_H
+
+#include "code/body.h"
+
+/* From `start` to the next span's, the code is that instance's. */
+struct pp_span {
+	uint64_t start;
+	uint32_t copy;
+};
+
+PP_VEC(pp_spans, struct pp_span);
+PP_VEC(pp_indexes, uint32_t);
+
+struct pp_body_index {
+	struct pp_spans spans;
+	struct pp_indexes sources; /* the first instance of each source function */
+	struct pp_indexes nested;  /* the instances that are written inside another function */
+	uint32_t *by_line;	   /* the rows by line, and then in their own order */
+
+	/* These are filled as they are asked for. */
+	uint32_t *owners; /* for each row, one more than the index of its function; or 0 */
+	const void *holder;
+	bool *is_held; /* for a source's first instance: that origin has some instance inside it */
+};
+
+/* For a body that has its instances and rows. It also links the instances of each function. */
+int pp_body_make_index(struct pp_body *body, struct pp_error *err);
+size_t pp_body_index_bytes(const struct pp_body *body);
+void pp_body_free_index(struct pp_body *body);
+
+#endif
