@@ -41,3 +41,9 @@ def test_a_thunks_alias_does_not_hide_a_destructors_variant(pp, build, tmp_path)
                  library, aliased)
     assert [site["address"] for site in pp.sites(aliased, "Plain::~Plain")] == expected
     assert pp.refusal(aliased, "'.LTHUNK0'")["reason"] == "not-found"
+
+
+def test_a_destructor_is_followed_through_a_call_of_two_instructions(pp, build):
+    flags = [*LIBRARY, "-g", "-mno-relax", "-fvisibility=hidden", "-nostdlib", "-fuse-ld=lld"]
+    library = build("types/far_destructor.cpp", arch="riscv64", cc="clang", flags=flags)
+    assert [site["symbol"] for site in pp.sites(library, "Leaf::~Leaf")] == ["_ZN4LeafD2Ev"]

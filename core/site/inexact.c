@@ -26,7 +26,9 @@ int pp_companion_line(const struct pp_runs *runs, const struct pp_start *start)
 		int line = pp_line_of(runs, piece);
 		int *best = piece->calls && !piece->is_marker ? &nearest_call : &nearest;
 
-		if (!tells_line(runs, piece) || !pp_is_own(runs, piece) || line == runs->line ||
+		/* A call is also there in an instance that has no markers. */
+		if (!(tells_line(runs, piece) || (line && piece->calls)) ||
+		    !pp_is_own(runs, piece) || line == runs->line ||
 		    line <= runs->copy->declared.line ||
 		    (*best && abs(line - runs->line) >= abs(*best - runs->line)))
 			continue;

@@ -185,6 +185,23 @@ static struct pp_match *match_at(const struct chooser *chooser, uint64_t address
 	return &matches[after - 1];
 }
 
+/* A far call may take two instructions, of which only the first has the target's high bits. */
+static uint64_t target_of(struct pp_image *image, const struct pp_flow_node *node)
+{
+	struct pp_far_branch far;
+
+	if (node->step.target || !node->fallen_into ||
+	    (node->step.flow != PP_FLOW_CALL && node->step.flow != PP_FLOW_INDIRECT_JUMP))
+		return node->step.target;
+
+	uint64_t size = node[-1].step.length + node->step.length;
+
+	return pp_read_far_branch(image, node[-1].address, size, &far) && far.length == size &&
+			       !far.through_slot
+		       ? far.address
+		       : 0;
+}
+
 /* As match_at, and also through a stub that the linker has put among the functions. */
 static int match_called(struct chooser *chooser, uint64_t address, struct pp_match **out)
 {
@@ -288,9 +305,10 @@ static int follow(struct chooser *chooser, const struct pp_flow_graph *graph, st
 	     pp_flow_of_ranges(chooser->locator->image, &from->die, &own, chooser->err)))
 		return -1;
 	PP_EACH(node, from->inlined ? &own : graph) {
+		uint64_t target = target_of(chooser->locator->image, node);
 		struct pp_match *called = NULL;
 
-		if (node->step.target && match_called(chooser, node->step.target, &called))
+		if (target && match_called(chooser, target, &called))
 			return -1;
 		if (hands_on_to_match(chooser, graph, from, called, node->address))
 			out->leaves |= is_own_code(from, &callees, node->address);

@@ -252,14 +252,21 @@ static bool has_entry_value(const struct pp_operations *operations)
 	       operations->ops->atom == DW_OP_GNU_entry_value;
 }
 
-/* LLVM keeps the entry value until the code computes the next, which may be lines too late. */
+/*
+ * LLVM keeps the entry value until the code computes the next, which may be lines too late. So does
+ * GCC in a function that has lost its statement markers.
+ */
 static int check_is_unassigned(struct pp_scope *scope, Dwarf_Die *die,
 			       struct pp_operations operations, struct pp_error *err)
 {
+	const struct pp_body *body;
 	uint64_t start;
 
-	if (scope->quirks.producer.compiler != PP_COMPILER_LLVM || !scope->saves_registers ||
-	    scope->site.moment.at_entry || !has_entry_value(&operations))
+	if (!scope->saves_registers || scope->site.moment.at_entry || !has_entry_value(&operations))
+		return 0;
+	if (pp_function_body(scope->function, &body, err))
+		return -1;
+	if (body->has_markers)
 		return 0;
 	for (uint64_t from = operations.end; pp_location_first(die, from, &operations, &start);
 	     from = start + 1)
