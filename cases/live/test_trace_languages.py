@@ -78,7 +78,8 @@ def test_the_first_entries_of_a_map(cpp):
                                          {"first": "tea", "second": {"price": 5, "name": "green"}}]
         assert [shelf["squares"] for shelf in shelves] == [
             [{"first": key, "second": key * key}
-             for key in sorted(i * 17 % 41 for i in range(1, count + 1))[:8]] for count in range(1, 41)]
+             for key in sorted(i * 17 % 41 for i in range(1, count + 1))[:8]]
+            for count in range(1, 41)]
 
 
 def test_an_exception_pairs_no_return_with_another_call(ran):
