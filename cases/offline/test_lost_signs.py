@@ -1,4 +1,4 @@
-"""gcc's DWARF divides and shifts an int as if it filled a 64-bit register."""
+"""DWARF divides and shifts a narrow value as if it filled its register."""
 
 import offline
 import pytest
@@ -6,11 +6,14 @@ import pytest
 SOURCE = "types/quotients.c"
 
 
-@pytest.mark.parametrize("abi, variable, is_doubtful", [
-    ("x86_64", "quotient", True), ("x86_64", "shifted", True), ("x86_64", "sum", False),
-    ("x86_64", "high", False), ("x86_64", "whole", False), ("arm", "quotient", False)])
-def test_only_a_narrow_signed_operation_is_cautioned(pp, build, abi, variable, is_doubtful):
-    library = build(SOURCE, arch=abi, flags="-O2 -g -shared -fPIC" + " -marm" * (abi == "arm"))
-    spec = f"quotients.c:{offline.line_of(SOURCE, '@computed')} {variable}"
+@pytest.mark.parametrize("cc, abi, variable, is_doubtful", [
+    ("gcc", "x86_64", "quotient", True), ("gcc", "x86_64", "shifted", True),
+    ("gcc", "x86_64", "sum", False), ("gcc", "x86_64", "high", False),
+    ("gcc", "x86_64", "whole", False), ("gcc", "arm", "quotient", False),
+    ("clang", "aarch64", "nibble", True), ("clang", "aarch64", "cut", False)])
+def test_only_a_narrow_operation_is_cautioned(pp, build, cc, abi, variable, is_doubtful):
+    library = build(SOURCE, arch=abi, cc=cc, flags="-O2 -g -shared -fPIC")
+    line = offline.line_of(SOURCE, "@shifted" if variable == "nibble" else "@computed")
+    spec = f"quotients.c:{line} {variable}"
     [answer] = pp.json("trace", "-n", "-x", library, spec)["specs"]
     assert [each["code"] for each in answer["cautions"]] == ["unchecked"] * is_doubtful

@@ -71,6 +71,18 @@ static bool is_too_early(struct pp_locator *locator, const struct pp_function *f
 	return locator->query->wants_variables && function->is_unoptimized;
 }
 
+/* LLVM may count the first instructions of a loop's body with the prologue, as they have no line.
+ */
+static bool is_in_loop(const struct pp_flow_graph *graph, const struct pp_flow_node *node,
+		       uint64_t entry)
+{
+	for (const struct pp_flow_node *head = node; head > graph->items && head->address > entry;
+	     head--)
+		if (head->loop_end >= node->address)
+			return true;
+	return false;
+}
+
 static int leave_prologue(struct pp_locator *locator, struct pp_searched *searched,
 			  const struct pp_flow_graph *graph, struct pp_site *site)
 {
@@ -82,7 +94,7 @@ static int leave_prologue(struct pp_locator *locator, struct pp_searched *search
 	const struct pp_flow_node *node = pp_flow_at(graph, end);
 
 	/* A body that opens with a loop would fire on each pass; the entry is the safer place. */
-	if (!node || end <= site->address || node->loop_end)
+	if (!node || end <= site->address || is_in_loop(graph, node, site->address))
 		return 0;
 	site->address = site->moment.pc = end;
 	site->moment.view = PP_LAST_VIEW;

@@ -18,7 +18,9 @@ static const struct layout {
 	const char *end;     /* in place of a count */
 	const char *inside;  /* of a pointer: the member of its target that it stands for */
 	bool has_bare_bytes; /* `content` need not have the elements' type, which is then T */
-	bool may_be_short;   /* it keeps a short text in itself, and says so in a flag */
+	/* It keeps a short text in itself, says so in a flag, and has that record for a long one.
+	 */
+	const char *if_long;
 } layouts[] = {
 	/* libstdc++ */
 	{ "std::basic_string<char,", PP_CONTAINER_TEXT, "_M_p", .count = "_M_string_length" },
@@ -33,8 +35,7 @@ static const struct layout {
 	{ "std::map<", PP_CONTAINER_TREE, "_M_left", .count = "_M_node_count" },
 	{ "std::set<", PP_CONTAINER_TREE, "_M_left", .count = "_M_node_count" },
 	/* libc++, whose releases differ in some names */
-	{ "std::basic_string<char,", PP_CONTAINER_TEXT, "__data_", "__size_",
-	  .may_be_short = true },
+	{ "std::basic_string<char,", PP_CONTAINER_TEXT, "__data_", "__size_", .if_long = "__l" },
 	{ "std::basic_string_view<char,", PP_CONTAINER_TEXT, "__data_", .count = "__size_" },
 	{ "std::basic_string_view<char,", PP_CONTAINER_TEXT, "__data", .count = "__size" },
 	{ "std::vector<", PP_CONTAINER_SEQUENCE, "__begin_", .end = "__end_" },
@@ -195,8 +196,7 @@ static int open_elements(struct pp_scope *scope, const struct pp_object *record,
 			     pp_apply_binary(scope, PP_TERM_SUB, &count, start, err))))
 		return -1;
 	/* One that is not yet made, or has ended, must not pass for an empty one. */
-	out->count =
-		layout->may_be_short ? count.expr : fault_if_absurd(&scope->builder, count.expr);
+	out->count = layout->if_long ? count.expr : fault_if_absurd(&scope->builder, count.expr);
 	if (layout->kind == PP_CONTAINER_OPTIONAL)
 		return 1;
 	if (layout->kind == PP_CONTAINER_LIST || layout->kind == PP_CONTAINER_TREE)
@@ -410,21 +410,24 @@ static int open_as(struct pp_scope *scope, const struct pp_object *record,
 {
 	bool holds_content =
 		layout->kind == PP_CONTAINER_OPTIONAL || layout->kind == PP_CONTAINER_WRAPPER;
-	int found = dig_for(scope, record, layout->content,
-			    holds_content ? -1 : (int)PP_SHAPE_POINTER, &out->content, err);
-	struct pp_object counter;
+	struct pp_object holder = *record, counter;
+	int found = layout->if_long
+			    ? dig_for(scope, record, layout->if_long, PP_SHAPE_RECORD, &holder, err)
+			    : 1;
 
+	if (found > 0)
+		found = dig_for(scope, &holder, layout->content,
+				holds_content ? -1 : (int)PP_SHAPE_POINTER, &out->content, err);
 	if (found <= 0 || layout->kind == PP_CONTAINER_WRAPPER)
 		return found;
 	if (layout->kind == PP_CONTAINER_POINTER)
 		return layout->inside ? point_inside(scope, &out->content, layout->inside, err)
 				      : is_plain_pointer(&record->type);
-	found = dig_for(scope, record, layout->count ?: layout->end,
+	found = dig_for(scope, &holder, layout->count ?: layout->end,
 			layout->end ? PP_SHAPE_POINTER : PP_SHAPE_INTEGER, &counter, err);
 	if (found > 0)
 		found = open_elements(scope, record, layout, &counter, out, err);
-	return found > 0 && layout->may_be_short ? allow_short_text(scope, record, out, err)
-						 : found;
+	return found > 0 && layout->if_long ? allow_short_text(scope, record, out, err) : found;
 }
 
 int pp_open_container(struct pp_scope *scope, const struct pp_object *object,

@@ -471,22 +471,42 @@ static bool is_extended(const struct run *run, const struct pp_expr *expr)
 	       (expr->kind == PP_EXPR_LOAD && expr->size == run->b->arch->word_size);
 }
 
-/*
- * GCC writes the same operations for `x / 7` and `(int)(y / 7)`, with `int x` and `long y`, so the
- * first cannot be corrected.
- */
-static void note_narrow_operation(struct run *run, unsigned atom, struct operand left,
-				  struct operand right)
+/* GCC writes the same operations for `x / 7` and `(int)(y / 7)`, with `int x` and `long y`. */
+static bool may_lose_sign(const struct run *run, unsigned atom, struct operand left,
+			  struct operand right)
 {
-	const struct pp_machine *machine = run->machine;
 	bool takes_high_half =
 		right.expr->kind == PP_EXPR_CONSTANT && right.expr->value >= PROMOTED_BITS;
 
-	if (machine->may_lose_sign && machine->quirks->producer.compiler == PP_COMPILER_GCC &&
-	    (atom == DW_OP_div || (atom == DW_OP_shra && !takes_high_half)) &&
-	    left.type == GENERIC && left.bits > PROMOTED_BITS && run->value_bits &&
-	    run->value_bits <= PROMOTED_BITS && !is_extended(run, left.expr))
-		*machine->may_lose_sign = true;
+	return (atom == DW_OP_div || (atom == DW_OP_shra && !takes_high_half)) &&
+	       left.bits > PROMOTED_BITS && run->value_bits <= PROMOTED_BITS &&
+	       !is_extended(run, left.expr);
+}
+
+/* LLVM writes the same for `byte >> 4` and `(char)(word >> 4)`, and need not clear a byte's
+ * register. */
+static bool may_shift_in_junk(const struct run *run, const Dwarf_Op *op, struct operand left,
+			      struct operand right)
+{
+	return op->atom == DW_OP_shr && run->value_bits < PROMOTED_BITS &&
+	       right.expr->kind == PP_EXPR_CONSTANT && right.expr->value < run->value_bits &&
+	       pp_width_witness(op, run->end) == run->end && !is_extended(run, left.expr);
+}
+
+static void doubt_width(struct run *run, const Dwarf_Op *op, struct operand left,
+			struct operand right)
+{
+	const struct pp_machine *machine = run->machine;
+	enum pp_compiler compiler = machine->quirks->producer.compiler;
+
+	if (!machine->doubt || !run->value_bits || left.type != GENERIC)
+		return;
+	if (compiler == PP_COMPILER_GCC && may_lose_sign(run, op->atom, left, right))
+		*machine->doubt = "is wrong if it comes from dividing or shifting a negative int: "
+				  "gcc's DWARF does that in 64 bits, and does not extend the sign";
+	if (compiler == PP_COMPILER_LLVM && may_shift_in_junk(run, op, left, right))
+		*machine->doubt = "may have wrong high bits: LLVM's DWARF shifts a whole register, "
+				  "of which the code may have set only the low part";
 }
 
 static int run_binary(struct run *run, struct stack *stack, const Dwarf_Op *op)
@@ -501,7 +521,7 @@ static int run_binary(struct run *run, struct stack *stack, const Dwarf_Op *op)
 	if (pop(run, stack, &right) || pop(run, stack, &left) ||
 	    restore_sign(run, op, &left, &right))
 		return -1;
-	note_narrow_operation(run, atom, left, right);
+	doubt_width(run, op, left, right);
 	/* GCC gives a negative count when it miscounts the bits of a signed field. */
 	if (atom >= DW_OP_shl && atom <= DW_OP_shra && right.expr->kind == PP_EXPR_CONSTANT &&
 	    (int64_t)right.expr->value < 0 && applies(run, PP_GCC_NEGATIVE_SHIFT))

@@ -18,7 +18,8 @@ struct pp_machine {
 	struct pp_quirks *quirks;
 	bool at_entry;			      /* entry values are the registers' present ones */
 	const struct pp_expr *object_address; /* for a type's bounds and offsets; else NULL */
-	bool *may_lose_sign; /* optional; set if the value may be wrong for a negative operand */
+	const char *
+		*doubt; /* optional; gets a caution if the operations may not mean what they say */
 	int (*frame_base)(void *context, const struct pp_expr **out, struct pp_error *err);
 	int (*cfa)(void *context, const struct pp_expr **out, struct pp_error *err);
 	/* Optional. Sees each offset from the frame base. */

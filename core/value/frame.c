@@ -222,7 +222,7 @@ static int locate(struct frame *at, const struct pp_operations *operations, uint
 		.builder = &at->scope->builder,
 		.quirks = &at->scope->quirks,
 		.at_entry = has_entry_values(at),
-		.may_lose_sign = &at->scope->may_lose_sign,
+		.doubt = &at->scope->doubt,
 		.frame_base = frame_base,
 		.correct_frame_offset = correct_frame_offset,
 		.correct_read = correct_read,

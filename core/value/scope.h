@@ -50,7 +50,7 @@ struct pp_scope {
 	struct pp_scope *entry;
 	struct pp_error no_entry;
 	bool reads_late_thread_pointer; /* the last value does; see is_saved_late */
-	bool may_lose_sign;		/* the last variable's location; see pp_machine */
+	const char *doubt;		/* about the last variable's location; see pp_machine */
 	bool is_raw_tracepoint;		/* its arguments come as an array, not in registers */
 };
 

@@ -1,12 +1,17 @@
 /* What Go has beside its containers: errors, and several results. */
+#include "dwarf/die.h"
 #include "value/lookup.h"
 #include "value/operator.h"
 #include "value/result.h"
 #include "value/showing.h"
 
-/* An interface holds a table that tells its type, and then a pointer. */
+enum {
+	AT_GO_RUNTIME_TYPE = 0x2904 /* where a type's descriptor is, from runtime.types on */
+};
+
+/* An interface holds a table whose second word is its type's descriptor, and then a pointer. */
 static const struct known_error {
-	const char *type;   /* as the table's symbol has it */
+	const char *type;   /* as DWARF names it */
 	const char *member; /* that says all; or NULL */
 } known_errors[] = {
 	{ "*errors.errorString", "s" },
@@ -33,22 +38,26 @@ static int read_word(struct pp_showing *s, struct pp_object record, const char *
 	return 0;
 }
 
-/* 1, 0 or -1. Releases before 1.20 spell the symbol with a dot. */
-static int find_table(struct pp_showing *s, const char *type, const struct pp_expr **out)
+/* 1, 0 or -1. The linker puts all types in one unit, so also that of `beside`. */
+static int find_descriptor(struct pp_showing *s, Dwarf_Die beside, const char *name,
+			   const struct pp_expr **out)
 {
-	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
+	PP_AUTO_VEC struct pp_symbols bases = { 0 };
+	Dwarf_Attribute attr;
+	Dwarf_Die unit, type;
+	Dwarf_Addr offset;
 
-	for (const char *separator = ":."; *separator && !symbols.count; separator++) {
-		const char *name = pp_arena_printf(s->scope->builder.arena, "go%citab.%s,error",
-						   *separator, type);
-
-		if (!name)
-			return pp_fail_no_memory(s->err);
-		if (pp_image_symbols_named(s->scope->image, name, &symbols, s->err))
-			return -1;
-	}
-	return symbols.count ? pp_data_address(s->scope, symbols.items->address, out, s->err) ?: 1
-			     : 0;
+	if (pp_image_symbols_named(s->scope->image, "runtime.types", &bases, s->err))
+		return -1;
+	if (!bases.count || !dwarf_diecu(&beside, &unit, NULL, NULL))
+		return 0;
+	pp_for_each_child(type, &unit)
+		if (!strcmp(dwarf_diename(&type) ?: "", name) &&
+		    !dwarf_formaddr(dwarf_attr(&type, AT_GO_RUNTIME_TYPE, &attr), &offset) &&
+		    offset)
+			return pp_data_address(s->scope, bases.items->address + offset, out, s->err)
+				       ?: 1;
+	return 0;
 }
 
 /* 1, 0 or -1. The one that is no pointer is an error's number. */
@@ -96,19 +105,22 @@ static int choose(struct pp_showing *s, const struct pp_expr *test, struct pp_sh
 int pp_show_go_error(struct pp_showing *s, const struct pp_object *error, struct pp_level level,
 		     const struct pp_shown *raw, struct pp_shown *out)
 {
-	const struct pp_expr *table, *data, *known_table = NULL;
+	const struct pp_builder *b = &s->scope->builder;
+	unsigned word = b->arch->word_size;
+	const struct pp_expr *table, *data, *known = NULL;
 	struct pp_shown choice[] = { *raw, *raw };
 
 	if (read_word(s, *error, "tab", &table) || read_word(s, *error, "data", &data))
 		return -1;
+
+	const struct pp_expr *type = pp_expr_load(b, pp_expr_offset(b, table, word), word, false);
+
 	for (size_t i = 0; i < PP_COUNT(known_errors); i++) {
-		int found = find_table(s, known_errors[i].type, &known_table);
+		int found = find_descriptor(s, error->type.die, known_errors[i].type, &known);
 
 		if (found > 0)
 			found = show_known(s, &known_errors[i], data, level, &choice[0]);
-		if (found < 0 || (found && choose(s,
-						  pp_expr_binary(&s->scope->builder, PP_EXPR_EQUAL,
-								 table, known_table),
+		if (found < 0 || (found && choose(s, pp_expr_binary(b, PP_EXPR_EQUAL, type, known),
 						  choice, 2, &choice[1])))
 			return -1;
 	}

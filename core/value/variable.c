@@ -410,13 +410,10 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
 		       struct pp_error *err)
 {
-	scope->may_lose_sign = false;
+	scope->doubt = NULL;
 	if (locate_as_described(scope, die, out, err))
 		return -1;
-	if (scope->may_lose_sign)
-		out->caution =
-			"is wrong if it comes from dividing or shifting a negative int: gcc's "
-			"DWARF does that in 64 bits, and does not extend the sign";
+	out->caution = out->caution ?: scope->doubt;
 	if (out->type.kind == PP_SHAPE_RECORD && is_own_parameter(scope, die) &&
 	    !is_unoptimized(scope) && pp_check_argument_is_read(scope, out, err))
 		return -1;
