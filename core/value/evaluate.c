@@ -437,6 +437,25 @@ static int lost_width(struct run *run, const Dwarf_Op *op, struct operand left, 
 	return 0;
 }
 
+/* The register may hold more than the value that LLVM shifted. Only a conversion is sure to tell.
+ */
+static int restore_width(struct run *run, const Dwarf_Op *op, struct operand *left,
+			 struct operand right)
+{
+	const Dwarf_Op *witness = op->atom == DW_OP_shr ? pp_width_witness(op, run->end) : NULL;
+	struct operand converted;
+
+	if (!witness || witness == run->end || left->type != GENERIC ||
+	    !pp_quirk_is_on(run->machine->quirks, PP_LLVM_LOST_SIGN))
+		return 0;
+	if (take_type(run, witness, &converted))
+		return -1;
+	if (converted.bits < left->bits && right.expr->kind == PP_EXPR_CONSTANT &&
+	    right.expr->value < converted.bits && applies(run, PP_LLVM_LOST_SIGN))
+		*left = (struct operand){ left->expr, converted.bits, UNSIGNED };
+	return 0;
+}
+
 /* LLVM writes DW_OP_div, DW_OP_mod and DW_OP_shra only for its signed operations. */
 static int restore_sign(struct run *run, const Dwarf_Op *op, struct operand *left,
 			struct operand *right)
@@ -519,7 +538,7 @@ static int run_binary(struct run *run, struct stack *stack, const Dwarf_Op *op)
 	struct operand left, right;
 
 	if (pop(run, stack, &right) || pop(run, stack, &left) ||
-	    restore_sign(run, op, &left, &right))
+	    restore_sign(run, op, &left, &right) || restore_width(run, op, &left, right))
 		return -1;
 	doubt_width(run, op, left, right);
 	/* GCC gives a negative count when it miscounts the bits of a signed field. */
