@@ -47,9 +47,17 @@ REFUSALS = {
     "implicit_value 8 1 0 0 0 0 0 0 0 neg": "unsupported", "fbreg 0 piece 8": "no-debug-info",
     " ".join(["lit1"] * 40): "unsupported",
 }
+# What LLVM means: the operand is the byte 0xa0, under bits that are not its own.
+BY_LLVM = {
+    "const2u 160 1 lit4 shr convert u8 convert u64 stack_value": 0xa0 >> 4,
+    "const2u 160 1 lit4 shra convert s8 convert s64 stack_value": -96 >> 4,
+    "const2u 160 1 lit8 shr convert u8 convert u64 stack_value": 1,
+    "const_type u8 1 160 lit3 div convert s8 convert s64 stack_value": -32,
+}
 BITS_IN_MEMORY = "breg5 0 bit_piece 8 56 lit0 stack_value bit_piece 56 0"
 NAMES = {operations: f"v{number}"
-         for number, operations in enumerate([*VALUES, *PLACES, *REFUSALS, BITS_IN_MEMORY])}
+         for number, operations in enumerate(
+             [*VALUES, *PLACES, *REFUSALS, *BY_LLVM, BITS_IN_MEMORY])}
 
 
 def encode(word):
@@ -81,6 +89,11 @@ def fetches(pp, program, expressions):
 def test_arithmetic(pp, program):
     assert fetches(pp, program, VALUES) == {operations: f"\\{value}:s64"
                                             for operations, value in VALUES.items()}
+
+
+def test_llvms_operations_have_their_own_width_and_sign(pp, build):
+    assert fetches(pp, assemble(build, "clang version 14.0.6"), BY_LLVM) == {
+        operations: f"\\{value}:s64" for operations, value in BY_LLVM.items()}
 
 
 def test_places(pp, program):
@@ -118,8 +131,8 @@ def test_uninitialised_entries_hide_no_others(pp, build, version):
 
 @pytest.mark.parametrize("producer, last, code", [
     ("clang version 14.0.6", "reg0", 1), ("clang version 14.0.6", "", 0),
-    ("GNU C17 12.2.0", "reg0", 0)])
-def test_llvms_entry_value_may_outlast_an_assignment(pp, build, producer, last, code):
+    ("GNU C17 12.2.0", "reg0", 1), ("GNU C17 12.2.0", "", 0)])
+def test_without_markers_an_entry_value_may_outlast_an_assignment(pp, build, producer, last, code):
     passed = "entry_value 1 reg5 stack_value"
     program = listed(build, 5, producer, "reg5", passed, passed, last or passed)
     done = pp("trace", "-n", "-x", program, "holder+2 kept", code=code)
