@@ -214,6 +214,14 @@ static int check_head(struct pp_runs *runs, const struct pp_start *start, struct
 	return 0;
 }
 
+static bool has_code(const struct pp_runs *runs)
+{
+	PP_EACH(piece, &runs->blocks->pieces)
+		if (piece->last && pp_line_of(runs, piece) == runs->line)
+			return true;
+	return false;
+}
+
 /* The scheduler has put the marker ahead of an earlier test's, which ends the same block. */
 static int check_order(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
 {
@@ -232,6 +240,9 @@ static int check_order(struct pp_runs *runs, const struct pp_start *start, struc
 		if (line && line <= test)
 			*(piece < start->piece ? &before : &after) = piece;
 	}
+	/* It came between that test's marker and its branch, and has no code to tell its side. */
+	if (before && !after && before->row->line == test && !has_code(runs))
+		return pp_found(out, PP_HOISTED, last);
 	/* A loop's head rightly follows its body, and then no line before it is in between. */
 	return before && after && pp_line_of(runs, before) > 0 && before->row->line < test &&
 			       pp_line_of(runs, after) > before->row->line
