@@ -37,7 +37,7 @@ static const char resolving_help[] =
 	"      --plan FILE            Run a saved plan; needs no debug "
 	"information\n" PP_CLI_INPUT_HELP
 	"      --target-path PATH     The -x file's path on the target\n"
-	"  -s, --source DIR           Where source files lie, for patterns\n"
+	"  -s, --source DIR           Where source files lie, for patterns and error returns\n"
 	"      --no-inlines           Leave inlined instances out\n"
 	"      --no-earlier           Add no probes for earlier values of optimized-out variables\n"
 	"      --max-probes N         Refuse a spec with more sites\n"
