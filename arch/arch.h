@@ -252,6 +252,8 @@ struct pp_arch {
 	bool retval_is_altered;
 	/* The kernel cannot tell a user pointer from its own by its value. */
 	bool separate_user_space;
+	/* A signal during a uprobe's single step makes the kernel start over, and fire it again. */
+	bool signals_repeat_hits;
 	/* The name of a second instruction set, which uprobes cannot handle; or NULL. */
 	const char *alternate_isa;
 	const char *main_isa_option; /* the compilers' option that avoids it */

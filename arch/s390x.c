@@ -402,6 +402,7 @@ const struct pp_arch pp_arch_s390x = {
 	.result = "r2",
 	.go_closure = "r12",
 	.separate_user_space = true,
+	.signals_repeat_hits = true,
 	.numbers_stack_arguments = true,
 	.lately_reserves_faulting_instructions = true,
 	.forbids_irqentry_text = true,

@@ -35,8 +35,11 @@ def ran(kernel):
         subject = Subject((SOURCES / f"containers.{name.split('.')[-1]}",), (), compiler, flags)
         program = build(subject, kernel.guest).program
         files |= {f"/{name}": program, **toolchain.runtime_files(kernel.guest, program)}
-    return run_steps(kernel, {name: trace("--json", "-x", f"/{name}", *specs, "--", f"/{name}")
-                              for name, (_, _, specs) in runs.items()}, files)
+    # Go preempts with signals, for which s390x's kernel repeats hits: see test_signals.py.
+    setting = "GODEBUG=asyncpreemptoff=1 " * (kernel.guest.arch == "s390x")
+    return run_steps(kernel, {
+        name: setting + trace("--json", "-x", f"/{name}", *specs, "--", f"/{name}")
+        for name, (_, _, specs) in runs.items()}, files)
 
 
 @pytest.fixture
@@ -114,6 +117,10 @@ def test_gos_results_and_errors(ran):
 def test_returns_pair_while_stacks_move(ran):
     assert sorted(tuple(each.values()) for each in values(ran["deep.go"])) == [
         (n, tag, tag) for n in range(101) for tag in (1, 2, 3)]
+
+
+def test_gos_signals_are_cautioned_where_they_repeat_hits(ran, kernel):
+    assert ("Go's scheduler" in ran["go"].stderr) == (kernel.guest.arch == "s390x")
 
 
 @pytest.mark.arches("i386")

@@ -120,6 +120,8 @@ int pp_image_symbols_where(struct pp_image *image, bool (*wanted)(const char *, 
 			   const void *context, struct pp_symbols *out, struct pp_error *err);
 /* Whether the file refers to a symbol that `pattern` picks, and leaves it to another to define. */
 bool pp_image_imports(struct pp_image *image, const char *pattern);
+/* Whether it imports a function of a run time, or has it linked in. */
+int pp_image_uses(struct pp_image *image, const char *name, bool *out, struct pp_error *err);
 /*
  * Appends the functions and IFUNCs that `pattern` matches (see pp_name_matches), raw or demangled,
  * with their clones and parts ("f.isra.0", "f.cold"). "NAME@VERSION" picks one version.

@@ -95,10 +95,41 @@ static int caution_thunk_copies(struct pp_locator *locator, struct pp_sites *sit
 	return 0;
 }
 
+/* Any program may get a signal; only one that sends itself a stream of them is likely to. */
+static int caution_signals(struct pp_locator *locator, struct pp_sites *sites)
+{
+	static const char *const timers[] = { "setitimer", "timer_create", "ualarm" };
+	const struct pp_image_info *info = pp_image_info(locator->image);
+	const char *sender = info->moving_stacks ? "Go's scheduler" : NULL;
+
+	if (!info->arch->signals_repeat_hits || info->kind != PP_IMAGE_USER)
+		return 0;
+	for (size_t i = 0; i < PP_COUNT(timers) && !sender; i++) {
+		bool is_used;
+
+		if (pp_image_uses(locator->image, timers[i], &is_used, locator->err))
+			return -1;
+		if (is_used)
+			sender = timers[i];
+	}
+	if (!sender)
+		return 0;
+	PP_EACH(site, sites)
+		if (pp_report_caution(
+			    locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
+			    "on %s the kernel repeats a hit that a signal interrupts, and "
+			    "this file uses %s, which sends signals",
+			    info->arch->name, sender))
+			return -1;
+	return 0;
+}
+
 int pp_caution_counts(struct pp_locator *locator, struct pp_sites *sites)
 {
 	enum pp_point_kind kind = locator->query->point->kind;
 
+	if (caution_signals(locator, sites))
+		return -1;
 	/* A spec with an address asks for exactly the hits there. */
 	if (kind == PP_POINT_OFFSET || kind == PP_POINT_ADDRESS || kind == PP_POINT_USDT ||
 	    pp_image_info(locator->image)->symbols_only)

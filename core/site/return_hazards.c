@@ -229,18 +229,6 @@ static bool leads_back(struct pp_callee *from, const struct pp_callee *to, unsig
 	return false;
 }
 
-/* A library that defines one of these, as libc does, need not use it. */
-static int has_function(struct pp_image *image, const char *name, bool *out, struct pp_error *err)
-{
-	PP_AUTO_VEC struct pp_symbols found = { 0 };
-
-	if ((!pp_image_info(image)->is_library || pp_starts_with(name, "rust_")) &&
-	    pp_image_symbols_named(image, name, &found, err))
-		return -1;
-	*out = found.count || pp_image_imports(image, name);
-	return 0;
-}
-
 static int read_file(struct pp_hazards *hazards, struct pp_error *err)
 {
 	static const struct pp_verdict signs[] = {
@@ -259,10 +247,10 @@ static int read_file(struct pp_hazards *hazards, struct pp_error *err)
 	bool is_there;
 
 	hazards->knows_file = true;
-	if (has_function(image, "pthread_cancel", &hazards->cancels, err))
+	if (pp_image_uses(image, "pthread_cancel", &hazards->cancels, err))
 		return -1;
 	for (size_t i = 0; i < PP_COUNT(signs) && !hazards->file.hazard; i++) {
-		if (has_function(image, signs[i].cause, &is_there, err))
+		if (pp_image_uses(image, signs[i].cause, &is_there, err))
 			return -1;
 		if (is_there)
 			hazards->file = signs[i];

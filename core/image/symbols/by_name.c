@@ -287,3 +287,15 @@ bool pp_image_imports(struct pp_image *image, const char *pattern)
 	}
 	return false;
 }
+
+/* A library that defines the function, as libc does, need not use it. Rust's have their own. */
+int pp_image_uses(struct pp_image *image, const char *name, bool *out, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_symbols found = { 0 };
+
+	if ((!image->info.is_library || pp_starts_with(name, "rust_")) &&
+	    pp_image_symbols_named(image, name, &found, err))
+		return -1;
+	*out = found.count || pp_image_imports(image, name);
+	return 0;
+}
