@@ -98,11 +98,11 @@ def _support(guest: Guest) -> Path:
 
 
 def tool(guest: Guest, source: Path, *flags: str) -> Path:
-    """Compiles one helper source, without debug information."""
+    """Compiles one helper source in place: with -g, the result holds that path."""
     command = [*compiler(guest), *sysroot_flags(guest), "-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra",
                *os.environ.get("WERROR", "").split()]
     inputs = [source, *sorted(source.parent.glob("*.h"))]
-    key = digest(compiler_version(guest), *command, *flags,
+    key = digest(compiler_version(guest), *command, *flags, str(source) * ("-g" in flags),
                  *(file.read_bytes() for file in inputs))
 
     def fill(folder: Path) -> None:
