@@ -114,7 +114,8 @@ def test_go_functions_and_lines(pp, arch, options):
     [site] = pp.sites(program, "main.price")
     assert site["file"].endswith("shop.go")
     assert site["line"] == offline.line_of(GO_SOURCE, "func price")
-    assert cautions(pp, program, "main.price") == []
+    # There the kernel repeats a hit that one of the scheduler's signals interrupts.
+    assert cautions(pp, program, "main.price") == ["inexact-count"] * (arch == "s390x")
 
     # After growing the stack, the function jumps back to its start; the probe must come later.
     listing = offline.tool(arch, "objdump", "--disassemble=main.price", whole)

@@ -98,12 +98,15 @@ static int caution_thunk_copies(struct pp_locator *locator, struct pp_sites *sit
 /* Any program may get a signal; only one that sends itself a stream of them is likely to. */
 static int caution_signals(struct pp_locator *locator, struct pp_sites *sites)
 {
-	static const char *const timers[] = { "setitimer", "timer_create", "ualarm" };
+	static const char *const timers[] = { "timer_create", "ualarm" };
 	const struct pp_image_info *info = pp_image_info(locator->image);
 	const char *sender = info->moving_stacks ? "Go's scheduler" : NULL;
 
 	if (!info->arch->signals_repeat_hits || info->kind != PP_IMAGE_USER)
 		return 0;
+	/* Every static program has this one, for glibc's profiler. */
+	if (!sender && pp_image_imports(locator->image, "setitimer"))
+		sender = "setitimer";
 	for (size_t i = 0; i < PP_COUNT(timers) && !sender; i++) {
 		bool is_used;
 
