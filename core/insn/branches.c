@@ -26,8 +26,7 @@ static bool ends_far_branch(const struct resolver *resolver, const struct pp_lis
 	for (const struct pp_listed *first = branch;; first--) {
 		uint64_t size = end - first->insn.address;
 
-		if (pp_read_far_branch(resolver->image, first->insn.address, size, out) &&
-		    out->length == size) {
+		if (pp_read_far_branch(resolver->image, first->insn.address, size, out)) {
 			*start = first->insn.address;
 			return true;
 		}

@@ -70,8 +70,8 @@ int pp_module_relocation_in(struct pp_destinations *all, uint64_t address, uint6
 	return 0;
 }
 
-bool pp_read_far_branch(struct pp_image *image, uint64_t address, uint64_t size,
-			struct pp_far_branch *out)
+static bool starts_with_far_branch(struct pp_image *image, uint64_t address, uint64_t size,
+				   struct pp_far_branch *out)
 {
 	struct pp_far_query query = { pp_image_bytes(image, address, size), address, 0 };
 	struct pp_section got;
@@ -80,6 +80,12 @@ bool pp_read_far_branch(struct pp_image *image, uint64_t address, uint64_t size,
 	    pp_image_section_named(image, ".got", &got))
 		query.got = got.address;
 	return pp_image_info(image)->arch->syntax->read_far_branch(&query, out);
+}
+
+bool pp_read_far_branch(struct pp_image *image, uint64_t address, uint64_t size,
+			struct pp_far_branch *out)
+{
+	return starts_with_far_branch(image, address, size, out) && out->length == size;
 }
 
 static int holder_of(struct pp_image *image, uint64_t address, struct pp_destination *out,
@@ -198,7 +204,7 @@ int pp_destination_at(struct pp_destinations *all, uint64_t address, struct pp_d
 			if (match.star_length && !strchr(match.star, ':'))
 				return named(all, match.star, match.star_length, out, err);
 		}
-		if (!pp_read_far_branch(all->image, address, MAX_STUB_SIZE, &far))
+		if (!starts_with_far_branch(all->image, address, MAX_STUB_SIZE, &far))
 			return 0;
 		if (far.through_slot) {
 			if (pp_destination_in_slot(all, far.address, &beyond, err))

@@ -28,7 +28,7 @@ struct pp_destinations {
 
 void pp_destinations_fini(struct pp_destinations *all);
 
-/* Reads the far branch at `address`, if the `size` bytes there start with one. */
+/* Reads the far branch at `address`, if the `size` bytes there are just that. */
 bool pp_read_far_branch(struct pp_image *image, uint64_t address, uint64_t size,
 			struct pp_far_branch *out);
 

@@ -89,6 +89,15 @@ static bool is_wanted_file(const struct search *search, const struct pp_row *row
 	return true;
 }
 
+/* Whether the row has a line of the function's file, or of the file that the point names. */
+static bool is_in_searched_file(const struct search *search, const struct holder *holder,
+				const struct pp_row *row, const struct pp_row **last_match)
+{
+	return row->line > 0 &&
+	       (holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
+				    : is_wanted_file(search, row, last_match));
+}
+
 static int remember_line(struct search *search, struct holder *holder, const struct pp_row *row)
 {
 	struct pp_probeable_lines *seen = &search->seen;
@@ -140,18 +149,15 @@ static int survey_unmarked(struct search *search, struct holder *holder,
 		return 0;
 	search->may_hide_exits = true;
 	PP_EACH(row, &body->rows) {
-		if (row->line <= 0 ||
-		    !(holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
-					  : is_wanted_file(search, row, &last_match)))
+		if (!is_in_searched_file(search, holder, row, &last_match))
 			continue;
 
 		int selected = selects(search, holder, row);
 
-		if (selected <= 0) {
-			if (selected < 0)
-				return -1;
+		if (selected < 0)
+			return -1;
+		if (!selected)
 			continue;
-		}
 
 		struct visited line = { row, pp_body_function_of(body, row)->origin.addr };
 
@@ -203,9 +209,8 @@ static int search_body(struct search *search, struct holder *holder)
 	    pp_quirks_body(&searched.quirks, searched.function, &body, locator->err))
 		return -1;
 	PP_EACH(row, &body->rows) {
-		if (!pp_may_start(&searched.quirks, body, row) || row->line <= 0 ||
-		    !(holder->origin.addr ? pp_same_file(row->file, holder->declared.file)
-					  : is_wanted_file(search, row, &last_match)))
+		if (!pp_may_start(&searched.quirks, body, row) ||
+		    !is_in_searched_file(search, holder, row, &last_match))
 			continue;
 
 		struct visited line = { row, pp_body_function_of(body, row)->origin.addr };

@@ -354,8 +354,7 @@ static int find_far_callee(struct reader *r, const struct pp_flow_node *node,
 	for (size_t i = 0; i < PP_COUNT(starts) && starts[i]; i++) {
 		uint64_t size = node->address + node->step.length - starts[i]->address;
 
-		if (!pp_read_far_branch(r->image, starts[i]->address, size, &far) ||
-		    far.length != size)
+		if (!pp_read_far_branch(r->image, starts[i]->address, size, &far))
 			continue;
 		if (far.through_slot)
 			return pp_destination_in_slot(r->destinations, far.address, callee, r->err);

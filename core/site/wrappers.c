@@ -196,8 +196,7 @@ static uint64_t target_of(struct pp_image *image, const struct pp_flow_node *nod
 
 	uint64_t size = node[-1].step.length + node->step.length;
 
-	return pp_read_far_branch(image, node[-1].address, size, &far) && far.length == size &&
-			       !far.through_slot
+	return pp_read_far_branch(image, node[-1].address, size, &far) && !far.through_slot
 		       ? far.address
 		       : 0;
 }

@@ -361,8 +361,10 @@ static int open_packed_tree(struct pp_scope *scope, const struct pp_object *tree
 	struct pp_nodes *nodes = &out->nodes;
 	int found = nested_typedef(&tree->type, "__node_pointer", &node.type, err);
 
-	if (found <= 0 || pp_object_follow(scope, &node, false, err))
-		return found <= 0 ? found : -1;
+	if (found <= 0)
+		return found;
+	if (pp_object_follow(scope, &node, false, err))
+		return -1;
 	found = find_link(scope, &node, "__left_", &nodes->left, err);
 	if (found > 0)
 		found = find_link(scope, &node, "__right_", &nodes->next, err);

@@ -182,6 +182,18 @@ int pp_bpf_render_record(const struct pp_bpf_place *place, const struct pp_value
 	return pp_emit_finish(&e, out);
 }
 
+/* Ends a program by storing the stack's bytes at `value` in the map, under the key just named. */
+static int finish_with_update(struct pp_emitter *e, int value, struct pp_bpf_code_block *out)
+{
+	pp_emit_stack_address(e, BPF_REG_3, value);
+	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_4, BPF_ANY);
+	pp_emit_call(e, BPF_FUNC_map_update_elem);
+	pp_emit_land_failures(e);
+	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_0, 0);
+	pp_emit(e, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+	return pp_emit_finish(e, out);
+}
+
 int pp_bpf_render_entry(const struct pp_arch *kernel, struct pp_bpf_code_block *out,
 			struct pp_error *err)
 {
@@ -192,12 +204,7 @@ int pp_bpf_render_entry(const struct pp_arch *kernel, struct pp_bpf_code_block *
 		     kernel->word_size);
 	pp_emit_spill(&e, counter, BPF_REG_0);
 	name_entry(&e);
-	pp_emit_stack_address(&e, BPF_REG_3, counter);
-	pp_emit_with_immediate(&e, BPF_MOV, BPF_REG_4, BPF_ANY);
-	pp_emit_call(&e, BPF_FUNC_map_update_elem);
-	pp_emit_with_immediate(&e, BPF_MOV, BPF_REG_0, 0);
-	pp_emit(&e, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
-	return pp_emit_finish(&e, out);
+	return finish_with_update(&e, counter, out);
 }
 
 int pp_bpf_render_saver(const struct pp_bpf_saved *saved, struct pp_bpf_code_block *out,
@@ -213,11 +220,5 @@ int pp_bpf_render_saver(const struct pp_bpf_saved *saved, struct pp_bpf_code_blo
 	}
 	e.spills = (int)saved->count;
 	name_call(&e, saved->frame_at_entry, FIRST_SAVED);
-	pp_emit_stack_address(&e, BPF_REG_3, record);
-	pp_emit_with_immediate(&e, BPF_MOV, BPF_REG_4, BPF_ANY);
-	pp_emit_call(&e, BPF_FUNC_map_update_elem);
-	pp_emit_land_failures(&e);
-	pp_emit_with_immediate(&e, BPF_MOV, BPF_REG_0, 0);
-	pp_emit(&e, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
-	return pp_emit_finish(&e, out);
+	return finish_with_update(&e, record, out);
 }

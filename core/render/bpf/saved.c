@@ -26,7 +26,7 @@ static bool is_at_entry(const struct pp_expr *node, const void *context)
 
 bool pp_bpf_needs_saved(const struct pp_expr *expr)
 {
-	return expr && pp_expr_any(expr, is_at_entry, NULL);
+	return pp_expr_any(expr, is_at_entry, NULL);
 }
 
 static int collect(struct pp_bpf_saved *saved, const struct pp_expr *expr, struct pp_error *err)
