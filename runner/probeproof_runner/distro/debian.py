@@ -14,8 +14,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from ..util.cache import cache_root, locked
+from ..util.cache import cache_root, cached, locked
 from ..util.errors import RunnerError
 from ..util.process import ToolFailed, output, require
 from ..util.terminal import note
@@ -23,6 +24,7 @@ from ..util.terminal import note
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 DEBIAN_RELEASES = ("bullseye", "bookworm", "trixie", "forky", "sid",
                    "oldstable", "stable", "testing", "unstable")
+SOURCE = "source"
 INDEX_LIFETIME_S = 6 * 3600
 # The host's apt configuration is read for its proxies, but its hooks would change the host.
 NO_HOOKS = "".join(f"#clear APT::Update::{hook};\n"
@@ -54,7 +56,7 @@ def mirror() -> str:
 @dataclass(frozen=True)
 class Archive:
     suite: str
-    arch: str
+    arch: str  # or SOURCE
 
     @property
     def _state(self) -> Path:
@@ -85,12 +87,15 @@ class Archive:
         try:
             return output(["env", "LC_ALL=C", tool, *self._options(), *arguments], cwd)
         except ToolFailed as error:
-            absent = re.search(r"\b404\b|No packages found|was not found", error.complaint)
+            absent = re.search(r"\b404\b|No packages found|was not found|Unable to find a source",
+                               error.complaint)
             raise (NotServed if absent else RunnerError)(
                 f"{tool} failed for Debian {self.suite} on {self.arch}:\n{error.complaint}"
             ) from None
 
     def _source(self) -> str:
+        if self.arch == SOURCE:
+            return f"deb-src [signed-by={KEYRING}] {mirror()} {self.suite} main\n"
         return (f"deb [arch={self.arch} signed-by={KEYRING} target=Packages] "
                 f"{mirror()} {self.suite} main\n")
 
@@ -143,11 +148,29 @@ class Archive:
                   "--download-only", "--no-install-recommends", "install", *packages)
         return sorted(folder.glob("*.deb"))
 
+    def download_source(self, package: str, folder: Path) -> Path:
+        """Saves the parts of a source package in `folder`, and returns its .dsc file."""
+        note(f"fetching {package} ({self.suite}, {self.arch})")
+        self._apt("apt-get", "--download-only", "--only-source", "source", package, cwd=folder)
+        return next(folder.glob("*.dsc"))
+
     def take_files(self, package: str, folder: Path, names: Mapping[str, str]) -> None:
         """Saves in `folder` the package's file that matches each glob, under the given name."""
         deb = self.download(package, folder)
         extract(deb, {glob: folder / name for glob, name in names.items()})
         deb.unlink()
+
+
+def source_tree(suite: str, package: str) -> Path:
+    """Returns a source package, unpacked and with Debian's patches. Build outside it."""
+    def fill(folder: Path) -> None:
+        with TemporaryDirectory(dir=folder) as parts:
+            control = Archive(suite, SOURCE).download_source(package, Path(parts))
+            # apt has checked each part against the signed index. The uploader's key is not at hand.
+            output(["dpkg-source", "--no-check", "--no-copy", "--extract", control,
+                    folder / "tree"])
+
+    return cached(f"sources/{suite}-{package}", fill) / "tree"
 
 
 def extract(deb: Path, wanted: Mapping[str, Path]) -> None:
