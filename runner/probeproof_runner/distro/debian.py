@@ -53,6 +53,10 @@ def mirror() -> str:
     raise RunnerError("apt has no Debian source; set PROBEPROOF_MIRROR to a Debian mirror's URL")
 
 
+def host_debian_arch() -> str:
+    return output(["dpkg", "--print-architecture"]).strip()
+
+
 @dataclass(frozen=True)
 class Archive:
     suite: str

@@ -1,6 +1,7 @@
 """Kernels to boot: Debian's, fetched into the cache on first use, or the user's own."""
 
 import lzma
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -8,8 +9,17 @@ from pathlib import Path
 
 from ..util.cache import cached, digest
 from ..util.errors import RunnerError, UsageError
+from ..util.process import output
 from .debian import Archive, NotServed, extract
 from .guests import GUESTS, Guest, Tools
+
+
+def _unpack_zboot(image: Path) -> None:
+    """Replaces an EFI zboot file with the kernel in it, since QEMU 10.0 unpacks only gzip."""
+    data = image.read_bytes()
+    if data[4:8] == b"zimg" and data[24:29] == b"zstd\0":
+        start, size = struct.unpack_from("<II", data, 8)
+        output(["zstd", "--decompress", "--force", "-o", image], given=data[start:start + size])
 
 
 @dataclass(frozen=True)
@@ -88,6 +98,7 @@ class Kernel:
                     for name in dict.fromkeys((image, modules))}
             extract(debs[image], dict.fromkeys(("./boot/vmlinu[xz]-*", "*/modules/*/vmlinu[xz]"),
                                                folder / "image"))
+            _unpack_zboot(folder / "image")
             debs.pop(modules).rename(folder / "package.deb")
             for deb in debs.values():
                 deb.unlink()

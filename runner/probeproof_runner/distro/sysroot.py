@@ -1,5 +1,6 @@
 """A guest's libraries, to build against and to run there: Debian's, or the user's own."""
 
+import functools
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -91,24 +92,26 @@ def own_sysroot(guest: Guest) -> Sysroot | None:
     return Sysroot(Path(folder), guest, f"{guest.arch}-own-{digest(folder)}") if folder else None
 
 
+def unpack_packages(archive: Archive, packages: Sequence[str], root: Path) -> None:
+    """Makes a root of the packages and all that they need, which may be moved."""
+    for deb in archive.download_with_dependencies(packages, root / "debs"):
+        output(["dpkg-deb", "--extract", deb, root])
+    shutil.rmtree(root / "debs")
+    shutil.rmtree(root / "usr" / "share")
+    for link in list(root.rglob("*")):
+        if link.is_symlink() and (target := link.readlink()).is_absolute():
+            link.unlink()
+            link.symlink_to(os.path.relpath(root / target.relative_to("/"), link.parent))
+    for merged in ("lib", "lib64"):
+        if not (root / merged).exists():
+            (root / merged).symlink_to(f"usr/{merged}")
+
+
 def sysroot(guest: Guest, packages: Sequence[str]) -> Sysroot:
     """Returns --sysroot, or else a sysroot of these packages from the guest's default suite."""
     archive = Archive(guest.suites[0], guest.debian_arch)
     name = f"{guest.arch}-{archive.suite}-{digest(*packages)}"
-
-    def fill(root: Path) -> None:
-        for deb in archive.download_with_dependencies(packages, root / "debs"):
-            output(["dpkg-deb", "--extract", deb, root])
-        shutil.rmtree(root / "debs")
-        shutil.rmtree(root / "usr" / "share")
-        for link in list(root.rglob("*")):
-            if link.is_symlink() and (target := link.readlink()).is_absolute():
-                link.unlink()
-                link.symlink_to(os.path.relpath(root / target.relative_to("/"), link.parent))
-        for merged in ("lib", "lib64"):
-            if not (root / merged).exists():
-                (root / merged).symlink_to(f"usr/{merged}")
-
+    fill = functools.partial(unpack_packages, archive, packages)
     return own_sysroot(guest) or Sysroot(cached(f"sysroots/{name}", fill), guest, name)
 
 

@@ -83,8 +83,7 @@ class Plan:
             [command, step, *(re.sub(r"[\t\n]", " ", field) for field in fields)]) + "\n")
 
     def enable_bpf_jit(self) -> None:
-        """With its JIT off, as it is by default, riscv64 7.2 refuses some of BPF's helpers."""
-        if self.kernel.arch == "riscv64":
+        if self.kernel.guest.needs_bpf_jit:
             self.add("write", "jit", "/proc/sys/net/core/bpf_jit_enable", "1")
 
     def steps(self) -> bytes:

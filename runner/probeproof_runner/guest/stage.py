@@ -12,18 +12,16 @@ from ..util.errors import RunnerError, UsageError
 
 # Host paths are mirrored under this folder, so that relative paths still work.
 MIRROR = "/host"
-ELF_MACHINES = {"EM_386": "i386", "EM_PPC64": "ppc64le", "EM_S390": "s390x", "EM_ARM": "arm",
-                "EM_X86_64": "x86_64", "EM_AARCH64": "aarch64", "EM_RISCV": "riscv64"}
 
 
 def elf_arch(file: Path) -> str | None:
     """Returns the guest that can run a file, or None if it is not ELF."""
     if not (machine := elf.machine(file)):
         return None
-    guest = GUESTS.get(ELF_MACHINES.get(str(machine.name), ""))
-    if not guest or (guest.bits, guest.big_endian) != (machine.bits, machine.big_endian):
-        raise UsageError(f"no guest can run {file}; there are guests for {', '.join(GUESTS)}")
-    return guest.arch
+    for guest in GUESTS.values():
+        if machine == elf.Machine(guest.elf_machine, guest.bits, guest.big_endian):
+            return guest.arch
+    raise UsageError(f"no guest can run {file}; there are guests for {', '.join(GUESTS)}")
 
 
 def host_program(command: Sequence[str], probed: Sequence[Path]) -> Path | None:

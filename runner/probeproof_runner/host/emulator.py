@@ -11,14 +11,14 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..distro.debian import Archive
-from ..distro.guests import Guest
+from ..distro.debian import Archive, host_debian_arch
+from ..distro.guests import Guest, NewerQemu
 from ..util.cache import cached
 from ..util.errors import Refused, RunnerError
 from ..util.process import output, require
 from .toolchain import binutil, version
 
-STEPPING_VERSION = 10
+NEWER_VERSION = 10
 BACKPORTS = "bookworm-backports"
 S390_CONDITIONAL_BRANCH = re.compile(
     r"j(?!g?$|g?nop$)\w+|cl?g?[ri][jb]\w*|br?(ct|x)\w*|(br?c|bn?(o|h|l|e|lh|he|le))[rl]?")
@@ -28,32 +28,33 @@ S390_CONDITIONAL_BRANCH = re.compile(
 def emulator(guest: Guest) -> tuple[str, ...]:
     """Returns the command that starts the guest's machine."""
     name, *machine = guest.qemu.split()
-    if guest.arch != "s390x":
+    needed = guest.newer_qemu
+    if not needed:
         return require(name), *machine
-    machine += ["-d", "nochain"]
     major = re.search(r"version (\d+)", version(name))
-    if major and int(major[1]) >= STEPPING_VERSION:
+    if major and int(major[1]) >= NEWER_VERSION:
         return require(name), *machine
     if not shutil.which("apt-get"):
-        raise RunnerError(f"{name} {STEPPING_VERSION}.0 or later is needed, since older ones "
-                          f"single-step wrongly; this is {version(name)}")
-    folder = _backport(name)
+        raise RunnerError(f"{name} {NEWER_VERSION}.0 or later is needed, since older ones "
+                          f"{needed.fault}; this is {version(name)}")
+    folder = _backport(name, needed)
     return str(folder / name), "-L", str(folder), *machine
 
 
-def _backport(name: str) -> Path:
+def _backport(name: str, needed: NewerQemu) -> Path:
     """Unpacks a newer emulator into the cache. It uses the libraries of the installed one."""
     def fill(folder: Path) -> None:
-        archive = Archive(BACKPORTS, output(["dpkg", "--print-architecture"]).strip())
-        for package, file in ((name, name), ("qemu-system-data", "s390-ccw.img")):
-            archive.take_files(package, folder, {f"./usr/*/{file}": file})
+        archive = Archive(BACKPORTS, host_debian_arch())
+        archive.take_files(needed.package, folder, {f"./usr/bin/{name}": name})
+        for file in needed.firmware:
+            archive.take_files("qemu-system-data", folder, {f"./usr/*/{file}": file})
         (folder / name).chmod(0o755)
         version(str(folder / name))
 
     try:
         return cached(f"emulators/{BACKPORTS}-{name}", fill)
     except RunnerError as error:
-        raise RunnerError(f"{name} {STEPPING_VERSION}.0 or later is needed, and {BACKPORTS} did "
+        raise RunnerError(f"{name} {NEWER_VERSION}.0 or later is needed, and {BACKPORTS} did "
                           f"not supply it: {error}") from None
 
 

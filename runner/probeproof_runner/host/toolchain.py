@@ -6,6 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+from ..distro.borrowed import borrowed_root
 from ..distro.guests import Guest, host_arch
 from ..distro.sysroot import dependencies, own_sysroot
 from ..util.errors import RunnerError
@@ -28,13 +29,27 @@ def _chosen(guest: Guest, name: str) -> list[str]:
 def compiler(guest: Guest, name: str = "gcc") -> list[str]:
     """Returns the command of gcc, g++, clang or clang++ (or a -VERSION of them) for the guest."""
     if name.startswith("clang"):
-        return [*(_chosen(guest, name) or [name]), f"--target={guest.triple}", *guest.cflags,
-                *guest.clang_flags]
+        return [*_clang(guest, name), f"--target={guest.triple}", *guest.cflags, *guest.clang_flags]
+    return [*(_chosen(guest, name) or [cross_tool(guest, name)]), *guest.cflags]
+
+
+def cross_tool(guest: Guest, name: str) -> str:
+    """Returns Debian's gcc, nm or the like for the guest."""
     program = f"{guest.triple}-{name}"
     # Other distributions give their own compiler another triple.
     if guest.arch == host_arch() and not shutil.which(program):
-        program = name
-    return [*(_chosen(guest, name) or [program]), *guest.cflags]
+        return name
+    root = borrowed_root(guest)
+    return str(root / "usr" / "bin" / program) if root else program
+
+
+def _clang(guest: Guest, name: str) -> list[str]:
+    chosen = _chosen(guest, name)
+    if (chosen and own_sysroot(guest)) or not (root := borrowed_root(guest)):
+        return chosen or [name]
+    lent = root / "usr" / "bin" / name
+    command = chosen or ([str(lent), "-no-canonical-prefixes"] if lent.exists() else [name])
+    return [*command, f"--gcc-toolchain={root}/usr", f"-B{root}/usr/bin"]
 
 
 def sysroot_flags(guest: Guest) -> list[str]:

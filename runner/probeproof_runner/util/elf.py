@@ -8,13 +8,14 @@ from typing import Any
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
+from elftools.elf.enums import ENUM_E_MACHINE
 
 from .errors import RunnerError
 
 
 @dataclass(frozen=True)
 class Machine:
-    name: str | int  # such as "EM_S390"; the number where pyelftools has no name
+    number: int  # e_machine
     bits: int
     big_endian: bool
 
@@ -34,7 +35,9 @@ def machine(file: Path) -> Machine | None:
         if stream.read(4) != b"\x7fELF":
             return None
     with _opened(file) as elf:
-        return Machine(elf["e_machine"], elf.elfclass, not elf.little_endian)
+        # pyelftools gives the name of a machine that it knows.
+        number = ENUM_E_MACHINE.get(elf["e_machine"], elf["e_machine"])
+        return Machine(number, elf.elfclass, not elf.little_endian)
 
 
 def needed(file: Path) -> list[str]:
