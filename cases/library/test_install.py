@@ -99,7 +99,8 @@ def test_conform_needs_no_network_and_writes_only_to_its_output_and_the_cache(ke
                     "TMPDIR": tmp_path / "temporary", "XDG_CACHE_HOME": cache_root().parent})
     assert text.endswith("\n3 passed, 0 failed\n")
     assert times() == before
-    assert sorted(os.listdir(tmp_path / "out")) == ["junit.xml", "report.html", "report.json"]
+    assert sorted(os.listdir(tmp_path / "out")) == ["junit.xml", "report.html", "report.json",
+                                                    "results.ktap"]
 
 
 def test_the_manuals_python_runs_without_the_checkout(prefix, tmp_path):

@@ -1,21 +1,18 @@
 """Running the command, and building subjects for any ABI."""
 
-import dataclasses
 import json
 import os
 import shlex
 import subprocess
 
-from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.distro.guests import ALL_GUESTS
 from probeproof_runner.host import toolchain
 from probeproof_runner.util import cache, paths, process
 
 FIXTURES = paths.FIXTURES
 BUILT = paths.ROOT / "build" / "fixtures"
 
-# Debian has a compiler for big-endian ppc64 but no kernel, so it is not among the guests.
-ABIS = {**GUESTS, "ppc64": dataclasses.replace(GUESTS["ppc64le"], arch="ppc64", big_endian=True,
-                                               triple="powerpc64-linux-gnu")}
+ABIS = ALL_GUESTS
 
 
 class Command:

@@ -5,7 +5,7 @@ import gzip
 import fake_kernel
 import pytest
 
-from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.distro.guests import ALL_GUESTS
 
 README = fake_kernel.FOLDER / "README"
 BLACKLIST = "0x0000000000001000-0x0000000000001010\tlisted\n0x2000-0x2010\tother [other]\n"
@@ -69,10 +69,10 @@ def test_damaged_blacklist_line_is_named(pp, kernel, tmp_path):
 
 
 def test_the_usual_spellings_of_an_architecture(pp):
-    spellings = {arch: guest.spellings for arch, guest in GUESTS.items()}
+    spellings = {arch: guest.spellings for arch, guest in ALL_GUESTS.items()}
     assert {"amd64", "arm64", "armhf", "ppc64el", "i686"} <= {
         word for others in spellings.values() for word in others.split()}
-    for name, others in {**spellings, "ppc64": "powerpc64"}.items():
+    for name, others in spellings.items():
         expected = pp("regs", "--arch", name).stdout
         for spelling in [*others.split(), name.upper()]:
             assert pp("regs", "--arch", spelling).stdout == expected

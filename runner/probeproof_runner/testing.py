@@ -1,7 +1,8 @@
 """A pytest plugin for tests that boot guests: `pytest -p probeproof_runner.testing`.
 
 A test that takes `kernel` runs once for each guest; `@pytest.mark.arches(...)` names fewer.
-`--arch` narrows the run further. `--kernel` and `@pytest.mark.suites(...)`, which outranks it,
+`--arch` narrows the run further, and ppc64 runs only where it names that.
+`--kernel` and `@pytest.mark.suites(...)`, which outranks it,
 choose other kernels than each guest's default. Pass `kernel` to `boot.boot`.
 """
 
@@ -12,19 +13,19 @@ from pathlib import Path
 
 import pytest
 
-from .distro.guests import GUESTS, SUITES, guest_name
+from .distro.guests import ALL_GUESTS, GUESTS, SUITES, guest_name
 from .distro.kernels import Kernel
 from .util import paths
 from .util.process import require
 
 # pytest shares a fixture between tests only if their parameter is the very same object.
 KERNELS = {(arch, suite): Kernel(arch, suite)
-           for arch, guest in GUESTS.items() for suite in guest.suites}
+           for arch, guest in ALL_GUESTS.items() for suite in guest.suites}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--arch", action="append", default=[], type=guest_name, choices=list(GUESTS),
-                     help="boot only these guests")
+    parser.addoption("--arch", action="append", default=[], type=guest_name,
+                     choices=list(ALL_GUESTS), help="boot only these guests")
     parser.addoption("--kernel", action="append", default=[], choices=SUITES,
                      help="boot the kernels of these Debian suites")
 
@@ -37,12 +38,12 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "kernel" in metafunc.fixturenames:
         marker = metafunc.definition.get_closest_marker("arches")
-        arches = marker.args if marker else GUESTS
+        arches = marker.args if marker else ALL_GUESTS
         marker = metafunc.definition.get_closest_marker("suites")
         suites = marker.args if marker else metafunc.config.getoption("kernel")
         metafunc.parametrize("kernel", [
             pytest.param(KERNELS[arch, suite], id=f"{arch}-{suite}" if suites else arch)
-            for arch in arches for suite in suites or GUESTS[arch].suites[:1]
+            for arch in arches for suite in suites or ALL_GUESTS[arch].suites[:1]
             if (arch, suite) in KERNELS], scope="module")
 
 

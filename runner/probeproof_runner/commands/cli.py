@@ -4,11 +4,12 @@ import signal
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NoReturn
 
 from ..util.errors import RunnerError
 from ..util.terminal import note, printable
-from . import conform, try_probes
+from . import bisect, conform, try_probes
 
 # Each module has SUMMARY, EXAMPLE, add_options(parser) and run(options).
 COMMANDS = {"conform": conform, "try": try_probes}
@@ -20,6 +21,13 @@ class _Parser(ArgumentParser):
 
 
 def main(arguments: Sequence[str]) -> int:
+    # Not from the parsed options, since git would take a mistake in those for a bad commit too.
+    if "--bisect" in takewhile("--".__ne__, arguments):
+        return bisect.skip_failures(lambda: _main(arguments))
+    return _main(arguments)
+
+
+def _main(arguments: Sequence[str]) -> int:
     parser = _Parser(prog="probeproof", allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in COMMANDS.items():

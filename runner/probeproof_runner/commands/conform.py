@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from ..distro.kernel_build import build_kernel
 from ..generated.saved import save_failures
 from ..generated.totals import Meter
 from ..grade.known import apply_known, load_known
@@ -14,6 +15,7 @@ from ..grade.settings import OUTPUTS, Settings
 from ..host.toolchain import version
 from ..report.compare import compare_reports
 from ..report.junit import write_junit
+from ..report.ktap import write_ktap
 from ..report.merge import merge_reports
 from ..report.page import write_html
 from ..report.report import Part, Report, measure_rates, write_json
@@ -24,6 +26,8 @@ from ..util.paths import CASES, probeproof
 from ..util.process import quote
 from ..util.scratch import scratch_in_cache
 from ..util.terminal import note, printable
+from . import bisect
+from .bundle import check_bundle_options, write_bundle
 from .conform_options import add_options, allow_only, chosen_settings
 from .session import run_batches
 
@@ -31,7 +35,8 @@ __all__ = ["EXAMPLE", "SUMMARY", "add_options", "run"]
 
 SUMMARY = "run the conformance cases in guests"
 EXAMPLE = "--arch aarch64"
-WRITERS = {"report.json": write_json, "junit.xml": write_junit, "report.html": write_html}
+WRITERS = {"report.json": write_json, "junit.xml": write_junit, "report.html": write_html,
+           "results.ktap": write_ktap}
 
 
 def _resolver_version(words: list[str]) -> str:
@@ -73,14 +78,14 @@ def _write_reports(report: Report, out: Path) -> None:
     note(f"reports are in {out}")
 
 
-def _finish(report: Report, out: Path) -> int:
+def _finish(report: Report, options: Namespace) -> int:
     try:
-        _write_reports(report, out)
+        _write_reports(report, options.out)
     finally:
         print(printable("\n".join(summary(report))), flush=True)
     if all(result.verdict == "skipped" for result in report.results):
         raise RunnerError("every case was skipped, so nothing was checked")
-    return _exit_code(report)
+    return bisect.exit_code(report) if options.bisect else _exit_code(report)
 
 
 def _run_guests(settings: Settings, jobs: int, pytest_args: Sequence[str]) -> Report:
@@ -114,15 +119,23 @@ def run(options: Namespace) -> int:
         allow_only(options, "compare")
         return compare_reports(*options.compare)
     if options.merge:
-        allow_only(options, "merge", "out")
+        allow_only(options, "merge", "out", "bisect")
         report = merge_reports(options.merge)
         _make_writable(options.out)
-        return _finish(report, options.out)
+        return _finish(report, options)
     settings = chosen_settings(options)
-    _make_writable(options.out)
+    if options.bundle:
+        check_bundle_options(options, settings)
+    else:
+        _make_writable(options.out)
     with scratch_in_cache():
+        if settings.kernel_source:
+            build_kernel(Path(settings.kernel_source), settings.kernels()[0].guest)
+        if options.bundle:
+            write_bundle(settings, _resolver_version(settings.resolver), options.bundle)
+            return 0
         report = _run_guests(settings, options.jobs, options.pytest_args)
-        status = _finish(report, options.out)
+        status = _finish(report, options)
         if settings.generate and not options.no_reduce:
             for line in save_failures(settings, report.results, options.out):
                 note(line)

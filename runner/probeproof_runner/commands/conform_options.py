@@ -46,6 +46,8 @@ def _anywhere(program: str) -> str:
 
 def add_options(parser: ArgumentParser) -> None:
     add_kernel_options(parser)
+    parser.add_argument("--kernel-source", type=lambda name: os.path.abspath(name), metavar="DIR",
+                        help="build a small kernel from this Linux tree, and test it")
     parser.add_argument("--cc", action="append", default=[], type=_compiler,
                         metavar="FAMILY=COMMAND",
                         help="the compiler for gcc or clang builds; {triple} is the guest's")
@@ -66,10 +68,14 @@ def add_options(parser: ArgumentParser) -> None:
                         help="get values only this way (default: all; with --resolver, tracefs)")
     parser.add_argument("--jobs", type=_count, default=len(os.sched_getaffinity(0)), metavar="N",
                         help="guests to run at once (default: %(default)s)")
+    parser.add_argument("--bundle", type=Path, metavar="FILE",
+                        help="fire nothing; write a tar file whose ./run does so on any machine")
+    parser.add_argument("--bisect", action="store_true",
+                        help="exit as `git bisect run` needs: 0, 1, or 125 if untestable")
     parser.add_argument("--compare", nargs=2, type=Path, metavar=("OLD.json", "NEW.json"),
                         help="run nothing; show what differs between two reports")
     parser.add_argument("--merge", nargs="+", action="extend", type=Path, metavar="REPORT.json",
-                        help="run nothing; join these reports into one under --out")
+                        help="run nothing; join these reports, or logs of a bundle, under --out")
     parser.add_argument("pytest_args", nargs="*", metavar="-- PYTEST-ARG",
                         help="passed to pytest, such as pytest-xdist's --tx")
 
@@ -90,13 +96,14 @@ def _resolver_words(command: str | None) -> list[str]:
 
 def chosen_settings(options: Namespace) -> Settings:
     kernels = chosen_kernels(options, list(GUESTS))
-    outputs = options.output or (["tracefs"] if options.resolver else OUTPUTS)
+    outputs = options.output or (["tracefs"] if options.resolver or options.bundle else OUTPUTS)
     settings = Settings(
         guests=[[kernel.arch, kernel.suite] for kernel in kernels], seed=options.seed,
         resolver=_resolver_words(options.resolver), only=options.only,
         outputs=[name for name in OUTPUTS if name in outputs],
         cases=list(dict.fromkeys(map(os.path.abspath, options.cases))),
-        kernel_image=str(options.kernel_image or ""), vmlinux=str(options.vmlinux or ""),
+        kernel_image=str(kernels[0].own_image or ""), vmlinux=str(kernels[0].own_vmlinux or ""),
+        kernel_source=options.kernel_source or "",
         generate=options.generate, compilers=dict(options.cc), sysroot=options.sysroot or "")
     if settings.generate:
         check_settings(settings)

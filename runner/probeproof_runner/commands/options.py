@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..distro.guests import GUESTS, SUITE_ALIASES, SUITES, guest_name, Tools, host_arch
+from ..distro.guests import ALL_GUESTS, SUITE_ALIASES, SUITES, Tools, guest_name, host_arch
+from ..distro.kernel_build import kernel_files
 from ..distro.kernels import Kernel
 from ..distro.sysroot import own_sysroot
 from ..util.errors import RunnerError, UsageError
@@ -19,8 +20,8 @@ def existing_file(name: str) -> Path:
 
 
 def add_kernel_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--arch", action="append", default=[], choices=list(GUESTS), metavar="A",
-                        type=guest_name, help=f"a guest: {', '.join(GUESTS)}")
+    parser.add_argument("--arch", action="append", default=[], choices=list(ALL_GUESTS),
+                        metavar="A", type=guest_name, help=f"a guest: {', '.join(ALL_GUESTS)}")
     parser.add_argument("--kernel", action="append", default=[], metavar="SUITE",
                         choices=[*SUITES, *SUITE_ALIASES],
                         help="the kernel of a Debian suite, such as bookworm, trixie-backports "
@@ -34,6 +35,7 @@ def add_kernel_options(parser: ArgumentParser) -> None:
 
 
 def chosen_kernels(options: Namespace, default_arches: Sequence[str]) -> list[Kernel]:
+    """Fetches and builds nothing."""
     kernels = [replace(kernel, tools=Tools(sysroot=options.sysroot or ""))
                for kernel in _named_kernels(options, default_arches)]
     roots = {kernel.arch: own.root for kernel in kernels if (own := own_sysroot(kernel.guest))}
@@ -49,20 +51,27 @@ def _named_kernels(options: Namespace, default_arches: Sequence[str]) -> list[Ke
     """Without --arch, leaves out the architectures that a suite does not have."""
     arches = list(dict.fromkeys(options.arch))
     suites = list(dict.fromkeys(SUITE_ALIASES.get(name, name) for name in options.kernel))
-    if options.kernel_image:
+    source = getattr(options, "kernel_source", None)
+    if source and (options.kernel_image or options.vmlinux):
+        raise UsageError("--kernel-source builds its own --kernel-image and --vmlinux")
+    if source or options.kernel_image:
+        flag = "--kernel-source" if source else "--kernel-image"
         if suites:
-            raise UsageError("--kernel and --kernel-image exclude each other")
+            raise UsageError(f"--kernel and {flag} exclude each other")
         if not arches:
             arches = list(default_arches if len(default_arches) == 1 else [host_arch()])
-        if len(arches) > 1 or arches[0] not in GUESTS:
-            raise UsageError("--kernel-image needs exactly one --arch")
+        if len(arches) > 1 or arches[0] not in ALL_GUESTS:
+            raise UsageError(f"{flag} needs exactly one --arch")
+        if source:
+            built = kernel_files(Path(source), ALL_GUESTS[arches[0]])
+            return [Kernel(arches[0], "custom", built.image, built.vmlinux)]
         return [Kernel(arches[0], "custom", options.kernel_image, options.vmlinux)]
     if options.vmlinux:
         raise UsageError("--vmlinux needs the --kernel-image that was built with it")
 
     kernels = []
     for arch in arches or default_arches:
-        offered = GUESTS[arch].suites
+        offered = ALL_GUESTS[arch].suites
         usable = [suite for suite in suites or offered[:1] if suite in offered]
         if not usable and (arches or len(default_arches) == 1):
             raise UsageError(f"Debian has no {arch} kernel in {' or '.join(suites)}; "

@@ -30,7 +30,7 @@ class NewerQemu:
 @dataclass(frozen=True)
 class Guest:
     arch: str
-    debian_arch: str
+    debian_arch: str  # empty if Debian has no packages for it
     flavour: str  # of Debian's linux-image packages
     triple: str
     qemu: str  # the emulator and its machine options
@@ -78,11 +78,16 @@ GUESTS = {guest.arch: guest for guest in (
           "qemu-system-riscv64 -M virt", "ttyS0", "a0 a1 a2", 243, "riscv riscv64gc rv64",
           suites=NEWER_SUITES, clang_flags=("-mno-relax",), needs_bpf_jit=True),
 )}
+# Its kernel and busybox are built from Debian's sources, so it runs only where it is named.
+PPC64 = Guest("ppc64", "", "", "powerpc64-linux-gnu",
+              "qemu-system-ppc64 -M pseries,x-vof=on -cpu power9", "hvc0", "gpr3 gpr4 gpr5", 21,
+              "powerpc64", big_endian=True)
+ALL_GUESTS = {**GUESTS, PPC64.arch: PPC64}
 
 
 def guest_name(spelling: str) -> str:
     """Returns the guest's name for an alias such as "amd64". Other text is returned as it is."""
-    return next((name for name, guest in GUESTS.items()
+    return next((name for name, guest in ALL_GUESTS.items()
                  if spelling.lower() in (name, *guest.spellings.split())), spelling)
 
 

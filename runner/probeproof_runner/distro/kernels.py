@@ -11,7 +11,8 @@ from ..util.cache import cached, digest
 from ..util.errors import RunnerError, UsageError
 from ..util.process import output
 from .debian import Archive, NotServed, extract
-from .guests import GUESTS, Guest, Tools
+from .guests import ALL_GUESTS, Guest, Tools
+from .kernel_build import BuiltKernel, from_debian_source
 
 
 def _unpack_zboot(image: Path) -> None:
@@ -34,11 +35,11 @@ class Kernel:
 
     @staticmethod
     def default(arch: str) -> "Kernel":
-        return Kernel(arch, GUESTS[arch].suites[0])
+        return Kernel(arch, ALL_GUESTS[arch].suites[0])
 
     @property
     def guest(self) -> Guest:
-        return replace(GUESTS[self.arch], tools=self.tools)
+        return replace(ALL_GUESTS[self.arch], tools=self.tools)
 
     @property
     def name(self) -> str:
@@ -48,19 +49,28 @@ class Kernel:
     def archive(self) -> Archive:
         return Archive(self.suite, self.guest.debian_arch)
 
+    def _built(self) -> BuiltKernel | None:
+        if self.own_image or self.guest.debian_arch:
+            return None
+        return from_debian_source(self.guest, self.suite)
+
     def image(self) -> Path:
+        if built := self._built():
+            return built.image
         return self.own_image or self._image_entry() / "image"
 
     def identity(self) -> str:
         """Returns a cache path that changes whenever the kernel does."""
-        if self.own_image:
-            return f"kernels/{self.name}/{digest(self.own_image.read_bytes())}"
+        if self.own_image or self._built():
+            return f"kernels/{self.name}/{digest(self.image().read_bytes())}"
         return f"kernels/{self.name}/{self.package()[1]}"
 
     def vmlinux(self) -> Path:
         """Returns the image with DWARF. Debian's takes a download of up to 1.2 GB."""
         if self.own_vmlinux:
             return self.own_vmlinux
+        if built := self._built():
+            return built.vmlinux
         places = ("*/boot/vmlinux-*", "*/lib/modules/*/vmlinux")
         return self._debug_files("debug", dict.fromkeys(places, "vmlinux")) / "vmlinux"
 
@@ -82,6 +92,8 @@ class Kernel:
     def _image_entry(self) -> Path:
         if self.own_image:
             raise UsageError("this needs one of Debian's kernels, or --vmlinux for your own")
+        if not self.guest.debian_arch:
+            raise RunnerError(f"this needs one of Debian's kernels, and {self.arch} has none")
 
         def fill(folder: Path) -> None:
             # The archive drops old kernels, so follow the metapackage and record what it gave.

@@ -11,6 +11,7 @@ from ..util import elf
 from ..util.cache import cached, digest
 from ..util.errors import RunnerError
 from ..util.process import output
+from .busybox_build import built_busybox
 from .debian import Archive
 from .guests import Guest
 
@@ -109,6 +110,8 @@ def unpack_packages(archive: Archive, packages: Sequence[str], root: Path) -> No
 
 def sysroot(guest: Guest, packages: Sequence[str]) -> Sysroot:
     """Returns --sysroot, or else a sysroot of these packages from the guest's default suite."""
+    if not (guest.debian_arch or guest.tools.sysroot):
+        raise RunnerError(f"Debian has no libraries for {guest.arch}; give --sysroot")
     archive = Archive(guest.suites[0], guest.debian_arch)
     name = f"{guest.arch}-{archive.suite}-{digest(*packages)}"
     fill = functools.partial(unpack_packages, archive, packages)
@@ -123,6 +126,8 @@ def shell_files(guest: Guest) -> dict[str, Path]:
             raise RunnerError(f"--sysroot: {own.root} has no bin/busybox")
         return {"/bin/busybox": program} | {os.path.join("/lib", name): library for name, library
                                             in dependencies(program, own.library)}
+    if not guest.debian_arch:
+        return {"/bin/busybox": built_busybox(guest)}
 
     def fill(folder: Path) -> None:
         Archive(guest.suites[0], guest.debian_arch).take_files("busybox-static", folder,

@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from ..distro.guests import GUESTS, Guest
+from ..distro.guests import ALL_GUESTS, Guest
 from ..guest import abilities
 from ..guest.records import Hit, normal_name
 from ..host import placeholders
@@ -18,6 +18,7 @@ from ..host.subjects import SUPPORT, Subject
 from ..util.errors import UsageError
 from ..util.tables import Shape, check_choice, check_present, check_shape, fail, read_toml
 from .resolver import CAUTIONS
+from .twins import RAW
 
 DEFAULT_BUILDS = ["gcc -O0", "gcc -O2", "clang -O2"]
 KERNEL_TARGETS = ("kallsyms", "vmlinux")
@@ -31,7 +32,7 @@ WITHOUT_KEYS: dict[str, Shape] = {
     "values": [(str, dict)], "event": str, "control": str, "flags": [str], "ordinary": bool,
     "required": bool, "refuse": str, "may_refuse": [str], "skip": str, "own_resolver": str,
     "tracefs_only": str, "separate_debug": bool, "caution": [str], "no_caution": [str],
-    "min_hits": int, "conditions": [(str, dict)],
+    "min_hits": int, "conditions": [(str, dict)], "kernel_fault": str,
 }
 ARCH_KEYS: dict[str, Shape] = {**WITHOUT_KEYS, "sources": [str], "library": [str], "builds": [str],
                                "without": dict, "through": dict}
@@ -91,6 +92,7 @@ class Check:
     min_hits: int | None = None  # where sites are left out; by default the others' even share
     any_order: bool = False  # of hits, where several sites share an address
     condition: Condition | None = None
+    kernel_fault: str = ""  # what a raw twin looks for
 
     @property
     def request(self) -> str:
@@ -192,7 +194,7 @@ def _for_arch(where: str, table: dict[str, Any], shapes: dict[str, Shape],
     """Checks a table, and applies its `on.ARCH` keys."""
     check_shape(where, table, shapes)
     overrides = table.pop("on", {})
-    check_shape(f"{where}: on", overrides, dict.fromkeys(GUESTS, dict))
+    check_shape(f"{where}: on", overrides, dict.fromkeys(ALL_GUESTS, dict))
     for arch, keys in overrides.items():
         check_shape(f"{where}: on.{arch}", keys, ARCH_KEYS)
     for keys in (table, *overrides.values()):
@@ -219,6 +221,8 @@ def _expand(where: str, path: Path, case: dict[str, Any], subject: Subject,
     check_choice(where, "target", target, TARGETS)
     if target == "library":
         check_present(where, case, "library")
+    if case.get("kernel_fault"):
+        case, target = _as_twin(where, case), RAW
     for key in ("caution", "no_caution"):
         for code in case.get(key, ()):
             check_choice(where, key, code, CAUTIONS)
@@ -255,7 +259,17 @@ def _expand(where: str, path: Path, case: dict[str, Any], subject: Subject,
             own_resolver=case.get("own_resolver", ""),
             tracefs_only=case.get("tracefs_only", ""), file=path, caution=caution,
             no_caution=no_caution, required=case.get("required", False),
-            min_hits=case.get("min_hits"), condition=condition)
+            min_hits=case.get("min_hits"), condition=condition,
+            kernel_fault=case.get("kernel_fault", ""))
+
+
+def _as_twin(where: str, case: dict[str, Any]) -> dict[str, Any]:
+    if not re.fullmatch(r"(\{symbol:[^}]+\}|0x[0-9a-f]+)(%return)?", case["point"]):
+        fail(where, "point", "must be an address such as {symbol:NAME}, with or without %return")
+    for key in ("target", "control", "refuse", "event", "flags", "ordinary"):
+        if case.get(key):
+            fail(where, key, "cannot go with 'kernel_fault'")
+    return case | {"tracefs_only": "it is a raw definition", "own_resolver": "it asks no resolver"}
 
 
 def _condition(where: str, condition: str | dict[str, Any]) -> Condition:

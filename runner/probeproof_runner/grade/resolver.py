@@ -13,6 +13,7 @@ from ..distro.kernels import Kernel
 from ..guest.survey import survey
 from ..util.paths import probeproof
 from ..util.process import quote
+from .twins import RAW, raw_definition
 
 TIMEOUT_S = 300
 DEFINITION = re.compile(r"([prft]\d*)(?::(\S+))?\s+(\S+)(.*)")
@@ -29,7 +30,7 @@ FAULT_MESSAGE = re.compile(r"^probeproof: (internal error|libdw or libelf faulte
 class Request:
     spec: str
     kernel: Kernel
-    target: str  # one of cases.TARGETS
+    target: str  # one of cases.TARGETS, or RAW
     file: Path  # the program, library, vmlinux or kallsyms
     flags: tuple[str, ...] = ()
 
@@ -95,6 +96,8 @@ class Resolver:
         return not self.words
 
     def ask(self, request: Request) -> Answer:
+        if request.target == RAW:
+            return Answer(definitions=(raw_definition(request.spec, request.file),))
         if self.own:
             command = [str(probeproof()), "probe", "--json", *target_flags(request)]
         else:

@@ -2,10 +2,10 @@
 
 import json
 import shlex
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from ..distro.guests import GUESTS, Tools
+from ..distro.guests import ALL_GUESTS, Tools
 from ..distro.kernels import Kernel
 from ..util.paths import CASES
 from ..util.process import quote
@@ -31,6 +31,7 @@ class Settings:
     outputs: list[str] = field(default_factory=lambda: list(OUTPUTS))
     kernel_image: str = ""
     vmlinux: str = ""
+    kernel_source: str = ""  # the tree that those two were built from
     generate: int = 0  # programs for each guest, instead of cases
     compilers: dict[str, str] = field(default_factory=dict)  # each family's command
     sysroot: str = ""
@@ -51,8 +52,12 @@ class Settings:
     def checks(self, arch: str, has: Has = has_everything,
                output: str = Tracefs.name) -> list[Check]:
         built_in = [CASES / "live"] + [CASES / "kernel"] * bool(self.vmlinux)
-        return load_checks(map(Path, self.cases) if self.cases else built_in, GUESTS[arch],
-                           self.only, has, output)
+        checks = load_checks(map(Path, self.cases) if self.cases else built_in, ALL_GUESTS[arch],
+                             self.only, has, output)
+        if output == Tracefs.name or ALL_GUESTS[arch].debian_arch or self.sysroot:
+            return checks
+        reason = f"Debian has no libraries to run probeproof on {arch}; give --sysroot"
+        return [replace(check, skip=reason) for check in checks]
 
     def make_resolver(self) -> Resolver:
         return Resolver(tuple(self.resolver))
@@ -64,9 +69,12 @@ class Settings:
 
     def repeat_command(self, result: Result) -> str:
         words = ["probeproof", "conform", "--arch", result.arch, "--seed", str(self.seed)]
-        words += (["--kernel-image", self.kernel_image] if self.kernel_image
-                  else ["--kernel", result.kernel])
-        words += ["--vmlinux", self.vmlinux] * bool(self.vmlinux)
+        if self.kernel_source:
+            words += ["--kernel-source", self.kernel_source]
+        else:
+            words += (["--kernel-image", self.kernel_image] if self.kernel_image
+                      else ["--kernel", result.kernel])
+            words += ["--vmlinux", self.vmlinux] * bool(self.vmlinux)
         words += ["--sysroot", self.sysroot] * bool(self.sysroot)
         for family, command in self.compilers.items():
             words += ["--cc", f"{family}={command}"]

@@ -5,6 +5,7 @@ Nothing is disabled or removed, since that waits for RCU each time and the guest
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..distro.kernels import Kernel
@@ -37,7 +38,22 @@ class Tracefs:
         return resolver.ask(request)
 
     def fire(self, kernel: Kernel, trials: Sequence[Trial]) -> dict[Probe, Observation]:
-        return _Boot(kernel, trials).observe()
+        return _Boot(kernel, list(separate_twins(trials))).observe()
+
+
+def separate_twins(trials: Sequence[Trial]) -> Iterator[Trial]:
+    """A raw twin is meant to do harm, so it has a run of its own."""
+    for trial in trials:
+        if others := [probe for probe in trial.probes if not probe.check.kernel_fault]:
+            yield replace(trial, probes=others)
+        yield from (replace(trial, probes=[probe]) for probe in trial.probes
+                    if probe.check.kernel_fault)
+
+
+def events_file(probe: Probe) -> str:
+    if any(line.startswith(("f", "t")) for line in probe.answer.definitions):
+        return "dynamic_events"
+    return "kprobe_events" if probe.check.in_kernel else "uprobe_events"
 
 
 class _Boot:
@@ -63,9 +79,6 @@ class _Boot:
     def _add(self, probe: Probe, folder: str) -> None:
         in_kernel = probe.check.in_kernel
         step = self.steps[probe] = f"{'k' if in_kernel else 'u'}{len(self.steps)}"
-        control_file = "kprobe_events" if in_kernel else "uprobe_events"
-        if any(line.startswith(("f", "t")) for line in probe.answer.definitions):
-            control_file = "dynamic_events"
         events: dict[str, str] = {}
         lines = []
         for index, definition in enumerate(probe.answer.definitions):
@@ -84,7 +97,7 @@ class _Boot:
             if probe.check.event and name:
                 lines += [f"{kind}:{name} {place}{arguments}", f"-:{name}"]
         for line in lines:
-            self.plan.add("write", step, control_file, line)
+            self.plan.add("write", step, events_file(probe), line)
         for event in events.values():
             if in_kernel and self.sampled:
                 self.plan.add("sample", step, event)

@@ -9,6 +9,7 @@ from .hits import Leeway, count_is_allowed, first_wrong_hit
 from .outputs import NO_VALUES, READ_ERROR, Observation
 from .resolver import DEFINITION, INEXACT_COUNT, MAY_LOSE_HITS, Answer, Refusal
 from .results import Result, Row
+from .twins import interpret
 
 
 def needs_firing(check: Check, answer: Answer) -> bool:
@@ -26,6 +27,8 @@ def judge(result: Result, check: Check, answer: Answer, seen: Observation | None
         result.set("error", answer.error)
     elif seen is not None:
         _judge_fired(result, check, answer, seen, excuses)
+        if check.kernel_fault:
+            interpret(result, check.kernel_fault)
     elif answer.refusals:
         _refuse(result, answer, answer.refusals, excuses)
     elif check.refuse:
@@ -124,6 +127,16 @@ def _left_out(check: Check, answer: Answer, wanted: int) -> int:
     return wanted - max(1, wanted * kept // (kept + sites))
 
 
+def count_caution(check: Check, answer: Answer) -> str:
+    """Returns the code that allows another count, or ""."""
+    codes = {caution.code for caution in answer.cautions}
+    if check.required:
+        codes &= check.caution
+    if INEXACT_COUNT in codes:
+        return INEXACT_COUNT
+    return MAY_LOSE_HITS * (MAY_LOSE_HITS in codes and "%return" in check.point)
+
+
 def leeway(check: Check, answer: Answer, seen: Observation) -> Leeway:
     """Returns what the resolver's omissions and cautions allow."""
     wanted = len(check.due(seen.records))
@@ -131,13 +144,11 @@ def leeway(check: Check, answer: Answer, seen: Observation) -> Leeway:
     surplus: frozenset[int] = frozenset()
     # No caution excuses zero hits, except in generated programs, where shares are bounded.
     all_but_one = wanted - (check.min_hits != 0)
-    codes = {caution.code for caution in answer.cautions}
-    if check.required:
-        codes &= check.caution
-    if INEXACT_COUNT in codes:
+    caution = count_caution(check, answer)
+    if caution == INEXACT_COUNT:
         missing = max(missing, all_but_one)
         surplus = frozenset(range(len(seen.hits))) - seen.exact_hits
-    elif MAY_LOSE_HITS in codes and "%return" in check.point:
+    elif caution == MAY_LOSE_HITS:
         lost = wanted if seen.missed is None else seen.missed
         missing = max(missing, min(missing + lost, all_but_one))
     # Where several sites share one address, the kernel picks the order of their hits.

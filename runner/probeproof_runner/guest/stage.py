@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..distro.guests import GUESTS, Guest
+from ..distro.guests import ALL_GUESTS, Guest
 from ..host.toolchain import runtime_files
 from ..util import elf
 from ..util.errors import RunnerError, UsageError
@@ -18,10 +18,10 @@ def elf_arch(file: Path) -> str | None:
     """Returns the guest that can run a file, or None if it is not ELF."""
     if not (machine := elf.machine(file)):
         return None
-    for guest in GUESTS.values():
+    for guest in ALL_GUESTS.values():
         if machine == elf.Machine(guest.elf_machine, guest.bits, guest.big_endian):
             return guest.arch
-    raise UsageError(f"no guest can run {file}; there are guests for {', '.join(GUESTS)}")
+    raise UsageError(f"no guest can run {file}; there are guests for {', '.join(ALL_GUESTS)}")
 
 
 def host_program(command: Sequence[str], probed: Sequence[Path]) -> Path | None:

@@ -98,10 +98,11 @@ def _support(guest: Guest) -> Path:
 
 
 def tool(guest: Guest, source: Path, *flags: str) -> Path:
-    """Compiles one helper source in place: with -g, the result holds that path."""
+    """Compiles a helper in place: with -g, the result holds that path. `flags` may add sources."""
     command = [*compiler(guest), *sysroot_flags(guest), "-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra",
                *os.environ.get("WERROR", "").split()]
-    inputs = [source, *sorted(source.parent.glob("*.h"))]
+    inputs = [source, *(Path(flag) for flag in flags if flag.endswith(".c")),
+              *sorted(source.parent.glob("*.h"))]
     key = digest(compiler_version(guest), *command, *flags, str(source) * ("-g" in flags),
                  *(file.read_bytes() for file in inputs))
 

@@ -125,7 +125,7 @@ def measure_rates(parts: Sequence[Part], outputs: Mapping[str, Output],
         by_output[part.output].append(part)
         rates.append(rate(part.name, part.results, outputs[part.output].guest_rate * enforce))
     for name, group in by_output.items():
-        everywhere = {part.arch for part in group} == set(GUESTS)
+        everywhere = {part.arch for part in group} >= set(GUESTS)
         rates.append(rate(f"all {name}", (result for part in group for result in part.results),
                           outputs[name].overall_rate * (enforce and everywhere)))
     return [each for each in rates if each.total]

@@ -1,4 +1,4 @@
-"""Reads the report.json of an earlier run.
+"""Reads the report.json of an earlier run, or the log of a bundle's.
 
 Within a schema, keys are only ever added. So a key that the file lacks takes its default, and one
 that this release does not know is ignored.
@@ -13,9 +13,11 @@ from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 from ..grade.results import VERDICTS, Result
+from ..grade.settings import OUTPUTS
 from ..util.errors import RunnerError
 from ..util.tables import SCHEMA
-from .report import Part, Rate, Report
+from .bundle_log import BadLog, is_log, read_log
+from .report import Part, Rate, Report, measure_rates
 
 Record = TypeVar("Record", Report, Part, Rate, Result)
 # These have defaults while a check runs, but mean nothing when guessed.
@@ -94,11 +96,16 @@ def _report(document: dict[str, Any]) -> Report:
 
 def read_report(path: Path) -> Report:
     try:
-        document = json.loads(path.read_bytes())
+        data = path.read_bytes()
+        from_log = is_log(data)
+        document = read_log(data) if from_log else json.loads(data)
     except OSError as error:
         raise RunnerError(f"{path}: {error.strerror}") from None
+    except BadLog as error:
+        raise RunnerError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
-        raise RunnerError(f"{path}: not valid JSON: {error}") from None
+        raise RunnerError(f"{path}: not valid JSON: {error}; nor does it hold a bundle's "
+                          "output") from None
     if not (isinstance(document, dict) and type(document.get("schema")) is int
             and (document["schema"] != SCHEMA or "resolver" in document)):
         raise RunnerError(f"{path}: not the report.json of `probeproof conform`")
@@ -106,6 +113,9 @@ def read_report(path: Path) -> Report:
         raise RunnerError(f"{path}: has schema {document['schema']}, and this release reads "
                           f"reports of schema {SCHEMA}")
     try:
-        return _report(document)
+        report = _report(document)
     except _Damaged as error:
         raise RunnerError(f"{path}: damaged report: {error}") from None
+    if from_log:
+        report.rates = measure_rates(report.parts, OUTPUTS, enforce=False)
+    return report

@@ -56,6 +56,12 @@ def addresses_of(file: Path, offsets: list[int]) -> list[int]:
             for segment in segments if 0 <= offset - segment["p_offset"] < segment["p_filesz"]]
 
 
+def offset_of(file: Path, address: int) -> int | None:
+    """Returns where the file holds what is loaded at a link-time address."""
+    with _opened(file) as elf:
+        return next(elf.address_offsets(address), None)
+
+
 def function_names(file: Path) -> set[str]:
     with _opened(file) as elf:
         return {symbol.name for table in elf.iter_sections("SHT_SYMTAB")

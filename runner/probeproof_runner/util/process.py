@@ -19,10 +19,10 @@ class ToolFailed(RunnerError):
         self.complaint = complaint
 
 
-def require_all(tools: Iterable[str]) -> None:
+def require_all(tools: Iterable[str], purposes: str = "build subjects guests") -> None:
     if missing := [tool for tool in dict.fromkeys(tools) if not shutil.which(tool)]:
         raise RunnerError(f"{', '.join(missing)} {'are' if missing[1:] else 'is'} not installed; "
-                          f"on Debian, `{quote([ROOT / 'ci' / 'setup'])} build subjects guests` "
+                          f"on Debian, `{quote([ROOT / 'ci' / 'setup'])} {purposes}` "
                           "installs what the runner needs by default")
 
 
