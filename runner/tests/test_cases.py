@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.distro.guests import ALL_GUESTS, GUESTS
 from probeproof_runner.grade.cases import has_everything, load_checks
 from probeproof_runner.guest import abilities
 from probeproof_runner.host.placeholders import expand
@@ -142,10 +142,11 @@ def test_a_directory_without_cases_is_an_error(tmp_path):
         load_checks([tmp_path], GUESTS["arm"])
 
 
-@pytest.mark.parametrize("arch", GUESTS)
+@pytest.mark.parametrize("arch", ALL_GUESTS)
 def test_built_in_cases_load(arch):
-    checks = load_checks([CASES / "live", CASES / "kernel"], GUESTS[arch])
-    assert {check.target for check in checks} == {"program", "library", "kallsyms", "vmlinux"}
+    checks = load_checks([CASES / "live", CASES / "kernel"], ALL_GUESTS[arch])
+    assert {check.target for check in checks} == {"program", "library", "kallsyms", "vmlinux",
+                                                  "raw"}
 
 
 def test_the_documented_example_builds(tmp_path):

@@ -46,6 +46,7 @@ class Guest:
     compiler_suite: str = ""  # lends its compilers to a host that has none for the guest
     newer_qemu: NewerQemu | None = None
     needs_bpf_jit: bool = False  # with it off, as by default, some of BPF's helpers are refused
+    cases_like: str = ""  # the guest whose `on.ARCH` keys hold where a case has none for this one
     tools: Tools = Tools()
 
     @property
@@ -81,7 +82,7 @@ GUESTS = {guest.arch: guest for guest in (
 # Its kernel and busybox are built from Debian's sources, so it runs only where it is named.
 PPC64 = Guest("ppc64", "", "", "powerpc64-linux-gnu",
               "qemu-system-ppc64 -M pseries,x-vof=on -cpu power9", "hvc0", "gpr3 gpr4 gpr5", 21,
-              "powerpc64", big_endian=True)
+              "powerpc64", big_endian=True, cases_like="ppc64le")
 ALL_GUESTS = {**GUESTS, PPC64.arch: PPC64}
 
 

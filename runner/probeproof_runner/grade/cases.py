@@ -206,7 +206,7 @@ def _for_arch(where: str, table: dict[str, Any], shapes: dict[str, Shape],
         check_shape(f"{where}: through", keys.get("through", {}), dict.fromkeys(OUTPUT_NAMES, dict))
         for output, changes in keys.get("through", {}).items():
             check_shape(f"{where}: through.{output}", changes, WITHOUT_KEYS)
-    return _overlay(table, overrides.get(guest.arch, {}))
+    return _overlay(table, overrides.get(guest.arch, overrides.get(guest.cases_like, {})))
 
 
 def _expand(where: str, path: Path, case: dict[str, Any], subject: Subject,

@@ -41,7 +41,9 @@ def has(kernel: Kernel, ability: str, subject: Subject | None = None) -> bool:
 
 @functools.cache
 def _symbols(kallsyms: Path) -> frozenset[str]:
-    return frozenset(line.split()[2] for line in kallsyms.read_text().splitlines())
+    # With ELFv1, a function's code is ".NAME".
+    return frozenset(line.split()[2].removeprefix(".")
+                     for line in kallsyms.read_text().splitlines())
 
 
 @functools.cache

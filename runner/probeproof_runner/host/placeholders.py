@@ -30,8 +30,10 @@ def find_marker(subject: Subject, name: str) -> tuple[Path, int]:
 
 @functools.cache
 def symbols(binary: Path) -> dict[str, int]:
-    rows = (line.split() for line in output(["nm", "-P", "--defined-only", binary]).splitlines())
-    return {row[0]: int(row[2], 16) for row in rows if len(row) > 2}
+    """With ELFv1 a function's name is that of its descriptor, and nm calls its code ".NAME"."""
+    listing = output(["nm", "-P", "--defined-only", "--synthetic", binary])
+    found = {row[0]: int(row[2], 16) for row in map(str.split, listing.splitlines()) if row[2:]}
+    return {name: found.get(f".{name}", address) for name, address in found.items()}
 
 
 def _substitute(text: str, subject: Subject, guest: Guest, address: Callable[[str], int]) -> str:
