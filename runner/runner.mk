@@ -18,10 +18,10 @@ $(BUILD)/runner:
 	@mkdir -p $(@D) && ln -sfnr runner $@
 
 guest-packages:
-	@ci/setup build subjects guests optional test package
+	@ci/setup build subjects guests kernels optional test package
 
 conform:
-	@ci/setup $(ARCH_FLAGS) build subjects guests
+	@ci/setup $(ARCH_FLAGS) build subjects guests $(if $(filter --arch=ppc64,$(ARCH_FLAGS)),kernels)
 	$(MAKE) all
 	$(CONFORM) --out $(BUILD)/conform
 

@@ -42,6 +42,32 @@ jobs:
           name: conform-${{ matrix.arch }}
           path: build/conform*/
 
+  # Kernels that are built here: ppc64's from Debian's source, and others through --kernel-source.
+  ppc64:
+    runs-on: ubuntu-latest
+    container: debian:bookworm
+    steps:
+      - uses: actions/checkout@v4
+      - run: make -j"$(nproc)" conform ARCH=ppc64 CONFORM_FLAGS='--output tracefs'
+      - run: >-
+          build/probeproof conform --arch ppc64 --output tracefs --cases cases/kernel
+          --out build/conform-kernel
+
+  kernel-source:
+    runs-on: ubuntu-latest
+    container: debian:bookworm
+    strategy:
+      fail-fast: false
+      matrix:
+        arch: [x86_64]
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/setup kernels && apt-get install -y --no-install-recommends linux-source-6.1
+      - run: tar -C /usr/src -xf /usr/src/linux-source-6.1.tar.xz
+      - run: >-
+          make -j"$(nproc)" conform ARCH=${{ matrix.arch }}
+          CONFORM_FLAGS='--kernel-source /usr/src/linux-source-6.1'
+
   # The README's commands, each alone on a bare system.
   bare:
     runs-on: ubuntu-latest
