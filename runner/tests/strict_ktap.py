@@ -29,7 +29,8 @@ def _level(lines, indent):
     tests = {}
     for number in range(1, count + 1):
         subtests = _level(lines, indent + "  ") if lines[0].startswith(indent + " ") else {}
-        status, given, name, directive, remark = RESULT.fullmatch(lines.pop(0), len(indent)).groups()
+        line = RESULT.fullmatch(lines.pop(0), len(indent))
+        status, given, name, directive, remark = line.groups()
         assert int(given) == number and name not in tests
         assert status == "not ok" or all(each.passed for each in subtests.values())
         tests[name] = Outcome(status == "ok", directive, remark, subtests)

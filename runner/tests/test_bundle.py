@@ -25,15 +25,15 @@ OPAQUE void watched(void) { EXPECT_HIT("watched"); }
 
 int main(int argc, char **argv)
 {
-	subject_start(argc, argv);
-	while (next_round())
-		f(seeded(), seeded(), "a \"b\" # c");
-	watched();
-	/* A breakpoint changes the output, and with /hold the subject then waits to be killed. */
-	unsigned first = *(volatile unsigned *)watched;
-	consume(first);
-	if (first == 0xd42000a0 && !access("/hold", F_OK) && creat("/held", 0600) >= 0)
-		pause();
+    subject_start(argc, argv);
+    while (next_round())
+        f(seeded(), seeded(), "a \"b\" # c");
+    watched();
+    /* A breakpoint changes the output, and with /hold the subject then waits to be killed. */
+    unsigned first = *(volatile unsigned *)watched;
+    consume(first);
+    if (first == 0xd42000a0 && !access("/hold", F_OK) && creat("/held", 0600) >= 0)
+        pause();
 }
 """
 OWN_CASES = """
@@ -43,7 +43,7 @@ builds = ["gcc -O2"]
 point = "f"
 hits = "f"
 case = [
-    { name = "right", values = [{ fetch = "text=text:string a", expect = { a = "a", text = "text" } }] },
+    { name = "right", values = [{ fetch = "t=text:string a", expect = { a = "a", t = "text" } }] },
     { name = "wrong", values = [{ fetch = "a", expect = "b" }] },
     { name = "miscounted", hits = "watched" },
     { name = "error", hits = "unrecorded" },
@@ -94,7 +94,7 @@ def ran(kernel, probeproof, tmp_path_factory):
         "first use": FIRST_USE, "set up": SET_UP, "before": STATE,
         "all": "PATH=/nowhere '/my bundle/run'", "after all": STATE,
         "terminate": INTERRUPT.format("TERM", ""), "after terminate": STATE,
-        "kill": INTERRUPT.format("KILL", "-") + "while pidof fire >/dev/null; do usleep 20000; done",
+        "kill": INTERRUPT.format("KILL", "-") + "while pidof fire >/dev/null; do usleep 9999; done",
         "after kill": STATE,
         "no match": "'/my bundle/run' nothing",
         "unmounted": "umount $T /sys/kernel/debug; cd '/my bundle'; ./run 'points/*' && ls $T",

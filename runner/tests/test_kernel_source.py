@@ -16,14 +16,14 @@ from probeproof_runner.util.process import output
 GUEST = ALL_GUESTS["aarch64"]
 MAKEFILE = """\
 allnoconfig:
-	grep -vxFf Kconfig $(KCONFIG_ALLCONFIG) >$(O)/.config
+\tgrep -vxFf Kconfig $(KCONFIG_ALLCONFIG) >$(O)/.config
 Image: $(O)/vmlinux
 $(O)/vmlinux: main.c
-	test $(ARCH) = arm64
-	mkdir -p $(O)/arch/arm64/boot
-	image=$(O)/arch/arm64/boot/Image sh main.c
-	touch $@
-	echo compiled >>$(O)/log
+\ttest $(ARCH) = arm64
+\tmkdir -p $(O)/arch/arm64/boot
+\timage=$(O)/arch/arm64/boot/Image sh main.c
+\ttouch $@
+\techo compiled >>$(O)/log
 """
 
 
@@ -62,7 +62,8 @@ def test_a_tree_that_cannot_serve_says_why(tree, name, text, complaint):
 
 
 def test_every_guest_has_a_configuration(tree):
-    assert len({kernel_files(tree, guest).image for guest in ALL_GUESTS.values()}) == len(ALL_GUESTS)
+    for guest in ALL_GUESTS.values():
+        assert kernel_files(tree, guest).image.name in ("vmlinux", "Image", "zImage", "bzImage")
 
 
 @pytest.mark.parametrize("arguments, status, complaint", [
@@ -103,7 +104,8 @@ def test_git_bisect_finds_a_planted_fault(kernel, probeproof, tree, tmp_path):
         "--kernel-source", ".", "--resolver", "./resolve", "--out", tmp_path / "out",
         "--only", "parameters/signed-at-entry/gcc-O2/s8")
     steps = re.findall(r"^# (.*): \[\w+\] (.*)", git("bisect", "log"), re.MULTILINE)
-    assert sorted(steps[2:]) == [("bad", "plant the fault"), ("first bad commit", "plant the fault"),
-                                 ("good", "mend the build"), ("skip", "break the build")]
+    assert sorted(steps[2:]) == [
+        ("bad", "plant the fault"), ("first bad commit", "plant the fault"),
+        ("good", "mend the build"), ("skip", "break the build")]
     (result,) = json.loads((tmp_path / "out" / "report.json").read_text())["results"]
     assert f"--kernel-source {tree}" in result["repeat"]
