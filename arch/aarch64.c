@@ -1,6 +1,5 @@
 /* aarch64, little-endian. */
 #include "arch/backend.h"
-#include "arch/traits.h"
 
 #define X(n) PP_REG("x" #n, n, 8 * (n))
 
@@ -159,6 +158,59 @@ static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function
 	return pp_breaks_reservation(&pp_arch_aarch64, reservation_role, function, offset);
 }
 
+static unsigned traits(struct pp_bytes code)
+{
+	static const struct pp_trait_encoding table[] = {
+		{ 0xffffffff, 0xd503201f, PP_TRAIT_NOP },
+		{ 0x1fe00800, 0x1a800000, PP_TRAIT_SELECT }, /* csel, csinc, csinv, csneg */
+		{ 0x1fe00000, 0x1a400000, PP_TRAIT_SELECT }, /* ccmp, ccmn */
+		{ 0x9e000000, 0x0e000000, PP_TRAIT_VECTOR }, /* Advanced SIMD */
+		{ 0x1e000000, 0x04000000, PP_TRAIT_VECTOR }, /* SVE */
+		{ 0x0a0003e0, 0x080003e0, 0 },		     /* at the stack pointer */
+		{ 0x3ec00000, 0x3c800000, PP_TRAIT_VECTOR | PP_TRAIT_STORE }, /* str q */
+		{ 0xfe400000, 0xac000000, PP_TRAIT_VECTOR | PP_TRAIT_STORE }, /* stp q */
+		{ 0x3ac00000, 0x38000000, PP_TRAIT_STORE },
+		{ 0x3a400000, 0x28000000, PP_TRAIT_STORE }, /* stp */
+		{ 0 },
+	};
+
+	return pp_traits_find(table, code, 4, false);
+}
+
+static bool branch_test(const struct pp_arch *arch, struct pp_bytes code,
+			struct pp_branch_test *out)
+{
+	const uint32_t overflow = PP_BIT_0, carry = PP_BIT_1, zero = PP_BIT_2, negative = PP_BIT_3;
+	const uint32_t at_least = ~(negative ^ overflow);
+	const uint32_t holds[] = { zero,	  carry,    negative,	     overflow,
+				   carry & ~zero, at_least, at_least & ~zero };
+	uint32_t word;
+
+	if (!pp_code_word(code, 0, 4, false, &word))
+		return false;
+
+	const struct pp_reg *reg =
+		pp_bits(word, 0, 5) < 31 ? pp_reg_by_dwarf(arch, pp_bits(word, 0, 5)) : NULL;
+	unsigned condition = pp_bits(word, 0, 4);
+
+	if ((word & 0x7e000000) == 0x36000000) /* tbz, tbnz */
+		return pp_test_bit(reg, pp_bits(word, 31, 1) << 5 | pp_bits(word, 19, 5),
+				   pp_bits(word, 24, 1), out);
+	if ((word & 0x7e000000) == 0x34000000) { /* cbz, cbnz */
+		*out = (struct pp_branch_test){ reg, .width = word >> 31 ? 64 : 32,
+						.taken = pp_bits(word, 24, 1) ? PP_IS_GREATER
+									      : PP_IS_EQUAL };
+		return reg;
+	}
+	if ((word & 0xff000010) != 0x54000000 || condition / 2 == PP_COUNT(holds))
+		return false;
+	*out = (struct pp_branch_test){ pp_reg_by_name(arch, "pstate"),
+					{ 28, 29, 30, 31 },
+					4,
+					.taken = holds[condition / 2] ^ -(condition & 1) };
+	return true;
+}
+
 /* The calling convention, AAPCS64. */
 
 static bool place(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
@@ -304,8 +356,18 @@ static const struct pp_syntax syntax = {
 	.read_far_branch = read_far_branch,
 };
 
+/* The tag is a pointer's signature, and the fault address comes before the registers. */
+static const struct pp_unwinding unwinding = {
+	.link = "x30",
+	.link_column = 30,
+	.code_tag_bits = UINT64_C(0xffff) << 48,
+	.signal_returns = { { "__kernel_rt_sigreturn",
+			      .registers = PP_SIGINFO_SIZE + PP_GENERIC_MCONTEXT + 8 } },
+};
+
 const struct pp_arch pp_arch_aarch64 = {
 	.name = "aarch64",
+	.spellings = PP_LIST("arm64"),
 	.uname = "aarch64",
 	.c = { .kernel_name = "arm64",
 	       .triple = "aarch64-linux-gnu",
@@ -327,6 +389,7 @@ const struct pp_arch pp_arch_aarch64 = {
 	.has_numbered_arguments = true,
 	.syntax = &syntax,
 	.linkage = &pp_aarch64_linkage,
+	.unwinding = &unwinding,
 	.threads = { .is_saved_late = true,
 		     .header_size = 16,
 		     .offset_relocation = R_AARCH64_TLS_TPREL,
@@ -336,8 +399,8 @@ const struct pp_arch pp_arch_aarch64 = {
 	.relocations = relocations,
 	.landing_pad = landing_pad,
 	.step = step,
-	.traits = pp_aarch64_traits,
-	.branch_test = pp_aarch64_branch_test,
+	.traits = traits,
+	.branch_test = branch_test,
 	.unprobeable = unprobeable,
 	.assign_slots = assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,

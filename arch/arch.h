@@ -230,10 +230,13 @@ struct pp_threads {
 
 struct pp_linkage;
 struct pp_syntax;
+struct pp_unwinding;
 
 struct pp_arch {
 	const char *name;
 	const char *uname; /* a glob for the machine names that uname gives */
+	/* Its other names in distributions, compilers and the kernel's tree. NULL ends them. */
+	const char *const *spellings;
 	uint16_t machine;
 	uint8_t word_size;
 	bool big_endian;
@@ -284,6 +287,8 @@ struct pp_arch {
 	bool forbids_entry_text, forbids_irqentry_text;
 	/* The bytes before the trap of a kCFI check that the kernel reads or rewrites. */
 	uint8_t cfi_check_size;
+	/* `unprobeable` looks this many bytes past an instruction, even past its function. */
+	uint8_t judged_bytes_after;
 	/* The layout of struct alt_instr, where its size alone would suggest another. */
 	struct {
 		uint8_t size, length_at;
@@ -297,6 +302,7 @@ struct pp_arch {
 
 	const struct pp_syntax *syntax;
 	const struct pp_linkage *linkage;
+	const struct pp_unwinding *unwinding;
 	struct pp_threads threads;
 
 	/* Optional. `out` arrives filled with the raw name and value. */

@@ -1,6 +1,6 @@
 /* 32-bit Arm, little-endian EABI. Probes go on A32 code only. */
+#include "arch/arm_exidx.h"
 #include "arch/backend.h"
-#include "arch/traits.h"
 
 #define R(n) PP_REG("r" #n, n, 4 * (n))
 
@@ -228,6 +228,23 @@ static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function
 	return pp_breaks_reservation(&pp_arch_arm, reservation_role, function, offset);
 }
 
+static unsigned traits(struct pp_bytes code)
+{
+	static const struct pp_trait_encoding table[] = {
+		{ 0xffffffff, 0xe320f000, PP_TRAIT_NOP },
+		{ 0xfe000000, 0xf2000000, PP_TRAIT_VECTOR },
+		{ 0xff100000, 0xf4000000, PP_TRAIT_VECTOR },
+		{ 0xf00f0000, 0xe00d0000, 0 }, /* at the stack pointer */
+		{ 0xfc100000, 0xe4000000, PP_TRAIT_STORE },
+		{ 0xfe1000b0, 0xe00000b0, PP_TRAIT_STORE }, /* strh, strd */
+		{ 0xe0000000, 0xe0000000, 0 },
+		{ 0x0f000000, 0x0a000000, 0 }, /* a branch */
+		{ 0, 0, PP_TRAIT_SELECT },     /* anything else with a condition */
+	};
+
+	return pp_traits_find(table, code, 4, false);
+}
+
 /* The calling convention, AAPCS. */
 
 static bool place_in_core(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
@@ -435,8 +452,20 @@ static const struct pp_syntax syntax = {
 	.find_data = find_data,
 };
 
+static const struct pp_unwinding unwinding = {
+	.link = "lr",
+	.link_column = 14,
+	.code_tag_bits = 1,
+	.kernel_unwinder = PP_ASSUMES_PROLOGUE,
+	.return_probe_lacks_sp = true,
+	.table_section = ".ARM.exidx",
+	.step_by_table = pp_arm_step_by_exidx,
+};
+
 const struct pp_arch pp_arch_arm = {
 	.name = "arm",
+	.spellings = PP_LIST("arm32", "armel", "armhf", "armv6l", "armv7", "armv7a", "armv7hl",
+			     "armv7l", "armv8l"),
 	.uname = "arm*l",
 	.c = { .kernel_name = "arm",
 	       .triple = "arm-linux-gnueabihf",
@@ -458,13 +487,14 @@ const struct pp_arch pp_arch_arm = {
 	.entry_styles = &(const struct pp_entry_style){ .reserved.size = 4 },
 	.syntax = &syntax,
 	.linkage = &pp_arm_linkage,
+	.unwinding = &unwinding,
 	.threads = { .header_size = 8,
 		     .offset_relocation = R_ARM_TLS_TPOFF32,
 		     .module_relocation = R_ARM_TLS_DTPMOD32 },
 	.decode_symbol = decode_symbol,
 	.relocations = relocations,
 	.step = step,
-	.traits = pp_arm_traits,
+	.traits = traits,
 	.unprobeable = unprobeable,
 	.is_predicated = is_predicated,
 	.only_sets = only_sets,

@@ -5,10 +5,9 @@
 #include <elf.h>
 
 #include "arch/dataflow.h"
+#include "arch/registry.h"
 #include "arch/syntax.h"
-
-extern const struct pp_arch pp_arch_x86_64, pp_arch_i386, pp_arch_aarch64, pp_arch_arm,
-	pp_arch_ppc64le, pp_arch_ppc64, pp_arch_s390x, pp_arch_riscv64;
+#include "arch/unwinding.h"
 
 /* A row of a register table. */
 #define PP_REG(reg_name, number, at, ...)                                          \
@@ -43,6 +42,30 @@ struct pp_encoding {
 /* The first matching row's `what`, which may be NULL to exempt it from later rows. */
 const char *pp_encoding_find(const struct pp_encoding *table, uint32_t word);
 
+/* The first row that matches decides. A table ends with a row that matches all. */
+struct pp_trait_encoding {
+	uint32_t mask, value;
+	unsigned traits;
+};
+
+/* For the first `size` bytes of `code`. */
+unsigned pp_traits_find(const struct pp_trait_encoding *table, struct pp_bytes code, unsigned size,
+			bool big_endian);
+
+/* Masks of the indexes in which the first tested bit is set, the second, and so on. */
+#define PP_BIT_0 UINT32_C(0xaaaaaaaa)
+#define PP_BIT_1 UINT32_C(0xcccccccc)
+#define PP_BIT_2 UINT32_C(0xf0f0f0f0)
+#define PP_BIT_3 UINT32_C(0xff00ff00)
+#define PP_BIT_4 UINT32_C(0xffff0000)
+
+/* These describe a conditional branch, and are false if it tests no register of pt_regs. */
+bool pp_test_bit(const struct pp_reg *reg, unsigned bit, bool wants_set,
+		 struct pp_branch_test *out);
+/* Two whole registers by their DWARF numbers, of which 0 reads as zero. */
+bool pp_test_registers(const struct pp_arch *arch, unsigned left, unsigned right, bool is_signed,
+		       uint32_t taken, struct pp_branch_test *out);
+
 enum pp_reservation_role {
 	PP_NO_RESERVATION,
 	PP_RESERVES,	      /* a load-reserved */
@@ -59,6 +82,8 @@ const char *pp_breaks_reservation(const struct pp_arch *arch,
 
 /* Whether `name` is '$', one of `letters`, and nothing more but an optional ".suffix". */
 bool pp_is_mapping_symbol(const char *name, const char *letters);
+/* One of the assembler's, which stays in the symbol table if the linker may relax code. */
+bool pp_is_local_label(const struct pp_raw_symbol *raw);
 
 /* What is known of a register while a far branch is read. A zeroed one is unknown. */
 struct pp_tracked {
@@ -75,6 +100,12 @@ struct pp_tracked pp_tracked_add(struct pp_tracked base, int64_t offset);
 struct pp_tracked pp_tracked_load(struct pp_tracked base, int64_t offset);
 /* Ends a far branch of `length` bytes; false if `destination` is unknown. */
 bool pp_tracked_branch(struct pp_tracked destination, uint64_t length, struct pp_far_branch *out);
+
+/* In Linux's signal frames. */
+enum {
+	PP_SIGINFO_SIZE = 128,
+	PP_GENERIC_MCONTEXT = 176, /* in a struct ucontext that has its signal mask first */
+};
 
 /* Disassembly. */
 
@@ -122,6 +153,13 @@ typedef bool pp_slot_rule(struct pp_slot_cursor *cursor, const struct pp_abi_typ
 			  struct pp_abi_slot *slot);
 void pp_slots_assign(struct pp_slot_cursor *cursor, const struct pp_abi_call *call,
 		     pp_slot_rule *rule, struct pp_abi_slot *params);
+/*
+ * The convention of RISC-V and LoongArch: up to two words in any two registers, and more by
+ * reference. Floats take integer registers once their own run out.
+ */
+void pp_slots_assign_by_pairs(const struct pp_arch *arch, const uint8_t regs[8], bool has_floats,
+			      const struct pp_abi_call *call, struct pp_abi_slot *params,
+			      struct pp_abi_slot *result);
 
 /* Assembler operands. Each pp_take_ skips blanks, and moves *text only when it gives true. */
 

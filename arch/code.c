@@ -23,6 +23,43 @@ const char *pp_encoding_find(const struct pp_encoding *table, uint32_t word)
 	return NULL;
 }
 
+unsigned pp_traits_find(const struct pp_trait_encoding *table, struct pp_bytes code, unsigned size,
+			bool big_endian)
+{
+	uint32_t word;
+
+	if (!pp_code_word(code, 0, size, big_endian, &word))
+		return 0;
+	while ((word & table->mask) != table->value)
+		table++;
+	return table->traits;
+}
+
+bool pp_test_bit(const struct pp_reg *reg, unsigned bit, bool wants_set, struct pp_branch_test *out)
+{
+	*out = (struct pp_branch_test){
+		reg, { bit }, 1, .taken = wants_set ? PP_BIT_0 : ~PP_BIT_0
+	};
+	return reg;
+}
+
+static uint32_t mirrored(uint32_t relations)
+{
+	return (relations & PP_IS_EQUAL) | (relations & PP_IS_LESS ? PP_IS_GREATER : 0) |
+	       (relations & PP_IS_GREATER ? PP_IS_LESS : 0);
+}
+
+bool pp_test_registers(const struct pp_arch *arch, unsigned left, unsigned right, bool is_signed,
+		       uint32_t taken, struct pp_branch_test *out)
+{
+	*out = (struct pp_branch_test){ pp_reg_by_dwarf(arch, left ?: right), .width = 64,
+					.is_signed = is_signed,
+					.other =
+						left && right ? pp_reg_by_dwarf(arch, right) : NULL,
+					.taken = left ? taken : mirrored(taken) };
+	return (left || right) && out->reg;
+}
+
 const char *pp_breaks_reservation(const struct pp_arch *arch,
 				  enum pp_reservation_role (*role)(uint32_t word),
 				  struct pp_bytes function, uint64_t offset)
@@ -76,6 +113,12 @@ bool pp_is_mapping_symbol(const char *name, const char *letters)
 {
 	return name[0] == '$' && name[1] && strchr(letters, name[1]) &&
 	       (!name[2] || name[2] == '.');
+}
+
+bool pp_is_local_label(const struct pp_raw_symbol *raw)
+{
+	return raw->type == STT_NOTYPE && pp_starts_with(raw->name, ".L") &&
+	       !pp_starts_with(raw->name, ".LANCHOR");
 }
 
 int pp_arch_check_offset(const struct pp_arch *arch, enum pp_probe_kind kind,

@@ -1,6 +1,5 @@
 /* 64-bit POWER in both byte orders. Each file says in e_flags whether it is ELFv1 or ELFv2. */
 #include "arch/ppc64_code.h"
-#include "arch/traits.h"
 
 #define GPR(n) PP_REG("gpr" #n, n, 8 * (n), .alias = "r" #n)
 
@@ -258,9 +257,16 @@ static const struct pp_relocation relocations[] = {
 		.offset_relocation = R_PPC64_TPREL64, .module_relocation = R_PPC64_DTPMOD64  \
 	}
 
+static const struct pp_unwinding unwinding = {
+	.link = "link",
+	.link_column = 65,
+	.kernel_unwinder = PP_ADDS_LINK,
+};
+
 const struct pp_arch pp_arch_ppc64le = {
 	BOTH_BYTE_ORDERS,
 	.name = "ppc64le",
+	.spellings = PP_LIST("ppc64el", "powerpc64le"),
 	.uname = "ppc64le",
 	.c = { .kernel_name = "powerpc",
 	       .triple = "powerpc64le-linux-gnu",
@@ -268,6 +274,7 @@ const struct pp_arch pp_arch_ppc64le = {
 	.stack_arguments_offset = ELFV2_PARAMETERS + REGISTER_PARAMETER_BYTES,
 	.syntax = &pp_ppc64le_syntax,
 	.linkage = &pp_ppc64le_linkage,
+	.unwinding = &unwinding,
 	.threads = THREADS,
 	.entry_styles = le_entry_styles,
 	.entry_offset = le_entry_offset,
@@ -282,6 +289,7 @@ const struct pp_arch pp_arch_ppc64le = {
 const struct pp_arch pp_arch_ppc64 = {
 	BOTH_BYTE_ORDERS,
 	.name = "ppc64",
+	.spellings = PP_LIST("powerpc64"),
 	.uname = "ppc64",
 	.c = { .kernel_name = "powerpc",
 	       .triple = "powerpc64-linux-gnu",
@@ -290,6 +298,7 @@ const struct pp_arch pp_arch_ppc64 = {
 	.stack_arguments_offset = ELFV1_PARAMETERS + REGISTER_PARAMETER_BYTES,
 	.syntax = &pp_ppc64_syntax,
 	.linkage = &pp_ppc64_linkage,
+	.unwinding = &unwinding,
 	.threads = THREADS,
 	.entry_offset = be_entry_offset,
 	.relocations = relocations,

@@ -262,6 +262,43 @@ const char *pp_ppc64_unprobeable(enum pp_probe_kind kind, struct pp_bytes functi
 	return unprobeable(kind, function, offset, true);
 }
 
+static const struct pp_trait_encoding trait_encodings[] = {
+	{ 0xffffffff, 0x60000000, PP_TRAIT_NOP },
+	{ 0xffffffff, 0x60420000, PP_TRAIT_NOP },    /* the one that ends a dispatch group */
+	{ 0xfc00003e, 0x7c00001e, PP_TRAIT_SELECT }, /* isel */
+	{ 0xfc000030, 0x10000030, 0 },		     /* maddld and the like */
+	{ 0xfc000000, 0x10000000, PP_TRAIT_VECTOR },
+	{ 0xfc0007fe, 0x7c000798, PP_TRAIT_VECTOR | PP_TRAIT_STORE }, /* stxvd2x */
+	{ 0x001f0000, 0x00010000, 0 },				      /* at the stack pointer */
+	{ 0xd0000000, 0x90000000, PP_TRAIT_STORE },		      /* stw, stb, sth */
+	{ 0xfc000000, 0xf8000000, PP_TRAIT_STORE },		      /* std */
+	{ 0xfc00053e, 0x7c00012e, PP_TRAIT_STORE },		      /* stwx, stbx, sthx */
+	{ 0xfc0007be, 0x7c00012a, PP_TRAIT_STORE },		      /* stdx */
+	{ 0 },
+};
+
+unsigned pp_ppc64le_traits(struct pp_bytes code)
+{
+	return pp_traits_find(trait_encodings, code, 4, false);
+}
+
+unsigned pp_ppc64_traits(struct pp_bytes code)
+{
+	return pp_traits_find(trait_encodings, code, 4, true);
+}
+
+/* Only a bc that leaves the count register alone. */
+bool pp_ppc64_branch_test(const struct pp_arch *arch, struct pp_bytes code,
+			  struct pp_branch_test *out)
+{
+	uint32_t word;
+
+	return pp_code_word(code, 0, 4, arch->big_endian, &word) &&
+	       (word & 0xfe800003) == 0x40800000 &&
+	       pp_test_bit(pp_reg_by_name(arch, "ccr"), 31 - pp_bits(word, 16, 5),
+			   pp_bits(word, 24, 1), out);
+}
+
 /* Disassembly. */
 
 static const struct pp_mnemonic mnemonics[] = {

@@ -1,36 +1,13 @@
 /* Finding an architecture, and a register in it. */
 #include <fnmatch.h>
+#include <sys/param.h>
 
 #include "arch/backend.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
-static const struct pp_arch *const architectures[] = {
-	&pp_arch_x86_64,  &pp_arch_i386,  &pp_arch_aarch64, &pp_arch_arm,
-	&pp_arch_ppc64le, &pp_arch_ppc64, &pp_arch_s390x,   &pp_arch_riscv64,
-};
-
-/* As uname, distributions, compilers and the kernel's tree spell them. */
-static const struct {
-	const struct pp_arch *arch;
-	const char *const *names;
-} spellings[] = {
-#define NAMES(...)                \
-	(const char *const[])     \
-	{                         \
-		__VA_ARGS__, NULL \
-	}
-	{ &pp_arch_x86_64, NAMES("amd64", "x86-64", "x64") },
-	{ &pp_arch_i386, NAMES("i486", "i586", "i686", "386", "ia32") },
-	{ &pp_arch_aarch64, NAMES("arm64") },
-	{ &pp_arch_arm, NAMES("arm32", "armel", "armhf", "armv6l", "armv7", "armv7a", "armv7hl",
-			      "armv7l", "armv8l") },
-	{ &pp_arch_ppc64le, NAMES("ppc64el", "powerpc64le") },
-	{ &pp_arch_ppc64, NAMES("powerpc64") },
-	{ &pp_arch_s390x, NAMES("s390") },
-	{ &pp_arch_riscv64, NAMES("riscv", "riscv64gc", "rv64") },
-#undef NAMES
-};
+#define ADDRESS_OF(name) &pp_arch_##name,
+static const struct pp_arch *const architectures[] = { PP_ARCHITECTURES(ADDRESS_OF) };
 
 const struct pp_arch *pp_arch_at(size_t index)
 {
@@ -58,13 +35,12 @@ const struct pp_arch *pp_arch_for_uname(const char *machine)
 	return arch;
 }
 
-static const char *usual_name(const char *name)
+static bool is_called(const struct pp_arch *arch, const char *name)
 {
-	for (size_t i = 0; i < PP_COUNT(spellings); i++)
-		for (const char *const *other = spellings[i].names; *other; other++)
-			if (strcasecmp(*other, name) == 0)
-				return spellings[i].arch->name;
-	return name;
+	for (const char *const *other = arch->spellings; other && *other; other++)
+		if (strcasecmp(*other, name) == 0)
+			return true;
+	return strcasecmp(arch->name, name) == 0;
 }
 
 int pp_arch_find(const char *name, const struct pp_arch **out, struct pp_error *err)
@@ -73,7 +49,7 @@ int pp_arch_find(const char *name, const struct pp_arch **out, struct pp_error *
 	const struct pp_arch *arch;
 
 	for (size_t i = 0; (arch = pp_arch_at(i)); i++) {
-		if (strcasecmp(arch->name, usual_name(name)) == 0) {
+		if (is_called(arch, name)) {
 			*out = arch;
 			return 0;
 		}
@@ -104,6 +80,15 @@ const struct pp_reg *pp_reg_by_dwarf(const struct pp_arch *arch, uint64_t number
 		if (reg->dwarf != PP_NO_DWARF && (uint64_t)reg->dwarf == number)
 			return reg;
 	return NULL;
+}
+
+uint32_t pp_pt_regs_size(const struct pp_arch *arch)
+{
+	uint32_t last = 0;
+
+	for (size_t i = 0; i < arch->reg_count; i++)
+		last = MAX(last, arch->regs[i].offset);
+	return last + arch->word_size;
 }
 
 int pp_reg_find(const struct pp_arch *arch, const char *name, const struct pp_reg **out,

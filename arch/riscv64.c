@@ -1,6 +1,5 @@
 /* riscv64. */
 #include "arch/backend.h"
-#include "arch/traits.h"
 
 #define X(n, name) PP_REG(name, n, 8 * (n))
 
@@ -63,11 +62,8 @@ static void decode_symbol(const struct pp_abi_file *file, const struct pp_raw_sy
 			  struct pp_decoded_symbol *out)
 {
 	(void)file;
-	/* Relocations keep the assembler's local labels in the symbol table. */
 	out->is_mapping = pp_is_mapping_symbol(raw->name, "xd") ||
-			  pp_starts_with(raw->name, "$xrv") ||
-			  (raw->type == STT_NOTYPE && pp_starts_with(raw->name, ".L") &&
-			   !pp_starts_with(raw->name, ".LANCHOR"));
+			  pp_starts_with(raw->name, "$xrv") || pp_is_local_label(raw);
 }
 
 static bool starts_with_ftrace_site(struct pp_bytes code)
@@ -218,44 +214,61 @@ static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function
 	return pp_breaks_reservation(&pp_arch_riscv64, reservation_role, function, offset);
 }
 
-/* The calling convention. */
-
-static bool place(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
-		  struct pp_abi_slot *slot)
+static unsigned traits(struct pp_bytes code)
 {
-	if (type->class == PP_ABI_FLOAT && type->size <= 8 && pp_slot_take_float(cursor, slot))
-		return true;
-	if (type->size > 16)
-		pp_slot_take_reference(cursor, slot);
-	else if (cursor->next_reg == cursor->reg_count)
-		pp_slot_take_stack(cursor, type->size, type->alignment, slot);
-	else if (!pp_slot_take_registers(cursor, type->size, slot))
-		pp_slot_skip_split(cursor, type->size);
-	return true;
+	static const struct pp_trait_encoding compressed[] = {
+		{ 0xffff, 0x0001, PP_TRAIT_NOP },
+		{ 0xc003, 0xc000, PP_TRAIT_STORE },
+		{ 0 },
+	};
+	static const struct pp_trait_encoding full[] = {
+		{ 0xffffffff, 0x00000013, PP_TRAIT_NOP },
+		{ 0xfe00507f, 0x0e005033, PP_TRAIT_SELECT }, /* czero */
+		{ 0x0000007f, 0x00000057, PP_TRAIT_VECTOR },
+		{ 0x000f807f, 0x00010023, 0 }, /* at the stack pointer */
+		{ 0x0000007f, 0x00000023, PP_TRAIT_STORE },
+		{ 0 },
+	};
+
+	return code.size == 2 ? pp_traits_find(compressed, code, 2, false)
+			      : pp_traits_find(full, code, 4, false);
 }
+
+static bool branch_test(const struct pp_arch *arch, struct pp_bytes code,
+			struct pp_branch_test *out)
+{
+	unsigned left, right = 0, function;
+	uint32_t word;
+
+	if (!pp_code_word(code, 0, code.size == 2 ? 2 : 4, false, &word))
+		return false;
+	if (code.size == 2 && (word & 0xc003) == 0xc001) { /* c.beqz, c.bnez */
+		left = 8 + pp_bits(word, 7, 3);
+		function = pp_bits(word, 13, 1);
+	} else if ((word & 0x7f) == 0x63) {
+		left = pp_bits(word, 15, 5);
+		right = pp_bits(word, 20, 5);
+		function = pp_bits(word, 12, 3);
+	} else {
+		return false;
+	}
+
+	return pp_test_registers(arch, left, right, !(function & 2),
+				 (function & 4 ? PP_IS_LESS : PP_IS_EQUAL) ^ (function & 1 ? 7 : 0),
+				 out);
+}
+
+/* The calling convention. */
 
 static void assign_slots(const struct pp_arch *arch, const struct pp_abi_call *call,
 			 struct pp_abi_slot *params, struct pp_abi_slot *result)
 {
 	static const uint8_t a0_to_a7[] = { 10, 11, 12, 13, 14, 15, 16, 17 };
 	unsigned float_abi = call->e_flags & EF_RISCV_FLOAT_ABI;
-	struct pp_slot_cursor in = { .arch = arch,
-				     .regs = a0_to_a7,
-				     .reg_count = 8,
-				     .floats_left = float_abi == EF_RISCV_FLOAT_ABI_SOFT ? 0 : 8 };
-	struct pp_slot_cursor out = in;
+	bool has_floats = float_abi == EF_RISCV_FLOAT_ABI_DOUBLE;
 
-	if (float_abi != EF_RISCV_FLOAT_ABI_SOFT && float_abi != EF_RISCV_FLOAT_ABI_DOUBLE)
-		return;
-	if (call->result.class != PP_ABI_VOID) {
-		if (!pp_abi_type_is_plain(&call->result))
-			return;
-		if (call->result.size > 16)
-			in.next_reg++;
-		else
-			place(&out, &call->result, result);
-	}
-	pp_slots_assign(&in, call, place, params);
+	if (has_floats || float_abi == EF_RISCV_FLOAT_ABI_SOFT)
+		pp_slots_assign_by_pairs(arch, a0_to_a7, has_floats, call, params, result);
 }
 
 /* USDT operands. */
@@ -388,8 +401,16 @@ static const struct pp_syntax syntax = {
 	.read_far_branch = read_far_branch,
 };
 
+static const struct pp_unwinding unwinding = {
+	.link = "ra",
+	.link_column = RA,
+	.signal_returns = { { "__vdso_rt_sigreturn",
+			      .registers = PP_SIGINFO_SIZE + PP_GENERIC_MCONTEXT } },
+};
+
 const struct pp_arch pp_arch_riscv64 = {
 	.name = "riscv64",
+	.spellings = PP_LIST("riscv", "riscv64gc", "rv64"),
 	.uname = "riscv64",
 	.c = { .kernel_name = "riscv",
 	       .triple = "riscv64-linux-gnu",
@@ -407,6 +428,7 @@ const struct pp_arch pp_arch_riscv64 = {
 	.entry_styles = entry_styles,
 	.syntax = &syntax,
 	.linkage = &pp_riscv64_linkage,
+	.unwinding = &unwinding,
 	.threads = { .reg = "tp",
 		     .vector_at = -16,
 		     .vector_bias = 0x800,
@@ -416,8 +438,8 @@ const struct pp_arch pp_arch_riscv64 = {
 	.entry_offset = entry_offset,
 	.relocations = relocations,
 	.step = step,
-	.traits = pp_riscv64_traits,
-	.branch_test = pp_riscv64_branch_test,
+	.traits = traits,
+	.branch_test = branch_test,
 	.unprobeable = unprobeable,
 	.assign_slots = assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,

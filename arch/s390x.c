@@ -1,6 +1,5 @@
 /* s390x. */
 #include "arch/backend.h"
-#include "arch/traits.h"
 
 #define R(n) PP_REG("r" #n, n, 24 + 8 * (n))
 
@@ -23,6 +22,11 @@ static const struct pp_reg regs[] = {
 	R(15),
 	PP_REG("pswm", 64, 8, .bpf_only = true),
 	PP_REG("pswa", 65, 16, .bpf_only = true),
+};
+
+enum {
+	SAVE_AREA_SIZE = 160,
+	PSW_OFFSET = 8, /* in pt_regs. A signal frame's registers start with it */
 };
 
 /* Instructions. */
@@ -235,6 +239,87 @@ static bool store(struct pp_bytes code, struct pp_store *out)
 	return out->size && !is_indexed;
 }
 
+/* An opcode of six bytes has its second half at the end. */
+static unsigned long_traits(const uint8_t *bytes)
+{
+	bool is_on_stack = bytes[2] >> 4 == 15;
+
+	if (bytes[0] == 0xe7)
+		return PP_TRAIT_VECTOR;
+	switch (bytes[0] << 8 | bytes[5]) {
+	case 0xebe2: /* locg */
+	case 0xebf2: /* loc */
+	case 0xebe3: /* stocg */
+	case 0xebf3: /* stoc */
+	case 0xec42: /* lochi */
+	case 0xec46: /* locghi */
+		return PP_TRAIT_SELECT;
+	case 0xe324: /* stg */
+	case 0xe350: /* sty */
+	case 0xe370: /* sthy */
+	case 0xe372: /* stcy */
+		return is_on_stack ? 0 : PP_TRAIT_STORE;
+	default:
+		/* mvhi and the like, and mvc */
+		return (bytes[0] == 0xe5 || bytes[0] == 0xd2) && !is_on_stack ? PP_TRAIT_STORE : 0;
+	}
+}
+
+static unsigned traits(struct pp_bytes code)
+{
+	static const struct pp_trait_encoding two_bytes[] = {
+		{ 0xfff0, 0x0700, PP_TRAIT_NOP },
+		{ 0 },
+	};
+	static const struct pp_trait_encoding four_bytes[] = {
+		{ 0xfff00000, 0x47000000, PP_TRAIT_NOP },
+		{ 0xffef0000, 0xb9e20000, PP_TRAIT_SELECT }, /* locgr, locr */
+		{ 0x0000f000, 0x0000f000, 0 },		     /* at the stack pointer */
+		{ 0xfd000000, 0x40000000, PP_TRAIT_STORE },  /* sth, stc */
+		{ 0xff000000, 0x50000000, PP_TRAIT_STORE },  /* st */
+		{ 0xff000000, 0x92000000, PP_TRAIT_STORE },  /* mvi */
+		{ 0 },
+	};
+
+	if (code.size == 6)
+		return long_traits(code.data);
+	return code.size == 2 ? pp_traits_find(two_bytes, code, 2, true)
+			      : pp_traits_find(four_bytes, code, 4, true);
+}
+
+static bool branch_test(const struct pp_arch *arch, struct pp_bytes code,
+			struct pp_branch_test *out)
+{
+	const uint8_t *bytes = code.data;
+
+	if (code.size >= 4 && (bytes[0] == 0xa7 || bytes[0] == 0xc0) && (bytes[1] & 0xf) == 4) {
+		/* brc and brcl: the mask's highest bit is for condition code 0. */
+		*out = (struct pp_branch_test){
+			pp_reg_by_name(arch, "pswm"), { 44, 45 }, 2, .taken = 0
+		};
+		for (unsigned condition = 0; condition < 4; condition++)
+			out->taken |= pp_bits(bytes[1], 7 - condition, 1) << condition;
+		return true;
+	}
+	if (code.size != 6 || bytes[0] != 0xec)
+		return false;
+
+	/* Compare and branch: cgrj, clgrj, crj and clrj; cgij, clgij, cij and clij. */
+	bool has_constant = bytes[5] >= 0x7c && bytes[5] <= 0x7f;
+
+	if (!has_constant && (bytes[5] & 0xfe) != 0x64 && (bytes[5] & 0xfe) != 0x76)
+		return false;
+	*out = (struct pp_branch_test){
+		pp_reg_by_dwarf(arch, bytes[1] >> 4),
+		.width = bytes[5] & 2 ? 32 : 64,
+		.is_signed = !(bytes[5] & 1),
+		.other = has_constant ? NULL : pp_reg_by_dwarf(arch, bytes[1] & 0xf),
+		.constant = bytes[5] & 1 ? bytes[4] : (int8_t)bytes[4],
+		.taken = (has_constant ? bytes[1] & 0xf : bytes[4] >> 4) >> 1
+	};
+	return true;
+}
+
 /* The calling convention. */
 
 static bool fits_register(const struct pp_abi_type *type)
@@ -257,9 +342,11 @@ static void assign_slots(const struct pp_arch *arch, const struct pp_abi_call *c
 			 struct pp_abi_slot *params, struct pp_abi_slot *result)
 {
 	static const uint8_t r2_to_r6[] = { 2, 3, 4, 5, 6 };
-	struct pp_slot_cursor in = {
-		.arch = arch, .regs = r2_to_r6, .reg_count = 5, .floats_left = 4, .stack_base = 160
-	};
+	struct pp_slot_cursor in = { .arch = arch,
+				     .regs = r2_to_r6,
+				     .reg_count = 5,
+				     .floats_left = 4,
+				     .stack_base = SAVE_AREA_SIZE };
 	struct pp_slot_cursor out = in;
 
 	if (call->result.class != PP_ABI_VOID) {
@@ -388,8 +475,20 @@ static const struct pp_syntax syntax = {
 	.read_far_branch = read_far_branch,
 };
 
+static const struct pp_unwinding unwinding = {
+	.link = "r14",
+	.link_column = 14,
+	.cfa_offset = SAVE_AREA_SIZE,
+	.kernel_unwinder = PP_FOLLOWS_FTRACE_FRAME,
+	.signal_returns = { { "__kernel_sigreturn", .registers = SAVE_AREA_SIZE + 16 - PSW_OFFSET },
+			    { "__kernel_rt_sigreturn",
+			      .registers =
+				      SAVE_AREA_SIZE + 8 + PP_SIGINFO_SIZE + 40 - PSW_OFFSET } },
+};
+
 const struct pp_arch pp_arch_s390x = {
 	.name = "s390x",
+	.spellings = PP_LIST("s390"),
 	.uname = "s390x",
 	.c = { .kernel_name = "s390", .triple = "s390x-linux-gnu", .macros = "__s390__ __s390x__" },
 	.machine = EM_S390,
@@ -410,14 +509,15 @@ const struct pp_arch pp_arch_s390x = {
 	.relocations = relocations,
 	.syntax = &syntax,
 	.linkage = &pp_s390x_linkage,
+	.unwinding = &unwinding,
 	.threads = { .is_saved_late = true,
 		     .has_blocks_below = true,
 		     .vector_at = 8,
 		     .offset_relocation = R_390_TLS_TPOFF,
 		     .module_relocation = R_390_TLS_DTPMOD },
 	.step = step,
-	.traits = pp_s390x_traits,
-	.branch_test = pp_s390x_branch_test,
+	.traits = traits,
+	.branch_test = branch_test,
 	.unprobeable = unprobeable,
 	.store = store,
 	.assign_slots = assign_slots,

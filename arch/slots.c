@@ -71,3 +71,37 @@ void pp_slots_assign(struct pp_slot_cursor *cursor, const struct pp_abi_call *ca
 		    !rule(cursor, &call->params[i], &params[i]))
 			return;
 }
+
+static bool place_by_pairs(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
+			   struct pp_abi_slot *slot)
+{
+	if (type->class == PP_ABI_FLOAT && type->size <= 8 && pp_slot_take_float(cursor, slot))
+		return true;
+	if (type->size > 16)
+		pp_slot_take_reference(cursor, slot);
+	else if (cursor->next_reg == cursor->reg_count)
+		pp_slot_take_stack(cursor, type->size, type->alignment, slot);
+	else if (!pp_slot_take_registers(cursor, type->size, slot))
+		pp_slot_skip_split(cursor, type->size);
+	return true;
+}
+
+void pp_slots_assign_by_pairs(const struct pp_arch *arch, const uint8_t regs[8], bool has_floats,
+			      const struct pp_abi_call *call, struct pp_abi_slot *params,
+			      struct pp_abi_slot *result)
+{
+	struct pp_slot_cursor in = {
+		.arch = arch, .regs = regs, .reg_count = 8, .floats_left = has_floats ? 8 : 0
+	};
+	struct pp_slot_cursor out = in;
+
+	if (call->result.class != PP_ABI_VOID) {
+		if (!pp_abi_type_is_plain(&call->result))
+			return;
+		if (call->result.size > 16)
+			in.next_reg++;
+		else
+			place_by_pairs(&out, &call->result, result);
+	}
+	pp_slots_assign(&in, call, place_by_pairs, params);
+}

@@ -42,6 +42,7 @@ struct pp_data_query {
 
 struct pp_syntax {
 	const char *triple;		  /* of the GNU cross tools */
+	const char *objdump_advice;	  /* optional: what to add where none can read the code */
 	const char *alternate_isa_option; /* makes GNU objdump assume pp_arch.alternate_isa */
 
 	/* The first row that matches counts. The table ends with a NULL name. */
@@ -51,6 +52,7 @@ struct pp_syntax {
 	const char *const *suffixes; /* hints and widths after it */
 	const char *comment;	     /* the characters that start a comment */
 	bool destination_is_last;
+	bool targets_are_distances;   /* read_target gives one from the instruction */
 	bool branches_count_from_end; /* of the instruction, not from its start */
 
 	/*

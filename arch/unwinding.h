@@ -23,6 +23,7 @@ struct pp_unwound_registers {
 struct pp_signal_return {
 	const char *symbol;
 	uint16_t registers; /* from the stack pointer to what is laid out like pt_regs */
+	uint16_t pc;	    /* the same for the program counter, if it lies apart; else 0 */
 };
 
 /* A program's own table for exceptions. The callbacks read one word. */
@@ -48,12 +49,13 @@ enum pp_kernel_unwinder {
 };
 
 struct pp_unwinding {
-	uint16_t machine;
 	const char *link;	/* the register for the return address; NULL if calls push it */
 	uint8_t link_column;	/* its number in call frame information */
 	uint8_t cfa_offset;	/* of the CFA from the stack pointer before the call */
 	uint64_t code_tag_bits; /* of a pointer to code, which are no part of the address */
 	struct pp_signal_return signal_returns[2];
+	/* Optional. An ELF machine that every libdw knows, whose default rules will do. */
+	uint16_t stand_in_machine;
 
 	enum pp_kernel_unwinder kernel_unwinder;
 	/* Optional. A kernel that has this symbol unwinds rightly from every instruction instead.
@@ -69,7 +71,6 @@ struct pp_unwinding {
 			      struct pp_unwound_registers *registers);
 };
 
-const struct pp_unwinding *pp_arch_unwinding(const struct pp_arch *arch);
 /* The bytes of pt_regs that hold pp_arch.regs. */
 uint32_t pp_pt_regs_size(const struct pp_arch *arch);
 

@@ -1,6 +1,6 @@
 /* x86_64 and i386: registers, calling conventions and operands. */
-#include "arch/traits.h"
 #include "arch/x86_code.h"
+#include "arch/x86_traits.h"
 
 static const struct pp_reg x86_64_regs[] = {
 	PP_REG("ax", 0, 80),   PP_REG("dx", 1, 96),   PP_REG("cx", 2, 88),
@@ -264,8 +264,11 @@ static const struct pp_entry_style x86_64_entry_styles[] = {
 	{ 0 },
 };
 
+static const struct pp_unwinding x86_64_unwinding = { .exact_unwinder_symbol = "unwind_init" };
+
 const struct pp_arch pp_arch_x86_64 = {
 	.name = "x86_64",
+	.spellings = PP_LIST("amd64", "x86-64", "x64"),
 	.uname = "x86_64",
 	.c = { .kernel_name = "x86", .triple = "x86_64-linux-gnu", .macros = "__x86_64__" },
 	.machine = EM_X86_64,
@@ -282,6 +285,7 @@ const struct pp_arch pp_arch_x86_64 = {
 	.numbers_stack_arguments = true,
 	.syntax = &pp_x86_64_syntax,
 	.linkage = &pp_x86_64_linkage,
+	.unwinding = &x86_64_unwinding,
 	.threads = { .has_blocks_below = true,
 		     .vector_at = 8,
 		     .offset_relocation = R_X86_64_TPOFF64,
@@ -315,8 +319,11 @@ static const struct pp_relocation i386_relocations[] = {
 	{ 0 },
 };
 
+static const struct pp_unwinding i386_unwinding = { .link = NULL };
+
 const struct pp_arch pp_arch_i386 = {
 	.name = "i386",
+	.spellings = PP_LIST("i486", "i586", "i686", "386", "ia32"),
 	.uname = "i[3-6]86",
 	.c = { .kernel_name = "x86",
 	       .triple = "i686-linux-gnu",
@@ -336,6 +343,7 @@ const struct pp_arch pp_arch_i386 = {
 	.numbers_stack_arguments = true,
 	.syntax = &pp_i386_syntax,
 	.linkage = &pp_i386_linkage,
+	.unwinding = &i386_unwinding,
 	.threads = { .is_descriptor = true,
 		     .has_blocks_below = true,
 		     .vector_at = 4,

@@ -1,5 +1,5 @@
-/* What x86 instructions do, as far as that decides where a line's probe may go. */
-#include "arch/traits.h"
+#include "arch/x86_traits.h"
+
 #include "arch/x86_decode.h"
 
 enum {
@@ -245,4 +245,31 @@ uint64_t pp_x86_64_update_sets(struct pp_bytes code)
 uint64_t pp_i386_update_sets(struct pp_bytes code)
 {
 	return update_sets(code, false);
+}
+
+bool pp_x86_branch_test(const struct pp_arch *arch, struct pp_bytes code,
+			struct pp_branch_test *out)
+{
+	const uint32_t carry = PP_BIT_0, parity = PP_BIT_1, zero = PP_BIT_2, sign = PP_BIT_3,
+		       overflow = PP_BIT_4;
+	const uint32_t holds[] = { overflow,
+				   carry,
+				   zero,
+				   carry | zero,
+				   sign,
+				   parity,
+				   sign ^ overflow,
+				   zero | (sign ^ overflow) };
+	bool is_near = code.size == 6 && code.data[0] == 0x0f;
+
+	if ((!is_near && code.size != 2) || code.data[is_near] >> 4 != (is_near ? 8 : 7))
+		return false;
+
+	unsigned condition = code.data[is_near] & 0xf;
+
+	*out = (struct pp_branch_test){ pp_reg_by_name(arch, "flags"),
+					{ 0, 2, 6, 7, 11 },
+					5,
+					.taken = holds[condition / 2] ^ -(condition & 1) };
+	return true;
 }

@@ -15,7 +15,7 @@ def member_of(arch, name):
     """Spells a register as the kernel's sources would."""
     if arch == "arm":
         return f"uregs[{ARM_WORDS.index(name)}]"
-    array = {"aarch64": "regs", "ppc64le": "gpr", "s390x": "gprs"}.get(arch)
+    array = {"aarch64": "regs", "ppc64le": "gpr", "s390x": "gprs", "loongarch64": "regs"}.get(arch)
     if array and (numbered := re.fullmatch(r"(?:x|gpr|r)(\d+)", name)):
         return f"{array}[{numbered[1]}]"
     return {"pswm": "psw.mask", "pswa": "psw.addr"}.get(name, name)

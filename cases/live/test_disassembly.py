@@ -30,7 +30,7 @@ def libc(abi):
                                          ("-O0", "-fno-PIE -no-pie")])
 def test_known_graph(abi, cc, link, level):
     program = offline.build(GRAPH, arch=abi, cc=cc, flags=f"{level} -g {link}")
-    call_graph.check(pp, program, optimised=level != "-O0")
+    call_graph.check(pp, program, *offline.objdump_options(abi), optimised=level != "-O0")
 
 
 @pytest.mark.parametrize("abi, cc, flags", [
@@ -42,13 +42,19 @@ def test_known_graph(abi, cc, link, level):
     ("ppc64le", "gcc", "-mcpu=power10"),
     ("s390x", "gcc", "-mindirect-branch=thunk -mfunction-return=thunk"),
     ("riscv64", "gcc", "-mno-relax"),
+    ("loongarch64", "gcc", "-mcmodel=medium -mno-relax"),
+    ("loongarch64", "gcc", "-fno-plt"),
+    ("loongarch64", "clang", "-mcmodel=medium"),
 ])
 def test_known_graph_with_other_stubs(abi, cc, flags):
-    call_graph.check(pp, offline.build(GRAPH, arch=abi, cc=cc, flags=f"-O2 -g {flags}"))
+    call_graph.check(pp, offline.build(GRAPH, arch=abi, cc=cc, flags=f"-O2 -g {flags}"),
+                     *offline.objdump_options(abi))
 
 
 @each_abi
 def test_llvm_objdump(abi):
+    if abi == "loongarch64" and abi not in process.output(["llvm-objdump", "--version"]):
+        pytest.skip("LLVM knows LoongArch from version 16 on")
     call_graph.check(pp, offline.build(GRAPH, arch=abi), "--objdump", "llvm-objdump")
 
 
@@ -56,7 +62,8 @@ def test_llvm_objdump(abi):
 def test_stripped_stubs_are_read_from_their_code(abi, flags):
     program = offline.build(GRAPH, arch=abi,
                             flags=f"-O2 -fno-reorder-blocks-and-partition -s -rdynamic {flags}")
-    rows = pp.json("calls", "-x", program, "library", "choose")["calls"]
+    rows = pp.json("calls", "-x", program, *offline.objdump_options(abi), "library",
+                   "choose")["calls"]
     assert sorted(row["target"] for row in rows if row["target"]) == call_graph.GRAPH["library"]
     assert len([row for row in rows if row["kind"] != "direct"]) == 1
 
@@ -68,7 +75,7 @@ def test_libc_sample(abi):
     assert counts["direct"] > 500
 
 
-@pytest.mark.parametrize("abi", ["x86_64", "i386", "ppc64"])
+@pytest.mark.parametrize("abi", ["x86_64", "i386", "ppc64", "loongarch64"])
 def test_steps_agree_with_objdump_on_libc(abi):
     """Vector encodings and big-endian POWER, which the kernels of cases/kernel lack."""
     print(abi, call_sample.compare_steps(abi, libc(abi)))

@@ -7,7 +7,7 @@ import shlex
 import pytest
 from product import EVENTS, guest_files, line_of, names, ok, scale, traced
 
-from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.distro.guests import ALL_GUESTS
 from probeproof_runner.guest.steps import run_steps
 from probeproof_runner.guest.survey import survey
 from probeproof_runner.guest.trace import parse_trace
@@ -61,14 +61,14 @@ def ran(kernel):
     modules = f"/lib/modules/{survey(kernel).release}"
     return run_steps(kernel, steps(kernel), {
         **guest_files(kernel),
-        **{f"/{arch}/scale": scale(GUESTS[arch]) for arch in (kernel.arch, *FOREIGN)},
+        **{f"/{arch}/scale": scale(ALL_GUESTS[arch]) for arch in (kernel.arch, *FOREIGN)},
         f"{modules}/net/dummy.ko": kernel.module("dummy"),
         f"{modules}/modules.dep": b"net/dummy_hcd.ko: usb.ko\nnet/dummy.ko:\n"})
 
 
 def test_definitions_equal_the_hosts(kernel, ran):
     for arch in (kernel.arch, *FOREIGN):
-        flags = definition_flags(arch, lambda arch: scale(GUESTS[arch]))
+        flags = definition_flags(arch, lambda arch: scale(ALL_GUESTS[arch]))
         assert ok(ran[f"print {arch}"]) == process.output([paths.probeproof(), "probe", *flags])
 
 

@@ -6,7 +6,7 @@ import subprocess
 
 from product import SOURCE, ok, traced
 
-from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.distro.guests import ALL_GUESTS
 from probeproof_runner.guest import abilities
 from probeproof_runner.guest.steps import run_steps
 from probeproof_runner.guest.survey import survey
@@ -18,7 +18,7 @@ from probeproof_runner.util import paths
 SPECS = ["%percpu_alloc_percpu size=$arg4:u32 bytes=$arg9:u32",
          "pipe_fcntl cmd=$arg2:u32 size=$arg3:u32", "pipe_fcntl%return size=$arg3:u32"]
 # On ppc64le, some kernels negate an fprobe's $retval.
-RESULT = {arch: " result=$retval:s32" for arch in GUESTS if arch != "ppc64le"}
+RESULT = {arch: " result=$retval:s32" for arch in ALL_GUESTS if not arch.startswith("ppc64")}
 
 
 def define(kernel, folder):

@@ -11,7 +11,7 @@ from tracing import hits, line_of, records, trace, trace_files, values
 from probeproof_runner.guest.steps import run_steps
 
 # Both word sizes and byte orders, and a kernel with links for many uprobes. The suite has the rest.
-pytestmark = pytest.mark.arches("arm", "s390x", "riscv64")
+pytestmark = pytest.mark.arches("arm", "s390x", "riscv64", "loongarch64")
 
 ORDER = {"id": 7, "state": "PAID", "urgent": True, "flags": 5, "delta": -3, "code": "AB-12",
          "customer": "bob", "nobody": None,

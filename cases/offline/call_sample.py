@@ -29,7 +29,7 @@ def compare_steps(arch, file, copy=None):
 
     objdump reads `copy` instead, if one is given.
     """
-    objdump = [f"{offline.ABIS[arch].triple}-objdump", "-dz", "--no-show-raw-insn", "-j.text",
+    objdump = [offline.binutil(arch, "objdump"), "-dz", "--no-show-raw-insn", "-j.text",
                copy or file]
     with subprocess.Popen(objdump, stdout=subprocess.PIPE) as text:
         done = subprocess.run([oracle("step_oracle"), file], stdin=text.stdout, text=True,
@@ -145,9 +145,18 @@ def riscv64_target(file, at):
     return at - 4 + (file.read(at - 4, "i") & ~0xfff) + signed(word >> 20, 12)
 
 
+def loongarch64_target(file, at):
+    word = file.read(at, "I")
+    low = word >> 10 & 0xffff
+    if word >> 26 == 0x13:
+        return at - 4 + (signed(file.read(at - 4, "I") >> 5, 20) << 18) + 4 * signed(low, 16)
+    bits = 21 if word >> 26 < 0x13 else 26 if word >> 26 < 0x16 else 16
+    return at + 4 * signed(word << 16 | low, bits)
+
+
 DECODERS = {"x86_64": x86_target, "i386": x86_target, "aarch64": aarch64_target, "arm": arm_target,
             "ppc64le": ppc64_target, "ppc64": ppc64_target, "s390x": s390x_target,
-            "riscv64": riscv64_target}
+            "riscv64": riscv64_target, "loongarch64": loongarch64_target}
 
 
 def check_bytes(file, sample, rows, counts):
@@ -199,7 +208,8 @@ def check(arch, path, option, *options, dwarf=False):
     """Returns the counts of what was checked."""
     file = File(arch, path)
     sample = file.sample()
-    text = process.output([paths.probeproof(), "calls", "--json", option, path, *options, *sample])
+    text = process.output([paths.probeproof(), "calls", "--json", option, path, *options,
+                           *offline.objdump_options(arch), *sample])
     rows = json.loads(text)["calls"]
     counts = collections.Counter(functions=len(sample))
     check_bytes(file, sample, rows, counts)

@@ -101,9 +101,18 @@ def library_user(source):
     return cached(source.stem, inputs, lambda entry: process.output(command, entry)) / "program"
 
 
+def binutil(arch, name):
+    return toolchain.cross_tool(ABIS[arch], name)
+
+
+def objdump_options(arch):
+    """Returns what `calls` needs where the ABI's objdump is in the cache, and not installed."""
+    return ["--objdump", path] if os.path.isabs(path := binutil(arch, "objdump")) else []
+
+
 def tool(arch, name, *args):
     """Returns the output of one of the ABI's binutils: `tool("arm", "nm", prog)`."""
-    return process.output([f"{ABIS[arch].triple}-{name}", *map(str, args)])
+    return process.output([binutil(arch, name), *map(str, args)])
 
 
 def line_of(source, marker):

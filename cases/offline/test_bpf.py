@@ -11,6 +11,7 @@ import fake_kernel
 import offline
 import pytest
 
+from probeproof_runner.host.toolchain import bpf_options
 from probeproof_runner.util import paths
 
 BASIC = offline.FIXTURES / "bpf" / "basic.bpf.c"
@@ -49,11 +50,12 @@ def test_compiles_for_each_byte_order_with_the_architectures_macros(pp, arch, tm
         "x86_64": ("__x86_64__", "x86"), "i386": ("__i386__", "x86"),
         "aarch64": ("__aarch64__", "arm64"), "arm": ("__arm__", "arm"),
         "ppc64le": ("__powerpc64__", "powerpc"), "ppc64": ("__powerpc64__", "powerpc"),
-        "s390x": ("__s390x__", "s390"), "riscv64": ("__riscv", "riscv")}[arch]
+        "s390x": ("__s390x__", "s390"), "riscv64": ("__riscv", "riscv"),
+        "loongarch64": ("__loongarch_lp64", "loongarch")}[arch]
     compile_text(pp, tmp_path, f"""#include "{BASIC}"
 #include <stdint.h>
 _Static_assert({macro} && __TARGET_ARCH_{kernel_name} && LINUX_VERSION_CODE == 0x50a00, "");
-""", "--arch", arch)
+""", *bpf_options(offline.ABIS[arch]))
     header = (tmp_path / "program.o").read_bytes()
     order = ">" if offline.ABIS[arch].big_endian else "<"
     assert struct.unpack_from(f"{order}H", header, 18) == (247,)

@@ -18,7 +18,8 @@ GRAPH = "calls/graph.c"
 
 @pytest.mark.parametrize("cc, flags", [("gcc", "-fPIE -pie"), ("clang", "-static")])
 def test_known_graph(pp, build, arch, cc, flags):
-    rows = call_graph.check(pp, build(GRAPH, arch=arch, cc=cc, flags=f"-O2 -g {flags}"))
+    rows = call_graph.check(pp, build(GRAPH, arch=arch, cc=cc, flags=f"-O2 -g {flags}"),
+                            *offline.objdump_options(arch))
     # clang makes no tail call from one i386 calling convention to another.
     kind = "direct" if (arch, cc) == ("i386", "clang") else "tail"
     assert [row["kind"] for row in rows if row["function"] == "tail"] == [kind]
@@ -54,7 +55,8 @@ def module(build, arch="x86_64", flags=""):
 
 
 def test_module_calls_follow_relocations(pp, build, arch):
-    rows = pp.json("calls", "-m", module(build, arch), "caller", "far")["calls"]
+    rows = pp.json("calls", "-m", module(build, arch), *offline.objdump_options(arch), "caller",
+                   "far")["calls"]
     assert sorted((row["function"], row["target"], row["symbol_offset"]) for row in rows) == [
         *(("caller", name, "0x0") for name in ("exported", "far", "imported", "near")),
         ("far", "near", "0x0")]

@@ -9,10 +9,11 @@ FUNCTIONS = {"in_init": "init-code", "in_exit": "init-code", "in_kprobes": "blac
              "plain.isra.0": None, "listed": None}
 # Where ftrace's site is closed to kprobes, by the label of the instruction.
 FTRACE_SITES = {"aarch64": ["ftrace_second"], "arm": ["ftrace_first"],
-                "riscv64": ["ftrace_first", "ftrace_second"]}
+                "riscv64": ["ftrace_first", "ftrace_second"], "loongarch64": ["ftrace_second"]}
 # The architectures whose blacklists hold each function's section.
 ENTRY_TEXT = {"in_entry": ["x86_64", "i386", "aarch64", "arm"],
-              "in_irqentry": ["x86_64", "i386", "aarch64", "arm", "s390x", "riscv64"]}
+              "in_irqentry": ["x86_64", "i386", "aarch64", "arm", "s390x", "riscv64",
+                              "loongarch64"]}
 
 
 def verdict(pp, target, spec):

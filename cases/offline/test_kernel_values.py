@@ -61,7 +61,7 @@ def chain(depth, leaf="%di"):
 
 @pytest.mark.parametrize("arch, text", [
     ("aarch64", "+0(%sp):x64"), ("ppc64le", "+96(%gpr1):x64"), ("riscv64", "+0(%sp):x64"),
-    ("x86_64", "$arg9:x64"), ("s390x", "$arg9:x64")])
+    ("x86_64", "$arg9:x64"), ("s390x", "$arg9:x64"), ("loongarch64", "$arg9:x64")])
 def test_the_ninth_argument(pp, kernel, arch, text):
     assert fetch(pp, kernel(arch=arch), "many", "$arg9:x64") == text
 

@@ -10,8 +10,7 @@ import pytest
 from probeproof_runner.util import process
 
 # The register of a kernel function's second argument, by each ABI's calling convention.
-SECOND = {"x86_64": "si", "i386": "dx", "aarch64": "x1", "arm": "r1", "ppc64le": "gpr4",
-          "ppc64": "gpr4", "s390x": "r3", "riscv64": "a1"}
+SECOND = {arch: abi.kernel_args.split()[1] for arch, abi in offline.ABIS.items()}
 
 
 def module(build, arch="x86_64", flags="", source="module/module.c"):
@@ -45,16 +44,17 @@ def test_lines_agree_with_the_disassembler(pp, build, arch):
     assert re.search(rf"module.c +{line} +{address:#x}\b", rows)
 
 
-def test_stack_slots_follow_relocated_frame_information(pp, build):
-    # RISC-V leaves even the advances in .debug_frame to relocations, which libdw skips.
+@pytest.mark.parametrize("arch, base", [("riscv64", "s0"), ("loongarch64", "r22")])
+def test_stack_slots_follow_relocated_frame_information(pp, build, arch, base):
+    # These leave even the advances in .debug_frame to relocations, which libdw skips.
     line = offline.line_of("module/module.c", "return demo_opens++")
     relaxed, fixed = (
-        pp.definitions(["-m", module(build, "riscv64", f"-O0 {flag}")], f"module.c:{line} flags")
+        pp.definitions(["-m", module(build, arch, f"-O0 {flag}")], f"module.c:{line} flags")
         for flag in ("-mrelax", "-mno-relax"))
-    assert relaxed == fixed and "(%s0):s32" in fixed[0]
+    assert relaxed == fixed and f"(%{base}):s32" in fixed[0]
 
 
-@pytest.mark.parametrize("arch", ["x86_64", "aarch64", "s390x"])
+@pytest.mark.parametrize("arch", ["x86_64", "aarch64", "s390x", "loongarch64"])
 def test_eh_frame_serves_as_debug_frame_does(pp, build, arch):
     line = offline.line_of("module/module.c", "return error")
     with_eh_frame, with_debug_frame = (

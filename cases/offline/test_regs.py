@@ -1,5 +1,7 @@
 """`regs`. cases/unit/test_arch.c checks the tables themselves."""
 
+import offline
+
 
 def test_one_register_by_its_alias(pp):
     assert pp.json("regs", "--arch", "ppc64le", "%r3")["registers"] == [
@@ -13,7 +15,7 @@ def test_text(pp):
 
 
 def test_all_architectures_by_default(pp):
-    assert len({row["arch"] for row in pp.json("regs")["registers"]}) == 8
+    assert {row["arch"] for row in pp.json("regs")["registers"]} == set(offline.ABIS)
 
 
 def test_unknown_names(pp):

@@ -1,4 +1,4 @@
-"""Points and values on all eight ABIs, as the psABIs, binutils and the source have them."""
+"""Points and values on every ABI, as the psABIs, binutils and the source have them."""
 
 import re
 import struct
@@ -17,6 +17,7 @@ CONVENTIONS = {
     "ppc64": ("%gpr3", "%gpr4", "%gpr3"),
     "s390x": ("%r2", "%r3", "$retval"),
     "riscv64": ("%a0", "%a1", "$retval"),
+    "loongarch64": ("%r4", "%r5", "$retval"),
 }
 
 

@@ -1,6 +1,7 @@
 /* Registers, symbols, entries and instructions. Encodings are from each architecture's manual. */
 #include <elf.h>
 
+#include "arch/unwinding.h"
 #include "unit.h"
 
 /* Each hexadecimal word is stored in the architecture's byte order, and is as wide as it is
@@ -31,7 +32,7 @@ static void registry_finds_every_abi(void **state)
 		assert_ptr_equal(pp_arch_for_elf(arch->machine, arch->word_size, arch->big_endian),
 				 arch);
 	}
-	assert_int_equal(count, 8);
+	assert_int_equal(count, 9);
 	assert_null(pp_arch_for_elf(EM_X86_64, 4, false));
 	assert_null(pp_arch_for_elf(EM_AARCH64, 8, true));
 	assert_ptr_equal(pp_arch_for_uname("i686"), arch_named("i386"));
@@ -60,6 +61,8 @@ static void tables_have_no_duplicates(void **state)
 		assert_non_null(pp_reg_by_name(arch, arch->sp));
 		assert_non_null(pp_reg_by_name(arch, arch->pc));
 		assert_non_null(pp_reg_by_name(arch, arch->result));
+		assert_true(!arch->unwinding->link || pp_reg_by_name(arch, arch->unwinding->link));
+		assert_true(pp_pt_regs_size(arch) <= PP_MAX_PT_REGS);
 		assert_null(pp_reg_by_dwarf(arch, UINT64_MAX));
 	}
 }
@@ -71,12 +74,13 @@ static void registers_follow_the_psabi_and_pt_regs(void **state)
 		int dwarf;
 		uint32_t offset;
 	} rows[] = {
-		{ "x86_64", "dx", 1, 96 },    { "x86_64", "di", 5, 112 },
-		{ "x86_64", "r15", 15, 0 },   { "i386", "cx", 1, 4 },
-		{ "i386", "sp", 4, 60 },      { "aarch64", "x21", 21, 168 },
-		{ "aarch64", "lr", 30, 240 }, { "arm", "ip", 12, 48 },
-		{ "ppc64", "r31", 31, 248 },  { "s390x", "r2", 2, 40 },
-		{ "riscv64", "a0", 10, 80 },  { "riscv64", "s2", 18, 144 },
+		{ "x86_64", "dx", 1, 96 },	{ "x86_64", "di", 5, 112 },
+		{ "x86_64", "r15", 15, 0 },	{ "i386", "cx", 1, 4 },
+		{ "i386", "sp", 4, 60 },	{ "aarch64", "x21", 21, 168 },
+		{ "aarch64", "lr", 30, 240 },	{ "arm", "ip", 12, 48 },
+		{ "ppc64", "r31", 31, 248 },	{ "s390x", "r2", 2, 40 },
+		{ "riscv64", "a0", 10, 80 },	{ "riscv64", "s2", 18, 144 },
+		{ "loongarch64", "r4", 4, 32 }, { "loongarch64", "r31", 31, 248 },
 	};
 	struct pp_error err;
 	uint32_t offset;
@@ -93,6 +97,7 @@ static void registers_follow_the_psabi_and_pt_regs(void **state)
 	assert_int_equal(offset, 144);
 	assert_int_equal(pp_arch_register_offset(arch_named("arm"), "r13", &offset, &err), -1);
 	assert_null(pp_reg_by_dwarf(arch_named("riscv64"), 0));
+	assert_null(pp_reg_by_dwarf(arch_named("loongarch64"), 0));
 	assert_string_equal(pp_reg_by_dwarf(arch_named("ppc64le"), 1224)->name, "gpr24");
 	assert_null(pp_reg_by_dwarf(arch_named("ppc64le"), 1232));
 }
@@ -139,6 +144,7 @@ static void symbols_are_decoded(void **state)
 	assert_false(decode("arm", 0, LABEL("$data")).is_mapping);
 	assert_true(decode("aarch64", 0, LABEL("$x")).is_mapping);
 	assert_true(decode("riscv64", 0, LABEL("$xrv64i2p1_m2p0")).is_mapping);
+	assert_true(decode("loongarch64", 0, LABEL(".LVL3")).is_mapping);
 }
 
 static void entries_are_where_every_call_passes(void **state)
@@ -257,6 +263,15 @@ static void steps_give_length_and_flow(void **state)
 		{ "riscv64", "2505", NEXT }, /* c.addiw, which is c.jal in 32-bit code */
 		{ "riscv64", "fe941ee3", PP_FLOW_JUMP, true, 0xffc },
 		{ "riscv64", "8082", PP_FLOW_RETURN, false, 0 },
+		{ "loongarch64", "53ffffff", PP_FLOW_JUMP, false, 0xffc },
+		{ "loongarch64", "57fffdff", PP_FLOW_CALL, false, 0x8000ffc },
+		{ "loongarch64", "40000090", PP_FLOW_JUMP, true,
+		  0x1000 - UINT64_C(0x400000) },			   /* beqz */
+		{ "loongarch64", "48000920", PP_FLOW_JUMP, true, 0x1008 }, /* bcnez */
+		{ "loongarch64", "6ffff885", PP_FLOW_JUMP, true, 0xff8 },  /* bgeu */
+		{ "loongarch64", "4c000020", PP_FLOW_RETURN, false, 0 },
+		{ "loongarch64", "4c000280", PP_FLOW_INDIRECT_JUMP, false, 0 },
+		{ "loongarch64", "4c000181", PP_FLOW_CALL, false, 0 },
 	};
 
 	(void)state;
@@ -343,6 +358,16 @@ static void offsets_are_checked(void **state)
 		{ "s390x", "c61d00000010", 0, PP_OK, PP_OK }, /* crl */
 		{ "riscv64", "0ff0000f", 0, BAD, BAD },
 		{ "riscv64", "0001 0001 0001 0001 8082", 2, BAD, PP_OK },
+		{ "loongarch64", "386a14c4", 0, BAD, BAD },	       /* amadd_db.w */
+		{ "loongarch64", "03400000 386a14c4", 0, PP_OK, BAD }, /* before it */
+		{ "loongarch64", "385914c4", 0, PP_OK, PP_OK },	       /* amcas.w */
+		{ "loongarch64", "385788a4", 0, BAD, BAD },	       /* llacq.d */
+		{ "loongarch64", "2000008c 0280058c 03400000 2100008c", 4, BAD, BAD },
+		{ "loongarch64", "48000920", 0, BAD, BAD },	       /* bcnez */
+		{ "loongarch64", "03400000 48000920", 0, PP_OK, BAD }, /* before it */
+		{ "loongarch64", "1e000021", 0, PP_OK, PP_OK },	       /* pcaddu18i $ra, 1 */
+		{ "loongarch64", "1fffffe1", 0, BAD, BAD },	       /* pcaddu18i $ra, -1 */
+		{ "loongarch64", "002a000c", 0, BAD, BAD },	       /* a uprobe's break */
 	};
 
 	(void)state;
@@ -511,6 +536,10 @@ static void branches_tell_when_they_are_taken(void **state)
 		{ "riscv64", "00b57063", "a0", { UINT64_MAX, 1 }, { 0, 1 } }, /* bgeu a0,a1 */
 		{ "riscv64", "00a04063", "a0", { 1, 0 }, { UINT64_MAX, 0 } }, /* bgtz a0 */
 		{ "riscv64", "e201", "a2", { 1, 0 }, { 0, 0 } },	      /* c.bnez a2 */
+		{ "loongarch64", "60000085", "r4", { UINT64_MAX, 0 }, { 0, 0 } }, /* blt */
+		{ "loongarch64", "6c000085", "r4", { UINT64_MAX, 1 }, { 0, 1 } }, /* bgeu */
+		{ "loongarch64", "60000004", "r4", { 1, 0 }, { UINT64_MAX, 0 } }, /* bgtz */
+		{ "loongarch64", "440000c0", "r6", { UINT64_MAX, 0 }, { 0, 0 } }, /* bnez */
 	};
 
 	(void)state;

@@ -79,6 +79,11 @@ static void slots_follow_the_psabi(void **state)
 		{ "riscv64", USER(EF_RISCV_FLOAT_ABI_DOUBLE), "r24 f8 r24 i16 r16 i8 r16 i4",
 		  "? float *a1 a2:a3 a4:a5 a6 ? +8" },
 		{ "riscv64", KERNEL, "r16 f8", "a0:a1 a0" },
+		{ "loongarch64", USER(EF_LARCH_ABI_DOUBLE_FLOAT), "r24 f8 r24 i16 r16 i8 r16 i4",
+		  "? float *r5 r6:r7 r8:r9 r10 ? +8" },
+		{ "loongarch64", USER(EF_LARCH_ABI_SOFT_FLOAT), "f8 f8 i4", "r4 r4 r5" },
+		{ "loongarch64", USER(EF_LARCH_ABI_SINGLE_FLOAT), "i4 i4", "? ?" },
+		{ "loongarch64", KERNEL, "r16 i8", "r4:r5 r4" },
 	};
 
 	(void)state;
@@ -168,6 +173,15 @@ static void sdt_operands_are_exact_or_refused(void **state)
 		{ "riscv64", "-36(s0)", "[s0+-36]" },
 		{ "riscv64", "%lo(g+4)(a5)", "[g+4]" },
 		{ "riscv64", "", "unsupported" },
+		{ "loongarch64", "$r23", "r23+0" },
+		{ "loongarch64", "$s8", "r31+0" },
+		{ "loongarch64", "$zero", "0" },
+		{ "loongarch64", "-5", "-5" },
+		{ "loongarch64", "$r22,-36", "[r22+-36]" },
+		{ "loongarch64", "$a0, $a1", "[r4+r5*1+0]" },
+		{ "loongarch64", "$fa0", "float-register" },
+		{ "loongarch64", "$r32", "unsupported" },
+		{ "loongarch64", "$r4,", "unsupported" },
 	};
 
 	(void)state;

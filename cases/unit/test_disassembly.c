@@ -54,6 +54,16 @@ static void lines_are_classified(void **state)
 		{ "riscv64", "10:\tbne\ta5,a4,6da <f+0x8>", "jump? 6da" },
 		{ "riscv64", "10:\tbset\ta0,a1,a2", "none" },
 		{ "riscv64", "10:      \t<unknown>", "none" },
+		{ "loongarch64", "10:\tbl          \t-12\t# 4 <leaf>", "call 4" },
+		{ "loongarch64", "10:\tbl          \t-12(0xffffff4)\t# 4 <leaf>", "call 4" },
+		{ "loongarch64", "10:      \tbeq\t$a0, $a1, 20 <f+0x24>", "jump? 24" },
+		{ "loongarch64", "10:\tbceqz       \t$fcc0, 8\t# 18 <f+0x18>", "jump? 18" },
+		{ "loongarch64", "10:\tjirl        \t$zero, $ra, 0", "return" },
+		{ "loongarch64", "10:\tjirl        \t$ra, $t0, 0", "call" },
+		{ "loongarch64", "10:\tb           \t-12\t# 4 <leaf>", "jump 4" },
+		{ "loongarch64", "10:\t53fff7ff \tb           \t-12\t# 4 <leaf>", "jump 4" },
+		{ "loongarch64", "10:\tjr          \t$t8", "jump" },
+		{ "loongarch64", "10:\tbreak       \t0x1", "none" },
 	};
 	static const char *const kinds[] = { "none", "call", "jump", "return" };
 

@@ -6,7 +6,7 @@ _probeproof() {
 	if [ "$COMP_CWORD" = 1 ]; then
 		choices=$("$1" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')
 	elif [ "$3" = --arch ]; then
-		choices='x86_64 i386 aarch64 arm ppc64le ppc64 s390x riscv64'
+		choices='x86_64 i386 aarch64 arm ppc64le ppc64 s390x riscv64 loongarch64'
 	elif [ "$3" = bpf ]; then
 		choices='compile header plan run'
 	elif [[ $word == -* ]]; then

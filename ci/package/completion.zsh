@@ -4,7 +4,7 @@
 if (( CURRENT == 2 )); then
 	compadd -- $($words[1] --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')
 elif [[ $words[CURRENT-1] == --arch ]]; then
-	compadd x86_64 i386 aarch64 arm ppc64le ppc64 s390x riscv64
+	compadd x86_64 i386 aarch64 arm ppc64le ppc64 s390x riscv64 loongarch64
 elif [[ $words[CURRENT-1] == bpf ]]; then
 	compadd compile header plan run
 elif [[ $PREFIX == -* ]]; then

@@ -30,8 +30,6 @@ static inline struct pp_analysis *pp_analysis_of(struct pp_function *function)
 /* The image's analysis of the function that `blank` names, or else a new copy of `blank`. */
 int pp_cache_analysis(const struct pp_analysis *blank, struct pp_function **out, bool *is_new,
 		      struct pp_error *err);
-/* The image's .eh_frame, or NULL. */
-Dwarf_CFI *pp_cache_eh_frame(struct pp_image *image);
 
 /* These fill in what function.c keeps, and may leave a part of it behind after a failure. */
 

@@ -20,7 +20,6 @@ struct cache {
 	void *analyses, *units;		/* trees, for tsearch */
 	TAILQ_HEAD(, pp_analysis) idle; /* those with no user, the longest idle first */
 	size_t idle_bytes, idle_count;
-	Dwarf_CFI *eh_frame;
 };
 
 static void free_analysis(void *item)
@@ -43,8 +42,6 @@ static void free_cache(void *data)
 
 	tdestroy(cache->analyses, free_analysis);
 	tdestroy(cache->units, free);
-	if (cache->eh_frame)
-		dwarf_cfi_end(cache->eh_frame);
 	free(cache);
 }
 
@@ -160,13 +157,4 @@ struct pp_producer pp_producer_of(struct pp_image *image, Dwarf_Die *die)
 			free(kept);
 	}
 	return unit.producer;
-}
-
-Dwarf_CFI *pp_cache_eh_frame(struct pp_image *image)
-{
-	struct cache *cache = cache_of(image);
-
-	if (cache && !cache->eh_frame)
-		cache->eh_frame = dwarf_getcfi_elf(pp_image_elf(image));
-	return cache ? cache->eh_frame : NULL;
 }

@@ -1,20 +1,16 @@
 #include "code/frame.h"
 
 #include "code/analysis.h"
+#include "image/frame_rules.h"
 
 Dwarf_Frame *pp_frame_rules(struct pp_image *image, uint64_t pc)
 {
-	struct pp_error ignored;
-	struct pp_dwarf *dwarf;
 	Dwarf_Frame *frame;
-	Dwarf_CFI *cfi = pp_image_dwarf(image, &dwarf, &ignored)
-				 ? NULL
-				 : dwarf_getcfi(pp_dwarf_handle(dwarf));
 
-	if (cfi && !dwarf_cfi_addrframe(cfi, pc, &frame))
+	/* libdw takes NULL for the rules, and fails. */
+	if (!dwarf_cfi_addrframe(pp_image_debug_frame(image), pc, &frame))
 		return frame;
-	cfi = pp_cache_eh_frame(image);
-	return cfi && !dwarf_cfi_addrframe(cfi, pc, &frame) ? frame : NULL;
+	return dwarf_cfi_addrframe(pp_image_eh_frame(image), pc, &frame) ? NULL : frame;
 }
 
 int64_t pp_stack_depth(struct pp_image *image, uint64_t pc)

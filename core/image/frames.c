@@ -4,6 +4,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "image/frame_rules.h"
 #include "image/image_private.h"
 
 enum {
@@ -14,7 +15,6 @@ PP_VEC(frame_ranges, struct pp_frame_range);
 
 struct pp_frames {
 	struct frame_ranges ranges; /* by start */
-	Dwarf_CFI *rules;	    /* opened on first use */
 };
 
 struct frame_section {
@@ -31,8 +31,6 @@ void pp_frames_free(struct pp_frames *frames)
 	if (!frames)
 		return;
 	pp_vec_fini(&frames->ranges);
-	if (frames->rules)
-		dwarf_cfi_end(frames->rules);
 	free(frames);
 }
 
@@ -197,10 +195,7 @@ bool pp_image_frame_is_fresh(struct pp_image *image, uint64_t address)
 	if (address == image->file->header.e_entry ||
 	    pp_image_frame_range(image, address, &range, &ignored) || !range.size)
 		return false;
-	if (!image->frames->rules)
-		image->frames->rules = dwarf_getcfi_elf(image->file->elf);
-	return image->frames->rules &&
-	       !dwarf_cfi_addrframe(image->frames->rules, address, &frame) &&
+	return !dwarf_cfi_addrframe(pp_image_eh_frame(image), address, &frame) &&
 	       has_fresh_return_address(image->info.arch, frame);
 }
 

@@ -272,6 +272,7 @@ void pp_image_close(struct pp_image *image)
 	pp_symbol_index_free(image->symbols);
 	pp_pointers_free(image->pointers);
 	pp_frames_free(image->frames);
+	pp_frame_rules_free(image->frame_rules);
 	pp_go_table_free(image->go_table);
 	pp_elf_file_close(image->mini_debug_file);
 	pp_elf_file_close(image->debug_file);

@@ -31,6 +31,7 @@ struct pp_image {
 	struct pp_symbol_index *symbols;
 	struct pp_pointers *pointers;
 	struct pp_frames *frames;
+	struct pp_frame_rules *frame_rules;
 	struct pp_go_table *go_table;
 	struct pp_image_cache caches[PP_CACHED_COUNT];
 
@@ -55,6 +56,7 @@ struct pp_elf_section *pp_image_loaded_section(const struct pp_image *image, uin
 void pp_symbol_index_free(struct pp_symbol_index *index);
 void pp_pointers_free(struct pp_pointers *pointers);
 void pp_frames_free(struct pp_frames *frames);
+void pp_frame_rules_free(struct pp_frame_rules *rules);
 void pp_go_table_free(struct pp_go_table *table);
 void pp_debug_info_free(struct pp_debug_info *debug_info);
 

@@ -28,8 +28,8 @@ int pp_objdump_fail(const struct pp_arch *arch, const char *problem, struct pp_e
 	for (char *underscore; (underscore = strchr(package, '_'));)
 		*underscore = '-';
 	return pp_fail_hint(err, PP_MISSING_TOOL, PP_HINT_GIVE_OBJDUMP,
-			    "%s; for %s, install binutils-multiarch or %s", problem, arch->name,
-			    package);
+			    "%s; for %s, install binutils-multiarch or %s%s", problem, arch->name,
+			    package, arch->syntax->objdump_advice ?: "");
 }
 
 static int take_output(const struct pp_arch *arch, const char *program,

@@ -8,14 +8,16 @@
 #define BLANKS " \t\r\n"
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
-/* Raw bytes end in a space, which tells them from mnemonics such as "add" and "b". */
+/* Raw bytes end in a space, which tells them from "add", and have two digits, unlike a padded "b".
+ */
 static const char *skip_raw_bytes(const char *at)
 {
 	const char *start = at + strspn(at, BLANKS);
 	const char *end = start + strspn(start, HEX_DIGITS " ");
 
-	return end > start && end[-1] == ' ' && strchr(BLANKS, *end) ? end + strspn(end, BLANKS)
-								     : start;
+	return strspn(start, HEX_DIGITS) > 1 && end[-1] == ' ' && strchr(BLANKS, *end)
+		       ? end + strspn(end, BLANKS)
+		       : start;
 }
 
 /* Returns the text after the mnemonic. */
@@ -61,6 +63,8 @@ static void classify(const struct pp_syntax *syntax, struct pp_insn *insn)
 			row->read_target && row->read_target(insn->operands, &insn->target);
 		if (!insn->has_target)
 			insn->target = 0;
+		else if (syntax->targets_are_distances)
+			insn->target += insn->address;
 		insn->flow = row->flow == PP_FLOW_JUMP && !insn->has_target ? PP_FLOW_INDIRECT_JUMP
 									    : row->flow;
 		insn->conditional =

@@ -167,12 +167,14 @@ static int check_probeable(struct pp_image *image, const struct pp_site *site, s
 	    find_instruction(image, &site->symbol, site->address, &node, err))
 		return -1;
 	/* The compiler's own addresses start instructions, but kprobes walk up to them anyway. */
-	if (!node.step.length && (is_given || kind == PP_KPROBE))
-		return pp_arch_check_offset(arch, kind, code, site->address - start, err);
+	if (!node.step.length && (is_given || kind == PP_KPROBE) &&
+	    pp_arch_check_offset(arch, kind, code, site->address - start, err))
+		return -1;
+	if (site->address - start >= code.size)
+		return 0;
+	code = pp_image_bytes(image, start, (uint64_t)code.size + arch->judged_bytes_after);
 
-	const char *what = site->address - start < code.size
-				   ? arch->unprobeable(kind, code, site->address - start)
-				   : NULL;
+	const char *what = arch->unprobeable(kind, code, site->address - start);
 
 	return what ? pp_fail(err, PP_BAD_INSTRUCTION, "the kernel cannot probe %s", what) : 0;
 }

@@ -336,8 +336,8 @@ static int place_on_entry(struct placer *placer, const struct candidate *candida
 static void move_off_unprobeable(struct placer *placer, struct pp_site *site)
 {
 	const struct pp_arch *arch = placer->info->arch;
-	struct pp_bytes code =
-		pp_image_bytes(placer->image, site->symbol.address, site->symbol.size);
+	struct pp_bytes code = pp_image_bytes(placer->image, site->symbol.address,
+					      site->symbol.size + arch->judged_bytes_after);
 	PP_AUTO_FUNCTION struct pp_function *function = NULL;
 	const struct pp_flow_graph *graph;
 	const struct pp_flow_node *node;

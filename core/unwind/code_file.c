@@ -119,7 +119,7 @@ static bool follows_call(struct pp_image *image, uint64_t address)
 
 static const struct pp_signal_return *signal_return_at(struct pp_image *image, uint64_t address)
 {
-	const struct pp_unwinding *unwinding = pp_arch_unwinding(pp_image_arch(image));
+	const struct pp_unwinding *unwinding = pp_image_arch(image)->unwinding;
 	struct pp_symbol symbol;
 	struct pp_error ignored;
 
@@ -133,7 +133,7 @@ static const struct pp_signal_return *signal_return_at(struct pp_image *image, u
 
 static bool starts_program(struct pp_image *image, uint64_t address)
 {
-	uint64_t tag = pp_arch_unwinding(pp_image_arch(image))->code_tag_bits;
+	uint64_t tag = pp_image_arch(image)->unwinding->code_tag_bits;
 	struct pp_symbol symbol;
 	struct pp_error ignored;
 	GElf_Ehdr header;

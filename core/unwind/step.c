@@ -74,7 +74,7 @@ uint64_t pp_saved_register(const struct pp_arch *kernel, const uint8_t *pt_regs,
 
 void pp_unwinder_start(struct pp_unwinder *u, const struct pp_arch *kernel, const uint8_t *pt_regs)
 {
-	const struct pp_unwinding *unwinding = pp_arch_unwinding(u->arch);
+	const struct pp_unwinding *unwinding = u->arch->unwinding;
 
 	u->registers = (struct pp_unwound_registers){
 		.pc = to_word(u, pp_saved_register(kernel, pt_regs, kernel->pc)),
@@ -247,7 +247,7 @@ static bool step_by_rules(struct pp_unwinder *u, Dwarf_Frame *rules)
 			caller.is_known[column] = how == RECOVERED;
 		/* Only a signal's frame may lie elsewhere than on top of its caller's. */
 		if (column == sp && (how != RECOVERED || !caller.is_interrupted)) {
-			caller.values[sp] = cfa - pp_arch_unwinding(u->arch)->cfa_offset;
+			caller.values[sp] = cfa - u->arch->unwinding->cfa_offset;
 			caller.is_known[sp] = true;
 		}
 	}
@@ -282,7 +282,7 @@ static bool read_stack_word(void *context, uint64_t address, uint64_t *out)
 
 static bool step_by_table(struct pp_unwinder *u, struct pp_image *image, uint64_t address)
 {
-	const struct pp_unwinding *unwinding = pp_arch_unwinding(u->arch);
+	const struct pp_unwinding *unwinding = u->arch->unwinding;
 	struct table_reader reader = { u, image };
 	struct pp_section index;
 
@@ -301,10 +301,12 @@ static bool step_over_signal(struct pp_unwinder *u, const struct pp_signal_retur
 	const uint8_t *saved =
 		stack_bytes(u, u->registers.values[sp_column(u)] + signal_return->registers,
 			    pp_pt_regs_size(u->arch));
+	uint64_t pc_at = u->registers.values[sp_column(u)] + signal_return->pc;
 
-	if (saved)
-		pp_unwinder_start(u, u->arch, saved);
-	return saved;
+	if (!saved)
+		return false;
+	pp_unwinder_start(u, u->arch, saved);
+	return !signal_return->pc || read_stack(u, pc_at, &u->registers.pc);
 }
 
 bool pp_unwinder_step(struct pp_unwinder *u, struct pp_image *image, uint64_t address,
@@ -327,7 +329,7 @@ bool pp_unwinder_step(struct pp_unwinder *u, struct pp_image *image, uint64_t ad
 
 bool pp_unwinder_step_from_entry(struct pp_unwinder *u)
 {
-	const struct pp_unwinding *unwinding = pp_arch_unwinding(u->arch);
+	const struct pp_unwinding *unwinding = u->arch->unwinding;
 	uint64_t *sp = &u->registers.values[sp_column(u)];
 
 	u->registers.is_interrupted = false;

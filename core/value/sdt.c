@@ -13,7 +13,8 @@ static size_t next_argument(const char **text)
 	const char *start = *text += strspn(*text, " "), *at = start;
 	unsigned depth = 0;
 
-	for (; *at && (depth || *at != ' '); at++)
+	/* LLVM may write a blank after the comma of an operand that has no brackets. */
+	for (; *at && (depth || *at != ' ' || at[-1] == ','); at++)
 		if (*at == '(' || *at == '[')
 			depth++;
 		else if (depth && (*at == ')' || *at == ']'))

@@ -1,9 +1,9 @@
 """A pytest plugin for tests that boot guests: `pytest -p probeproof_runner.testing`.
 
 A test that takes `kernel` runs once for each guest; `@pytest.mark.arches(...)` names fewer.
-`--arch` narrows the run further, and ppc64 runs only where it names that.
-`--kernel` and `@pytest.mark.suites(...)`, which outranks it,
-choose other kernels than each guest's default. Pass `kernel` to `boot.boot`.
+`--arch` narrows the run further, and a guest outside the default set runs only where it is named.
+`--kernel` and `@pytest.mark.suites(...)`, which outranks it, choose other kernels than each guest's
+default. Pass `kernel` to `boot.boot`.
 """
 
 import os

@@ -6,7 +6,7 @@
 
 PP_BEGIN_DECLS
 
-/* An ABI: x86_64, i386, aarch64, arm, ppc64le, ppc64, s390x or riscv64. */
+/* An ABI: x86_64, i386, aarch64, arm, ppc64le, ppc64, s390x, riscv64 or loongarch64. */
 struct pp_arch;
 
 int pp_arch_find(const char *name, const struct pp_arch **out, struct pp_error *err);

@@ -60,12 +60,12 @@ static bool has_no_frame(struct chain *chain, const struct pp_trace_site *site, 
 	if (chain->addresses[0] - probed.address <= LONGEST_PADDING)
 		return true;
 	/* Once the function has made a call, the link register points into itself. */
-	return pp_arch_unwinding(chain->kernel->arch)->link && caller.address != probed.address;
+	return chain->kernel->arch->unwinding->link && caller.address != probed.address;
 }
 
 static void mend_first_caller(struct chain *chain, const struct pp_trace_site *site, uint64_t link)
 {
-	const struct pp_unwinding *unwinding = pp_arch_unwinding(chain->kernel->arch);
+	const struct pp_unwinding *unwinding = chain->kernel->arch->unwinding;
 	enum pp_kernel_unwinder unwinder = unwinding->kernel_unwinder;
 
 	if (unwinding->exact_unwinder_symbol &&
@@ -142,8 +142,7 @@ int pp_unwind_kernel(struct pp_kernel_code *kernel, const struct pp_trace_site *
 	} else if (site->place.hook == PP_TRACE_TRACEPOINT) {
 		/* Without them, the unwinder has not got as far as the tracepoint. */
 		first = count_tracing_frames(&chain) ?: chain.count;
-	} else if (site->place.is_return &&
-		   pp_arch_unwinding(kernel->arch)->return_probe_lacks_sp) {
+	} else if (site->place.is_return && kernel->arch->unwinding->return_probe_lacks_sp) {
 		/* Kernels have set the program counter since the trampoline got this name. */
 		chain.count = pp_kernel_has_symbol(kernel, "__kretprobe_trampoline");
 		chain.end = "this kernel cannot unwind from a return probe";

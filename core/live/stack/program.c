@@ -31,7 +31,7 @@ int pp_add_site_frames(const struct pp_trace_site *site, struct pp_frame model,
 
 static uint64_t without_tag(const struct pp_arch *arch, uint64_t pointer)
 {
-	return pointer & ~pp_arch_unwinding(arch)->code_tag_bits;
+	return pointer & ~arch->unwinding->code_tag_bits;
 }
 
 static void locate(struct walk *w)

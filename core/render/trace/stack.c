@@ -27,7 +27,7 @@ static void dereference(struct pp_emitter *e, int scratch)
 static void write_kernel_frames(struct pp_emitter *e, bool has_registers)
 {
 	const struct pp_arch *arch = e->place->kernel;
-	const char *link = pp_arch_unwinding(arch)->link;
+	const char *link = arch->unwinding->link;
 
 	pp_emit_with_register(e, BPF_MOV, BPF_REG_1, PP_CONTEXT);
 	pp_emit_with_register(e, BPF_MOV, BPF_REG_2, BASE);
@@ -92,7 +92,7 @@ void pp_write_stack(struct pp_writer *w, const struct pp_laid_site *laid)
 	if (hook == PP_TRACE_UPROBE) {
 		pp_emit_with_register(e, BPF_MOV, PP_VALUE, PP_CONTEXT);
 	} else if (laid->site.place.is_return &&
-		   pp_arch_unwinding(e->place->kernel)->return_probe_lacks_sp) {
+		   e->place->kernel->unwinding->return_probe_lacks_sp) {
 		write_only_pc(e);
 		return;
 	} else {

@@ -16,6 +16,7 @@ from ..guest.survey import survey
 from ..host.command import attempt, stdout_or_exit
 from ..host.emulator import require_steppable
 from ..host.product import product_files
+from ..host.toolchain import bpf_options
 from ..util.errors import RunnerError
 from ..util.terminal import relay
 
@@ -45,7 +46,8 @@ def _compile(kernel: Kernel, source: Path, compiled: Path) -> None:
     major, minor, patch = map(int, re.findall(r"\d+", (
         survey(kernel).release if kernel.own_image else kernel.package()[1]) + ".0.0")[:3])
     command: list[str | Path] = [
-        "bpf", "compile", "--arch", kernel.arch, "-o", compiled, "--clang-opt=-ULINUX_VERSION_CODE",
+        "bpf", "compile", *bpf_options(kernel.guest), "-o", compiled,
+        "--clang-opt=-ULINUX_VERSION_CODE",
         f"--clang-opt=-DLINUX_VERSION_CODE={major << 16 | minor << 8 | min(patch, 255)}"]
     done = attempt(*command, "--", source)
     if done.returncode and "--kbuild-dir" in done.stderr and not kernel.own_image:

@@ -6,6 +6,7 @@ each program is replaced by a script that starts it through that library's loade
 
 import functools
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def _fetch(suite: str, triple: str, debian_arch: str) -> Path:
                 _add_starter(root, file)
         # This linker script names its libraries by where they would be installed.
         script = root / "usr" / triple / "lib" / "libc.so"
-        script.write_text(script.read_text().replace(f"/usr/{triple}/lib/", ""))
+        script.write_text(re.sub(r"/usr/\S*/", "", script.read_text()))
 
     return cached(f"compilers/{suite}-{triple}-{digest(*packages, STARTER)}", fill)
 

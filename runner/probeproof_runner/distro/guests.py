@@ -43,10 +43,12 @@ class Guest:
     suites: tuple[str, ...] = SUITES  # those that have a kernel for it; the default comes first
     cflags: tuple[str, ...] = ()
     clang_flags: tuple[str, ...] = ()
+    boot_options: tuple[str, ...] = ()  # for the kernel's command line
     compiler_suite: str = ""  # lends its compilers to a host that has none for the guest
     newer_qemu: NewerQemu | None = None
     needs_bpf_jit: bool = False  # with it off, as by default, some of BPF's helpers are refused
     cases_like: str = ""  # the guest whose `on.ARCH` keys hold where a case has none for this one
+    by_default: bool = True  # otherwise it runs only where it is named
     tools: Tools = Tools()
 
     @property
@@ -54,7 +56,7 @@ class Guest:
         return self.triple.replace("i686", "i386")
 
 
-GUESTS = {guest.arch: guest for guest in (
+ALL_GUESTS = {guest.arch: guest for guest in (
     Guest("x86_64", "amd64", "amd64", "x86_64-linux-gnu",
           "qemu-system-x86_64 -cpu max", "ttyS0", "di si dx", 62, "amd64 x86-64 x64"),
     Guest("i386", "i386", "686-pae", "i686-linux-gnu",
@@ -78,12 +80,18 @@ GUESTS = {guest.arch: guest for guest in (
     Guest("riscv64", "riscv64", "riscv64", "riscv64-linux-gnu",
           "qemu-system-riscv64 -M virt", "ttyS0", "a0 a1 a2", 243, "riscv riscv64gc rv64",
           suites=NEWER_SUITES, clang_flags=("-mno-relax",), needs_bpf_jit=True),
+    # Its kernel and busybox are built from Debian's sources.
+    Guest("ppc64", "", "", "powerpc64-linux-gnu",
+          "qemu-system-ppc64 -M pseries,x-vof=on -cpu power9", "hvc0", "gpr3 gpr4 gpr5", 21,
+          "powerpc64", big_endian=True, cases_like="ppc64le", by_default=False),
+    # No released Debian has its kernel. Without firmware, looking for a PS/2 port crashes that.
+    Guest("loongarch64", "loong64", "loong64", "loongarch64-linux-gnu",
+          "qemu-system-loongarch64 -M virt -cpu la464", "ttyS0", "r4 r5 r6", 258,
+          "loong64 loongarch", suites=("sid", "forky", "testing", "unstable", "experimental"),
+          boot_options=("initcall_blacklist=i8042_init",), compiler_suite="trixie",
+          newer_qemu=NewerQemu("cannot boot it", "qemu-system-misc"), by_default=False),
 )}
-# Its kernel and busybox are built from Debian's sources, so it runs only where it is named.
-PPC64 = Guest("ppc64", "", "", "powerpc64-linux-gnu",
-              "qemu-system-ppc64 -M pseries,x-vof=on -cpu power9", "hvc0", "gpr3 gpr4 gpr5", 21,
-              "powerpc64", big_endian=True, cases_like="ppc64le")
-ALL_GUESTS = {**GUESTS, PPC64.arch: PPC64}
+GUESTS = {arch: guest for arch, guest in ALL_GUESTS.items() if guest.by_default}
 
 
 def guest_name(spelling: str) -> str:

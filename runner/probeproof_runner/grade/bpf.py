@@ -15,6 +15,7 @@ from ..distro.kernels import Kernel
 from ..guest.agent import Log, Plan, harm
 from ..guest.records import parse_records
 from ..host.product import product_files
+from ..host.toolchain import bpf_options
 from ..util.errors import RunnerError
 from ..util.paths import probeproof
 from ..util.process import output
@@ -118,7 +119,7 @@ class _Run:
             try:
                 source.write_text(HEAD + "".join(self._programs(f"p{number}", probe)
                                                  for number, probe in enumerate(self.probes)))
-                output([probeproof(), "bpf", "compile", "--arch", plan.kernel.arch, source,
+                output([probeproof(), "bpf", "compile", *bpf_options(plan.kernel.guest), source,
                         "-o", compiled])
                 sites = output([probeproof(), "bpf", "plan", *self._flags(), compiled])
             except RunnerError as error:

@@ -24,6 +24,8 @@ from .initramfs import Files
 
 BEGIN = b"probeproof-results-begin"
 END = b"probeproof-results-end"
+PANIC = b"Kernel panic - not syncing"
+LAST_WORDS_S = 10
 # The self-tests and mitigations only cost emulated time. A fast RCU shortens tracefs writes.
 COMMAND_LINE = ("quiet panic=-1 cryptomgr.notests mitigations=off rcupdate.rcu_expedited=1 "
                 "nosoftlockup rcupdate.rcu_cpu_stall_suppress=1 no_timer_check")
@@ -71,7 +73,8 @@ def boot(kernel: Kernel, script: str, files: Files | None = None, *,
             "-nodefaults", "-no-user-config",
             "-display", "none", "-serial", "stdio", "-nic", "none", "-no-reboot",
             "-kernel", str(kernel.image()), "-initrd", str(initrd),
-            "-append", f"console={guest.console} {COMMAND_LINE}"], timeout_s)
+            "-append", " ".join([f"console={guest.console}", *guest.boot_options, COMMAND_LINE])],
+            timeout_s)
     log, _, results = console.partition(BEGIN)
     archive, complete, _ = results.partition(END)
     problem = f"timed out after {timeout_s:g} s" if timed_out else "died"
@@ -93,7 +96,9 @@ def _emulate(command: list[str], timeout_s: float) -> tuple[bytes, bool]:
         qemu.kill()
 
     deadline = threading.Timer(timeout_s, expire)
-    deadline.daemon = True
+    # Not every machine can restart, which is what ends QEMU after a panic.
+    after_panic = threading.Timer(LAST_WORDS_S, lambda: qemu.kill())
+    deadline.daemon = after_panic.daemon = True
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT) as qemu:
         # Leaving this block waits for QEMU, so an interrupt anywhere in it must kill QEMU first.
@@ -103,9 +108,12 @@ def _emulate(command: list[str], timeout_s: float) -> tuple[bytes, bool]:
                 lines.append(line)
                 if line.startswith(END):
                     break
+                if PANIC in line and not after_panic.ident:
+                    after_panic.start()
         finally:
             qemu.kill()
             deadline.cancel()
+            after_panic.cancel()
     return b"".join(lines), timed_out.is_set()
 
 

@@ -49,7 +49,14 @@ def _clang(guest: Guest, name: str) -> list[str]:
         return chosen or [name]
     lent = root / "usr" / "bin" / name
     command = chosen or ([str(lent), "-no-canonical-prefixes"] if lent.exists() else [name])
-    return [*command, f"--gcc-toolchain={root}/usr", f"-B{root}/usr/bin"]
+    return [*command, f"--gcc-toolchain={root}/usr"]
+
+
+def bpf_options(guest: Guest) -> list[str]:
+    """Returns the options with which `bpf compile` builds for the guest."""
+    root = borrowed_root(guest)
+    headers = [f"--clang-opt=-isystem{root}/usr/{guest.triple}/include"] if root else []
+    return ["--arch", guest.arch, *headers]
 
 
 def sysroot_flags(guest: Guest) -> list[str]:
