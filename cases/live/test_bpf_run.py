@@ -63,8 +63,8 @@ def run_scenarios(kernel, folder):
     files = {"/boxes": boxes, "/rebuilt": build_boxes(kernel.guest, folder / "rebuilt", "-O1")}
     for name in "features", "sleepers", "unsafe":
         files[f"/{name}.o"] = folder / f"{name}.o"
-        output([*command, "compile", "--arch", kernel.arch, f"--clang-opt=-I{folder}",
-                FIXTURES / f"{name}.bpf.c", "-o", folder / f"{name}.o"])
+        output([*command, "compile", *toolchain.bpf_options(kernel.guest),
+                f"--clang-opt=-I{folder}", FIXTURES / f"{name}.bpf.c", "-o", folder / f"{name}.o"])
     files["/unsafe.json"] = output([*command, "plan", *target, folder / "unsafe.o"]).encode()
     return boot(kernel, SCRIPT,
                 files | toolchain.runtime_files(kernel.guest, boxes) | product_files(kernel))
