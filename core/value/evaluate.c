@@ -1,91 +1,54 @@
 #include "value/evaluate.h"
 
-#include <sys/param.h>
+#include <dwarf.h>
 
-#include "dwarf/die.h"
 #include "quirks/pieces.h"
-#include "quirks/width.h"
+#include "value/widths.h"
 
 enum {
 	MAX_STACK = 32,
 	MAX_STEPS = 4096,
-	MAX_BRANCH_DEPTH = 16,
-	PROMOTED_BITS = 32 /* C computes in at least an int */
-};
-
-/* Bits of `expr` above `bits` are junk until an operation needs them cut. */
-struct operand {
-	const struct pp_expr *expr;
-	unsigned bits;
-	enum {
-		GENERIC,
-		SIGNED,
-		UNSIGNED
-	} type;
+	MAX_BRANCH_DEPTH = 16
 };
 
 struct stack {
-	struct operand items[MAX_STACK];
+	struct pp_operand items[MAX_STACK];
 	unsigned depth;
 };
 
-struct run {
-	const struct pp_machine *machine;
-	const struct pp_builder *b;
-	Dwarf_Attribute attr;
-	const Dwarf_Op *end;
-	uint64_t value_bits; /* of the value that the operations compute; 0 for an address */
-	unsigned steps, branch_depth;
-	struct pp_error *err;
-};
-
-static bool applies(const struct run *run, enum pp_quirk quirk)
-{
-	return pp_quirk_apply(run->machine->quirks, quirk);
-}
-
-static int fail_malformed(struct run *run)
-{
-	return pp_fail(run->err, PP_UNSUPPORTED, "has a malformed DWARF expression");
-}
-
-static int push(struct run *run, struct stack *stack, struct operand operand)
+static int push(struct pp_evaluation *run, struct stack *stack, struct pp_operand operand)
 {
 	if (stack->depth == MAX_STACK)
-		return fail_malformed(run);
+		return pp_fail_malformed(run);
 	stack->items[stack->depth++] = operand;
 	return pp_expr_check(operand.expr, run->err);
 }
 
-static struct operand generic(const struct run *run, const struct pp_expr *expr)
+static struct pp_operand generic(const struct pp_evaluation *run, const struct pp_expr *expr)
 {
-	return (struct operand){ expr, 8 * run->b->arch->word_size, GENERIC };
+	return (struct pp_operand){ expr, 8 * run->b->arch->word_size, PP_UNTYPED };
 }
 
-static int push_constant(struct run *run, struct stack *stack, uint64_t value)
+static int push_constant(struct pp_evaluation *run, struct stack *stack, uint64_t value)
 {
 	return push(run, stack, generic(run, pp_expr_constant(run->b, value)));
 }
 
-static int pop(struct run *run, struct stack *stack, struct operand *out)
+static int pop(struct pp_evaluation *run, struct stack *stack, struct pp_operand *out)
 {
 	if (!stack->depth)
-		return fail_malformed(run);
+		return pp_fail_malformed(run);
 	*out = stack->items[--stack->depth];
 	return 0;
 }
 
-static const struct pp_expr *extended(const struct run *run, struct operand operand, bool is_signed)
-{
-	return pp_expr_bits(run->b, operand.expr, 0, operand.bits, is_signed);
-}
-
-static int read_register(struct run *run, uint64_t number, const struct pp_expr **out)
+static int read_register(struct pp_evaluation *run, uint64_t number, const struct pp_expr **out)
 {
 	const struct pp_reg *reg = pp_reg_by_dwarf(run->b->arch, number);
 	int64_t skew = 0;
 
-	if (!reg || ((uint64_t)reg->dwarf != number && !applies(run, PP_LLVM_REGISTER_SYNONYM)))
+	if (!reg || ((uint64_t)reg->dwarf != number &&
+		     !pp_evaluation_applies(run, PP_LLVM_REGISTER_SYNONYM)))
 		return pp_fail_missing(PP_FLOAT_REGISTER, run->err);
 	if (run->machine->stack_skew && reg == pp_reg_by_name(run->b->arch, run->b->arch->sp) &&
 	    run->machine->stack_skew(run->machine->context, &skew, run->err))
@@ -94,7 +57,8 @@ static int read_register(struct run *run, uint64_t number, const struct pp_expr 
 	return 0;
 }
 
-static int push_register(struct run *run, struct stack *stack, uint64_t number, uint64_t offset)
+static int push_register(struct pp_evaluation *run, struct stack *stack, uint64_t number,
+			 uint64_t offset)
 {
 	const struct pp_expr *reg = NULL;
 
@@ -109,67 +73,28 @@ static bool names_register(const Dwarf_Op *op, uint64_t *number)
 	return op->atom == DW_OP_regx || (op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31);
 }
 
-static bool is_plain_integer(Dwarf_Die *type, uint64_t encoding)
+static int run_typed_register(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
-	return !dwarf_hasattr(type, DW_AT_endianity) &&
-	       (encoding == DW_ATE_address || encoding == DW_ATE_boolean ||
-		encoding == DW_ATE_UTF ||
-		(encoding >= DW_ATE_signed && encoding <= DW_ATE_unsigned_char));
-}
+	struct pp_operand value;
 
-/* Sets the width and sign of `out` from the base type that a typed operation names. */
-static int take_type(struct run *run, const Dwarf_Op *op, struct operand *out)
-{
-	uint64_t encoding = 0, size = 0, bits;
-	Dwarf_Die type;
-
-	if (dwarf_getlocation_die(&run->attr, op, &type))
-		return fail_malformed(run);
-	pp_die_number(&type, DW_AT_encoding, &encoding);
-	pp_die_number(&type, DW_AT_byte_size, &size);
-	if (encoding == DW_ATE_float)
-		return pp_fail(run->err, PP_FLOAT_REGISTER, "is computed in floating point");
-	if (!is_plain_integer(&type, encoding))
-		return pp_fail(run->err, PP_UNSUPPORTED,
-			       "is computed in a type that is no integer");
-	if (!pp_die_number(&type, DW_AT_bit_size, &bits))
-		bits = 8 * size;
-	/* LLVM rounds DW_AT_byte_size, but names the type by its true width: DW_ATE_signed_1. */
-	if (pp_die_name(&type) && pp_starts_with(pp_die_name(&type), "DW_ATE_")) {
-		uint64_t named = strtoul(strrchr(pp_die_name(&type), '_') + 1, NULL, 10);
-
-		if (named != bits && applies(run, PP_LLVM_ROUNDED_TYPE))
-			bits = named;
-	}
-	if (bits < 1 || bits > 64)
-		return pp_fail(run->err, PP_UNSUPPORTED, "is computed in more than 64 bits");
-	out->bits = bits;
-	out->type = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ? SIGNED : UNSIGNED;
-	return 0;
-}
-
-static int run_typed_register(struct run *run, struct stack *stack, const Dwarf_Op *op)
-{
-	struct operand value;
-
-	if (read_register(run, op->number, &value.expr) || take_type(run, op, &value))
+	if (read_register(run, op->number, &value.expr) || pp_operand_take_type(run, op, &value))
 		return -1;
 	if (value.bits > 8U * run->b->arch->word_size)
 		return pp_fail(run->err, PP_OPTIMIZED_OUT, "is only partly available");
 	return push(run, stack, value);
 }
 
-static int run_typed_constant(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_typed_constant(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	Dwarf_Attribute attr;
-	struct operand value;
+	struct pp_operand value;
 	Dwarf_Block block;
 
-	if (take_type(run, op, &value))
+	if (pp_operand_take_type(run, op, &value))
 		return -1;
 	if (dwarf_getlocation_attr(&run->attr, op, &attr) || dwarf_formblock(&attr, &block) ||
 	    block.length > 8)
-		return fail_malformed(run);
+		return pp_fail_malformed(run);
 
 	struct pp_reader reader = pp_reader_of((struct pp_bytes){ block.data, block.length },
 					       run->b->arch->big_endian);
@@ -178,18 +103,19 @@ static int run_typed_constant(struct run *run, struct stack *stack, const Dwarf_
 	return push(run, stack, value);
 }
 
-static int run_conversion(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_conversion(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
-	struct operand from, to = generic(run, NULL);
+	struct pp_operand from, to = generic(run, NULL);
 
-	if (pop(run, stack, &from) || (op->number && take_type(run, op, &to)))
+	if (pop(run, stack, &from) || (op->number && pp_operand_take_type(run, op, &to)))
 		return -1;
 	/* An untyped value has no sign of its own; compilers mean the new type's. */
-	to.expr = extended(run, from, (from.type == GENERIC ? to.type : from.type) == SIGNED);
+	to.expr = pp_operand_extended(
+		run, from, (from.type == PP_UNTYPED ? to.type : from.type) == PP_TYPED_SIGNED);
 	return push(run, stack, to);
 }
 
-static int correct_read(struct run *run, const struct pp_expr **address, uint64_t *size)
+static int correct_read(struct pp_evaluation *run, const struct pp_expr **address, uint64_t *size)
 {
 	const struct pp_machine *machine = run->machine;
 
@@ -198,17 +124,17 @@ static int correct_read(struct run *run, const struct pp_expr **address, uint64_
 		       : 0;
 }
 
-static int run_dereference(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_dereference(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	uint64_t size = op->atom == DW_OP_deref ? run->b->arch->word_size : op->number;
-	struct operand address, value = generic(run, NULL);
+	struct pp_operand address, value = generic(run, NULL);
 	struct pp_location memory;
 
 	if (size < 1 || size > 8)
 		return pp_fail_missing(PP_UNSUPPORTED, run->err);
 	if (pop(run, stack, &address) ||
 	    (op->atom != DW_OP_deref && op->atom != DW_OP_deref_size &&
-	     take_type(run, op, &value)) ||
+	     pp_operand_take_type(run, op, &value)) ||
 	    correct_read(run, &address.expr, &size) ||
 	    pp_location_in_memory(run->b, address.expr, false, &memory, run->err) ||
 	    pp_location_read(run->b, &memory, 0, 8 * size, &value.expr, run->err))
@@ -216,7 +142,7 @@ static int run_dereference(struct run *run, struct stack *stack, const Dwarf_Op 
 	return push(run, stack, value);
 }
 
-static int run_address(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_address(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	const struct pp_expr *expr;
 	Dwarf_Addr address = op->number;
@@ -224,13 +150,13 @@ static int run_address(struct run *run, struct stack *stack, const Dwarf_Op *op)
 
 	if (op->atom != DW_OP_addr &&
 	    (dwarf_getlocation_attr(&run->attr, op, &attr) || dwarf_formaddr(&attr, &address)))
-		return fail_malformed(run);
+		return pp_fail_malformed(run);
 	if (run->machine->address(run->machine->context, address, &expr, run->err))
 		return -1;
 	return push(run, stack, generic(run, expr));
 }
 
-static int run_frame_address(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_frame_address(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	const struct pp_machine *machine = run->machine;
 	bool is_cfa = op->atom == DW_OP_call_frame_cfa;
@@ -238,7 +164,7 @@ static int run_frame_address(struct run *run, struct stack *stack, const Dwarf_O
 	const struct pp_expr *base;
 
 	if (!(is_cfa ? machine->cfa : machine->frame_base))
-		return fail_malformed(run);
+		return pp_fail_malformed(run);
 	if ((is_cfa ? machine->cfa : machine->frame_base)(machine->context, &base, run->err))
 		return -1;
 	if (!is_cfa && machine->correct_frame_offset &&
@@ -247,9 +173,9 @@ static int run_frame_address(struct run *run, struct stack *stack, const Dwarf_O
 	return push(run, stack, generic(run, pp_expr_offset(run->b, base, offset)));
 }
 
-static int run_from(struct run *run, struct stack *stack, const Dwarf_Op *op);
+static int run_from(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op);
 
-static int push_saved_register(struct run *run, struct stack *stack, uint64_t number)
+static int push_saved_register(struct pp_evaluation *run, struct stack *stack, uint64_t number)
 {
 	const struct pp_reg *reg = pp_reg_by_dwarf(run->b->arch, number);
 	const struct pp_expr *saved;
@@ -260,11 +186,11 @@ static int push_saved_register(struct run *run, struct stack *stack, uint64_t nu
 		       ?: push(run, stack, generic(run, saved));
 }
 
-static int run_thread_local(struct run *run, struct stack *stack)
+static int run_thread_local(struct pp_evaluation *run, struct stack *stack)
 {
 	const struct pp_machine *machine = run->machine;
 	const struct pp_expr *address;
-	struct operand offset;
+	struct pp_operand offset;
 
 	if (pop(run, stack, &offset))
 		return -1;
@@ -275,9 +201,9 @@ static int run_thread_local(struct run *run, struct stack *stack)
 		       ?: push(run, stack, generic(run, address));
 }
 
-static int run_entry_value(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_entry_value(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
-	struct run inner = *run;
+	struct pp_evaluation inner = *run;
 	uint64_t number;
 	Dwarf_Op *ops;
 	size_t count;
@@ -287,7 +213,7 @@ static int run_entry_value(struct run *run, struct stack *stack, const Dwarf_Op 
 	if (++inner.branch_depth > MAX_BRANCH_DEPTH ||
 	    dwarf_getlocation_attr(&run->attr, op, &inner.attr) ||
 	    dwarf_getlocation(&inner.attr, &ops, &count) || !count)
-		return fail_malformed(run);
+		return pp_fail_malformed(run);
 	if (count == 1 && names_register(ops, &number))
 		return run->machine->at_entry ? push_register(run, stack, number, 0)
 					      : push_saved_register(run, stack, number);
@@ -297,7 +223,7 @@ static int run_entry_value(struct run *run, struct stack *stack, const Dwarf_Op 
 	return run_from(&inner, stack, ops);
 }
 
-static int run_shuffle(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_shuffle(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	uint64_t reach = 1;
 
@@ -308,10 +234,10 @@ static int run_shuffle(struct run *run, struct stack *stack, const Dwarf_Op *op)
 	else if (op->atom == DW_OP_pick)
 		reach = (op->number & 0xff) + 1;
 	if (stack->depth < reach)
-		return fail_malformed(run);
+		return pp_fail_malformed(run);
 
-	struct operand *deepest = &stack->items[stack->depth - reach];
-	struct operand top = stack->items[stack->depth - 1];
+	struct pp_operand *deepest = &stack->items[stack->depth - reach];
+	struct pp_operand top = stack->items[stack->depth - 1];
 
 	if (op->atom == DW_OP_drop) {
 		stack->depth--;
@@ -324,11 +250,11 @@ static int run_shuffle(struct run *run, struct stack *stack, const Dwarf_Op *op)
 	return 0;
 }
 
-static int run_unary(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_unary(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	const struct pp_builder *b = run->b;
 	const struct pp_expr *zero = pp_expr_constant(b, 0);
-	struct operand value;
+	struct pp_operand value;
 
 	if (pop(run, stack, &value))
 		return -1;
@@ -342,42 +268,45 @@ static int run_unary(struct run *run, struct stack *stack, const Dwarf_Op *op)
 			pp_expr_binary(b, PP_EXPR_XOR, value.expr, pp_expr_constant(b, UINT64_MAX));
 	else if (op->atom == DW_OP_neg)
 		value.expr = negated;
-	else if (value.type != UNSIGNED)
-		value.expr = pp_expr_select(
-			b, pp_expr_binary(b, PP_EXPR_SIGNED_LESS, extended(run, value, true), zero),
-			negated, value.expr);
+	else if (value.type != PP_TYPED_UNSIGNED)
+		value.expr =
+			pp_expr_select(b,
+				       pp_expr_binary(b, PP_EXPR_SIGNED_LESS,
+						      pp_operand_extended(run, value, true), zero),
+				       negated, value.expr);
 	return push(run, stack, value);
 }
 
-static const struct pp_expr *compare(const struct run *run, unsigned atom, struct operand left,
-				     struct operand right)
+static const struct pp_expr *compare(const struct pp_evaluation *run, unsigned atom,
+				     struct pp_operand left, struct pp_operand right)
 {
 	const struct pp_builder *b = run->b;
-	bool is_signed = left.type != UNSIGNED;
+	bool is_signed = left.type != PP_TYPED_UNSIGNED;
 	bool swap = atom == DW_OP_gt || atom == DW_OP_le;
 	bool invert = atom == DW_OP_ne || atom == DW_OP_le || atom == DW_OP_ge;
 	enum pp_expr_kind kind = is_signed ? PP_EXPR_SIGNED_LESS : PP_EXPR_LESS;
 
 	if (atom == DW_OP_eq || atom == DW_OP_ne)
 		kind = PP_EXPR_EQUAL;
-	return pp_expr_binary(b, PP_EXPR_XOR,
-			      pp_expr_binary(b, kind, extended(run, swap ? right : left, is_signed),
-					     extended(run, swap ? left : right, is_signed)),
-			      pp_expr_constant(b, invert));
+	return pp_expr_binary(
+		b, PP_EXPR_XOR,
+		pp_expr_binary(b, kind, pp_operand_extended(run, swap ? right : left, is_signed),
+			       pp_operand_extended(run, swap ? left : right, is_signed)),
+		pp_expr_constant(b, invert));
 }
 
 /* DWARF shifts everything out when the count is too large; a shift node wraps the count. */
-static const struct pp_expr *shift(const struct run *run, unsigned atom, struct operand left,
-				   struct operand right)
+static const struct pp_expr *shift(const struct pp_evaluation *run, unsigned atom,
+				   struct pp_operand left, struct pp_operand right)
 {
 	const struct pp_builder *b = run->b;
-	const struct pp_expr *count = extended(run, right, false), *value = left.expr;
+	const struct pp_expr *count = pp_operand_extended(run, right, false), *value = left.expr;
 	const struct pp_expr *emptied = pp_expr_constant(b, 0);
 	enum pp_expr_kind kind = PP_EXPR_SHL;
 
 	if (atom != DW_OP_shl) {
 		kind = atom == DW_OP_shra ? PP_EXPR_SIGNED_SHR : PP_EXPR_SHR;
-		value = extended(run, left, atom == DW_OP_shra);
+		value = pp_operand_extended(run, left, atom == DW_OP_shra);
 	}
 	if (atom == DW_OP_shra)
 		emptied = pp_expr_bits(b, value, 63, 1, true);
@@ -385,14 +314,15 @@ static const struct pp_expr *shift(const struct run *run, unsigned atom, struct 
 			      pp_expr_binary(b, kind, value, count), emptied);
 }
 
-static const struct pp_expr *divide(const struct run *run, unsigned atom, struct operand left,
-				    struct operand right)
+static const struct pp_expr *divide(const struct pp_evaluation *run, unsigned atom,
+				    struct pp_operand left, struct pp_operand right)
 {
 	const struct pp_builder *b = run->b;
 	/* On untyped values, division is signed and the modulus is not. */
-	bool is_signed = atom == DW_OP_div ? left.type != UNSIGNED : left.type == SIGNED;
-	const struct pp_expr *x = extended(run, left, is_signed),
-			     *y = extended(run, right, is_signed);
+	bool is_signed =
+		atom == DW_OP_div ? left.type != PP_TYPED_UNSIGNED : left.type == PP_TYPED_SIGNED;
+	const struct pp_expr *x = pp_operand_extended(run, left, is_signed),
+			     *y = pp_operand_extended(run, right, is_signed);
 
 	if (!is_signed)
 		return pp_expr_binary(b, atom == DW_OP_div ? PP_EXPR_DIV : PP_EXPR_MOD, x, y);
@@ -404,165 +334,32 @@ static const struct pp_expr *divide(const struct run *run, unsigned atom, struct
 	return pp_expr_binary(b, PP_EXPR_SUB, x, pp_expr_binary(b, PP_EXPR_MUL, quotient, y));
 }
 
-/* LLVM gives 64-bit constants as untyped ones on 32-bit targets too. */
-static bool is_wide_constant(const struct run *run, struct operand operand)
-{
-	return operand.type == GENERIC && operand.expr->kind == PP_EXPR_CONSTANT &&
-	       pp_quirk_is_on(run->machine->quirks, PP_LLVM_WIDE_CONSTANT);
-}
-
-static const struct pp_expr *widened(const struct run *run, struct operand operand)
-{
-	return is_wide_constant(run, operand) ? operand.expr
-					      : extended(run, operand, operand.type == SIGNED);
-}
-
-/* The width in which LLVM did an operation on the untyped `left`. */
-static int lost_width(struct run *run, const Dwarf_Op *op, struct operand left, unsigned *out)
-{
-	const Dwarf_Op *witness = pp_width_witness(op, run->end);
-	struct operand converted;
-
-	if (witness && witness != run->end) {
-		if (take_type(run, witness, &converted))
-			return -1;
-		*out = MIN(converted.bits, left.bits);
-	} else if (witness && run->value_bits >= PROMOTED_BITS) {
-		*out = MIN(run->value_bits, left.bits);
-	} else {
-		/* A narrow variable may be the low bits of a wider result. */
-		return pp_fail(run->err, PP_OPTIMIZED_OUT,
-			       "is lost: DWARF omits the width of a signed operation");
-	}
-	return 0;
-}
-
-/* The register may hold more than the value that LLVM shifted. Only a conversion is sure to tell.
- */
-static int restore_width(struct run *run, const Dwarf_Op *op, struct operand *left,
-			 struct operand right)
-{
-	const Dwarf_Op *witness = op->atom == DW_OP_shr ? pp_width_witness(op, run->end) : NULL;
-	struct operand converted;
-
-	if (!witness || witness == run->end || left->type != GENERIC ||
-	    !pp_quirk_is_on(run->machine->quirks, PP_LLVM_LOST_SIGN))
-		return 0;
-	if (take_type(run, witness, &converted))
-		return -1;
-	if (converted.bits < left->bits && right.expr->kind == PP_EXPR_CONSTANT &&
-	    right.expr->value < converted.bits && applies(run, PP_LLVM_LOST_SIGN))
-		*left = (struct operand){ left->expr, converted.bits, UNSIGNED };
-	return 0;
-}
-
-/* LLVM writes DW_OP_div, DW_OP_mod and DW_OP_shra only for its signed operations. */
-static int restore_sign(struct run *run, const Dwarf_Op *op, struct operand *left,
-			struct operand *right)
-{
-	struct pp_quirks *quirks = run->machine->quirks;
-	bool is_shift = op->atom == DW_OP_shra;
-	unsigned bits = left->bits;
-
-	if (!run->value_bits || (!is_shift && op->atom != DW_OP_div && op->atom != DW_OP_mod) ||
-	    !pp_quirk_is_on(quirks, PP_LLVM_LOST_SIGN))
-		return 0;
-	if (left->type == GENERIC && lost_width(run, op, *left, &bits)) {
-		applies(run, PP_LLVM_LOST_SIGN);
-		return -1;
-	}
-	if (is_shift && right->expr->kind == PP_EXPR_CONSTANT && right->expr->value >= bits)
-		return 0;
-	if (bits == left->bits &&
-	    (is_shift || left->type == SIGNED || (left->type == GENERIC && op->atom == DW_OP_div)))
-		return 0;
-	applies(run, PP_LLVM_LOST_SIGN);
-	*left = (struct operand){ left->expr, bits, SIGNED };
-	right->bits = MIN(right->bits, bits);
-	return pp_quirk_check_release(quirks, PP_LLVM_LOST_SIGN, run->err);
-}
-
-static bool is_extended(const struct run *run, const struct pp_expr *expr)
-{
-	return expr->kind == PP_EXPR_CONSTANT || expr->kind == PP_EXPR_SIGNED_SHR ||
-	       (expr->kind == PP_EXPR_BITS &&
-		(expr->is_signed || expr->bit_count < PROMOTED_BITS)) ||
-	       (expr->kind == PP_EXPR_LOAD && expr->size == run->b->arch->word_size);
-}
-
-/* GCC writes the same operations for `x / 7` and `(int)(y / 7)`, with `int x` and `long y`. */
-static bool may_lose_sign(const struct run *run, unsigned atom, struct operand left,
-			  struct operand right)
-{
-	bool takes_high_half =
-		right.expr->kind == PP_EXPR_CONSTANT && right.expr->value >= PROMOTED_BITS;
-
-	return (atom == DW_OP_div || (atom == DW_OP_shra && !takes_high_half)) &&
-	       left.bits > PROMOTED_BITS && run->value_bits <= PROMOTED_BITS &&
-	       !is_extended(run, left.expr);
-}
-
-/* LLVM writes the same for `byte >> 4` and `(char)(word >> 4)`, and need not clear a byte's
- * register. */
-static bool may_shift_in_junk(const struct run *run, const Dwarf_Op *op, struct operand left,
-			      struct operand right)
-{
-	return op->atom == DW_OP_shr && run->value_bits < PROMOTED_BITS &&
-	       right.expr->kind == PP_EXPR_CONSTANT && right.expr->value < run->value_bits &&
-	       pp_width_witness(op, run->end) == run->end && !is_extended(run, left.expr);
-}
-
-static void doubt_width(struct run *run, const Dwarf_Op *op, struct operand left,
-			struct operand right)
-{
-	const struct pp_machine *machine = run->machine;
-	enum pp_compiler compiler = machine->quirks->producer.compiler;
-
-	if (!machine->doubt || !run->value_bits || left.type != GENERIC)
-		return;
-	if (compiler == PP_COMPILER_GCC && may_lose_sign(run, op->atom, left, right))
-		*machine->doubt = "is wrong if it comes from dividing or shifting a negative int: "
-				  "gcc's DWARF does that in 64 bits, and does not extend the sign";
-	if (compiler == PP_COMPILER_LLVM && may_shift_in_junk(run, op, left, right))
-		*machine->doubt = "may have wrong high bits: LLVM's DWARF shifts a whole register, "
-				  "of which the code may have set only the low part";
-}
-
-static int run_binary(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_binary(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	static const enum pp_expr_kind plain[] = {
 		[DW_OP_and] = PP_EXPR_AND, [DW_OP_minus] = PP_EXPR_SUB, [DW_OP_mul] = PP_EXPR_MUL,
 		[DW_OP_or] = PP_EXPR_OR,   [DW_OP_plus] = PP_EXPR_ADD,	[DW_OP_xor] = PP_EXPR_XOR,
 	};
 	unsigned atom = op->atom;
-	struct operand left, right;
+	struct pp_operand left, right;
 
 	if (pop(run, stack, &right) || pop(run, stack, &left) ||
-	    restore_sign(run, op, &left, &right) || restore_width(run, op, &left, right))
+	    pp_correct_operands(run, op, &left, &right))
 		return -1;
-	doubt_width(run, op, left, right);
-	/* GCC gives a negative count when it miscounts the bits of a signed field. */
-	if (atom >= DW_OP_shl && atom <= DW_OP_shra && right.expr->kind == PP_EXPR_CONSTANT &&
-	    (int64_t)right.expr->value < 0 && applies(run, PP_GCC_NEGATIVE_SHIFT))
-		return pp_fail(run->err, PP_OPTIMIZED_OUT,
-			       "is lost: DWARF shifts it by a negative count");
 	if (atom >= DW_OP_eq)
 		left = generic(run, compare(run, atom, left, right));
 	else if (atom == DW_OP_shl || atom == DW_OP_shr || atom == DW_OP_shra)
 		left.expr = shift(run, atom, left, right);
 	else if (atom == DW_OP_div || atom == DW_OP_mod)
 		left.expr = divide(run, atom, left, right);
-	else if (left.bits == right.bits || !applies(run, PP_LLVM_MIXED_TYPES))
+	else if (left.bits == right.bits || !pp_evaluation_applies(run, PP_LLVM_MIXED_TYPES))
 		left.expr = pp_expr_binary(run->b, plain[atom], left.expr, right.expr);
-	else /* LLVM mixes types, against the standard: it means plain arithmetic. */
-		left = (struct operand){ pp_expr_binary(run->b, plain[atom], widened(run, left),
-							widened(run, right)),
-					 left.bits > right.bits ? left.bits : right.bits,
-					 left.type };
+	else
+		left = pp_mixed_operation(run, plain[atom], left, right);
 	return push(run, stack, left);
 }
 
-static int run_operation(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_operation(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	switch (op->atom) {
 	case DW_OP_lit0 ... DW_OP_lit31:
@@ -629,7 +426,7 @@ static int run_operation(struct run *run, struct stack *stack, const Dwarf_Op *o
 }
 
 /* Only forward jumps are followed, so every run ends. NULL for any other. */
-static const Dwarf_Op *jump_target(const struct run *run, const Dwarf_Op *jump)
+static const Dwarf_Op *jump_target(const struct pp_evaluation *run, const Dwarf_Op *jump)
 {
 	uint64_t offset = jump->offset + 3 + (int16_t)jump->number;
 	const Dwarf_Op *op = jump + 1;
@@ -640,10 +437,10 @@ static const Dwarf_Op *jump_target(const struct run *run, const Dwarf_Op *jump)
 }
 
 /* Evaluates both arms of a DW_OP_bra, and builds a select of their results. */
-static int run_branch(struct run *run, struct stack *stack, const Dwarf_Op *op,
+static int run_branch(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op,
 		      const Dwarf_Op *target)
 {
-	struct operand condition, taken, passed;
+	struct pp_operand condition, taken, passed;
 
 	if (pop(run, stack, &condition))
 		return -1;
@@ -656,12 +453,12 @@ static int run_branch(struct run *run, struct stack *stack, const Dwarf_Op *op,
 	    run_from(run, stack, op + 1) || pop(run, stack, &passed))
 		return -1;
 	run->branch_depth--;
-	passed.expr =
-		pp_expr_select(run->b, extended(run, condition, false), taken.expr, passed.expr);
+	passed.expr = pp_expr_select(run->b, pp_operand_extended(run, condition, false), taken.expr,
+				     passed.expr);
 	return push(run, stack, passed);
 }
 
-static int run_from(struct run *run, struct stack *stack, const Dwarf_Op *op)
+static int run_from(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	while (op < run->end) {
 		if (++run->steps > MAX_STEPS)
@@ -691,32 +488,32 @@ static bool has_operation(const Dwarf_Op *op, const Dwarf_Op *end, unsigned atom
 	return false;
 }
 
-static int evaluate_implicit(struct run *run, const Dwarf_Op *op, struct pp_piece *piece)
+static int evaluate_implicit(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_piece *piece)
 {
 	Dwarf_Block block;
 
 	/* Nothing may be computed from it. */
 	if (op + 1 < run->end - (run->end[-1].atom == DW_OP_stack_value))
-		return fail_malformed(run);
+		return pp_fail_malformed(run);
 	if (op->atom == DW_OP_implicit_value) {
 		if (dwarf_getlocation_implicit_value(&run->attr, op, &block))
-			return fail_malformed(run);
+			return pp_fail_malformed(run);
 		piece->kind = PP_PIECE_BYTES;
 		piece->bytes = (struct pp_bytes){ block.data, block.length };
 		return 0;
 	}
 	if (dwarf_getlocation_die(&run->attr, op, &piece->pointee))
-		return fail_malformed(run);
+		return pp_fail_malformed(run);
 	piece->kind = PP_PIECE_POINTER;
 	piece->pointee_offset = (int64_t)op->number2;
 	return 0;
 }
 
 /* Fills in what the operations up to `run->end` say of one piece. */
-static int evaluate_piece(struct run *run, const Dwarf_Op *op, struct pp_piece *piece)
+static int evaluate_piece(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_piece *piece)
 {
 	struct stack stack = { .depth = 0 };
-	struct operand result;
+	struct pp_operand result;
 	uint64_t number;
 
 	if (op == run->end || has_operation(op, run->end, DW_OP_GNU_uninit))
@@ -747,11 +544,11 @@ static int evaluate_piece(struct run *run, const Dwarf_Op *op, struct pp_piece *
 	piece->kind = is_value ? PP_PIECE_VALUE : PP_PIECE_MEMORY;
 	piece->expr = result.expr;
 	piece->valid_bits = result.bits;
-	if (is_value && piece->bit_count > result.bits && is_wide_constant(run, result) &&
-	    applies(run, PP_LLVM_WIDE_CONSTANT))
+	if (is_value && piece->bit_count > result.bits && pp_is_wide_constant(run, result) &&
+	    pp_evaluation_applies(run, PP_LLVM_WIDE_CONSTANT))
 		piece->valid_bits = 64;
-	if (result.type != GENERIC) {
-		piece->expr = extended(run, result, result.type == SIGNED);
+	if (result.type != PP_UNTYPED) {
+		piece->expr = pp_operand_extended(run, result, result.type == PP_TYPED_SIGNED);
 		piece->valid_bits = (result.bits + 7) / 8 * 8;
 	}
 
@@ -764,24 +561,24 @@ static int evaluate_piece(struct run *run, const Dwarf_Op *op, struct pp_piece *
 		       : pp_fail(run->err, PP_OPTIMIZED_OUT, "is only partly available");
 }
 
-static struct run start_run(const struct pp_machine *machine,
-			    const struct pp_operations *operations, struct pp_error *err)
+static struct pp_evaluation start_run(const struct pp_machine *machine,
+				      const struct pp_operations *operations, struct pp_error *err)
 {
-	return (struct run){ .machine = machine,
-			     .b = machine->builder,
-			     .attr = operations->attr,
-			     .end = operations->ops + operations->count,
-			     .err = err };
+	return (struct pp_evaluation){ .machine = machine,
+				       .b = machine->builder,
+				       .attr = operations->attr,
+				       .end = operations->ops + operations->count,
+				       .err = err };
 }
 
 /*
  * GCC keeps a lone bitfield in the low bits of its slot. Where the instruction set numbers bits
  * from the top, it counts DW_OP_bit_piece's offset from there too, even on a little-endian target.
  */
-static int correct_bit_offset(struct run *run, struct pp_piece *piece)
+static int correct_bit_offset(struct pp_evaluation *run, struct pp_piece *piece)
 {
 	if (piece->kind != PP_PIECE_MEMORY || !piece->skip_bits ||
-	    !applies(run, PP_GCC_BIT_PIECE_OFFSET))
+	    !pp_evaluation_applies(run, PP_GCC_BIT_PIECE_OFFSET))
 		return 0;
 	piece->skip_bits = 0;
 	return pp_quirk_check_release(run->machine->quirks, PP_GCC_BIT_PIECE_OFFSET, run->err);
@@ -796,7 +593,7 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
 
 	PP_AUTO_VEC struct piece_list pieces = { 0 };
-	struct run run = start_run(machine, operations, err);
+	struct pp_evaluation run = start_run(machine, operations, err);
 	const Dwarf_Op *start = operations->ops, *end = run.end;
 
 	for (const Dwarf_Op *op = start; op < end; op++) {
@@ -809,7 +606,8 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 			piece = (struct pp_piece){ .bit_count = op->number,
 						   .skip_bits = op->number2 };
 		/* LLVM splits a wide operand as if it were the variable, and drops the rest. */
-		if (size && piece.bit_count > 8 * size && applies(&run, PP_LLVM_OVERSIZED_PIECE))
+		if (size && piece.bit_count > 8 * size &&
+		    pp_evaluation_applies(&run, PP_LLVM_OVERSIZED_PIECE))
 			return pp_fail(err, PP_OPTIMIZED_OUT,
 				       "is lost: DWARF describes a part that is larger than it");
 		run.end = op;
@@ -828,7 +626,7 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 		start = op + 1;
 	}
 	if (pieces.count && start < end && start->atom != DW_OP_GNU_uninit)
-		return fail_malformed(&run);
+		return pp_fail_malformed(&run);
 	if (pieces.count)
 		return pp_location_of(run.b, pieces.items, pieces.count, out, err);
 
@@ -844,13 +642,13 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 int pp_evaluate_address(const struct pp_machine *machine, const struct pp_operations *operations,
 			const struct pp_expr **out, struct pp_error *err)
 {
-	struct run run = start_run(machine, operations, err);
+	struct pp_evaluation run = start_run(machine, operations, err);
 	struct pp_piece piece = { 0 };
 
 	if (evaluate_piece(&run, operations->ops, &piece))
 		return -1;
 	if (piece.kind != PP_PIECE_MEMORY && piece.kind != PP_PIECE_VALUE)
-		return fail_malformed(&run);
+		return pp_fail_malformed(&run);
 	*out = piece.expr;
 	return pp_expr_check(piece.expr, err);
 }

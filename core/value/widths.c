@@ -1,0 +1,158 @@
+#include "value/widths.h"
+
+#include <dwarf.h>
+#include <sys/param.h>
+
+#include "quirks/width.h"
+
+enum {
+	PROMOTED_BITS = 32 /* C computes in at least an int */
+};
+
+bool pp_is_wide_constant(const struct pp_evaluation *run, struct pp_operand operand)
+{
+	return operand.type == PP_UNTYPED && operand.expr->kind == PP_EXPR_CONSTANT &&
+	       pp_quirk_is_on(run->machine->quirks, PP_LLVM_WIDE_CONSTANT);
+}
+
+static const struct pp_expr *widened(const struct pp_evaluation *run, struct pp_operand operand)
+{
+	return pp_is_wide_constant(run, operand)
+		       ? operand.expr
+		       : pp_operand_extended(run, operand, operand.type == PP_TYPED_SIGNED);
+}
+
+struct pp_operand pp_mixed_operation(const struct pp_evaluation *run, enum pp_expr_kind kind,
+				     struct pp_operand left, struct pp_operand right)
+{
+	return (struct pp_operand){ pp_expr_binary(run->b, kind, widened(run, left),
+						   widened(run, right)),
+				    MAX(left.bits, right.bits), left.type };
+}
+
+/* The width in which LLVM did an operation on the untyped `left`. */
+static int lost_width(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand left,
+		      unsigned *out)
+{
+	const Dwarf_Op *witness = pp_width_witness(op, run->end);
+	struct pp_operand converted;
+
+	if (witness && witness != run->end) {
+		if (pp_operand_take_type(run, witness, &converted))
+			return -1;
+		*out = MIN(converted.bits, left.bits);
+	} else if (witness && run->value_bits >= PROMOTED_BITS) {
+		*out = MIN(run->value_bits, left.bits);
+	} else {
+		/* A narrow variable may be the low bits of a wider result. */
+		return pp_fail(run->err, PP_OPTIMIZED_OUT,
+			       "is lost: DWARF omits the width of a signed operation");
+	}
+	return 0;
+}
+
+/* The register may hold more than the value that LLVM shifted. Only a conversion is sure to tell.
+ */
+static int restore_width(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand *left,
+			 struct pp_operand right)
+{
+	const Dwarf_Op *witness = op->atom == DW_OP_shr ? pp_width_witness(op, run->end) : NULL;
+	struct pp_operand converted;
+
+	if (!witness || witness == run->end || left->type != PP_UNTYPED ||
+	    !pp_quirk_is_on(run->machine->quirks, PP_LLVM_LOST_SIGN))
+		return 0;
+	if (pp_operand_take_type(run, witness, &converted))
+		return -1;
+	if (converted.bits < left->bits && right.expr->kind == PP_EXPR_CONSTANT &&
+	    right.expr->value < converted.bits && pp_evaluation_applies(run, PP_LLVM_LOST_SIGN))
+		*left = (struct pp_operand){ left->expr, converted.bits, PP_TYPED_UNSIGNED };
+	return 0;
+}
+
+/* LLVM writes DW_OP_div, DW_OP_mod and DW_OP_shra only for its signed operations. */
+static int restore_sign(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand *left,
+			struct pp_operand *right)
+{
+	struct pp_quirks *quirks = run->machine->quirks;
+	bool is_shift = op->atom == DW_OP_shra;
+	unsigned bits = left->bits;
+
+	if (!run->value_bits || (!is_shift && op->atom != DW_OP_div && op->atom != DW_OP_mod) ||
+	    !pp_quirk_is_on(quirks, PP_LLVM_LOST_SIGN))
+		return 0;
+	if (left->type == PP_UNTYPED && lost_width(run, op, *left, &bits)) {
+		pp_evaluation_applies(run, PP_LLVM_LOST_SIGN);
+		return -1;
+	}
+	if (is_shift && right->expr->kind == PP_EXPR_CONSTANT && right->expr->value >= bits)
+		return 0;
+	if (bits == left->bits && (is_shift || left->type == PP_TYPED_SIGNED ||
+				   (left->type == PP_UNTYPED && op->atom == DW_OP_div)))
+		return 0;
+	pp_evaluation_applies(run, PP_LLVM_LOST_SIGN);
+	*left = (struct pp_operand){ left->expr, bits, PP_TYPED_SIGNED };
+	right->bits = MIN(right->bits, bits);
+	return pp_quirk_check_release(quirks, PP_LLVM_LOST_SIGN, run->err);
+}
+
+static bool is_extended(const struct pp_evaluation *run, const struct pp_expr *expr)
+{
+	return expr->kind == PP_EXPR_CONSTANT || expr->kind == PP_EXPR_SIGNED_SHR ||
+	       (expr->kind == PP_EXPR_BITS &&
+		(expr->is_signed || expr->bit_count < PROMOTED_BITS)) ||
+	       (expr->kind == PP_EXPR_LOAD && expr->size == run->b->arch->word_size);
+}
+
+/* GCC writes the same operations for `x / 7` and `(int)(y / 7)`, with `int x` and `long y`. */
+static bool may_lose_sign(const struct pp_evaluation *run, unsigned atom, struct pp_operand left,
+			  struct pp_operand right)
+{
+	bool takes_high_half =
+		right.expr->kind == PP_EXPR_CONSTANT && right.expr->value >= PROMOTED_BITS;
+
+	return (atom == DW_OP_div || (atom == DW_OP_shra && !takes_high_half)) &&
+	       left.bits > PROMOTED_BITS && run->value_bits <= PROMOTED_BITS &&
+	       !is_extended(run, left.expr);
+}
+
+/* LLVM writes the same for `byte >> 4` and `(char)(word >> 4)`, and need not clear a byte's
+ * register. */
+static bool may_shift_in_junk(const struct pp_evaluation *run, const Dwarf_Op *op,
+			      struct pp_operand left, struct pp_operand right)
+{
+	return op->atom == DW_OP_shr && run->value_bits < PROMOTED_BITS &&
+	       right.expr->kind == PP_EXPR_CONSTANT && right.expr->value < run->value_bits &&
+	       pp_width_witness(op, run->end) == run->end && !is_extended(run, left.expr);
+}
+
+static void doubt_width(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand left,
+			struct pp_operand right)
+{
+	const struct pp_machine *machine = run->machine;
+	enum pp_compiler compiler = machine->quirks->producer.compiler;
+
+	if (!machine->doubt || !run->value_bits || left.type != PP_UNTYPED)
+		return;
+	if (compiler == PP_COMPILER_GCC && may_lose_sign(run, op->atom, left, right))
+		*machine->doubt = "is wrong if it comes from dividing or shifting a negative int: "
+				  "gcc's DWARF does that in 64 bits, and does not extend the sign";
+	if (compiler == PP_COMPILER_LLVM && may_shift_in_junk(run, op, left, right))
+		*machine->doubt = "may have wrong high bits: LLVM's DWARF shifts a whole register, "
+				  "of which the code may have set only the low part";
+}
+
+int pp_correct_operands(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand *left,
+			struct pp_operand *right)
+{
+	if (restore_sign(run, op, left, right) || restore_width(run, op, left, *right))
+		return -1;
+	doubt_width(run, op, *left, *right);
+	/* GCC gives a negative count when it miscounts the bits of a signed field. */
+	if (op->atom >= DW_OP_shl && op->atom <= DW_OP_shra &&
+	    right->expr->kind == PP_EXPR_CONSTANT && (int64_t)right->expr->value < 0 &&
+	    pp_evaluation_applies(run, PP_GCC_NEGATIVE_SHIFT))
+		return pp_fail(run->err, PP_OPTIMIZED_OUT,
+			       "is lost: DWARF shifts it by a negative count");
+	return 0;
+}
