@@ -1,5 +1,6 @@
 #include "code/nested.h"
 
+#include "code/indent.h"
 #include "code/index.h"
 #include "dwarf/scopes.h"
 
@@ -75,7 +76,18 @@ int pp_measure_nested(struct pp_function *function, struct pp_body *body, struct
 	return 0;
 }
 
-static bool holds(struct pp_body_instance *copy, const struct pp_row *row)
+/* Whether the row is on a later line, and no further in than the statement that holds the copy. */
+static bool is_outdented(const struct pp_body *body, const struct pp_body_instance *copy,
+			 const struct pp_row *row)
+{
+	int line = (int)(copy->nested.start >> 32), column = (int)(uint32_t)copy->nested.start;
+	int indent = pp_body_indent(body, row->file, line);
+
+	return row->line > line && row->column && row->column <= indent && indent < column;
+}
+
+static bool holds(const struct pp_body *body, struct pp_body_instance *copy,
+		  const struct pp_row *row)
 {
 	uint64_t position = position_of(row);
 
@@ -85,6 +97,8 @@ static bool holds(struct pp_body_instance *copy, const struct pp_row *row)
 		return false;
 	if (position <= copy->nested.last)
 		return true;
+	if (is_outdented(body, copy, row))
+		return false;
 	/* Past its last instruction's position, only the address tells. */
 	if (row->address == copy->entry)
 		return copy->entry_view != UINT32_MAX && row->view > copy->entry_view &&
@@ -99,7 +113,7 @@ struct pp_body_instance *pp_nested_function_of(const struct pp_body *body, const
 	PP_EACH(nested, &body->index->nested) {
 		struct pp_body_instance *copy = &body->copies.items[*nested];
 
-		if (holds(copy, row) &&
+		if (holds(body, copy, row) &&
 		    (!innermost || copy->nested.start > innermost->nested.start))
 			innermost = copy;
 	}

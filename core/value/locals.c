@@ -1,5 +1,5 @@
 /* Which parameters and locals a site can see. */
-#include "code/body.h"
+#include "code/indent.h"
 #include "value/go.h"
 
 struct level {
@@ -326,8 +326,9 @@ static int fail_unordered(struct pp_local *a, struct pp_local *b, struct pp_erro
 }
 
 /*
- * For a line that has no instruction to tell its block: 1 if the local's block has ended before the
- * line, since a call that the source has between the two lies outside it; 0 if not; -1 on failure.
+ * For a line that has no instruction to tell its block, at an address outside the local's: 1 if
+ * that block has ended before the line; 0 if nothing shows that; -1 on failure. It has if the line
+ * is indented less than the declaration, or a call between the two lies outside the block.
  */
 static int has_block_ended(struct pp_scope *scope, struct pp_local *local, struct pp_error *err)
 {
@@ -338,6 +339,11 @@ static int has_block_ended(struct pp_scope *scope, struct pp_local *local, struc
 	if (pp_function_body(scope->function, &body, err) ||
 	    pp_die_path(instance, &local->die, &path, err))
 		return -1;
+
+	int indent = pp_body_indent(body, scope->site.file, scope->site.line);
+
+	if (indent && indent < pp_body_indent(body, scope->site.file, pp_local_line(local)))
+		return 1;
 	PP_EACH(node, &body->graph) {
 		const struct pp_row *row = node->step.flow == PP_FLOW_CALL
 						   ? pp_body_row_of(body, node->address)
