@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pytest
 
+from probeproof_runner.grade import trace
 from probeproof_runner.grade.cases import Check, Condition, Value
-from probeproof_runner.grade.outputs import Observation, Probe
+from probeproof_runner.grade.outputs import Observation, Probe, Trial
 from probeproof_runner.grade.resolver import Refusal
 from probeproof_runner.grade.results import Result
 from probeproof_runner.grade.trace import Planned, observe_probe
-from probeproof_runner.grade.trace_hits import read_lines
+from probeproof_runner.grade.trace_hits import UNREADABLE_CONDITION, read_lines
 from probeproof_runner.grade.verdicts import judge
 from probeproof_runner.guest.records import parse_records
 
@@ -105,3 +106,24 @@ def test_a_misnamed_event():
     check = replace(WHOLE, event="probe/f")
     assert [verdict(shown(-1), shown(2), check=check, answer=replace(DEFINED, events=(name,)))[0]
             for name in "fg"] == ["right", "wrong"]
+
+
+def test_an_unreadable_condition_fails_only_its_own_check(monkeypatch):
+    probes = [Probe(replace(WHOLE, point=f"f{at}", condition=at % 2 and Condition("a", "a")),
+                    None, DEFINED) for at in range(40)]
+    boots = []
+
+    def boot(_, groups):
+        boots.append(groups)
+        seen, again = {}, []
+        for group in groups:
+            own = [probe for trial in group for probe in trial.probes]
+            problem = Observation(UNREADABLE_CONDITION * (probes[7] in own))
+            seen |= dict.fromkeys(own, problem)
+            again += [[trial] for trial in trace._split(group, problem)]
+        return seen, again
+
+    monkeypatch.setattr(trace, "_boot", boot)
+    seen = trace.Trace().fire(None, [Trial(None, (), probes[:30]), Trial(None, (), probes[30:])])
+    assert [probe for probe in probes if seen[probe].error] == [probes[7]]
+    assert len(boots) == 4

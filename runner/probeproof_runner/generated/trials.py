@@ -16,6 +16,7 @@ from ..grade.hits import Leeway, first_wrong_hit
 from ..grade.outputs import READ_ERROR, Observation, Output, Probe, Trial
 from ..grade.resolver import Answer, Refusal, Request, Resolver
 from ..grade.results import Result
+from ..grade.trace_hits import UNREADABLE_CONDITION
 from ..grade.verdicts import leeway
 from ..guest.records import Hit, normal_name
 from ..host.subjects import Subject
@@ -208,9 +209,16 @@ class Outcome:
 
 
 def _wrong_columns(result: Result, allowed: Leeway) -> list[int]:
-    return [column for column in range(len(result.expected[0]))
-            if first_wrong_hit([[row[column]] for row in result.seen],
-                               [[row[column]] for row in result.expected], allowed) is not None]
+    """Among surplus hits, one column alone may fit others than the rest of its rows do."""
+    def fit(columns: Sequence[int]) -> bool:
+        seen, expected = ([[row[column] for column in columns] for row in rows]
+                          for rows in (result.seen, result.expected))
+        return first_wrong_hit(seen, expected, allowed) is None
+
+    columns = range(len(result.expected[0]))
+    return ([column for column in columns if not fit([column])]
+            or [column for column in columns
+                if not fit(columns) and fit([other for other in columns if other != column])])
 
 
 def _split(outcome: Outcome, allowed: Leeway, refused: dict[str, Refusal]) -> Iterator[Outcome]:
@@ -268,7 +276,9 @@ def _set_conditions_aside(outcomes: Sequence[Outcome]) -> None:
              if each.task.id == each.task.site_id for fetch, verdict in each.result.values.items()}
     for each in outcomes:
         test, result = each.task.comparison, each.result
-        if (test and not result.passed and result.verdict in ("wrong", "miscounted", "refused")
+        if (test and not result.passed
+                and (result.verdict in ("wrong", "miscounted", "refused")
+                     or result.message == UNREADABLE_CONDITION)
                 and plain.get((each.task.site_id, test.fetch), "right") != "right"):
             result.set("skipped", f"{test.fetch} is not right without a condition", passed=True)
             result.values = {}

@@ -19,10 +19,11 @@ from .cases import Check
 from .misses import lost_user_returns
 from .outputs import Observation, Probe, Trial
 from .resolver import Answer, Request, Resolver, ask, read_answer, target_flags
-from .trace_hits import HitReader, read_lines
+from .trace_hits import UNREADABLE_CONDITION, HitReader, read_lines
 from .trace_plans import JoinedPlan, enumerators
 
 TRIALS_PER_TRACE = 32
+SPLIT_INTO = 8
 ONLY_FOR_PROBE = re.compile(r"-f|--force|--(no-)?demangle(-kernel)?|--target-ns(=.*)?")
 # The forms of a plan's values that no fetch argument has.
 WHOLE_FORMS = ("record", "array", "variant", "characters", "wide-integer", "float")
@@ -76,20 +77,36 @@ class Trace:
             return replace(ask([*command, "--save-plan", file.name], read), command=quote(command))
 
     def fire(self, kernel: Kernel, trials: Sequence[Trial]) -> dict[Probe, Observation]:
-        """Trials share a trace. Those of one that fails as a whole then get one each."""
+        """Trials share a trace. One that fails as a whole is split until the cause is alone."""
         # A kprobe is hit by every subject, and a uprobe only by its own copy.
         alone = [[trial] for trial in trials if any(each.check.in_kernel for each in trial.probes)]
         others = [trial for trial in trials if [trial] not in alone]
         groups = [*alone, *(others[start:][:TRIALS_PER_TRACE]
                             for start in range(0, len(others), TRIALS_PER_TRACE))]
-        seen, failed = _boot(kernel, groups)
-        suspects = [[trial] for group in failed if len(group) > 1 for trial in group]
-        return seen | _boot(kernel, suspects)[0] if suspects else seen
+        seen: dict[Probe, Observation] = {}
+        while groups:
+            newly, groups = _boot(kernel, groups)
+            seen |= newly
+        return seen
+
+
+def _split(group: Sequence[Trial], problem: Observation) -> list[Trial]:
+    """Returns what to trace apart. A trace does not say whose condition was unreadable."""
+    if len(group) > 1:
+        return list(group) * (problem != Observation())
+    (trial,) = group
+    if problem.error != UNREADABLE_CONDITION:
+        return []
+    tested = [probe for probe in trial.probes if probe.check.condition]
+    shares = [[probe for probe in trial.probes if probe not in tested],
+              *(tested[first::SPLIT_INTO] for first in range(SPLIT_INTO))]
+    return [replace(trial, probes=share) for share in shares
+            if 0 < len(share) < len(trial.probes)]
 
 
 def _boot(kernel: Kernel, groups: Sequence[Sequence[Trial]]
-          ) -> tuple[dict[Probe, Observation], list[Sequence[Trial]]]:
-    """Also returns the groups whose trace failed."""
+          ) -> tuple[dict[Probe, Observation], list[list[Trial]]]:
+    """Also returns the groups to trace next, in place of those that failed."""
     plan = Plan(kernel)
     plan.files |= product_files(kernel)
     plan.enable_bpf_jit()
@@ -97,14 +114,14 @@ def _boot(kernel: Kernel, groups: Sequence[Sequence[Trial]]
     log = plan.execute()
     lost = lost_user_returns(log, [each.step for each in traces])
     seen: dict[Probe, Observation] = {}
-    failed = []
+    again = []
     for tracing, group in zip(traces, groups):
         lines, problem = tracing.outcome(log)
-        failed += [group] * (problem != Observation())
+        again += [[trial] for trial in _split(group, problem)]
         # Not every kernel counts the hits that a BPF program's kprobe missed.
         seen |= {probe: replace(each, missed=None if lost or probe.check.in_kernel else 0)
                  for probe, each in tracing.observe(log, lines, problem)}
-    return seen, failed
+    return seen, again
 
 
 class _Tracing:

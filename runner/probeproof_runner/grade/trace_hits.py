@@ -10,6 +10,7 @@ from ..guest.records import Datum, Hit, normal_name
 from .cases import Check, Value
 from .outputs import READ_ERROR, Observation
 
+UNREADABLE_CONDITION = "the trace counts hits as unreadable: a condition failed to read its value"
 MAX_EXACT = 1 << 53
 # Every other reason in `missing` is the resolver's, whose answer must account for the gap.
 FAILED_READS = ("fault", "not-captured", "corrupt")
@@ -20,9 +21,11 @@ def read_lines(text: str) -> list[Any]:
     *hits, last = [json.loads(line) for line in text.split("\n") if line] or [{}]
     if not (summary := last.get("summary")):
         raise ValueError("the trace ends without a summary")
-    for kind in ("lost", "throttled", "unreadable"):
+    for kind in ("lost", "throttled"):
         if summary.get(kind):
             raise ValueError(f"the trace counts {summary[kind]} hits as {kind}")
+    if summary.get("unreadable"):
+        raise ValueError(UNREADABLE_CONDITION)
     if summary["hits"] != len(hits):
         raise ValueError(f"the trace counts {summary['hits']} hits, and shows {len(hits)}")
     return hits
