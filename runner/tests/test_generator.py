@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 from generator import generate
-from generator.program import Node, Program, Site
+from generator.program import Node, Program, Site, Value
 
 from probeproof_runner.distro.guests import GUESTS, Tools
 from probeproof_runner.distro.kernels import Kernel
@@ -15,8 +15,9 @@ from probeproof_runner.generated.review import review
 from probeproof_runner.generated.samples import LINKS, Build, choose_build, for_cpp, record
 from probeproof_runner.generated.saved import as_fired, save_case
 from probeproof_runner.generated.totals import count_values
-from probeproof_runner.generated.trials import Outcome, tasks_of
+from probeproof_runner.generated.trials import Outcome, _wrong_columns, tasks_of
 from probeproof_runner.grade.cases import load_checks
+from probeproof_runner.grade.hits import Leeway
 from probeproof_runner.grade.known import apply_known, load_known
 from probeproof_runner.grade.resolver import Answer, Refusal
 from probeproof_runner.grade.results import Result
@@ -187,3 +188,28 @@ def test_a_saved_case_asks_only_for_what_was_fired(sample, verdict, spec, kept):
     task = one_value(sample, Build("gcc", ("-O0",), False))
     saved = as_fired(Outcome(task, result(verdict=verdict, spec=spec)))
     assert [value.fetch for value in saved.site.values] == kept
+
+
+@pytest.mark.parametrize("seen, confirmed", [(42, True), (43, False)])
+def test_gdb_reads_a_twin_where_clang_mixes_types(seen, confirmed):
+    """The records are made up to differ, as if the DWARF that gives 42 were at fault."""
+    site = Site("line3", "line", "run_generated", (Value("y", "y"),))
+    body = (Node(1, 'char one[] = "1", *words[] = { one, one }; subject_start(2, words);'),
+            Node(2, "volatile long k = 14; long wide = k; int y = (int)wide * 3; consume(1);"),
+            Node(3, "consume(2);", site=site), Node(4, "consume(wide); (void)y;"))
+    lone = record("p0", Program((Node(5, "void run_generated(void)\n", body=body),)))
+    (task,) = tasks_of(lone, Build("clang", ("-O2", "-gdwarf-5"), False))
+    guest = GUESTS["x86_64"]
+    file = build(task.subject, guest).program
+    definitions = output([probeproof(), "probe", "-x", file, "--target-path", "/subject", "-D",
+                          expand(task.site.point, task.subject, guest, file)]).splitlines()
+    wrong = result(verdict="wrong", definitions=definitions, expected=[[1]], seen=[[seen]],
+                   values={"y": "wrong"})
+    review(guest, [Outcome(task, wrong)])
+    assert "gdb reads nothing" in wrong.message and wrong.gdb_confirms == confirmed
+
+
+def test_a_wrong_column_is_found_among_surplus_hits():
+    """Alone, the last column would fit the hits that lack it."""
+    wrong = result(expected=[[1, 5, 10], [2, 6, 20]], seen=[[1, 5, 10], [2, 6, 99], [3, 7, None]])
+    assert _wrong_columns(wrong, Leeway(surplus=frozenset(range(3)))) == [2]

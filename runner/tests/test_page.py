@@ -168,3 +168,12 @@ def test_100000_results(show, tmp_path):
     assert len(set(page.texts("#failures .check"))) == 200
     page.all("#failures input")[0].send_keys("p99998", Keys.ENTER)
     assert page.texts("#failures summary") == ["tracefs: wrongarm-bookworm topic/p99998"]
+
+
+def test_values_and_faults_by_compiler(show):
+    page = show(report([
+        result("a", values={"a": "right", "b": "right", "c": "right", "d": "optimized-out"}),
+        result("b", "wrong", known="compiler", cause=HOSTILE, values={"a": "wrong"})],
+        versions={"gcc": "gcc 12.2"}))
+    assert page.texts("#findings td") == ["gcc 12", "-O2", "5", "80.0%", "75.00%", "1", "0", "0",
+                                          "the compiler's", HOSTILE, "1", "gcc 12", ""]

@@ -33,12 +33,12 @@ class WrongValue:
             value not in self.held)
 
     @property
-    def _wrong_hits(self) -> list[int]:
+    def wrong_hits(self) -> list[int]:
         return [hit for hit, value in enumerate(self.seen) if self._is_wrong(hit, value)]
 
     def _repeats(self, values: Column) -> bool:
         """Does `values` equal what the probe saw, at every hit where the probe was wrong?"""
-        hits = self._wrong_hits or [hit for hit, ours in enumerate(self.seen) if ours is not None]
+        hits = self.wrong_hits or [hit for hit, ours in enumerate(self.seen) if ours is not None]
         return len(values) == len(self.seen) and bool(hits) and all(
             values[hit] == (FAULT if str(self.seen[hit]).startswith("(error") else self.seen[hit])
             for hit in hits)
@@ -46,6 +46,10 @@ class WrongValue:
     def _is_narrow(self, hit: int) -> bool:
         return all(isinstance(value, int) and abs(value) < 256
                    for value in (self.seen[hit], *self.held[hit:hit + 1]))
+
+    def is_repeated(self, readings: Sequence[Reading]) -> bool:
+        """Does every run read just what the probe saw, at our addresses?"""
+        return all(self._repeats(each.at_our_addresses) for each in readings)
 
     def misdescribed(self, readings: Sequence[Reading]) -> bool:
         """Does the debug information give a wrong value at our addresses too?
@@ -57,7 +61,7 @@ class WrongValue:
                 if len(each.at_our_addresses) == len(self.seen)]
         if any(map(self._repeats, runs)):
             return True
-        hits = self._wrong_hits
+        hits = self.wrong_hits
         others = [hit for hit in hits if not any(self._is_wrong(hit, run[hit]) for run in runs)]
         return bool(hits) and 2 * len(others) <= len(hits) and all(
             self._is_narrow(hit) and runs[0][hit] is not None for hit in others)

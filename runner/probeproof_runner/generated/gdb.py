@@ -30,6 +30,7 @@ class Question:
     function: str = ""
     line: int = 0  # locals that are declared on this line or later are not visible
     expression: str = ""
+    place: bool = False  # in place of the value, "stack" or "memory" if it lies there
 
 
 def ask_gdb(guest: Guest, built: Built, questions: Sequence[Question],

@@ -3,16 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
 
 from ..distro.guests import Guest
 from ..grade.resolver import INEXACT_COUNT
+from ..guest.records import Datum, normal_name
 from ..host.placeholders import find_marker, symbols
 from ..host.subjects import Built, Subject, build
 from ..util.elf import addresses_of
 from ..util.errors import RunnerError
 from ..util.process import output, require
 from .blame import Column, Reading, WrongValue
+from .causes import cause_of
 from .gdb import Question, ask_gdb
 from .trials import INLINED_RETURN, Outcome, Task
 
@@ -30,7 +36,7 @@ def review(guest: Guest, outcomes: Iterable[Outcome]) -> None:
             _review_lost_line(guest, each)
     for subject, group in by_subject.items():
         try:
-            _review_program(guest, build(subject, guest), group)
+            _review_program(guest, subject, group)
         except RunnerError as error:
             for each in group:
                 each.result.passed = False
@@ -44,7 +50,7 @@ def _review_lost_line(guest: Guest, outcome: Outcome) -> None:
         return
     built = build(task.subject, guest)
     # pyelftools 0.29 cannot read clang's DWARF 5 line tables.
-    table = output([require("readelf"), "--debug-dump=decodedline", built.library or built.program])
+    table = output([require("readelf"), "--debug-dump=decodedline", _probed(built)])
     lines = re.findall(rf"^{re.escape(task.site.source_name)} +(\d+) ", table, re.M)
     if lines and str(find_marker(task.subject, task.site.label)[1]) not in lines:
         result.set("refused", "the line table has no row for this line", passed=True)
@@ -63,19 +69,52 @@ def _lacks_hits(outcome: Outcome) -> bool:
             and INEXACT_COUNT not in result.cautions)
 
 
-def _review_program(guest: Guest, built: Built, outcomes: Sequence[Outcome]) -> None:
-    file = built.library or built.program
+def _review_program(guest: Guest, subject: Subject, outcomes: Sequence[Outcome]) -> None:
+    built = build(subject, guest)
+    if short := [each for each in outcomes if _lacks_hits(each)]:
+        counts = map(len, ask_gdb(guest, built, [
+            question for each in short for question in _about_count(_probed(built), each)],
+            FILLINGS[0]))
+        for each in short:
+            settle_count(each, *islice(counts, 2))
     wrong = [each for each in outcomes if _is_wrong_variable(each)]
-    short = [each for each in outcomes if _lacks_hits(each)]
-    questions = [*(question for each in wrong for question in _about_value(file, each)),
-                 *(question for each in short for question in _about_count(file, each))]
-    runs = [ask_gdb(guest, built, questions, filling) for filling in FILLINGS[:1 + bool(wrong)]]
-    for number, each in enumerate([*wrong, *short]):
-        pairs = [run[2 * number:2 * number + 2] for run in runs]
-        if number < len(wrong):
-            settle_value(each, [Reading(*pair) for pair in pairs])
-        else:
-            settle_count(each, *map(len, pairs[0]))
+    unread = []
+    for each, readings, places in _read_values(guest, built, wrong):
+        settle_value(each, readings, places)
+        if all(value is None for value in readings[0].at_our_addresses):
+            unread.append(each)
+    if unread and (twin := _untyped_twin(guest, subject)):
+        for each, readings, places in _read_values(guest, twin, unread):
+            if _wrong_value(each).is_repeated(readings):
+                each.result.message += "\nthe same code with DWARF 4:"
+                settle_value(each, readings, places)
+
+
+def _probed(built: Built) -> Path:
+    return built.library or built.program
+
+
+def _read_values(guest: Guest, built: Built, outcomes: Sequence[Outcome]
+                 ) -> Iterator[tuple[Outcome, list[Reading], Column]]:
+    questions = [question for each in outcomes for question in _about_value(_probed(built), each)]
+    answers = zip(*(ask_gdb(guest, built, questions, filling) for filling in FILLINGS if questions))
+    for each in outcomes:
+        ours, own, places = islice(answers, 3)
+        yield each, list(map(Reading, ours, own)), places[0]
+
+
+def _code(built: Built) -> tuple[int, int, bytes]:
+    with _probed(built).open("rb") as stream:
+        text = ELFFile(stream).get_section_by_name(".text")
+        return text["sh_addr"], text["sh_offset"], text.data()
+
+
+def _untyped_twin(guest: Guest, subject: Subject) -> Built | None:
+    """gdb rejects clang's DWARF 5 expressions that mix types. Those of its DWARF 4 have none."""
+    if subject.compiler != "clang" or "-gdwarf-5" not in subject.flags:
+        return None
+    twin = build(replace(subject, flags=(*subject.flags, "-gdwarf-4")), guest)
+    return twin if _code(twin) == _code(build(subject, guest)) else None
 
 
 def _addresses(file: Path, definitions: Sequence[str]) -> list[int]:
@@ -89,9 +128,11 @@ def _about_value(file: Path, outcome: Outcome) -> Iterator[Question]:
     label = site.label if site.kind == "line" else site.first_line
     line = find_marker(task.subject, label)[1] if label in task.sample.records else 0
     visible, fetch = line * (site.kind == "line"), site.values[0].fetch
-    yield Question(_addresses(file, outcome.result.definitions), (), "", site.function, visible,
-                   fetch)
+    ours = Question(_addresses(file, outcome.result.definitions), (), "", site.function, visible,
+                    fetch)
+    yield ours
     yield Question((), (), f"{site.source_name}:{line}" * bool(line), site.function, visible, fetch)
+    yield replace(ours, place=True)
 
 
 def _out_of_line(file: Path, function: str) -> list[int]:
@@ -129,17 +170,30 @@ def _shown(values: Column) -> str:
                      for value in values[:SHOWN_HITS]) or "no hit"
 
 
-def settle_value(outcome: Outcome, readings: Sequence[Reading]) -> None:
+def _ever_held(task: Task) -> set[Datum]:
+    name = normal_name(task.site.values[0].fetch)
+    return {record[name] for label, site in task.sample.program.sites().items()
+            if site.function == task.site.function
+            for record in task.sample.records.get(label, ()) if name in record}
+
+
+def _wrong_value(outcome: Outcome) -> WrongValue:
     result, task = outcome.result, outcome.task
     seen, held = ([row[0] for row in rows] for rows in (result.seen, result.expected))
-    value = WrongValue(seen, held, corrected=bool(outcome.answer.quirks),
-                       same_point=task.site.kind == "line" or not task.subject.optimised)
+    return WrongValue(seen, held, corrected=bool(outcome.answer.quirks),
+                      same_point=task.site.kind == "line" or not task.subject.optimised)
+
+
+def settle_value(outcome: Outcome, readings: Sequence[Reading], places: Column) -> None:
+    result, value = outcome.result, _wrong_value(outcome)
     blame = value.blame(readings)
     result.gdb_agrees, result.gdb_confirms = value.misdescribed(readings), blame == "compiler"
     result.message += (f"\ngdb reads {_shown(readings[0].at_our_addresses)} at the same addresses"
                        f"\ngdb reads {_shown(readings[0].at_its_own)} at its own breakpoint")
     if outcome.answer.quirks:
         result.message += f"\nthe site was shaped by {', '.join(sorted(outcome.answer.quirks))}"
+    if blame != "wrong":
+        result.cause = cause_of(value, readings, places, _ever_held(outcome.task))
     if blame == "undecided":
         result.set(blame, result.message, passed=True)
         result.values = dict.fromkeys(result.values, blame)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..grade.results import Result
 
+GOAL = 1_000_000  # live value checks in a campaign
 SAMPLE_EVERY_S = 0.5
 
 

@@ -140,6 +140,7 @@ class Batch:
         result.spec = probe.request.spec
         result.resolver_command = probe.answer.command
         result.definitions = list(probe.answer.definitions)
+        result.quirks = sorted(probe.answer.quirks)
         if check.refuse in probe.answer.lifted and not check.trace_only:
             result.set("skipped", "trace can show this, and the case expects no value", passed=True)
         elif not needs_firing(check, probe.answer):

@@ -12,21 +12,26 @@ from .results import Result
 
 KEYS: dict[str, Shape] = {"checks": [str], "arches": [str], "kernels": [str], "outputs": [str],
                           "verdict": str, "blame": str, "evidence": str, "gdb_confirms": bool,
-                          "versions": dict}
+                          "versions": dict, "cause": str}
 EXCUSABLE = ("wrong", "miscounted", "refused", "rejected", "harmed")
 VERSION_RANGE = re.compile(r"\d+(\.\d+)*(-\d+(\.\d+)*)?")
 
 
-def _in_range(banner: str, versions: str) -> bool:
-    """Says whether a tool's first line of --version, or a kernel's release, is in "A" or "A-B"."""
-    def numbers(text: str) -> list[int]:
-        return [int(number) for number in text.split(".")]
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")]
 
+
+def release_of(banner: str) -> list[int]:
+    """Takes a tool's first line of --version, or a kernel's release. Empty if it has no number."""
     # gcc's own number follows that of its package, which is in parentheses.
-    if not (found := re.search(r"\d+(\.\d+)+", re.sub(r"\(.*?\)", "", banner))):
-        return False
-    version = numbers(found[0])
-    first, last = numbers(versions.partition("-")[0]), numbers(versions.rpartition("-")[2])
+    found = re.search(r"\d+(\.\d+)+", re.sub(r"\(.*?\)", "", banner))
+    return _numbers(found[0]) if found else []
+
+
+def _in_range(banner: str, versions: str) -> bool:
+    """Says whether the release is in "A" or "A-B"."""
+    version = release_of(banner)
+    first, last = _numbers(versions.partition("-")[0]), _numbers(versions.rpartition("-")[2])
     return first <= version and version[:len(last)] <= last
 
 
@@ -41,6 +46,7 @@ class Known:
     outputs: Sequence[str] = ()
     gdb_confirms: bool = False  # covers only the wrong values that gdb reads by itself too
     versions: Mapping[str, str] = field(default_factory=dict)  # a range, by compiler or "kernel"
+    cause: str = ""  # reports group by it
 
     def holds_for(self, tools: Mapping[str, str]) -> bool:
         """Takes a run's versions, as its report gives them."""
@@ -81,6 +87,7 @@ def apply_known(entries: Sequence[Known], results: Iterable[Result], must_fail: 
             continue
         if not result.passed and result.verdict == entry.verdict:
             result.passed, result.known = True, entry.blame
+            result.cause = entry.cause or result.cause or f"{result.topic}/{result.case}"
             result.message += f"\nthe {entry.blame}'s fault: {entry.evidence.strip()}"
         elif result.passed and must_fail:
             result.passed = False

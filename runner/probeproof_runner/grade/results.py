@@ -26,6 +26,8 @@ class Result:
     reason: str = ""  # the resolver's code for a refusal
     message: str = ""
     known: str = ""  # whose fault an entry of known.toml says that this is
+    cause: str = ""  # of a known or undecided fault, in a few words that its likes share
+    quirks: list[str] = field(default_factory=list)  # the workarounds that shaped the probe
     case_file: str = ""
     sources: list[str] = field(default_factory=list)
     spec: str = ""

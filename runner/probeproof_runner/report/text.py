@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..generated.totals import value_lines
 from ..grade.results import VERDICTS, Result, Row
 from ..util.terminal import printable
+from .findings import WORKED_AROUND, Findings
 from .report import Report, rate
 
 SHOWN_FAILURES = 10  # for each guest
@@ -70,6 +71,9 @@ def summary(report: Report) -> Iterator[str]:
     yield from _table(report)
     for blame, count in Counter(result.known for result in report.results if result.known).items():
         yield f"known faults of the {blame}: {count}"
+    for outcome, cause, checks, *_ in Findings(report).faults().rows:
+        if outcome != WORKED_AROUND:
+            yield f"  {outcome}, {checks}: {cause}"
     yield from _needless_cautions(report)
     for each in report.figures():
         if not each.passed or each.name.startswith("all "):

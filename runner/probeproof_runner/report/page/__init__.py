@@ -11,11 +11,13 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from string import Template
 
 from ...generated.totals import value_lines
 from ...grade.results import VERDICTS, Result
+from ..findings import Findings
 from ..report import Report, plain_result
 
 HERE = Path(__file__).parent
@@ -54,6 +56,7 @@ def _data(report: Report) -> dict[str, object]:
         "notes": [*({"text": str(each), "passed": each.passed} for each in report.figures()
                     if not each.passed or each.name.startswith("all ")),
                   *({"text": line, "passed": True} for line in value_lines(report.results))],
+        "tables": list(map(asdict, Findings(report).tables())),
         "cells": [_cell(topic, guest, results, sources[guest])
                   for (topic, guest), results in cells.items()]}
 

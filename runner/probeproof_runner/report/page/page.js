@@ -253,6 +253,17 @@ function showSummary() {
       make("span", { className: note.passed ? "" : "badge failed" }, note.text))));
 }
 
+function showFindings() {
+  fill(section("findings"), report.tables.flatMap(table => [
+    make("h2", {}, table.title), make("p", {}, table.note),
+    make("div", { className: "wide" }, make("table", { className: "findings" },
+      make("tr", {}, table.columns.map(title => make("th", {}, title))),
+      table.rows.map(row => make("tr", {}, row.map((text, column) => make("td", {
+        className: table.columns[column] === "Example" ? "command" :
+          /^[\d,.]+%?$/.test(text) ? "number" : "",
+      }, text))))))]));
+}
+
 function showGuests() {
   const tools = distinct(report.parts.flatMap(part => Object.keys(part.versions)));
   fill(section("versions"),
@@ -269,5 +280,6 @@ function showGuests() {
 
 showSummary();
 showFilters();
+showFindings();
 showGuests();
 showResults();
