@@ -1,5 +1,5 @@
-# Generated programs. docs/generated.md describes both targets.
-.PHONY: check-generated campaign
+# Generated programs. docs/generated.md describes these targets.
+.PHONY: check-generated campaign campaign-report
 
 check-generated: all
 	$(WITH_CLI) runner/probeproof-runner conform --arch x86_64 --generate 2 --output tracefs \
@@ -9,22 +9,25 @@ check-generated: all
 		--arch s390x --arch x86_64 --arch i386 --cases cases/generated --output tracefs \
 		--out $(BUILD)/generated-cases
 
-CAMPAIGN_SEEDS = $$(shuf -i 10000-999999 -n 3)
+# Without any, the commit gives them.
+CAMPAIGN_SEEDS =
 CAMPAIGN_PROGRAMS = 10
 # Those that x86_64 boots besides its usual one.
 CAMPAIGN_KERNELS = 5.10 6.12
-GENERATE = $(WITH_CLI) runner/probeproof-runner conform $(CONFORM_FLAGS) \
-	--generate $(CAMPAIGN_PROGRAMS) --seed $$seed
+# The seeds take these pairs in turn. Only Debian 12 has them all.
+CAMPAIGN_COMPILERS = $(if $(shell grep -sx VERSION_CODENAME=bookworm /etc/os-release), \
+	gcc-11$(comma)clang-14 gcc-12$(comma)clang-19 gcc-12$(comma)clang-22)
+# K/N runs only every Nth part, from the Kth on.
+CAMPAIGN_SHARD =
+comma = ,
+CAMPAIGN = $(WITH_CLI) PYTHONPATH=runner:fixtures /usr/bin/python3 -B ci/campaign/campaign.py \
+	--seeds $(CAMPAIGN_SEEDS) --kernels $(CAMPAIGN_KERNELS) --compilers $(CAMPAIGN_COMPILERS) \
+	--out '$(BUILD)/campaign' --generate $(CAMPAIGN_PROGRAMS) $(ARCH_FLAGS) $(CONFORM_FLAGS)
 
-# The merged reports give the exit status, so a part that fails does not stop the others.
-campaign: guest-packages
+campaign:
+	@ci/setup $(ARCH_FLAGS) build subjects guests $(if $(strip $(CAMPAIGN_COMPILERS)),campaign)
 	$(MAKE) all
-	$(RM) -r $(BUILD)/campaign
-	seeds="$(CAMPAIGN_SEEDS)" status=0; for seed in $$seeds; do \
-		out=$(BUILD)/campaign/$$seed; \
-		$(GENERATE) --out $$out/guests; \
-		$(if $(CAMPAIGN_KERNELS),$(GENERATE) --out $$out/kernels --arch x86_64 \
-			$(CAMPAIGN_KERNELS:%=--kernel %);) \
-		runner/probeproof-runner conform --out $$out --merge $$out/guests/report.json \
-			$(if $(CAMPAIGN_KERNELS),$$out/kernels/report.json) || status=$$?; \
-	done; echo $$seeds >$(BUILD)/campaign/seeds; exit $$status
+	$(CAMPAIGN) $(addprefix --shard=,$(CAMPAIGN_SHARD))
+
+campaign-report:
+	$(CAMPAIGN) --run-nothing

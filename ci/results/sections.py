@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from probeproof_runner.generated.totals import count_values, live_checks
+from probeproof_runner.generated.totals import GOAL, count_values, live_checks
 from probeproof_runner.grade.results import VERDICTS, Result
+from probeproof_runner.report.findings import Findings, percent
 from probeproof_runner.report.report import Report, rate
 from probeproof_runner.report.shares import measure_shares
 from probeproof_runner.report.stored import read_report
@@ -15,7 +16,6 @@ from probeproof_runner.util.errors import RunnerError
 
 OUTPUT_NAMES = {"tracefs": "tracefs", "bpf": "BPF"}
 SITE_FAULTS = ("miscounted", "rejected", "harmed")
-FULL_CAMPAIGN = 3 * 10 * 9  # seeds, programs and kernels, as in runner/generated.mk
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,9 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(titles), *lines[1:]])
 
 
-def share(part: int, whole: int, digits: int = 1) -> str:
-    """Only all reads as 100%, and only none as 0%."""
-    if not whole:
-        return "none"
-    step = 10 ** -(digits + 2)
-    fraction = min(max(part / whole, step), 1 - step) if 0 < part < whole else part / whole
-    return f"{fraction:.{digits}%}"
-
-
 def _ordinary_share(results: Iterable[Result], digits: int = 1) -> str:
     ordinary = rate("", results)
-    return share(ordinary.right, ordinary.total, digits)
+    return percent(ordinary.right, ordinary.total, digits)
 
 
 def _guests(report: Report) -> list[str]:
@@ -114,7 +105,7 @@ def perf(path: Path) -> Figures:
     off = sum(each.verdict in ("wrong", "miscounted") for each in ordinary)
     return Figures(f"Of the ordinary requests on {_kernels(report)}, "
                    f"{report.resolver_version or report.resolver} gets "
-                   f"{_ordinary_share(ordinary, 0)} right, and {share(off, len(ordinary), 0)} "
+                   f"{_ordinary_share(ordinary, 0)} right, and {percent(off, len(ordinary), 0)} "
                    "silently wrong or miscounted.",
                    [_guest_table(report), "Its ordinary requests:", _verdict_table(ordinary)])
 
@@ -132,7 +123,7 @@ def _campaign_counts(report: Report) -> Counter[str]:
 
 def _campaign_column(counts: Counter[str]) -> dict[str, str]:
     def part(count: int, whole: str) -> str:
-        return f"{count:,} ({share(count, counts[whole], 2)})"
+        return f"{count:,} ({percent(count, counts[whole], 2)})"
 
     asked, compared, sites = "values asked", "values compared", "of sites fired"
     return {
@@ -149,12 +140,12 @@ def _campaign_column(counts: Counter[str]) -> dict[str, str]:
         **{f"Checks {verdict}": f"{counts[f'checks {verdict}']:,}" for verdict in SITE_FAULTS}}
 
 
-def _campaign_size(reports: Sequence[Report]) -> list[str]:
+def _campaign_size(reports: Sequence[Report], compared: int) -> list[str]:
     builds = {(report.seed, each.case, each.guest) for report in reports
               for each in report.results if each.verdict != "skipped"}
     return [f"It probed {len(builds)} builds."
-            + f" That is less than the {FULL_CAMPAIGN} of the whole campaign."
-            * (len(builds) < FULL_CAMPAIGN),
+            + f" Their {compared:,} live value checks fall short of the goal of {GOAL:,}."
+            * (compared < GOAL),
             table(["Seed", "Programs", "Through", "Guests"],
                   [[str(report.seed), str(len({each.case for each in report.results})),
                     " and ".join(_by_output(report)), ", ".join(_guests(report))]
@@ -173,6 +164,13 @@ def _campaign_failures(reports: Sequence[Report]) -> list[str]:
             *["\n".join(missed)] * bool(missed)]
 
 
+def _campaign_findings(reports: Sequence[Report]) -> Iterator[str]:
+    for each in Findings(*reports).tables():
+        width = len(each.columns) - (each.columns[-1] == "Example")
+        yield f"{each.title}. {each.note}"
+        yield table(each.columns[:width], (row[:width] for row in each.rows))
+
+
 def campaign(path: Path) -> Figures:
     """`path` lists the seeds, each of which has a folder beside it."""
     reports = [read_report(path.parent / seed / "report.json") for seed in path.read_text().split()]
@@ -187,16 +185,17 @@ def campaign(path: Path) -> Figures:
     faults = ", ".join(f"{counts[f'checks {verdict}']:,} {verdict}" for verdict in SITE_FAULTS)
     return Figures(
         f"Of {compared:,} values from generated programs of unseen seeds, "
-        f"{share(counts['right'], compared)} are right. The wrong ones are {counts['compiler']:,} "
+        f"{percent(counts['right'], compared)} are right. The wrong ones are {counts['compiler']:,} "
         f"of the compiler's, {counts['undecided']:,} undecided "
-        f"({share(counts['undecided'], compared)}) and {counts['wrong']:,} of ours. Of {fired:,} "
-        f"probed sites, {share(counts['sites cautioned'], fired)} had a caution; "
+        f"({percent(counts['undecided'], compared)}) and {counts['wrong']:,} of ours. "
+        f"Of {fired:,} probed sites, {percent(counts['sites cautioned'], fired)} had a caution; "
         f"failed checks were {faults}. Of the values asked for, "
-        f"{share(asked - compared, asked)} were refused.",
-        [*_campaign_size(reports),
+        f"{percent(asked - compared, asked)} were refused.",
+        [*_campaign_size(reports, compared),
          table(["Figure", *by_seed, "All"],
                [[title, *(column[title] for column in columns)] for title in columns[0]]),
-         *[f"Not compared: {reasons}."] * bool(reasons), *_campaign_failures(reports)])
+         *[f"Not compared: {reasons}."] * bool(reasons), *_campaign_findings(reports),
+         *_campaign_failures(reports)])
 
 
 def speed(path: Path) -> Figures:
@@ -209,7 +208,7 @@ def coverage(path: Path) -> Figures:
     if not (total := re.search(r"^TOTAL +(\d+) +(\d+)", path.read_text(), re.M)):
         raise RunnerError(f"{path}: not gcovr's report, which has a TOTAL line")
     lines, run = int(total[1]), int(total[2])
-    return Figures("", [f"{share(run, lines)} of the lines run: {run:,} of {lines:,}."])
+    return Figures("", [f"{percent(run, lines)} of the lines run: {run:,} of {lines:,}."])
 
 
 SOURCES = (
