@@ -196,6 +196,13 @@ OPAQUE void lost_sign(int32_t word, int64_t wide)
 	consume(wide);
 }
 
+OPAQUE void late_store(struct pair pair)
+{
+	consume(1); /* @unstored */
+	poison(&pair, 0);
+	consume(pair.used);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -237,6 +244,8 @@ int main(int argc, char **argv)
 		unextended_register(value);
 		EXPECT("zeroed", (wide & 255) * 0x2000000001);
 		zeroed_operand(wide);
+		EXPECT("unstored", value);
+		late_store((struct pair){ value, 1 });
 
 		int64_t negative = wide | 0x8000000080000000;
 		int32_t low = word | INT32_MIN;

@@ -1,5 +1,6 @@
 #include "quirks/stale.h"
 
+#include "arch/dataflow.h"
 #include "code/frame.h"
 
 static bool operands_of(struct pp_function *function, const struct pp_flow_node *node,
@@ -51,6 +52,68 @@ int pp_check_record_is_read(struct pp_quirks *quirks, struct pp_function *functi
 			return 0;
 	pp_quirk_apply(quirks, PP_LLVM_UNREAD_RECORD);
 	return pp_fail(err, PP_OPTIMIZED_OUT, "is never read, so callers need not fill it in");
+}
+
+/* Gives PP_NO_DWARF as the base unless the instruction stores at a known offset from a register. */
+static struct pp_store store_of(struct pp_image *image, const struct pp_flow_node *node,
+				uint64_t *sets)
+{
+	const struct pp_arch *arch = pp_image_arch(image);
+	struct pp_bytes code = pp_image_bytes(image, node->address, node->step.length);
+	struct pp_dataflow data = pp_no_dataflow;
+	struct pp_store store;
+
+	*sets = arch->linkage->decode(code, &data) ? data.sets : 0;
+	if (arch->store && arch->store(code, &store))
+		return store;
+	return (struct pp_store){ data.kind == PP_DATA_STORE && data.offset ? data.base
+									    : PP_NO_DWARF,
+				  data.offset, 0 };
+}
+
+/*
+ * LLVM schedules the stores of a parameter among the instructions of the first statement:
+ *
+ *	3324:	li 3, 114		prologue_end
+ *	3348:	std 4, 48(1)		DW_OP_fbreg 48, for the whole function
+ *	3358:	bl consume
+ *
+ * The evidence is a store into the slot that is still to come in the function's first straight run.
+ * One into a word that an earlier store has written is an assignment.
+ */
+int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, uint64_t pc,
+		       const struct pp_expr *address, uint64_t size, struct pp_error *err)
+{
+	const struct pp_flow_graph *graph;
+	int64_t start;
+	const struct pp_reg *base = pp_expr_split_address(address, &start);
+	uint64_t stored = 0, sets; /* a bit for each of the slot's first offsets */
+
+	if (!base || !pp_quirk_is_on(quirks, PP_LLVM_LATE_STORE) || pc < function->entry)
+		return 0;
+	if (pp_function_flow(function, &graph, err))
+		return -1;
+	for (const struct pp_flow_node *node = pp_flow_at(graph, function->entry);
+	     node && node < graph->items + graph->count && node->step.flow == PP_FLOW_NEXT &&
+	     !node->loop_end;
+	     node++) {
+		struct pp_store store = store_of(function->image, node, &sets);
+		uint64_t offset = (uint64_t)store.offset - (uint64_t)start;
+
+		if (sets & pp_reg_bit(base->dwarf)) {
+			if (node->address >= pc)
+				break;
+			stored = 0;
+		} else if (store.base == base->dwarf && offset < size && offset < 64) {
+			if (node->address >= pc && !(stored & UINT64_C(0xff) << (offset & ~7))) {
+				pp_quirk_apply(quirks, PP_LLVM_LATE_STORE);
+				return pp_fail(err, PP_OPTIMIZED_OUT,
+					       "has yet to be stored in its stack slot");
+			}
+			stored |= UINT64_C(1) << offset;
+		}
+	}
+	return 0;
 }
 
 /*

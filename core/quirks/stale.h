@@ -2,11 +2,16 @@
 #ifndef PP_QUIRKS_STALE_H
 #define PP_QUIRKS_STALE_H
 
+#include "expr/expr.h"
 #include "quirks/quirks.h"
 
 /* For a record that the caller puts on the stack, `offset` bytes above the CFA. */
 int pp_check_record_is_read(struct pp_quirks *quirks, struct pp_function *function, int64_t offset,
 			    uint64_t size, struct pp_error *err);
+
+/* For a parameter whose one location is `size` bytes at `address`, in the function's own frame. */
+int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, uint64_t pc,
+		       const struct pp_expr *address, uint64_t size, struct pp_error *err);
 
 /* An entry of a location list that names a register. */
 struct pp_stay {

@@ -307,6 +307,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 14, 22 },
 		.needed = { 14, 22 },
 	},
+	[PP_LLVM_LATE_STORE] = {
+		.name = "llvm-late-store",
+		.fault = "A parameter is placed in its stack slot before the first statement's code has stored it",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 22 },
+		.needed = { 14, 16 },
+	},
 };
 
 _Static_assert(PP_QUIRK_COUNT <= 64, "a set of quirks is a 64-bit mask");

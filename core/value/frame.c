@@ -237,6 +237,22 @@ static int locate(struct frame *at, const struct pp_operations *operations, uint
 	return pp_evaluate_location(&machine, operations, size, out, err);
 }
 
+/* Unoptimised code stores its parameters in the prologue, where they are placed in other ways. */
+static int check_is_stored(struct frame *at, const struct pp_location *location, uint64_t size,
+			   struct pp_error *err)
+{
+	struct pp_scope *scope = at->scope;
+	const struct pp_piece *piece = location->pieces;
+
+	if (!scope->function || scope->function->is_unoptimized || at->moment.at_entry ||
+	    !at->is_static || dwarf_tag(at->variable) != DW_TAG_formal_parameter ||
+	    piece->bit_count != PP_WHOLE || !pp_is_stack_address(scope, piece->expr) ||
+	    pp_is_argument_address(scope, piece->expr))
+		return 0;
+	return pp_check_is_stored(&scope->quirks, scope->function, at->moment.pc, piece->expr, size,
+				  err);
+}
+
 int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
 			 const struct pp_operations *operations, uint64_t size,
 			 struct pp_location *out, struct pp_error *err)
@@ -245,7 +261,7 @@ int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
 	struct frame at = { scope, scope->site.moment, variable,
 			    .is_static = operations->count == 1 && !pp_is_location_list(&attr) };
 
-	return locate(&at, operations, size, out, err);
+	return locate(&at, operations, size, out, err) ?: check_is_stored(&at, out, size, err);
 }
 
 /* How far an address is above the CFA at that moment; false if they count from different places. */
