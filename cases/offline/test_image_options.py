@@ -54,6 +54,33 @@ def test_progress_of_a_large_file(libc):
     assert any(0 < done < total for done, total in counts)
 
 
+def test_many_sites_are_reported_and_cancelled(libc):
+    """With one thread, the reports before them are always as many."""
+    spec = "_IO_*"
+    whole = run(libc, spec, max_threads=1)
+    numbers = [number for number, report in enumerate(whole["progress"], 1)
+               if report.startswith("resolving")]
+    assert len(numbers) > 2
+    for number in numbers[0], numbers[len(numbers) // 2], numbers[-1]:
+        cancelled = run(libc, spec, max_threads=1, cancel_at=number)
+        assert cancelled["error"] == ["cancelled cancelled while resolving"]
+        assert cancelled["definition"] == whole["definition"]
+
+
+def test_a_long_inflation_is_watched_within_the_bound_on_threads(build, tmp_path):
+    plain, padded, program = build(SOURCE), tmp_path / "padded", tmp_path / "prog"
+    (tmp_path / "zeros").write_bytes(bytes(40 << 20))
+    objcopy(f"--add-section=.debug_padding={tmp_path / 'zeros'}", plain, padded)
+    objcopy("--compress-debug-sections=zlib", padded, program)
+    wanted = [line.split()[2:] for line in run(plain, SPECS[0])["definition"]]
+    assert wanted
+    for options in {}, {"max_threads": 1}, {"cancel_at": 1}:
+        lines = run(program, SPECS[0], **options)
+        assert [line.split()[2:] for line in lines["definition"]] == wanted
+        assert bool(lines["thread"]) != ("max_threads" in options)
+        assert bool(lines["error"]) == ("cancel_at" in options)
+
+
 def compressed_with_dwz(build, folder):
     program, shared = share_with_dwz(build(SOURCE), folder)
     for file in program, shared:

@@ -146,12 +146,17 @@ static void filter_takes_every_string_that_starts_with_the_word(void **state)
 	struct pp_needles filter = { 0 };
 
 	(void)state;
-	assert_true(pp_filter_add_word(&filter, &file, "Box", 3));
+	assert_true(pp_filter_add_word(&filter, &file, "Box", 3, ""));
 	for (size_t offset = 0; offset < sizeof(strings); offset++)
 		assert_int_equal(filter_has_offset(&filter, offset),
 				 offset == 0 || offset == 6 || offset == 10 || offset == 11 ||
 					 offset == 15);
-	assert_false(pp_filter_add_word(&filter, &file, "f", 1));
+	assert_false(pp_filter_add_word(&filter, &file, "f", 1, ""));
+
+	filter.count = 0;
+	assert_true(pp_filter_add_word(&filter, &file, "Box", 3, "int"));
+	for (size_t offset = 0; offset < sizeof(strings); offset++)
+		assert_int_equal(filter_has_offset(&filter, offset), offset == 15);
 }
 
 static bool count_job(void *context, unsigned worker, size_t index)

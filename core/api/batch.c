@@ -2,6 +2,7 @@
 
 #include "base/sized.h"
 #include "base/suggest.h"
+#include "image/steps.h"
 #include "live/tracefs/tracefs.h"
 #include "probeproof/quirks.h"
 #include "render/bpf/lower.h"
@@ -33,7 +34,8 @@ static void forget_resolutions(struct pp_batch *batch)
 {
 	PP_EACH(job, &batch->jobs)
 		pp_resolution_free(PP_TAKE(job->resolution));
-	batch->resolved = batch->taken.count = 0;
+	pp_string_set_fini(&batch->taken);
+	batch->resolved = 0;
 }
 
 void pp_batch_free(struct pp_batch *batch)
@@ -44,7 +46,6 @@ void pp_batch_free(struct pp_batch *batch)
 	PP_EACH(job, &batch->jobs)
 		pp_spec_free(job->spec);
 	pp_vec_fini(&batch->jobs);
-	pp_vec_fini(&batch->taken);
 	pp_arena_fini(&batch->arena);
 	free(batch);
 }
@@ -201,12 +202,13 @@ int pp_batch_resolve_next(struct pp_batch *batch, struct pp_error *err)
 		.force = options->force,
 	};
 
-	if (pp_resolve_request(job->opened->image, job->opened->target, job->spec, &request,
+	if (pp_image_step(job->opened->image, batch->resolved, batch->jobs.count, err) ||
+	    pp_resolve_request(job->opened->image, job->opened->target, job->spec, &request,
 			       &job->resolution, err))
 		return -1;
 	batch->resolved++;
 	PP_EACH(event, &job->resolution->events)
-		if (names_events && pp_vec_push(&batch->taken, event->name, err))
+		if (names_events && pp_string_set_add(&batch->taken, event->name, err))
 			return -1;
 	return 0;
 }
@@ -235,8 +237,7 @@ static int resolve_beside_existing(struct pp_batch *batch, const struct pp_trace
 	if (pp_tracefs_list(tracefs, &batch->arena, &existing, err))
 		return -1;
 	PP_EACH(probe, &existing)
-		if ((probe == existing.items || !pp_same_event(probe - 1, probe)) &&
-		    pp_vec_push(&batch->taken, probe->event, err))
+		if (pp_string_set_add(&batch->taken, probe->event, err))
 			return -1;
 	while (batch->resolved < batch->jobs.count)
 		if (pp_batch_resolve_next(batch, err))

@@ -18,8 +18,8 @@ PP_VEC(pp_jobs, struct pp_job);
 struct pp_batch {
 	struct pp_session *session;
 	struct pp_jobs jobs;
-	size_t resolved;	 /* these many jobs, from the first, have a resolution */
-	struct pp_strings taken; /* the names of events */
+	size_t resolved;	    /* these many jobs, from the first, have a resolution */
+	struct pp_string_set taken; /* the names of events */
 	struct pp_arena arena;
 };
 

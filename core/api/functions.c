@@ -51,7 +51,8 @@ static int add_function(struct pp_function_list *list, const struct pp_symbol *s
 		return 0;
 	/* The mangled name is easier to type than one full of backslashes. */
 	function.is_spelt = demangled && pp_spec_takes_function(demangled);
-	if (function.is_spelt && !(function.name = pp_arena_printf(&list->arena, "%s", demangled)))
+	if (function.is_spelt &&
+	    !(function.name = pp_arena_strndup(&list->arena, demangled, SIZE_MAX)))
 		return pp_fail_no_memory(err);
 	return pp_vec_push(&list->functions, function, err);
 }

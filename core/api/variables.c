@@ -30,8 +30,8 @@ static int fill(struct pp_variable_list *list, struct pp_inspect_query *query,
 	if (!list->ranges)
 		return pp_fail_no_memory(err);
 	for (size_t i = 0; options->ranges && i < list->entries.count; i++)
-		if (pp_inspect_ranges(&query->probe->site, &list->entries.items[i].variable,
-				      &list->ranges[i], err))
+		if (pp_inspect_ranges(query, &list->entries.items[i].variable, &list->ranges[i],
+				      err))
 			return -1;
 	return 0;
 }

@@ -3,9 +3,13 @@
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 enum {
-	BLOCK_SIZE = 8192
+	/* Blocks start small, since each spec has arenas of its own. */
+	FIRST_BLOCK_SIZE = 256,
+	LARGEST_BLOCK_SIZE = 8192,
+	SHORT_TEXT_SIZE = 256,
 };
 
 struct pp_arena_block {
@@ -22,8 +26,10 @@ void *pp_arena_alloc(struct pp_arena *arena, size_t size)
 		return NULL;
 	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (!block || size > block->size - block->used) {
-		size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+		size_t room =
+			block ? 2 * MIN(block->size, LARGEST_BLOCK_SIZE / 2) : FIRST_BLOCK_SIZE;
 
+		room = MAX(room, size);
 		block = calloc(1, sizeof(*block) + room);
 		if (!block)
 			return NULL;
@@ -46,15 +52,18 @@ char *pp_arena_strndup(struct pp_arena *arena, const char *text, size_t length)
 
 char *pp_arena_printf(struct pp_arena *arena, const char *format, ...)
 {
+	char first_try[SHORT_TEXT_SIZE];
 	va_list args;
 
 	va_start(args, format);
-	int length = vsnprintf(NULL, 0, format, args);
+	int length = vsnprintf(first_try, sizeof(first_try), format, args);
 	va_end(args);
 
 	char *text = length < 0 ? NULL : pp_arena_alloc(arena, (size_t)length + 1);
 
-	if (text) {
+	if (text && (size_t)length < sizeof(first_try)) {
+		memcpy(text, first_try, (size_t)length);
+	} else if (text) {
 		va_start(args, format);
 		vsnprintf(text, (size_t)length + 1, format, args);
 		va_end(args);

@@ -342,34 +342,47 @@ static bool is_demangler_word(const char *word, size_t length)
 	return memmem(words, sizeof(words), word, length) || isdigit((uint8_t)*word);
 }
 
+/* Leaves `out` alone if there is none. */
+static void copy_keyword(struct span base, char *out, size_t size)
+{
+	size_t best = 0;
+
+	if (skip_operator(base.start) != base.start)
+		return;
+	for (const char *at = base.start; at < base.end;) {
+		size_t length = 0;
+
+		while (is_identifier_char(at[length]))
+			length++;
+		if (length > best && length < size && !is_demangler_word(at, length)) {
+			*(char *)mempcpy(out, at, length) = '\0';
+			best = length;
+		}
+		if (length)
+			at += length;
+		else
+			at = strchr("(<[{", *at) ? skip_brackets(at) : at + 1;
+	}
+}
+
 void pp_name_keyword(const char *pattern, char *out, size_t size)
 {
 	struct qualified_name name;
-	size_t best = 0;
 
 	*out = '\0';
 	if (!parse_name(pattern, &name))
 		return;
-	for (size_t i = name.count; i-- && !best;) {
-		struct span base = name.components[i].base;
+	for (size_t i = name.count; i-- && !*out;)
+		copy_keyword(name.components[i].base, out, size);
+}
 
-		if (skip_operator(base.start) != base.start)
-			continue;
-		for (const char *at = base.start; at < base.end;) {
-			size_t length = 0;
+void pp_name_own_keyword(const char *pattern, char *out, size_t size)
+{
+	struct qualified_name name;
 
-			while (is_identifier_char(at[length]))
-				length++;
-			if (length > best && length < size && !is_demangler_word(at, length)) {
-				*(char *)mempcpy(out, at, length) = '\0';
-				best = length;
-			}
-			if (length)
-				at += length;
-			else
-				at = strchr("(<[{", *at) ? skip_brackets(at) : at + 1;
-		}
-	}
+	*out = '\0';
+	if (parse_name(pattern, &name))
+		copy_keyword(name.components[name.count - 1].base, out, size);
 }
 
 static const char *skip_dot_slashes(const char *path)

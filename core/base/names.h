@@ -20,6 +20,8 @@ bool pp_name_matches(const char *pattern, const char *name);
  * Looking for it is much cheaper than demangling.
  */
 void pp_name_keyword(const char *pattern, char *out, size_t size);
+/* The same from the pattern's last component alone, which a name without its scopes holds too. */
+void pp_name_own_keyword(const char *pattern, char *out, size_t size);
 
 /* Whether `tail` is `path`, or its last whole components. `tail` may be a glob. */
 bool pp_path_matches(const char *tail, const char *path);

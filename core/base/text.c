@@ -3,6 +3,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum {
+	SHORT_TEXT_SIZE = 256
+};
+
 static bool reserve(struct pp_text *text, size_t more)
 {
 	if (text->length + more < text->capacity)
@@ -20,14 +24,19 @@ static bool reserve(struct pp_text *text, size_t more)
 
 void pp_text_add(struct pp_text *text, const char *format, ...)
 {
+	char first_try[SHORT_TEXT_SIZE];
 	va_list args;
 
 	va_start(args, format);
-	int length = vsnprintf(NULL, 0, format, args);
+	int length = vsnprintf(first_try, sizeof(first_try), format, args);
 	va_end(args);
 
 	if (length < 0 || !reserve(text, (size_t)length)) {
 		text->failed = true;
+		return;
+	}
+	if ((size_t)length < sizeof(first_try)) {
+		pp_text_add_bytes(text, first_try, (size_t)length);
 		return;
 	}
 	va_start(args, format);

@@ -4,11 +4,14 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/param.h>
+#include <time.h>
 
 enum {
 	BYTES_PER_THREAD = 1 << 20,
 	/* A progress callback may be slow, as one into Python is. */
 	MAX_REPORTS = 100,
+	WATCH_INTERVAL_NS = 20 * 1000 * 1000,
+	SECOND_NS = 1000 * 1000 * 1000,
 };
 
 struct jobs {
@@ -23,7 +26,7 @@ struct jobs {
 static unsigned threads_for(size_t bytes, unsigned most)
 {
 	cpu_set_t allowed;
-	size_t threads = MIN(bytes / BYTES_PER_THREAD, MIN(most, PP_MAX_THREADS));
+	size_t threads = MIN(bytes / BYTES_PER_THREAD, most);
 
 	if (threads < 2)
 		return 1;
@@ -33,11 +36,16 @@ static unsigned threads_for(size_t bytes, unsigned most)
 	return MIN(threads, (size_t)CPU_COUNT(&allowed));
 }
 
+static unsigned most_threads(const struct pp_work *work)
+{
+	return work && work->max_threads ? MIN(work->max_threads, PP_MAX_THREADS) : PP_MAX_THREADS;
+}
+
 struct pp_task pp_task_of(const struct pp_work *work, const char *name, size_t bytes)
 {
-	unsigned most = work && work->max_threads ? work->max_threads : PP_MAX_THREADS;
-
-	return (struct pp_task){ .work = work, .name = name, .threads = threads_for(bytes, most) };
+	return (struct pp_task){ .work = work,
+				 .name = name,
+				 .threads = threads_for(bytes, most_threads(work)) };
 }
 
 bool pp_task_report(struct pp_task *task, uint64_t done, uint64_t total)
@@ -93,5 +101,37 @@ bool pp_run_jobs(struct pp_task *task, size_t count,
 	take_jobs(&jobs, 0, task);
 	while (started)
 		pthread_join(helpers[--started], NULL);
+	return !jobs.failed && pp_task_report(task, count, count);
+}
+
+static bool ends_soon(pthread_t thread)
+{
+	struct timespec deadline;
+
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_nsec += WATCH_INTERVAL_NS;
+	deadline.tv_sec += deadline.tv_nsec / SECOND_NS;
+	deadline.tv_nsec %= SECOND_NS;
+	return !pthread_timedjoin_np(thread, NULL, &deadline);
+}
+
+bool pp_watch_jobs(struct pp_task *task, size_t count,
+		   bool (*job)(void *context, unsigned worker, size_t index),
+		   bool (*watch)(void *context, struct pp_task *task), void *context)
+{
+	struct jobs jobs = { .count = count, .job = job, .context = context };
+	size_t wanted = MIN(task->threads, PP_MAX_THREADS - 1), started = 0;
+	pthread_t helpers[PP_MAX_THREADS - 1];
+
+	while (wanted < most_threads(task->work) && started < wanted &&
+	       !pthread_create(&helpers[started], NULL, help, &jobs))
+		started++;
+	if (!started)
+		return pp_run_jobs(task, count, job, context);
+	while (started) {
+		if (!jobs.failed && !watch(context, task))
+			jobs.failed = true;
+		started -= ends_soon(helpers[started - 1]);
+	}
 	return !jobs.failed && pp_task_report(task, count, count);
 }

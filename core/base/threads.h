@@ -29,4 +29,12 @@ int pp_task_check(const struct pp_task *task, struct pp_error *err);
 bool pp_run_jobs(struct pp_task *task, size_t count,
 		 bool (*job)(void *context, unsigned worker, size_t index), void *context);
 
+/*
+ * The same for a few long jobs. The calling thread takes none, but calls `watch` many times a
+ * second until they are done. If the limit on threads leaves none to spare, `watch` is not called.
+ */
+bool pp_watch_jobs(struct pp_task *task, size_t count,
+		   bool (*job)(void *context, unsigned worker, size_t index),
+		   bool (*watch)(void *context, struct pp_task *task), void *context);
+
 #endif

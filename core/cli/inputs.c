@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 
 #include "cli/print.h"
+#include "cli/progress.h"
 
 enum {
 	MIB_SHIFT = 20,
@@ -65,6 +66,7 @@ int pp_cli_open_session(const struct pp_cli_inputs *inputs, enum pp_kernel_choic
 	struct pp_image_options images = inputs->images;
 
 	images.struct_size = sizeof(images);
+	images.progress = quiet ? NULL : pp_cli_progress_start();
 	options.struct_size = sizeof(options);
 	options.images = &images;
 	options.kernel = kernel;

@@ -1,6 +1,7 @@
 #include <stdarg.h>
 
 #include "cli/print.h"
+#include "cli/progress.h"
 
 /* The length in bytes of the C0 or UTF-8 C1 control at the start of a non-empty `text`, or 0. */
 static size_t control_length(const char *text)
@@ -16,6 +17,7 @@ static void write_escaped(FILE *stream, const char *text, size_t length)
 {
 	size_t written = 0;
 
+	pp_cli_progress_erase();
 	for (size_t at = 0; at < length;) {
 		size_t control = control_length(text + at);
 
@@ -74,6 +76,7 @@ static void write_message(const char *label, const char *text, const char *code)
 {
 	size_t length = strcspn(text, "\n");
 
+	pp_cli_progress_erase();
 	fprintf(stderr, "probeproof: %s", label);
 	write_escaped(stderr, text, length);
 	if (code)
@@ -105,6 +108,7 @@ int pp_cli_json(FILE *stream, json_t *document, struct pp_error *err)
 
 	if (pp_json_dump(document, &text, err))
 		return -1;
+	pp_cli_progress_erase();
 	fprintf(stream, "%s\n", text);
 	return 0;
 }
@@ -129,6 +133,7 @@ int pp_cli_fail(const struct pp_error *err, bool json)
 
 int pp_cli_flush(struct pp_error *err)
 {
+	pp_cli_progress_erase();
 	if (fflush(stdout))
 		return pp_fail_errno(err, "cannot write the output");
 	return ferror(stdout) ? pp_fail(err, PP_IO, "cannot write the output") : 0;

@@ -146,45 +146,55 @@ static bool is_twin(const struct pp_body_instance *a, const struct pp_body_insta
 	       pp_same_file(a->declared.file, b->declared.file);
 }
 
-/* A template's instantiations share their lines, so the one whose code is there has the row. */
-static struct pp_body_instance *choose_twin(const struct pp_body *body, const struct pp_row *row,
-					    struct pp_body_instance *first)
+static struct pp_body_instance *source_at(const struct pp_body *body, size_t place)
 {
-	for (uint64_t back = 0; back < 2; back++)
-		for (struct pp_body_instance *copy = body->copies.items + body->copies.count;
-		     copy-- > first;)
-			if (is_twin(copy, first) &&
-			    dwarf_haspc(&copy->die, row->address - back) > 0)
-				return copy;
-	return first;
+	return &body->copies.items[body->index->sources.items[place]];
+}
+
+/*
+ * A template's instantiations share their lines, so the one whose code is there has the row.
+ * `place` is that of the first among the sources.
+ */
+static struct pp_body_instance *choose_twin(const struct pp_body *body, const struct pp_row *row,
+					    size_t place)
+{
+	struct pp_body_instance *first = source_at(body, place), *chosen = NULL;
+	bool has_twin = false;
+
+	for (uint64_t back = 0; back < 2 && !chosen; back++) {
+		for (size_t at = place + 1;
+		     at-- && source_at(body, at)->declared.line == first->declared.line;) {
+			if (!is_twin(source_at(body, at), first))
+				continue;
+
+			struct pp_body_instance *copy =
+				pp_body_alike_at(body, source_at(body, at), row->address - back);
+
+			has_twin |= at != place;
+			if (copy && (!chosen || copy > chosen))
+				chosen = copy;
+		}
+	}
+	return has_twin && chosen ? chosen : first;
 }
 
 static struct pp_body_instance *find_owner(const struct pp_body *body, const struct pp_row *row)
 {
-	struct pp_body_instance *nearest = NULL;
-	bool has_twin = false;
-
 	if (!body->has_markers)
 		return pp_body_innermost(body, row->address);
-	if ((nearest = pp_nested_function_of(body, row)))
-		return nearest;
-	/* A marker's address may belong to any neighbour, so only the source position tells. */
-	PP_EACH(source, &body->index->sources) {
-		struct pp_body_instance *copy = &body->copies.items[*source];
 
-		if (copy->declared.line > row->line || copy->nested.file ||
-		    !pp_same_file(copy->declared.file, row->file))
-			continue;
-		if (!nearest || copy->declared.line > nearest->declared.line) {
-			nearest = copy;
-			has_twin = false;
-		} else if (copy->declared.line == nearest->declared.line) {
-			has_twin |= !pp_same_die(&copy->origin, &nearest->origin);
-		}
-	}
-	if (!nearest)
-		return pp_body_innermost(body, row->address);
-	return has_twin ? choose_twin(body, row, nearest) : nearest;
+	struct pp_body_instance *nested = pp_nested_function_of(body, row);
+	size_t at = PP_COUNT_LEADING(i, body->index->sources.count,
+				     source_at(body, i)->declared.line <= row->line);
+
+	if (nested)
+		return nested;
+	/* A marker's address may belong to any neighbour, so only the source position tells. */
+	while (at--)
+		if (!source_at(body, at)->nested.file &&
+		    pp_same_file(source_at(body, at)->declared.file, row->file))
+			return choose_twin(body, row, at);
+	return pp_body_innermost(body, row->address);
 }
 
 struct pp_body_instance *pp_body_function_of(const struct pp_body *body, const struct pp_row *row)
@@ -223,40 +233,21 @@ bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
 		->is_held[pp_body_function_of(body, row)->first_alike - body->copies.items];
 }
 
-/* Whether straight-line code leads from the instance's entry to the row. */
-static bool is_entered_just_before(const struct pp_body *body, const struct pp_body_instance *copy,
-				   const struct pp_row *row)
-{
-	if (!copy->has_entry || copy->entry_view == UINT32_MAX || copy->entry > row->address)
-		return false;
-	if (copy->entry == row->address)
-		return copy->entry_view <= row->view;
-	return row->address < pp_flow_block_end(&body->graph, copy->entry);
-}
-
-static bool is_entered_later(const struct pp_body_instance *a, const struct pp_body_instance *b)
-{
-	return a->entry > b->entry || (a->entry == b->entry && a->entry_view > b->entry_view);
-}
-
 struct pp_body_instance *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row)
 {
 	struct pp_body_instance *function = pp_body_function_of(body, row);
-	struct pp_body_instance *entered = NULL, *holding = NULL, *ending = NULL;
 
 	if (!body->has_markers || !function->first_alike->next_alike)
 		return function;
-	for (struct pp_body_instance *copy = function->first_alike; copy; copy = copy->next_alike) {
-		if (is_entered_just_before(body, copy, row) &&
-		    (!entered || is_entered_later(copy, entered)))
-			entered = copy;
-		if (dwarf_haspc(&copy->die, row->address) > 0)
-			holding = copy;
-		else if (dwarf_haspc(&copy->die, row->address - 1) > 0)
-			ending = copy;
-	}
+
+	struct pp_body_instance *entered = pp_body_entered_before(body, function, row);
+
 	if (entered)
 		return entered;
+
+	struct pp_body_instance *holding = pp_body_alike_at(body, function, row->address);
+	struct pp_body_instance *ending = pp_body_ending_at(body, function, row->address);
+
 	if (holding && ending)
 		return NULL;
 	return holding ? holding : ending;

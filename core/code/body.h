@@ -63,6 +63,22 @@ bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
 /* The one instance that runs the row; NULL when several might. */
 struct pp_body_instance *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row);
 
+/* The instance that has this DIE, or NULL. */
+struct pp_body_instance *pp_body_instance_of(const struct pp_body *body, const Dwarf_Die *die);
+
+/* These three look among the instances of the same source function as `function`. */
+
+/* The last that holds the address, or NULL. */
+struct pp_body_instance *pp_body_alike_at(const struct pp_body *body,
+					  const struct pp_body_instance *function,
+					  uint64_t address);
+/* NULL unless just one is called from that line. */
+struct pp_body_instance *pp_body_alike_called_from(const struct pp_body *body,
+						   const struct pp_body_instance *function,
+						   int line);
+bool pp_body_alike_enters_at(const struct pp_body *body, const struct pp_body_instance *function,
+			     uint64_t address);
+
 /* Those with that line, in any file. */
 struct pp_line_rows pp_body_rows_on(const struct pp_body *body, int line);
 /* The first row at or after `address`, or the end of the rows. */

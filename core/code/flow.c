@@ -65,6 +65,17 @@ static void link_jumps(struct pp_flow_graph *graph)
 	}
 }
 
+static void measure_runs(struct pp_flow_graph *graph)
+{
+	for (size_t i = graph->count; i--;) {
+		struct pp_flow_node *node = &graph->items[i], *next = next_in_line(graph, node);
+		bool branches = node->step.flow != PP_FLOW_NEXT && node->step.flow != PP_FLOW_CALL;
+
+		node->straight_rest =
+			next && !branches && !next->jumped_to ? next->straight_rest + 1 : 0;
+	}
+}
+
 int pp_flow_of_ranges(struct pp_image *image, Dwarf_Die *die, struct pp_flow_graph *out,
 		      struct pp_error *err)
 {
@@ -77,6 +88,7 @@ int pp_flow_of_ranges(struct pp_image *image, Dwarf_Die *die, struct pp_flow_gra
 	if (ranges > 1)
 		pp_vec_sort(out, compare_nodes);
 	link_jumps(out);
+	measure_runs(out);
 	return 0;
 }
 
@@ -86,20 +98,18 @@ int pp_flow_of_symbol(struct pp_image *image, const struct pp_symbol *symbol,
 	if (decode(image, symbol->address, symbol->size, out, err))
 		return -1;
 	link_jumps(out);
+	measure_runs(out);
 	return 0;
 }
 
 uint64_t pp_flow_block_end(const struct pp_flow_graph *graph, uint64_t address)
 {
-	for (struct pp_flow_node *node = pp_flow_at(graph, address); node;) {
-		bool branches = node->step.flow != PP_FLOW_NEXT && node->step.flow != PP_FLOW_CALL;
+	const struct pp_flow_node *node = pp_flow_at(graph, address);
 
-		address = node->address + node->step.length;
-		node = next_in_line(graph, node);
-		if (branches || (node && node->jumped_to))
-			break;
-	}
-	return address;
+	if (!node)
+		return address;
+	node += node->straight_rest;
+	return node->address + node->step.length;
 }
 
 enum {
@@ -119,15 +129,19 @@ static struct pp_mark *first_mark_at(struct pp_marks *marks, uint64_t address)
 	return marks->items + PP_COUNT_LEADING(i, marks->count, marks->items[i].address < address);
 }
 
-static uint8_t pass_marks(struct pp_marks *marks, uint64_t address, uint8_t state)
+/* Moves `*next` past the marks up to `address`. */
+static uint8_t pass_marks(const struct pp_marks *marks, struct pp_mark **next, uint64_t address,
+			  uint8_t state)
 {
-	if (!marks->count)
-		return state;
-	for (struct pp_mark *mark = first_mark_at(marks, address);
-	     mark < marks->items + marks->count && mark->address == address; mark++) {
+	struct pp_mark *mark = *next;
+
+	for (; mark < marks->items + marks->count && mark->address <= address; mark++) {
+		if (mark->address < address)
+			continue;
 		mark->is_start |= mark->is_inside && state == OUTSIDE;
 		state = mark->is_inside ? INSIDE : OUTSIDE;
 	}
+	*next = mark;
 	return state;
 }
 
@@ -141,13 +155,15 @@ static int walk_from(const struct pp_flow_graph *graph, struct pp_flow_node *roo
 		return -1;
 	while (pending.count) {
 		struct visit at = pending.items[--pending.count];
+		struct pp_mark *next = NULL;
 
 		for (; at.node && !(seen[at.node - graph->items] & at.state);
 		     at.node = next_in_line(graph, at.node)) {
 			struct pp_flow_node *target = jump_target(graph, at.node);
 
 			seen[at.node - graph->items] |= at.state;
-			at.state = pass_marks(marks, at.node->address, at.state);
+			next = next ?: first_mark_at(marks, at.node->address);
+			at.state = pass_marks(marks, &next, at.node->address, at.state);
 			if (target &&
 			    pp_vec_push(&pending, ((struct visit){ target, at.state }), err))
 				return -1;
@@ -156,26 +172,48 @@ static int walk_from(const struct pp_flow_graph *graph, struct pp_flow_node *roo
 	return 0;
 }
 
+/* NULL unless just one is inside. */
+static struct pp_mark *only_mark_inside(struct pp_marks *marks)
+{
+	struct pp_mark *only = NULL;
+
+	PP_EACH(mark, marks) {
+		if (mark->is_inside && only)
+			return NULL;
+		only = mark->is_inside ? mark : only;
+	}
+	return only;
+}
+
 int pp_flow_find_starts(const struct pp_flow_graph *graph, uint64_t entry, struct pp_marks *marks,
 			struct pp_error *err)
 {
+	struct pp_mark *only = only_mark_inside(marks);
+
+	if (only)
+		only->is_start = true;
+	if (only || !marks->count)
+		return 0;
+
 	PP_AUTO_FREE uint8_t *seen = calloc(graph->count + 1, 1);
 	uint8_t state = OUTSIDE;
+	size_t at = 0;
 
 	if (!seen)
 		return pp_fail_no_memory(err);
-	if (!marks->count)
-		return 0;
 	if (walk_from(graph, pp_flow_at(graph, entry), marks, seen, err))
 		return -1;
 	/* What is left is reached through a jump table, a handler or a patched jump. */
 	PP_EACH(mark, marks) {
-		struct pp_flow_node *node = pp_flow_at(graph, mark->address);
+		while (at < graph->count && graph->items[at].address < mark->address)
+			at++;
+		if (at == graph->count || graph->items[at].address != mark->address) {
+			struct pp_mark *first = first_mark_at(marks, mark->address);
 
-		if (!node)
-			state = pass_marks(marks, mark->address, state);
-		else if (!seen[node - graph->items] && walk_from(graph, node, marks, seen, err))
+			state = pass_marks(marks, &first, mark->address, state);
+		} else if (!seen[at] && walk_from(graph, &graph->items[at], marks, seen, err)) {
 			return -1;
+		}
 	}
 	return 0;
 }

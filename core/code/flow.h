@@ -10,7 +10,8 @@ struct pp_flow_node {
 	struct pp_step step;
 	bool jumped_to;
 	bool fallen_into;
-	uint64_t loop_end; /* the last jump back to it, or 0 */
+	uint32_t straight_rest; /* how many more nodes its straight run has */
+	uint64_t loop_end;	/* the last jump back to it, or 0 */
 };
 
 /* In address order. It ends early where an instruction cannot be decoded. */

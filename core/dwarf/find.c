@@ -50,7 +50,7 @@ static int give_up_scanning(struct pp_finder *finder, const struct pp_task *task
 static int report_walk(const struct pp_finder *finder, const struct pp_dies *units,
 		       const Dwarf_Die *unit, struct pp_error *err)
 {
-	return pp_work_report(finder->work, "scanning", unit - units->items, units->count, err);
+	return pp_work_report(finder->work, "scanning", unit + 1 - units->items, units->count, err);
 }
 
 static int compare_queries(const void *left, const void *right)

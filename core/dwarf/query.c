@@ -10,6 +10,8 @@ struct pp_query pp_query_of(enum pp_query_kind kind, const char *pattern)
 
 	if (query.is_glob)
 		pp_name_keyword(pattern, query.keyword, sizeof(query.keyword));
+	else if (!pp_query_is_exact(&query))
+		pp_name_own_keyword(pattern, query.keyword, sizeof(query.keyword));
 	return query;
 }
 
@@ -22,12 +24,13 @@ const char *pp_first_word(const char *text, size_t *length)
 	return *text ? text : NULL;
 }
 
-static bool first_word_is_in(const char *name, const char *pattern)
+static bool may_match(const struct pp_query *query, const char *name)
 {
 	size_t wanted_length, length;
-	const char *wanted = name ? pp_first_word(name, &wanted_length) : NULL;
+	const char *wanted =
+		name && strstr(name, query->keyword) ? pp_first_word(name, &wanted_length) : NULL;
 
-	for (const char *word = pattern; wanted && (word = pp_first_word(word, &length));
+	for (const char *word = query->pattern; wanted && (word = pp_first_word(word, &length));
 	     word += length)
 		if (length == wanted_length && memcmp(word, wanted, length) == 0)
 			return true;
@@ -41,8 +44,7 @@ enum pp_verdict pp_query_verdict(const struct pp_query *query, const char *name,
 	/* A plain name cannot show that "::f" is outside every namespace. */
 	bool anchored = pp_starts_with(pattern, "::");
 
-	if (!query->is_glob && !first_word_is_in(name, pattern) &&
-	    !first_word_is_in(linkage_name, pattern))
+	if (!query->is_glob && !may_match(query, name) && !may_match(query, linkage_name))
 		return PP_NOT_PICKED;
 	/* Most names fail this test, which needs no demangling. */
 	if (query->is_glob && linkage_name && pp_is_mangled(linkage_name) &&

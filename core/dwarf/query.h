@@ -15,7 +15,7 @@ struct pp_query {
 	enum pp_query_kind kind;
 	const char *pattern; /* for a type or an extern, its exact DW_AT_name */
 	bool is_glob;
-	char keyword[32];	       /* of a glob: see pp_name_keyword */
+	char keyword[64];	       /* pp_name_keyword of a glob, else pp_name_own_keyword */
 	struct pp_scope_cache *scopes; /* or NULL */
 };
 
@@ -47,6 +47,7 @@ static inline bool pp_is_word_char(char c)
 /*
  * The first run of identifier characters in `text`, or NULL. Except for globs, a name can match
  * only if its first word occurs in the pattern: "~T" in "a::T::~T", and "f<int>" in "a::f(int)".
+ * It must hold the keyword too.
  */
 const char *pp_first_word(const char *text, size_t *length);
 

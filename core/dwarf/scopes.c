@@ -2,6 +2,7 @@
 
 #include <search.h>
 
+#include "dwarf/children.h"
 #include "dwarf/declarations.h"
 
 struct children {
@@ -20,6 +21,27 @@ void pp_scope_cache_fini(struct pp_scope_cache *cache)
 {
 	tdestroy(PP_TAKE(cache->children), free_children);
 	pp_declarations_free(PP_TAKE(cache->declarations));
+	pp_vec_fini(&cache->collected.dies);
+	cache->collected.unit = NULL;
+}
+
+int pp_cached_collect(struct pp_scope_cache *cache, Dwarf_Die *unit, bool (*wanted)(Dwarf_Die *),
+		      struct pp_dies *out, struct pp_error *err)
+{
+	struct pp_dies *dies = &cache->collected.dies;
+
+	if (cache->collected.unit != unit->addr || cache->collected.wanted != wanted) {
+		cache->collected.unit = NULL;
+		dies->count = 0;
+		if (pp_die_collect(unit, DW_TAG_namespace, wanted, dies, err))
+			return -1;
+		cache->collected.unit = unit->addr;
+		cache->collected.wanted = wanted;
+	}
+	PP_EACH(die, dies)
+		if (pp_vec_push(out, *die, err))
+			return -1;
+	return 0;
 }
 
 static int compare_parents(const void *a, const void *b)
@@ -77,7 +99,7 @@ static bool step_toward(struct pp_scope_cache *cache, Dwarf_Die *at, const Dwarf
 	return at->addr != parent.addr;
 }
 
-static int cached_path(struct pp_scope_cache *cache, Dwarf_Die *ancestor, Dwarf_Die *die,
+int pp_cached_die_path(struct pp_scope_cache *cache, Dwarf_Die *ancestor, Dwarf_Die *die,
 		       struct pp_dies *out, struct pp_error *err)
 {
 	Dwarf_Die at = *ancestor;
@@ -121,7 +143,7 @@ int pp_enclosing_scopes(struct pp_scope_cache *cache, Dwarf_Die *die, struct pp_
 		path.count = 0;
 		if (!dwarf_diecu(&at, &unit, NULL, NULL))
 			return pp_fail_dwarf(err);
-		if (cached_path(cache, &unit, &at, &path, err))
+		if (pp_cached_die_path(cache, &unit, &at, &path, err))
 			return -1;
 		if (path.count <= 2)
 			return 0;
@@ -163,7 +185,7 @@ static int add_qualified(struct pp_scope_cache *cache, Dwarf_Die die, unsigned l
 				       (uint64_t)dwarf_dieoffset(&die));
 	if (!dwarf_diecu(&die, &unit, NULL, NULL))
 		return pp_fail_dwarf(err);
-	if (cached_path(cache, &unit, &die, &path, err))
+	if (pp_cached_die_path(cache, &unit, &die, &path, err))
 		return -1;
 	/* A scope that is declared elsewhere has its own outer scopes there. */
 	for (first = path.count - 1; first > 1; first--) {
@@ -194,7 +216,7 @@ int pp_cached_qualified_name(struct pp_scope_cache *cache, Dwarf_Die *die, struc
 
 int pp_die_path(Dwarf_Die *ancestor, Dwarf_Die *die, struct pp_dies *out, struct pp_error *err)
 {
-	return cached_path(NULL, ancestor, die, out, err);
+	return pp_cached_die_path(NULL, ancestor, die, out, err);
 }
 
 int pp_die_qualified_name(Dwarf_Die *die, struct pp_text *out, struct pp_error *err)

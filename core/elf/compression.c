@@ -2,8 +2,11 @@
 #include "elf/compression.h"
 
 #include <libdeflate.h>
+#include <stdatomic.h>
+#include <sys/param.h>
 #include <zstd.h>
 
+#include "base/pages.h"
 #include "base/text.h"
 #include "base/threads.h"
 #include "base/vec.h"
@@ -19,6 +22,9 @@ enum {
 	NOT_COMPRESSED = -1,
 	/* .zdebug sections start with "ZLIB" and a big-endian size. */
 	GNU_MAGIC_SIZE = 4,
+	/* From here on, inflating takes long enough to be worth a thread that watches it. */
+	WATCHED_SIZE = 32 << 20,
+	PREFAULT_STEP = 32 << 20,
 };
 
 struct packed_section {
@@ -31,6 +37,13 @@ struct packed_section {
 };
 
 PP_VEC(packed_sections, struct packed_section);
+
+struct inflation {
+	const struct pp_elf_copy *copy;
+	struct packed_section *sections;
+	atomic_size_t done; /* the bytes of the sections that are whole */
+	size_t prefaulted;
+};
 
 bool pp_is_debug_section(const struct pp_elf_section *section)
 {
@@ -118,9 +131,10 @@ static const char *inflate_zstd(const struct packed_section *packed)
 	return size == packed->size ? NULL : "it ends early";
 }
 
-static bool inflate_section(void *sections, unsigned worker, size_t index)
+static bool inflate_section(void *context, unsigned worker, size_t index)
 {
-	struct packed_section *packed = (struct packed_section *)sections + index;
+	struct inflation *inflation = context;
+	struct packed_section *packed = &inflation->sections[index];
 
 	(void)worker;
 	if (packed->format == NOT_COMPRESSED)
@@ -131,14 +145,48 @@ static bool inflate_section(void *sections, unsigned worker, size_t index)
 		packed->fault = inflate_zstd(packed);
 	else
 		packed->fault = "its format is unknown";
+	inflation->done += packed->size;
 	/* All are tried, so that the fault reported does not depend on the threads. */
 	return true;
+}
+
+static bool watch(void *context, struct pp_task *task)
+{
+	struct inflation *inflation = context;
+	size_t step = MIN(inflation->copy->size - inflation->prefaulted, PREFAULT_STEP);
+
+	pp_prefault_pages(
+		(struct pp_bytes){ inflation->copy->buffer + inflation->prefaulted, step });
+	inflation->prefaulted += step;
+	/* A section is inflated in one call, which would leave all of its input mapped. */
+	pp_unmap_pages(pp_elf_file_mapping(inflation->copy->original));
+	return pp_task_report(task, inflation->done, inflation->copy->size);
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+	const struct packed_section *a = left, *b = right;
+
+	return PP_COMPARE(b->size, a->size) ?: PP_COMPARE(a->index, b->index);
+}
+
+/* Macros, and the indexes of names, which lack inlined instances. */
+static bool is_never_read(const struct pp_elf_section *section)
+{
+	static const char *const suffixes[] = { "_macro",	"_macinfo",  "_names",
+						"_pubnames",	"_pubtypes", "_gnu_pubnames",
+						"_gnu_pubtypes" };
+
+	for (size_t i = 0; i < PP_COUNT(suffixes); i++)
+		if (!strcmp(strchr(section->name, '_'), suffixes[i]))
+			return true;
+	return false;
 }
 
 static bool is_wanted(const struct pp_elf_section *section,
 		      const struct pp_debug_copy_options *options)
 {
-	return pp_is_debug_section(section) &&
+	return pp_is_debug_section(section) && !is_never_read(section) &&
 	       (!options->only_split || !strcmp(strrchr(section->name, '.'), ".dwo"));
 }
 
@@ -199,10 +247,16 @@ int pp_copy_debug_sections(const struct pp_elf_file *file,
 		return -1;
 
 	struct pp_task task = pp_task_of(work, "inflating", copy.size);
+	struct inflation inflation = { .copy = &copy, .sections = sections.items };
 
 	PP_EACH(packed, &sections)
 		packed->plain = copy.sections[packed->index].bytes;
-	pp_run_jobs(&task, sections.count, inflate_section, sections.items);
+	/* The largest takes longest, so it starts first. */
+	pp_vec_sort(&sections, compare_sizes);
+	if (copy.size < WATCHED_SIZE)
+		pp_run_jobs(&task, sections.count, inflate_section, &inflation);
+	else
+		pp_watch_jobs(&task, sections.count, inflate_section, watch, &inflation);
 	if (pp_task_check(&task, err))
 		return -1;
 	PP_EACH(packed, &sections)

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <unistd.h>
 
 #include "base/text_file.h"
 #include "kernel/btf.h"
@@ -10,8 +11,9 @@
 #define BLANKS " \t"
 
 struct pp_lazy_kallsyms {
-	const char *unread_path; /* or NULL */
-	struct pp_image *image;	 /* or NULL */
+	const char *unread_path;  /* or NULL */
+	const char *modules_path; /* the list of those that it covers; or NULL */
+	struct pp_image *image;	  /* or NULL */
 };
 
 int pp_target_new(const struct pp_arch *arch, struct pp_target **out, struct pp_error *err)
@@ -252,6 +254,34 @@ static int load_kallsyms(const struct pp_target *target, const char *path, struc
 void pp_target_defer_kallsyms(struct pp_target *target, const char *path)
 {
 	target->kallsyms->unread_path = path;
+	target->kallsyms->modules_path = NULL;
+}
+
+void pp_target_defer_modules(struct pp_target *target, const char *path)
+{
+	target->kallsyms->modules_path = path;
+}
+
+bool pp_target_lacks_module(const struct pp_target *target, const char *module)
+{
+	const struct pp_lazy_kallsyms *kallsyms = target->kallsyms;
+	struct pp_line_reader reader = { 0 };
+	PP_AUTO_FREE char *list = NULL;
+	struct pp_error ignored;
+
+	if (!kallsyms->modules_path || !kallsyms->unread_path ||
+	    access(kallsyms->unread_path, R_OK))
+		return false;
+	/* A kernel that takes no modules has no list. */
+	if (access(kallsyms->modules_path, F_OK))
+		return errno == ENOENT;
+	if (pp_read_text_file(kallsyms->modules_path, "a list of modules", &list, &ignored))
+		return false;
+	reader.rest = list;
+	for (const char *line; (line = pp_next_line(&reader));)
+		if (pp_starts_with(line, module) && line[strlen(module)] == ' ')
+			return false;
+	return true;
 }
 
 int pp_target_kallsyms(const struct pp_target *target, struct pp_image **out, struct pp_error *err)

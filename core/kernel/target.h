@@ -72,6 +72,10 @@ struct pp_target {
  * take. Borrows `path`. If it cannot be read, the target has no kallsyms.
  */
 void pp_target_defer_kallsyms(struct pp_target *target, const char *path);
+/* Then the /proc/modules beside it, which is far shorter. Borrows `path`. */
+void pp_target_defer_modules(struct pp_target *target, const char *path);
+/* Whether the target has a kallsyms that, even unread, is known to lack the module's symbols. */
+bool pp_target_lacks_module(const struct pp_target *target, const char *module);
 /* Borrowed; NULL if the target has none. */
 int pp_target_kallsyms(const struct pp_target *target, struct pp_image **out, struct pp_error *err);
 

@@ -82,8 +82,10 @@ static int fill(struct pp_target *target, struct pp_image *image, const char *tr
 
 	if (tracefs && load_readme(target, tracefs, err))
 		return -1;
-	if (!info->symbols_only)
+	if (!info->symbols_only) {
 		pp_target_defer_kallsyms(target, "/proc/kallsyms");
+		pp_target_defer_modules(target, "/proc/modules");
+	}
 	if (info->kind == PP_IMAGE_USER)
 		return 0;
 	if (optional(pp_target_load(target, PP_TARGET_BLACKLIST,

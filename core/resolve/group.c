@@ -67,7 +67,7 @@ static int name_event(struct grouping *grouping, const char *stem, struct pp_eve
 
 		if (!used)
 			break;
-		if (request->taken && pp_strings_contain(request->taken, event->name)) {
+		if (request->taken && pp_string_set_has(request->taken, event->name)) {
 			if (!request->force && !number)
 				return pp_fail_hint(resolver->err, PP_EXISTS, PP_HINT_RENAME_EVENT,
 						    "event '%s' already exists", event->name);
@@ -128,6 +128,16 @@ static int note_split(struct grouping *grouping, const char *stem)
 			: "this kernel takes one probe for an event");
 }
 
+static int join_event(struct pp_event *event, const struct pp_probe *probe, struct pp_error *err)
+{
+	struct pp_probes *probes = &event->probes;
+
+	/* A probe is large, and most of a glob's events never get a second. */
+	if (!probes->items && (probes->items = malloc(sizeof(*probe))))
+		probes->capacity = 1;
+	return pp_vec_push(probes, *probe, err);
+}
+
 static int add_probe(struct grouping *grouping, struct pp_probe *probe, size_t repeat)
 {
 	struct pp_resolver *resolver = grouping->resolver;
@@ -154,7 +164,7 @@ static int add_probe(struct grouping *grouping, struct pp_probe *probe, size_t r
 			return -1;
 		known->value = events->count;
 	}
-	if (pp_vec_push(&events->items[known->value - 1].probes, *probe, resolver->err))
+	if (join_event(&events->items[known->value - 1], probe, resolver->err))
 		return -1;
 	probe->values = (struct pp_values){ 0 };
 	probe->traced = NULL;

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "dwarf/die.h"
+#include "dwarf/scopes.h"
 #include "type/type.h"
 #include "value/loclist.h"
 
@@ -199,17 +199,22 @@ static int add_range(const struct pp_symbol *symbol, uint64_t start, uint64_t en
 }
 
 /* A variable with one location has it throughout the block that declares it. */
-static int add_block_ranges(const struct pp_site *site, Dwarf_Die *variable, struct pp_ranges *out,
-			    struct pp_error *err)
+static int add_block_ranges(const struct pp_inspect_query *query, Dwarf_Die *variable,
+			    struct pp_ranges *out, struct pp_error *err)
 {
+	const struct pp_site *site = &query->probe->site;
 	PP_AUTO_VEC struct pp_dies path = { 0 };
 	Dwarf_Die block = site->instance.function;
 	Dwarf_Addr base, start, end;
 	ptrdiff_t at = 0;
+	struct pp_dwarf *dwarf;
 	struct pp_error why;
 
+	if (pp_image_dwarf(query->resolution->image, &dwarf, err))
+		return -1;
 	/* A variable that only the abstract function has is not on the path. */
-	if (pp_die_path(&block, variable, &path, &why) || path.count < 2)
+	if (pp_cached_die_path(pp_dwarf_scope_cache(dwarf), &block, variable, &path, &why) ||
+	    path.count < 2)
 		block = site->instance.die;
 	else
 		block = path.items[path.count - 2];
@@ -219,7 +224,7 @@ static int add_block_ranges(const struct pp_site *site, Dwarf_Die *variable, str
 	return at < 0 ? pp_fail_dwarf(err) : 0;
 }
 
-int pp_inspect_ranges(const struct pp_site *site, const struct pp_variable *variable,
+int pp_inspect_ranges(const struct pp_inspect_query *query, const struct pp_variable *variable,
 		      struct pp_ranges *out, struct pp_error *err)
 {
 	Dwarf_Die die = variable->die;
@@ -232,13 +237,13 @@ int pp_inspect_ranges(const struct pp_site *site, const struct pp_variable *vari
 		return 0;
 	if (!dwarf_attr_integrate(&die, DW_AT_location, &attribute))
 		return dwarf_hasattr_integrate(&die, DW_AT_const_value)
-			       ? add_block_ranges(site, &die, out, err)
+			       ? add_block_ranges(query, &die, out, err)
 			       : 0;
 	if (!pp_is_location_list(&attribute))
-		return add_block_ranges(site, &die, out, err);
+		return add_block_ranges(query, &die, out, err);
 	for (ptrdiff_t at = 0; (at = dwarf_getlocations(&attribute, at, &base, &start, &end,
 							&operations, &count)) > 0;)
-		if (count && add_range(&site->symbol, start, end, out, err))
+		if (count && add_range(&query->probe->site.symbol, start, end, out, err))
 			return -1;
 	return 0;
 }

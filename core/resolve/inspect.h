@@ -32,7 +32,7 @@ int pp_inspect_variables(const struct pp_inspect_query *query, struct pp_arena *
 PP_VEC(pp_ranges, struct pp_range);
 
 /* Appends the parts of the site's symbol in which DWARF gives a local variable a location. */
-int pp_inspect_ranges(const struct pp_site *site, const struct pp_variable *variable,
+int pp_inspect_ranges(const struct pp_inspect_query *query, const struct pp_variable *variable,
 		      struct pp_ranges *out, struct pp_error *err);
 
 #endif

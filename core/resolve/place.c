@@ -141,6 +141,14 @@ int pp_place_probe(const struct pp_resolution *resolution, struct pp_probe *prob
 	return 0;
 }
 
+static int fail_module_data(bool has_kallsyms, struct pp_error *err)
+{
+	return pp_fail_hint(
+		err, PP_KERNEL_FEATURE, has_kallsyms ? PP_HINT_NONE : PP_HINT_GIVE_KALLSYMS,
+		"is module data, which only a unique name in the target's kallsyms can reach%s",
+		has_kallsyms ? "; that needs CONFIG_KALLSYMS_ALL, and the module loaded" : "");
+}
+
 int pp_anchor_data(const struct pp_resolution *resolution, uint64_t address, struct pp_anchor *out,
 		   struct pp_error *err)
 {
@@ -149,6 +157,8 @@ int pp_anchor_data(const struct pp_resolution *resolution, uint64_t address, str
 	struct pp_image *kallsyms;
 	size_t own = 0, count = 0;
 
+	if (module && pp_target_lacks_module(resolution->target, module))
+		return fail_module_data(true, err);
 	if (kallsyms_of(resolution, &kallsyms, err))
 		return -1;
 	if (pp_image_symbol_at(resolution->image, address, &object, err)) {
@@ -168,8 +178,5 @@ int pp_anchor_data(const struct pp_resolution *resolution, uint64_t address, str
 	}
 	if (!module)
 		return anchor_on_text(resolution, address, out, err);
-	return pp_fail_hint(
-		err, PP_KERNEL_FEATURE, kallsyms ? PP_HINT_NONE : PP_HINT_GIVE_KALLSYMS,
-		"is module data, which only a unique name in the target's kallsyms can reach%s",
-		kallsyms ? "; that needs CONFIG_KALLSYMS_ALL, and the module loaded" : "");
+	return fail_module_data(kallsyms, err);
 }

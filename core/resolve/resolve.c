@@ -1,3 +1,4 @@
+#include "image/steps.h"
 #include "resolve/naming.h"
 #include "resolve/resolver.h"
 
@@ -314,7 +315,9 @@ int pp_resolve_request(struct pp_image *image, const struct pp_target *target,
 	    note_doubtful_group(&resolver))
 		return -1;
 	PP_EACH(probe, &resolver.probes)
-		if (pp_fetch_arguments(&resolver, probe))
+		if (pp_image_step(image, probe - resolver.probes.items, resolver.probes.count,
+				  err) ||
+		    pp_fetch_arguments(&resolver, probe))
 			return -1;
 	if ((is_trace && pp_drop_untestable_probes(&resolver)) || pp_check_arguments(&resolver) ||
 	    drop_stray_cautions(&resolver) ||

@@ -2,6 +2,7 @@
 #ifndef PP_RESOLVE_H
 #define PP_RESOLVE_H
 
+#include "base/string_set.h"
 #include "value/capture.h"
 
 /* A kernel address, in a form that holds after a reboot. */
@@ -113,7 +114,7 @@ struct pp_request {
 	/* Choose the sites as if the spec had variables, to see what could be asked for there. */
 	bool wants_variables;
 	/* Event names in use, without groups. A clash is PP_EXISTS, unless `force` numbers it. */
-	const struct pp_strings *taken;
+	const struct pp_string_set *taken;
 	bool force;
 };
 

@@ -32,7 +32,6 @@ static int caution_own_loop(struct pp_locator *locator, struct pp_site *site)
 	PP_AUTO_VEC struct pp_flow_graph own = { 0 };
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 	const struct pp_body *body;
-	int cycles = 0;
 
 	if (pp_flow_of_ranges(locator->image, &site->instance.die, &own, locator->err))
 		return -1;
@@ -41,14 +40,14 @@ static int caution_own_loop(struct pp_locator *locator, struct pp_site *site)
 	if (pp_locator_search(locator, &site->instance.function, &searched) ||
 	    pp_function_body(searched.function, &body, locator->err))
 		return -1;
-	PP_EACH(copy, &body->copies) {
-		struct instance_code code = { body, copy, own, site->address };
-		struct pp_flow_filter filter = { is_in_instance, &code };
 
-		if (pp_same_die(&copy->die, &site->instance.die))
-			cycles = pp_flow_is_on_cycle(&body->graph, site->address, &filter,
-						     locator->err);
-	}
+	struct instance_code code = { body, pp_body_instance_of(body, &site->instance.die), own,
+				      site->address };
+	struct pp_flow_filter filter = { is_in_instance, &code };
+	int cycles =
+		code.copy ? pp_flow_is_on_cycle(&body->graph, site->address, &filter, locator->err)
+			  : 0;
+
 	if (cycles <= 0)
 		return cycles;
 	site->moment.doubts |= PP_DOUBT_PASS;

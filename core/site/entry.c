@@ -1,5 +1,6 @@
 /* Sites at, or counted from, the start of an out-of-line function. */
 #include "dwarf/die.h"
+#include "image/steps.h"
 #include "site/routine.h"
 #include "site/stripped.h"
 #include "site/wrappers.h"
@@ -229,7 +230,9 @@ int pp_find_entry_sites(struct pp_locator *locator)
 	if (pp_match_functions(locator, &matches) || pp_choose_among_wrappers(locator, &matches))
 		return -1;
 	PP_EACH(match, &matches)
-		if (!match->inlined && !match->is_continuation && add_entry(locator, match))
+		if (pp_image_step(locator->image, match - matches.items, matches.count,
+				  locator->err) ||
+		    (!match->inlined && !match->is_continuation && add_entry(locator, match)))
 			return -1;
 	if (!locator->query->no_inlines &&
 	    (point->is_return ? report_unseen_returns(locator, &matches)

@@ -1,7 +1,6 @@
 #include "site/folded.h"
 
 #include "base/variants.h"
-#include "dwarf/children.h"
 #include "dwarf/die.h"
 #include "dwarf/language.h"
 #include "dwarf/query.h"
@@ -112,7 +111,8 @@ static int load_codeless(struct pp_locator *locator, Dwarf_Die *die, struct code
 	if (pp_producer_of(locator->image, die).compiler != PP_COMPILER_GCC ||
 	    !dwarf_diecu(die, &unit, NULL, NULL))
 		return 0;
-	return pp_die_collect(&unit, DW_TAG_namespace, is_codeless, &codeless->dies, locator->err);
+	return pp_cached_collect(pp_dwarf_scope_cache(locator->dwarf), &unit, is_codeless,
+				 &codeless->dies, locator->err);
 }
 
 static void codeless_fini(struct codeless *codeless)

@@ -3,6 +3,7 @@
 
 #include "code/blocks.h"
 #include "dwarf/die.h"
+#include "image/steps.h"
 #include "site/locator.h"
 
 /* `quirks` are those that led to the site. */
@@ -65,19 +66,9 @@ static bool only_entries_are_marked(const struct pp_body *body,
 	return true;
 }
 
-static bool is_recorded_entry(const struct pp_body *body, const struct pp_body_instance *function,
-			      const struct pp_row *row)
-{
-	PP_EACH(copy, &body->copies)
-		if (pp_same_die(&copy->origin, &function->origin) && copy->has_entry &&
-		    copy->entry == row->address)
-			return true;
-	return false;
-}
-
 /* The line of the statement that leads to an entry, or 0. */
-static uint64_t calling_line(const struct pp_body *body, const struct pp_body_instance *function,
-			     const struct pp_row *entry)
+static int calling_line(const struct pp_body *body, const struct pp_body_instance *function,
+			const struct pp_row *entry)
 {
 	for (const struct pp_row *row = entry; row-- > body->rows.items;)
 		if (row->is_statement && !pp_body_is_within(body, row, function))
@@ -92,34 +83,10 @@ static struct pp_body_instance *copy_entered(const struct pp_body *body,
 					     const struct pp_body_instance *function,
 					     const struct pp_row *row)
 {
-	struct pp_body_instance *any = NULL, *called = NULL, *holding = NULL;
-	uint64_t line = calling_line(body, function, row), call_line;
-	size_t copies = 0, calls = 0;
-
-	PP_EACH(copy, &body->copies) {
-		if (!pp_same_die(&copy->origin, &function->origin))
-			continue;
-		copies++;
-		any = copy;
-		if (pp_die_number(&copy->die, DW_AT_call_line, &call_line) && call_line == line) {
-			calls++;
-			called = copy;
-		}
-		if (dwarf_haspc(&copy->die, row->address) > 0)
-			holding = copy;
-	}
-	if (copies == 1)
-		return any;
-	return calls == 1 ? called : holding;
-}
-
-static struct pp_body_instance *copy_of_match(const struct pp_body *body,
-					      const struct pp_match *match)
-{
-	PP_EACH(copy, &body->copies)
-		if (pp_same_die(&copy->die, &match->instance.die))
-			return copy;
-	return NULL;
+	if (!function->first_alike->next_alike)
+		return function->first_alike;
+	return pp_body_alike_called_from(body, function, calling_line(body, function, row))
+		       ?: pp_body_alike_at(body, function, row->address);
 }
 
 /*
@@ -137,13 +104,13 @@ static int add_repeated_entries(struct pp_locator *locator, const struct pp_sear
 	if (pp_quirks_body(&quirks, searched->function, &body, locator->err))
 		return -1;
 
-	struct pp_body_instance *function = copy_of_match(body, match);
+	struct pp_body_instance *function = pp_body_instance_of(body, &match->instance.die);
 
 	if (!function || !only_entries_are_marked(body, function))
 		return 0;
 	PP_EACH(row, &body->rows) {
 		if (!is_marker_at(row, &function->declared) ||
-		    is_recorded_entry(body, function, row))
+		    pp_body_alike_enters_at(body, function, row->address))
 			continue;
 
 		struct pp_body_instance *copy = copy_entered(body, function, row);
@@ -177,25 +144,20 @@ static int count_markers(struct pp_locator *locator, struct pp_function *functio
 	return 0;
 }
 
-/* Whether only the jump table of an earlier switch in the row's own function explains the row. */
+/* Whether only the jump table of an earlier switch in the piece's own function explains its row. */
 static bool is_own_case(const struct pp_body *body, const struct pp_blocks *blocks,
-			const struct pp_row *row)
+			const struct pp_piece *piece)
 {
-	PP_EACH(piece, &blocks->pieces) {
-		if (piece->row != row)
-			continue;
-		PP_EACH(source, &blocks->items[piece->block].predecessors) {
-			const struct pp_flow_node *jump = blocks->items[*source].last;
-			const struct pp_row *head =
-				*source && jump->step.flow == PP_FLOW_INDIRECT_JUMP
-					? pp_body_row_of(body, jump->address)
-					: NULL;
+	PP_EACH(source, &blocks->items[piece->block].predecessors) {
+		const struct pp_flow_node *jump = blocks->items[*source].last;
+		const struct pp_row *head = *source && jump->step.flow == PP_FLOW_INDIRECT_JUMP
+						    ? pp_body_row_of(body, jump->address)
+						    : NULL;
 
-			if (head && head->line < row->line &&
-			    pp_same_die(&pp_body_function_of(body, head)->origin,
-					&pp_body_function_of(body, row)->origin))
-				return true;
-		}
+		if (head && head->line < piece->row->line &&
+		    pp_same_die(&pp_body_function_of(body, head)->origin,
+				&pp_body_function_of(body, piece->row)->origin))
+			return true;
 	}
 	return false;
 }
@@ -223,8 +185,14 @@ static int mark_first_statements(struct pp_function *outer, const struct pp_body
 	if (pp_flow_find_starts(&body->graph, body->copies.items[0].entry, marks, err) ||
 	    pp_function_blocks(outer, &blocks, err))
 		return -1;
-	PP_EACH(mark, marks)
-		mark->is_start = mark->is_start && !is_own_case(body, blocks, mark->item);
+	PP_EACH(piece, &blocks->pieces) {
+		size_t at = PP_COUNT_LEADING(i, marks->count,
+					     marks->items[i].item < (const void *)piece->row);
+
+		if (at < marks->count && marks->items[at].item == piece->row &&
+		    marks->items[at].is_start)
+			marks->items[at].is_start = !is_own_case(body, blocks, piece);
+	}
 	return 0;
 }
 
@@ -246,7 +214,7 @@ static int add_first_statements(struct pp_locator *locator, const struct pp_sear
 	if (pp_quirks_body(&quirks, searched->function, &body, locator->err))
 		return -1;
 
-	struct pp_body_instance *function = copy_of_match(body, matches),
+	struct pp_body_instance *function = pp_body_instance_of(body, &matches->instance.die),
 				*outer = body->copies.items;
 
 	if (!function || !body->has_markers || pp_same_die(&function->origin, &outer->origin))
@@ -461,6 +429,9 @@ int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matche
 
 	pp_vec_sort(matches, compare_matches);
 	PP_EACH(match, matches) {
+		if (pp_image_step(locator->image, match - matches->items, matches->count,
+				  locator->err))
+			return -1;
 		if (!match->inlined)
 			continue;
 		run = run ? run : match;

@@ -7,6 +7,7 @@
 #include "code/cycle.h"
 #include "dwarf/die.h"
 #include "image/debug/source.h"
+#include "image/steps.h"
 #include "site/counts.h"
 
 /* Neighbouring sites share a file. It has no lines if it cannot be read. */
@@ -327,6 +328,8 @@ int pp_caution_lost_recursion(struct pp_locator *locator, struct pp_sites *sites
 	PP_CLEANUP(close_source) struct open_source source = { 0 };
 
 	PP_EACH(site, sites) {
+		if (pp_image_step(locator->image, site - sites->items, sites->count, locator->err))
+			return -1;
 		if (locator->query->point->kind != PP_POINT_ENTRY &&
 		    site->moment.kind == PP_MOMENT_LINE)
 			continue;

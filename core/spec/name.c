@@ -26,7 +26,7 @@ static size_t operator_length(const char *start, const char *at)
 	const size_t keyword = strlen("operator");
 	const char *sign = at + keyword;
 
-	if (!starts_with_word(at, "operator") || (at > start && pp_is_word(at[-1])))
+	if (*at != 'o' || !starts_with_word(at, "operator") || (at > start && pp_is_word(at[-1])))
 		return 0;
 	if (*sign == ' ' && ((at > start && at[-1] == ':') || starts_with_word(sign, " new") ||
 			     starts_with_word(sign, " delete")))
@@ -108,7 +108,7 @@ static bool ends_file(const char *at)
 		/* Go spells a dot in an import path as %2e. */
 		return !isxdigit((unsigned char)at[1]) || !isxdigit((unsigned char)at[2]);
 	default:
-		return !*at || strchr(":;@" PP_SPACES, *at);
+		return !*at || *at == ':' || *at == ';' || *at == '@' || pp_is_space(*at);
 	}
 }
 
@@ -143,7 +143,11 @@ int pp_parser_skip_function(struct pp_parser *p)
 	while (*p->at) {
 		/* A fast path, since -F parses every name that it prints. */
 		if (p->at > start && pp_is_word(p->at[-1]) && pp_is_word(*p->at)) {
-			p->at++;
+			const char *end = p->at;
+
+			while (pp_is_word(*end))
+				end++;
+			p->at = end;
 			continue;
 		}
 
@@ -158,12 +162,13 @@ int pp_parser_skip_function(struct pp_parser *p)
 				return 0;
 			opened = p->at;
 		}
-		if (strchr("([{", *p->at))
+		if (*p->at == '(' || *p->at == '[' || *p->at == '{')
 			brackets++;
 		else if (*p->at == '<' && !brackets)
 			angles++;
-		else if (strchr(")]}", *p->at) ? !brackets--
-					       : *p->at == '>' && !brackets && !angles--)
+		else if (*p->at == ')' || *p->at == ']' || *p->at == '}'
+				 ? !brackets--
+				 : *p->at == '>' && !brackets && !angles--)
 			return pp_parser_fail(p, p->at, "this '%c' closes nothing", *p->at);
 		p->at++;
 	}

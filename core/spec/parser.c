@@ -43,15 +43,19 @@ static int check_not_pasted(const struct pp_parser *p)
 int pp_parser_init(struct pp_parser *p, const char *text, struct pp_arena *arena,
 		   struct pp_error *err)
 {
+	bool is_ascii = true;
+
 	*p = (struct pp_parser){ .text = text, .at = text, .arena = arena, .err = err };
 	if (strlen(text) > PP_MAX_SPEC_LENGTH)
 		return pp_fail(err, PP_BAD_SPEC, "the text is longer than %d bytes",
 			       PP_MAX_SPEC_LENGTH);
-	for (const char *at = text; *at; at++)
+	for (const char *at = text; *at; at++) {
 		if (is_control(*at) && !pp_is_space(*at))
 			return pp_parser_fail(p, at, "unexpected control character 0x%02x", *at);
+		is_ascii &= !(*at & 0x80);
+	}
 	pp_parser_skip_space(p);
-	return check_not_pasted(p);
+	return is_ascii ? 0 : check_not_pasted(p);
 }
 
 void pp_parser_error(const struct pp_parser *p, const char *where, const char *format, ...)

@@ -18,7 +18,7 @@ struct pp_parser {
 /* These ignore the locale. Bytes above 127 are letters of names in UTF-8. */
 static inline bool pp_is_space(char c)
 {
-	return c && strchr(PP_SPACES, c);
+	return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
 static inline bool pp_is_digit(char c)

@@ -22,8 +22,10 @@ static void print_text(const struct pp_function_list *list, const struct pp_imag
 	pp_image_describe(image, &summary);
 	if (!pp_function_list_at(list, 0) && !quiet)
 		pp_cli_warn(PP_OK, "no function in the symbol tables of %s matches", summary.path);
-	for (size_t i = 0; (name = pp_function_list_at(list, i)); i++)
-		pp_cli_line(stdout, "%s", name);
+	for (size_t i = 0; (name = pp_function_list_at(list, i)); i++) {
+		pp_cli_write(stdout, name);
+		putchar('\n');
+	}
 }
 
 int pp_probe_show_functions(const struct pp_probe_options *options,

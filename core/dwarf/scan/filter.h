@@ -8,9 +8,12 @@
 #include "dwarf/scan/file.h"
 #include "dwarf/scan/host_search.h"
 
-/* Adds needles for names that start with `word` (pp_first_word). False if it cannot filter them. */
+/*
+ * Adds needles for names that start with a word (pp_first_word) and hold `keyword`. False if it
+ * cannot filter them.
+ */
 bool pp_filter_add_word(struct pp_needles *filter, const struct pp_scan_file *file,
-			const char *word, size_t length);
+			const char *text, size_t length, const char *keyword);
 
 static inline bool pp_filter_finds(const struct pp_needles *filter, struct pp_bytes bytes)
 {

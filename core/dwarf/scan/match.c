@@ -1,5 +1,7 @@
 #include "dwarf/scan/match.h"
 
+#include "base/names.h"
+
 static size_t *bucket_of(const struct pp_matcher *matcher, const char *word, size_t length)
 {
 	uint32_t hash = 0;
@@ -33,8 +35,10 @@ bool pp_matcher_init(struct pp_matcher *matcher, const struct pp_queries *querie
 			return false;
 	for (size_t c = 0; c < PP_COUNT(matcher->rules_out); c++)
 		matcher->rules_out[c] = pp_is_word_char((char)c);
-	PP_EACH(word, &matcher->words)
+	PP_EACH(word, &matcher->words) {
 		matcher->rules_out[(uint8_t)*word->text] = false;
+		matcher->has_mangled_word |= pp_is_mangled(word->text);
+	}
 	while (size < 4 * matcher->words.count)
 		size *= 2;
 	matcher->bucket_mask = size - 1;
@@ -58,7 +62,8 @@ void pp_matcher_fini(struct pp_matcher *matcher)
 
 static bool match_word(const struct pp_matcher *matcher, const char *name, struct pp_indexes *out)
 {
-	if (!name || matcher->rules_out[(uint8_t)*name])
+	if (!name || matcher->rules_out[(uint8_t)*name] ||
+	    (pp_is_mangled(name) && !matcher->has_mangled_word))
 		return true;
 
 	size_t length;
@@ -70,7 +75,8 @@ static bool match_word(const struct pp_matcher *matcher, const char *name, struc
 		const struct pp_query *query = &matcher->queries->items[word->query];
 
 		if (word->length == length && memcmp(word->text, text, length) == 0 &&
-		    (!pp_query_is_exact(query) || strcmp(query->pattern, name) == 0) &&
+		    (pp_query_is_exact(query) ? !strcmp(query->pattern, name)
+					      : !!strstr(name, query->keyword)) &&
 		    pp_vec_push(out, word->query, &ignored))
 			return false;
 		link = word->next;

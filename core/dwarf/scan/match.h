@@ -19,6 +19,7 @@ struct pp_matcher {
 	struct pp_query_words words; /* of the queries that are not globs */
 	size_t *buckets, bucket_mask;
 	bool rules_out[UINT8_MAX + 1]; /* by a name's first character */
+	bool has_mangled_word;
 	struct pp_indexes globs;
 };
 

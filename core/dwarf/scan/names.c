@@ -245,7 +245,8 @@ static bool make_filter(struct scan *scan)
 	if (scan->matcher.globs.count || scan->matcher.words.count > PP_MAX_NEEDLES / 2)
 		return false;
 	PP_EACH(word, &scan->matcher.words)
-		if (!pp_filter_add_word(&scan->filter, scan->file, word->text, word->length))
+		if (!pp_filter_add_word(&scan->filter, scan->file, word->text, word->length,
+					scan->matcher.queries->items[word->query].keyword))
 			return false;
 	return true;
 }

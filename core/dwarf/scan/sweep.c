@@ -1,8 +1,8 @@
 #include "dwarf/scan/sweep.h"
 
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
+
+#include "base/pages.h"
 
 enum {
 	BYTES_PER_MARK = 4 << 10,
@@ -49,14 +49,9 @@ static void search_chunk(const struct sweep *sweep, struct span chunk)
 	}
 }
 
-/* The pages stay in the page cache, and reading one maps it again. */
 static void unmap(const struct pp_scan_file *file, struct span span)
 {
-	uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), info = (uintptr_t)file->info.data;
-	uintptr_t start = roundup(info + span.start, page), end = (info + span.end) / page * page;
-
-	if (start < end)
-		madvise((void *)start, end - start, MADV_DONTNEED);
+	pp_unmap_pages((struct pp_bytes){ file->info.data + span.start, span.end - span.start });
 }
 
 static void release_unmarked(const struct sweep *sweep)

@@ -17,9 +17,9 @@ enum pp_image_kind {
 
 /*
  * Told of long work, on the thread that called the library. `task` is "downloading", "inflating",
- * "indexing", "scanning" or a word that a later release adds. `done` counts towards `total`, which
- * is 0 if unknown. It must not use the image. A result other than 0 makes the call under way fail
- * with PP_CANCELLED; the image stays usable, and a later call does that work again.
+ * "indexing", "scanning", "resolving" or a word that a later release adds. `done` counts towards
+ * `total`, which is 0 if unknown. It must not use the image. A result other than 0 makes the call
+ * under way fail with PP_CANCELLED; the image stays usable, and a later call does that work again.
  */
 typedef int pp_progress_fn(void *context, const char *task, uint64_t done, uint64_t total);
 

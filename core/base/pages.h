@@ -1,0 +1,12 @@
+/* Advice to the kernel about the whole pages among some bytes. Neither changes their contents. */
+#ifndef PP_BASE_PAGES_H
+#define PP_BASE_PAGES_H
+
+#include "base/reader.h"
+
+/* For a file's read-only mapping. The pages stay in the page cache, and a read maps one again. */
+void pp_unmap_pages(struct pp_bytes mapped);
+/* For new memory that another thread is about to fill, which is then spared the page faults. */
+void pp_prefault_pages(struct pp_bytes memory);
+
+#endif

@@ -1,0 +1,22 @@
+/* Progress through the many cheap steps of resolving, of which few are reported. */
+#ifndef PP_IMAGE_STEPS_H
+#define PP_IMAGE_STEPS_H
+
+#include "image/image.h"
+
+enum {
+	PP_STEPS_PER_REPORT = 64
+};
+
+/* Call it before each step. Fails with PP_CANCELLED. */
+static inline int pp_image_step(struct pp_image *image, size_t index, size_t count,
+				struct pp_error *err)
+{
+	size_t begun = index + 1;
+
+	if (count < PP_STEPS_PER_REPORT || (begun % PP_STEPS_PER_REPORT && begun < count))
+		return 0;
+	return pp_image_progress(image, "resolving", begun, count, err);
+}
+
+#endif
