@@ -1,15 +1,17 @@
 """Generated files that hold any number of one thing, with the request that touches them all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from measure import Job
 
 from probeproof_runner.util import cache, paths, process
 
-SMALL = 1000
 FACTOR = 10
+SHARED = ("-shared", "-fPIC")
+CALLEES = "int get(int);\nvoid use(int);\n"
 
 
 def _functions(count: int) -> str:
@@ -32,12 +34,32 @@ def _notes(count: int) -> str:
     return f"#define NOTE {' '.join(note.split())}\n" + _functions(count).replace("{", "{ NOTE")
 
 
+def _copies(count: int) -> str:
+    inline = ("static inline __attribute__((always_inline)) void in(int x)\n"
+              "{\n\tuse(x);\n\tif (get(0))\n\t\tuse(x + 1);\n\tuse(x + 2);\n}\n")
+    calls = "\tin(get(1));\n" * count
+    return f"{CALLEES}{inline}void big(void)\n{{\n{calls}}}\n"
+
+
+def _lines(count: int) -> str:
+    """Every fourth line opens a block with a variable of its own."""
+    blocks = "".join(f"\tif (get({i})) {{\n\t\tint v{i} = get(x);\n\t\tuse(v{i} + x);\n\t}}\n"
+                     for i in range(count // 4))
+    return f"{CALLEES}void big(int x)\n{{\n{blocks}\tuse(x);\n}}\n"
+
+
+def _locals(count: int) -> str:
+    declared = "".join(f"\tint v{i} = get({i});\n" for i in range(count))
+    return f"{CALLEES}void big(int x)\n{{\n{declared}\tuse(x);\n}}\n"
+
+
 @dataclass(frozen=True)
 class Scaled:
     source: Callable[[int], str]
-    spec: str
+    request: Sequence[str] | Callable[[int], Sequence[str]]
+    cflags: tuple[str, ...] = SHARED
     flag: str = "-x"
-    cflags: tuple[str, ...] = ("-shared", "-fPIC")
+    small: int = 1000
 
     def job(self, count: int) -> Job:
         text = self.source(count)
@@ -47,13 +69,37 @@ class Scaled:
             process.output(["gcc", "-g", *self.cflags, "big.c", "-o", "big"], folder)
 
         folder = cache.cached(f"bench/scaled-{cache.digest(text, *self.cflags)}", fill)
-        return Job([paths.probeproof(), "probe", self.flag, folder / "big", "-D", self.spec])
+        request = self.request(count) if callable(self.request) else self.request
+        return Job([paths.probeproof(), "probe", self.flag, folder / "big", "-s", folder, *request])
+
+
+def _specs(count: int) -> list[str]:
+    return [word for i in range(count) for word in ("-D", f"f_{i} x")]
+
+
+def _in_one_function(level: str) -> dict[str, Scaled]:
+    """Lines are found in one way with statement markers, and in another without."""
+    cflags = (*SHARED, level)
+    # gcc takes minutes for 10,000 copies, and gives up on their variables long before.
+    copies = partial(Scaled, _copies, cflags=cflags, small=300)
+    lines = partial(Scaled, _lines, cflags=cflags)
+    return {
+        f"copies in a function, {level}, a line": copies(("-D", "in:4")),
+        f"copies in a function, {level}, the entry": copies(("-D", "in")),
+        f"lines of a function, {level}, -L": lines(("-L", "big")),
+        f"lines of a function, {level}, a lazy pattern": lines(("-D", "big;use(* x")),
+        f"locals of a function, {level}, -V --range":
+            Scaled(_locals, lambda count: ("-V", f"big:{count + 2}", "--range"), cflags),
+    }
 
 
 SCALED = {
-    "functions": Scaled(_functions, "f_* x"),
-    "inlined sites": Scaled(_inlined, "in x"),
-    "sections": Scaled(_sections, "f_* x", "-m",
-                       ("-c", "-ffunction-sections", "-fno-asynchronous-unwind-tables")),
-    "SDT notes": Scaled(_notes, "%sdt_big:mark"),
+    "functions": Scaled(_functions, ("-D", "f_* x")),
+    "inlined sites": Scaled(_inlined, ("-D", "in x")),
+    "sections": Scaled(_sections, ("-D", "f_* x"),
+                       ("-c", "-ffunction-sections", "-fno-asynchronous-unwind-tables"), "-m"),
+    "SDT notes": Scaled(_notes, ("-D", "%sdt_big:mark")),
+    "specs": Scaled(_functions, _specs),
+    **_in_one_function("-O1"),
+    **_in_one_function("-O0"),
 }
