@@ -21,6 +21,8 @@ def ran(kernel):
     return run_steps(kernel, {
         "values": ledger("--json", f"dropped={DROPPED} amount name", "report errno:errno",
                          "bad=report if errno == 9"),
+        "inlined": ledger("--json", f"ledger.c:{line_of('ledger', 'share lost')} share"),
+        "stale": ledger(f"ledger.c:{line_of('ledger', 'bonus lost')} bonus"),
         "text": ledger(f"{DROPPED} amount"),
         "tally": ledger("--json", "--tally", f"{DROPPED} name"),
         "save": trace("-x", "/bin/ledger", "--save-plan=/tmp/plan", f"{DROPPED} amount name"),
@@ -43,6 +45,11 @@ def test_each_call_has_its_own_earlier_values(ran, step, event):
         {"value": name, "line": NAMED} for name in ("odd", "even", "odd")]
 
 
+def test_each_inlined_call_has_its_own(ran):
+    assert [hit["earlier"]["share"] for hit in hits(ran["inlined"])] == [
+        {"value": value, "line": line_of("ledger", "share kept")} for value in (10, 20, 90)]
+
+
 def test_the_text_and_a_warning_say_so(ran):
     assert ok(ran["text"]).splitlines()[1].endswith(f"amount=<earlier, at line {SECOND}: 70>")
     assert "as it was at an earlier line [optimized-out]" in ran["text"].stderr
@@ -53,7 +60,7 @@ def test_a_tally_keeps_them_apart(ran):
             for line in records(ran["tally"])[0]] == [(2, "odd"), (1, "even")]
 
 
-@pytest.mark.parametrize("step", ["strict", "off", "condition"])
+@pytest.mark.parametrize("step", ["strict", "off", "condition", "stale"])
 def test_where_they_will_not_do(ran, step):
     assert ran[step].status == 1 and "[optimized-out]" in ran[step].stderr
 

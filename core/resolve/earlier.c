@@ -6,6 +6,7 @@
 #include "dwarf/die.h"
 #include "resolve/resolver.h"
 #include "site/nearby.h"
+#include "site/same_call.h"
 
 enum {
 	MAX_LINES = 16 /* that save one value; each costs the call a probe */
@@ -18,7 +19,13 @@ struct search {
 	struct pp_shown shown; /* as the first source has it */
 	const struct pp_earlier_source *first;
 	size_t count;
+	struct pp_saving_lines lines;
 };
+
+static void search_fini(struct search *search)
+{
+	pp_vec_fini(&search->lines);
+}
 
 static void free_scope(struct pp_scope **scope)
 {
@@ -84,6 +91,22 @@ static int add_source(struct search *search, const struct pp_site *site)
 	return 0;
 }
 
+static bool may_be_of_same_call(const struct pp_site *own, const struct pp_site *site)
+{
+	if (!own->inlined)
+		return !site->inlined;
+	return pp_same_die(&own->instance.die, &site->instance.die) ||
+	       (site->moment.doubts & PP_DOUBT_INSTANCE);
+}
+
+/* At one address the sources run first, which a later line must not. */
+static bool may_save(const struct pp_site *own, const struct pp_site *site)
+{
+	if (own->inlined && (site->moment.doubts & PP_DOUBT_INSTANCE))
+		return false;
+	return site->address != own->address || site->line < own->line;
+}
+
 /* `line` counts from the function's declaration. */
 static int add_line(struct search *search, int line)
 {
@@ -97,10 +120,18 @@ static int add_line(struct search *search, int line)
 	if (pp_find_sites_beside(&query, own, line, &sites, resolver->err))
 		return -1;
 	PP_EACH(site, &sites) {
-		/* At one address the sources run first, which a later line must not. */
-		if (site->inlined || (site->address == own->address && site->line >= own->line))
+		size_t count = search->count;
+
+		if (!may_be_of_same_call(own, site))
 			continue;
-		if (add_source(search, site) && !pp_is_refusal(resolver->err))
+		if (may_save(own, site) && add_source(search, site) &&
+		    !pp_is_refusal(resolver->err))
+			return -1;
+
+		struct pp_saving_line seen = { site->line, site->moment, search->count > count };
+
+		if ((seen.saves || site->line < own->line) &&
+		    pp_vec_push(&search->lines, seen, resolver->err))
 			return -1;
 	}
 	return 0;
@@ -166,7 +197,7 @@ static int reserve_places(struct search *search, struct pp_shown *out)
 	return pp_vec_push(reads, value, err) ?: pp_vec_push(reads, line, err);
 }
 
-/* An inlined instance has no frame to tell its calls apart, and `FUNC:*` shows those lines. */
+/* `FUNC:*` shows those lines anyway. */
 static bool may_have_earlier(const struct pp_fetch *fetch, const struct pp_argument *argument,
 			     enum pp_reason why_missing)
 {
@@ -174,7 +205,8 @@ static bool may_have_earlier(const struct pp_fetch *fetch, const struct pp_argum
 
 	return why_missing == PP_OPTIMIZED_OUT && argument->kind == PP_ARGUMENT_VARIABLE &&
 	       !fetch->resolver->request->no_earlier && !fetch->resolver->request->strict &&
-	       site->moment.kind == PP_MOMENT_LINE && !site->inlined &&
+	       site->moment.kind == PP_MOMENT_LINE &&
+	       !(site->inlined && (site->moment.doubts & PP_DOUBT_INSTANCE)) &&
 	       !fetch->resolver->spec->point.every_line &&
 	       fetch->probe->traced->capture.reads.count + 2 <= PP_MAX_READS;
 }
@@ -182,7 +214,8 @@ static bool may_have_earlier(const struct pp_fetch *fetch, const struct pp_argum
 int pp_show_earlier(struct pp_fetch *fetch, const struct pp_argument *argument,
 		    struct pp_shown *missing)
 {
-	struct search search = { fetch, argument, .count = 0 };
+	PP_CLEANUP(search_fini) struct search search = { fetch, argument, .count = 0 };
+	const struct pp_earlier_source *of_others = fetch->probe->traced->sources;
 	struct pp_error *err = fetch->resolver->err;
 
 	if (!may_have_earlier(fetch, argument, missing->reason))
@@ -195,5 +228,14 @@ int pp_show_earlier(struct pp_fetch *fetch, const struct pp_argument *argument,
 		return pp_is_refusal(err) ? 0 : -1;
 	if (find_sources(&search))
 		return -1;
-	return search.count ? reserve_places(&search, missing) ?: 1 : 0;
+
+	int is_usable = search.count > 0;
+
+	if (is_usable && fetch->probe->site.inlined)
+		is_usable = pp_is_saved_in_same_call(fetch->resolver->resolution->image,
+						     &fetch->probe->site, &search.lines, err);
+	if (is_usable > 0)
+		return reserve_places(&search, missing) ?: 1;
+	fetch->probe->traced->sources = of_others;
+	return is_usable;
 }
