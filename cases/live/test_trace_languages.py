@@ -5,6 +5,7 @@ from tracing import SOURCES, hits, trace, values
 
 from probeproof_runner.guest.steps import run_steps
 from probeproof_runner.host import toolchain
+from probeproof_runner.host.languages import libcxx_flags
 from probeproof_runner.host.product import product_files
 from probeproof_runner.host.subjects import Subject, build
 
@@ -23,28 +24,26 @@ RUNS = {
                       "second=main.pay%return $retval[1] if $retval[0] == 20"]),
     "deep.go": ("go", (), ["deep=main.deep%return n tag $retval"]),
 }
-# Debian has no libc++ or Rust for a cross compiler.
-ON_GUEST = {"x86_64": RUNS, "i386": ["cpp", "go", "deep.go"], "s390x": ["cpp", "go", "deep.go"]}
 
 
 @pytest.fixture(scope="module")
 def ran(kernel):
     files = product_files(kernel)
-    runs = {name: RUNS[name] for name in ON_GUEST[kernel.guest.arch]}
-    for name, (compiler, flags, _) in runs.items():
-        subject = Subject((SOURCES / f"containers.{name.split('.')[-1]}",), (), compiler, flags)
+    for name, (compiler, flags, _) in RUNS.items():
+        subject = Subject((SOURCES / f"containers.{name.split('.')[-1]}",), (), compiler, flags,
+                          libcxx_flags(kernel.guest) if compiler == "clang" else ())
         program = build(subject, kernel.guest).program
         files |= {f"/{name}": program, **toolchain.runtime_files(kernel.guest, program)}
     # Go preempts with signals, for which s390x's kernel repeats hits: see test_signals.py.
     setting = "GODEBUG=asyncpreemptoff=1 " * (kernel.guest.arch == "s390x")
     return run_steps(kernel, {
         name: setting + trace("--json", "-x", f"/{name}", *specs, "--", f"/{name}")
-        for name, (_, _, specs) in runs.items()}, files)
+        for name, (_, _, specs) in RUNS.items()}, files)
 
 
 @pytest.fixture
 def cpp(ran):
-    """The runs with each standard library that the guest has."""
+    """The runs with each standard library."""
     return [ran[name] for name in ran if name.endswith("cpp")]
 
 
@@ -90,7 +89,6 @@ def test_an_exception_pairs_no_return_with_another_call(ran):
                                            {"depth": 4, "$retval": 104}]
 
 
-@pytest.mark.arches("x86_64")
 def test_rust(ran):
     assert values(ran["rs"]) == [{"*cart": {
         "who": "bob", "owned": "tea", "counts": [3, -4, 6], "tail": [2, 3],
@@ -113,7 +111,6 @@ def test_gos_results_and_errors(ran):
     assert values(ran["go"], "second") == [{"$retval[1]": "card"}]
 
 
-@pytest.mark.arches("x86_64", "s390x")
 def test_returns_pair_while_stacks_move(ran):
     assert sorted(tuple(each.values()) for each in values(ran["deep.go"])) == [
         (n, tag, tag) for n in range(101) for tag in (1, 2, 3)]
@@ -121,8 +118,3 @@ def test_returns_pair_while_stacks_move(ran):
 
 def test_gos_signals_are_cautioned_where_they_repeat_hits(ran, kernel):
     assert ("Go's scheduler" in ran["go"].stderr) == (kernel.guest.arch == "s390x")
-
-
-@pytest.mark.arches("i386")
-def test_returns_do_not_pair_without_a_register_for_the_goroutine(ran):
-    assert (ran["deep.go"].status, "moving-stack" in ran["deep.go"].stderr) == (1, True)

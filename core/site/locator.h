@@ -82,6 +82,8 @@ int pp_start_of_call(struct pp_locator *locator, const struct pp_site *site, str
 
 /* Moves a site off an instruction that won't do, to a neighbour that the same runs reach. */
 int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site);
+/* The same for the start of a call, which may move even where the point is a return. */
+int pp_move_start_to_probeable(struct pp_locator *locator, struct pp_site *site);
 
 /* ftrace.c */
 

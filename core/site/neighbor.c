@@ -138,13 +138,12 @@ static int find_neighbour(struct pp_locator *locator, struct pp_site *site)
 	return pass_jump_label(&mover);
 }
 
-int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site)
+int pp_move_start_to_probeable(struct pp_locator *locator, struct pp_site *site)
 {
 	uint64_t before = site->address;
 
 	if (!site->has_dwarf || site->moment.kind == PP_MOMENT_INSTRUCTION || site->marker.name ||
-	    site->way || site->symbol.alternate_isa || locator->query->point->is_return ||
-	    will_do(locator, site, site->address))
+	    site->way || site->symbol.alternate_isa || will_do(locator, site, site->address))
 		return 0;
 	if (find_neighbour(locator, site))
 		return -1;
@@ -152,4 +151,9 @@ int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site)
 		if (caution->address == before)
 			caution->address = site->address;
 	return 0;
+}
+
+int pp_move_to_probeable(struct pp_locator *locator, struct pp_site *site)
+{
+	return locator->query->point->is_return ? 0 : pp_move_start_to_probeable(locator, site);
 }

@@ -215,7 +215,7 @@ int pp_find_start_of_call(const struct pp_site_query *query, const struct pp_sit
 	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
 
 	if (pp_locator_init(&locator, query, &report, err) ||
-	    pp_start_of_call(&locator, site, out) || pp_move_to_probeable(&locator, out))
+	    pp_start_of_call(&locator, site, out) || pp_move_start_to_probeable(&locator, out))
 		return -1;
 	return check_site(&locator, out);
 }

@@ -175,32 +175,33 @@ static int find_frames(struct pp_scope *scope, struct pp_pairing *out, struct pp
 }
 
 /* Go moves a stack as it grows, but keeps its top in the second word of the goroutine. */
-static void count_from_stack_top(const struct pp_builder *b, struct pp_call_key *key)
+static int count_from_stack_top(struct pp_scope *scope, struct pp_call_key *key,
+				struct pp_error *err)
 {
+	const struct pp_builder *b = &scope->builder;
 	const struct pp_arch *arch = b->arch;
 
-	key->fibre = pp_expr_register(b, pp_reg_by_dwarf(arch, arch->linkage->go.goroutine));
+	if (arch->linkage->go.goroutine)
+		key->fibre = pp_expr_register(b, pp_reg_by_dwarf(arch, arch->linkage->go.goroutine));
+	else if (pp_thread_goroutine(scope, &key->fibre, err))
+		return -1;
 	key->frame = pp_expr_binary(b, PP_EXPR_SUB,
 				    pp_expr_load(b, pp_expr_offset(b, key->fibre, arch->word_size),
 						 arch->word_size, false),
 				    key->frame);
+	return 0;
 }
 
 static int find_keys(struct pp_scope *scope, struct pp_pairing *out, struct pp_error *err)
 {
-	const struct pp_builder *b = &scope->builder;
 	bool may_move = pp_image_info(scope->image)->moving_stacks &&
 			(!scope->site.has_dwarf || pp_scope_language(scope) == PP_LANGUAGE_GO);
 
 	if (find_frames(scope, out, err))
 		return -1;
-	if (may_move && !b->arch->linkage->go.goroutine)
-		return pp_fail(err, PP_MOVING_STACK,
-			       "Go moves its stacks, and keeps the goroutine in no register here");
-	if (may_move) {
-		count_from_stack_top(b, &out->here);
-		count_from_stack_top(b, &out->there);
-	}
+	if (may_move && (count_from_stack_top(scope, &out->here, err) ||
+			 count_from_stack_top(scope, &out->there, err)))
+		return -1;
 	if (pp_expr_check(out->here.frame, err) || pp_expr_check(out->there.frame, err))
 		return -1;
 
@@ -209,7 +210,8 @@ static int find_keys(struct pp_scope *scope, struct pp_pairing *out, struct pp_e
 	int status;
 
 	scope->site.moment.doubts = 0;
-	status = pp_check_not_overwritten(scope, out->here.frame, false, err);
+	status = pp_check_not_overwritten(scope, out->here.frame, false, err)
+			 ?: pp_check_not_overwritten(scope->entry, out->there.frame, false, err);
 	scope->site.moment.doubts = doubts;
 	return status ? pp_fail(err, PP_NOT_ENTRY, "the frame is not known at this instruction")
 		      : 0;

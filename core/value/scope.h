@@ -182,6 +182,8 @@ int pp_thread_local_address(struct pp_scope *scope, uint64_t offset, const struc
 			    struct pp_error *err);
 int pp_imported_thread_local_address(struct pp_scope *scope, const char *name,
 				     const struct pp_expr **out, struct pp_error *err);
+/* The running goroutine, where Go has no register for it. */
+int pp_thread_goroutine(struct pp_scope *scope, const struct pp_expr **out, struct pp_error *err);
 int pp_locate_errno(struct pp_scope *scope, struct pp_object *out, struct pp_error *err);
 
 /* convention.c: these give PP_NO_DEBUG_INFO when nothing describes the function. */

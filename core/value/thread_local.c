@@ -176,13 +176,13 @@ int pp_imported_thread_local_address(struct pp_scope *scope, const char *name,
 		       : fail_no_slot(err);
 }
 
-/* 1 if the file defines errno, 0 if not, or -1. */
-static int find_errno(struct pp_image *image, uint64_t *offset, struct pp_error *err)
+/* 1 if the file defines the variable, 0 if not, or -1. */
+static int find_own(struct pp_image *image, const char *name, uint64_t *offset,
+		    struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_symbols symbols = { 0 };
 
-	if (pp_image_symbols_named(image, "errno", &symbols, err) ||
-	    (!symbols.count && pp_image_symbols_named(image, "__libc_errno", &symbols, err)))
+	if (pp_image_symbols_named(image, name, &symbols, err))
 		return -1;
 	PP_EACH(symbol, &symbols)
 		if (symbol->type == PP_SYMBOL_THREAD_LOCAL) {
@@ -190,6 +190,40 @@ static int find_errno(struct pp_image *image, uint64_t *offset, struct pp_error 
 			return 1;
 		}
 	return 0;
+}
+
+/* Go's own linker gives it no symbol, and the word below the pointer. */
+int pp_thread_goroutine(struct pp_scope *scope, const struct pp_expr **out, struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	const struct pp_expr *address = NULL;
+	uint64_t offset = 0;
+	int64_t block;
+	struct finder f;
+	int has_symbol = find_own(scope->image, "runtime.tlsg", &offset, err);
+
+	if (has_symbol < 0)
+		return -1;
+	pp_image_thread_block(scope->image, &block);
+	if (!has_symbol && block < -b->arch->word_size)
+		return pp_fail(err, PP_MOVING_STACK,
+			       "Go moves its stacks, and no symbol says where it keeps the goroutine");
+	if (!scope->is_traced)
+		return pp_fail_hint(err, PP_MOVING_STACK, PP_HINT_USE_TRACE,
+				    "Go moves its stacks, and keeps the goroutine in no register here");
+	if (has_symbol ? pp_thread_local_address(scope, offset, &address, err)
+		       : start(scope, &f, err) ||
+				 finish(&f, pp_expr_offset(b, f.pointer, -b->arch->word_size),
+					&address))
+		return -1;
+	*out = pp_expr_load(b, address, b->arch->word_size, false);
+	return pp_expr_check(*out, err);
+}
+
+static int find_errno(struct pp_image *image, uint64_t *offset, struct pp_error *err)
+{
+	return find_own(image, "errno", offset, err)
+		       ?: find_own(image, "__libc_errno", offset, err);
 }
 
 /* Others reach it only through a call, so the way leads through the C library's own GOT. */

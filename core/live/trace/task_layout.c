@@ -78,7 +78,8 @@ static bool reads_thread_pointer(const struct pp_trace_site *site)
 	for (size_t i = 0; i < site->update_count; i++)
 		if (pp_expr_any(site->updates[i].read.expr, is_thread_pointer, NULL))
 			return true;
-	return pp_expr_any(site->condition, is_thread_pointer, NULL);
+	return pp_expr_any(site->condition, is_thread_pointer, NULL) ||
+	       pp_expr_any(site->pairing.here.fibre, is_thread_pointer, NULL);
 }
 
 struct own_thread {
