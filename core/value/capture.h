@@ -40,6 +40,7 @@ struct pp_read {
 	bool user;
 	bool at_entry; /* it is made when the call begins */
 	int32_t offsets[PP_PATH_OFFSETS];
+	uint32_t cost; /* about how many instructions it takes; not kept in a plan */
 };
 
 PP_VEC(pp_reads, struct pp_read);

@@ -1,5 +1,7 @@
 /* Follows the nodes of a list or tree. Each node's address is a read, from which the next starts.
  */
+#include <sys/param.h>
+
 #include "value/showing.h"
 
 enum {
@@ -76,7 +78,9 @@ int pp_show_nodes(struct pp_showing *s, const struct pp_container *container, st
 	const struct walk w = { s, &s->scope->builder, &container->nodes };
 	const struct pp_expr *node = container->nodes.first;
 	struct pp_shown parts[1 + MAX_NODES] = { { .bit_count = 64 } };
-	size_t count = level.depth++ < s->options->depth ? MAX_NODES : 0;
+	size_t count = level.depth++ < s->options->depth
+			       ? MIN(MAX_NODES, s->most_elements ?: MAX_NODES)
+			       : 0;
 
 	out->form = PP_FORM_COUNTED;
 	if (pp_show_number(s, container->count, PP_FORM_INTEGER, false, parts))

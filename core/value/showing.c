@@ -9,6 +9,8 @@
 enum {
 	MAX_BLOCK = 16 * 1024, /* of a larger record, the members are read one by one */
 	MAX_SHOWN = 16384,     /* parts at one site */
+	MAX_COST = 30000,      /* of its reads, which one BPF jump must be able to pass */
+	FIRST_ELEMENT_LIMIT = 12,
 };
 
 /* Where the walk is. */
@@ -25,18 +27,47 @@ struct place {
 static int show(struct pp_showing *s, struct pp_object *object, struct place at,
 		struct pp_shown *out);
 
+static uint32_t cost_of(const struct pp_expr *expr, uint32_t of_load)
+{
+	if (!expr)
+		return 0;
+
+	uint32_t own = expr->kind == PP_EXPR_LOAD ? of_load : 3;
+
+	if (expr->kind != PP_EXPR_SELECT && expr->right)
+		own = expr->right->kind == PP_EXPR_CONSTANT ? 0 : 7;
+	return own + cost_of(expr->left, of_load) + cost_of(expr->right, of_load) +
+	       cost_of(expr->condition, of_load);
+}
+
+/* A kernel's probe may try each address in both spaces. */
+static uint32_t cost_of_read(const struct pp_showing *s, const struct pp_read *read)
+{
+	uint32_t of_load = pp_image_probe_kind(s->scope->image) == PP_UPROBE ? 8 : 16;
+
+	return (read->kind == PP_READ_NUMBER ? 4 : 40) + cost_of(read->expr, of_load) +
+	       cost_of(read->second, of_load);
+}
+
 int pp_add_read(struct pp_showing *s, struct pp_read read, struct pp_shown *out)
 {
 	struct pp_reads *reads = &s->capture->reads;
 	bool reads_memory = read.kind != PP_READ_NUMBER && read.expr && !pp_expr_is_comm(read.expr);
-	uint64_t total = read.size;
+	uint64_t total = read.size, cost;
 
 	if (pp_expr_check(read.expr, s->err) ||
 	    pp_check_not_overwritten(s->scope, read.expr, reads_memory, s->err) ||
 	    pp_check_not_overwritten(s->scope, read.second, false, s->err))
 		return -1;
-	PP_EACH(other, reads)
+	cost = read.cost = cost_of_read(s, &read);
+	PP_EACH(other, reads) {
 		total += other->size;
+		cost += other->cost;
+	}
+	s->is_full |= reads->count == PP_MAX_READS || total > PP_MAX_READ_BYTES || cost > MAX_COST;
+	if (cost > MAX_COST)
+		return pp_fail(s->err, PP_LIMIT,
+			       "does not fit: one hit follows too many pointers for a BPF program");
 	if (reads->count == PP_MAX_READS || total > PP_MAX_READ_BYTES)
 		return pp_fail(s->err, PP_LIMIT,
 			       "does not fit: one hit takes at most %d reads and %d KiB",
@@ -460,10 +491,15 @@ static int show_counted(struct pp_showing *s, struct pp_object *array,
 	for (at.depth++; shown.count < most; array->bit_offset += 8 * element->size) {
 		struct pp_shown part = { .read = PP_NO_READ };
 		struct pp_object each = *array;
+		size_t read_count = s->capture->reads.count;
 
 		if (show_part(s, &each, 0, at, &part) || pp_vec_push(&shown, part, s->err))
 			return -1;
+		if (s->most_elements && s->capture->reads.count > read_count)
+			most = MIN(most, s->most_elements);
 	}
+	s->capture->reads.items[out->read].size = (uint32_t)(shown.count * element->size);
+	out->bit_count = (uint32_t)(8 * shown.count * element->size);
 	return pp_keep_members(s, &shown, out);
 }
 
@@ -570,6 +606,7 @@ static int show_aggregate(struct pp_showing *s, struct pp_object *object, struct
 	/* The way from node to node goes through the record, which an entry has not. */
 	if (s->at_entry && pp_has_nodes(&container))
 		container.kind = PP_CONTAINER_NONE;
+	s->is_full |= s->capture->shown_count >= MAX_SHOWN;
 	out->is_cut = ++at.nesting >= PP_MAX_SHOWN_DEPTH || s->capture->shown_count >= MAX_SHOWN ||
 		      (at.depth >= s->options->depth && !container.kind && !is_text_array(type));
 	if (out->is_cut)
@@ -632,10 +669,31 @@ static const struct pp_shown *all_missing(const struct pp_shown *shown)
 	return shown->member_count ? all_missing(shown->members) : NULL;
 }
 
+bool pp_try_fewer_elements(struct pp_showing *s, const struct pp_capture *before)
+{
+	if (!s->is_full || s->most_elements == 1)
+		return false;
+	s->is_full = false;
+	s->most_elements = s->most_elements ? s->most_elements * 2 / 3 : FIRST_ELEMENT_LIMIT;
+	s->capture->reads.count = before->reads.count;
+	s->capture->shown_count = before->shown_count;
+	return true;
+}
+
 int pp_show_object(struct pp_showing *s, struct pp_object *object, struct pp_shown *out)
 {
+	const struct pp_capture before = *s->capture;
+	const struct pp_object whole = *object;
+	const struct pp_shown blank = *out;
+	int status;
+
 	s->caution = s->caution ?: object->caution;
-	if (show(s, object, (struct place){ .depth = 0 }, out))
+	do {
+		*object = whole;
+		*out = blank;
+		status = show(s, object, (struct place){ .depth = 0 }, out);
+	} while ((!status || pp_is_refusal(s->err)) && pp_try_fewer_elements(s, &before));
+	if (status)
 		return -1;
 
 	const struct pp_shown *missing = all_missing(out);

@@ -12,6 +12,9 @@ struct pp_showing {
 	bool user;	  /* its pointers lead to user space */
 	bool at_entry;	  /* `scope` is that of the call's start */
 	bool is_in_error; /* one of Go's */
+	bool is_full;	  /* a part was left out for lack of room */
+	unsigned
+		most_elements; /* of a sequence whose elements take reads of their own; 0 for any */
 	const char *caution;
 	struct pp_error *err;
 };
@@ -35,6 +38,12 @@ int pp_keep_members(struct pp_showing *s, const struct pp_shown_list *members,
 		    struct pp_shown *out);
 /* As its type says. A part that cannot be read is marked so, unless that leaves nothing. */
 int pp_show_object(struct pp_showing *s, struct pp_object *object, struct pp_shown *out);
+
+/*
+ * Call it after showing a value that began with `before`. If the first sequences left no room for
+ * the rest, it takes all back and gives true: the next try shows fewer elements of each.
+ */
+bool pp_try_fewer_elements(struct pp_showing *s, const struct pp_capture *before);
 
 /* For what a pointer leads to. A refusal becomes a missing part. */
 int pp_show_target(struct pp_showing *s, struct pp_object *object, struct pp_level level,

@@ -127,13 +127,10 @@ int pp_show_go_error(struct pp_showing *s, const struct pp_object *error, struct
 	return choose(s, table, &choice[1], 1, out);
 }
 
-int pp_show_go_results(struct pp_showing *s, struct pp_shown *out)
+static int show_results(struct pp_showing *s, size_t count, struct pp_shown *out)
 {
 	PP_AUTO_VEC struct pp_shown_list results = { 0 };
-	size_t count = pp_count_go_results(s->scope);
 
-	if (count < 2)
-		return 0;
 	for (size_t i = 0; i < count; i++) {
 		struct pp_shown result = { PP_FORM_MISSING, .read = PP_NO_READ };
 		struct pp_object object;
@@ -150,5 +147,19 @@ int pp_show_go_results(struct pp_showing *s, struct pp_shown *out)
 	}
 	out->form = PP_FORM_ARRAY;
 	out->type_name = "results";
-	return pp_keep_members(s, &results, out) ?: 1;
+	return pp_keep_members(s, &results, out);
+}
+
+int pp_show_go_results(struct pp_showing *s, struct pp_shown *out)
+{
+	const struct pp_capture before = *s->capture;
+	size_t count = pp_count_go_results(s->scope);
+
+	if (count < 2)
+		return 0;
+	do {
+		if (show_results(s, count, out))
+			return -1;
+	} while (pp_try_fewer_elements(s, &before));
+	return 1;
 }
