@@ -81,7 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (which < PP_COUNT(specs))
 		resolve(image, target, specs[which], any_purpose(choice));
 	else
-		pp_find_probeable_lines(image, &range, &lines, &err);
+		pp_find_probeable_lines(image, &range, NULL, &lines, &err);
 	pp_vec_fini(&lines.lines);
 	pp_target_free(target);
 	pp_image_close(image);

@@ -29,13 +29,13 @@ static int add_entry_line(struct pp_probeable_lines *found, struct pp_error *err
 }
 
 static int fill(struct pp_line_list *list, struct pp_image *image, const char *range,
-		struct pp_error *err)
+		const char *source_dir, struct pp_error *err)
 {
 	struct pp_line_numbers *lines = &list->found.lines;
 	size_t kept = 0;
 
 	if (pp_line_range_parse(range, &list->arena, &list->range, err) ||
-	    pp_find_probeable_lines(image, &list->range, &list->found, err) ||
+	    pp_find_probeable_lines(image, &list->range, source_dir, &list->found, err) ||
 	    add_entry_line(&list->found, err))
 		return -1;
 	PP_EACH(line, lines) {
@@ -48,19 +48,25 @@ static int fill(struct pp_line_list *list, struct pp_image *image, const char *r
 	return kept ? 0 : pp_fail(err, PP_NO_LINE, "no line of '%s' can be probed", range);
 }
 
-int pp_list_lines(struct pp_image *image, const char *range, struct pp_line_list **out,
-		  struct pp_error *err)
+int pp_list_lines_with_source(struct pp_image *image, const char *range, const char *source_dir,
+			      struct pp_line_list **out, struct pp_error *err)
 {
 	struct pp_line_list *list = calloc(1, sizeof(*list));
 
 	if (!list)
 		return pp_fail_no_memory(err);
-	if (fill(list, image, range, err)) {
+	if (fill(list, image, range, source_dir, err)) {
 		pp_line_list_free(list);
 		return -1;
 	}
 	*out = list;
 	return 0;
+}
+
+int pp_list_lines(struct pp_image *image, const char *range, struct pp_line_list **out,
+		  struct pp_error *err)
+{
+	return pp_list_lines_with_source(image, range, NULL, out, err);
 }
 
 void pp_line_list_describe(const struct pp_line_list *list, struct pp_line_list_info *out)

@@ -27,7 +27,7 @@ struct search {
 	struct pp_locator *locator;
 	int first, last; /* relative to the function, if one is named */
 	const char *pattern;
-	struct pp_source source; /* of the file last tested against the pattern */
+	struct pp_source source; /* of the file that was last asked for */
 	const char *source_file;
 	struct pp_probeable_lines seen; /* every line with code, selected or not */
 	bool lists_only, lacks_source;
@@ -37,6 +37,7 @@ struct search {
 	/* A row of a selected line that has no is_stmt row in its function; else line 0. */
 	struct pp_row unmarked;
 	struct pp_exit_lines exits;
+	struct pp_dies units;	       /* those of the point's file that are searched */
 	struct pp_addresses with_code; /* for FUNC:*, each line that has a row of any kind */
 };
 
@@ -46,6 +47,7 @@ static void search_fini(struct search *search)
 	pp_vec_fini(&search->seen.lines);
 	pp_vec_fini(&search->companions);
 	pp_vec_fini(&search->exits);
+	pp_vec_fini(&search->units);
 	pp_vec_fini(&search->with_code);
 }
 
@@ -59,6 +61,26 @@ static const char *build_dir_of(Dwarf_Die *die)
 	return dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attr));
 }
 
+static int read_source(struct search *search, const char *file, const char *build_dir)
+{
+	if (pp_same_file(search->source_file, file))
+		return 0;
+	pp_source_fini(&search->source);
+	search->source = (struct pp_source){ 0 };
+	search->source_file = file;
+	return pp_source_read(file, build_dir, search->locator->query->source_dir, &search->source,
+			      search->locator->err);
+}
+
+/* Where the source is only a help, it need not be at hand. It then has no lines. */
+static int try_source(struct search *search, const char *file, const char *build_dir)
+{
+	if (!read_source(search, file, build_dir))
+		return 0;
+	search->lacks_source = true;
+	return search->locator->err->reason == PP_NO_MEMORY ? -1 : 0;
+}
+
 /* 1 if the search selects the row's line, 0 if not, -1 on failure. */
 static int selects(struct search *search, struct holder *holder, const struct pp_row *row)
 {
@@ -66,15 +88,8 @@ static int selects(struct search *search, struct holder *holder, const struct pp
 
 	if (!search->pattern)
 		return line >= search->first && line <= search->last;
-	if (!pp_same_file(search->source_file, row->file)) {
-		pp_source_fini(&search->source);
-		search->source = (struct pp_source){ 0 };
-		search->source_file = row->file;
-		if (pp_source_read(row->file, build_dir_of(&holder->body),
-				   search->locator->query->source_dir, &search->source,
-				   search->locator->err))
-			return -1;
-	}
+	if (read_source(search, row->file, build_dir_of(&holder->body)))
+		return -1;
 	return (size_t)row->line <= search->source.lines.count &&
 	       pp_lazy_match(search->pattern, search->source.lines.items[row->line - 1]);
 }
@@ -137,6 +152,18 @@ static bool has_yielded(const struct pp_locator *locator, size_t before)
 		 pp_image_probe_kind(locator->image) == PP_UPROBE);
 }
 
+/* Like selects. To survey all lines would slow a listing, so it takes the source's returns. */
+static int may_be_exit(struct search *search, struct holder *holder, const struct pp_row *row)
+{
+	int selected = selects(search, holder, row);
+
+	if (selected <= 0 || !search->lists_only)
+		return selected;
+	return try_source(search, row->file, build_dir_of(&holder->body))
+		       ?: pp_exit_in_source(&search->source, row->line,
+					    &(struct pp_exit_line){ .guard = 0 });
+}
+
 /* The selected lines that have code here, but no statement. */
 static int survey_unmarked(struct search *search, struct holder *holder,
 			   const struct pp_searched *searched, const struct pp_body *body,
@@ -145,14 +172,14 @@ static int survey_unmarked(struct search *search, struct holder *holder,
 	struct pp_error *err = search->locator->err;
 	const struct pp_row *last_match = NULL;
 
-	if (!body->has_markers || search->lists_only)
+	if (!body->has_markers || (search->lists_only && !search->takes_any_site))
 		return 0;
 	search->may_hide_exits = true;
 	PP_EACH(row, &body->rows) {
 		if (!is_in_searched_file(search, holder, row, &last_match))
 			continue;
 
-		int selected = selects(search, holder, row);
+		int selected = may_be_exit(search, holder, row);
 
 		if (selected < 0)
 			return -1;
@@ -319,18 +346,17 @@ static int holders_of_file(struct search *search, struct holders *out)
 {
 	struct pp_locator *locator = search->locator;
 	const char *file = locator->query->point->file;
-	PP_AUTO_VEC struct pp_dies units = { 0 };
 
-	if (pp_locator_need_dwarf(locator, "finding a line") || find_units(search, &units))
+	if (pp_locator_need_dwarf(locator, "finding a line") || find_units(search, &search->units))
 		return -1;
 
 	int declared = search->pattern || search->lists_only
 			       ? 0
-			       : pp_add_declared_entries(locator, &units);
+			       : pp_add_declared_entries(locator, &search->units);
 
 	if (declared)
 		return declared < 0 ? -1 : 0;
-	PP_EACH(unit, &units)
+	PP_EACH(unit, &search->units)
 		if (holders_in_unit(search, unit, out))
 			return -1;
 	if (search->seen.file || out->count)
@@ -348,16 +374,18 @@ static int compare_holders(const void *left, const void *right)
 					    : PP_COMPARE(a->origin.addr, b->origin.addr);
 }
 
-/* The bodies that have code of a line of the point's file. */
-static int holders_of_line(struct pp_locator *locator, int line, struct holders *out)
+/* The bodies that have code of a line of the point's file. `known` may have the units, or be NULL.
+ */
+static int holders_of_line(struct pp_locator *locator, const struct pp_dies *known, int line,
+			   struct holders *out)
 {
 	PP_CLEANUP(search_fini)
 	struct search search = { .locator = locator, .first = line, .last = line };
 	PP_AUTO_VEC struct pp_dies units = { 0 };
 
-	if (find_units(&search, &units))
+	if (!known && find_units(&search, &units))
 		return -1;
-	PP_EACH(unit, &units)
+	PP_EACH(unit, known ?: &units)
 		if (holders_in_unit(&search, unit, out))
 			return -1;
 	return 0;
@@ -371,7 +399,7 @@ static int check_instances(struct pp_locator *locator, const struct pp_companion
 	const struct holders *holders = locator->query->point->function ? of_function : &of_file;
 	uint64_t lone = 0;
 
-	if (holders == &of_file && holders_of_line(locator, companion->line, &of_file))
+	if (holders == &of_file && holders_of_line(locator, NULL, companion->line, &of_file))
 		return -1;
 	for (size_t i = 0; i < holders->count && !lone; i++) {
 		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
@@ -420,8 +448,10 @@ static int add_exit(struct search *search, const struct pp_exit_line *line,
 	struct pp_locator *locator = search->locator;
 	PP_AUTO_VEC struct holders of_file = { 0 };
 	struct holders *holders = locator->query->point->function ? of_function : &of_file;
+	const struct pp_dies *units = search->pattern || search->lists_only ? &search->units : NULL;
+	size_t before = locator->sites.count;
 
-	if (holders == &of_file && holders_of_line(locator, line->guard, &of_file))
+	if (holders == &of_file && holders_of_line(locator, units, line->guard, &of_file))
 		return -1;
 	pp_vec_sort(&of_file, compare_holders);
 	search->unmarked.line = 0;
@@ -436,29 +466,111 @@ static int add_exit(struct search *search, const struct pp_exit_line *line,
 		    pp_add_exit_sites(locator, &searched, body, line))
 			return -1;
 	}
+	if (!search->lists_only || !has_yielded(locator, before) ||
+	    !pp_same_file(search->seen.file, line->row.file))
+		return 0;
+	return pp_vec_push(&search->seen.lines, line->row.line, locator->err);
+}
+
+static bool has_statement(const struct search *search, int line)
+{
+	PP_EACH(each, &search->seen.lines)
+		if (*each == line)
+			return true;
+	return false;
+}
+
+/* Without the source, the line just after a test that leaves the function may be such a return. */
+static int add_guessed_exit(struct search *search, struct pp_exit_line *line,
+			    struct holders *holders)
+{
+	struct pp_locator *locator = search->locator;
+	struct pp_row unmarked = search->unmarked;
+
+	line->guard = line->row.line - 1;
+	if (has_statement(search, line->row.line) || !has_statement(search, line->guard))
+		return 0;
+	if (add_exit(search, line, holders))
+		return -1;
+	/* The reasons for refusing a return would mislead, as the line may be none. */
+	if (!locator->sites.count) {
+		locator->report->omissions.count = 0;
+		search->unmarked = unmarked;
+	}
+	PP_EACH(site, &locator->sites)
+		if (pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site->address,
+				      locator->err,
+				      "line %d has no statement, so the probe fires where line %d "
+				      "leaves the function: only the source can show that this "
+				      "is its return, and no other's",
+				      line->row.line, line->guard))
+			return -1;
 	return 0;
 }
 
-/* The source is only a help here, so it need not be at hand. */
-static int add_exit_from_source(struct search *search, struct holders *holders)
+static int add_asked_exit(struct search *search, struct holders *holders)
 {
-	struct pp_locator *locator = search->locator;
 	const struct pp_probeable_lines *seen = &search->seen;
 	struct pp_exit_line line = { .row = { .file = seen->file,
 					      .line = seen->function_line + search->first } };
 
-	if (!search->may_hide_exits || !seen->file || search->pattern || search->lists_only ||
-	    search->first != search->last || locator->sites.count ||
-	    locator->report->omissions.count)
+	if (search->locator->sites.count || search->locator->report->omissions.count)
 		return 0;
-	if (pp_source_read(seen->file, seen->build_dir, locator->query->source_dir, &search->source,
-			   locator->err)) {
-		search->lacks_source = true;
-		return locator->err->reason == PP_NO_MEMORY ? -1 : 0;
-	}
+	if (try_source(search, seen->file, seen->build_dir))
+		return -1;
+	if (search->lacks_source)
+		return add_guessed_exit(search, &line, holders);
 	return pp_exit_in_source(&search->source, line.row.line, &line)
 		       ? add_exit(search, &line, holders)
 		       : 0;
+}
+
+static bool was_surveyed(const struct search *search, int line)
+{
+	PP_EACH(known, &search->exits)
+		if (known->is_shown && known->row.line == line)
+			return true;
+	return false;
+}
+
+/* For a pattern or a listing. A line that takes no probe is left to them to report. */
+static int add_selected_exits(struct search *search, struct holders *holders)
+{
+	struct pp_locator *locator = search->locator;
+	const struct pp_probeable_lines *seen = &search->seen;
+	int end = seen->function_line ? 0 : INT_MAX;
+
+	if (try_source(search, seen->file, seen->build_dir))
+		return -1;
+	PP_EACH(line, &seen->lines)
+		end = MAX(end, *line);
+	for (int at = seen->function_line + 1; at < end && (size_t)at <= search->source.lines.count;
+	     at++) {
+		struct pp_exit_line line = { .row = { .file = seen->file, .line = at } };
+		size_t sites = locator->sites.count, omissions = locator->report->omissions.count;
+
+		if (!(search->pattern
+			      ? pp_lazy_match(search->pattern, search->source.lines.items[at - 1])
+			      : at >= search->first && at <= search->last) ||
+		    !pp_exit_in_source(&search->source, at, &line) || has_site_at(locator, at) ||
+		    was_surveyed(search, at))
+			continue;
+		if (add_exit(search, &line, holders))
+			return -1;
+		if (locator->sites.count == sites)
+			locator->report->omissions.count = omissions;
+	}
+	return 0;
+}
+
+/* Those that GCC has left no row, or one that shows too little. */
+static int add_hidden_exits(struct search *search, struct holders *holders)
+{
+	if (!search->may_hide_exits || !search->seen.file)
+		return 0;
+	if (search->pattern || search->lists_only)
+		return add_selected_exits(search, holders);
+	return search->first == search->last ? add_asked_exit(search, holders) : 0;
 }
 
 static int compare_lines(const void *a, const void *b)
@@ -484,7 +596,7 @@ static int run_search(struct search *search)
 		if (line->is_shown && !has_site_at(search->locator, line->row.line) &&
 		    add_exit(search, line, &holders))
 			return -1;
-	if (add_exit_from_source(search, &holders))
+	if (add_hidden_exits(search, &holders))
 		return -1;
 	pp_vec_sort(lines, compare_lines);
 	PP_EACH(line, lines)
@@ -492,6 +604,35 @@ static int run_search(struct search *search)
 			lines->items[kept++] = *line;
 	lines->count = kept;
 	return search->locator->query->no_inlines ? 0 : check_companions(search, &holders);
+}
+
+/* Of the last file that was read, and for a function only as far as its code goes. */
+static void list_skipped_matches(const struct search *search, struct pp_text *out)
+{
+	const struct pp_line_numbers *with_code = &search->seen.lines;
+	bool is_function = search->locator->query->point->function;
+
+	if (!with_code->count || !pp_same_file(search->source_file, search->seen.file))
+		return;
+
+	int end = is_function ? with_code->items[with_code->count - 1] + 1 : INT_MAX;
+
+	for (int line = is_function ? search->seen.function_line + 1 : 1;
+	     line <= end && (size_t)line <= search->source.lines.count; line++)
+		if (pp_lazy_match(search->pattern, search->source.lines.items[line - 1]) &&
+		    !has_site_at(search->locator, line))
+			pp_text_add(out, "%s%d", out->length ? ", " : "", line);
+}
+
+static int fail_no_match(const struct search *search, const char *name)
+{
+	PP_AUTO_TEXT struct pp_text lines = { 0 };
+
+	list_skipped_matches(search, &lines);
+	return pp_fail(search->locator->err, PP_NO_LINE,
+		       "no line of '%s' that has code matches '%s'%s%s", name, search->pattern,
+		       lines.length ? "; these match, but take no probe: " : "",
+		       pp_text_chars(&lines));
 }
 
 static int fail_no_line(const struct search *search)
@@ -502,8 +643,7 @@ static int fail_no_line(const struct search *search)
 	int before = -1, after = -1;
 
 	if (point->pattern)
-		return pp_fail(search->locator->err, PP_NO_LINE,
-			       "no line of '%s' that has code matches '%s'", name, point->pattern);
+		return fail_no_match(search, name);
 	PP_EACH(absolute, &search->seen.lines) {
 		int line = *absolute - search->seen.function_line;
 
@@ -554,24 +694,12 @@ static int note_lines_without_sites(struct search *search)
 		locator->query->point->function, lines.chars);
 }
 
-/* Of the last file that was read, and for a function only as far as its code goes. */
 static int note_skipped_matches(struct search *search)
 {
 	struct pp_locator *locator = search->locator;
-	const struct pp_line_numbers *with_code = &search->seen.lines;
-	bool is_function = locator->query->point->function;
 	PP_AUTO_TEXT struct pp_text lines = { 0 };
 
-	if (!with_code->count || !pp_same_file(search->source_file, search->seen.file))
-		return 0;
-
-	int end = is_function ? with_code->items[with_code->count - 1] + 1 : INT_MAX;
-
-	for (int line = is_function ? search->seen.function_line + 1 : 1;
-	     line <= end && (size_t)line <= search->source.lines.count; line++)
-		if (pp_lazy_match(search->pattern, search->source.lines.items[line - 1]) &&
-		    !has_site_at(locator, line))
-			pp_text_add(&lines, "%s%d", lines.length ? ", " : "", line);
+	list_skipped_matches(search, &lines);
 	if (!lines.length)
 		return pp_text_check(&lines, locator->err);
 	return pp_report_note(locator->report, locator->err,
@@ -635,12 +763,13 @@ int pp_find_sites_beside(const struct pp_site_query *query, const struct pp_site
 }
 
 int pp_find_probeable_lines(struct pp_image *image, const struct pp_line_range *range,
-			    struct pp_probeable_lines *out, struct pp_error *err)
+			    const char *source_dir, struct pp_probeable_lines *out,
+			    struct pp_error *err)
 {
 	struct pp_point point = { .kind = PP_POINT_LINE,
 				  .function = range->function,
 				  .file = range->file };
-	struct pp_site_query query = { .image = image, .point = &point };
+	struct pp_site_query query = { .image = image, .point = &point, .source_dir = source_dir };
 	PP_CLEANUP(pp_report_fini) struct pp_report report = { 0 };
 	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
 	PP_CLEANUP(search_fini)

@@ -126,6 +126,7 @@ struct pp_probeable_lines {
 };
 
 int pp_find_probeable_lines(struct pp_image *image, const struct pp_line_range *range,
-			    struct pp_probeable_lines *out, struct pp_error *err);
+			    const char *source_dir, struct pp_probeable_lines *out,
+			    struct pp_error *err);
 
 #endif

@@ -182,7 +182,8 @@ static int count_from_stack_top(struct pp_scope *scope, struct pp_call_key *key,
 	const struct pp_arch *arch = b->arch;
 
 	if (arch->linkage->go.goroutine)
-		key->fibre = pp_expr_register(b, pp_reg_by_dwarf(arch, arch->linkage->go.goroutine));
+		key->fibre =
+			pp_expr_register(b, pp_reg_by_dwarf(arch, arch->linkage->go.goroutine));
 	else if (pp_thread_goroutine(scope, &key->fibre, err))
 		return -1;
 	key->frame = pp_expr_binary(b, PP_EXPR_SUB,

@@ -206,11 +206,13 @@ int pp_thread_goroutine(struct pp_scope *scope, const struct pp_expr **out, stru
 		return -1;
 	pp_image_thread_block(scope->image, &block);
 	if (!has_symbol && block < -b->arch->word_size)
-		return pp_fail(err, PP_MOVING_STACK,
-			       "Go moves its stacks, and no symbol says where it keeps the goroutine");
+		return pp_fail(
+			err, PP_MOVING_STACK,
+			"Go moves its stacks, and no symbol says where it keeps the goroutine");
 	if (!scope->is_traced)
-		return pp_fail_hint(err, PP_MOVING_STACK, PP_HINT_USE_TRACE,
-				    "Go moves its stacks, and keeps the goroutine in no register here");
+		return pp_fail_hint(
+			err, PP_MOVING_STACK, PP_HINT_USE_TRACE,
+			"Go moves its stacks, and keeps the goroutine in no register here");
 	if (has_symbol ? pp_thread_local_address(scope, offset, &address, err)
 		       : start(scope, &f, err) ||
 				 finish(&f, pp_expr_offset(b, f.pointer, -b->arch->word_size),

@@ -107,7 +107,8 @@ int pp_probe_show_lines(const struct pp_probe_options *options, const struct pp_
 	struct pp_image *image;
 
 	if (pp_session_image(work->session, operand->exec, operand->module, &image, err) ||
-	    pp_list_lines(image, operand->text, &listing.lines, err))
+	    pp_list_lines_with_source(image, operand->text, options->source_dir, &listing.lines,
+				      err))
 		return -1;
 	pp_line_list_describe(listing.lines, &listing.info);
 	if (options->operands.count > 1 && !options->quiet)

@@ -63,6 +63,9 @@ struct pp_line_list_info {
 /* `range` is FUNC[@FILE] or FILE, then [:LINE[+COUNT|-LAST]]. */
 int pp_list_lines(struct pp_image *image, const char *range, struct pp_line_list **out,
 		  struct pp_error *err);
+/* Only the source shows some error returns. `source_dir` is as for pp_source_open. */
+int pp_list_lines_with_source(struct pp_image *image, const char *range, const char *source_dir,
+			      struct pp_line_list **out, struct pp_error *err);
 void pp_line_list_describe(const struct pp_line_list *list, struct pp_line_list_info *out);
 /* Rising numbers, from the file's start. */
 int pp_line_list_at(const struct pp_line_list *list, size_t index);

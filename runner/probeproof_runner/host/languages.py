@@ -30,7 +30,7 @@ def libcxx_flags(guest: Guest) -> tuple[str, ...]:
     if guest.arch == host_arch():
         return ()
     (llvm,) = sysroot(guest, ["libc++-dev", "libc++abi-dev"]).root.glob("usr/lib/llvm-*")
-    return ("-nostdinc++", f"-isystem{llvm}/include/c++/v1", f"-L{llvm}/lib")
+    return ("-nostdinc++", f"-isystem{llvm}/include/c++/v1", f"-L{llvm}/lib", "-lc++", "-lc++abi")
 
 
 def _debian_rustc(guest: Guest) -> list[str]:
