@@ -109,15 +109,13 @@ const struct pp_expr *pp_expr_context(const struct pp_builder *b, unsigned what)
 	return make(b, (struct pp_expr){ .kind = PP_EXPR_CONTEXT, .value = what });
 }
 
-const struct pp_expr *pp_expr_text_equal(const struct pp_builder *b, const struct pp_expr *address,
-					 bool user, const char *text)
+const struct pp_expr *pp_expr_text_equal(const struct pp_builder *b, enum pp_expr_kind kind,
+					 const struct pp_expr *address, bool user, const char *text)
 {
 	if (!address || !text)
 		return NULL;
-	return make(b, (struct pp_expr){ .kind = PP_EXPR_TEXT_EQUAL,
-					 .left = address,
-					 .user = user,
-					 .symbol = text });
+	return make(
+		b, (struct pp_expr){ .kind = kind, .left = address, .user = user, .symbol = text });
 }
 
 /* Drops cuts and extensions that leave the low `count` bits as they are. */

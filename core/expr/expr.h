@@ -18,7 +18,8 @@
 	case PP_EXPR_SIGNED_DIV: case PP_EXPR_AND: case PP_EXPR_OR: case PP_EXPR_XOR:   \
 	case PP_EXPR_SHL: case PP_EXPR_SHR: case PP_EXPR_SIGNED_SHR: case PP_EXPR_EQUAL: \
 	case PP_EXPR_LESS: case PP_EXPR_SIGNED_LESS
-#define PP_EXPR_ANY_TRACED PP_EXPR_AT_ENTRY: case PP_EXPR_CONTEXT: case PP_EXPR_TEXT_EQUAL
+#define PP_EXPR_ANY_TRACED PP_EXPR_AT_ENTRY: case PP_EXPR_CONTEXT: case PP_EXPR_TEXT_EQUAL: \
+	case PP_EXPR_BYTES_EQUAL
 // clang-format on
 
 enum {
@@ -71,8 +72,10 @@ const struct pp_expr *pp_expr_current(const struct pp_builder *b);
 const struct pp_expr *pp_expr_this_cpu(const struct pp_builder *b, const struct pp_expr *address);
 const struct pp_expr *pp_expr_at_entry(const struct pp_builder *b, const struct pp_expr *expr);
 const struct pp_expr *pp_expr_context(const struct pp_builder *b, unsigned what);
-const struct pp_expr *pp_expr_text_equal(const struct pp_builder *b, const struct pp_expr *address,
-					 bool user, const char *text);
+/* `kind` is PP_EXPR_TEXT_EQUAL or PP_EXPR_BYTES_EQUAL. */
+const struct pp_expr *pp_expr_text_equal(const struct pp_builder *b, enum pp_expr_kind kind,
+					 const struct pp_expr *address, bool user,
+					 const char *text);
 /* `size` is 1, 2, 4 or 8. Outputs cut `address` to the target's word. */
 const struct pp_expr *pp_expr_load(const struct pp_builder *b, const struct pp_expr *address,
 				   unsigned size, bool user);

@@ -36,7 +36,8 @@ static struct pp_number wrap(struct pp_scope *scope, const struct pp_expr *expr,
 static bool is_comparison(const struct pp_expr *expr)
 {
 	return expr->kind == PP_EXPR_EQUAL || expr->kind == PP_EXPR_LESS ||
-	       expr->kind == PP_EXPR_SIGNED_LESS || expr->kind == PP_EXPR_TEXT_EQUAL;
+	       expr->kind == PP_EXPR_SIGNED_LESS || expr->kind == PP_EXPR_TEXT_EQUAL ||
+	       expr->kind == PP_EXPR_BYTES_EQUAL;
 }
 
 struct pp_number pp_truth(struct pp_scope *scope, const struct pp_expr *expr, bool negates)
@@ -309,20 +310,12 @@ static int compare_counted(struct pp_scope *scope, const struct pp_container *st
 			   const char *text, const struct pp_expr **out, struct pp_error *err)
 {
 	const struct pp_builder *b = &scope->builder;
-	struct pp_reader rest = pp_reader_of(
-		(struct pp_bytes){ (const uint8_t *)text, strlen(text) }, b->arch->big_endian);
-	const struct pp_expr *same = constant(scope, 1), *word;
+	const struct pp_expr *same = constant(scope, 1), *address;
 
-	for (uint64_t done = 0; pp_reader_left(&rest);) {
-		unsigned size = pp_reader_left(&rest) >= 8 ? 8 : 1;
-
-		if (pp_location_read(b, &string->content.location, 8 * done, 8 * size, &word, err))
-			return -1;
-		word = binary(scope, PP_EXPR_EQUAL, word,
-			      constant(scope, pp_read_uint(&rest, size)));
-		same = done ? binary(scope, PP_EXPR_AND, same, word) : word;
-		done += size;
-	}
+	if (pp_object_address(scope, &string->content, &address, err))
+		return -1;
+	if (*text)
+		same = pp_expr_text_equal(b, PP_EXPR_BYTES_EQUAL, address, false, text);
 	*out = pp_expr_select(
 		b, binary(scope, PP_EXPR_EQUAL, string->count, constant(scope, strlen(text))), same,
 		constant(scope, 0));
@@ -353,6 +346,7 @@ int pp_compare_text(struct pp_scope *scope, const struct pp_object *object, bool
 				     &as_string, &value, err)
 		    : pp_object_value(scope, &string, &as_string, user, &value, err))
 		return -1;
-	*out = pp_expr_text_equal(&scope->builder, value.expr, value.user, text);
+	*out = pp_expr_text_equal(&scope->builder, PP_EXPR_TEXT_EQUAL, value.expr, value.user,
+				  text);
 	return pp_expr_check(*out, err);
 }

@@ -236,7 +236,8 @@ static int compare_text(struct walk *w, const struct pp_term *string, const char
 	int status;
 
 	if (string->kind == PP_TERM_COMM) {
-		*out = pp_expr_text_equal(b, pp_expr_context(b, PP_CONTEXT_COMM), false, text);
+		*out = pp_expr_text_equal(b, PP_EXPR_TEXT_EQUAL,
+					  pp_expr_context(b, PP_CONTEXT_COMM), false, text);
 		if (strlen(text) >= PP_COMM_SIZE)
 			return pp_fail(
 				w->err, PP_LIMIT,

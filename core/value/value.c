@@ -247,7 +247,7 @@ static bool reads_memory(const struct pp_expr *expr)
 {
 	if (!expr || expr->kind == PP_EXPR_AT_ENTRY)
 		return false;
-	return expr->kind == PP_EXPR_LOAD ||
+	return expr->kind == PP_EXPR_LOAD || expr->kind == PP_EXPR_BYTES_EQUAL ||
 	       (expr->kind == PP_EXPR_TEXT_EQUAL && !pp_expr_is_comm(expr->left)) ||
 	       reads_memory(expr->left) || reads_memory(expr->right) ||
 	       reads_memory(expr->condition);

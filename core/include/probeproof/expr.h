@@ -40,9 +40,10 @@ enum pp_expr_kind {
 	PP_EXPR_LESS,
 	PP_EXPR_SIGNED_LESS,
 	/* Only a trace has these, and no visitor meets them. */
-	PP_EXPR_AT_ENTRY,   /* what its operand was when this call began */
-	PP_EXPR_CONTEXT,    /* the process, the time and the like */
-	PP_EXPR_TEXT_EQUAL, /* whether the string at an address is a given one */
+	PP_EXPR_AT_ENTRY,    /* what its operand was when this call began */
+	PP_EXPR_CONTEXT,     /* the process, the time and the like */
+	PP_EXPR_TEXT_EQUAL,  /* whether the string at an address is a given one */
+	PP_EXPR_BYTES_EQUAL, /* the same, for one that need not end in a NUL */
 };
 
 /*

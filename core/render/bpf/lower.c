@@ -212,7 +212,7 @@ static const struct pp_expr *lower_traced(struct lowering *l, const struct pp_ex
 		return lower_at_entry(l, expr->left);
 	if (expr->kind == PP_EXPR_CONTEXT)
 		return expr;
-	return pp_expr_text_equal(&l->builder, lower_read_address(l, expr->left),
+	return pp_expr_text_equal(&l->builder, expr->kind, lower_read_address(l, expr->left),
 				  expr->user || l->place->kind == PP_UPROBE, expr->symbol);
 }
 

@@ -29,6 +29,7 @@ static const char *const kinds[] = {
 	[PP_EXPR_AT_ENTRY] = "at-entry",
 	[PP_EXPR_CONTEXT] = "context",
 	[PP_EXPR_TEXT_EQUAL] = "text-equal",
+	[PP_EXPR_BYTES_EQUAL] = "bytes-equal",
 };
 
 /* The text may be in any encoding, so it is kept as numbers. */
@@ -68,6 +69,7 @@ json_t *pp_expr_json(const struct pp_expr *expr)
 		return json_pack("[s, o, i, i, b]", kind, pp_expr_json(expr->left),
 				 expr->bit_offset, expr->bit_count, expr->is_signed);
 	case PP_EXPR_TEXT_EQUAL:
+	case PP_EXPR_BYTES_EQUAL:
 		return json_pack("[s, o, o, b]", kind, pp_expr_json(expr->left),
 				 bytes_json(expr->symbol), expr->user);
 	case PP_EXPR_SELECT:
@@ -161,6 +163,7 @@ static int read_details(struct reader *r, json_t *json, struct pp_expr *node)
 		node->is_signed = json_is_true(json_array_get(json, 4));
 		return number < 64 && count && count <= 64 - number ? 0 : fail_detail(r, node);
 	case PP_EXPR_TEXT_EQUAL:
+	case PP_EXPR_BYTES_EQUAL:
 		node->user = json_is_true(third);
 		return read_bytes(r, second, node);
 	case PP_EXPR_SELECT:

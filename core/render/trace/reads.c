@@ -99,21 +99,21 @@ static void write_saved_number(struct pp_writer *w, const struct pp_expr *expr, 
 static void write_text_equal(struct pp_emitter *e, const struct pp_expr *expr, unsigned dst)
 {
 	size_t length = strlen(expr->symbol), on_null = 0;
-	bool is_comm = pp_expr_is_comm(expr->left);
+	bool is_comm = pp_expr_is_comm(expr->left), has_nul = expr->kind == PP_EXPR_TEXT_EQUAL;
 
 	if (is_comm) {
 		copy_comm(e, BPF_REG_10, PP_SLOT_TEXT);
 	} else {
 		pp_emit_expr(e, expr->left, dst);
 		on_null = pp_emit_jump_if(e, BPF_JEQ, dst);
-		pp_emit_copy(e,
-			     (struct pp_copy){ dst, BPF_REG_10, PP_SLOT_TEXT, (uint32_t)length + 2,
-					       .user = expr->user, .is_string = true });
+		pp_emit_copy(e, (struct pp_copy){ dst, BPF_REG_10, PP_SLOT_TEXT,
+						  (uint32_t)length + 2 * has_nul,
+						  .user = expr->user, .is_string = has_nul });
 	}
 
 	/* What follows a shorter string's NUL cannot undo the difference there. */
 	pp_emit_with_immediate(e, BPF_MOV, BPF_REG_2, 0);
-	for (size_t i = 0; i <= length; i++) {
+	for (size_t i = 0; i < length + has_nul; i++) {
 		pp_emit_load(e, BPF_REG_0, BPF_REG_10, PP_SLOT_TEXT + (int)i, 1);
 		pp_emit_with_immediate(e, BPF_XOR, BPF_REG_0, (uint8_t)expr->symbol[i]);
 		pp_emit_with_register(e, BPF_OR, BPF_REG_2, BPF_REG_0);
@@ -131,7 +131,7 @@ void pp_write_traced(struct pp_emitter *e, const struct pp_expr *expr, unsigned 
 		write_context(e, expr->value, dst);
 	else if (expr->kind == PP_EXPR_AT_ENTRY)
 		write_saved_number((struct pp_writer *)e, expr->left, dst);
-	else if (expr->kind == PP_EXPR_TEXT_EQUAL)
+	else if (expr->kind == PP_EXPR_TEXT_EQUAL || expr->kind == PP_EXPR_BYTES_EQUAL)
 		write_text_equal(e, expr, dst);
 	else
 		pp_emit_anchor(e, dst, (struct pp_anchor){ .symbol = expr->symbol });
