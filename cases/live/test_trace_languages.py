@@ -53,7 +53,8 @@ def test_the_standard_library(cpp):
             "Base::id": 1, "id": 2, "who": "bob", "longer": "x" * 40, "part": "bcd",
             "counts": [3, 4, 6], "none": [],
             "items": [{"price": 5, "name": "tea"}, {"price": 7, "name": "rice"}],
-            "pair": [-1, 2], "tail": [4, 6], "gift": {"price": 9, "name": "pen"}, "no_gift": None,
+            "pair": [-1, 2], "tail": [4, 6], "head": [3, 4],
+            "gift": {"price": 9, "name": "pen"}, "no_gift": None,
             "shared": 11, "coupon": 12, "no_coupon": None}}]
 
 

@@ -406,6 +406,23 @@ static int open_nodes(struct pp_scope *scope, const struct pp_object *record,
 	return is_aligned_within(&out->content.type, two_words, 0, err);
 }
 
+/* A span of a fixed size has that only in its type. 1, 0 or -1. */
+static int find_fixed_extent(struct pp_scope *scope, const struct pp_type_view *span,
+			     struct pp_object *out, struct pp_error *err)
+{
+	const struct pp_type_view type = pp_integer_type(scope, "int");
+	Dwarf_Die die = span->die, child;
+	uint64_t extent;
+
+	pp_for_each_child(child, &die)
+		if (dwarf_tag(&child) == DW_TAG_template_value_parameter &&
+		    pp_die_number(&child, DW_AT_const_value, &extent) && extent <= INT32_MAX)
+			return pp_object_of(scope, &type, pp_expr_constant(&scope->builder, extent),
+					    out, err)
+				       ?: 1;
+	return 0;
+}
+
 /* 1 if the record has that layout, 0 if not, or -1. */
 static int open_as(struct pp_scope *scope, const struct pp_object *record,
 		   const struct layout *layout, struct pp_container *out, struct pp_error *err)
@@ -427,6 +444,8 @@ static int open_as(struct pp_scope *scope, const struct pp_object *record,
 				      : is_plain_pointer(&record->type);
 	found = dig_for(scope, &holder, layout->count ?: layout->end,
 			layout->end ? PP_SHAPE_POINTER : PP_SHAPE_INTEGER, &counter, err);
+	if (!found && strcmp(layout->prefix, "std::span<") == 0)
+		found = find_fixed_extent(scope, &record->type, &counter, err);
 	if (found > 0)
 		found = open_elements(scope, record, layout, &counter, out, err);
 	return found > 0 && layout->if_long ? allow_short_text(scope, record, out, err) : found;
