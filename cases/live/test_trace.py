@@ -52,6 +52,7 @@ def ran(kernel):
         "values": shop("--json", *SPECS),
         "text": shop("ship order->state order->code order->sizes[1] count:x if count < 0"),
         "limits": shop("--json", "--depth=1", "--max-bytes=2", "--count=1", "ship *order"),
+        "crowd": shop("--json", *(f"e{number}=ship count" for number in range(24))),
         "tally": shop("--json", "--tally", "greet name"),
         "histogram": shop("--json", "--hist=v", "depth v=(n - 20)"),
         "save": trace("-x", "/bin/shop", "--save-plan", "/tmp/plan", *SPECS),
@@ -62,6 +63,10 @@ def ran(kernel):
 def test_a_whole_struct(ran):
     assert values(ran["values"], "ship") == [
         {"*order": ORDER, "total": -7}, {"*order": {**ORDER, "id": 8, "state": 3}, "total": -7}]
+
+
+def test_the_verifier_takes_many_specs_at_one_place(ran):
+    assert [hit["event"] for hit in hits(ran["crowd"])] == [f"e{n}" for n in range(24)] * 2
 
 
 def test_a_hit_says_who_and_where(ran):

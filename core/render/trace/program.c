@@ -336,6 +336,17 @@ static void run_site(struct pp_writer *w, size_t index)
 		forget_call(w);
 }
 
+/*
+ * The verifier notes its state at most every eight instructions, and in Linux 6.1 no state that
+ * holds a record equals another. With no note between two steps, each doubles its work. It removes
+ * these jumps afterwards.
+ */
+static void let_paths_merge(struct pp_emitter *e)
+{
+	for (int i = 0; i <= 8; i++)
+		pp_emit_land(e, pp_emit_jump(e));
+}
+
 int pp_trace_render_place(const struct pp_trace_setup *setup, const struct pp_trace_step *first,
 			  size_t count, struct pp_bpf_code_block *out, struct pp_error *err)
 {
@@ -344,11 +355,14 @@ int pp_trace_render_place(const struct pp_trace_setup *setup, const struct pp_tr
 	pp_writer_init(&w, setup, err);
 	w.place.kind = first->place->hook == PP_TRACE_UPROBE ? PP_UPROBE : PP_KPROBE;
 	w.e.may_sleep = w.place.kind == PP_UPROBE && setup->uprobes_may_sleep;
-	for (const struct pp_trace_step *step = first; step < first + count; step++)
+	for (const struct pp_trace_step *step = first; step < first + count; step++) {
+		if (step > first)
+			let_paths_merge(&w.e);
 		if (step->update)
 			update_call(&w, &setup->layout->sites[step->index], step->update);
 		else
 			(step->saves_call ? save_call : run_site)(&w, step->index);
+	}
 	pp_write_exit(&w);
 	return pp_emit_finish(&w.e, out);
 }
