@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from probeproof_runner.distro.guests import GUESTS, SUITE_ALIASES, Guest
+from probeproof_runner.distro.guests import ALL_GUESTS, SUITE_ALIASES, Guest
 from probeproof_runner.distro.kernels import Kernel
 from probeproof_runner.grade.known import release_of
 from probeproof_runner.guest.boot import boot
@@ -38,7 +38,8 @@ class Reproducer:
     @property
     def guest(self) -> Guest:
         text = self.path.read_text()
-        return next((each for each in GUESTS.values() if each.triple in text), GUESTS["x86_64"])
+        return next((each for each in ALL_GUESTS.values() if each.triple in text),
+                    ALL_GUESTS["x86_64"])
 
     def header(self, key: str) -> str:
         if not (found := re.search(rf"^# {key}: (.+)", self.path.read_text(), re.M)):

@@ -10,7 +10,7 @@ from pathlib import Path
 from parts import Part, plan, seeds_of
 from summary import summarise
 
-from probeproof_runner.distro.guests import GUESTS, guest_name
+from probeproof_runner.distro.guests import ALL_GUESTS, GUESTS, guest_name
 from probeproof_runner.report.stored import read_report
 from probeproof_runner.util.errors import RunnerError, UsageError
 from probeproof_runner.util.paths import ROOT
@@ -37,7 +37,7 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--seeds", type=int, nargs="*", default=[])
     parser.add_argument("--compilers", type=_pair, nargs="*", default=[])
     parser.add_argument("--kernels", nargs="*", default=[])
-    parser.add_argument("--arch", action="append", type=guest_name, choices=list(GUESTS))
+    parser.add_argument("--arch", action="append", type=guest_name, choices=list(ALL_GUESTS))
     parser.add_argument("--jobs")
     parser.add_argument("--shard", type=_shard)
     parser.add_argument("--run-nothing", action="store_true")

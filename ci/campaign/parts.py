@@ -8,7 +8,7 @@ from functools import cache
 from itertools import cycle
 from pathlib import Path
 
-from probeproof_runner.distro.guests import GUESTS, SUITE_ALIASES
+from probeproof_runner.distro.guests import ALL_GUESTS, SUITE_ALIASES
 from probeproof_runner.util.cache import digest
 from probeproof_runner.util.errors import UsageError
 from probeproof_runner.util.paths import ROOT
@@ -72,12 +72,12 @@ def _guests(arches: Sequence[str], kernels: Sequence[str]) -> Iterator[tuple[str
         yield arch, arch, ["--arch", arch]
         if arch == "x86_64":
             for suite in dict.fromkeys(SUITE_ALIASES.get(name, name) for name in kernels):
-                if suite != GUESTS[arch].suites[0]:
+                if suite != ALL_GUESTS[arch].suites[0]:
                     yield arch, f"{arch}-{suite}", ["--arch", arch, "--kernel", suite]
 
 
 def _compiler_flags(arch: str, pair: tuple[str, str]) -> list[str]:
-    if GUESTS[arch].suites[0] != SUITE_OF_THE_COMPILERS:
+    if ALL_GUESTS[arch].suites[0] != SUITE_OF_THE_COMPILERS:
         return []
     gcc, clang = pair
     return (["--cc", f"gcc={{triple}}-{gcc}"] * (gcc != "gcc")

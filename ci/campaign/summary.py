@@ -56,7 +56,7 @@ def summarise(out: Path, parts: Sequence[Part]) -> int:
     lines = [f"{live_checks(counts):,} of the goal's {GOAL:,} live value checks: "
              f"{counts['right']:,} right, {counts['compiler']:,} the compiler's, "
              f"{counts['undecided']:,} undecided, {counts['wrong']:,} wrong and ours",
-             f"{len(done)} of {len(parts)} parts are done, with {sum(failures.values())} failures",
+             f"{len(done)} of {len(parts)} parts are done; failures: {sum(failures.values())}",
              *[f"Not done: {', '.join(map(str, missing))}"] * bool(missing)]
     _write_page(out / "index.html", lines, failures, findings)
     (out / "seeds").write_text(" ".join(map(str, failures)) + "\n")
