@@ -451,7 +451,7 @@ static bool take_register(const char **text, const struct pp_arch *arch, const s
 	return true;
 }
 
-/* REGISTER, NUMBER, or memory without brackets: BASE,OFFSET or BASE,INDEX */
+/* REGISTER, NUMBER, or memory without brackets: BASE,OFFSET, BASE,INDEX or BASE,%pc_lo12(SYMBOL) */
 static int parse_sdt_operand(const struct pp_arch *arch, const char *text,
 			     struct pp_sdt_operand *out, struct pp_error *err)
 {
@@ -465,8 +465,16 @@ static int parse_sdt_operand(const struct pp_arch *arch, const char *text,
 		understood = pp_take_number(&at, &out->displacement);
 	} else if (pp_take(&at, ",")) {
 		out->in_memory = true;
-		understood = take_register(&at, arch, &out->index) ||
-			     pp_take_number(&at, &out->displacement);
+		if (pp_take(&at, "%le_lo12"))
+			return pp_sdt_fail_thread_local(text, err);
+		if (pp_take(&at, "%pc_lo12(")) {
+			/* The base holds the symbol's page. */
+			out->base = NULL;
+			understood = pp_take_sum(&at, out) && pp_take(&at, ")");
+		} else {
+			understood = take_register(&at, arch, &out->index) ||
+				     pp_take_number(&at, &out->displacement);
+		}
 	}
 	return pp_sdt_finish(understood, text, at, err);
 }
@@ -579,6 +587,7 @@ static const struct pp_syntax syntax = {
 static const struct pp_unwinding unwinding = {
 	.link = "r1",
 	.link_column = RA,
+	.kernel_unwinder = PP_READS_PROLOGUE,
 	.stand_in_machine = EM_RISCV,
 	.signal_returns = { { "__vdso_rt_sigreturn",
 			      .registers = PP_SIGINFO_SIZE + PP_GENERIC_MCONTEXT + 8,

@@ -46,6 +46,9 @@ enum pp_kernel_unwinder {
 	PP_ADDS_LINK,
 	/* Callers by a table, which is wrong until a function's prologue has run. */
 	PP_ASSUMES_PROLOGUE,
+	/* Callers by the prologue's code. If that is not understood, the link register, and no
+	 * more. */
+	PP_READS_PROLOGUE,
 };
 
 struct pp_unwinding {

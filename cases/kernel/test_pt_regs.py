@@ -35,7 +35,7 @@ def offsets(die, path="", start=0):
         values = {name: attribute.value for name, attribute in child.attributes.items()}
         if child.tag == "DW_TAG_subrange_type":
             size = bare_type(die.get_DIE_from_attribute("DW_AT_type")).attributes["DW_AT_byte_size"]
-            for index in range(values["DW_AT_upper_bound"] + 1):
+            for index in range(values.get("DW_AT_upper_bound", -1) + 1):
                 yield f"{path}[{index}]".lstrip("."), start + index * size.value
         elif child.tag == "DW_TAG_member" and "DW_AT_bit_size" not in values:
             name = values.get("DW_AT_name", b"").decode()

@@ -188,7 +188,8 @@ def test_the_documented_example(kernel, probeproof, tmp_path):
 def test_debians_kernel_headers_compile(kernel, probeproof, tmp_path):
     """Boots nothing. The headers name their architecture and version themselves."""
     compiled = tmp_path / "seek.o"
-    done = subprocess.run([probeproof, "bpf", "compile", "--kbuild-dir", kernel_headers(kernel),
+    done = subprocess.run([probeproof, "bpf", "compile",
+                           *toolchain.kbuild_options(kernel.guest, kernel_headers(kernel)),
                            FIXTURES / "kernel_headers.bpf.c", "-o", compiled],
                           capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -12,7 +12,8 @@ def test_call_sites_fire_before_their_callees(kernel, probeproof, tmp_path):
     program = tmp_path / "graph"
     process.output([*toolchain.compiler(kernel.guest), "-O2", "-g", "-static",
                     paths.FIXTURES / "calls" / "graph.c", "-o", program])
-    text = process.output([probeproof, "calls", "--json", "-x", program, "twice", "tail"])
+    text = process.output([probeproof, "calls", "--json", "-x", program, "twice", "tail",
+                           "--objdump", toolchain.cross_tool(kernel.guest, "objdump")])
     rows = json.loads(text)
     specs = [f"calls:{row['function']}_to_{row['target']}={row['spec']}" for row in rows["calls"]
              if row["target"].endswith("leaf")]

@@ -19,6 +19,7 @@ SPECS = ["%percpu_alloc_percpu size=$arg4:u32 bytes=$arg9:u32",
          "pipe_fcntl cmd=$arg2:u32 size=$arg3:u32", "pipe_fcntl%return size=$arg3:u32"]
 # On ppc64le, some kernels negate an fprobe's $retval.
 RESULT = {arch: " result=$retval:s32" for arch in ALL_GUESTS if not arch.startswith("ppc64")}
+PAGE_SIZES = {"loongarch64": 16384}  # where one page holds 5000 bytes
 
 
 def define(kernel, folder):
@@ -52,7 +53,8 @@ def test_arguments(kernel, tmp_path):
     assert hits["pipe_fcntl"] == [{"cmd": fcntl.F_SETPIPE_SZ, "size": 5000}]
     # A pipe's size is rounded up to a power of two pages.
     [left] = hits["pipe_fcntl__return"]
-    assert left == {"size": 5000, **({"result": 8192} if kernel.arch in RESULT else {})}
+    rounded = PAGE_SIZES.get(kernel.arch, 8192)
+    assert left == {"size": 5000, **({"result": rounded} if kernel.arch in RESULT else {})}
 
     # The kernel's own event is on for longer.
     theirs = re.findall(r"call_site=.* size=(\d+) .* bytes_alloc=(\d+)", trace)

@@ -179,6 +179,8 @@ static void sdt_operands_are_exact_or_refused(void **state)
 		{ "loongarch64", "-5", "-5" },
 		{ "loongarch64", "$r22,-36", "[r22+-36]" },
 		{ "loongarch64", "$a0, $a1", "[r4+r5*1+0]" },
+		{ "loongarch64", "$a0, %pc_lo12(g+4)", "[g+4]" },
+		{ "loongarch64", "$a0, %le_lo12_r(t)", "thread-local" },
 		{ "loongarch64", "$fa0", "float-register" },
 		{ "loongarch64", "$r32", "unsupported" },
 		{ "loongarch64", "$r4,", "unsupported" },

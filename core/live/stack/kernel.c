@@ -63,6 +63,14 @@ static bool has_no_frame(struct chain *chain, const struct pp_trace_site *site, 
 	return chain->kernel->arch->unwinding->link && caller.address != probed.address;
 }
 
+static bool are_in_one_function(struct chain *chain, uint64_t one, uint64_t other)
+{
+	struct pp_symbol first, second;
+
+	return is_code(chain, one, &first) && is_code(chain, other, &second) &&
+	       first.address == second.address;
+}
+
 static void mend_first_caller(struct chain *chain, const struct pp_trace_site *site, uint64_t link)
 {
 	const struct pp_unwinding *unwinding = chain->kernel->arch->unwinding;
@@ -71,6 +79,12 @@ static void mend_first_caller(struct chain *chain, const struct pp_trace_site *s
 	if (unwinding->exact_unwinder_symbol &&
 	    pp_kernel_has_symbol(chain->kernel, unwinding->exact_unwinder_symbol))
 		return;
+	/* A branch before the link is saved misleads it, and so does a kprobe in the prologue. */
+	if (unwinder == PP_READS_PROLOGUE && chain->count == 2 && chain->addresses[1] == link &&
+	    are_in_one_function(chain, chain->addresses[0], link)) {
+		chain->count = 1;
+		return;
+	}
 	if (unwinder == PP_ADDS_LINK) {
 		remove_at(chain, 1);
 		if (chain->count > 1 && !chain->addresses[1])
@@ -78,8 +92,8 @@ static void mend_first_caller(struct chain *chain, const struct pp_trace_site *s
 	}
 	if (!has_no_frame(chain, site, link))
 		return;
-	if ((unwinder == PP_ASSUMES_PROLOGUE || unwinder == PP_FOLLOWS_FTRACE_FRAME) &&
-	    chain->count > 1 && chain->addresses[1] == link)
+	if (unwinder != PP_FOLLOWS_FRAMES && unwinder != PP_ADDS_LINK && chain->count > 1 &&
+	    chain->addresses[1] == link)
 		return;
 	if (unwinder == PP_ASSUMES_PROLOGUE) {
 		chain->count = 1;

@@ -16,7 +16,7 @@ from ..guest.survey import survey
 from ..host.command import attempt, stdout_or_exit
 from ..host.emulator import require_steppable
 from ..host.product import product_files
-from ..host.toolchain import bpf_options
+from ..host.toolchain import bpf_options, kbuild_options
 from ..util.errors import RunnerError
 from ..util.terminal import relay
 
@@ -51,7 +51,8 @@ def _compile(kernel: Kernel, source: Path, compiled: Path) -> None:
         f"--clang-opt=-DLINUX_VERSION_CODE={major << 16 | minor << 8 | min(patch, 255)}"]
     done = attempt(*command, "--", source)
     if done.returncode and "--kbuild-dir" in done.stderr and not kernel.own_image:
-        done = attempt(*command, "--kbuild-dir", kernel_headers(kernel), "--", source)
+        done = attempt(*command, *kbuild_options(kernel.guest, kernel_headers(kernel)),
+                       "--", source)
     stdout_or_exit(done)
 
 

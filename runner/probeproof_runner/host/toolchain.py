@@ -59,6 +59,13 @@ def bpf_options(guest: Guest) -> list[str]:
     return ["--arch", guest.arch, *headers]
 
 
+def kbuild_options(guest: Guest, headers: Path) -> list[str]:
+    """Returns those to add for a kernel's headers, which need a clang that knows the guest."""
+    root = borrowed_root(guest)
+    lent = [f"--clang={root}/usr/bin/clang", "--clang-opt=-no-canonical-prefixes"] if root else []
+    return ["--kbuild-dir", str(headers), *lent]
+
+
 def sysroot_flags(guest: Guest) -> list[str]:
     """Returns the flags to build against --sysroot, if it has the C library's headers."""
     own = own_sysroot(guest)
