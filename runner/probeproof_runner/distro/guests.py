@@ -43,6 +43,7 @@ class Guest:
     suites: tuple[str, ...] = SUITES  # those that have a kernel for it; the default comes first
     cflags: tuple[str, ...] = ()
     clang_flags: tuple[str, ...] = ()
+    go_arch: str = ""  # if GOARCH is not `arch`
     boot_options: tuple[str, ...] = ()  # for the kernel's command line
     compiler_suite: str = ""  # lends its compilers to a host that has none for the guest
     newer_qemu: NewerQemu | None = None
@@ -58,12 +59,14 @@ class Guest:
 
 ALL_GUESTS = {guest.arch: guest for guest in (
     Guest("x86_64", "amd64", "amd64", "x86_64-linux-gnu",
-          "qemu-system-x86_64 -cpu max", "ttyS0", "di si dx", 62, "amd64 x86-64 x64"),
+          "qemu-system-x86_64 -cpu max", "ttyS0", "di si dx", 62, "amd64 x86-64 x64",
+          go_arch="amd64"),
     Guest("i386", "i386", "686-pae", "i686-linux-gnu",
           "qemu-system-i386 -cpu max", "ttyS0", "ax dx cx", 3, "i486 i586 i686 386 ia32",
-          bits=32, suites=OLDER_SUITES),
+          bits=32, suites=OLDER_SUITES, go_arch="386"),
     Guest("aarch64", "arm64", "arm64", "aarch64-linux-gnu",
-          "qemu-system-aarch64 -M virt -cpu cortex-a72", "ttyAMA0", "x0 x1 x2", 183, "arm64"),
+          "qemu-system-aarch64 -M virt -cpu cortex-a72", "ttyAMA0", "x0 x1 x2", 183, "arm64",
+          go_arch="arm64"),
     # Debian's default is Thumb code, which uprobes cannot handle.
     Guest("arm", "armhf", "armmp", "arm-linux-gnueabihf",
           "qemu-system-arm -M virt -cpu cortex-a15", "ttyAMA0", "r0 r1 r2", 40,
@@ -88,7 +91,7 @@ ALL_GUESTS = {guest.arch: guest for guest in (
     Guest("loongarch64", "loong64", "loong64", "loongarch64-linux-gnu",
           "qemu-system-loongarch64 -M virt -cpu la464", "ttyS0", "r4 r5 r6", 258,
           "loong64 loongarch", suites=("sid", "forky", "testing", "unstable", "experimental"),
-          boot_options=("initcall_blacklist=i8042_init",), compiler_suite="trixie",
+          boot_options=("initcall_blacklist=i8042_init",), compiler_suite="trixie", go_arch="loong64",
           newer_qemu=NewerQemu("cannot boot it", "qemu-system-misc"), by_default=False),
 )}
 GUESTS = {arch: guest for arch, guest in ALL_GUESTS.items() if guest.by_default}

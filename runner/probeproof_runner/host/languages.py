@@ -13,7 +13,6 @@ from ..util.process import output, require
 from . import toolchain
 
 COMPILERS = ("rustc", "go")
-GO_ARCHES = {"x86_64": "amd64", "i386": "386", "aarch64": "arm64"}  # the others keep their names
 
 
 def program(compiler: str) -> str:
@@ -56,7 +55,7 @@ def _debian_rustc(guest: Guest) -> list[str]:
 def _command(compiler: str, support: Path, guest: Guest) -> tuple[list[str], str]:
     """Returns the command that builds for the guest, and the compiler's version."""
     if compiler == "go":
-        return ["env", "GOOS=linux", f"GOARCH={GO_ARCHES.get(guest.arch, guest.arch)}",
+        return ["env", "GOOS=linux", f"GOARCH={guest.go_arch or guest.arch}",
                 "CGO_ENABLED=0", program("go"), "build", "-trimpath"], version("go")
     rustc = [program("rustc")] if guest.arch == host_arch() else _debian_rustc(guest)
     return [*rustc, "-g", f"-Clink-arg={support}", "-Clink-arg=-lc",
