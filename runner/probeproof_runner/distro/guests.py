@@ -91,8 +91,9 @@ ALL_GUESTS = {guest.arch: guest for guest in (
     Guest("loongarch64", "loong64", "loong64", "loongarch64-linux-gnu",
           "qemu-system-loongarch64 -M virt -cpu la464", "ttyS0", "r4 r5 r6", 258,
           "loong64 loongarch", suites=("sid", "forky", "testing", "unstable", "experimental"),
-          boot_options=("initcall_blacklist=i8042_init",), compiler_suite="trixie", go_arch="loong64",
-          newer_qemu=NewerQemu("cannot boot it", "qemu-system-misc"), by_default=False),
+          boot_options=("initcall_blacklist=i8042_init",), compiler_suite="trixie",
+          newer_qemu=NewerQemu("cannot boot it", "qemu-system-misc"), go_arch="loong64",
+          by_default=False),
 )}
 GUESTS = {arch: guest for arch, guest in ALL_GUESTS.items() if guest.by_default}
 
