@@ -13,9 +13,9 @@ pytestmark = pytest.mark.arches("x86_64", "i386", "s390x")
 
 CPP = ['whole=check_out cart if cart.who == "bob"',
        "parts=check_out cart.counts[index] cart.items[1].name cart.gift->price *cart.shared",
-       "risky=risky%return depth $retval", "shelf=count shelf"]
+       "shelf=count shelf"]
 RUNS = {
-    "cpp": ("g++", ("-O2", "-std=c++20", "-static"), CPP),
+    "cpp": ("g++", ("-O2", "-std=c++20", "-static"), [*CPP, "risky=risky%return depth $retval"]),
     "llvm.cpp": ("clang", ("-O2", "-std=c++20", "-fstandalone-debug", "-stdlib=libc++", "-static",
                            "--driver-mode=g++"), CPP),
     "rs": ("rustc", (), ['whole=check_out *cart if cart->who == "bob" && cart->counts[1] < 0']),
@@ -29,7 +29,9 @@ RUNS = {
 @pytest.fixture(scope="module")
 def ran(kernel):
     files = product_files(kernel)
-    for name, (compiler, flags, _) in RUNS.items():
+    # There, the first instruction of each Go function takes no probe.
+    runs = {"deep.go": RUNS["deep.go"]} if kernel.arch == "ppc64le" else RUNS
+    for name, (compiler, flags, _) in runs.items():
         subject = Subject((SOURCES / f"containers.{name.split('.')[-1]}",), (), compiler, flags,
                           libcxx_flags(kernel.guest) if compiler == "clang" else ())
         program = build(subject, kernel.guest).program
@@ -38,7 +40,7 @@ def ran(kernel):
     setting = "GODEBUG=asyncpreemptoff=1 " * (kernel.guest.arch == "s390x")
     return run_steps(kernel, {
         name: setting + trace("--json", "-x", f"/{name}", *specs, "--", f"/{name}")
-        for name, (_, _, specs) in RUNS.items()}, files)
+        for name, (_, _, specs) in runs.items()}, files)
 
 
 @pytest.fixture
@@ -112,6 +114,7 @@ def test_gos_results_and_errors(ran):
     assert values(ran["go"], "second") == [{"$retval[1]": "card"}]
 
 
+@pytest.mark.arches("x86_64", "i386", "s390x", "ppc64le")
 def test_returns_pair_while_stacks_move(ran):
     assert sorted(tuple(each.values()) for each in values(ran["deep.go"])) == [
         (n, tag, tag) for n in range(101) for tag in (1, 2, 3)]

@@ -25,11 +25,14 @@ def version(compiler: str) -> str:
 
 
 def libcxx_flags(guest: Guest) -> tuple[str, ...]:
-    """Debian has no libc++ for a cross compiler, so the guest's own is fetched."""
+    """Debian has no libc++ for a cross compiler, so the guest's own is fetched.
+
+    That of s390x is built without exceptions.
+    """
     if guest.arch == host_arch():
         return ()
     (llvm,) = sysroot(guest, ["libc++-dev", "libc++abi-dev"]).root.glob("usr/lib/llvm-*")
-    return ("-nostdinc++", f"-isystem{llvm}/include/c++/v1", f"-L{llvm}/lib", "-lc++", "-lc++abi")
+    return ("-nostdinc++", f"-isystem{llvm}/include/c++/v1", f"-L{llvm}/lib", "-fno-exceptions")
 
 
 def _debian_rustc(guest: Guest) -> list[str]:
