@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from ..distro.guests import GUESTS
-from ..generated.campaign import check_settings
+from ..generated.further import check_settings
 from ..grade.settings import DEFAULT_SEED, OUTPUTS, Settings
 from ..host.toolchain import FAMILIES, compiler
 from ..util.errors import RunnerError, UsageError

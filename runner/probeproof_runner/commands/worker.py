@@ -12,6 +12,7 @@ import pytest
 
 from ..distro.kernels import Kernel
 from ..generated.campaign import run_programs
+from ..generated.further import run_further
 from ..grade.batch import Batch
 from ..grade.settings import OUTPUTS, Settings
 from ..report.report import Part, describe_tools, read_sources
@@ -38,6 +39,7 @@ def test_batch(settings: Settings, kernel: Kernel, output: str,
     batch = Batch(kernel, OUTPUTS[output], settings.make_resolver(), settings.seed, progress)
     if settings.generate:
         checks, results = run_programs(batch, settings)
+        results += run_further(batch, settings)
     else:
         checks = settings.checks(kernel.arch, batch.has, output)
         results = batch.run(checks)

@@ -12,6 +12,7 @@ from ..grade.results import Result
 from ..grade.settings import OUTPUTS, Settings
 from ..guest.records import normal_name
 from .campaign import tasks_by_program
+from .further import is_further
 from .reduce import reduce_failure
 from .samples import MAIN
 from .trials import TOPIC, Outcome, Task
@@ -81,6 +82,8 @@ def _chosen(settings: Settings, results: Iterable[Result]) -> list[Result]:
     """One fault fails many checks, so this takes one for each program and verdict."""
     distinct: dict[tuple[str, str], Result] = {}
     for result in sorted(results, key=lambda result: result.passed):
+        if is_further(result):
+            continue
         excused = result.known or result.verdict == "undecided"
         if (result.verdict in EXCUSABLE and not result.passed) or (excused and settings.only):
             distinct.setdefault((result.case, result.verdict), result)
