@@ -45,7 +45,10 @@ class Inquiry:
 
 
 def resolve(kernel: Kernel, subject: Subject, spec: str) -> Resolved:
-    built = build(subject, kernel.guest)
+    try:
+        built = build(subject, kernel.guest)
+    except RunnerError as error:
+        return Resolved(Answer(error=str(error)))
     request = Request(spec, kernel, "program", built.library or built.program)
     sites = []
 
