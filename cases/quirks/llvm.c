@@ -244,8 +244,8 @@ int main(int argc, char **argv)
 		unextended_register(value);
 		EXPECT("zeroed", (wide & 255) * 0x2000000001);
 		zeroed_operand(wide);
-		EXPECT("unstored", value);
-		late_store((struct pair){ value, 1 });
+		EXPECT("unstored", ~value);
+		late_store((struct pair){ 1, ~value });
 
 		int64_t negative = wide | 0x8000000080000000;
 		int32_t low = word | INT32_MIN;

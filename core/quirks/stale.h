@@ -9,7 +9,7 @@
 int pp_check_record_is_read(struct pp_quirks *quirks, struct pp_function *function, int64_t offset,
 			    uint64_t size, struct pp_error *err);
 
-/* For a parameter whose one location is `size` bytes at `address`, in the function's own frame. */
+/* For a parameter that has `size` bytes at `address`, in the function's own frame. */
 int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, uint64_t pc,
 		       const struct pp_expr *address, uint64_t size, struct pp_error *err);
 

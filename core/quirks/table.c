@@ -313,7 +313,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
-		.needed = { 14, 16 },
+		.needed = { 14, 22 },
 	},
 };
 

@@ -242,15 +242,22 @@ static int check_is_stored(struct frame *at, const struct pp_location *location,
 			   struct pp_error *err)
 {
 	struct pp_scope *scope = at->scope;
-	const struct pp_piece *piece = location->pieces;
 
 	if (!scope->function || scope->function->is_unoptimized || at->moment.at_entry ||
-	    !at->is_static || dwarf_tag(at->variable) != DW_TAG_formal_parameter ||
-	    piece->bit_count != PP_WHOLE || !pp_is_stack_address(scope, piece->expr) ||
-	    pp_is_argument_address(scope, piece->expr))
+	    !pp_quirk_is_on(&scope->quirks, PP_LLVM_LATE_STORE) ||
+	    dwarf_tag(at->variable) != DW_TAG_formal_parameter)
 		return 0;
-	return pp_check_is_stored(&scope->quirks, scope->function, at->moment.pc, piece->expr, size,
-				  err);
+	for (size_t i = 0; i < location->count; i++) {
+		const struct pp_piece *piece = &location->pieces[i];
+
+		if (piece->kind == PP_PIECE_MEMORY && pp_is_stack_address(scope, piece->expr) &&
+		    !pp_is_argument_address(scope, piece->expr) &&
+		    pp_check_is_stored(&scope->quirks, scope->function, at->moment.pc, piece->expr,
+				       piece->bit_count == PP_WHOLE ? size : piece->bit_count / 8,
+				       err))
+			return -1;
+	}
+	return 0;
 }
 
 int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
