@@ -30,11 +30,14 @@ def _debug_link(program: Path) -> str:
 
 
 def program(name: str, package: str, debug_package: str) -> Path:
-    """Returns /usr/bin/NAME. Its compressed debug file lies beside it, where every tool looks."""
+    """Returns /usr/bin/NAME. Its compressed debug file lies beside it."""
     def fill(folder: Path) -> None:
         BOOKWORM.take_files(package, folder, {f"./usr/bin/{name}": name})
         link = _debug_link(folder / name)
         BOOKWORM.take_files(debug_package, folder, {f"*/.build-id/*/{link}": link})
+        # perf looks only here.
+        (folder / ".debug").mkdir()
+        (folder / ".debug" / name).hardlink_to(folder / link)
 
     return cache.cached(f"bench/{name}", fill) / name
 

@@ -87,7 +87,8 @@ def _in_one_function(level: str) -> dict[str, Scaled]:
         f"copies in a function, {level}, a line": copies(("-D", "in:4")),
         f"copies in a function, {level}, the entry": copies(("-D", "in")),
         f"lines of a function, {level}, -L": lines(("-L", "big")),
-        f"lines of a function, {level}, a lazy pattern": lines(("-D", "big;use(* x")),
+        f"lines of a function, {level}, a lazy pattern": lines(("-D", "big;use(*")),
+        f"lines of a function, {level}, a lazy pattern with a value": lines(("-D", "big;use(* x")),
         f"locals of a function, {level}, -V --range":
             Scaled(_locals, lambda count: ("-V", f"big:{count + 2}", "--range"), cflags),
     }

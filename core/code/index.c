@@ -150,8 +150,9 @@ static int link_alike(struct pp_body *body, struct pp_error *err)
 		if (copies[i].first_alike == &copies[i] &&
 		    pp_vec_push(&body->index->sources, i, err))
 			return -1;
-	qsort_r(body->index->sources.items, body->index->sources.count, sizeof(uint32_t),
-		compare_declarations, copies);
+	if (body->index->sources.items)
+		qsort_r(body->index->sources.items, body->index->sources.count, sizeof(uint32_t),
+			compare_declarations, copies);
 	return 0;
 }
 

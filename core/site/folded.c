@@ -10,6 +10,9 @@ struct codeless {
 	const void *unit;
 	struct pp_dies dies;
 	bool is_sorted; /* by name; most searches need no order */
+	/* The function last compared with them. Neighbouring sites share that too. */
+	const void *compared;
+	size_t parameters;
 };
 
 /* Another symbol at the start of a site's function. */
@@ -364,13 +367,16 @@ static int caution_survivor(struct pp_locator *locator, struct codeless *codeles
 			    struct pp_site *site)
 {
 	PP_AUTO_VEC struct pp_symbols stubs = { 0 };
-	size_t parameters = count_parameters(&site->instance.function);
 	Dwarf_Die described;
 
 	if (load_codeless(locator, &site->instance.function, codeless))
 		return -1;
+	if (codeless->compared != site->instance.function.addr)
+		codeless->parameters = count_parameters(&site->instance.function);
+	codeless->compared = site->instance.function.addr;
 	PP_EACH(die, &codeless->dies)
-		if (!dwarf_hasattr(die, DW_AT_inline) && count_parameters(die) == parameters &&
+		if (!dwarf_hasattr(die, DW_AT_inline) &&
+		    count_parameters(die) == codeless->parameters &&
 		    pp_image_symbols_named(locator->image, symbol_name_of(die), &stubs,
 					   locator->err))
 			return -1;
