@@ -29,6 +29,7 @@ struct search {
 	const char *pattern;
 	struct pp_source source; /* of the file that was last asked for */
 	const char *source_file;
+	bool *matches; /* for each of its lines, whether the pattern does; or NULL */
 	struct pp_probeable_lines seen; /* every line with code, selected or not */
 	bool lists_only, lacks_source;
 	bool takes_any_site; /* it only asks which lines have one */
@@ -44,6 +45,7 @@ struct search {
 static void search_fini(struct search *search)
 {
 	pp_source_fini(&search->source);
+	free(search->matches);
 	pp_vec_fini(&search->seen.lines);
 	pp_vec_fini(&search->companions);
 	pp_vec_fini(&search->exits);
@@ -66,6 +68,7 @@ static int read_source(struct search *search, const char *file, const char *buil
 	if (pp_same_file(search->source_file, file))
 		return 0;
 	pp_source_fini(&search->source);
+	free(PP_TAKE(search->matches));
 	search->source = (struct pp_source){ 0 };
 	search->source_file = file;
 	return pp_source_read(file, build_dir, search->locator->query->source_dir, &search->source,
@@ -81,6 +84,18 @@ static int try_source(struct search *search, const char *file, const char *build
 	return search->locator->err->reason == PP_NO_MEMORY ? -1 : 0;
 }
 
+/* A line has many rows, and each is looked at several times. */
+static int match_lines(struct search *search)
+{
+	const struct pp_strings *lines = &search->source.lines;
+
+	if (!(search->matches = calloc(lines->count + 1, sizeof(*search->matches))))
+		return pp_fail_no_memory(search->locator->err);
+	for (size_t i = 0; i < lines->count; i++)
+		search->matches[i] = pp_lazy_match(search->pattern, lines->items[i]);
+	return 0;
+}
+
 /* 1 if the search selects the row's line, 0 if not, -1 on failure. */
 static int selects(struct search *search, struct holder *holder, const struct pp_row *row)
 {
@@ -88,10 +103,10 @@ static int selects(struct search *search, struct holder *holder, const struct pp
 
 	if (!search->pattern)
 		return line >= search->first && line <= search->last;
-	if (read_source(search, row->file, build_dir_of(&holder->body)))
+	if (!(search->matches && pp_same_file(search->source_file, row->file)) &&
+	    (read_source(search, row->file, build_dir_of(&holder->body)) || match_lines(search)))
 		return -1;
-	return (size_t)row->line <= search->source.lines.count &&
-	       pp_lazy_match(search->pattern, search->source.lines.items[row->line - 1]);
+	return (size_t)row->line <= search->source.lines.count && search->matches[row->line - 1];
 }
 
 static bool is_wanted_file(const struct search *search, const struct pp_row *row,
@@ -403,8 +418,13 @@ static int check_instances(struct pp_locator *locator, const struct pp_companion
 		return -1;
 	for (size_t i = 0; i < holders->count && !lone; i++) {
 		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+		struct holder *holder = &holders->items[i];
 
-		if (pp_locator_search(locator, &holders->items[i].body, &searched) ||
+		/* A body is listed for each instance in it, and a glob lists other functions. */
+		if ((i && !compare_holders(holder - 1, holder)) ||
+		    (holder->origin.addr && holder->declared.line != companion->declared_line))
+			continue;
+		if (pp_locator_search(locator, &holder->body, &searched) ||
 		    pp_find_lone_companion(&searched, companion, &lone, locator->err))
 			return -1;
 	}
