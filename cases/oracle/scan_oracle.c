@@ -254,7 +254,7 @@ static size_t count_statements(struct pp_instance *instance)
 	pp_die_number(&instance->die, DW_AT_decl_line, &line);
 	pp_die_number(&instance->die, DW_AT_decl_column, &column);
 	check(pp_rows_of(&instance->function, &rows, &err));
-	pp_correct_gcc_rows(&instance->function, &rows);
+	pp_correct_gcc_rows(NULL, &instance->function, &rows);
 	PP_EACH(row, &rows)
 		count += row->is_statement && row->line == (int)line && row->column == (int)column;
 	return count;

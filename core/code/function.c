@@ -119,11 +119,14 @@ int pp_function_rows(struct pp_function *function, const struct pp_rows **out, s
 	    !(rows->items = pp_vec_grow(NULL, 0, &rows->capacity, sizeof(*rows->items), err)))
 		return -1;
 	if (!analysis->has_rows && function->has_die) {
+		struct pp_dwarf *dwarf;
+
 		rows->count = 0;
-		if (pp_rows_of(&function->die, rows, err))
+		if (pp_image_dwarf(function->image, &dwarf, err) ||
+		    pp_rows_of(&function->die, rows, err))
 			return -1;
 		function->has_corrected_rows = !analysis->keeps_rows_as_written &&
-					       pp_correct_gcc_rows(&function->die, rows);
+					       pp_correct_gcc_rows(dwarf, &function->die, rows);
 		analysis->has_rows = true;
 	}
 	*out = rows;

@@ -19,8 +19,11 @@ PP_VEC(pp_rows, struct pp_row);
 /* Appends the rows in the ranges of a function or unit, by address and view. */
 int pp_rows_of(Dwarf_Die *die, struct pp_rows *out, struct pp_error *err);
 
-/* Sets the views and columns that libdw cannot give for GCC's own tables; false for any other. */
-bool pp_correct_gcc_rows(Dwarf_Die *die, struct pp_rows *rows);
+/*
+ * Sets the views and columns that libdw cannot give for GCC's own tables; false for any other.
+ * `dwarf` only saves time, and may be NULL.
+ */
+bool pp_correct_gcc_rows(struct pp_dwarf *dwarf, Dwarf_Die *die, struct pp_rows *rows);
 
 /* Refuses if the DIE's unit has a line table that cannot be read. */
 int pp_check_line_table(Dwarf_Die *die, struct pp_error *err);
