@@ -19,7 +19,8 @@ def shown(tmp_path, *arguments, terminal="xterm", on_terminal=True):
     os.mkfifo(slow := tmp_path / "blacklist")
     ours, theirs = pty.openpty() if on_terminal else os.pipe()
     command = [paths.probeproof(), "probe", "-x", libc, "--blacklist", slow, *arguments]
-    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env={**os.environ, "TERM": terminal}):
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs,
+                          env={**os.environ, "TERM": terminal}):
         os.close(theirs)
         with open(slow, "w"):
             time.sleep(1.1)
