@@ -92,6 +92,8 @@ def heap_mb(job: Job) -> float:
 
 
 def warm(path: Path) -> None:
-    with open(path, "rb", buffering=0) as file:
-        while file.read(MEGABYTE):
-            pass
+    """Reads the file, and any debug file beside it."""
+    for each in path, *path.parent.glob("*.debug"):
+        with open(each, "rb", buffering=0) as file:
+            while file.read(MEGABYTE):
+                pass

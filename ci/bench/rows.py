@@ -69,7 +69,7 @@ SUBJECTS = {
     # There, kmalloc_array is a macro.
     "x86_64 7.x": replace(_kernel(Kernel("x86_64", "trixie-backports"), "list_del_init"),
                           work=SINGLE_SPECS, peers=PERFS),
-    "s390x": replace(_kernel(Kernel.default("s390x")), peers=("perf", "gdb", "drgn")),
+    "s390x": replace(_kernel(Kernel.default("s390x")), peers=("perf", "drgn")),
     "module": Subject("-m", lambda: Kernel.default("x86_64").debug_modules(["fat"]) / "fat.ko",
                       "fat_get_cluster", "cluster", "inode->i_sb->s_magic", "fat_get_entry",
                       "fat_ent_*"),
