@@ -93,7 +93,7 @@ def heap_mb(job: Job) -> float:
 
 def warm(path: Path) -> None:
     """Reads the file, and any debug file beside it."""
-    for each in path, *path.parent.glob("*.debug"):
+    for each in path, *path.parent.glob("?*.debug"):
         with open(each, "rb", buffering=0) as file:
             while file.read(MEGABYTE):
                 pass
