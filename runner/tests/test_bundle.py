@@ -166,10 +166,11 @@ def interrupted(text, message, times, first=0):
 
 @pytest.mark.parametrize("saved", [
     lambda text: "\ufeff[    0.000000] Booting\r\nlogin: " + text.replace("\n", "\r\r\n") + "# ",
+    lambda text: text.replace("\n", "\r"),
     lambda text: "".join(f"12:00:01 [   3.000001] {line} \n\n" for line in text.split("\n")),
     lambda text: interrupted(text, "[  12.345678] eth0: up\n<4>[  12.345679] more\n", 3),
     lambda text: interrupted(text, "random: crng init done\n", 1, first=30).replace("\n", "\r\n"),
-], ids=["crlf", "prefixed", "kernel-messages", "no-timestamps"])
+], ids=["crlf", "cr", "prefixed", "kernel-messages", "no-timestamps"])
 def test_a_console_log_reads_as_the_clean_output(ran, tmp_path, saved):
     assert read_back(tmp_path, saved(ran["all"].stdout)) == read_back(tmp_path, ran["all"].stdout)
 

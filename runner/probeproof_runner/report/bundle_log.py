@@ -58,7 +58,7 @@ def _spliced(broken: bytes, rest: bytes) -> bytes | None:
 def _records(log: bytes) -> Iterator[bytes]:
     """The kernel writes its messages to a console at any moment, even in the middle of a line."""
     begun = broken = b""
-    for line in log.translate(None, b"\r\0").split(b"\n"):
+    for line in re.split(rb"[\r\n]+", log.replace(b"\0", b"")):
         if body := _whole(line) or _whole(begun + line) or _spliced(broken, line):
             begun = broken = b""
             yield body
