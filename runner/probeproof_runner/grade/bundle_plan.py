@@ -89,8 +89,8 @@ def _event_lines(probe: Probe, folder: str, control_of: Probe | None = None) -> 
 
 def _passing_lines(probe: Probe, rehearsed: Result,
                    excuse: Callable[[Result], None]) -> Iterator[Line]:
-    yield "passes", "right", rehearsed.verdict, rehearsed.known, rehearsed.message
-    yield "passes", "inexact", "inexact", "", ""
+    yield "passes", "right", rehearsed.verdict, "", "", rehearsed.message
+    yield "passes", "inexact", "inexact", "", "", ""
     for verdict in (*SIGNS, "rejected"):
         result = replace(rehearsed, verdict=verdict, passed=False, message="")
         if probe.check.kernel_fault:
@@ -98,7 +98,7 @@ def _passing_lines(probe: Probe, rehearsed: Result,
         else:
             excuse(result)
         if result.passed:
-            yield "passes", verdict, verdict, result.known, result.message.strip()
+            yield "passes", verdict, verdict, result.known, result.cause, result.message.strip()
 
 
 def firing_lines(probe: Probe, control: Probe | None, rehearsed: Result, folder: str,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ..distro.guests import GUESTS
+from ..distro.guests import ALL_GUESTS
 from ..util.tables import Shape, check_choice, check_present, check_shape, fail, read_toml
 from .results import Result
 
@@ -71,7 +71,7 @@ def load_known(path: Path) -> list[Known]:
         check_choice(where, "verdict", entry["verdict"], EXCUSABLE)
         check_choice(where, "blame", entry["blame"], ("compiler", "kernel"))
         for arch in entry.get("arches", ()):
-            check_choice(where, "arches", arch, GUESTS)
+            check_choice(where, "arches", arch, ALL_GUESTS)
         for name, span in entry.get("versions", {}).items():
             if not (isinstance(span, str) and VERSION_RANGE.fullmatch(span)):
                 fail(where, f"versions.{name}", 'must be like "14" or "5.10-6.12"')

@@ -28,7 +28,7 @@ def interpret(result: Result, fault: str) -> None:
     found = f"; {result.message}" * bool(result.message)
     if result.verdict in SIGNS:
         result.set(result.verdict, PRESENT + fault + found, passed=True)
-        result.known = "kernel"
+        result.known, result.cause = "kernel", fault
     elif result.verdict in ("right", "rejected"):
         result.set(result.verdict, ABSENT + fault + found, passed=True)
 

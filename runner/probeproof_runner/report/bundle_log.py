@@ -17,7 +17,7 @@ RECORD = re.compile(rb"# record (\d{1,9}) ([0-9a-f]{8}) (?=\{)")
 # As in "[   12.345678] " or "<4>[   12.345678][  T123] ".
 KERNEL_MESSAGE = re.compile(rb"(<\d+>)?\[ *\d+\.\d{6}\]")
 SENT = ("id", "topic", "case", "build", "ordinary", "reason", "spec", "definitions", "cautions")
-SENT_IF_DECIDED = ("message", "known")
+SENT_IF_DECIDED = ("message", "known", "cause")
 KEPT_LINES = 200  # of the console, where results are missing
 
 
