@@ -134,3 +134,18 @@ def test_blacklist_line_of_a_module(pp, tmp_path):
     assert verdict(pp, in_module, "listed") == "blacklisted"
     assert verdict(pp, in_module, "typed") is None
     assert verdict(pp, ["--blacklist", path, "-k", fake_kernel.vmlinux()], "listed") is None
+
+
+def test_a_descriptors_size_is_not_its_functions(pp):
+    """ELFv1 kernels are built so. The size of "NAME" is then 24, and that of ".NAME" the code's."""
+    kernel = fake_kernel.vmlinux("ppc64", "-mcall-aixdesc", "kernel/long_function.c")
+    code = fake_kernel.addresses("ppc64", kernel)
+    assert pp("probe", "-k", kernel, "-D", "plain").stdout.split()[1] == (
+        f"_text+{code['plain'] - code['_text']}")
+
+
+def test_a_kallsyms_of_dot_symbols_counts_from_the_text(pp, tmp_path):
+    (tmp_path / "kallsyms").write_text("c000000000000000 T _stext\nc000000000001000 T .plain\n"
+                                       "c000000000002000 T _etext\n")
+    done = pp("probe", "--arch", "ppc64", "--kallsyms", tmp_path / "kallsyms", "-D", "plain")
+    assert done.stdout.split()[1] == "_stext+4096"

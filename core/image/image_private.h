@@ -28,6 +28,7 @@ struct pp_image {
 	GElf_Phdr thread_segment;      /* PT_TLS, or zeros */
 
 	struct pp_symbols kallsyms;
+	bool has_dot_symbols;
 	struct pp_symbol_index *symbols;
 	struct pp_pointers *pointers;
 	struct pp_frames *frames;

@@ -1,4 +1,5 @@
 /* Names addresses in a way that the kernel accepts, and that holds after a reboot. */
+#include "image/symbols/dots.h"
 #include "kernel/tables.h"
 #include "resolve/resolve.h"
 
@@ -92,7 +93,9 @@ static int anchor_code(const struct pp_resolution *resolution, const struct pp_s
 			"%zu symbols are called '%s', and %s hides the addresses that tell them "
 			"apart; save it as root, with kernel.kptr_restrict below 2",
 			count, site->symbol.name, info->path);
-	if (count > 1)
+	/* Recent kernels look for the very name, and find only ".NAME". */
+	if (count > 1 ||
+	    (pp_image_has_dot_symbols(resolution->image) && !needs_name && !info->addresses_hidden))
 		return anchor_on_text(resolution, site->address, out, err);
 	*out = (struct pp_anchor){ .symbol = site->symbol.name,
 				   .offset = (int64_t)(site->address - site->symbol.address) };

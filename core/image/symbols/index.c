@@ -1,4 +1,5 @@
 #include "image/symbols/index.h"
+#include "image/symbols/dots.h"
 
 #include "image/debug/file.h"
 #include "image/go/table.h"
@@ -18,6 +19,25 @@ void pp_symbol_index_free(struct pp_symbol_index *index)
 	free(index);
 }
 
+static bool has_dot_symbols(const struct pp_symbol_table *table)
+{
+	struct pp_section descriptors;
+
+	if (table->image->info.kind == PP_IMAGE_USER ||
+	    !pp_image_section_named(table->image, ".opd", &descriptors))
+		return false;
+	for (size_t i = 0; i < table->count; i++)
+		if (pp_elf_symbol(&table->elf, i).type == STT_FUNC &&
+		    *pp_symbol_table_name(table, i) == '.')
+			return true;
+	return false;
+}
+
+bool pp_image_has_dot_symbols(const struct pp_image *image)
+{
+	return image->has_dot_symbols;
+}
+
 static int add_table(struct pp_image *image, struct pp_symbol_index *index,
 		     const struct pp_elf_file *file, uint32_t type, struct pp_error *err)
 {
@@ -30,6 +50,7 @@ static int add_table(struct pp_image *image, struct pp_symbol_index *index,
 
 	if (pp_symbol_table_init(image, file, section, table, err))
 		return -1;
+	image->has_dot_symbols |= has_dot_symbols(table);
 	index->id_count += table->count;
 	if (index->id_count >= UINT32_MAX)
 		return pp_fail(err, PP_LIMIT, "'%s' has over 2^32 symbols", file->path);

@@ -68,6 +68,7 @@ static int add_entry(struct pp_image *image, const struct entry *entry, struct p
 	if (entry->type == 'U' || is_in_pseudo_module(entry) || pp_starts_with(raw.name, ".L") ||
 	    !pp_symbol_decode(image, &raw, &decoded))
 		return 0;
+	image->has_dot_symbols |= decoded.name != raw.name;
 
 	const struct pp_symbol symbol = {
 		.name = pp_arena_strndup(&image->arena, decoded.name, LONGEST_LINE),

@@ -196,7 +196,8 @@ int pp_symbol_table_decode(struct pp_symbol_table *table, size_t index, struct p
 	struct pp_elf_symbol entry = pp_elf_symbol(&table->elf, index);
 	struct pp_decoded_symbol decoded;
 
-	if (!is_in_memory(table->image, &entry) || !decode_entry(table, index, &entry, &decoded))
+	if (!is_in_memory(table->image, &entry) || pp_symbol_is_descriptor(table, &entry) ||
+	    !decode_entry(table, index, &entry, &decoded))
 		return 0;
 
 	struct pp_symbol symbol = { .name = decoded.name,

@@ -40,6 +40,14 @@ uint64_t pp_symbol_table_code_address(const struct pp_symbol_table *table, size_
 size_t pp_symbol_table_next_near(const struct pp_symbol_table *table, size_t from,
 				 uint64_t address);
 
+/* Whether the entry only describes a function that another entry names. */
+static inline bool pp_symbol_is_descriptor(const struct pp_symbol_table *table,
+					   const struct pp_elf_symbol *entry)
+{
+	return table->image->has_dot_symbols && entry->type == STT_FUNC && entry->section &&
+	       !(entry->section->header.sh_flags & SHF_EXECINSTR);
+}
+
 /* The decoded address and size, without a look at the name where that can be avoided. */
 static inline __attribute__((always_inline)) bool
 pp_symbol_table_extent(const struct pp_symbol_table *table, size_t index, uint64_t *address,
@@ -53,7 +61,7 @@ pp_symbol_table_extent(const struct pp_symbol_table *table, size_t index, uint64
 
 	struct pp_elf_symbol symbol = pp_elf_symbol(&table->elf, index);
 
-	if (!symbol.section || symbol.type == STT_TLS)
+	if (!symbol.section || symbol.type == STT_TLS || pp_symbol_is_descriptor(table, &symbol))
 		return false;
 	*address = symbol.value;
 	*size = symbol.size;
