@@ -196,19 +196,6 @@ static int order_blocks(struct builder *builder)
 	return pp_vec_push(&builder->postorder, 0, builder->err);
 }
 
-static void append(struct pp_blocks *blocks, struct pp_edges *edges, uint32_t block)
-{
-	blocks->edges[edges->items - blocks->edges + edges->count++] = block;
-}
-
-static uint32_t *reserve(struct pp_edges *edges, uint32_t *space)
-{
-	size_t count = edges->count;
-
-	*edges = (struct pp_edges){ space, 0 };
-	return space + count;
-}
-
 static int lay_out(struct builder *builder, struct pp_blocks *out)
 {
 	out->count = builder->postorder.count;
@@ -234,10 +221,11 @@ static int lay_out(struct builder *builder, struct pp_blocks *out)
 	uint32_t *space = out->edges;
 
 	PP_EACH(block, out)
-		space = reserve(&block->predecessors, reserve(&block->successors, space));
+		space = pp_edges_reserve(&block->predecessors,
+					 pp_edges_reserve(&block->successors, space));
 	PP_EACH(edge, &builder->edges) {
-		append(out, &out->items[edge->from].successors, edge->to);
-		append(out, &out->items[edge->to].predecessors, edge->from);
+		pp_edges_append(out->edges, &out->items[edge->from].successors, edge->to);
+		pp_edges_append(out->edges, &out->items[edge->to].predecessors, edge->from);
 	}
 	return 0;
 }

@@ -10,6 +10,21 @@ struct pp_edges {
 	size_t count;
 };
 
+/* Empties a list whose items were only counted, and gives the space after that which it takes. */
+static inline uint32_t *pp_edges_reserve(struct pp_edges *edges, uint32_t *space)
+{
+	size_t count = edges->count;
+
+	*edges = (struct pp_edges){ space, 0 };
+	return space + count;
+}
+
+/* `all` is the array in which the list has its space. */
+static inline void pp_edges_append(uint32_t *all, struct pp_edges *edges, uint32_t item)
+{
+	all[edges->items - all + edges->count++] = item;
+}
+
 /* A place in the tree of dominators or of post-dominators. */
 struct pp_tree_node {
 	uint32_t parent;

@@ -221,3 +221,13 @@ bool pp_die_is_big_endian(Dwarf_Die *die)
 
 	return ident && ident[EI_DATA] == ELFDATA2MSB;
 }
+
+const char *pp_die_build_dir(Dwarf_Die *die)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Die unit;
+
+	if (!pp_die_line_unit(die, &unit))
+		return NULL;
+	return dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attr));
+}

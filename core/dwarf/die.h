@@ -45,6 +45,8 @@ size_t pp_die_count_children(Dwarf_Die *die, int tag);
 bool pp_die_entry(Dwarf_Die *die, uint64_t *out);
 /* The unit whose line table describes the DIE's code: the skeleton, for split DWARF. */
 bool pp_die_line_unit(Dwarf_Die *die, Dwarf_Die *out);
+/* Where the compiler ran, or NULL. */
+const char *pp_die_build_dir(Dwarf_Die *die);
 /* Appends the DIEs from `ancestor` down to `die`, both included. */
 int pp_die_path(Dwarf_Die *ancestor, Dwarf_Die *die, struct pp_dies *out, struct pp_error *err);
 /* Appends the name with its namespaces and classes: "a::b::f". */

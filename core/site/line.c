@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "dwarf/die.h"
 #include "image/debug/source.h"
+#include "site/audit.h"
 #include "site/exit_source.h"
 #include "site/nearby.h"
 #include "site/runs.h"
@@ -53,16 +54,6 @@ static void search_fini(struct search *search)
 	pp_vec_fini(&search->with_code);
 }
 
-static const char *build_dir_of(Dwarf_Die *die)
-{
-	Dwarf_Attribute attr;
-	Dwarf_Die unit;
-
-	if (!pp_die_line_unit(die, &unit))
-		return NULL;
-	return dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attr));
-}
-
 static int read_source(struct search *search, const char *file, const char *build_dir)
 {
 	if (pp_same_file(search->source_file, file))
@@ -104,7 +95,7 @@ static int selects(struct search *search, struct holder *holder, const struct pp
 	if (!search->pattern)
 		return line >= search->first && line <= search->last;
 	if (!(search->matches && pp_same_file(search->source_file, row->file)) &&
-	    (read_source(search, row->file, build_dir_of(&holder->body)) || match_lines(search)))
+	    (read_source(search, row->file, pp_die_build_dir(&holder->body)) || match_lines(search)))
 		return -1;
 	return (size_t)row->line <= search->source.lines.count && search->matches[row->line - 1];
 }
@@ -134,7 +125,7 @@ static int remember_line(struct search *search, struct holder *holder, const str
 
 	if (!seen->file) {
 		seen->file = row->file;
-		seen->build_dir = build_dir_of(&holder->body);
+		seen->build_dir = pp_die_build_dir(&holder->body);
 		seen->function_line = holder->declared.line;
 	}
 	if (!pp_same_file(seen->file, row->file) || seen->function_line != holder->declared.line)
@@ -174,7 +165,7 @@ static int may_be_exit(struct search *search, struct holder *holder, const struc
 
 	if (selected <= 0 || !search->lists_only)
 		return selected;
-	return try_source(search, row->file, build_dir_of(&holder->body))
+	return try_source(search, row->file, pp_die_build_dir(&holder->body))
 		       ?: pp_exit_in_source(&search->source, row->line,
 					    &(struct pp_exit_line){ .guard = 0 });
 }
@@ -739,14 +730,17 @@ int pp_find_line_sites(struct pp_locator *locator)
 	if (run_search(&search) || (point->every_line && note_lines_without_sites(&search)) ||
 	    (point->pattern && note_skipped_matches(&search)))
 		return -1;
-	if (search.unmarked.line && locator->sites.count && !locator->query->no_inlines)
-		return pp_report_caution(
+	if (search.unmarked.line && locator->sites.count && !locator->query->no_inlines &&
+	    pp_report_caution(
 			locator->report, PP_CAUTION_INEXACT_COUNT, locator->sites.items[0].address,
 			locator->err,
 			"line %d also has code at 0x%" PRIx64
 			", where DWARF does not mark its start: the probe misses the "
 			"runs there",
-			search.unmarked.line, search.unmarked.address);
+			search.unmarked.line, search.unmarked.address))
+		return -1;
+	if (pp_audit_line(locator))
+		return -1;
 	return locator->sites.count || locator->report->omissions.count ? 0 : fail_no_line(&search);
 }
 

@@ -1,0 +1,154 @@
+#include "site/landmarks.h"
+
+#include <dwarf.h>
+
+struct finder {
+	const struct pp_source_function *source;
+	struct pp_landmarks *out;
+	/* For each instance in the body: the tie of its code, unless that has a row of its own. */
+	struct pp_tie *of_copy;
+};
+
+static bool is_of_function(const struct finder *finder, const struct pp_body_instance *copy)
+{
+	return pp_is_instance_of(copy, finder->source);
+}
+
+/* A position that is not at a token shows that the file has changed since it was compiled. */
+static uint32_t statement_at(const struct finder *finder, int line, int column)
+{
+	const struct pp_source_graph *graph = &finder->source->graph;
+	const struct pp_token *token = pp_token_from(graph, line, column);
+
+	if (line < graph->tokens.items->line ||
+	    line > graph->tokens.items[graph->tokens.count - 1].line)
+		return PP_NO_STATEMENT;
+	finder->out->is_stale |= !token || (column && token->column != column);
+	return pp_owner_of(graph, token);
+}
+
+static int call_column(Dwarf_Die die)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Word column;
+
+	return dwarf_formudata(dwarf_attr(&die, DW_AT_call_column, &attr), &column) ? 0
+										    : (int)column;
+}
+
+static void tie_copies(const struct finder *finder)
+{
+	const struct pp_body *body = finder->out->body;
+
+	for (uint32_t i = 0; i < body->copies.count; i++) {
+		const struct pp_body_instance *copy = &body->copies.items[i];
+		struct pp_tie tie = i ? finder->of_copy[copy->outer] : (struct pp_tie){ PP_CALLER };
+
+		if (is_of_function(finder, copy)) {
+			finder->out->is_partial |= tie.instance || copy->is_continuation;
+			tie = (struct pp_tie){ PP_NO_STATEMENT, .instance = i + 1 };
+		} else if (i && is_of_function(finder, &body->copies.items[copy->outer]) &&
+			   copy->call_line) {
+			tie.statement =
+				statement_at(finder, copy->call_line, call_column(copy->die));
+		}
+		finder->of_copy[i] = tie;
+	}
+}
+
+static uint32_t statement_of(const struct finder *finder, const struct pp_piece *piece)
+{
+	const struct pp_row *row = piece->row;
+	uint32_t found = row->line && pp_same_file(row->file, finder->source->declared.file)
+				 ? statement_at(finder, row->line, row->column)
+				 : PP_NO_STATEMENT;
+
+	if (found == PP_NO_STATEMENT || !piece->branches || piece->is_marker)
+		return found;
+	return finder->source->graph.statements.items[found].loop_test ?: found;
+}
+
+static struct pp_tie tie_unmarked(const struct finder *finder, const struct pp_piece *piece)
+{
+	struct pp_tie tie = finder->of_copy[piece->copy];
+
+	tie.is_own = tie.instance == piece->copy + 1;
+	if (tie.is_own)
+		tie.statement = statement_of(finder, piece);
+	else if (!tie.instance && !piece->row->line)
+		tie.statement = PP_NO_STATEMENT;
+	tie.is_landmark = (piece->calls || piece->branches) && tie.statement != PP_NO_STATEMENT;
+	return tie;
+}
+
+/* A marker tells only its function, and not which instance of it. */
+static struct pp_tie tie_marked(const struct finder *finder, const struct pp_piece *piece,
+				const struct pp_body_instance *function)
+{
+	const struct pp_body *body = finder->out->body;
+	struct pp_tie tie = { PP_NO_STATEMENT, .instance = 1 };
+
+	tie.is_own = is_of_function(finder, &body->copies.items[piece->copy]);
+	if (tie.is_own)
+		tie.statement = statement_of(finder, piece);
+	else if (!pp_body_is_within(body, piece->row, function))
+		tie = (struct pp_tie){ PP_CALLER };
+	tie.is_landmark = piece->is_marker && tie.statement != PP_NO_STATEMENT &&
+			  !pp_may_precede_label(body, piece->row);
+	return tie;
+}
+
+static bool is_split_off(struct pp_function *function)
+{
+	struct pp_symbol symbol;
+	struct pp_error ignored;
+
+	return !pp_image_symbol_at(function->image, function->entry, &symbol, &ignored) &&
+	       symbol.role == PP_ROLE_PART;
+}
+
+int pp_find_landmarks(struct pp_function *function, const struct pp_source_function *source,
+		      struct pp_landmarks *out, struct pp_error *err)
+{
+	if (pp_function_body(function, &out->body, err) ||
+	    pp_function_blocks(function, &out->blocks, err))
+		return -1;
+
+	const struct pp_body *body = out->body;
+	PP_AUTO_FREE struct pp_tie *of_copy = calloc(body->copies.count, sizeof(*of_copy));
+	struct finder finder = { source, out, of_copy };
+	const struct pp_body_instance *first = NULL;
+
+	out->ties = calloc(out->blocks->pieces.count + 1, sizeof(*out->ties));
+	out->presence = calloc(source->graph.statements.count, sizeof(*out->presence));
+	if (!of_copy || !out->ties || !out->presence)
+		return pp_fail_no_memory(err);
+	PP_EACH(copy, &body->copies)
+		if (!first && is_of_function(&finder, copy))
+			first = copy;
+	out->is_inlined = first != body->copies.items;
+	out->is_stale = !first;
+	out->is_partial = !out->is_inlined && is_split_off(function);
+	out->graph = &source->graph;
+	if (!first)
+		return 0;
+	tie_copies(&finder);
+	PP_EACH(piece, &out->blocks->pieces) {
+		struct pp_tie *tie = &out->ties[piece - out->blocks->pieces.items];
+
+		*tie = body->has_markers ? tie_marked(&finder, piece, first)
+					 : tie_unmarked(&finder, piece);
+		if (tie->statement != PP_NO_STATEMENT)
+			out->presence[tie->statement] |= (piece->last ? PP_HAS_CODE : 0) |
+							 (tie->is_landmark ? PP_HAS_LANDMARK : 0) |
+							 (piece->calls ? PP_HAS_CALL : 0) |
+							 (piece->branches ? PP_HAS_BRANCH : 0);
+	}
+	return 0;
+}
+
+void pp_landmarks_fini(struct pp_landmarks *landmarks)
+{
+	free(landmarks->ties);
+	free(landmarks->presence);
+}

@@ -1,0 +1,42 @@
+/*
+ * Ties a body's code to the statements of one source function. A *landmark* is code that compilers
+ * keep in source order: GCC's marker, or else a call or a branch.
+ */
+#ifndef PP_SITE_LANDMARKS_H
+#define PP_SITE_LANDMARKS_H
+
+#include "site/source_function.h"
+
+struct pp_tie {
+	uint32_t statement; /* PP_CALLER outside the function; PP_NO_STATEMENT if it has no line */
+	uint32_t
+		instance; /* its index in the body plus one; 0 outside. With markers, all are one */
+	bool is_own;	  /* and not of a function that the statement inlines */
+	bool is_landmark;
+};
+
+/* What a statement has in the body; a bit for each. */
+enum pp_presence {
+	PP_HAS_CODE = 1,
+	PP_HAS_LANDMARK = 2,
+	PP_HAS_CALL = 4,
+	PP_HAS_BRANCH = 8,
+};
+
+struct pp_landmarks {
+	const struct pp_source_graph *graph;
+	const struct pp_body *body;
+	const struct pp_blocks *blocks;
+	struct pp_tie *ties; /* for each piece */
+	uint8_t *presence;   /* for each statement */
+	bool is_inlined;     /* the body is another function's */
+	bool is_stale;	     /* the rows do not fit the source */
+	bool is_partial;     /* the function was split, or inlined into itself */
+};
+
+/* `out` must be zeroed, and needs pp_landmarks_fini also after a failure. */
+int pp_find_landmarks(struct pp_function *function, const struct pp_source_function *source,
+		      struct pp_landmarks *out, struct pp_error *err);
+void pp_landmarks_fini(struct pp_landmarks *landmarks);
+
+#endif

@@ -1,0 +1,392 @@
+#include "site/legs.h"
+
+#include <sys/param.h>
+
+#include "site/runs.h"
+
+enum {
+	MAX_LEG_PIECES = 512,
+	MAX_STEPS_FROM_LANDMARK = 8192,
+};
+
+enum passing {
+	MISSES,
+	PASSES,
+	MAY_PASS,
+};
+
+struct counter {
+	struct pp_ways ways;
+	const struct pp_landmarks *landmarks;
+	const struct pp_blocks *blocks;
+	const struct pp_traffic *traffic;
+
+	/* The leg that is being followed. */
+	struct pp_tie origin;
+	const struct pp_piece *origin_piece; /* NULL at the function's entry, or an unknown one */
+	struct pp_indexes path;
+	size_t steps;
+
+	uint64_t open_choice; /* where a leg may pass, and shows no sign of it */
+	bool has_choice_taken;
+	struct pp_statement_runs *out;
+	struct pp_error *err;
+};
+
+static void counter_fini(struct counter *counter)
+{
+	pp_ways_fini(&counter->ways);
+	pp_vec_fini(&counter->path);
+}
+
+static const struct pp_statement *statement_of(const struct counter *counter, uint32_t index)
+{
+	return &counter->landmarks->graph->statements.items[index];
+}
+
+static void find(struct counter *counter, enum pp_finding_kind kind, uint64_t address)
+{
+	pp_note_finding(&counter->out->finding, kind, address);
+}
+
+static uint64_t origin_address(const struct counter *counter)
+{
+	const struct pp_piece *piece = counter->origin_piece;
+
+	if (!piece)
+		return counter->landmarks->body->copies.items->entry;
+	return piece->is_marker ? piece->address : piece->last->address;
+}
+
+/* The source has no such way, so code was merged or a macro jumps. */
+static void judge_foreign(struct counter *counter, uint32_t from, uint32_t to)
+{
+	bool is_marked = counter->landmarks->presence[counter->ways.wanted] & PP_HAS_LANDMARK;
+	bool is_known = from != PP_NO_STATEMENT;
+	bool leaves = from == counter->ways.wanted && !pp_may_jump(&counter->ways, from);
+	bool may_be_between = (is_known && !counter->ways.before[from]) || !counter->ways.after[to];
+
+	if (to == counter->ways.wanted || leaves || (!is_marked && may_be_between))
+		/* A call stays where the source has it, even if the code around it was merged. */
+		find(counter,
+		     counter->landmarks->body->has_markers ? PP_FOUND_FOREIGN : PP_RUNS_ARE_UNREAD,
+		     origin_address(counter));
+}
+
+/* A statement may have many landmarks. Two at one position may also be passes of its loop. */
+static void judge_repeat(struct counter *counter, uint32_t statement, unsigned through)
+{
+	const struct pp_piece *end =
+		&counter->blocks->pieces.items[counter->path.items[counter->path.count - 1]];
+
+	if (!through || (through == 1 && !statement_of(counter, statement)->may_jump &&
+			 !end->is_marker && pp_look_alike(counter->origin_piece, end)))
+		find(counter, PP_FOUND_BARE_LOOP, origin_address(counter));
+}
+
+/* LLVM merges the equal ends of two inlined instances, and gives that code to the caller. */
+static int check_torn(struct counter *counter, uint32_t from, uint32_t to)
+{
+	if (to != PP_CALLER || !counter->landmarks->is_inlined ||
+	    counter->landmarks->body->has_markers ||
+	    counter->ways.before_exit[from] <= PP_MOST_SKIPPED ||
+	    counter->out->finding.kind >= PP_FOUND_TORN ||
+	    (statement_of(counter, from)->may_jump && counter->origin_piece->branches))
+		return 0;
+
+	int is_ahead = pp_leads_to_wanted(&counter->ways, from);
+
+	if (is_ahead > 0)
+		find(counter, PP_FOUND_TORN, origin_address(counter));
+	return is_ahead < 0 ? -1 : 0;
+}
+
+/*
+ * GCC merges equal tails, and the markers that are left then seem to follow another test. It also
+ * lifts markers above a branch, and they then seem to lead to both of its sides.
+ */
+static void judge_markers(struct counter *counter, uint32_t from, uint32_t to, unsigned skipped)
+{
+	bool is_far = skipped > PP_MOST_SKIPPED, is_itself = counter->ways.sides[to] == PP_ITSELF;
+	bool enters =
+		is_itself || (counter->ways.sides[to] == PP_BEFORE && !counter->ways.sides[from]);
+	bool leaves = counter->ways.sides[from] == PP_AFTER && counter->ways.after[from] < PP_FAR &&
+		      !counter->ways.sides[to] && !pp_may_jump(&counter->ways, from);
+
+	if (enters && skipped && (is_itself || is_far) && pp_leads_to_lost_twin(&counter->ways, to))
+		find(counter, PP_FOUND_FOREIGN, origin_address(counter));
+	else if (is_far && (enters || leaves))
+		find(counter, PP_RUNS_ARE_LIKELY, origin_address(counter));
+}
+
+static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passing *out)
+{
+	uint32_t wanted = counter->ways.wanted;
+
+	*out = MISSES;
+	if (from == PP_NO_STATEMENT) {
+		judge_foreign(counter, from, to);
+		return 0;
+	}
+
+	unsigned through = counter->ways.before[from];
+
+	if (to != wanted)
+		through += pp_cost_of(&counter->ways, wanted) + counter->ways.after[to];
+	if (from == to && from != PP_CALLER) {
+		judge_repeat(counter, from, through);
+		return 0;
+	}
+	if (check_torn(counter, from, to))
+		return -1;
+	if (through >= PP_FAR && !counter->ways.sides[from] && !counter->ways.sides[to] &&
+	    counter->ways.before[from] && counter->ways.after[to])
+		return 0;
+	if (pp_measure_around(&counter->ways, from))
+		return -1;
+
+	unsigned around = to == wanted ? PP_FAR : counter->ways.around[to],
+		 skipped = MIN(through, around);
+
+	if (counter->landmarks->body->has_markers)
+		judge_markers(counter, from, to, skipped);
+	if (skipped > PP_MOST_SKIPPED) {
+		judge_foreign(counter, from, to);
+		if ((through < around && !pp_may_jump(&counter->ways, from)) ||
+		    (to != wanted && !counter->ways.before[from] && !counter->ways.after[to]))
+			find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
+		return 0;
+	}
+	if (through <= around)
+		*out = through < around ? PASSES : MAY_PASS;
+	if (skipped && (*out != MISSES || from == wanted))
+		find(counter, PP_RUNS_ARE_LIKELY, origin_address(counter));
+	return 0;
+}
+
+/* Loose code shows a way of a branch, unless it was lifted above that or sunk below its join. */
+static bool shows_statement(const struct counter *counter)
+{
+	if (!counter->origin_piece || counter->landmarks->body->has_markers ||
+	    !counter->origin_piece->branches)
+		return false;
+	PP_EACH(index, &counter->path) {
+		uint32_t statement = counter->landmarks->ties[*index].statement;
+
+		if (statement != PP_NO_STATEMENT && counter->ways.sides[statement] &&
+		    !pp_post_dominates(counter->blocks, counter->blocks->pieces.items[*index].block,
+				       counter->origin_piece->block))
+			return true;
+	}
+	return false;
+}
+
+static int weigh(struct counter *counter, uint32_t from, uint32_t to, uint32_t count)
+{
+	enum passing passing;
+
+	if (judge(counter, from, to, &passing))
+		return -1;
+	if (passing == MAY_PASS && !shows_statement(counter)) {
+		counter->open_choice = origin_address(counter);
+		if (!counter->origin_piece || !counter->origin_piece->branches ||
+		    counter->landmarks->body->has_markers)
+			find(counter, PP_FOUND_UNDECIDED, counter->open_choice);
+		return 0;
+	}
+	if (passing == MISSES)
+		return 0;
+	counter->has_choice_taken |= passing == MAY_PASS;
+
+	struct pp_leg leg = { count, counter->out->pieces.count,
+			      counter->out->pieces.count + counter->path.count };
+
+	PP_EACH(index, &counter->path)
+		if (pp_vec_push(&counter->out->pieces, *index, counter->err))
+			return -1;
+	counter->out->count = pp_traffic_add(counter->out->count, count);
+	return pp_vec_push(&counter->out->legs, leg, counter->err);
+}
+
+/* A leg from one instance into another ends the first and starts the second. */
+static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
+{
+	struct pp_tie origin = counter->origin;
+
+	if (!origin.instance && !end.instance && counter->landmarks->is_inlined)
+		return 0;
+	if (!origin.instance || !end.instance || origin.instance == end.instance)
+		return weigh(counter, origin.statement, end.statement, count);
+	return weigh(counter, origin.statement, PP_CALLER, count)
+		       ?: weigh(counter, PP_CALLER, end.statement, count);
+}
+
+static bool returns(const struct pp_block *block)
+{
+	const struct pp_step *step = &block->last->step;
+
+	return step->flow != PP_FLOW_NEXT && step->flow != PP_FLOW_CALL && !step->is_trap;
+}
+
+static bool is_near(const struct counter *counter)
+{
+	uint32_t from = counter->origin.statement;
+
+	return from != PP_NO_STATEMENT && (from != PP_CALLER || !counter->landmarks->is_inlined) &&
+	       counter->ways.before[from] <= PP_MOST_SKIPPED;
+}
+
+/* A loop without a landmark, as in an inlined call, has legs without end. */
+static bool has_come_round(const struct counter *counter, uint32_t piece)
+{
+	PP_EACH(passed, &counter->path)
+		if (*passed == piece)
+			return true;
+	return false;
+}
+
+/* Follows every leg on from the piece `first` of a block, which `count` has come to. */
+static int follow(struct counter *counter, uint32_t index, uint32_t first, uint32_t count)
+{
+	const struct pp_block *block = &counter->blocks->items[index];
+	const struct pp_traffic *traffic = counter->traffic;
+	uint32_t whole = traffic->through[index];
+
+	counter->steps += 1 + block->end_piece - first;
+	if (counter->steps > MAX_STEPS_FROM_LANDMARK || counter->path.count > MAX_LEG_PIECES ||
+	    has_come_round(counter, first)) {
+		if (is_near(counter))
+			find(counter, PP_RUNS_ARE_UNREAD, 0);
+		return 0;
+	}
+	for (uint32_t i = first; i < block->end_piece; i++) {
+		if (pp_vec_push(&counter->path, i, counter->err))
+			return -1;
+		if (counter->landmarks->ties[i].is_landmark)
+			return end_leg(counter, counter->landmarks->ties[i], count);
+	}
+
+	size_t length = counter->path.count;
+
+	if (traffic->out[index] && returns(block) &&
+	    end_leg(counter, (struct pp_tie){ PP_CALLER },
+		    pp_traffic_share(count, traffic->out[index], whole)))
+		return -1;
+	PP_EACH(next, &block->successors) {
+		uint32_t along = traffic->along[next - counter->blocks->edges];
+
+		counter->path.count = length;
+		if (follow(counter, *next, counter->blocks->items[*next].first_piece,
+			   pp_traffic_share(count, along, whole)))
+			return -1;
+	}
+	return 0;
+}
+
+static int follow_from(struct counter *counter, struct pp_tie origin, const struct pp_piece *piece,
+		       uint32_t block, uint32_t count)
+{
+	counter->origin = origin;
+	counter->origin_piece = piece;
+	counter->path.count = counter->steps = 0;
+	return follow(counter, block,
+		      piece ? piece - counter->blocks->pieces.items + 1
+			    : counter->blocks->items[block].first_piece,
+		      count);
+}
+
+static int follow_all(struct counter *counter)
+{
+	const struct pp_blocks *blocks = counter->blocks;
+	uint64_t entry = counter->landmarks->body->copies.items->entry;
+
+	PP_EACH(root, &blocks->items[0].successors) {
+		bool is_entry = blocks->items[*root].first->address == entry;
+
+		if (follow_from(
+			    counter,
+			    (struct pp_tie){ .statement = is_entry ? PP_CALLER : PP_NO_STATEMENT },
+			    NULL, *root, counter->traffic->along[root - blocks->edges]))
+			return -1;
+	}
+	PP_EACH(piece, &blocks->pieces) {
+		struct pp_tie tie = counter->landmarks->ties[piece - blocks->pieces.items];
+
+		if (tie.is_landmark && follow_from(counter, tie, piece, piece->block,
+						   counter->traffic->through[piece->block]))
+			return -1;
+	}
+	return 0;
+}
+
+static int check_bare_instances(struct counter *counter)
+{
+	const struct pp_landmarks *landmarks = counter->landmarks;
+	PP_AUTO_FREE bool *has_landmark = calloc(landmarks->body->copies.count + 1, sizeof(bool));
+
+	if (!has_landmark)
+		return pp_fail_no_memory(counter->err);
+	for (size_t i = 0; i < counter->blocks->pieces.count; i++)
+		has_landmark[landmarks->ties[i].instance] |= landmarks->ties[i].is_landmark;
+	for (size_t i = 0; i < counter->blocks->pieces.count && landmarks->is_inlined; i++)
+		if (landmarks->ties[i].instance && !has_landmark[landmarks->ties[i].instance])
+			find(counter, PP_FOUND_BARE_COPY, counter->blocks->pieces.items[i].address);
+	return 0;
+}
+
+static bool is_on_line(const struct counter *counter, uint32_t statement)
+{
+	int line = statement_of(counter, counter->ways.wanted)->line;
+
+	return line && statement != PP_NO_STATEMENT &&
+	       statement_of(counter, statement)->line == line;
+}
+
+/* A loop that has a branch of the line, and no landmark of another, is in a macro. */
+static int check_own_loop(struct counter *counter)
+{
+	const struct pp_blocks *blocks = counter->blocks;
+	const struct pp_tie *ties = counter->landmarks->ties;
+	PP_AUTO_FREE bool *has_other = calloc(blocks->count, sizeof(*has_other));
+
+	if (!has_other)
+		return pp_fail_no_memory(counter->err);
+	for (size_t i = 0; i < blocks->pieces.count; i++)
+		for (uint32_t loop = blocks->items[blocks->pieces.items[i].block].loop;
+		     loop && !has_other[loop] && ties[i].is_landmark &&
+		     !is_on_line(counter, ties[i].statement);
+		     loop = blocks->items[loop].outer_loop)
+			has_other[loop] = true;
+	for (size_t i = 0; i < blocks->pieces.count; i++) {
+		const struct pp_piece *piece = &blocks->pieces.items[i];
+		uint32_t loop = blocks->items[piece->block].loop;
+
+		if (is_on_line(counter, ties[i].statement) && ties[i].is_own && !has_other[loop] &&
+		    pp_ends_pass(blocks, piece, loop))
+			find(counter, PP_FOUND_OWN_LOOP, piece->last->address);
+	}
+	return 0;
+}
+
+int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic *traffic,
+		  const uint8_t *anywhere, uint32_t statement, struct pp_statement_runs *out,
+		  struct pp_error *err)
+{
+	PP_CLEANUP(counter_fini)
+	struct counter counter = { .landmarks = landmarks,
+				   .blocks = landmarks->blocks,
+				   .traffic = traffic,
+				   .out = out,
+				   .err = err };
+
+	out->statement = statement;
+	if (pp_ways_init(landmarks, anywhere, statement, &counter.ways, err) ||
+	    check_bare_instances(&counter) || follow_all(&counter))
+		return -1;
+	if (counter.open_choice && !counter.has_choice_taken)
+		find(&counter, PP_FOUND_UNDECIDED, counter.open_choice);
+	/* Two tests may share one branch, which then also runs when the first leads elsewhere. */
+	if (!landmarks->body->has_markers && pp_follows_lost_test(&counter.ways))
+		find(&counter, PP_FOUND_LOST_TEST, 0);
+	return check_own_loop(&counter);
+}

@@ -1,0 +1,211 @@
+#include "site/source_function.h"
+
+#include <sys/param.h>
+
+#include "base/names.h"
+#include "dwarf/die.h"
+#include "dwarf/language.h"
+#include "image/debug/source.h"
+
+enum {
+	NEARBY_LINES = 16,
+	MAX_UNITS_READ = 8,
+};
+
+/* The DIE of the last function that the unit defines at or before the point. */
+static void find_last_before(Dwarf_Die *unit, const struct pp_point *point, Dwarf_Die *out)
+{
+	uint64_t best = 0, line;
+	Dwarf_Die child;
+
+	if (out->addr)
+		pp_die_number(out, DW_AT_decl_line, &best);
+	pp_for_each_child(child, unit) {
+		if (dwarf_tag(&child) != DW_TAG_subprogram ||
+		    dwarf_hasattr(&child, DW_AT_declaration) ||
+		    !pp_die_number(&child, DW_AT_decl_line, &line) || line <= best ||
+		    line > (uint64_t)point->line ||
+		    !pp_path_matches(point->file, pp_die_file(&child, DW_AT_decl_file) ?: ""))
+			continue;
+		best = line;
+		*out = child;
+	}
+}
+
+/* Appends DIEs of every function that the point may mean. */
+static int find_candidates(struct pp_locator *locator, struct pp_dies *out)
+{
+	const struct pp_point *point = locator->query->point;
+	PP_AUTO_VEC struct pp_matches matches = { 0 };
+	PP_AUTO_VEC struct pp_dies units = { 0 };
+	Dwarf_Die last = { 0 };
+
+	PP_EACH(site, &locator->sites)
+		if (site->has_dwarf && pp_vec_push(out, site->instance.die, locator->err))
+			return -1;
+	if (locator->sites.count)
+		return 0;
+	if (point->function ? pp_match_functions(locator, &matches)
+			    : pp_dwarf_units_with_lines(locator->dwarf, point->file,
+							MAX(point->line - NEARBY_LINES, 1),
+							(uint32_t)point->line + NEARBY_LINES,
+							&units, locator->err))
+		return -1;
+	PP_EACH(match, &matches)
+		if (match->has_dwarf && pp_vec_push(out, match->instance.die, locator->err))
+			return -1;
+	for (size_t i = 0; i < units.count && i < MAX_UNITS_READ; i++) {
+		find_last_before(&units.items[i], point, &last);
+		if (last.addr && pp_vec_push(out, last, locator->err))
+			return -1;
+	}
+	return 0;
+}
+
+static bool are_one_function(struct pp_dies *dies, struct pp_row *declared)
+{
+	*declared = pp_declared_position(dies->items);
+	PP_EACH(die, dies) {
+		struct pp_row other = pp_declared_position(die);
+
+		if (!pp_same_line(&other, declared))
+			return false;
+	}
+	return declared->line > 0;
+}
+
+struct kept_source {
+	const char *file;
+	char *source_dir;
+	struct pp_source source;
+};
+
+static void free_kept_source(void *data)
+{
+	struct kept_source *kept = data;
+
+	pp_source_fini(&kept->source);
+	free(kept->source_dir);
+	free(kept);
+}
+
+/* The image keeps the last file, since specs come in runs. One that is missing has no lines. */
+static int read_source(struct pp_locator *locator, Dwarf_Die *function, const char *file,
+		       struct pp_strings *out)
+{
+	struct pp_image_cache *slot = pp_image_cache(locator->image, PP_CACHED_SOURCE);
+	const char *source_dir = locator->query->source_dir;
+	struct kept_source *kept = slot->data;
+
+	if (!kept || kept->file != file || strcmp(kept->source_dir, source_dir ?: "") != 0) {
+		if (kept)
+			free_kept_source(PP_TAKE(slot->data));
+		kept = calloc(1, sizeof(*kept));
+		if (!kept || !(kept->source_dir = strdup(source_dir ?: ""))) {
+			free(kept);
+			return pp_fail_no_memory(locator->err);
+		}
+		kept->file = file;
+		*slot = (struct pp_image_cache){ kept, free_kept_source };
+		if (pp_source_read(file, pp_die_build_dir(function), source_dir, &kept->source,
+				   locator->err) &&
+		    locator->err->reason == PP_NO_MEMORY)
+			return -1;
+	}
+	*out = kept->source.lines;
+	return 0;
+}
+
+static int compare_dies(const void *a, const void *b)
+{
+	return PP_COMPARE(((const Dwarf_Die *)a)->addr, ((const Dwarf_Die *)b)->addr);
+}
+
+static int find_holders(struct pp_locator *locator, const char *name,
+			struct pp_source_function *out)
+{
+	PP_AUTO_VEC struct pp_instances instances = { 0 };
+	struct pp_dies *holders = &out->holders;
+	size_t kept = 0;
+
+	if (pp_dwarf_find_instances(locator->dwarf, name, &instances, locator->err))
+		return -1;
+	PP_EACH(instance, &instances) {
+		struct pp_row declared = pp_declared_position(&instance->die);
+
+		if (pp_same_line(&declared, &out->declared) &&
+		    pp_image_is_code(locator->image,
+				     pp_entry_of(locator->image, &instance->function)) &&
+		    pp_vec_push(holders, instance->function, locator->err))
+			return -1;
+	}
+	PP_EACH(site, &locator->sites)
+		if (site->has_dwarf && pp_vec_push(holders, site->instance.function, locator->err))
+			return -1;
+	pp_vec_sort(holders, compare_dies);
+	PP_EACH(holder, holders)
+		if (!kept || !pp_same_die(holder, &holders->items[kept - 1]))
+			holders->items[kept++] = *holder;
+	holders->count = kept;
+	return 0;
+}
+
+/* They show which branch of an #if was compiled. None are added for unoptimised code. */
+static int find_lines_with_code(struct pp_locator *locator, struct pp_source_function *function,
+				struct pp_addresses *out)
+{
+	PP_EACH(holder, &function->holders) {
+		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+		const struct pp_body *body;
+
+		if (pp_locator_search(locator, holder, &searched) ||
+		    pp_function_body(searched.function, &body, locator->err))
+			return -1;
+		if (searched.function->is_unoptimized) {
+			out->count = 0;
+			return 0;
+		}
+		PP_EACH(row, &body->rows)
+			if (row->line > 0 && pp_same_file(row->file, function->declared.file) &&
+			    pp_vec_push(out, (uint64_t)row->line, locator->err))
+				return -1;
+		PP_EACH(copy, &body->copies)
+			if (copy->call_line > 0 &&
+			    pp_is_instance_of(&body->copies.items[copy->outer], function) &&
+			    pp_vec_push(out, (uint64_t)copy->call_line, locator->err))
+				return -1;
+	}
+	pp_addresses_normalize(out);
+	return 0;
+}
+
+int pp_find_source_function(struct pp_locator *locator, struct pp_source_function *out)
+{
+	PP_AUTO_VEC struct pp_addresses lines_with_code = { 0 };
+	PP_AUTO_VEC struct pp_dies candidates = { 0 };
+	struct pp_strings lines;
+
+	if (find_candidates(locator, &candidates))
+		return -1;
+	if (!candidates.count || !are_one_function(&candidates, &out->declared) ||
+	    pp_function_language(candidates.items) != PP_LANGUAGE_C ||
+	    !pp_die_name(candidates.items))
+		return 0;
+	if (read_source(locator, candidates.items, out->declared.file, &lines))
+		return -1;
+	if (!lines.count)
+		return 0;
+	if (find_holders(locator, pp_die_name(candidates.items), out) ||
+	    find_lines_with_code(locator, out, &lines_with_code))
+		return -1;
+	return lines_with_code.count
+		       ? pp_read_source_graph(&lines, out->declared.line, &lines_with_code,
+					      &out->graph, locator->err)
+		       : 0;
+}
+
+void pp_source_function_fini(struct pp_source_function *function)
+{
+	pp_vec_fini(&function->holders);
+	pp_source_graph_fini(&function->graph);
+}

@@ -1,0 +1,54 @@
+/* The ways through a function's source around one statement, and the landmarks that each passes. */
+#ifndef PP_SITE_WAYS_H
+#define PP_SITE_WAYS_H
+
+#include "site/landmarks.h"
+
+enum {
+	/* Jump threading skips tests, but a way past more than these is not the source's. */
+	PP_MOST_SKIPPED = 2,
+	PP_FAR = 24,
+};
+
+/* Where straight-line source has a statement, beside the wanted one. */
+enum pp_side {
+	PP_APART,
+	PP_BEFORE,
+	PP_ITSELF,
+	PP_AFTER,
+};
+
+PP_VEC(pp_indexes, uint32_t);
+
+/* Each array has an item for each statement. A distance counts landmarks, up to PP_FAR. */
+struct pp_ways {
+	const struct pp_landmarks *landmarks;
+	const uint8_t *anywhere; /* its presence in all bodies together */
+	uint32_t wanted;
+	uint8_t *sides;
+	uint8_t *before, *after; /* the distance to the wanted one, and from it */
+	uint8_t *before_exit;
+	uint8_t *around; /* from the statement `around_from`, avoiding the wanted one */
+	uint32_t around_from;
+	struct pp_indexes pending, reached;
+	struct pp_error *err;
+};
+
+/* `out` must be zeroed, and needs pp_ways_fini also after a failure. */
+int pp_ways_init(const struct pp_landmarks *landmarks, const uint8_t *anywhere, uint32_t wanted,
+		 struct pp_ways *out, struct pp_error *err);
+void pp_ways_fini(struct pp_ways *ways);
+
+/* What it adds to a distance to pass the statement. */
+unsigned pp_cost_of(const struct pp_ways *ways, uint32_t statement);
+/* Whether it may be a macro that leaves by another way than the source shows. */
+bool pp_may_jump(const struct pp_ways *ways, uint32_t statement);
+int pp_measure_around(struct pp_ways *ways, uint32_t from);
+/* Whether a statement like `kept` comes next after `around_from`, and has no landmark. */
+bool pp_leads_to_lost_twin(const struct pp_ways *ways, uint32_t kept);
+/* 1 if any way leads from the statement to the wanted one, 0 if none does, -1 on failure. */
+int pp_leads_to_wanted(struct pp_ways *ways, uint32_t from);
+/* Whether it follows a test that may lead past it, and that has code but no branch. */
+bool pp_follows_lost_test(const struct pp_ways *ways);
+
+#endif
