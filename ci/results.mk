@@ -15,6 +15,7 @@ conform-perf: guest-packages
 conform check: stamp-conform
 conform-perf: stamp-conform-perf
 campaign: stamp-campaign
+programs: stamp-programs
 bench: stamp-bench
 bench-trace: stamp-bench-trace
 bench-values: stamp-bench-values

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from programs import TITLES as PROGRAM_TITLES, read_programs
+
 from probeproof_runner.generated.totals import GOAL, count_values, live_checks
 from probeproof_runner.grade.results import VERDICTS, Result
 from probeproof_runner.report.findings import Findings, percent
@@ -185,8 +187,8 @@ def campaign(path: Path) -> Figures:
     faults = ", ".join(f"{counts[f'checks {verdict}']:,} {verdict}" for verdict in SITE_FAULTS)
     return Figures(
         f"Of {compared:,} values from generated programs of unseen seeds, "
-        f"{percent(counts['right'], compared)} are right. The wrong ones are {counts['compiler']:,} "
-        f"of the compiler's, {counts['undecided']:,} undecided "
+        f"{percent(counts['right'], compared)} are right. The wrong ones are "
+        f"{counts['compiler']:,} of the compiler's, {counts['undecided']:,} undecided "
         f"({percent(counts['undecided'], compared)}) and {counts['wrong']:,} of ours. "
         f"Of {fired:,} probed sites, {percent(counts['sites cautioned'], fired)} had a caution; "
         f"failed checks were {faults}. Of the values asked for, "
@@ -211,6 +213,13 @@ def coverage(path: Path) -> Figures:
     return Figures("", [f"{percent(run, lines)} of the lines run: {run:,} of {lines:,}."])
 
 
+def real_programs(path: Path) -> Figures:
+    headline, rows, failures = read_programs(path)
+    return Figures(headline, [table(PROGRAM_TITLES, rows),
+                              f"The run fails: {'; '.join(failures)}." if failures
+                              else "The run passes."])
+
+
 SOURCES = (
     Source("Conformance", "conform", "conform/report.json",
            "It fires the written cases on booted kernels, and compares every hit and value "
@@ -231,6 +240,9 @@ SOURCES = (
     Source("Generated programs", "campaign", "campaign/seeds",
            "It probes random programs, which print the values that they hold "
            "([generated.md](generated.md#the-campaign)).", campaign),
+    Source("Real programs", "programs", "programs/report.json",
+           "It compares the hits of line probes with gcov, and their values with an unoptimised "
+           "build ([programs.md](programs.md)).", real_programs),
     Source("Coverage", "coverage", "coverage/lines.txt",
            "It counts the lines of `core/` and `arch/` that run in `make check-quick` and, for the "
            "code that changes a kernel, in guests.", coverage),

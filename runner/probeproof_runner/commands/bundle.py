@@ -116,8 +116,8 @@ def check_bundle_options(options: Namespace, settings: Settings) -> None:
         raise UsageError("--bundle needs exactly one --arch, and at most one kernel")
     if settings.outputs != [Rehearsal.name]:
         raise UsageError("--bundle gets values only through tracefs")
-    if settings.generate or options.bisect or options.pytest_args:
-        raise UsageError("--bundle takes no --generate, --bisect or pytest arguments")
+    if settings.generate or settings.programs or options.bisect or options.pytest_args:
+        raise UsageError("--bundle takes no --generate, --program, --bisect or pytest arguments")
     if options.bundle.is_dir() or not os.access(options.bundle.parent, os.W_OK | os.X_OK):
         raise RunnerError(f"--bundle: cannot write {options.bundle}")
 

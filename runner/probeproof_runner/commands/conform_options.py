@@ -10,6 +10,7 @@ from ..distro.guests import GUESTS
 from ..generated.further import check_settings
 from ..grade.settings import DEFAULT_SEED, OUTPUTS, Settings
 from ..host.toolchain import FAMILIES, compiler
+from ..programs.run import check_program_settings
 from ..util.errors import RunnerError, UsageError
 from ..util.paths import probeproof
 from ..util.process import require_all
@@ -39,6 +40,10 @@ def _compiler(text: str) -> tuple[str, str]:
     return family, shlex.join([_anywhere(program), *arguments])
 
 
+def _program(name: str) -> str:
+    return os.path.abspath(name) if "/" in name or "." in name else name
+
+
 def _anywhere(program: str) -> str:
     """Returns a name that finds the program from other directories too."""
     return os.path.abspath(program) if "/" in program else program
@@ -62,6 +67,8 @@ def add_options(parser: ArgumentParser) -> None:
                         help="run the topics, cases or checks that match this glob")
     parser.add_argument("--generate", type=_count, default=0, metavar="N",
                         help="run N programs made from the seed on each guest, instead of cases")
+    parser.add_argument("--program", action="append", default=[], type=_program, metavar="NAME",
+                        help="probe a real program, such as zlib, or one that this file describes")
     parser.add_argument("--no-reduce", action="store_true",
                         help="with --generate, save no failure as a reduced case")
     parser.add_argument("--output", action="append", default=[], choices=list(OUTPUTS),
@@ -96,7 +103,8 @@ def _resolver_words(command: str | None) -> list[str]:
 
 def chosen_settings(options: Namespace) -> Settings:
     kernels = chosen_kernels(options, list(GUESTS))
-    outputs = options.output or (["tracefs"] if options.resolver or options.bundle else OUTPUTS)
+    outputs = options.output or (
+        ["tracefs"] if options.resolver or options.bundle or options.program else OUTPUTS)
     settings = Settings(
         guests=[[kernel.arch, kernel.suite] for kernel in kernels], seed=options.seed,
         resolver=_resolver_words(options.resolver), only=options.only,
@@ -104,8 +112,11 @@ def chosen_settings(options: Namespace) -> Settings:
         cases=list(dict.fromkeys(map(os.path.abspath, options.cases))),
         kernel_image=str(kernels[0].own_image or ""), vmlinux=str(kernels[0].own_vmlinux or ""),
         kernel_source=options.kernel_source or "",
+        programs=list(dict.fromkeys(options.program)),
         generate=options.generate, compilers=dict(options.cc), sysroot=options.sysroot or "")
-    if settings.generate:
+    if settings.programs:
+        check_program_settings(settings)
+    elif settings.generate:
         check_settings(settings)
     else:
         checks = [check for kernel in kernels for output in settings.outputs

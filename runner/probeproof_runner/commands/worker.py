@@ -15,6 +15,7 @@ from ..generated.campaign import run_programs
 from ..generated.further import run_further
 from ..grade.batch import Batch
 from ..grade.settings import OUTPUTS, Settings
+from ..programs.run import compiler_versions, run_real_programs
 from ..report.report import Part, describe_tools, read_sources
 from ..util.terminal import note
 
@@ -40,10 +41,13 @@ def test_batch(settings: Settings, kernel: Kernel, output: str,
     if settings.generate:
         checks, results = run_programs(batch, settings)
         results += run_further(batch, settings)
+    elif settings.programs:
+        checks, results = [], run_real_programs(batch, settings)
     else:
         checks = settings.checks(kernel.arch, batch.has, output)
         results = batch.run(checks)
-    tools = describe_tools(kernel, checks, results)
+    tools = compiler_versions(kernel.guest, settings) | describe_tools(kernel, checks, results)
+    bounded = settings.whole_set or bool(settings.generate or settings.programs)
     record_property("part", json.dumps(asdict(
         Part(kernel.arch, kernel.suite, output, tools, batch.console, batch.broken, results,
-             read_sources(results), bounded=settings.whole_set or bool(settings.generate)))))
+             read_sources(results), bounded))))

@@ -33,6 +33,7 @@ class Settings:
     vmlinux: str = ""
     kernel_source: str = ""  # the tree that those two were built from
     generate: int = 0  # programs for each guest, instead of cases
+    programs: list[str] = field(default_factory=list)  # real ones, instead of cases
     compilers: dict[str, str] = field(default_factory=dict)  # each family's command
     sysroot: str = ""
 
@@ -65,7 +66,7 @@ class Settings:
     @property
     def whole_set(self) -> bool:
         """The minimum rates apply only to a run of all the built-in cases."""
-        return not (self.cases or self.only or self.generate)
+        return not (self.cases or self.only or self.generate or self.programs)
 
     def repeat_command(self, result: Result) -> str:
         words = ["probeproof", "conform", "--arch", result.arch, "--seed", str(self.seed)]
@@ -80,6 +81,8 @@ class Settings:
             words += ["--cc", f"{family}={command}"]
         words += ["--resolver", shlex.join(self.resolver)] * bool(self.resolver)
         words += ["--generate", str(self.generate)] * bool(self.generate)
+        for program in self.programs:
+            words += ["--program", program]
         for folder in self.cases:
             words += ["--cases", folder]
         words += ["--output", result.output]

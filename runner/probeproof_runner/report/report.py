@@ -16,8 +16,10 @@ from ..guest.survey import survey
 from ..host import languages
 from ..host.emulator import emulator
 from ..host.toolchain import compiler_version, version
+from ..programs.trial import TOPIC as PROGRAMS
 from ..util.errors import RunnerError
 from ..util.tables import SCHEMA
+from .program_shares import program_shares
 from .shares import Share, measure_shares
 
 
@@ -59,6 +61,12 @@ class Rate:
                 f"({self.right / self.total:.1%}{needed})")
 
 
+def _shares(name: str, results: Sequence[Result], bounded: bool) -> list[Share]:
+    real = program_shares(name, [each for each in results if each.topic == PROGRAMS], bounded)
+    return [*measure_shares(name, [each for each in results if each.topic != PROGRAMS], bounded),
+            *(share for share in real if share.total)]
+
+
 @dataclass
 class Report:
     seed: int
@@ -75,8 +83,8 @@ class Report:
         """Returns those of each part, and then those of each output, which have no bounds."""
         outputs = dict.fromkeys(part.output for part in self.parts)
         return [*(share for part in self.parts
-                  for share in measure_shares(part.name, part.results, part.bounded)),
-                *(share for name in outputs for share in measure_shares(
+                  for share in _shares(part.name, part.results, part.bounded)),
+                *(share for name in outputs for share in _shares(
                     f"all {name}", [each for each in self.results if each.output == name], False))]
 
     def figures(self) -> list[Rate | Share]:

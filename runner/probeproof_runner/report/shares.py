@@ -31,8 +31,8 @@ class Share:
         return self.floor * self.total <= self.count <= self.ceiling * self.total
 
     def __str__(self) -> str:
-        bound = (f"; at least {self.floor:.0%} needed" * (self.floor > 0)
-                 + f"; at most {self.ceiling:.0%} allowed" * (self.ceiling < 1))
+        bound = (f"; at least {100 * self.floor:.3g}% needed" * (self.floor > 0)
+                 + f"; at most {100 * self.ceiling:.3g}% allowed" * (self.ceiling < 1))
         return (f"{self.name}: {self.count} of {self.total} {self.what} "
                 f"({self.count / self.total:.1%}{bound})")
 

@@ -1,0 +1,1 @@
+"""`conform --program`: other people's code, checked against gcov and an unoptimised build."""
