@@ -107,9 +107,8 @@ static int compare_lines(const void *left, const void *right, void *rows)
 	return PP_COMPARE(all[a].line, all[b].line) ?: PP_COMPARE(a, b);
 }
 
-/* NULL when out of memory. */
-static uint32_t *sorted_indexes(void *items, size_t count,
-				int (*compare)(const void *, const void *, void *))
+uint32_t *pp_sorted_indexes(void *items, size_t count,
+			    int (*compare)(const void *, const void *, void *))
 {
 	uint32_t *order = calloc(count + 1, sizeof(*order));
 
@@ -132,7 +131,8 @@ static int compare_declarations(const void *left, const void *right, void *copie
 static int link_alike(struct pp_body *body, struct pp_error *err)
 {
 	struct pp_body_instance *copies = body->copies.items;
-	PP_AUTO_FREE uint32_t *order = sorted_indexes(copies, body->copies.count, compare_origins);
+	PP_AUTO_FREE uint32_t *order =
+		pp_sorted_indexes(copies, body->copies.count, compare_origins);
 
 	if (!order)
 		return pp_fail_no_memory(err);
@@ -164,7 +164,7 @@ int pp_body_make_index(struct pp_body *body, struct pp_error *err)
 
 	if (!index)
 		return pp_fail_no_memory(err);
-	index->by_line = sorted_indexes(body->rows.items, body->rows.count, compare_lines);
+	index->by_line = pp_sorted_indexes(body->rows.items, body->rows.count, compare_lines);
 	index->owners = calloc(body->rows.count + 1, sizeof(*index->owners));
 	index->is_held = calloc(body->copies.count, sizeof(*index->is_held));
 	if (!index->by_line || !index->owners || !index->is_held)
@@ -172,9 +172,10 @@ int pp_body_make_index(struct pp_body *body, struct pp_error *err)
 	if (link_alike(body, err) || collect_ranges(body, err) || find_spans(body, err))
 		return -1;
 	sort_ranges(&index->ranges);
-	index->by_entry = sorted_indexes(body->copies.items, body->copies.count, compare_entries);
+	index->by_entry =
+		pp_sorted_indexes(body->copies.items, body->copies.count, compare_entries);
 	index->by_call_line =
-		sorted_indexes(body->copies.items, body->copies.count, compare_call_lines);
+		pp_sorted_indexes(body->copies.items, body->copies.count, compare_call_lines);
 	return index->by_entry && index->by_call_line ? 0 : pp_fail_no_memory(err);
 }
 
@@ -201,6 +202,8 @@ void pp_body_free_index(struct pp_body *body)
 	free(index->by_call_line);
 	free(index->by_line);
 	free(index->owners);
+	free(index->pieces_by_line);
+	free(index->numbered.lines);
 	free(index->is_held);
 	free(index);
 }

@@ -31,10 +31,20 @@ struct pp_body_index {
 	uint32_t *by_entry, *by_call_line;
 
 	/* These are filled as they are asked for. */
-	uint32_t *owners; /* for each row, one more than the index of its function; or 0 */
+	uint32_t *owners;	  /* for each row, one more than the index of its function; or 0 */
+	uint32_t *pieces_by_line; /* by their row's line, and then in their own order */
+	struct {
+		const void *origin;
+		const char *file;
+		int *lines;
+	} numbered; /* the `lines` of the last struct pp_runs, if the body has markers */
 	const void *holder;
 	bool *is_held; /* for a source's first instance: that origin has some instance inside it */
 };
+
+/* The items' indexes in that order, to be freed. NULL when out of memory. */
+uint32_t *pp_sorted_indexes(void *items, size_t count,
+			    int (*compare)(const void *, const void *, void *));
 
 /* For a body that has its instances and rows. It also links the instances of each function. */
 int pp_body_make_index(struct pp_body *body, struct pp_error *err);

@@ -17,14 +17,37 @@ static bool tells_line(const struct pp_runs *runs, const struct pp_piece *piece)
 	return pp_line_of(runs, piece) && (piece->is_marker || !runs->body->has_markers);
 }
 
-int pp_companion_line(const struct pp_runs *runs, const struct pp_start *start)
-{
-	uint32_t block = start->piece->block;
-	int nearest = 0, nearest_call = 0;
+/* Blocks that run together have one leader: the first of them. */
+struct company {
+	uint32_t leader;
+	int nearest, nearest_call; /* of a leader */
+};
 
-	PP_EACH(piece, &runs->blocks->pieces) {
+static uint32_t leader_of(const struct pp_blocks *blocks, const struct company *known,
+			  uint32_t block)
+{
+	for (uint32_t at = block; at && pp_post_dominates(blocks, block, at);) {
+		at = blocks->items[at].dominator.parent;
+		if (pp_run_together(blocks, at, block))
+			return known[at].leader;
+	}
+	return block;
+}
+
+static int find_companions(struct pp_runs *runs)
+{
+	const struct pp_blocks *blocks = runs->blocks;
+	PP_AUTO_FREE struct company *companies = calloc(blocks->count, sizeof(*companies));
+
+	if (!companies || !(runs->companions = calloc(blocks->count, sizeof(*runs->companions))))
+		return pp_fail_no_memory(runs->err);
+	for (uint32_t block = 0; block < blocks->count; block++)
+		companies[block].leader = leader_of(blocks, companies, block);
+	PP_EACH(piece, &blocks->pieces) {
+		struct company *company = &companies[companies[piece->block].leader];
 		int line = pp_line_of(runs, piece);
-		int *best = piece->calls && !piece->is_marker ? &nearest_call : &nearest;
+		int *best = piece->calls && !piece->is_marker ? &company->nearest_call
+							      : &company->nearest;
 
 		/* A call is also there in an instance that has no markers. */
 		if (!(tells_line(runs, piece) || (line && piece->calls)) ||
@@ -32,12 +55,22 @@ int pp_companion_line(const struct pp_runs *runs, const struct pp_start *start)
 		    line <= runs->copy->declared.line ||
 		    (*best && abs(line - runs->line) >= abs(*best - runs->line)))
 			continue;
-		if ((piece->is_marker || pp_is_fixed(piece) || (piece->traits & PP_TRAIT_STORE)) &&
-		    (pp_run_together(runs->blocks, block, piece->block) ||
-		     pp_run_together(runs->blocks, piece->block, block)))
+		if (piece->is_marker || pp_is_fixed(piece) || (piece->traits & PP_TRAIT_STORE))
 			*best = line;
 	}
-	return nearest_call ?: nearest;
+	for (uint32_t block = 0; block < blocks->count; block++) {
+		const struct company *company = &companies[companies[block].leader];
+
+		runs->companions[block] = company->nearest_call ?: company->nearest;
+	}
+	return 0;
+}
+
+int pp_companion_line(struct pp_runs *runs, const struct pp_start *start)
+{
+	if (!runs->companions && find_companions(runs))
+		return -1;
+	return runs->companions[start->piece->block];
 }
 
 struct loop {
@@ -71,6 +104,33 @@ static struct loop survey(const struct pp_runs *runs, uint32_t head)
 	return loop;
 }
 
+static int find_looped(struct pp_runs *runs)
+{
+	struct pp_line_rows candidates = { NULL, runs->blocks->pieces.count };
+
+	if (runs->body->has_markers)
+		candidates = pp_pieces_on(runs, runs->line, runs->line);
+	for (uint32_t i = 0; i < candidates.count; i++) {
+		const struct pp_piece *piece =
+			pp_piece_at(runs, candidates.items ? candidates.items[i] : i);
+
+		if (pp_line_of(runs, piece) == runs->line &&
+		    runs->blocks->items[piece->block].loop &&
+		    pp_vec_push(&runs->looped, piece, runs->err))
+			return -1;
+	}
+	runs->has_looped = true;
+	return 0;
+}
+
+/* The line's test in that loop, unless an earlier line is in it too. */
+static const struct pp_piece *find_heading_test(const struct pp_runs *runs, int head)
+{
+	struct loop loop = survey(runs, (uint32_t)head);
+
+	return loop.has_earlier_line ? NULL : loop.test;
+}
+
 /*
  * The line has the test of a loop, or goes on in one that its start is not in. A loop inside a
  * macro, which has a single column, or inside an inlined call is part of one run.
@@ -79,20 +139,25 @@ static int check_loops(struct pp_runs *runs, const struct pp_start *start, struc
 {
 	const struct pp_blocks *blocks = runs->blocks;
 	uint32_t own = blocks->items[start->piece->block].loop, last = own;
-	struct loop loop = own ? survey(runs, own) : (struct loop){ 0 };
+	const struct pp_piece *test =
+		own ? pp_search_once(find_heading_test, runs, (int)own) : NULL;
 
-	if (loop.test && !loop.has_earlier_line &&
-	    (runs->body->has_markers || (start->anchor && start->anchor->branches)))
-		return pp_found(out, PP_LOOP_HEAD, loop.test);
-	PP_EACH(piece, &blocks->pieces) {
+	if (test && (runs->body->has_markers || (start->anchor && start->anchor->branches)))
+		return pp_found(out, PP_LOOP_HEAD, test);
+	if (!runs->has_looped && find_looped(runs))
+		return -1;
+	PP_EACH(looped, &runs->looped) {
+		const struct pp_piece *piece = *looped;
 		uint32_t head = blocks->items[piece->block].loop;
 
-		if (pp_line_of(runs, piece) != runs->line || head == last || piece < start->piece ||
-		    !tells_line(runs, piece) || pp_loop_holds(blocks, head, start->piece->block) ||
+		if (head == last || piece < start->piece || !tells_line(runs, piece) ||
+		    pp_loop_holds(blocks, head, start->piece->block) ||
 		    (start->anchor && !pp_is_fixed(piece) && !(piece->traits & PP_TRAIT_STORE)))
 			continue;
 		last = head;
-		loop = survey(runs, head);
+
+		struct loop loop = survey(runs, head);
+
 		if (!loop.has_start && (loop.has_other_line || loop.column < 0))
 			return pp_found(out, loop.test ? PP_LOOP_HEAD : PP_MOVED_FROM_LOOP, piece);
 	}

@@ -6,21 +6,40 @@
 #include "site/runs.h"
 
 /* The leftmost marker of the nearest line on one side of `line`, or NULL. */
-static const struct pp_piece *adjacent(const struct pp_runs *runs, int line, bool is_after)
+static const struct pp_piece *find_adjacent(const struct pp_runs *runs, int line, bool is_after)
 {
+	struct pp_line_rows side =
+		is_after ? pp_pieces_on(runs, line, INT_MAX) : pp_pieces_on(runs, 1, line);
 	const struct pp_piece *nearest = NULL;
 
-	PP_EACH(piece, &runs->blocks->pieces) {
+	for (size_t i = 0; i < side.count; i++) {
+		const struct pp_piece *piece =
+			pp_piece_at(runs, side.items[is_after ? i : side.count - 1 - i]);
 		int other = pp_line_of(runs, piece);
 
-		if (!piece->is_marker || other <= 0 || (is_after ? other <= line : other >= line))
-			continue;
-		if (!nearest ||
-		    (other == nearest->row->line ? piece->row->column < nearest->row->column
-						 : (other < nearest->row->line) == is_after))
+		if (nearest && piece->row->line != nearest->row->line)
+			break;
+		if (piece->is_marker && other > 0 && other != line &&
+		    (!nearest || (PP_COMPARE(piece->row->column, nearest->row->column)
+					  ?: PP_COMPARE(piece, nearest)) < 0))
 			nearest = piece;
 	}
 	return nearest;
+}
+
+static const struct pp_piece *find_before(const struct pp_runs *runs, int line)
+{
+	return find_adjacent(runs, line, false);
+}
+
+static const struct pp_piece *find_after(const struct pp_runs *runs, int line)
+{
+	return find_adjacent(runs, line, true);
+}
+
+static const struct pp_piece *adjacent(struct pp_runs *runs, int line, bool is_after)
+{
+	return pp_search_once(is_after ? find_after : find_before, runs, line);
 }
 
 static enum pp_visit take_marker(const struct pp_runs *runs, const struct pp_piece *from,
@@ -87,41 +106,46 @@ int pp_check_merged_marker(struct pp_runs *runs, const struct pp_start *start,
 
 static bool has_branch(const struct pp_runs *runs, int line)
 {
-	PP_EACH(piece, &runs->blocks->pieces)
-		if (piece->branches && pp_line_of(runs, piece) == line)
+	struct pp_line_rows pieces = pp_pieces_on(runs, line, line);
+
+	PP_EACH(index, &pieces)
+		if (pp_piece_at(runs, *index)->branches && runs->lines[*index] == line)
 			return true;
 	return false;
 }
 
 /* The first line after this one that is not nested in it; PP_LATER if there is none. */
-static int end_of_statement(const struct pp_runs *runs, int column)
+static int end_of_statement(struct pp_runs *runs, int column)
 {
 	const struct pp_piece *first = adjacent(runs, runs->line, true);
-	int end = PP_LATER;
+	struct pp_line_rows later = pp_pieces_on(runs, runs->line, INT_MAX);
 
 	/* After "else", a test stands further right than what it guards. */
 	if (first && first->row->column < column && has_branch(runs, runs->line))
 		return first->row->line;
-	PP_EACH(piece, &runs->blocks->pieces) {
-		int line = pp_line_of(runs, piece);
+	PP_EACH(index, &later) {
+		const struct pp_piece *piece = pp_piece_at(runs, *index);
 
-		if (piece->is_marker && line > runs->line && line < end &&
+		if (piece->is_marker && pp_line_of(runs, piece) > runs->line &&
 		    piece->row->column <= column)
-			end = line;
+			return piece->row->line;
 	}
-	return end;
+	return PP_LATER;
 }
 
 /* A statement inside this one, or the next at its level, is reached without it. */
-static int check_next(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+static int find_bypass(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
 {
 	PP_AUTO_VEC struct pp_piece_list sources = { 0 };
 	const struct pp_piece *around = NULL, *first = adjacent(runs, runs->line, true);
 	int column = start->piece->row->column, end = end_of_statement(runs, column);
 	bool is_guarded = first && first->row->line == end && has_branch(runs, runs->line);
 	bool follows = false; /* the end is not in an "else" beside the statement */
+	struct pp_line_rows within = pp_pieces_on(runs, runs->line, end);
+	const struct pp_piece *bypassed = NULL;
 
-	PP_EACH(piece, &runs->blocks->pieces) {
+	PP_EACH(index, &within) {
+		const struct pp_piece *piece = pp_piece_at(runs, *index);
 		int line = pp_line_of(runs, piece);
 
 		if (!piece->is_marker || line <= runs->line || line > end ||
@@ -134,11 +158,18 @@ static int check_next(struct pp_runs *runs, const struct pp_start *start, struct
 
 			follows |= from >= runs->line && from < line &&
 				   (line == end || from == runs->line);
-			if (from < runs->line)
+			if (from < runs->line && (!bypassed || piece >= bypassed)) {
+				bypassed = piece;
 				around = *source;
+			}
 		}
 	}
 	return follows && around ? pp_found(out, PP_BYPASSED, around) : 0;
+}
+
+static int check_next(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+{
+	return pp_check_once(find_bypass, start->piece->row->column, runs, start, out);
 }
 
 static enum pp_visit take_any_marker(const struct pp_runs *runs, const struct pp_piece *from,
@@ -149,13 +180,17 @@ static enum pp_visit take_any_marker(const struct pp_runs *runs, const struct pp
 }
 
 /* Follows each copy of a statement that leads to this one. Only a test has a choice. */
-static int compare_copies(struct pp_runs *runs, const struct pp_piece *previous,
+static int compare_copies(struct pp_runs *runs, const struct pp_start *before,
 			  struct pp_evidence *out)
 {
 	PP_AUTO_VEC struct pp_piece_list next = { 0 };
+	const struct pp_piece *previous = before->piece;
 	bool is_test = has_branch(runs, previous->row->line);
+	struct pp_line_rows copies = pp_pieces_on(runs, previous->row->line, previous->row->line);
 
-	PP_EACH(piece, &runs->blocks->pieces) {
+	PP_EACH(index, &copies) {
+		const struct pp_piece *piece = pp_piece_at(runs, *index);
+
 		if (!piece->is_marker || !pp_same_position(piece->row, previous->row))
 			continue;
 		if (pp_runs_walk(runs, piece, PP_FORWARD, take_any_marker, &next))
@@ -190,18 +225,22 @@ static int check_previous(struct pp_runs *runs, const struct pp_start *start,
 		/* A statement that holds this one need not lead to it. */
 		if (adjacent(runs, row->line + 1, false)->row->column >=
 			    start->piece->row->column &&
-		    compare_copies(runs, *source, out))
+		    pp_check_once(compare_copies, (int64_t)row->line << 32 | (uint32_t)row->column,
+				  runs, &(struct pp_start){ .piece = *source }, out))
 			return -1;
 	}
 	return 0;
 }
 
 /* Where a loop was unrolled, its head's step and test still follow the body. */
-static int check_head(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
+static int find_head(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
 {
 	PP_AUTO_VEC struct pp_piece_list sources = { 0 };
+	struct pp_line_rows own = pp_pieces_on(runs, runs->line, runs->line);
 
-	PP_EACH(piece, &runs->blocks->pieces) {
+	PP_EACH(index, &own) {
+		const struct pp_piece *piece = pp_piece_at(runs, *index);
+
 		if (!piece->is_marker || pp_line_of(runs, piece) != runs->line ||
 		    piece->row->column == start->piece->row->column)
 			continue;
@@ -214,12 +253,19 @@ static int check_head(struct pp_runs *runs, const struct pp_start *start, struct
 	return 0;
 }
 
-static bool has_code(const struct pp_runs *runs)
+static int check_head(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
 {
-	PP_EACH(piece, &runs->blocks->pieces)
-		if (piece->last && pp_line_of(runs, piece) == runs->line)
-			return true;
-	return false;
+	return pp_check_once(find_head, start->piece->row->column, runs, start, out);
+}
+
+static const struct pp_piece *find_code(const struct pp_runs *runs, int line)
+{
+	struct pp_line_rows pieces = pp_pieces_on(runs, line, line);
+
+	PP_EACH(index, &pieces)
+		if (pp_piece_at(runs, *index)->last && runs->lines[*index] == line)
+			return pp_piece_at(runs, *index);
+	return NULL;
 }
 
 /* The scheduler has put the marker ahead of an earlier test's, which ends the same block. */
@@ -241,7 +287,8 @@ static int check_order(struct pp_runs *runs, const struct pp_start *start, struc
 			*(piece < start->piece ? &before : &after) = piece;
 	}
 	/* It came between that test's marker and its branch, and has no code to tell its side. */
-	if (before && !after && before->row->line == test && !has_code(runs))
+	if (before && !after && before->row->line == test &&
+	    !pp_search_once(find_code, runs, runs->line))
 		return pp_found(out, PP_HOISTED, last);
 	/* A loop's head rightly follows its body, and then no line before it is in between. */
 	return before && after && pp_line_of(runs, before) > 0 && before->row->line < test &&
@@ -254,12 +301,14 @@ static int check_order(struct pp_runs *runs, const struct pp_start *start, struc
 static int check_twins(struct pp_runs *runs, const struct pp_start *start, struct pp_evidence *out)
 {
 	const struct pp_block *block = &runs->blocks->items[start->piece->block];
+	const struct pp_start *end = runs->starts.items + runs->starts.count;
+	uint64_t address = start->piece->address;
+	bool has_twin = (start > runs->starts.items && start[-1].piece->address == address) ||
+			(start + 1 < end && start[1].piece->address == address);
 
-	PP_EACH(other, &runs->starts)
-		if (other != start && other->piece->address == start->piece->address &&
-		    block->first->address == start->piece->address && block->predecessors.count > 1)
-			return pp_found(out, PP_OVERLAPPING, start->piece);
-	return 0;
+	return has_twin && block->first->address == address && block->predecessors.count > 1
+		       ? pp_found(out, PP_OVERLAPPING, start->piece)
+		       : 0;
 }
 
 pp_count_check *const pp_marked_checks[] = {

@@ -95,7 +95,8 @@ static int selects(struct search *search, struct holder *holder, const struct pp
 	if (!search->pattern)
 		return line >= search->first && line <= search->last;
 	if (!(search->matches && pp_same_file(search->source_file, row->file)) &&
-	    (read_source(search, row->file, pp_die_build_dir(&holder->body)) || match_lines(search)))
+	    (read_source(search, row->file, pp_die_build_dir(&holder->body)) ||
+	     match_lines(search)))
 		return -1;
 	return (size_t)row->line <= search->source.lines.count && search->matches[row->line - 1];
 }
@@ -731,13 +732,12 @@ int pp_find_line_sites(struct pp_locator *locator)
 	    (point->pattern && note_skipped_matches(&search)))
 		return -1;
 	if (search.unmarked.line && locator->sites.count && !locator->query->no_inlines &&
-	    pp_report_caution(
-			locator->report, PP_CAUTION_INEXACT_COUNT, locator->sites.items[0].address,
-			locator->err,
-			"line %d also has code at 0x%" PRIx64
-			", where DWARF does not mark its start: the probe misses the "
-			"runs there",
-			search.unmarked.line, search.unmarked.address))
+	    pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT,
+			      locator->sites.items[0].address, locator->err,
+			      "line %d also has code at 0x%" PRIx64
+			      ", where DWARF does not mark its start: the probe misses the "
+			      "runs there",
+			      search.unmarked.line, search.unmarked.address))
 		return -1;
 	if (pp_audit_line(locator))
 		return -1;

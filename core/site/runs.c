@@ -1,6 +1,7 @@
 /* Puts a body's pieces in source order around one line, and walks among them. */
 #include "site/runs.h"
 
+#include "code/index.h"
 #include "dwarf/die.h"
 
 /* What a copy is to the function whose line is sought. */
@@ -69,6 +70,51 @@ static void number_marked(struct pp_runs *runs, const char *file, struct relatio
 	}
 }
 
+static int compare_pieces(const void *left, const void *right, void *pieces)
+{
+	const struct pp_piece *all = pieces;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+	return PP_COMPARE(all[a].row->line, all[b].row->line) ?: PP_COMPARE(a, b);
+}
+
+/* All lines of a function number the pieces alike, so the body keeps that. */
+static int number_marked_once(struct pp_runs *runs, const char *file, struct relation *relations)
+{
+	struct pp_body_index *index = runs->body->index;
+	const struct pp_pieces *pieces = &runs->blocks->pieces;
+	size_t size = (pieces->count + 1) * sizeof(*runs->lines);
+
+	if (!index->pieces_by_line)
+		index->pieces_by_line =
+			pp_sorted_indexes(pieces->items, pieces->count, compare_pieces);
+	if (!index->numbered.lines)
+		index->numbered.lines = malloc(size);
+	if (!index->pieces_by_line || !index->numbered.lines)
+		return pp_fail_no_memory(runs->err);
+	runs->by_line = index->pieces_by_line;
+	if (index->numbered.origin == runs->copy->origin.addr &&
+	    pp_same_file(index->numbered.file, file)) {
+		memcpy(runs->lines, index->numbered.lines, size);
+		return 0;
+	}
+	number_marked(runs, file, relations);
+	memcpy(index->numbered.lines, runs->lines, size);
+	index->numbered.origin = runs->copy->origin.addr;
+	index->numbered.file = file;
+	return 0;
+}
+
+struct pp_line_rows pp_pieces_on(const struct pp_runs *runs, int first, int last)
+{
+	const uint32_t *order = runs->by_line;
+	size_t count = runs->blocks->pieces.count;
+	size_t start = PP_COUNT_LEADING(i, count, pp_piece_at(runs, order[i])->row->line < first);
+	size_t end = PP_COUNT_LEADING(i, count, pp_piece_at(runs, order[i])->row->line <= last);
+
+	return (struct pp_line_rows){ order + start, end > start ? end - start : 0 };
+}
+
 int pp_runs_init(struct pp_function *function, const struct pp_body_instance *copy,
 		 const struct pp_row *row, struct pp_runs *out, struct pp_error *err)
 {
@@ -90,7 +136,9 @@ int pp_runs_init(struct pp_function *function, const struct pp_body_instance *co
 	out->visited = calloc(out->blocks->count, sizeof(*out->visited));
 	if (!relations || !out->lines || !out->is_start || !out->visited)
 		return pp_fail_no_memory(err);
-	(out->body->has_markers ? number_marked : number_unmarked)(out, row->file, relations);
+	if (out->body->has_markers)
+		return number_marked_once(out, row->file, relations);
+	number_unmarked(out, row->file, relations);
 	return 0;
 }
 
@@ -99,7 +147,60 @@ void pp_runs_fini(struct pp_runs *runs)
 	free(runs->lines);
 	free(runs->is_start);
 	free(runs->visited);
+	free(runs->companions);
 	pp_vec_fini(&runs->starts);
+	pp_vec_fini(&runs->looped);
+}
+
+/* The most recently used come first. NULL if it is not among them. */
+static const struct pp_answer *recall(struct pp_runs *runs, struct pp_answer wanted)
+{
+	for (struct pp_answer *kept = runs->answers; kept < runs->answers + PP_ANSWERS_KEPT;
+	     kept++) {
+		if (kept->question != wanted.question || kept->key != wanted.key)
+			continue;
+		wanted = *kept;
+		memmove(runs->answers + 1, runs->answers,
+			(size_t)(kept - runs->answers) * sizeof(*kept));
+		runs->answers[0] = wanted;
+		return runs->answers;
+	}
+	return NULL;
+}
+
+static void remember(struct pp_runs *runs, struct pp_answer answer)
+{
+	memmove(runs->answers + 1, runs->answers, sizeof(runs->answers) - sizeof(answer));
+	runs->answers[0] = answer;
+}
+
+const struct pp_piece *pp_search_once(pp_piece_search *search, struct pp_runs *runs, int line)
+{
+	struct pp_answer answer = { (void (*)(void))search, .key = line };
+	const struct pp_answer *known = recall(runs, answer);
+
+	if (known)
+		return known->found.piece;
+	answer.found.piece = search(runs, line);
+	remember(runs, answer);
+	return answer.found.piece;
+}
+
+int pp_check_once(pp_count_check *check, int64_t key, struct pp_runs *runs,
+		  const struct pp_start *start, struct pp_evidence *out)
+{
+	struct pp_answer answer = { (void (*)(void))check, .key = key };
+	const struct pp_answer *known = recall(runs, answer);
+
+	if (known)
+		answer = *known;
+	else if (check(runs, start, &answer.found))
+		return -1;
+	else
+		remember(runs, answer);
+	if (answer.found.kind)
+		*out = answer.found;
+	return 0;
 }
 
 int pp_runs_add_start(struct pp_runs *runs, const struct pp_piece *piece,

@@ -23,6 +23,38 @@ struct pp_start {
 PP_VEC(pp_starts, struct pp_start);
 PP_VEC(pp_piece_list, const struct pp_piece *);
 
+/* Why a probe may not fire once for each run. */
+struct pp_evidence {
+	enum pp_miscount {
+		PP_COUNT_IS_EXACT,
+		PP_LOOP_HEAD,
+		PP_MOVED_FROM_LOOP,
+		PP_VECTORISED,
+		PP_UNROLLED,
+		PP_AMONG_UNROLLED,
+		PP_SUNK,
+		PP_HOISTED,
+		PP_BRANCHLESS,
+		PP_MERGED,
+		PP_BYPASSED,
+		PP_OVERLAPPING,
+		PP_LINELESS,
+		PP_ADRIFT,
+	} kind;
+	const struct pp_piece *piece; /* the code that shows it */
+};
+
+enum {
+	PP_ANSWERS_KEPT = 32
+};
+
+/* What a pass over the pieces gave. A line that is inlined often asks the same for each start. */
+struct pp_answer {
+	void (*question)(void); /* or NULL */
+	int64_t key;
+	struct pp_evidence found;
+};
+
 /* A body, as seen from one line of one of its functions. */
 struct pp_runs {
 	struct pp_image *image;
@@ -37,6 +69,7 @@ struct pp_runs {
 	 * line of its call.
 	 */
 	int *lines;
+	const uint32_t *by_line; /* with markers: the pieces, by the line of their row */
 	struct pp_starts starts;
 	bool *is_start; /* for each piece */
 	/* Code of the line that no start accounts for, and a start that a run may pass again. */
@@ -45,6 +78,12 @@ struct pp_runs {
 	uint32_t *visited, visit; /* for each block, the last search that came by */
 	bool has_returned;	  /* some path of the last walk came to a return */
 	struct pp_error *err;
+
+	/* The checks fill these in, once all starts are known. */
+	struct pp_answer answers[PP_ANSWERS_KEPT];
+	struct pp_piece_list looped; /* the line's pieces that are in some loop */
+	bool has_looped;
+	int *companions; /* for each block; or NULL */
 };
 
 #define PP_AUTO_RUNS PP_CLEANUP(pp_runs_fini)
@@ -57,6 +96,14 @@ int pp_runs_init(struct pp_function *function, const struct pp_body_instance *co
 void pp_runs_fini(struct pp_runs *runs);
 int pp_runs_add_start(struct pp_runs *runs, const struct pp_piece *piece,
 		      const struct pp_piece *anchor);
+
+/* With markers: the pieces whose rows, of any file, have lines from `first` to `last`. */
+struct pp_line_rows pp_pieces_on(const struct pp_runs *runs, int first, int last);
+
+static inline const struct pp_piece *pp_piece_at(const struct pp_runs *runs, uint32_t index)
+{
+	return &runs->blocks->pieces.items[index];
+}
 
 enum pp_visit {
 	PP_PASS,
@@ -128,27 +175,6 @@ int pp_start_is_late(struct pp_runs *runs, const struct pp_start *start);
 
 /* inexact.c, and inexact_marked.c and inexact_unmarked.c for what is special to either kind. */
 
-/* Why a probe may not fire once for each run. */
-struct pp_evidence {
-	enum pp_miscount {
-		PP_COUNT_IS_EXACT,
-		PP_LOOP_HEAD,
-		PP_MOVED_FROM_LOOP,
-		PP_VECTORISED,
-		PP_UNROLLED,
-		PP_AMONG_UNROLLED,
-		PP_SUNK,
-		PP_HOISTED,
-		PP_BRANCHLESS,
-		PP_MERGED,
-		PP_BYPASSED,
-		PP_OVERLAPPING,
-		PP_LINELESS,
-		PP_ADRIFT,
-	} kind;
-	const struct pp_piece *piece; /* the code that shows it */
-};
-
 /* Sets the evidence, and gives 0. */
 static inline int pp_found(struct pp_evidence *out, enum pp_miscount kind,
 			   const struct pp_piece *piece)
@@ -161,6 +187,15 @@ static inline int pp_found(struct pp_evidence *out, enum pp_miscount kind,
 typedef int pp_count_check(struct pp_runs *runs, const struct pp_start *start,
 			   struct pp_evidence *out);
 
+/* A search among all pieces, which gives one or NULL. */
+typedef const struct pp_piece *pp_piece_search(const struct pp_runs *runs, int line);
+
+/* Runs a search, unless it has run for that line. */
+const struct pp_piece *pp_search_once(pp_piece_search *search, struct pp_runs *runs, int line);
+/* Runs a check, unless it has run for another start with the same `key`. */
+int pp_check_once(pp_count_check *check, int64_t key, struct pp_runs *runs,
+		  const struct pp_start *start, struct pp_evidence *out);
+
 /* Each ends with NULL. */
 extern pp_count_check *const pp_marked_checks[], *const pp_unmarked_checks[];
 /* One of the first: whether other lines share the start's code. */
@@ -172,9 +207,9 @@ int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, stru
 /*
  * Another line of the function that runs just when the start does; 0 if none does. It is the
  * nearest call if there is one, since an instance with constant arguments loses its tests but no
- * calls.
+ * calls. -1 on failure.
  */
-int pp_companion_line(const struct pp_runs *runs, const struct pp_start *start);
+int pp_companion_line(struct pp_runs *runs, const struct pp_start *start);
 
 /* Whether the piece's branch ends a pass of the loop, which must hold it. */
 bool pp_ends_pass(const struct pp_blocks *blocks, const struct pp_piece *piece, uint32_t loop);

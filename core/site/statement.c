@@ -1,5 +1,9 @@
 /* Chooses, among the many rows of a line, those that fire once each time the line runs. */
 #include "site/statement.h"
+
+#include <sys/param.h>
+
+#include "base/sort.h"
 #include "dwarf/die.h"
 #include "site/runs.h"
 
@@ -26,6 +30,19 @@ static const struct pp_row *leftmost_statement(const struct pp_body *body,
 	return leftmost;
 }
 
+static bool is_only_marker(const struct pp_body *body, const struct pp_row *marker)
+{
+	struct pp_line_rows rows = pp_body_rows_on(body, marker->line);
+
+	PP_EACH(index, &rows) {
+		const struct pp_row *row = &body->rows.items[*index];
+
+		if (row != marker && row->is_statement && pp_same_position(row, marker))
+			return false;
+	}
+	return marker->is_statement;
+}
+
 /*
  * With markers, the line's leftmost statement stands for it. Its markers repeat within a macro and
  * wherever code was duplicated; only duplicates have another statement in between.
@@ -36,6 +53,11 @@ static int mark_statements(const struct pp_body *body, const struct pp_row *want
 	const struct pp_body_instance *function = pp_body_function_of(body, wanted);
 	const struct pp_row *leftmost = leftmost_statement(body, wanted);
 
+	if (is_only_marker(body, leftmost))
+		return pp_vec_push(
+			marks,
+			((struct pp_mark){ leftmost->address, true, .item = (void *)leftmost }),
+			err);
 	PP_EACH(row, &body->rows) {
 		struct pp_mark mark = { .address = row->address,
 					.is_inside = pp_same_position(row, leftmost),
@@ -87,20 +109,31 @@ bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marke
 
 static bool recurs_here(const struct pp_marks *marks, const struct pp_row *start)
 {
-	PP_EACH(mark, marks)
-		if (mark->is_start && mark->address == start->address && mark->item != start)
+	const struct pp_mark *all = marks->items;
+
+	for (size_t at = PP_COUNT_LEADING(i, marks->count, all[i].address < start->address);
+	     at < marks->count && all[at].address == start->address; at++)
+		if (all[at].is_start && all[at].item != start)
 			return true;
 	return false;
 }
 
+/* The first from the marker on, or else the last before it; 0 if the copy has none of the line. */
 static uint64_t own_instruction(const struct pp_body *body, const struct pp_row *marker,
 				struct pp_body_instance *copy)
 {
 	struct pp_line_rows rows = pp_body_rows_on(body, marker->line);
+	const struct pp_row *all = body->rows.items;
+	Dwarf_Addr base, start, end, low = UINT64_MAX, high = 0;
 	uint64_t found = 0;
 
-	PP_EACH(index, &rows) {
-		const struct pp_row *row = &body->rows.items[*index];
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(&copy->die, at, &base, &start, &end)) > 0;) {
+		low = MIN(low, start);
+		high = MAX(high, end);
+	}
+	for (size_t at = PP_COUNT_LEADING(i, rows.count, all[rows.items[i]].address < low);
+	     at < rows.count && all[rows.items[at]].address < high; at++) {
+		const struct pp_row *row = &all[rows.items[at]];
 
 		if (!row->owns_instruction || !pp_same_line(row, marker) ||
 		    pp_body_innermost(body, row->address) != copy)
@@ -241,7 +274,8 @@ static int caution_count(struct pp_locator *locator, struct pp_runs *runs,
 
 	if (!runs->is_unoptimized && may_have_other_instances(runs->copy->die))
 		companion.line = pp_companion_line(runs, start);
-
+	if (companion.line < 0)
+		return -1;
 	return companion.line ? pp_vec_push(companions, companion, locator->err) : 0;
 }
 
@@ -251,24 +285,49 @@ static bool is_at(const struct pp_site *site, const struct pp_piece *marker)
 	       (marker->row->view == site->moment.view || site->moment.at_entry);
 }
 
+/* Indexes of sites, by the address of their moments. */
+PP_VEC(site_order, struct pp_keyed);
+
+static size_t first_site_from(const struct site_order *order, uint64_t address)
+{
+	return PP_COUNT_LEADING(i, order->count, order->items[i].key < address);
+}
+
 /* Looks at the sites from `first` on, which are all those of the line in this body. */
 static int caution_marked_sites(struct pp_locator *locator, struct pp_function *function,
 				const struct pp_body *body, const struct pp_row *wanted,
 				size_t first, struct pp_companions *companions)
 {
 	PP_AUTO_RUNS struct pp_runs runs = { 0 };
+	PP_AUTO_VEC struct site_order order = { 0 };
 	const struct pp_site *sites = locator->sites.items;
 
+	for (size_t i = first; i < locator->sites.count; i++)
+		if (pp_vec_push(&order, ((struct pp_keyed){ sites[i].moment.pc, i }), locator->err))
+			return -1;
+	if (pp_sort_keyed(order.items, order.count, locator->err))
+		return -1;
 	if (pp_runs_init(function, pp_body_function_of(body, wanted), wanted, &runs, locator->err))
 		return -1;
-	PP_EACH(piece, &runs.blocks->pieces)
-		for (size_t i = first; piece->is_marker && i < locator->sites.count; i++)
-			if (is_at(&sites[i], piece) && pp_runs_add_start(&runs, piece, NULL))
+
+	struct pp_line_rows pieces = pp_pieces_on(&runs, wanted->line, wanted->line);
+
+	PP_EACH(index, &pieces) {
+		const struct pp_piece *piece = pp_piece_at(&runs, *index);
+
+		for (size_t i = first_site_from(&order, piece->address);
+		     piece->is_marker && i < order.count && order.items[i].key == piece->address;
+		     i++)
+			if (is_at(&sites[order.items[i].rest], piece) &&
+			    pp_runs_add_start(&runs, piece, NULL))
 				return -1;
+	}
 	PP_EACH(start, &runs.starts)
-		for (size_t i = first; i < locator->sites.count; i++)
-			if (is_at(&sites[i], start->piece) &&
-			    caution_count(locator, &runs, start, &sites[i], companions))
+		for (size_t i = first_site_from(&order, start->piece->address);
+		     i < order.count && order.items[i].key == start->piece->address; i++)
+			if (is_at(&sites[order.items[i].rest], start->piece) &&
+			    caution_count(locator, &runs, start, &sites[order.items[i].rest],
+					  companions))
 				return -1;
 	return 0;
 }
