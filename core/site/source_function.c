@@ -121,14 +121,26 @@ static int compare_dies(const void *a, const void *b)
 	return PP_COMPARE(((const Dwarf_Die *)a)->addr, ((const Dwarf_Die *)b)->addr);
 }
 
-static int find_holders(struct pp_locator *locator, const char *name,
+/* It was neither inlined nor cloned. If it is also external, no other unit has a copy. */
+static bool stands_alone(struct pp_image *image, Dwarf_Die *function)
+{
+	return dwarf_tag(function) == DW_TAG_subprogram &&
+	       !dwarf_hasattr(function, DW_AT_abstract_origin) &&
+	       pp_image_is_code(image, pp_entry_of(image, function));
+}
+
+static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,
 			struct pp_source_function *out)
 {
 	PP_AUTO_VEC struct pp_instances instances = { 0 };
 	struct pp_dies *holders = &out->holders;
+	Dwarf_Die *first = candidates->items;
 	size_t kept = 0;
 
-	if (pp_dwarf_find_instances(locator->dwarf, name, &instances, locator->err))
+	if (stands_alone(locator->image, first) && pp_die_flag(first, DW_AT_external)
+		    ? pp_vec_push(holders, *first, locator->err)
+		    : pp_dwarf_find_instances(locator->dwarf, pp_die_name(first), &instances,
+					      locator->err))
 		return -1;
 	PP_EACH(instance, &instances) {
 		struct pp_row declared = pp_declared_position(&instance->die);
@@ -195,7 +207,7 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 		return -1;
 	if (!lines.count)
 		return 0;
-	if (find_holders(locator, pp_die_name(candidates.items), out) ||
+	if (find_holders(locator, &candidates, out) ||
 	    find_lines_with_code(locator, out, &lines_with_code))
 		return -1;
 	return lines_with_code.count
