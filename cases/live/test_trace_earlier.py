@@ -1,5 +1,7 @@
 """`trace` on what has no place at the probe: earlier values, and the C library's errno."""
 
+import json
+
 import pytest
 from product import ok
 from tracing import hits, line_of, records, trace, trace_files, values
@@ -22,7 +24,7 @@ def ran(kernel):
         "values": ledger("--json", f"dropped={DROPPED} amount name", "report errno:errno",
                          "bad=report if errno == 9"),
         "inlined": ledger("--json", f"ledger.c:{line_of('ledger', 'share lost')} share"),
-        "stale": ledger(f"ledger.c:{line_of('ledger', 'bonus lost')} bonus"),
+        "stale": ledger("--json", f"ledger.c:{line_of('ledger', 'bonus lost')} bonus"),
         "text": ledger(f"{DROPPED} amount"),
         "tally": ledger("--json", "--tally", f"{DROPPED} name"),
         "save": trace("-x", "/bin/ledger", "--save-plan=/tmp/plan", f"{DROPPED} amount name"),
@@ -50,6 +52,16 @@ def test_each_inlined_call_has_its_own(ran):
         {"value": value, "line": line_of("ledger", "share kept")} for value in (10, 20, 90)]
 
 
+def test_none_comes_from_another_inlined_call(ran):
+    """Only where the compiler has copied the line for each path can one of the copies have it."""
+    if ran["stale"].status:
+        assert json.loads(ran["stale"].stderr)["error"]["reason"] == "optimized-out"
+    else:
+        first, second = hits(ran["stale"])
+        assert (first["earlier"]["bonus"]["value"], second["missing"]) == (
+            10, {"bonus": "optimized-out"})
+
+
 def test_the_text_and_a_warning_say_so(ran):
     assert ok(ran["text"]).splitlines()[1].endswith(f"amount=<earlier, at line {SECOND}: 70>")
     assert "as it was at an earlier line [optimized-out]" in ran["text"].stderr
@@ -60,7 +72,7 @@ def test_a_tally_keeps_them_apart(ran):
             for line in records(ran["tally"])[0]] == [(2, "odd"), (1, "even")]
 
 
-@pytest.mark.parametrize("step", ["strict", "off", "condition", "stale"])
+@pytest.mark.parametrize("step", ["strict", "off", "condition"])
 def test_where_they_will_not_do(ran, step):
     assert ran[step].status == 1 and "[optimized-out]" in ran[step].stderr
 
