@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from probeproof_runner.distro.guests import GUESTS
+from probeproof_runner.distro.guests import ALL_GUESTS, GUESTS
 from probeproof_runner.util.paths import ROOT
 
-EMULATORS = [guest.qemu.split()[0] for guest in GUESTS.values()]
-GUEST_TOOLS = ["cpio", "setpriv", *EMULATORS]
+EMULATORS = [guest.qemu.split()[0] for guest in ALL_GUESTS.values()]
+GUEST_TOOLS = ["cpio", "setpriv", "zstd", *EMULATORS]
 
 
 @pytest.fixture
