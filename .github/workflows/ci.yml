@@ -30,7 +30,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        arch: [x86_64, i386, aarch64, arm, ppc64le, s390x, riscv64]
+        arch: [x86_64, i386, aarch64, arm, ppc64le, s390x, riscv64, loongarch64]
     steps:
       - uses: actions/checkout@v4
       - run: ci/setup
@@ -94,7 +94,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        arch: [x86_64, aarch64, arm, ppc64le, s390x, riscv64]
+        arch: [x86_64, aarch64, arm, ppc64le, s390x, riscv64, loongarch64]
         kernel: [sid]
         include:
           - {arch: x86_64, kernel: trixie-backports}
