@@ -290,7 +290,7 @@ static int follow_from(struct counter *counter, struct pp_tie origin, const stru
 	counter->origin_piece = piece;
 	counter->path.count = counter->steps = 0;
 	return follow(counter, block,
-		      piece ? piece - counter->blocks->pieces.items + 1
+		      piece ? (uint32_t)(piece - counter->blocks->pieces.items) + 1
 			    : counter->blocks->items[block].first_piece,
 		      count);
 }
