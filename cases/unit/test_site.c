@@ -62,6 +62,7 @@ static void a_duplicated_tail_starts_on_both_paths(void **state)
 
 	(void)state;
 	diamond[4].jumped_to = true;
+	pp_flow_measure_runs(&graph);
 	expect_starts(graph, ".i.ii", ".s.s.");
 	assert_int_equal(pp_flow_leads_to(&graph, 1, 4, &err), 1);
 	assert_int_equal(pp_flow_leads_to(&graph, 1, 3, &err), 0);

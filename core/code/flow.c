@@ -65,7 +65,7 @@ static void link_jumps(struct pp_flow_graph *graph)
 	}
 }
 
-static void measure_runs(struct pp_flow_graph *graph)
+void pp_flow_measure_runs(struct pp_flow_graph *graph)
 {
 	for (size_t i = graph->count; i--;) {
 		struct pp_flow_node *node = &graph->items[i], *next = next_in_line(graph, node);
@@ -88,7 +88,7 @@ int pp_flow_of_ranges(struct pp_image *image, Dwarf_Die *die, struct pp_flow_gra
 	if (ranges > 1)
 		pp_vec_sort(out, compare_nodes);
 	link_jumps(out);
-	measure_runs(out);
+	pp_flow_measure_runs(out);
 	return 0;
 }
 
@@ -98,7 +98,7 @@ int pp_flow_of_symbol(struct pp_image *image, const struct pp_symbol *symbol,
 	if (decode(image, symbol->address, symbol->size, out, err))
 		return -1;
 	link_jumps(out);
-	measure_runs(out);
+	pp_flow_measure_runs(out);
 	return 0;
 }
 

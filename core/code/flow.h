@@ -23,6 +23,9 @@ int pp_flow_of_ranges(struct pp_image *image, Dwarf_Die *die, struct pp_flow_gra
 int pp_flow_of_symbol(struct pp_image *image, const struct pp_symbol *symbol,
 		      struct pp_flow_graph *out, struct pp_error *err);
 
+/* Sets each `straight_rest`, once the jumps are linked. The two above do it themselves. */
+void pp_flow_measure_runs(struct pp_flow_graph *graph);
+
 /* NULL unless an instruction starts there. */
 struct pp_flow_node *pp_flow_at(const struct pp_flow_graph *graph, uint64_t address);
 
