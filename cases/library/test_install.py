@@ -162,7 +162,7 @@ def test_completion(prefix, shell):
     assert complete("") == COMMANDS
     assert complete("bpf", "") == ["compile", "header", "plan", "run"]
     assert complete("probe", "--target-") == ["--target-ns", "--target-path"]
-    assert complete("conform", "--kernel") == ["--kernel", "--kernel-image"]
+    assert complete("conform", "--kernel") == ["--kernel", "--kernel-image", "--kernel-source"]
     assert complete("regs", "--arch", "s") == ["s390x"]
 
 
