@@ -74,7 +74,8 @@ static void test_loops(void **state)
 	      "2>3 3>5,7 4>3 5>4,6 6>4 7>0");
 	check("f() {\nwhile (1)\nif (a)\nbreak;\n}", 0, "2>2,3 3>2,4 4>5 5>0");
 	check("f() {\ndo\ng();\nwhile (a);\ndo\nh();\nwhile (0);\n}", 0, "3>4 4>3,6 6>7 7>8 8>0");
-	check("f() {\neach(item, list)\ng();\n}", 0, "2>3,4 3>2 4>0");
+	check("f() {\neach(item, list)\n\tg();\n}", 0, "2>3,4 3>2 4>0");
+	check("f() {\nDECLARE(item)\ng();\n}", 0, "2>3 3>4 4>0");
 }
 
 static void test_text_that_is_no_code(void **state)

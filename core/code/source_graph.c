@@ -316,7 +316,7 @@ static void parse_simple(struct parser *parser)
 }
 
 /* Such as "list_for_each(item, list) {", where no operator or semicolon follows the call. */
-static bool sees_macro_loop(const struct parser *parser)
+static bool sees_open_macro(const struct parser *parser)
 {
 	if (!is_word(parser->at) || !sees(parser, 1, "("))
 		return false;
@@ -326,13 +326,19 @@ static bool sees_macro_loop(const struct parser *parser)
 	return parser->end - next > 1 && (pp_token_is(next + 1, "{") || is_word(next + 1));
 }
 
-static void parse_macro_loop(struct parser *parser, struct targets targets)
+/* It is taken for a loop over what follows, unless that is a word that is not indented. */
+static void parse_open_macro(struct parser *parser, struct targets targets)
 {
-	uint32_t head = new_statement(parser, PP_LOOP_PART);
+	const struct pp_token *next = find(parser, parser->at + 2, ")") + 1;
+	bool is_loop = !is_word(next) || next->column > parser->at->column;
+	uint32_t macro = new_statement(parser, is_loop ? PP_LOOP_PART : PP_SIMPLE);
 
-	parser->graph->statements.items[head].may_jump = true;
-	take_head(parser, head);
-	parse_loop_body(parser, targets, head, head, true);
+	parser->graph->statements.items[macro].may_jump = true;
+	take_head(parser, macro);
+	if (is_loop)
+		parse_loop_body(parser, targets, macro, macro, true);
+	else
+		go_to(parser, macro);
 }
 
 static void parse_statement(struct parser *parser, struct targets targets)
@@ -363,8 +369,8 @@ static void parse_statement(struct parser *parser, struct targets targets)
 		parse_jump(parser, PP_NO_STATEMENT);
 	else if (sees(parser, 0, "else"))
 		parser->is_lost = true;
-	else if (sees_macro_loop(parser))
-		parse_macro_loop(parser, targets);
+	else if (sees_open_macro(parser))
+		parse_open_macro(parser, targets);
 	else
 		parse_simple(parser);
 }
