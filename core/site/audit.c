@@ -135,9 +135,11 @@ static int add_stand_ins(struct audit *audit, const struct pp_landmarks *landmar
 
 	if (pp_place_on_legs(landmarks, traffic, runs, &places, audit->locator->err))
 		return -1;
-	/* Code that nothing is known to reach is behind a jump that the kernel patches in. */
-	audit->lacks_stand_ins |=
-		(runs->count && !places.count) || landmarks->blocks->items[0].successors.count > 1;
+	audit->lacks_stand_ins |= runs->count && !places.count;
+	/* Code that nothing is known to reach may be behind a jump that the kernel patches in. */
+	PP_EACH(root, &landmarks->blocks->items[0].successors)
+		audit->lacks_stand_ins |= !pp_is_entry_block(landmarks, *root) &&
+					  landmarks->blocks->items[*root].successors.count;
 	PP_EACH(address, &places)
 		if (add_stand_in(audit, landmarks->body, *address))
 			return -1;
@@ -305,6 +307,15 @@ static int take_stand_ins(struct audit *audit)
 		audit->line);
 }
 
+/* Its condition stands for a branch that the legs do not have. */
+static bool has_predicated_site(const struct pp_locator *locator)
+{
+	PP_EACH(site, &locator->sites)
+		if (pp_is_predicated(locator->image, &site->symbol, site->address))
+			return true;
+	return false;
+}
+
 static bool applies(const struct pp_locator *locator)
 {
 	const struct pp_point *point = locator->query->point;
@@ -349,7 +360,7 @@ int pp_audit_line(struct pp_locator *locator)
 		return 0;
 	if (!locator->sites.count)
 		return take_stand_ins(&audit);
-	if (!is_in_tight_loop(&audit))
+	if (!is_in_tight_loop(&audit) && !has_predicated_site(locator))
 		drop_doubts(locator->report);
 	return 0;
 }

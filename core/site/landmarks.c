@@ -152,3 +152,13 @@ void pp_landmarks_fini(struct pp_landmarks *landmarks)
 	free(landmarks->ties);
 	free(landmarks->presence);
 }
+
+bool pp_is_entry_block(const struct pp_landmarks *landmarks, uint32_t index)
+{
+	const struct pp_block *block = &landmarks->blocks->items[index];
+	uint64_t entry = landmarks->body->copies.items->entry;
+
+	return block->first->address == entry ||
+	       (block->last->step.flow == PP_FLOW_NEXT &&
+		block->last->address + block->last->step.length == entry);
+}

@@ -38,5 +38,7 @@ struct pp_landmarks {
 int pp_find_landmarks(struct pp_function *function, const struct pp_source_function *source,
 		      struct pp_landmarks *out, struct pp_error *err);
 void pp_landmarks_fini(struct pp_landmarks *landmarks);
+/* Whether calls come in there. An ABI may have a second entry that runs into the first. */
+bool pp_is_entry_block(const struct pp_landmarks *landmarks, uint32_t index);
 
 #endif

@@ -298,10 +298,9 @@ static int follow_from(struct counter *counter, struct pp_tie origin, const stru
 static int follow_all(struct counter *counter)
 {
 	const struct pp_blocks *blocks = counter->blocks;
-	uint64_t entry = counter->landmarks->body->copies.items->entry;
 
 	PP_EACH(root, &blocks->items[0].successors) {
-		bool is_entry = blocks->items[*root].first->address == entry;
+		bool is_entry = pp_is_entry_block(counter->landmarks, *root);
 
 		if (follow_from(
 			    counter,
@@ -388,5 +387,8 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 	/* Two tests may share one branch, which then also runs when the first leads elsewhere. */
 	if (!landmarks->body->has_markers && pp_follows_lost_test(&counter.ways))
 		find(&counter, PP_FOUND_LOST_TEST, 0);
+	/* GCC keeps the markers of statements that it has made conditional instructions. */
+	if (landmarks->body->has_markers && pp_is_under_branchless_test(&counter.ways))
+		find(&counter, PP_RUNS_ARE_LIKELY, 0);
 	return check_own_loop(&counter);
 }

@@ -149,3 +149,20 @@ bool pp_follows_lost_test(const struct pp_ways *ways)
 	}
 	return false;
 }
+
+bool pp_is_under_branchless_test(const struct pp_ways *ways)
+{
+	for (uint32_t i = 1; i < ways->landmarks->graph->statements.count; i++) {
+		const struct pp_statement *test = statement_of(ways, i);
+
+		if (test->kind != PP_TEST || ways->sides[i] ||
+		    (ways->landmarks->presence[i] & (PP_HAS_LANDMARK | PP_HAS_BRANCH)) !=
+			    PP_HAS_LANDMARK)
+			continue;
+		PP_EACH(next, &test->successors)
+			if (ways->sides[*next] &&
+			    statement_of(ways, *next)->predecessors.count == 1)
+				return true;
+	}
+	return false;
+}

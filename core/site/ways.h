@@ -50,5 +50,7 @@ bool pp_leads_to_lost_twin(const struct pp_ways *ways, uint32_t kept);
 int pp_leads_to_wanted(struct pp_ways *ways, uint32_t from);
 /* Whether it follows a test that may lead past it, and that has code but no branch. */
 bool pp_follows_lost_test(const struct pp_ways *ways);
+/* Whether the test that chooses its straight-line source has no branch of its own. */
+bool pp_is_under_branchless_test(const struct pp_ways *ways);
 
 #endif
