@@ -88,7 +88,7 @@ def test_a_wrong_register_and_a_wrong_place_fail(kernel, probeproof, description
     assert wrong["expected"] == [["5"], ["-7"], ["11"]]
 
 
-@pytest.mark.parametrize("name", ["zlib", "lua", "sqlite", "expat", "libyaml"])
+@pytest.mark.parametrize("name", ["zlib", "lua", "sqlite", "expat", "libyaml", "bzip2", "jansson"])
 def test_the_built_in_descriptions_load(name):
     assert load_program(name).package
 
@@ -107,7 +107,7 @@ def test_a_mistake_in_a_description_is_named(description, old, new, complaint):
 
 
 @pytest.mark.parametrize("arguments, complaint", [
-    (["gzip"], "neither a file nor one of expat, libyaml, lua, sqlite, zlib"),
+    (["gzip"], "neither a file nor one of bzip2, expat, jansson, libyaml, lua, sqlite, zlib"),
     (["zlib", "--generate", "1"], "--generate exclude each other"),
     (["zlib", "--output", "bpf"], "but tracefs exclude each other")])
 def test_mistakes_in_the_options(probeproof, tmp_path, arguments, complaint):
