@@ -5,6 +5,7 @@
 #include <sys/queue.h>
 
 #include "code/blocks.h"
+#include "code/locals.h"
 
 struct pp_analysis {
 	struct pp_function function; /* first, so that either pointer gives the other */
@@ -14,6 +15,7 @@ struct pp_analysis {
 	struct pp_blocks *blocks; /* or NULL */
 	struct pp_prologue prologue;
 	struct pp_outline outline;
+	struct pp_instance_locals locals[2]; /* its own, and the last inlined instance's */
 
 	/* The cache's. */
 	size_t users, bytes;

@@ -33,6 +33,10 @@ static void free_analysis(void *item)
 	pp_blocks_free(analysis->blocks);
 	pp_vec_fini(&analysis->outline.parts);
 	pp_vec_fini(&analysis->outline.exits);
+	for (size_t i = 0; i < PP_COUNT(analysis->locals); i++) {
+		pp_vec_fini(&analysis->locals[i].blocks);
+		pp_vec_fini(&analysis->locals[i].by_name);
+	}
 	free(analysis);
 }
 
@@ -118,6 +122,9 @@ void pp_function_release(struct pp_function *function)
 			  BYTES_OF(analysis->body.graph) + BYTES_OF(analysis->outline.parts) +
 			  BYTES_OF(analysis->outline.exits);
 	analysis->bytes += pp_blocks_bytes(analysis->blocks);
+	for (size_t i = 0; i < PP_COUNT(analysis->locals); i++)
+		analysis->bytes += BYTES_OF(analysis->locals[i].blocks) +
+				   BYTES_OF(analysis->locals[i].by_name);
 	TAILQ_INSERT_TAIL(&cache->idle, analysis, idle);
 	cache->idle_bytes += analysis->bytes;
 	cache->idle_count++;

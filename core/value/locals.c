@@ -1,13 +1,15 @@
 /* Which parameters and locals a site can see. */
+#include "code/locals.h"
 #include "code/indent.h"
+#include "dwarf/declarations.h"
 #include "value/go.h"
 
+/* How a block stands to the site. */
 struct level {
 	int depth;
-	unsigned nesting;
 	bool in_scope;
 	bool is_abstract;
-	bool only_shared; /* only what every instance shares is wanted, and no inner block */
+	bool only_shared; /* only what every instance shares is wanted */
 };
 
 static bool has_place(Dwarf_Die *die)
@@ -35,29 +37,42 @@ static bool links_blocks(const struct pp_scope *scope)
 	return scope->quirks.producer.compiler == PP_COMPILER_GCC;
 }
 
-static int add_local(struct pp_scope *scope, Dwarf_Die *die, struct level level,
-		     struct pp_error *err)
+/* 1 if the site may see the block's names, 0 if not, -1 on failure. */
+static int find_level(const struct pp_scope *scope, const struct pp_instance_locals *all,
+		      uint32_t index, struct level *out, struct pp_error *err)
 {
-	Dwarf_Die origin = pp_die_origin(die);
-	struct pp_local local = {
-		.die = *die,
-		.origin = origin.addr,
-		/* Go lists results among the parameters. */
-		.is_parameter = dwarf_tag(&origin) == DW_TAG_formal_parameter &&
-				!pp_die_flag(die, DW_AT_variable_parameter),
-		.is_foreign = is_foreign(die),
-		.in_scope = level.in_scope,
-		.depth = level.depth,
-	};
+	const struct pp_moment *moment = &scope->site.moment;
+	struct pp_local_block *block = &all->blocks.items[index];
 
-	if (pp_declared_name(die, &local.name, err))
-		return -1;
-	if (!local.name || (local.is_foreign && level.depth < 0) ||
-	    (level.only_shared && !is_shared(&local)))
-		return 0;
-	local.is_escaped = local.name[0] == '&';
-	local.name += local.is_escaped;
-	return pp_vec_push(&scope->locals, local, err);
+	if (block->kind == PP_BLOCK_INSTANCE || block->kind == PP_BLOCK_ABSTRACT_FUNCTION) {
+		*out = (struct level){ .in_scope = true,
+				       .is_abstract = block->kind == PP_BLOCK_ABSTRACT_FUNCTION };
+		return 1;
+	}
+
+	int found = find_level(scope, all, block->outer, out, err);
+
+	if (found <= 0)
+		return found;
+	if (block->kind == PP_BLOCK_ORIGIN) {
+		out->only_shared = true;
+		return out->in_scope;
+	}
+
+	bool is_inlined = block->kind == PP_BLOCK_INLINED;
+	uint64_t pc = is_inlined || !moment->block_pc ? moment->pc : moment->block_pc;
+	int holds = out->is_abstract ? 0 : dwarf_haspc(&block->die, pc);
+
+	if (holds < 0)
+		return pp_fail_dwarf(err);
+	if (is_inlined) {
+		/* The function's own names win. */
+		out->depth = out->depth < 0 ? out->depth + 1 : -2 * PP_MAX_DIE_DEPTH;
+		return holds;
+	}
+	out->depth++;
+	out->in_scope = holds;
+	return 1;
 }
 
 /* GCC gives a function's using-declarations and directives the line at which their block ends. */
@@ -81,88 +96,54 @@ static int add_directive(struct pp_scope *scope, Dwarf_Die *die, struct level le
 	return pp_vec_push(&scope->directives, *die, err);
 }
 
-static int add_block(struct pp_scope *scope, Dwarf_Die *block, struct level level,
-		     const void **last, struct pp_error *err);
-
-static int add_lexical_block(struct pp_scope *scope, Dwarf_Die *block, struct level level,
-			     const void **last, struct pp_error *err)
+static int load_directives(struct pp_scope *scope, const struct pp_instance_locals *all,
+			   struct pp_error *err)
 {
-	const struct pp_moment *moment = &scope->site.moment;
-	int holds = level.is_abstract ? 0 : dwarf_haspc(block, moment->block_pc ?: moment->pc);
-	Dwarf_Die origin = pp_die_origin(block);
+	struct pp_declared_locals directives = pp_locals_named(all, PP_LINKS);
 
-	if (holds < 0)
-		return pp_fail_dwarf(err);
-	level.depth++;
-	level.in_scope = holds;
+	scope->has_directives = true;
+	PP_EACH(directive, &directives) {
+		struct level level;
+		int is_seen = find_level(scope, all, directive->block, &level, err);
 
-	struct level shared = level;
-
-	/* An instance's block need not repeat the statics and using-declarations. */
-	shared.only_shared = true;
-	if (holds && !pp_same_die(&origin, block) &&
-	    add_block(scope, &origin, shared, &(const void *){ NULL }, err))
-		return -1;
-	return add_block(scope, block, level, last, err);
-}
-
-/* An address may be meant for what is inlined there; the function's own names win. */
-static int add_inlined(struct pp_scope *scope, Dwarf_Die *instance, struct level level,
-		       const void **last, struct pp_error *err)
-{
-	int holds = scope->site.moment.kind == PP_MOMENT_INSTRUCTION
-			    ? dwarf_haspc(instance, scope->site.moment.pc)
-			    : 0;
-
-	if (holds <= 0)
-		return holds ? pp_fail_dwarf(err) : 0;
-	level.depth = level.depth < 0 ? level.depth + 1 : -2 * PP_MAX_DIE_DEPTH;
-	return add_block(scope, instance, level, last, err);
-}
-
-static int add_child(struct pp_scope *scope, Dwarf_Die *child, struct level level,
-		     const void **last, struct pp_error *err)
-{
-	switch (dwarf_tag(child)) {
-	case DW_TAG_variable:
-	case DW_TAG_formal_parameter:
-	case DW_TAG_constant:
-	case DW_TAG_enumerator:
-	case DW_TAG_template_value_parameter:
-	case DW_TAG_imported_declaration:
-		return add_local(scope, child, level, err);
-	case DW_TAG_imported_module:
-		return add_directive(scope, child, level, err);
-	case DW_TAG_enumeration_type:
-		if (pp_die_flag(child, DW_AT_enum_class))
-			return 0;
-		return add_block(scope, child, level, last, err);
-	case DW_TAG_GNU_formal_parameter_pack:
-	case DW_TAG_common_block:
-		return add_block(scope, child, level, last, err);
-	case DW_TAG_lexical_block:
-		return level.only_shared ? 0 : add_lexical_block(scope, child, level, last, err);
-	case DW_TAG_inlined_subroutine:
-		return level.only_shared ? 0 : add_inlined(scope, child, level, last, err);
-	default:
-		return 0;
-	}
-}
-
-static int add_block(struct pp_scope *scope, Dwarf_Die *block, struct level level,
-		     const void **last, struct pp_error *err)
-{
-	Dwarf_Die child;
-	int end;
-
-	if (++level.nesting > PP_MAX_DIE_DEPTH)
-		return pp_fail(err, PP_CORRUPT, "DWARF scopes are nested more than %d deep",
-			       PP_MAX_DIE_DEPTH);
-	for (end = dwarf_child(block, &child); !end; end = dwarf_siblingof(&child, &child))
-		if (pp_die_check_order(&child, last, err) ||
-		    add_child(scope, &child, level, last, err))
+		if (is_seen < 0 || (is_seen && add_directive(scope, &directive->die, level, err)))
 			return -1;
-	return end < 0 ? pp_fail_dwarf(err) : 0;
+	}
+	return 0;
+}
+
+static int load_locals(struct pp_scope *scope, const struct pp_instance_locals **out,
+		       struct pp_error *err)
+{
+	static const struct pp_instance_locals none;
+	/* An address may be meant for what is inlined there. */
+	bool with_inlined = scope->site.moment.kind == PP_MOMENT_INSTRUCTION;
+
+	*out = &none;
+	if (!scope->site.has_dwarf)
+		return 0;
+	if (pp_function_locals(scope->function, &scope->site.instance.die, with_inlined, out, err))
+		return -1;
+	return scope->has_directives ? 0 : load_directives(scope, *out, err);
+}
+
+static struct pp_local local_of(struct pp_declared_local *declared, struct level level)
+{
+	Dwarf_Die *die = &declared->die, origin = pp_die_origin(die);
+
+	return (struct pp_local){
+		.name = declared->name,
+		.die = *die,
+		.origin = origin.addr,
+		/* Go lists results among the parameters. */
+		.is_parameter = dwarf_tag(&origin) == DW_TAG_formal_parameter &&
+				!pp_die_flag(die, DW_AT_variable_parameter),
+		.is_foreign = is_foreign(die),
+		.is_escaped = declared->is_escaped,
+		.in_scope = level.in_scope,
+		.depth = level.depth,
+		.order = declared->order,
+	};
 }
 
 static int compare_identities(const struct pp_local *a, const struct pp_local *b)
@@ -170,23 +151,17 @@ static int compare_identities(const struct pp_local *a, const struct pp_local *b
 	return PP_COMPARE(a->origin, b->origin) ?: PP_COMPARE(a->depth < 0, b->depth < 0);
 }
 
-static int compare_by_identity(const void *left, const void *right)
-{
-	const struct pp_local *a = *(void *const *)left, *b = *(void *const *)right;
-
-	return compare_identities(a, b) ?: PP_COMPARE(a, b);
-}
-
-static int compare_by_name(const void *left, const void *right)
-{
-	const struct pp_local *a = *(void *const *)left, *b = *(void *const *)right;
-
-	return strcmp(a->name, b->name) ?: PP_COMPARE(a, b);
-}
-
 static int compare_by_order(const void *left, const void *right)
 {
-	return PP_COMPARE(*(void *const *)left, *(void *const *)right);
+	const struct pp_local *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return PP_COMPARE(a->order, b->order);
+}
+
+static int compare_by_identity(const void *left, const void *right)
+{
+	return compare_identities(*(void *const *)left, *(void *const *)right)
+		       ?: compare_by_order(left, right);
 }
 
 static bool says_more(struct pp_local *later, struct pp_local *known)
@@ -196,43 +171,58 @@ static bool says_more(struct pp_local *later, struct pp_local *known)
 }
 
 /* A variable may have several DIEs. The most informative replaces the first. */
-static int index_locals(struct pp_scope *scope, struct pp_error *err)
+static void merge_dies(struct pp_local_list *locals)
 {
-	struct pp_local_list *index = &scope->locals_by_name;
 	size_t kept = 0;
 
-	PP_EACH(local, &scope->locals)
-		if (pp_vec_push(index, local, err))
-			return -1;
-	pp_vec_sort(index, compare_by_identity);
-	PP_EACH(local, index) {
-		if (!kept || compare_identities(index->items[kept - 1], *local))
-			index->items[kept++] = *local;
-		else if (says_more(*local, index->items[kept - 1]))
-			*index->items[kept - 1] = **local;
+	pp_vec_sort(locals, compare_by_identity);
+	PP_EACH(local, locals) {
+		struct pp_local *first = kept ? locals->items[kept - 1] : NULL;
+
+		if (!first || compare_identities(first, *local)) {
+			locals->items[kept++] = *local;
+		} else if (says_more(*local, first)) {
+			(*local)->order = first->order;
+			locals->items[kept - 1] = *local;
+		}
 	}
-	index->count = kept;
-	pp_vec_sort(index, compare_by_name);
-	return 0;
+	locals->count = kept;
+	pp_vec_sort(locals, compare_by_order);
 }
 
-static int load_locals(struct pp_scope *scope, struct pp_error *err)
+/* One for each variable of that name, in scope or not, in the order of declaration. */
+static int list_named(struct pp_scope *scope, const char *name, struct pp_local_list *out,
+		      struct pp_error *err)
 {
-	if (scope->has_locals || !scope->site.has_dwarf)
-		return 0;
+	const struct pp_instance_locals *all;
 
-	Dwarf_Die *concrete = &scope->site.instance.die, origin = pp_die_origin(concrete);
-	const void *last_abstract = NULL, *last = NULL;
+	if (load_locals(scope, &all, err))
+		return -1;
 
-	/* The abstract function has the true order, the statics, and what this instance lost. */
-	scope->has_locals = true;
-	if (!pp_same_die(&origin, concrete) &&
-	    add_block(scope, &origin, (struct level){ .in_scope = true, .is_abstract = true },
-		      &last_abstract, err))
-		return -1;
-	if (add_block(scope, concrete, (struct level){ .in_scope = true }, &last, err))
-		return -1;
-	return index_locals(scope, err);
+	struct pp_declared_locals named = pp_locals_named(all, name);
+
+	PP_EACH(declared, &named) {
+		struct level level;
+		int is_seen = find_level(scope, all, declared->block, &level, err);
+
+		if (is_seen < 0)
+			return -1;
+		if (!is_seen)
+			continue;
+
+		struct pp_local *local = pp_arena_alloc(&scope->locals, sizeof(*local));
+
+		if (!local)
+			return pp_fail_no_memory(err);
+		*local = local_of(declared, level);
+		if ((local->is_foreign && level.depth < 0) ||
+		    (level.only_shared && !is_shared(local)))
+			continue;
+		if (pp_vec_push(out, local, err))
+			return -1;
+	}
+	merge_dies(out);
+	return 0;
 }
 
 int pp_local_line(struct pp_local *local)
@@ -373,15 +363,14 @@ static bool hides(const struct pp_site *site, struct pp_local *inner, struct pp_
 int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **visible,
 		  struct pp_local **hidden, struct pp_error *err)
 {
-	const struct pp_local_list *index = &scope->locals_by_name;
+	PP_AUTO_VEC struct pp_local_list named = { 0 };
 	struct pp_local *inside = NULL, *outside = NULL, *using = NULL;
 
 	*hidden = NULL;
-	if (load_locals(scope, err))
+	if (list_named(scope, name, &named, err))
 		return -1;
-	for (size_t at = PP_COUNT_LEADING(i, index->count, strcmp(index->items[i]->name, name) < 0);
-	     at < index->count && strcmp(index->items[at]->name, name) == 0; at++) {
-		struct pp_local *local = index->items[at];
+	PP_EACH(each, &named) {
+		struct pp_local *local = *each;
 		bool is_seen = is_visible(scope, local);
 		int has_ended = is_seen && !local->in_scope && !scope->site.moment.block_pc
 					? has_block_ended(scope, local, err)
@@ -422,16 +411,17 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 
 int pp_visible_locals(struct pp_scope *scope, struct pp_local_list *out, struct pp_error *err)
 {
-	const char *previous = NULL;
+	const struct pp_instance_locals *all;
+	const char *previous = PP_LINKS;
 
-	if (load_locals(scope, err))
+	if (load_locals(scope, &all, err))
 		return -1;
-	PP_EACH(local, &scope->locals_by_name) {
+	PP_EACH(declared, &all->by_name) {
 		struct pp_local *meant = NULL, *hidden;
 
-		if (previous && strcmp(previous, (*local)->name) == 0)
+		if (strcmp(previous, declared->name) == 0)
 			continue;
-		previous = (*local)->name;
+		previous = declared->name;
 		if (pp_find_local(scope, previous, &meant, &hidden, err) && !pp_is_refusal(err))
 			return -1;
 		if (meant && meant->depth >= 0 && !meant->is_foreign &&

@@ -19,9 +19,9 @@ struct pp_local {
 	bool is_escaped; /* Go moved it to the heap, and the DIE is its address */
 	bool in_scope;	 /* its block holds the site's address */
 	int depth;	 /* of its block; negative for other functions inlined at the site */
+	uint32_t order;	 /* of declaration */
 };
 
-PP_VEC(pp_locals, struct pp_local);
 PP_VEC(pp_local_list, struct pp_local *);
 
 struct pp_scope {
@@ -30,11 +30,10 @@ struct pp_scope {
 	struct pp_site site;
 	bool is_return;
 	struct pp_builder builder;
-	struct pp_dwarf *dwarf;		     /* or NULL */
-	struct pp_error no_dwarf;	     /* why not */
-	struct pp_locals locals;	     /* one for each DIE, in the order of declaration */
-	struct pp_local_list locals_by_name; /* one for each variable */
-	bool has_locals;
+	struct pp_dwarf *dwarf;	  /* or NULL */
+	struct pp_error no_dwarf; /* why not */
+	struct pp_arena locals;	  /* holds those that were looked up */
+	bool has_directives;
 	struct pp_dies directives;   /* the using-directives among the locals that hold here */
 	bool has_doubtful_directive; /* one of them may not */
 	struct pp_quirks quirks;

@@ -35,8 +35,7 @@ void pp_scope_free(struct pp_scope *scope)
 	pp_scope_free(scope->entry);
 	pp_scope_close_frame(scope);
 	pp_vec_fini(&scope->directives);
-	pp_vec_fini(&scope->locals);
-	pp_vec_fini(&scope->locals_by_name);
+	pp_arena_fini(&scope->locals);
 	free(scope);
 }
 
