@@ -28,9 +28,8 @@ struct search {
 	struct pp_locator *locator;
 	int first, last; /* relative to the function, if one is named */
 	const char *pattern;
-	struct pp_source source; /* of the file that was last asked for */
-	const char *source_file;
-	bool *matches; /* for each of its lines, whether the pattern does; or NULL */
+	const char *matched_file;	/* the last in which the pattern was sought; or NULL */
+	struct pp_addresses matches;	/* the lines there that match it */
 	struct pp_probeable_lines seen; /* every line with code, selected or not */
 	bool lists_only, lacks_source;
 	bool takes_any_site; /* it only asks which lines have one */
@@ -45,8 +44,7 @@ struct search {
 
 static void search_fini(struct search *search)
 {
-	pp_source_fini(&search->source);
-	free(search->matches);
+	pp_vec_fini(&search->matches);
 	pp_vec_fini(&search->seen.lines);
 	pp_vec_fini(&search->companions);
 	pp_vec_fini(&search->exits);
@@ -54,36 +52,34 @@ static void search_fini(struct search *search)
 	pp_vec_fini(&search->with_code);
 }
 
-static int read_source(struct search *search, const char *file, const char *build_dir)
-{
-	if (pp_same_file(search->source_file, file))
-		return 0;
-	pp_source_fini(&search->source);
-	free(PP_TAKE(search->matches));
-	search->source = (struct pp_source){ 0 };
-	search->source_file = file;
-	return pp_source_read(file, build_dir, search->locator->query->source_dir, &search->source,
-			      search->locator->err);
-}
-
 /* Where the source is only a help, it need not be at hand. It then has no lines. */
-static int try_source(struct search *search, const char *file, const char *build_dir)
+static int try_source(struct search *search, const char *file, const char *build_dir,
+		      const struct pp_source **out)
 {
-	if (!read_source(search, file, build_dir))
-		return 0;
-	search->lacks_source = true;
-	return search->locator->err->reason == PP_NO_MEMORY ? -1 : 0;
+	struct pp_locator *locator = search->locator;
+
+	if (pp_image_source_if_any(locator->image, file, build_dir, locator->query->source_dir, out,
+				   locator->err))
+		return -1;
+	search->lacks_source |= !(*out)->path;
+	return 0;
 }
 
 /* A line has many rows, and each is looked at several times. */
-static int match_lines(struct search *search)
+static int match_lines(struct search *search, const char *file, const char *build_dir)
 {
-	const struct pp_strings *lines = &search->source.lines;
+	struct pp_locator *locator = search->locator;
+	const struct pp_source *source;
 
-	if (!(search->matches = calloc(lines->count + 1, sizeof(*search->matches))))
-		return pp_fail_no_memory(search->locator->err);
-	for (size_t i = 0; i < lines->count; i++)
-		search->matches[i] = pp_lazy_match(search->pattern, lines->items[i]);
+	search->matched_file = file;
+	search->matches.count = 0;
+	if (pp_image_source(locator->image, file, build_dir, locator->query->source_dir, &source,
+			    locator->err))
+		return -1;
+	for (size_t i = 0; i < source->lines.count; i++)
+		if (pp_lazy_match(search->pattern, source->lines.items[i]) &&
+		    pp_vec_push(&search->matches, i + 1, locator->err))
+			return -1;
 	return 0;
 }
 
@@ -94,11 +90,10 @@ static int selects(struct search *search, struct holder *holder, const struct pp
 
 	if (!search->pattern)
 		return line >= search->first && line <= search->last;
-	if (!(search->matches && pp_same_file(search->source_file, row->file)) &&
-	    (read_source(search, row->file, pp_die_build_dir(&holder->body)) ||
-	     match_lines(search)))
+	if (!pp_same_file(search->matched_file, row->file) &&
+	    match_lines(search, row->file, pp_die_build_dir(&holder->body)))
 		return -1;
-	return (size_t)row->line <= search->source.lines.count && search->matches[row->line - 1];
+	return pp_addresses_contain(&search->matches, (uint64_t)row->line);
 }
 
 static bool is_wanted_file(const struct search *search, const struct pp_row *row,
@@ -140,15 +135,25 @@ struct visited {
 	const void *origin;
 };
 
+/* By line. */
 PP_VEC(visited_lines, struct visited);
 
-static bool was_visited(const struct visited_lines *visited, struct visited line)
+/* 1 if the line is new, 0 if it was visited before, -1 on failure. */
+static int visit(struct visited_lines *visited, struct visited line, struct pp_error *err)
 {
-	PP_EACH(other, visited)
-		if (other->row->line == line.row->line && other->origin == line.origin &&
-		    pp_same_file(other->row->file, line.row->file))
-			return true;
-	return false;
+	size_t at =
+		PP_COUNT_LEADING(i, visited->count, visited->items[i].row->line < line.row->line);
+
+	for (; at < visited->count && visited->items[at].row->line == line.row->line; at++)
+		if (visited->items[at].origin == line.origin &&
+		    pp_same_file(visited->items[at].row->file, line.row->file))
+			return 0;
+	if (pp_vec_push(visited, line, err))
+		return -1;
+	memmove(&visited->items[at + 1], &visited->items[at],
+		(visited->count - 1 - at) * sizeof(line));
+	visited->items[at] = line;
+	return 1;
 }
 
 /* A listing shows a line only if it really yields a site. */
@@ -163,11 +168,12 @@ static bool has_yielded(const struct pp_locator *locator, size_t before)
 static int may_be_exit(struct search *search, struct holder *holder, const struct pp_row *row)
 {
 	int selected = selects(search, holder, row);
+	const struct pp_source *source;
 
 	if (selected <= 0 || !search->lists_only)
 		return selected;
-	return try_source(search, row->file, pp_die_build_dir(&holder->body))
-		       ?: pp_exit_in_source(&search->source, row->line,
+	return try_source(search, row->file, pp_die_build_dir(&holder->body), &source)
+		       ?: pp_exit_in_source(source, row->line,
 					    &(struct pp_exit_line){ .guard = 0 });
 }
 
@@ -195,13 +201,15 @@ static int survey_unmarked(struct search *search, struct holder *holder,
 
 		struct visited line = { row, pp_body_function_of(body, row)->origin.addr };
 
-		if ((holder->origin.addr && line.origin != holder->origin.addr) ||
-		    was_visited(visited, line))
+		if (holder->origin.addr && line.origin != holder->origin.addr)
 			continue;
 		if (!search->pattern && search->first == search->last && !visited->count)
 			search->unmarked = *row;
-		if (pp_vec_push(visited, line, err) ||
-		    pp_survey_exit(searched, body, row, &search->exits, err))
+
+		int is_new = visit(visited, line, err);
+
+		if (is_new < 0 ||
+		    (is_new && pp_survey_exit(searched, body, row, &search->exits, err)))
 			return -1;
 	}
 	return 0;
@@ -256,13 +264,13 @@ static int search_body(struct search *search, struct holder *holder)
 
 		if (selected < 0 || (!search->lists_only && remember_line(search, holder, row)))
 			return -1;
-		if (!selected || was_visited(&visited, line))
-			continue;
 
+		int is_new = selected ? visit(&visited, line, locator->err) : 0;
 		size_t before = locator->sites.count;
 
-		if (pp_vec_push(&visited, line, locator->err) ||
-		    add_sites_of_line(search, &searched, body, row) ||
+		if (!is_new)
+			continue;
+		if (is_new < 0 || add_sites_of_line(search, &searched, body, row) ||
 		    (search->lists_only && has_yielded(locator, before) &&
 		     remember_line(search, holder, row)))
 			return -1;
@@ -435,11 +443,10 @@ static int check_companions(struct search *search, const struct holders *holders
 	PP_AUTO_VEC struct visited_lines visited = { 0 };
 
 	PP_EACH(companion, &search->companions) {
-		struct visited line = { &companion->row, NULL };
+		int is_new = visit(&visited, (struct visited){ &companion->row, NULL },
+				   search->locator->err);
 
-		if (!was_visited(&visited, line) &&
-		    (pp_vec_push(&visited, line, search->locator->err) ||
-		     check_instances(search->locator, companion, holders)))
+		if (is_new < 0 || (is_new && check_instances(search->locator, companion, holders)))
 			return -1;
 	}
 	return 0;
@@ -525,16 +532,16 @@ static int add_asked_exit(struct search *search, struct holders *holders)
 	const struct pp_probeable_lines *seen = &search->seen;
 	struct pp_exit_line line = { .row = { .file = seen->file,
 					      .line = seen->function_line + search->first } };
+	const struct pp_source *source;
 
 	if (search->locator->sites.count || search->locator->report->omissions.count)
 		return 0;
-	if (try_source(search, seen->file, seen->build_dir))
+	if (try_source(search, seen->file, seen->build_dir, &source))
 		return -1;
 	if (search->lacks_source)
 		return add_guessed_exit(search, &line, holders);
-	return pp_exit_in_source(&search->source, line.row.line, &line)
-		       ? add_exit(search, &line, holders)
-		       : 0;
+	return pp_exit_in_source(source, line.row.line, &line) ? add_exit(search, &line, holders)
+							       : 0;
 }
 
 static bool was_surveyed(const struct search *search, int line)
@@ -545,29 +552,47 @@ static bool was_surveyed(const struct search *search, int line)
 	return false;
 }
 
-/* For a pattern or a listing. A line that takes no probe is left to them to report. */
-static int add_selected_exits(struct search *search, struct holders *holders)
+/* The lines that a pattern or a listing selects, and that the source shows to be exits. */
+static int find_selected_exits(struct search *search, struct pp_exit_lines *out)
 {
-	struct pp_locator *locator = search->locator;
 	const struct pp_probeable_lines *seen = &search->seen;
 	int end = seen->function_line ? 0 : INT_MAX;
+	const struct pp_source *source;
 
-	if (try_source(search, seen->file, seen->build_dir))
+	if ((search->pattern && !pp_same_file(search->matched_file, seen->file) &&
+	     match_lines(search, seen->file, seen->build_dir)) ||
+	    try_source(search, seen->file, seen->build_dir, &source))
 		return -1;
 	PP_EACH(line, &seen->lines)
 		end = MAX(end, *line);
-	for (int at = seen->function_line + 1; at < end && (size_t)at <= search->source.lines.count;
+	for (int at = seen->function_line + 1; at < end && (size_t)at <= source->lines.count;
 	     at++) {
 		struct pp_exit_line line = { .row = { .file = seen->file, .line = at } };
+		bool is_selected = search->pattern
+					   ? pp_addresses_contain(&search->matches, (uint64_t)at)
+					   : at >= search->first && at <= search->last;
+
+		if (is_selected && pp_exit_in_source(source, at, &line) &&
+		    pp_vec_push(out, line, search->locator->err))
+			return -1;
+	}
+	return 0;
+}
+
+/* A line that takes no probe is left to the pattern or the listing to report. */
+static int add_selected_exits(struct search *search, struct holders *holders)
+{
+	struct pp_locator *locator = search->locator;
+	PP_AUTO_VEC struct pp_exit_lines lines = { 0 };
+
+	if (find_selected_exits(search, &lines))
+		return -1;
+	PP_EACH(line, &lines) {
 		size_t sites = locator->sites.count, omissions = locator->report->omissions.count;
 
-		if (!(search->pattern
-			      ? pp_lazy_match(search->pattern, search->source.lines.items[at - 1])
-			      : at >= search->first && at <= search->last) ||
-		    !pp_exit_in_source(&search->source, at, &line) || has_site_at(locator, at) ||
-		    was_surveyed(search, at))
+		if (has_site_at(locator, line->row.line) || was_surveyed(search, line->row.line))
 			continue;
-		if (add_exit(search, &line, holders))
+		if (add_exit(search, line, holders))
 			return -1;
 		if (locator->sites.count == sites)
 			locator->report->omissions.count = omissions;
@@ -618,29 +643,48 @@ static int run_search(struct search *search)
 	return search->locator->query->no_inlines ? 0 : check_companions(search, &holders);
 }
 
+/* Spells those of the lines that have no site. */
+static int list_unprobed(const struct pp_locator *locator, const struct pp_addresses *lines,
+			 struct pp_text *out)
+{
+	PP_AUTO_VEC struct pp_addresses probed = { 0 };
+
+	PP_EACH(site, &locator->sites)
+		if (pp_vec_push(&probed, (uint64_t)site->line, locator->err))
+			return -1;
+	pp_addresses_normalize(&probed);
+	PP_EACH(line, lines)
+		if (!pp_addresses_contain(&probed, *line))
+			pp_text_add(out, "%s%" PRIu64, out->length ? ", " : "", *line);
+	return pp_text_check(out, locator->err);
+}
+
 /* Of the last file that was read, and for a function only as far as its code goes. */
-static void list_skipped_matches(const struct search *search, struct pp_text *out)
+static int list_skipped_matches(const struct search *search, struct pp_text *out)
 {
 	const struct pp_line_numbers *with_code = &search->seen.lines;
+	PP_AUTO_VEC struct pp_addresses lines = { 0 };
 	bool is_function = search->locator->query->point->function;
 
-	if (!with_code->count || !pp_same_file(search->source_file, search->seen.file))
-		return;
+	if (!with_code->count || !pp_same_file(search->matched_file, search->seen.file))
+		return 0;
 
-	int end = is_function ? with_code->items[with_code->count - 1] + 1 : INT_MAX;
+	int first = is_function ? search->seen.function_line + 1 : 1;
+	int last = is_function ? with_code->items[with_code->count - 1] + 1 : INT_MAX;
 
-	for (int line = is_function ? search->seen.function_line + 1 : 1;
-	     line <= end && (size_t)line <= search->source.lines.count; line++)
-		if (pp_lazy_match(search->pattern, search->source.lines.items[line - 1]) &&
-		    !has_site_at(search->locator, line))
-			pp_text_add(out, "%s%d", out->length ? ", " : "", line);
+	PP_EACH(line, &search->matches)
+		if ((int)*line >= first && (int)*line <= last &&
+		    pp_vec_push(&lines, *line, search->locator->err))
+			return -1;
+	return list_unprobed(search->locator, &lines, out);
 }
 
 static int fail_no_match(const struct search *search, const char *name)
 {
 	PP_AUTO_TEXT struct pp_text lines = { 0 };
 
-	list_skipped_matches(search, &lines);
+	if (list_skipped_matches(search, &lines))
+		return -1;
 	return pp_fail(search->locator->err, PP_NO_LINE,
 		       "no line of '%s' that has code matches '%s'%s%s", name, search->pattern,
 		       lines.length ? "; these match, but take no probe: " : "",
@@ -685,21 +729,15 @@ static int fail_no_line(const struct search *search)
 static int note_lines_without_sites(struct search *search)
 {
 	struct pp_locator *locator = search->locator;
-	PP_AUTO_VEC struct pp_addresses probed = { 0 };
 	PP_AUTO_TEXT struct pp_text lines = { 0 };
 
-	PP_EACH(site, &locator->sites)
-		if (pp_vec_push(&probed, (uint64_t)site->line, locator->err))
-			return -1;
-	pp_addresses_normalize(&probed);
 	pp_addresses_normalize(&search->with_code);
 	/* The last is the closing brace. */
 	search->with_code.count -= search->with_code.count > 0;
-	PP_EACH(line, &search->with_code)
-		if (!pp_addresses_contain(&probed, *line))
-			pp_text_add(&lines, "%s%" PRIu64, lines.length ? ", " : "", *line);
+	if (list_unprobed(locator, &search->with_code, &lines))
+		return -1;
 	if (!lines.length)
-		return pp_text_check(&lines, locator->err);
+		return 0;
 	return pp_report_note(
 		locator->report, locator->err,
 		"these lines of '%s' have no statement of their own, and are never shown: %s",
@@ -711,12 +749,13 @@ static int note_skipped_matches(struct search *search)
 	struct pp_locator *locator = search->locator;
 	PP_AUTO_TEXT struct pp_text lines = { 0 };
 
-	list_skipped_matches(search, &lines);
+	if (list_skipped_matches(search, &lines))
+		return -1;
 	if (!lines.length)
-		return pp_text_check(&lines, locator->err);
+		return 0;
 	return pp_report_note(locator->report, locator->err,
 			      "these lines of %s match too, but take no probe: %s",
-			      basename(search->source_file), lines.chars);
+			      basename(search->matched_file), lines.chars);
 }
 
 int pp_find_line_sites(struct pp_locator *locator)

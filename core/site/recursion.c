@@ -13,7 +13,7 @@
 /* Neighbouring sites share a file. It has no lines if it cannot be read. */
 struct open_source {
 	const char *file;
-	struct pp_source text;
+	const struct pp_source *text; /* borrowed; unset without `file` */
 };
 
 /* How often a function's text calls its own name. */
@@ -92,34 +92,22 @@ static void scan_line(struct scanner *scanner, const char *line)
 	}
 }
 
-static void close_source(struct open_source *source)
-{
-	pp_source_fini(&source->text);
-}
-
 /* It finds none where the source is missing, or is not the one that was compiled. */
 static int find_mentions(struct pp_locator *locator, struct open_source *source,
 			 Dwarf_Die *function, struct mentions *out)
 {
 	struct pp_row declared = pp_declared_position(function);
 	struct scanner scanner = { .name = pp_die_name(function) };
-	const struct pp_strings *lines = &source->text.lines;
-	Dwarf_Attribute attr;
-	Dwarf_Die unit;
 
 	*out = scanner.found;
-	if (!declared.file || declared.line < 1 || !scanner.name ||
-	    !pp_die_line_unit(function, &unit))
+	if (!declared.file || declared.line < 1 || !scanner.name)
 		return 0;
-	if (!pp_same_file(source->file, declared.file)) {
-		close_source(source);
-		*source = (struct open_source){ .file = declared.file };
-		if (pp_source_read(declared.file,
-				   dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attr)),
-				   locator->query->source_dir, &source->text, locator->err) &&
-		    locator->err->reason == PP_NO_MEMORY)
-			return -1;
-	}
+	if (pp_image_source_if_any(locator->image, declared.file, pp_die_build_dir(function),
+				   locator->query->source_dir, &source->text, locator->err))
+		return -1;
+	source->file = declared.file;
+
+	const struct pp_strings *lines = &source->text->lines;
 
 	for (size_t at = declared.line - 1; at < lines->count && !scanner.is_over; at++) {
 		scan_line(&scanner, lines->items[at]);
@@ -207,10 +195,10 @@ static bool starts_loop(const struct open_source *source, const struct pp_row *r
 	static const char *const keywords[] = { "for", "while", "do" };
 
 	if (!pp_same_file(source->file, row->file) ||
-	    (size_t)row->line - 1 >= source->text.lines.count)
+	    (size_t)row->line - 1 >= source->text->lines.count)
 		return false;
 
-	const char *text = source->text.lines.items[row->line - 1];
+	const char *text = source->text->lines.items[row->line - 1];
 
 	text += strnlen(text, (size_t)row->column - 1);
 	for (size_t i = 0; i < PP_COUNT(keywords); i++)
@@ -282,13 +270,13 @@ static bool jumps_back(const struct pp_flow_graph *graph)
 }
 
 /* 1 if recursive calls seem to bypass the function's entry, 0 if not, -1 on failure. */
-static int loses_recursion(struct pp_locator *locator, struct open_source *source,
-			   struct pp_site *site)
+static int loses_recursion(struct pp_locator *locator, struct pp_site *site)
 {
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 	PP_AUTO_VEC struct pp_flow_graph own = { 0 };
 	struct pp_error *err = locator->err;
 	const struct pp_body *body;
+	struct open_source source = { 0 };
 	struct mentions mentions;
 
 	if (pp_locator_search(locator, &site->instance.function, &searched) ||
@@ -301,7 +289,7 @@ static int loses_recursion(struct pp_locator *locator, struct open_source *sourc
 	if (searched.function->is_unoptimized || compiler == PP_COMPILER_OTHER ||
 	    (site->inlined && !may_loop))
 		return 0;
-	if (find_mentions(locator, source, &site->instance.die, &mentions))
+	if (find_mentions(locator, &source, &site->instance.die, &mentions))
 		return -1;
 
 	bool is_mentioned = mentions.bare || mentions.of_members;
@@ -312,7 +300,7 @@ static int loses_recursion(struct pp_locator *locator, struct open_source *sourc
 	if (pp_function_body(searched.function, &body, err))
 		return -1;
 
-	int found = has_marks ? repeats_first_statement(body, source, err) : 0;
+	int found = has_marks ? repeats_first_statement(body, &source, err) : 0;
 
 	PP_EACH(copy, &body->copies)
 		if (!found && is_mentioned && pp_same_die(&copy->die, &site->instance.die)) {
@@ -325,7 +313,6 @@ static int loses_recursion(struct pp_locator *locator, struct open_source *sourc
 
 int pp_caution_lost_recursion(struct pp_locator *locator, struct pp_sites *sites)
 {
-	PP_CLEANUP(close_source) struct open_source source = { 0 };
 
 	PP_EACH(site, sites) {
 		if (pp_image_step(locator->image, site - sites->items, sites->count, locator->err))
@@ -335,7 +322,7 @@ int pp_caution_lost_recursion(struct pp_locator *locator, struct pp_sites *sites
 			continue;
 
 		int loses = site->has_dwarf && !site->symbol.alternate_isa
-				    ? loses_recursion(locator, &source, site)
+				    ? loses_recursion(locator, site)
 				    : 0;
 
 		if (loses < 0 ||

@@ -74,48 +74,6 @@ static bool are_one_function(struct pp_dies *dies, struct pp_row *declared)
 	return declared->line > 0;
 }
 
-struct kept_source {
-	const char *file;
-	char *source_dir;
-	struct pp_source source;
-};
-
-static void free_kept_source(void *data)
-{
-	struct kept_source *kept = data;
-
-	pp_source_fini(&kept->source);
-	free(kept->source_dir);
-	free(kept);
-}
-
-/* The image keeps the last file, since specs come in runs. One that is missing has no lines. */
-static int read_source(struct pp_locator *locator, Dwarf_Die *function, const char *file,
-		       struct pp_strings *out)
-{
-	struct pp_image_cache *slot = pp_image_cache(locator->image, PP_CACHED_SOURCE);
-	const char *source_dir = locator->query->source_dir;
-	struct kept_source *kept = slot->data;
-
-	if (!kept || kept->file != file || strcmp(kept->source_dir, source_dir ?: "") != 0) {
-		if (kept)
-			free_kept_source(PP_TAKE(slot->data));
-		kept = calloc(1, sizeof(*kept));
-		if (!kept || !(kept->source_dir = strdup(source_dir ?: ""))) {
-			free(kept);
-			return pp_fail_no_memory(locator->err);
-		}
-		kept->file = file;
-		*slot = (struct pp_image_cache){ kept, free_kept_source };
-		if (pp_source_read(file, pp_die_build_dir(function), source_dir, &kept->source,
-				   locator->err) &&
-		    locator->err->reason == PP_NO_MEMORY)
-			return -1;
-	}
-	*out = kept->source.lines;
-	return 0;
-}
-
 static int compare_dies(const void *a, const void *b)
 {
 	return PP_COMPARE(((const Dwarf_Die *)a)->addr, ((const Dwarf_Die *)b)->addr);
@@ -195,7 +153,7 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 {
 	PP_AUTO_VEC struct pp_addresses lines_with_code = { 0 };
 	PP_AUTO_VEC struct pp_dies candidates = { 0 };
-	struct pp_strings lines;
+	const struct pp_source *source;
 
 	if (find_candidates(locator, &candidates))
 		return -1;
@@ -203,15 +161,17 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 	    pp_function_language(candidates.items) != PP_LANGUAGE_C ||
 	    !pp_die_name(candidates.items))
 		return 0;
-	if (read_source(locator, candidates.items, out->declared.file, &lines))
+	if (pp_image_source_if_any(locator->image, out->declared.file,
+				   pp_die_build_dir(candidates.items), locator->query->source_dir,
+				   &source, locator->err))
 		return -1;
-	if (!lines.count)
+	if (!source->lines.count)
 		return 0;
 	if (find_holders(locator, &candidates, out) ||
 	    find_lines_with_code(locator, out, &lines_with_code))
 		return -1;
 	return lines_with_code.count
-		       ? pp_read_source_graph(&lines, out->declared.line, &lines_with_code,
+		       ? pp_read_source_graph(&source->lines, out->declared.line, &lines_with_code,
 					      &out->graph, locator->err)
 		       : 0;
 }

@@ -98,3 +98,67 @@ void pp_source_fini(struct pp_source *source)
 	pp_arena_fini(&source->arena);
 	source->path = NULL;
 }
+
+struct kept_source {
+	struct pp_source source;
+	const char *path, *build_dir, *source_dir; /* as asked for, with "" for NULL */
+	struct pp_arena names;
+};
+
+static void free_kept_source(void *data)
+{
+	struct kept_source *kept = data;
+
+	pp_source_fini(&kept->source);
+	pp_arena_fini(&kept->names);
+	free(kept);
+}
+
+/* NULL if the image keeps another file, or none. */
+static const struct pp_source *kept_source(struct pp_image *image, const char *path,
+					   const char *build_dir, const char *source_dir)
+{
+	const struct kept_source *kept = pp_image_cache(image, PP_CACHED_SOURCE)->data;
+
+	return kept && !strcmp(kept->path, path) && !strcmp(kept->build_dir, build_dir ?: "") &&
+			       !strcmp(kept->source_dir, source_dir ?: "")
+		       ? &kept->source
+		       : NULL;
+}
+
+int pp_image_source(struct pp_image *image, const char *path, const char *build_dir,
+		    const char *source_dir, const struct pp_source **out, struct pp_error *err)
+{
+	if ((*out = kept_source(image, path, build_dir, source_dir)) && (*out)->path)
+		return 0;
+
+	struct pp_image_cache *slot = pp_image_cache(image, PP_CACHED_SOURCE);
+	struct kept_source *kept = malloc(sizeof(*kept));
+
+	if (!kept)
+		return pp_fail_no_memory(err);
+	*kept = (struct kept_source){ .path = path,
+				      .build_dir = build_dir ?: "",
+				      .source_dir = source_dir ?: "" };
+	if (pp_arena_keep(&kept->names, &kept->path, err) ||
+	    pp_arena_keep(&kept->names, &kept->build_dir, err) ||
+	    pp_arena_keep(&kept->names, &kept->source_dir, err)) {
+		free_kept_source(kept);
+		return -1;
+	}
+	if (slot->data)
+		free_kept_source(slot->data);
+	*slot = (struct pp_image_cache){ kept, free_kept_source };
+	*out = &kept->source;
+	return pp_source_read(path, build_dir, source_dir, &kept->source, err);
+}
+
+int pp_image_source_if_any(struct pp_image *image, const char *path, const char *build_dir,
+			   const char *source_dir, const struct pp_source **out,
+			   struct pp_error *err)
+{
+	if ((*out = kept_source(image, path, build_dir, source_dir)) ||
+	    !pp_image_source(image, path, build_dir, source_dir, out, err))
+		return 0;
+	return err->reason == PP_NO_MEMORY ? -1 : 0;
+}

@@ -3,7 +3,7 @@
 #define PP_IMAGE_DEBUG_SOURCE_H
 
 #include "base/arena.h"
-#include "base/vec.h"
+#include "image/image.h"
 
 struct pp_source {
 	const char *path;	 /* the file that was opened */
@@ -19,5 +19,14 @@ struct pp_source {
 int pp_source_read(const char *path, const char *build_dir, const char *source_dir,
 		   struct pp_source *out, struct pp_error *err);
 void pp_source_fini(struct pp_source *source);
+
+/* The same, but borrowed until the next call: the image keeps one file, since specs come in runs.
+ */
+int pp_image_source(struct pp_image *image, const char *path, const char *build_dir,
+		    const char *source_dir, const struct pp_source **out, struct pp_error *err);
+/* For a file that is only a help. If it is not at hand, it has no path and no lines. */
+int pp_image_source_if_any(struct pp_image *image, const char *path, const char *build_dir,
+			   const char *source_dir, const struct pp_source **out,
+			   struct pp_error *err);
 
 #endif
