@@ -64,6 +64,7 @@ void *pp_vec_grow(void *items, size_t count, size_t *capacity, size_t item_size,
 
 PP_VEC(pp_strings, const char *);
 PP_VEC(pp_addresses, uint64_t);
+PP_VEC(pp_indexes, uint32_t);
 
 bool pp_strings_contain(const struct pp_strings *strings, const char *text);
 /* Sorts and drops repeats. */

@@ -20,8 +20,8 @@ struct builder {
 	struct instruction *at;
 	size_t count;
 	PP_VEC(edges, struct edge) edges;
-	PP_VEC(indexes, uint32_t) indirect_jumps;
-	struct indexes postorder;
+	struct pp_indexes indirect_jumps;
+	struct pp_indexes postorder;
 	struct pp_error *err;
 };
 
@@ -158,7 +158,7 @@ static int cut_blocks(struct builder *builder)
 
 static int search_from(struct builder *builder, uint32_t root)
 {
-	PP_AUTO_VEC struct indexes path = { 0 };
+	PP_AUTO_VEC struct pp_indexes path = { 0 };
 
 	builder->at[root].is_seen = true;
 	if (pp_vec_push(&path, root, builder->err))

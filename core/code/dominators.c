@@ -5,8 +5,6 @@ enum {
 	UNSET = UINT32_MAX
 };
 
-PP_VEC(indexes, uint32_t);
-
 /* The graph as seen from one end. Going backwards, block 0 stands for the exit. */
 struct view {
 	struct pp_blocks *blocks;
@@ -126,7 +124,7 @@ static void turn_backward(struct view *view)
 /* The loops inside it are found already, since their heads come later. */
 static int find_loop(struct pp_blocks *blocks, uint32_t head, struct pp_error *err)
 {
-	PP_AUTO_VEC struct indexes pending = { 0 };
+	PP_AUTO_VEC struct pp_indexes pending = { 0 };
 	struct pp_block *items = blocks->items;
 
 	PP_EACH(source, &items[head].predecessors)

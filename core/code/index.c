@@ -185,6 +185,7 @@ size_t pp_body_index_bytes(const struct pp_body *body)
 		return 0;
 	return body->index->spans.capacity * sizeof(struct pp_span) +
 	       body->index->ranges.capacity * sizeof(struct pp_instance_range) +
+	       body->index->line_pieces.capacity * sizeof(struct pp_keyed) +
 	       2 * (body->rows.count + body->copies.count) * sizeof(uint32_t);
 }
 
@@ -204,6 +205,7 @@ void pp_body_free_index(struct pp_body *body)
 	free(index->owners);
 	free(index->pieces_by_line);
 	free(index->numbered.lines);
+	pp_vec_fini(&index->line_pieces);
 	free(index->is_held);
 	free(index);
 }

@@ -2,6 +2,7 @@
 #ifndef PP_CODE_INDEX_H
 #define PP_CODE_INDEX_H
 
+#include "base/sort.h"
 #include "code/body.h"
 
 /* From `start` to the next span's, the code is that instance's. */
@@ -19,7 +20,6 @@ struct pp_instance_range {
 
 PP_VEC(pp_instance_ranges, struct pp_instance_range);
 PP_VEC(pp_spans, struct pp_span);
-PP_VEC(pp_indexes, uint32_t);
 
 struct pp_body_index {
 	struct pp_spans spans;
@@ -38,6 +38,7 @@ struct pp_body_index {
 		const char *file;
 		int *lines;
 	} numbered; /* the `lines` of the last struct pp_runs, if the body has markers */
+	PP_VEC(pp_line_pieces, struct pp_keyed) line_pieces; /* see extents.c */
 	const void *holder;
 	bool *is_held; /* for a source's first instance: that origin has some instance inside it */
 };

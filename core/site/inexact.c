@@ -86,7 +86,7 @@ static struct loop survey(const struct pp_runs *runs, uint32_t head)
 
 	for (size_t i = runs->blocks->items[head].first_piece; i < pieces->count; i++) {
 		const struct pp_piece *piece = &pieces->items[i];
-		int line = runs->lines[i];
+		int line = pp_line_of(runs, piece);
 
 		if (!pp_loop_holds(runs->blocks, head, piece->block))
 			continue;
@@ -106,13 +106,13 @@ static struct loop survey(const struct pp_runs *runs, uint32_t head)
 
 static int find_looped(struct pp_runs *runs)
 {
-	struct pp_line_rows candidates = { NULL, runs->blocks->pieces.count };
+	struct pp_line_rows candidates = { NULL, runs->extent.end - runs->extent.first };
 
 	if (runs->body->has_markers)
 		candidates = pp_pieces_on(runs, runs->line, runs->line);
 	for (uint32_t i = 0; i < candidates.count; i++) {
-		const struct pp_piece *piece =
-			pp_piece_at(runs, candidates.items ? candidates.items[i] : i);
+		const struct pp_piece *piece = pp_piece_at(
+			runs, candidates.items ? candidates.items[i] : runs->extent.first + i);
 
 		if (pp_line_of(runs, piece) == runs->line &&
 		    runs->blocks->items[piece->block].loop &&
@@ -194,7 +194,7 @@ static int check_condition(struct pp_runs *runs, const struct pp_start *start,
 	for (uint32_t i = block->first_piece; i < block->end_piece && !runs->is_unoptimized; i++) {
 		const struct pp_piece *piece = &runs->blocks->pieces.items[i];
 
-		if (!piece->last || runs->lines[i] != runs->line)
+		if (!piece->last || pp_line_of(runs, piece) != runs->line)
 			continue;
 
 		const struct pp_flow_node *first = pp_flow_at(&runs->body->graph, piece->address);

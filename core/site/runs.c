@@ -4,12 +4,6 @@
 #include "code/index.h"
 #include "dwarf/die.h"
 
-/* What a copy is to the function whose line is sought. */
-struct relation {
-	bool is_around; /* that function is inlined into it, at `line` */
-	int line;	/* else, that of all its code */
-};
-
 static int order_of(int line, int call_line)
 {
 	if (!line || !call_line || line == call_line)
@@ -17,57 +11,51 @@ static int order_of(int line, int call_line)
 	return line < call_line ? PP_EARLIER : PP_LATER;
 }
 
-static void number_unmarked(struct pp_runs *runs, const char *file, struct relation *relations)
+/* It climbs from both instances to the one that holds them, which has the lowest index. */
+int pp_unmarked_line_of(const struct pp_runs *runs, const struct pp_piece *piece)
 {
 	const struct pp_body_instance *copies = runs->body->copies.items;
+	const struct pp_body_instance *other = &copies[piece->copy], *own = runs->copy;
+	int line = piece->row->line, call_line = 0;
 
-	for (const struct pp_body_instance *copy = runs->copy; copy != copies;
-	     copy = &copies[copy->outer])
-		relations[copy->outer] = (struct relation){ true, copy->call_line };
-	for (size_t i = 1; i < runs->body->copies.count; i++) {
-		const struct relation *outer = &relations[copies[i].outer];
-
-		if (relations[i].is_around)
-			continue;
-		if (&copies[copies[i].outer] == runs->copy)
-			relations[i].line = copies[i].call_line;
-		else
-			relations[i].line = outer->is_around
-						    ? order_of(copies[i].call_line, outer->line)
-						    : outer->line;
+	if (other == own)
+		return pp_same_file(piece->row->file, runs->file) ? line : 0;
+	while (other != own) {
+		if (other > own) {
+			line = other->call_line;
+			other = &copies[other->outer];
+		} else {
+			call_line = own->call_line;
+			own = &copies[own->outer];
+		}
 	}
-	PP_EACH(piece, &runs->blocks->pieces) {
-		const struct relation *relation = &relations[piece->copy];
-		int line = piece->row->line;
-
-		if (&copies[piece->copy] == runs->copy)
-			line = pp_same_file(piece->row->file, file) ? line : 0;
-		else
-			line = relation->is_around ? order_of(line, relation->line)
-						   : relation->line;
-		runs->lines[piece - runs->blocks->pieces.items] = line;
-	}
+	return own == runs->copy ? line : order_of(line, call_line);
 }
 
 /* A marker tells only its function. All that is not inlined into this one counts as earlier. */
-static void number_marked(struct pp_runs *runs, const char *file, struct relation *relations)
+static int number_marked(const struct pp_runs *runs, int *lines)
 {
 	const struct pp_body *body = runs->body;
+	PP_AUTO_FREE struct {
+		bool is_known, is_within;
+	} *relations = calloc(body->copies.count, sizeof(*relations));
 
+	if (!relations)
+		return pp_fail_no_memory(runs->err);
 	PP_EACH(piece, &runs->blocks->pieces) {
-		struct relation *relation = &relations[piece->copy];
-		int *line = &runs->lines[piece - runs->blocks->pieces.items];
+		int *line = &lines[piece - runs->blocks->pieces.items];
 
 		if (pp_same_die(&body->copies.items[piece->copy].origin, &runs->copy->origin)) {
-			*line = pp_same_file(piece->row->file, file) ? piece->row->line : 0;
+			*line = pp_same_file(piece->row->file, runs->file) ? piece->row->line : 0;
 			continue;
 		}
-		if (!relation->line)
-			*relation =
-				(struct relation){ !pp_body_is_within(body, piece->row, runs->copy),
-						   PP_EARLIER };
-		*line = relation->is_around ? PP_EARLIER : 0;
+		if (!relations[piece->copy].is_known)
+			relations[piece->copy].is_within =
+				pp_body_is_within(body, piece->row, runs->copy);
+		relations[piece->copy].is_known = true;
+		*line = relations[piece->copy].is_within ? 0 : PP_EARLIER;
 	}
+	return 0;
 }
 
 static int compare_pieces(const void *left, const void *right, void *pieces)
@@ -79,7 +67,7 @@ static int compare_pieces(const void *left, const void *right, void *pieces)
 }
 
 /* All lines of a function number the pieces alike, so the body keeps that. */
-static int number_marked_once(struct pp_runs *runs, const char *file, struct relation *relations)
+static int number_marked_once(struct pp_runs *runs)
 {
 	struct pp_body_index *index = runs->body->index;
 	const struct pp_pieces *pieces = &runs->blocks->pieces;
@@ -90,18 +78,17 @@ static int number_marked_once(struct pp_runs *runs, const char *file, struct rel
 			pp_sorted_indexes(pieces->items, pieces->count, compare_pieces);
 	if (!index->numbered.lines)
 		index->numbered.lines = malloc(size);
-	if (!index->pieces_by_line || !index->numbered.lines)
-		return pp_fail_no_memory(runs->err);
+	runs->lines = malloc(size);
 	runs->by_line = index->pieces_by_line;
-	if (index->numbered.origin == runs->copy->origin.addr &&
-	    pp_same_file(index->numbered.file, file)) {
-		memcpy(runs->lines, index->numbered.lines, size);
-		return 0;
-	}
-	number_marked(runs, file, relations);
-	memcpy(index->numbered.lines, runs->lines, size);
+	if (!runs->lines || !runs->by_line || !index->numbered.lines)
+		return pp_fail_no_memory(runs->err);
+	if ((index->numbered.origin != runs->copy->origin.addr ||
+	     !pp_same_file(index->numbered.file, runs->file)) &&
+	    number_marked(runs, index->numbered.lines))
+		return -1;
 	index->numbered.origin = runs->copy->origin.addr;
-	index->numbered.file = file;
+	index->numbered.file = runs->file;
+	memcpy(runs->lines, index->numbered.lines, size);
 	return 0;
 }
 
@@ -120,6 +107,7 @@ int pp_runs_init(struct pp_function *function, const struct pp_body_instance *co
 {
 	*out = (struct pp_runs){ .image = function->image,
 				 .copy = copy,
+				 .file = row->file,
 				 .line = row->line,
 				 .is_unoptimized = function->is_unoptimized,
 				 .is_by_gcc = function->producer.compiler == PP_COMPILER_GCC,
@@ -127,19 +115,13 @@ int pp_runs_init(struct pp_function *function, const struct pp_body_instance *co
 	if (pp_function_body(function, &out->body, err) ||
 	    pp_function_blocks(function, &out->blocks, err))
 		return -1;
-
-	PP_AUTO_FREE struct relation *relations =
-		calloc(out->body->copies.count, sizeof(*relations));
-
-	out->lines = calloc(out->blocks->pieces.count + 1, sizeof(*out->lines));
 	out->is_start = calloc(out->blocks->pieces.count + 1, sizeof(*out->is_start));
 	out->visited = calloc(out->blocks->count, sizeof(*out->visited));
-	if (!relations || !out->lines || !out->is_start || !out->visited)
+	if (!out->is_start || !out->visited)
 		return pp_fail_no_memory(err);
 	if (out->body->has_markers)
-		return number_marked_once(out, row->file, relations);
-	number_unmarked(out, row->file, relations);
-	return 0;
+		return number_marked_once(out);
+	return pp_find_line_extent(out->body, out->blocks, copy, row->line, &out->extent, err);
 }
 
 void pp_runs_fini(struct pp_runs *runs)
@@ -216,7 +198,7 @@ struct walk {
 	bool is_forward;
 	pp_piece_visitor *visit;
 	struct pp_piece_list *taken;
-	PP_VEC(pending_blocks, uint32_t) pending;
+	struct pp_indexes pending;
 };
 
 static void walk_fini(struct walk *walk)

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #include "base/text.h"
-#include "code/blocks.h"
+#include "code/extents.h"
 #include "quirks/quirks.h"
 
 /* In place of a line, for code of the functions that this one is inlined into or beside. */
@@ -62,14 +62,12 @@ struct pp_runs {
 	const struct pp_blocks *blocks;
 	const struct pp_body_instance
 		*copy; /* with markers, it stands for all copies of its function */
+	const char *file;
 	int line;
 	bool is_unoptimized, is_by_gcc;
-	/*
-	 * Each piece's line in that function, or 0. Without markers, what is inlined there has the
-	 * line of its call.
-	 */
-	int *lines;
+	int *lines;		 /* only with markers: pp_line_of each piece */
 	const uint32_t *by_line; /* with markers: the pieces, by the line of their row */
+	struct pp_extent extent; /* without markers: no piece of the line lies outside it */
 	struct pp_starts starts;
 	bool *is_start; /* for each piece */
 	/* Code of the line that no start accounts for, and a start that a run may pass again. */
@@ -124,9 +122,16 @@ typedef enum pp_visit pp_piece_visitor(const struct pp_runs *runs, const struct 
 int pp_runs_walk(struct pp_runs *runs, const struct pp_piece *from, enum pp_direction direction,
 		 pp_piece_visitor *visit, struct pp_piece_list *out);
 
+int pp_unmarked_line_of(const struct pp_runs *runs, const struct pp_piece *piece);
+
+/*
+ * The piece's line in the function, or 0. Without markers, what is inlined there has the line of
+ * its call.
+ */
 static inline int pp_line_of(const struct pp_runs *runs, const struct pp_piece *piece)
 {
-	return runs->lines[piece - runs->blocks->pieces.items];
+	return runs->lines ? runs->lines[piece - runs->blocks->pieces.items]
+			   : pp_unmarked_line_of(runs, piece);
 }
 
 static inline bool pp_is_start(const struct pp_runs *runs, const struct pp_piece *piece)

@@ -439,10 +439,13 @@ int pp_add_statement_sites(struct pp_locator *locator, const struct pp_searched 
 	}
 
 	PP_AUTO_FREE bool *is_done = calloc(body->copies.count, sizeof(*is_done));
+	struct pp_line_rows rows = pp_body_rows_on(body, wanted->line);
 
 	if (!is_done)
 		return pp_fail_no_memory(locator->err);
-	PP_EACH(row, &body->rows) {
+	PP_EACH(index, &rows) {
+		const struct pp_row *row = &body->rows.items[*index];
+
 		if (!pp_same_line(row, wanted) || !pp_may_start(&searched->quirks, body, row))
 			continue;
 

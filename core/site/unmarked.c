@@ -28,14 +28,20 @@ static bool interrupts(const struct pp_runs *runs, const struct pp_piece *piece)
 	return line && line != runs->line && pp_is_fixed(piece);
 }
 
+/* No path has met the line before this block. */
+static uint32_t first_block(const struct pp_runs *runs)
+{
+	return pp_piece_at(runs, runs->extent.first)->block;
+}
+
 /* The states on entry to a block, given those in which each earlier one is left. */
-static uint8_t arrivals_at(const struct pp_blocks *blocks, uint32_t block, const uint8_t *left)
+static uint8_t arrivals_at(const struct pp_runs *runs, uint32_t block, const uint8_t *left)
 {
 	uint8_t states = 0;
 
-	PP_EACH(source, &blocks->items[block].predecessors)
+	PP_EACH(source, &runs->blocks->items[block].predecessors)
 		if (*source < block)
-			states |= *source ? left[*source] : FRESH;
+			states |= *source < first_block(runs) ? FRESH : left[*source];
 	return states;
 }
 
@@ -43,16 +49,17 @@ static int find_stretches(struct pp_runs *runs, const struct pp_quirks *quirks, 
 			  struct stretches *out)
 {
 	const struct pp_blocks *blocks = runs->blocks;
+	uint32_t last_block = pp_piece_at(runs, runs->extent.end - 1)->block;
 
-	for (uint32_t block = 1; block < blocks->count; block++) {
-		uint8_t states = arrivals_at(blocks, block, left);
+	for (uint32_t block = first_block(runs); block <= last_block; block++) {
+		uint8_t states = arrivals_at(runs, block, left);
 
 		for (uint32_t i = blocks->items[block].first_piece;
 		     i < blocks->items[block].end_piece; i++) {
 			const struct pp_piece *piece = &blocks->pieces.items[i];
 			struct stretch stretch = { piece, .arrivals = states };
 
-			if (runs->lines[i] == runs->line &&
+			if (pp_line_of(runs, piece) == runs->line &&
 			    pp_may_start(quirks, runs->body, piece->row)) {
 				if (states != INSIDE && pp_vec_push(out, stretch, runs->err))
 					return -1;
@@ -109,6 +116,9 @@ static enum pp_visit take_line(const struct pp_runs *runs, const struct pp_piece
 			       const struct pp_piece *piece)
 {
 	(void)from;
+	if (piece < pp_piece_at(runs, runs->extent.first) ||
+	    piece >= pp_piece_at(runs, runs->extent.end))
+		return PP_STOP;
 	return pp_line_of(runs, piece) == runs->line ? PP_TAKE_AND_PASS : PP_PASS;
 }
 
@@ -207,13 +217,15 @@ int pp_find_unmarked_starts(struct pp_runs *runs, const struct pp_quirks *quirks
 
 	if (!left)
 		return pp_fail_no_memory(runs->err);
+	if (!runs->extent.end)
+		return 0;
 	if (find_stretches(runs, quirks, left, &stretches))
 		return -1;
 	PP_EACH(stretch, &stretches)
 		if (describe(runs, stretch))
 			return -1;
-	for (uint32_t block = 1; next < stretches.count; block++) {
-		left[block] = arrivals_at(blocks, block, left);
+	for (uint32_t block = first_block(runs); next < stretches.count; block++) {
+		left[block] = arrivals_at(runs, block, left);
 		for (; next < stretches.count && stretches.items[next].first->block == block;
 		     next++) {
 			if (consider(runs, &stretches, &stretches.items[next], left[block]))

@@ -18,8 +18,6 @@ enum pp_side {
 	PP_AFTER,
 };
 
-PP_VEC(pp_indexes, uint32_t);
-
 /* Each array has an item for each statement. A distance counts landmarks, up to PP_FAR. */
 struct pp_ways {
 	const struct pp_landmarks *landmarks;

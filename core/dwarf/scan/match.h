@@ -12,7 +12,6 @@ struct pp_query_word {
 };
 
 PP_VEC(pp_query_words, struct pp_query_word);
-PP_VEC(pp_indexes, size_t);
 
 struct pp_matcher {
 	const struct pp_queries *queries;
