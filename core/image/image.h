@@ -115,7 +115,10 @@ int pp_image_symbols(struct pp_image *image, const struct pp_symbols **out, stru
 /* Appends those called exactly `name`, of any version or type. */
 int pp_image_symbols_named(struct pp_image *image, const char *name, struct pp_symbols *out,
 			   struct pp_error *err);
-/* Appends those that `wanted` accepts. It sees names undecoded, perhaps with a dot or version. */
+/*
+ * Appends those that `wanted` accepts. It runs on several threads, and sees names undecoded,
+ * perhaps with a dot or version.
+ */
 int pp_image_symbols_where(struct pp_image *image, bool (*wanted)(const char *, const void *),
 			   const void *context, struct pp_symbols *out, struct pp_error *err);
 /* Whether the file refers to a symbol that `pattern` picks, and leaves it to another to define. */

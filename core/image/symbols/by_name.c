@@ -9,8 +9,9 @@ enum {
 	NAMES_PER_JOB = 8192,
 	/* The string table is not in symbol order, so names are prefetched. */
 	PREFETCH_AHEAD = 16,
-	/* The bit of a name's hash that says whether it is mangled. */
-	MANGLED = 1,
+	/* Names are first grouped by this many characters, into 2^GROUP_BITS groups. */
+	GROUP_PREFIX = 4,
+	GROUP_BITS = 12,
 };
 
 /* A name's stem is what its versions, clones and parts share. */
@@ -57,78 +58,111 @@ static uint32_t stem_hash(const char *name)
 	return mix(mix(hash, word), 0);
 }
 
-static uint32_t *bucket_of(const struct pp_symbol_index *index, uint32_t hash)
+static uint32_t *bucket_of(const struct pp_symbol_index *index, const char *name)
 {
-	return &index->buckets[hash >> 1 & index->bucket_mask];
+	return &index->buckets[stem_hash(name) & index->bucket_mask];
 }
 
-/* Stores each name's hash in `chains`, where index_names then replaces it with a link. */
-static bool hash_some_names(void *context, unsigned worker, size_t job)
+static inline uint32_t *group_of(const struct pp_symbol_index *index, const char *name)
 {
-	struct pp_symbol_index *index = context;
+	const char *stem = stem_start(name);
+	uint32_t prefix = 0;
+
+#pragma GCC unroll 4
+	for (size_t at = 0; at < GROUP_PREFIX; at++) {
+		if (ends_stem(stem[at]))
+			break;
+		prefix = prefix << 8 | (uint8_t)stem[at];
+	}
+	return &index->groups[prefix * UINT32_C(0x9e3779b1) >> (32 - GROUP_BITS)];
+}
+
+static void link_name(struct pp_symbol_index *index, uint32_t *head, uint32_t id)
+{
+	index->chains[id] = *head;
+	*head = id + 1;
+}
+
+static int group_names(struct pp_symbol_index *index, struct pp_error *err)
+{
+	size_t size = 1;
+
+	if (index->groups)
+		return 0;
+	while (size < index->id_count / 4)
+		size *= 2;
+	index->bucket_mask = size - 1;
+	index->buckets = index->buckets ?: calloc(size, sizeof(*index->buckets));
+	index->chains = index->chains ?: calloc(index->id_count + 1, sizeof(*index->chains));
+	if (pp_work_report(index->work, "indexing", 0, index->id_count, err))
+		return -1;
+	if (!index->buckets || !index->chains ||
+	    !(index->groups = calloc(1 << GROUP_BITS, sizeof(*index->groups))))
+		return pp_fail_no_memory(err);
+	index->mangled.count = 0;
+	for (size_t id = 0; id < index->id_count; id++) {
+		const char *name = pp_symbol_index_name(index, id);
+
+		link_name(index, group_of(index, name), id);
+		if (pp_is_mangled(stem_start(name)) && pp_vec_push(&index->mangled, id, err)) {
+			free(PP_TAKE(index->groups));
+			return -1;
+		}
+	}
+	return pp_work_report(index->work, "indexing", index->id_count, index->id_count, err);
+}
+
+/* A group's ids fall, so those of one stem rise in their bucket. */
+static void hash_group(struct pp_symbol_index *index, uint32_t *group)
+{
+	while (*group) {
+		uint32_t id = *group - 1;
+
+		*group = index->chains[id];
+		link_name(index, bucket_of(index, pp_symbol_index_name(index, id)), id);
+	}
+}
+
+struct selection {
+	struct pp_symbol_index *index;
+	bool (*wanted)(const char *name, const void *context);
+	const void *context;
+	bool *is_wanted; /* by id */
+};
+
+static bool select_some_names(void *context, unsigned worker, size_t job)
+{
+	const struct selection *selection = context;
+	struct pp_symbol_index *index = selection->index;
 	size_t end = MIN((job + 1) * NAMES_PER_JOB, index->id_count);
 
 	(void)worker;
 	for (size_t id = job * NAMES_PER_JOB; id < end; id++) {
-		const char *name = pp_symbol_index_name(index, id);
-
 		if (id + PREFETCH_AHEAD < end)
 			__builtin_prefetch(pp_symbol_index_name(index, id + PREFETCH_AHEAD));
-		index->chains[id] = (stem_hash(name) & ~MANGLED) |
-				    (pp_is_mangled(stem_start(name)) ? MANGLED : 0);
+		selection->is_wanted[id] =
+			selection->wanted(pp_symbol_index_name(index, id), selection->context);
 	}
 	return true;
 }
 
-static int index_names(struct pp_symbol_index *index, struct pp_error *err)
+static int find_where(struct pp_symbol_index *index, bool (*wanted)(const char *, const void *),
+		      const void *context, struct pp_symbols *out, struct pp_error *err)
 {
-	size_t size = 1;
+	PP_AUTO_FREE bool *is_wanted = malloc(index->id_count + 1);
+	struct selection selection = { index, wanted, context, is_wanted };
+	struct pp_task unreported = {
+		.threads = pp_task_of(index->work, NULL, index->id_count * sizeof(struct pp_symbol))
+				   .threads
+	};
 
-	if (index->buckets)
-		return 0;
-	while (size < index->id_count / 4)
-		size *= 2;
-	if (!index->chains &&
-	    !(index->chains = calloc(index->id_count + 1, sizeof(*index->chains))))
+	if (!is_wanted)
 		return pp_fail_no_memory(err);
-
-	struct pp_task task =
-		pp_task_of(index->work, "indexing", index->id_count * sizeof(struct pp_symbol));
-
-	pp_run_jobs(&task, howmany(index->id_count, NAMES_PER_JOB), hash_some_names, index);
-	if (pp_task_check(&task, err))
-		return -1;
-	index->mangled.count = 0;
+	pp_run_jobs(&unreported, howmany(index->id_count, NAMES_PER_JOB), select_some_names,
+		    &selection);
 	for (size_t id = 0; id < index->id_count; id++)
-		if (index->chains[id] & MANGLED && pp_vec_push(&index->mangled, id, err))
+		if (is_wanted[id] && pp_symbol_index_decode(index, id, out, err))
 			return -1;
-	if (!(index->buckets = calloc(size, sizeof(*index->buckets))))
-		return pp_fail_no_memory(err);
-	index->bucket_mask = size - 1;
-	for (size_t id = index->id_count; id--;) {
-		uint32_t *bucket = bucket_of(index, index->chains[id]);
-
-		index->chains[id] = *bucket;
-		*bucket = id + 1;
-	}
-	return 0;
-}
-
-static inline int find_where(struct pp_symbol_index *index,
-			     bool (*wanted)(const char *, const void *), const void *context,
-			     struct pp_symbols *out, struct pp_error *err)
-{
-	for (size_t t = 0; t < index->table_count; t++) {
-		struct pp_symbol_table *table = &index->tables[t];
-
-		for (size_t i = 0; i < table->count; i++) {
-			if (i + PREFETCH_AHEAD < table->count)
-				__builtin_prefetch(pp_symbol_table_name(table, i + PREFETCH_AHEAD));
-			if (wanted(pp_symbol_table_name(table, i), context) &&
-			    pp_symbol_table_decode(table, i, out, err))
-				return -1;
-		}
-	}
 	return 0;
 }
 
@@ -140,10 +174,10 @@ static bool holds_keyword(const char *name, const void *keyword)
 static int find_by_stem(struct pp_symbol_index *index, const char *name, struct pp_symbols *out,
 			struct pp_error *err)
 {
-	if (index_names(index, err))
+	if (group_names(index, err))
 		return -1;
-	for (uint32_t link = *bucket_of(index, stem_hash(name)); link;
-	     link = index->chains[link - 1])
+	hash_group(index, group_of(index, name));
+	for (uint32_t link = *bucket_of(index, name); link; link = index->chains[link - 1])
 		if (stems_equal(name, pp_symbol_index_name(index, link - 1)) &&
 		    pp_symbol_index_decode(index, link - 1, out, err))
 			return -1;

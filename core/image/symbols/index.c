@@ -10,6 +10,7 @@ void pp_symbol_index_free(struct pp_symbol_index *index)
 		return;
 	for (size_t i = 0; i < index->table_count; i++)
 		pp_symbol_table_fini(&index->tables[i]);
+	free(index->groups);
 	free(index->buckets);
 	free(index->chains);
 	free(index->extents);

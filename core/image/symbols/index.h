@@ -27,8 +27,11 @@ struct pp_symbol_index {
 	size_t table_count, id_count;
 
 	unsigned address_searches;
-	/* A hash table by name stem. Each link is an id plus one, and 0 ends a chain. */
-	uint32_t *buckets, *chains;
+	/*
+	 * A hash table by name stem. A name waits in the group of its first characters until one of
+	 * those is looked up, since few are. Each link is an id plus one, and 0 ends a chain.
+	 */
+	uint32_t *groups, *buckets, *chains;
 	size_t bucket_mask;
 	struct pp_symbol_ids mangled;
 	/* Sorted by address. reach[i] is the highest end in blocks 0 to i of the extents. */
