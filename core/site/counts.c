@@ -31,6 +31,7 @@ static int caution_own_loop(struct pp_locator *locator, struct pp_site *site)
 {
 	PP_AUTO_VEC struct pp_flow_graph own = { 0 };
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
+	const struct pp_flow_graph *graph;
 	const struct pp_body *body;
 
 	if (pp_flow_of_ranges(locator->image, &site->instance.die, &own, locator->err))
@@ -38,7 +39,16 @@ static int caution_own_loop(struct pp_locator *locator, struct pp_site *site)
 	if (!pp_flow_jumps_back(&own, site->address))
 		return 0;
 	if (pp_locator_search(locator, &site->instance.function, &searched) ||
-	    pp_function_body(searched.function, &body, locator->err))
+	    pp_function_flow(searched.function, &graph, locator->err))
+		return -1;
+
+	/* This test needs no line table, and most instances fail it. */
+	struct pp_flow_filter own_branches = { pp_flow_is_decided_by, &own };
+	int may_cycle = pp_flow_is_on_cycle(graph, site->address, &own_branches, locator->err);
+
+	if (may_cycle <= 0)
+		return may_cycle;
+	if (pp_function_body(searched.function, &body, locator->err))
 		return -1;
 
 	struct instance_code code = { body, pp_body_instance_of(body, &site->instance.die), own,
