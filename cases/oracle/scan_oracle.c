@@ -264,10 +264,11 @@ static void compare_statements(struct oracle *oracle, const struct pp_instances 
 {
 	for (size_t i = 0; i < all->count; i += all->count / (oracle->count + 1) + 1) {
 		struct pp_instance *instance = &all->items[i];
-		size_t bound = pp_dwarf_statement_bound(oracle->single, &instance->function,
-							&instance->die);
 		uint64_t entry;
+		size_t bound;
 
+		check(pp_dwarf_statement_bounds(
+			oracle->single, &(struct pp_instances){ instance, 1, 1 }, &bound, &err));
 		/* Code that the linker discarded has rows that mean nothing. */
 		if (bound != SIZE_MAX && pp_die_entry(&instance->function, &entry) && entry > 1)
 			expect(oracle, bound == count_statements(instance), "statements of",

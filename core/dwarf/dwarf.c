@@ -6,7 +6,7 @@
 
 struct pp_dwarf {
 	struct pp_finder finder;
-	struct pp_statement_cache statements;
+	struct pp_statement_tally statements;
 };
 
 int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, const struct pp_work *work,
@@ -28,7 +28,6 @@ void pp_dwarf_free(struct pp_dwarf *dwarf)
 	if (!dwarf)
 		return;
 	pp_finder_fini(&dwarf->finder);
-	pp_vec_fini(&dwarf->statements.addresses);
 	free(dwarf);
 }
 
@@ -228,9 +227,11 @@ int pp_dwarf_units_with_lines(struct pp_dwarf *dwarf, const char *file, uint32_t
 	return pp_finder_find_rows(&dwarf->finder, &rows, out, err);
 }
 
-size_t pp_dwarf_statement_bound(struct pp_dwarf *dwarf, Dwarf_Die *function, Dwarf_Die *declared)
+int pp_dwarf_statement_bounds(struct pp_dwarf *dwarf, const struct pp_instances *instances,
+			      size_t *out, struct pp_error *err)
 {
-	return pp_statement_bound(&dwarf->statements, dwarf->finder.file, function, declared);
+	return pp_statement_bounds(&dwarf->statements, dwarf->finder.file, dwarf->finder.work,
+				   instances, out, err);
 }
 
 int pp_dwarf_units_with_file(struct pp_dwarf *dwarf, const char *file, struct pp_dies *out,

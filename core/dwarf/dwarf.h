@@ -68,9 +68,10 @@ int pp_dwarf_units_with_lines(struct pp_dwarf *dwarf, const char *file, uint32_t
 			      uint32_t last_line, struct pp_dies *out, struct pp_error *err);
 
 /*
- * An upper bound on the is_stmt rows in the function's code at the line and column of the
- * declaration of `declared`; SIZE_MAX if unknown. Far cheaper than libdw's line table.
+ * For each instance, an upper bound on the is_stmt rows in its `function` at the line and column
+ * where its `die` is declared; SIZE_MAX if unknown. Far cheaper than libdw's line tables.
  */
-size_t pp_dwarf_statement_bound(struct pp_dwarf *dwarf, Dwarf_Die *function, Dwarf_Die *declared);
+int pp_dwarf_statement_bounds(struct pp_dwarf *dwarf, const struct pp_instances *instances,
+			      size_t *out, struct pp_error *err);
 
 #endif

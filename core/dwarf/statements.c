@@ -1,26 +1,73 @@
 #include "dwarf/statements.h"
 
-/* After this many, it is cheaper to have libdw decode the unit's table once. */
 enum {
-	MAX_SEARCHES = 16
+	/* After this many, it is cheaper to have libdw decode the unit's table once. */
+	MAX_SEARCHES = 16,
+	/* A rough size of a line table, to choose the number of threads. */
+	BYTES_PER_SEARCH = 64 << 10,
 };
+
+/* It serves the instances from `first` up to `end`. */
+struct search {
+	size_t first, end;
+	uint64_t table, line, column;
+	bool is_done;
+	struct pp_addresses addresses; /* sorted, with repeats */
+};
+
+struct searches {
+	const struct pp_scan_file *file;
+	PP_VEC(search_list, struct search) list;
+};
+
+static void searches_fini(struct searches *searches)
+{
+	PP_EACH(search, &searches->list)
+		pp_vec_fini(&search->addresses);
+	pp_vec_fini(&searches->list);
+}
+
+static int plan(struct pp_statement_tally *tally, const struct pp_instances *instances,
+		struct search_list *out, struct pp_error *err)
+{
+	for (size_t i = 0; i < instances->count; i++) {
+		struct pp_instance *instance = &instances->items[i];
+		struct search *last = out->count ? &out->items[out->count - 1] : NULL;
+		struct search search = { .first = i, .end = i + 1 };
+		Dwarf_Die unit;
+
+		pp_die_number(&instance->die, DW_AT_decl_line, &search.line);
+		pp_die_number(&instance->die, DW_AT_decl_column, &search.column);
+		if (tally->unit != instance->function.cu) {
+			*tally = (struct pp_statement_tally){ .unit = instance->function.cu };
+		} else if (last && last->end == i && last->line == search.line &&
+			   last->column == search.column) {
+			last->end++;
+			continue;
+		}
+		if (++tally->searches <= MAX_SEARCHES &&
+		    pp_die_line_unit(&instance->function, &unit) &&
+		    pp_die_number(&unit, DW_AT_stmt_list, &search.table) &&
+		    pp_vec_push(out, search, err))
+			return -1;
+	}
+	return 0;
+}
 
 static int compare_addresses(const void *a, const void *b)
 {
 	return PP_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static bool search(struct pp_statement_cache *cache, const struct pp_scan_file *file,
-		   Dwarf_Die *function)
+static bool run_search(void *context, unsigned worker, size_t index)
 {
-	uint64_t table;
-	Dwarf_Die unit;
+	struct searches *searches = context;
+	struct search *search = &searches->list.items[index];
 
-	cache->addresses.count = 0;
-	if (!pp_die_line_unit(function, &unit) || !pp_die_number(&unit, DW_AT_stmt_list, &table) ||
-	    !pp_scan_statements(file, table, cache->line, cache->column, &cache->addresses))
-		return false;
-	pp_vec_sort(&cache->addresses, compare_addresses);
+	(void)worker;
+	search->is_done = pp_scan_statements(searches->file, search->table, search->line,
+					     search->column, &search->addresses);
+	pp_vec_sort(&search->addresses, compare_addresses);
 	return true;
 }
 
@@ -29,28 +76,34 @@ static size_t count_below(const struct pp_addresses *addresses, uint64_t limit)
 	return PP_COUNT_LEADING(i, addresses->count, addresses->items[i] < limit);
 }
 
-size_t pp_statement_bound(struct pp_statement_cache *cache, const struct pp_scan_file *file,
-			  Dwarf_Die *function, Dwarf_Die *declared)
+static size_t count_in(const struct pp_addresses *addresses, Dwarf_Die *function)
 {
-	uint64_t line = 0, column = 0;
 	Dwarf_Addr base, start, end;
 	size_t count = 0;
 
-	pp_die_number(declared, DW_AT_decl_line, &line);
-	pp_die_number(declared, DW_AT_decl_column, &column);
-	if (cache->unit != function->cu || cache->line != line || cache->column != column) {
-		cache->searches = cache->unit == function->cu ? cache->searches + 1 : 1;
-		cache->unit = function->cu;
-		cache->line = line;
-		cache->column = column;
-		cache->known =
-			file && cache->searches <= MAX_SEARCHES && search(cache, file, function);
-	}
-	if (!cache->known)
-		return SIZE_MAX;
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &start, &end)) > 0;)
 		if (start < end)
-			count += count_below(&cache->addresses, end) -
-				 count_below(&cache->addresses, start);
+			count += count_below(addresses, end) - count_below(addresses, start);
 	return count;
+}
+
+int pp_statement_bounds(struct pp_statement_tally *tally, const struct pp_scan_file *file,
+			const struct pp_work *work, const struct pp_instances *instances,
+			size_t *out, struct pp_error *err)
+{
+	PP_CLEANUP(searches_fini) struct searches searches = { .file = file };
+
+	for (size_t i = 0; i < instances->count; i++)
+		out[i] = SIZE_MAX;
+	if (file && plan(tally, instances, &searches.list, err))
+		return -1;
+
+	struct pp_task task = pp_task_of(work, "scanning", searches.list.count * BYTES_PER_SEARCH);
+
+	if (searches.list.count && !pp_run_jobs(&task, searches.list.count, run_search, &searches))
+		return pp_task_check(&task, err);
+	PP_EACH(search, &searches.list)
+		for (size_t i = search->first; search->is_done && i < search->end; i++)
+			out[i] = count_in(&search->addresses, &instances->items[i].function);
+	return 0;
 }

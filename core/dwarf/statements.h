@@ -1,20 +1,18 @@
-/* Counts a function's is_stmt rows at one position, for pp_dwarf_statement_bound. */
+/* Counts a function's is_stmt rows at one position, for pp_dwarf_statement_bounds. */
 #ifndef PP_DWARF_STATEMENTS_H
 #define PP_DWARF_STATEMENTS_H
 
 #include "dwarf/scan/scan.h"
 
-/* The last search, since a unit's functions are asked about in a row. A zeroed one is empty. */
-struct pp_statement_cache {
+/* How often a unit was searched in a row, over all calls. It starts zeroed. */
+struct pp_statement_tally {
 	Dwarf_CU *unit;
-	unsigned searches; /* of that unit */
-	uint64_t line, column;
-	bool known;
-	struct pp_addresses addresses; /* sorted, with repeats */
+	unsigned searches;
 };
 
 /* `file` may be NULL. */
-size_t pp_statement_bound(struct pp_statement_cache *cache, const struct pp_scan_file *file,
-			  Dwarf_Die *function, Dwarf_Die *declared);
+int pp_statement_bounds(struct pp_statement_tally *tally, const struct pp_scan_file *file,
+			const struct pp_work *work, const struct pp_instances *instances,
+			size_t *out, struct pp_error *err);
 
 #endif

@@ -6,6 +6,15 @@
 #include "image/steps.h"
 #include "site/locator.h"
 
+/* The instances of one function that are inlined into one other. */
+struct group {
+	struct pp_match *matches;
+	size_t count;
+	size_t marker_bound; /* for most units, it avoids decoding the line table */
+};
+
+PP_VEC(groups, struct group);
+
 /* `quirks` are those that led to the site. */
 static int add_site(struct pp_locator *locator, const struct pp_quirks *quirks, struct pp_site site)
 {
@@ -125,19 +134,18 @@ static int add_repeated_entries(struct pp_locator *locator, const struct pp_sear
 
 /* Counts those rows. Loading the body is slow, and needed only if they outnumber the DIEs. */
 static int count_markers(struct pp_locator *locator, struct pp_function *function,
-			 struct pp_match *match, size_t copies, size_t *out)
+			 const struct group *group, size_t *out)
 {
 	const struct pp_rows *rows;
 
-	/* For most units, this bound avoids decoding the line table. */
-	*out = pp_dwarf_statement_bound(locator->dwarf, &match->instance.function,
-					&match->instance.die);
-	if (*out <= copies)
+	*out = group->marker_bound;
+	if (*out <= group->count)
 		return 0;
 	if (pp_function_rows(function, &rows, locator->err))
 		return -1;
 
-	struct pp_row declared = pp_declared_position(&match->instance.die);
+	struct pp_row declared = pp_declared_position(&group->matches->instance.die);
+
 	*out = 0;
 	PP_EACH(row, rows)
 		*out += is_marker_at(row, &declared);
@@ -332,16 +340,16 @@ static int pass_padding(struct pp_locator *locator, const struct pp_searched *se
 	return 0;
 }
 
-/* `matches` are the instances of one function that are inlined into one other. */
 static int add_copies(struct pp_locator *locator, const struct pp_searched *searched,
-		      struct pp_match *matches, size_t count)
+		      const struct group *group)
 {
+	struct pp_match *matches = group->matches;
 	bool is_by_llvm = searched->quirks.producer.compiler == PP_COMPILER_LLVM;
-	size_t markers = 0;
+	size_t count = group->count, markers = 0;
 
 	if (searched->quirks.producer.compiler == PP_COMPILER_GCC &&
 	    !searched->function->is_unoptimized) {
-		if (count_markers(locator, searched->function, matches, count, &markers))
+		if (count_markers(locator, searched->function, group, &markers))
 			return -1;
 
 		int added = markers ? 0 : add_first_statements(locator, searched, matches, count);
@@ -423,31 +431,65 @@ static int compare_matches(const void *left, const void *right)
 	return PP_COMPARE(origin_of(a), origin_of(b));
 }
 
-int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matches)
+static int find_groups(struct pp_matches *matches, struct groups *out, struct pp_error *err)
 {
-	struct pp_match *run = NULL;
-
 	pp_vec_sort(matches, compare_matches);
 	PP_EACH(match, matches) {
-		if (pp_image_step(locator->image, match - matches->items, matches->count,
-				  locator->err))
-			return -1;
 		if (!match->inlined)
 			continue;
-		run = run ? run : match;
-		if (match + 1 < matches->items + matches->count &&
-		    !compare_matches(match, match + 1))
-			continue;
+		if (out->count && !compare_matches(match - 1, match))
+			out->items[out->count - 1].count++;
+		else if (pp_vec_push(out, ((struct group){ match, 1, SIZE_MAX }), err))
+			return -1;
+	}
+	return 0;
+}
 
+static bool is_by_gcc(struct pp_image *image, const struct group *group)
+{
+	return pp_producer_of(image, &group->matches->instance.function).compiler ==
+	       PP_COMPILER_GCC;
+}
+
+/* All at once, so that threads can share the line tables. */
+static int bound_markers(struct pp_locator *locator, struct groups *groups)
+{
+	PP_AUTO_VEC struct pp_instances firsts = { 0 };
+	PP_AUTO_FREE size_t *bounds = calloc(groups->count + 1, sizeof(*bounds));
+	size_t next = 0;
+
+	if (!bounds)
+		return pp_fail_no_memory(locator->err);
+	PP_EACH(group, groups)
+		if (is_by_gcc(locator->image, group) &&
+		    pp_vec_push(&firsts, group->matches->instance, locator->err))
+			return -1;
+	if (firsts.count &&
+	    pp_dwarf_statement_bounds(locator->dwarf, &firsts, bounds, locator->err))
+		return -1;
+	PP_EACH(group, groups)
+		if (is_by_gcc(locator->image, group))
+			group->marker_bound = bounds[next++];
+	return 0;
+}
+
+int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matches)
+{
+	PP_AUTO_VEC struct groups groups = { 0 };
+
+	if (find_groups(matches, &groups, locator->err) || bound_markers(locator, &groups))
+		return -1;
+	PP_EACH(group, &groups) {
 		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 		size_t first = locator->sites.count;
 
-		if (pp_locator_search(locator, &run->instance.function, &searched) ||
-		    add_copies(locator, &searched, run, match + 1 - run) ||
+		if (pp_image_step(locator->image, group->matches - matches->items, matches->count,
+				  locator->err) ||
+		    pp_locator_search(locator, &group->matches->instance.function, &searched) ||
+		    add_copies(locator, &searched, group) ||
 		    (locator->query->wants_variables &&
 		     find_late_entries(locator, &searched, first)))
 			return -1;
-		run = NULL;
 	}
 	return 0;
 }
