@@ -10,6 +10,7 @@ enum {
 	/* Linkers move the code that they discard to 0 or 1. */
 	LAST_DISCARDED_ADDRESS = 1,
 	NEXT_DWARF_VERSION = 6,
+	MAX_RAW_SEARCHES = 16,
 };
 
 struct unit_functions {
@@ -49,12 +50,17 @@ static int fail_missing_split(Dwarf_Die *skeleton, struct pp_error *err)
 		       pp_split_file_name(skeleton, &attribute) ?: "of a unit");
 }
 
+static struct pp_reader reader_of_section(Dwarf *handle, const char *name)
+{
+	const char *ident = elf_getident(dwarf_getelf(handle), NULL);
+
+	return pp_reader_of(pp_debug_section(handle, name), ident && ident[EI_DATA] == ELFDATA2MSB);
+}
+
 /* A DWARF version too new for libdw is not damage: the request can still use symbols. */
 static int fail_unreadable(Dwarf *handle, const char *fault, struct pp_error *err)
 {
-	const char *ident = elf_getident(dwarf_getelf(handle), NULL);
-	struct pp_reader info = pp_reader_of(pp_debug_section(handle, "info"),
-					     ident && ident[EI_DATA] == ELFDATA2MSB);
+	struct pp_reader info = reader_of_section(handle, "info");
 	uint8_t offset_size;
 
 	while (pp_reader_left(&info)) {
@@ -211,18 +217,72 @@ static int map_units(struct pp_units *units, struct pp_error *err)
 	return 0;
 }
 
-/* Where .debug_aranges has the address, no other unit need be opened. */
-static bool unit_from_aranges(Dwarf *handle, uint64_t address, Dwarf_Die *out)
+struct arange {
+	Dwarf_Addr start;
+	Dwarf_Off offset; /* of its unit's DIE; from count_holders, of that unit's header */
+};
+
+/* Counts the ranges that hold the address in one unit's part of .debug_aranges. */
+static size_t count_holders(struct pp_reader *section, uint64_t address, struct arange *out)
+{
+	const uint8_t *start = section->at;
+	uint8_t offset_size;
+	struct pp_reader part = pp_read_contribution(section, &offset_size);
+	uint64_t version = pp_read_uint(&part, 2), unit = pp_read_uint(&part, offset_size);
+	unsigned size = pp_read_uint(&part, 1);
+	size_t count = 0;
+
+	if (pp_read_uint(&part, 1) || version != 2 || (size != 4 && size != 8)) {
+		pp_read_bytes(section, UINT64_MAX);
+		return 0;
+	}
+	pp_read_bytes(&part, (size_t)(start - part.at) % (2 * size));
+	while (pp_reader_left(&part)) {
+		uint64_t first = pp_read_uint(&part, size), length = pp_read_uint(&part, size);
+
+		if (address - first < length && !count++)
+			*out = (struct arange){ first, unit };
+	}
+	return count;
+}
+
+/* libdw opens every unit to read .debug_aranges. False unless just one range has the address. */
+static bool search_raw_aranges(Dwarf *handle, uint64_t address, struct arange *out)
+{
+	struct pp_reader section = reader_of_section(handle, "aranges");
+	size_t count = 0, header_size;
+	Dwarf_Off next;
+
+	while (pp_reader_left(&section))
+		count += count_holders(&section, address, out);
+	if (count != 1 || section.overrun ||
+	    dwarf_nextcu(handle, out->offset, &next, &header_size, NULL, NULL, NULL))
+		return false;
+	out->offset += header_size;
+	return true;
+}
+
+static bool search_aranges(Dwarf *handle, uint64_t address, struct arange *out)
 {
 	Dwarf_Aranges *aranges;
-	Dwarf_Addr start;
-	Dwarf_Off offset;
-	uint8_t type;
 
 	return !dwarf_getaranges(handle, &aranges, NULL) &&
-	       !dwarf_getarangeinfo(dwarf_getarange_addr(aranges, address), &start, NULL,
-				    &offset) &&
-	       start > LAST_DISCARDED_ADDRESS && dwarf_offdie(handle, offset, out) &&
+	       !dwarf_getarangeinfo(dwarf_getarange_addr(aranges, address), &out->start, NULL,
+				    &out->offset);
+}
+
+/* Where .debug_aranges has the address, the DIEs of no other unit need be read. */
+static bool unit_from_aranges(struct pp_units *units, uint64_t address, Dwarf_Die *out)
+{
+	bool is_raw = units->raw_searches < MAX_RAW_SEARCHES;
+	struct arange range;
+	uint8_t type;
+
+	units->raw_searches += is_raw;
+	return ((is_raw && search_raw_aranges(units->handle, address, &range)) ||
+		search_aranges(units->handle, address, &range)) &&
+	       range.start > LAST_DISCARDED_ADDRESS &&
+	       dwarf_offdie(units->handle, range.offset, out) &&
 	       !dwarf_cu_info(out->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) &&
 	       type == DW_UT_compile;
 }
@@ -231,7 +291,7 @@ int pp_units_unit_at(struct pp_units *units, uint64_t address, Dwarf_Die *out, s
 {
 	Dwarf_Die unit;
 
-	if (unit_from_aranges(units->handle, address, &unit)) {
+	if (unit_from_aranges(units, address, &unit)) {
 		*out = unit;
 		return 0;
 	}
@@ -310,7 +370,7 @@ int pp_units_function_at(struct pp_units *units, uint64_t address, Dwarf_Die *ou
 	Dwarf_Die unit;
 	int found = 0;
 
-	if (unit_from_aranges(units->handle, address, &unit))
+	if (unit_from_aranges(units, address, &unit))
 		found = function_in(units, &unit, address, out, err);
 	if (!found && map_units(units, err))
 		return -1;

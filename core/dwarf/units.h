@@ -17,6 +17,7 @@ PP_VEC(pp_owned_ranges, struct pp_owned_range);
 struct pp_units {
 	Dwarf *handle;
 	bool listed, mapped;
+	unsigned raw_searches; /* of .debug_aranges, without libdw */
 	struct pp_dies dies;
 	struct pp_owned_ranges ranges;
 	void *functions; /* a tsearch tree of each unit's function ranges */
