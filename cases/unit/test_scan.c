@@ -96,9 +96,6 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 		UNIT_SIZE = 700000,
 		UNITS = 50
 	};
-	/* Across the ends of a chunk and of a window, and at the very end. */
-	static const size_t places[] = { (1 << 20) - 1, (16 << 20) - 2,
-					 (size_t)UNITS * UNIT_SIZE - 3 };
 	const size_t size = (size_t)UNITS * UNIT_SIZE;
 	const uint32_t length = htole32(UNIT_SIZE - 4);
 	uint8_t header[] = { 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 8 };
@@ -113,12 +110,16 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 	assert_int_equal(ftruncate(fd, size), 0);
 	for (size_t at = 0; at < size; at += UNIT_SIZE)
 		assert_int_equal(pwrite(fd, header, sizeof(header), at), sizeof(header));
-	for (size_t i = 0; i < PP_COUNT(places); i++)
-		assert_int_equal(pwrite(fd, "fls", 3, places[i]), 3);
 
-	void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	void *mapping = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+
+	/* Across the ends of chunks, which are aligned, and at the very end. */
+	size_t lead = (uintptr_t)mapping % (2 << 20);
+	const size_t places[] = { (4 << 20) - lead - 1, (32 << 20) - lead - 2, size - 3 };
 
 	assert_true(mapping != MAP_FAILED);
+	for (size_t i = 0; i < PP_COUNT(places); i++)
+		assert_int_equal(pwrite(fd, "fls", 3, places[i]), 3);
 	*file = (struct pp_scan_file){ .info = { mapping, size },
 				       .abbrev = { header, 1 },
 				       .info_is_mapped = true };

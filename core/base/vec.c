@@ -1,11 +1,7 @@
 #include "base/vec.h"
 
-void *pp_vec_grow(void *items, size_t count, size_t *capacity, size_t item_size,
-		  struct pp_error *err)
+void *pp_vec_double(void *items, size_t *capacity, size_t item_size, struct pp_error *err)
 {
-	if (count < *capacity)
-		return items;
-
 	size_t wanted = *capacity ? *capacity * 2 : 8;
 	void *grown = reallocarray(items, wanted, item_size);
 

@@ -58,9 +58,14 @@
 /* For comparison callbacks: -1, 0 or 1 without overflow. */
 #define PP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+void *pp_vec_double(void *items, size_t *capacity, size_t item_size, struct pp_error *err);
+
 /* Returns the array with room for one more item, or NULL. */
-void *pp_vec_grow(void *items, size_t count, size_t *capacity, size_t item_size,
-		  struct pp_error *err);
+static inline void *pp_vec_grow(void *items, size_t count, size_t *capacity, size_t item_size,
+				struct pp_error *err)
+{
+	return count < *capacity ? items : pp_vec_double(items, capacity, item_size, err);
+}
 
 PP_VEC(pp_strings, const char *);
 PP_VEC(pp_addresses, uint64_t);

@@ -3,6 +3,7 @@
 #include <search.h>
 
 #include "base/threads.h"
+#include "dwarf/scan/sweep.h"
 #include "dwarf/walk.h"
 
 struct answer {
@@ -13,6 +14,8 @@ struct answer {
 
 void pp_finder_fini(struct pp_finder *finder)
 {
+	if (finder->file)
+		pp_unmap_swept(finder->file, finder->work);
 	tdestroy(finder->answers, free);
 	pp_scan_file_free(finder->file);
 	pp_scope_cache_fini(&finder->scopes);

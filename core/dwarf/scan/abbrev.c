@@ -54,14 +54,9 @@ static const struct {
 
 static inline bool add_step(struct compiler *compiler, unsigned skip, uint64_t form, unsigned role)
 {
-	struct pp_steps *steps = &compiler->out->steps;
 	struct pp_step step = { .form = form, .skip = skip, .role = role };
 
-	if (steps->count < steps->capacity) {
-		steps->items[steps->count++] = step;
-		return true;
-	}
-	return !pp_vec_push(steps, step, &compiler->ignored);
+	return !pp_vec_push(&compiler->out->steps, step, &compiler->ignored);
 }
 
 static bool compile_abbrev(struct compiler *compiler)

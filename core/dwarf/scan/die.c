@@ -88,12 +88,7 @@ void pp_read_roles(const struct pp_open_unit *open, const struct pp_abbrev *abbr
 		pp_read_bytes(reader, step->skip);
 		if (!step->form)
 			return;
-		/* Most are references. */
-		roles[step->role] =
-			step->form == DW_FORM_ref4
-				? (struct pp_form_value){ DW_FORM_ref4, pp_read_uint(reader, 4),
-							  NULL }
-				: pp_read_form(reader, step->form, open->unit->encoding);
+		roles[step->role] = pp_read_form(reader, step->form, open->unit->encoding);
 	}
 }
 

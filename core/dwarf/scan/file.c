@@ -75,8 +75,7 @@ static bool assign_tables(struct pp_scan_file *file)
 	qsort(order, count, sizeof(*order), compare_by_table);
 	for (size_t i = 0; i < count; i++) {
 		struct pp_scan_unit *unit = order[i];
-		struct pp_bytes rest = { file->abbrev.data + unit->abbrev_offset,
-					 file->abbrev.size - unit->abbrev_offset };
+		struct pp_bytes rest = pp_abbrev_bytes_of(unit);
 
 		if (table && compare_by_table(&order[i - 1], &order[i]) == 0) {
 			table->shared = true;

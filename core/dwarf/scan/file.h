@@ -35,6 +35,7 @@ struct pp_scan_file {
 	struct pp_bytes str, line_str; /* each ends in a NUL */
 	bool big_endian;
 	bool info_is_mapped; /* .debug_info is a file mapping, so MADV_DONTNEED is safe */
+	size_t left_mapped;  /* how much of it the sweeps have left so */
 	bool has_addr;	     /* .debug_addr, without which no unit is split */
 	struct pp_scan_units units;
 	struct pp_abbrev_table *tables; /* NULL until all units are listed */
@@ -47,6 +48,14 @@ struct pp_scan_file *pp_scan_file_new(Dwarf *handle, struct pp_bytes mapping);
 /* Extends the list to the units that start before `limit`. False if a header is unreadable. */
 bool pp_scan_file_list_units(struct pp_scan_file *file, size_t limit);
 void pp_scan_file_free(struct pp_scan_file *file);
+
+/* From the start of the unit's abbreviations to the end of their section. */
+static inline struct pp_bytes pp_abbrev_bytes_of(const struct pp_scan_unit *unit)
+{
+	struct pp_bytes all = unit->file->abbrev;
+
+	return (struct pp_bytes){ all.data + unit->abbrev_offset, all.size - unit->abbrev_offset };
+}
 
 /* The unit whose DIEs include this offset of .debug_info, or NULL. */
 const struct pp_scan_unit *pp_scan_unit_at(const struct pp_scan_file *file, uint64_t offset);

@@ -49,8 +49,8 @@ int pp_form_size(uint64_t form, struct pp_encoding encoding)
 	}
 }
 
-struct pp_form_value pp_read_form(struct pp_reader *reader, uint64_t form,
-				  struct pp_encoding encoding)
+struct pp_form_value pp_read_any_form(struct pp_reader *reader, uint64_t form,
+				      struct pp_encoding encoding)
 {
 	if (form == DW_FORM_indirect)
 		form = pp_read_uleb(reader);
@@ -59,13 +59,6 @@ struct pp_form_value pp_read_form(struct pp_reader *reader, uint64_t form,
 	int size;
 
 	switch (form) {
-	case DW_FORM_ref4:
-		value.number = pp_read_uint(reader, 4);
-		break;
-	case DW_FORM_strp:
-	case DW_FORM_line_strp:
-		value.number = pp_read_uint(reader, encoding.offset_size);
-		break;
 	case DW_FORM_string:
 		value.text = pp_read_string(reader);
 		break;
@@ -101,26 +94,4 @@ struct pp_form_value pp_read_form(struct pp_reader *reader, uint64_t form,
 			value.number = pp_read_uint(reader, size);
 	}
 	return value;
-}
-
-static const char *string_at(struct pp_bytes strings, uint64_t offset)
-{
-	return offset < strings.size ? (const char *)strings.data + offset : NULL;
-}
-
-const char *pp_form_string(const struct pp_scan_file *file, const struct pp_form_value *value)
-{
-	switch (value->form) {
-	case DW_FORM_string:
-		return value->text;
-	case DW_FORM_strp:
-		return string_at(file->str, value->number);
-	case DW_FORM_line_strp:
-		return string_at(file->line_str, value->number);
-	case DW_FORM_GNU_strp_alt:
-	case DW_FORM_strp_sup:
-		return file->alt ? string_at(file->alt->str, value->number) : NULL;
-	default:
-		return NULL;
-	}
 }

@@ -7,13 +7,12 @@
 #include "dwarf/scan/scan.h"
 #include "dwarf/scan/sweep.h"
 
-PP_VEC(flags, bool);
-
 /* Per-thread state, aligned to avoid false sharing. */
 struct worker {
 	alignas(128) struct pp_strings dirs;
-	struct flags wanted; /* by file number */
+	struct pp_addresses wanted; /* the numbers of the files, in order */
 	struct pp_text path;
+	struct pp_addresses found; /* the units' DIEs */
 };
 
 struct scan {
@@ -21,7 +20,8 @@ struct scan {
 	const struct pp_row_query *rows;
 	const char *base_name; /* what the file's name must end in */
 	size_t base_length;
-	bool *found; /* by unit */
+	struct pp_bytes
+		candidates; /* no other part of .debug_line_str has a name that ends in it */
 	struct worker workers[PP_MAX_THREADS];
 };
 
@@ -30,7 +30,7 @@ struct table {
 	struct worker *worker;
 	const char *build_dir;
 	struct pp_line_table raw;
-	bool names_file;
+	uint64_t file_count;
 };
 
 static bool add_dir(struct table *table, const char *name, uint64_t unused)
@@ -39,6 +39,27 @@ static bool add_dir(struct table *table, const char *name, uint64_t unused)
 
 	(void)unused;
 	return !pp_vec_push(&table->worker->dirs, name, &ignored);
+}
+
+static struct pp_bytes find_candidates(struct pp_bytes strings, const char *ending)
+{
+	const char *at = (const char *)strings.data, *first = NULL, *end = NULL;
+	size_t size = strlen(ending) + 1;
+
+	for (const char *found;
+	     strings.size &&
+	     (found = memmem(at, (const char *)strings.data + strings.size - at, ending, size));) {
+		first = first ?: found;
+		at = end = found + size;
+	}
+	while (first && first > (const char *)strings.data && first[-1])
+		first--;
+	return (struct pp_bytes){ (const uint8_t *)first, (size_t)(end - first) };
+}
+
+static bool is_among(struct pp_bytes bytes, const char *name)
+{
+	return (uintptr_t)name - (uintptr_t)bytes.data < bytes.size;
 }
 
 static int file_is_wanted(struct table *table, const char *name, const char *dir)
@@ -60,15 +81,21 @@ static int file_is_wanted(struct table *table, const char *name, const char *dir
 		       : pp_file_matches(scan->rows->file, table->build_dir, path->chars, &ignored);
 }
 
-static bool add_file(struct table *table, const char *name, uint64_t dir)
+static inline bool add_file(struct table *table, const char *name, uint64_t dir)
 {
+	const struct scan *scan = table->scan;
 	struct worker *worker = table->worker;
-	int wanted = dir < worker->dirs.count ? file_is_wanted(table, name, worker->dirs.items[dir])
-					      : -1;
+	uint64_t number = table->file_count++;
 	struct pp_error ignored;
 
-	table->names_file |= wanted > 0;
-	return wanted >= 0 && !pp_vec_push(&worker->wanted, wanted, &ignored);
+	if (dir >= worker->dirs.count)
+		return false;
+	if (is_among(scan->file->line_str, name) && !is_among(scan->candidates, name))
+		return true;
+
+	int wanted = file_is_wanted(table, name, worker->dirs.items[dir]);
+
+	return !wanted || (wanted > 0 && !pp_vec_push(&worker->wanted, number, &ignored));
 }
 
 /* A DWARF 5 list of directories or files, which starts with the layout of its entries. */
@@ -108,10 +135,9 @@ static bool read_entries(struct table *table,
 static bool read_old_entries(struct table *table)
 {
 	struct pp_reader *header = &table->raw.names;
-	struct pp_error ignored;
 
-	if (!add_dir(table, table->build_dir, 0) ||
-	    pp_vec_push(&table->worker->wanted, false, &ignored))
+	table->file_count = 1;
+	if (!add_dir(table, table->build_dir, 0))
 		return false;
 	for (const char *name; *(name = pp_read_string(header));)
 		if (!add_dir(table, name, 0))
@@ -125,7 +151,7 @@ static bool read_old_entries(struct table *table)
 	return true;
 }
 
-static bool read_names(struct table *table)
+__attribute__((flatten)) static bool read_names(struct table *table)
 {
 	table->worker->dirs.count = table->worker->wanted.count = 0;
 	if (table->raw.encoding.version == 5
@@ -137,16 +163,15 @@ static bool read_names(struct table *table)
 
 static bool has_wanted_row(struct table *table)
 {
-	const struct flags *wanted = &table->worker->wanted;
 	const struct pp_row_query *rows = table->scan->rows;
 
 	while (pp_line_table_next(&table->raw, rows->first_line, rows->last_line))
-		if (table->raw.row.file < wanted->count && wanted->items[table->raw.row.file])
+		if (pp_addresses_contain(&table->worker->wanted, table->raw.row.file))
 			return true;
 	return false;
 }
 
-static bool scan_unit(void *context, unsigned worker, size_t index)
+static bool scan_unit(void *context, unsigned worker, const struct pp_scan_unit *unit)
 {
 	enum {
 		LINES,
@@ -159,10 +184,10 @@ static bool scan_unit(void *context, unsigned worker, size_t index)
 	static const unsigned names[COUNT] = { DW_AT_stmt_list, DW_AT_comp_dir, DW_AT_low_pc,
 					       DW_AT_ranges, DW_AT_GNU_dwo_id };
 	struct scan *scan = context;
-	const struct pp_scan_unit *unit = &scan->file->units.items[index];
 	struct table table = { .scan = scan, .worker = &scan->workers[worker] };
 	struct pp_form_value root[COUNT];
 	struct pp_open_unit open;
+	struct pp_error ignored;
 
 	if (!pp_peek_unit(unit, &open) ||
 	    !pp_read_attributes(&open, unit->root, COUNT, names, root) || root[SPLIT].form)
@@ -172,7 +197,9 @@ static bool scan_unit(void *context, unsigned worker, size_t index)
 	table.build_dir = pp_unit_string(&open, root[BUILD_DIR]);
 	if (!pp_line_table_open(scan->file, root[LINES].number, &table.raw) || !read_names(&table))
 		return false;
-	scan->found[index] = table.names_file && has_wanted_row(&table);
+	if (table.worker->wanted.count && has_wanted_row(&table) &&
+	    pp_vec_push(&table.worker->found, unit->root - scan->file->info.data, &ignored))
+		return false;
 	return !table.raw.program.overrun;
 }
 
@@ -182,8 +209,8 @@ static void scan_fini(struct scan *scan)
 		pp_vec_fini(&scan->workers[i].dirs);
 		pp_vec_fini(&scan->workers[i].wanted);
 		pp_text_fini(&scan->workers[i].path);
+		pp_vec_fini(&scan->workers[i].found);
 	}
-	free(scan->found);
 }
 
 bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, struct pp_task *task,
@@ -193,17 +220,16 @@ bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, s
 	const char *slash = strrchr(rows->file, '/');
 	struct pp_error ignored;
 
-	if (!pp_sweep_for_units(file, task))
+	scan.base_name = strpbrk(rows->file, "*?[\\") ? "" : slash ? slash + 1 : rows->file;
+	scan.base_length = strlen(scan.base_name);
+	scan.candidates = find_candidates(file->line_str, scan.base_name);
+	if (!pp_sweep_roots(file, task, scan_unit, &scan))
 		return false;
-	scan.base_name = slash ? slash + 1 : rows->file;
-	scan.base_length = strpbrk(rows->file, "*?[\\") ? 0 : strlen(scan.base_name);
-	scan.found = calloc(file->units.count, sizeof(*scan.found));
-	if (!scan.found || !pp_run_jobs(task, file->units.count, scan_unit, &scan))
-		return false;
-	for (size_t i = 0; i < file->units.count; i++)
-		if (scan.found[i] &&
-		    pp_vec_push(out, file->units.items[i].root - file->info.data, &ignored))
-			return false;
+	for (size_t i = 0; i < PP_MAX_THREADS; i++)
+		PP_EACH(unit, &scan.workers[i].found)
+			if (pp_vec_push(out, *unit, &ignored))
+				return false;
+	pp_addresses_normalize(out);
 	return true;
 }
 

@@ -1,7 +1,7 @@
 /*
- * One pass over the bytes of .debug_info, a window at a time. Faulting in a kernel's .debug_info
- * costs as much as searching it, so all work on a window is done while it is mapped. The first
- * sweep of a file lists its units. These give false if the scanner cannot read their headers.
+ * One pass over the bytes of .debug_info, a chunk at a time. Mapping and unmapping a kernel's costs
+ * more than searching it, and least if one thread does all work on a chunk at once. The first sweep
+ * of a file lists its units. These give false if the scanner cannot read their headers.
  */
 #ifndef PP_DWARF_SCAN_SWEEP_H
 #define PP_DWARF_SCAN_SWEEP_H
@@ -13,6 +13,13 @@
 /* Does nothing if the units are listed. */
 bool pp_sweep_for_units(struct pp_scan_file *file, struct pp_task *task);
 
+/* The unit lasts only for the call, and may only be peeked at. False stops the sweep. */
+typedef bool pp_unit_visitor(void *context, unsigned worker, const struct pp_scan_unit *unit);
+
+/* For work that needs only each unit's first DIE. `worker` is as for pp_run_jobs. */
+bool pp_sweep_roots(struct pp_scan_file *file, struct pp_task *task, pp_unit_visitor *visit,
+		    void *context);
+
 /*
  * `*marks`, to be freed, tells where the needles are. With `release`, the parts that have none are
  * unmapped as the sweep goes; use it if they will not be read.
@@ -21,5 +28,8 @@ bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *ne
 			  struct pp_task *task, bool **marks);
 /* True if the unit holds a needle. Marks are coarse, so a needle next to it may count too. */
 bool pp_unit_is_marked(const struct pp_scan_unit *unit, const bool *marks);
+/* Before the file is closed: threads unmap what sweeps have left, in less time than munmap takes.
+ */
+void pp_unmap_swept(struct pp_scan_file *file, const struct pp_work *work);
 
 #endif
