@@ -449,7 +449,11 @@ char *pp_demangle(const char *name, bool with_signature)
 
 	if (!pp_is_mangled(name))
 		return NULL;
-	return cplus_demangle(name, DMGL_AUTO | (with_signature ? signature : 0));
+
+	/* DMGL_AUTO first tries Rust's manglings, of which the old one ends in a hash. */
+	int style = name[1] == 'R' || strstr(name, "17h") ? DMGL_AUTO : DMGL_GNU_V3;
+
+	return cplus_demangle(name, style | (with_signature ? signature : 0));
 }
 
 /* Reads one suffix from the dot at `at`. Gives its end, or NULL if no compiler writes it. */

@@ -10,7 +10,8 @@ enum {
 	/* Linkers move the code that they discard to 0 or 1. */
 	LAST_DISCARDED_ADDRESS = 1,
 	NEXT_DWARF_VERSION = 6,
-	MAX_RAW_SEARCHES = 16,
+	/* So many passes over .debug_aranges cost as much as libdw's table of it. */
+	MAX_RAW_SEARCHES = 32,
 };
 
 struct unit_functions {
@@ -246,8 +247,11 @@ static size_t count_holders(struct pp_reader *section, uint64_t address, struct 
 	return count;
 }
 
-/* libdw opens every unit to read .debug_aranges. False unless just one range has the address. */
-static bool search_raw_aranges(Dwarf *handle, uint64_t address, struct arange *out)
+/*
+ * libdw opens every unit to read .debug_aranges. This gives 1 if just one range has the address, 0
+ * if none has, and -1 if libdw must decide.
+ */
+static int search_raw_aranges(Dwarf *handle, uint64_t address, struct arange *out)
 {
 	struct pp_reader section = reader_of_section(handle, "aranges");
 	size_t count = 0, header_size;
@@ -255,11 +259,13 @@ static bool search_raw_aranges(Dwarf *handle, uint64_t address, struct arange *o
 
 	while (pp_reader_left(&section))
 		count += count_holders(&section, address, out);
-	if (count != 1 || section.overrun ||
+	if (!count && !section.overrun)
+		return 0;
+	if (count > 1 || section.overrun ||
 	    dwarf_nextcu(handle, out->offset, &next, &header_size, NULL, NULL, NULL))
-		return false;
+		return -1;
 	out->offset += header_size;
-	return true;
+	return 1;
 }
 
 static bool search_aranges(Dwarf *handle, uint64_t address, struct arange *out)
@@ -274,13 +280,15 @@ static bool search_aranges(Dwarf *handle, uint64_t address, struct arange *out)
 /* Where .debug_aranges has the address, the DIEs of no other unit need be read. */
 static bool unit_from_aranges(struct pp_units *units, uint64_t address, Dwarf_Die *out)
 {
-	bool is_raw = units->raw_searches < MAX_RAW_SEARCHES;
 	struct arange range;
 	uint8_t type;
+	int found = -1;
 
-	units->raw_searches += is_raw;
-	return ((is_raw && search_raw_aranges(units->handle, address, &range)) ||
-		search_aranges(units->handle, address, &range)) &&
+	if (units->raw_searches < MAX_RAW_SEARCHES) {
+		units->raw_searches++;
+		found = search_raw_aranges(units->handle, address, &range);
+	}
+	return (found < 0 ? search_aranges(units->handle, address, &range) : found) &&
 	       range.start > LAST_DISCARDED_ADDRESS &&
 	       dwarf_offdie(units->handle, range.offset, out) &&
 	       !dwarf_cu_info(out->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) &&

@@ -12,21 +12,19 @@ static void print_escaped(const char *name, bool first_too, const char *plain, s
 
 bool pp_spec_takes_function(const char *name)
 {
-	struct pp_spec *spec;
+	PP_CLEANUP(pp_arena_fini) struct pp_arena arena = { 0 };
+	struct pp_point point = { 0 };
+	struct pp_parser parser;
 	struct pp_error err;
 	const char *end = name;
-	bool same;
 
 	/* Listings ask for every name, and most are one word. */
 	while (pp_is_word(*end) && !(*end & 0x80))
 		end++;
 	if (!*end && pp_is_letter(*name) && end - name <= PP_MAX_SPEC_LENGTH)
 		return true;
-	if (pp_spec_parse(name, &spec, &err))
-		return false;
-	same = spec->point.function && !strcmp(spec->point.function, name);
-	pp_spec_free(spec);
-	return same;
+	return !pp_parser_init(&parser, name, &arena, &err) && !pp_parse_point(&parser, &point) &&
+	       point.function && !strcmp(point.function, name);
 }
 
 void pp_spec_print_function(const char *name, struct pp_text *out)
