@@ -285,8 +285,8 @@ static bool unit_from_aranges(struct pp_units *units, uint64_t address, Dwarf_Di
 	int found = -1;
 
 	if (units->raw_searches < MAX_RAW_SEARCHES) {
-		units->raw_searches++;
 		found = search_raw_aranges(units->handle, address, &range);
+		units->raw_searches = found < 0 ? MAX_RAW_SEARCHES : units->raw_searches + 1;
 	}
 	return (found < 0 ? search_aranges(units->handle, address, &range) : found) &&
 	       range.start > LAST_DISCARDED_ADDRESS &&
