@@ -22,6 +22,11 @@ void pp_unmap_pages(struct pp_bytes mapped)
 	advise(mapped, MADV_DONTNEED);
 }
 
+void pp_prefer_huge_pages(struct pp_bytes memory)
+{
+	advise(memory, MADV_HUGEPAGE);
+}
+
 void pp_prefault_pages(struct pp_bytes memory)
 {
 	advise(memory, MADV_POPULATE_WRITE);

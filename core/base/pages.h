@@ -1,4 +1,4 @@
-/* Advice to the kernel about the whole pages among some bytes. Neither changes their contents. */
+/* Advice to the kernel about the whole pages among some bytes. None changes their contents. */
 #ifndef PP_BASE_PAGES_H
 #define PP_BASE_PAGES_H
 
@@ -6,6 +6,8 @@
 
 /* For a file's read-only mapping. The pages stay in the page cache, and a read maps one again. */
 void pp_unmap_pages(struct pp_bytes mapped);
+/* For new memory that will be filled whole, which then takes far fewer page faults. */
+void pp_prefer_huge_pages(struct pp_bytes memory);
 /* For new memory that another thread is about to fill, which is then spared the page faults. */
 void pp_prefault_pages(struct pp_bytes memory);
 

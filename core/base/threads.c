@@ -85,25 +85,6 @@ static void *help(void *argument)
 	return NULL;
 }
 
-bool pp_run_jobs(struct pp_task *task, size_t count,
-		 bool (*job)(void *context, unsigned worker, size_t index), void *context)
-{
-	struct jobs jobs = { .count = count, .job = job, .context = context };
-	pthread_t helpers[PP_MAX_THREADS - 1];
-	size_t started = 0;
-
-	if (!pp_task_report(task, 0, count))
-		return false;
-	/* If a thread cannot start, the others do its share. */
-	while (started + 1 < MIN(task->threads, PP_MAX_THREADS) &&
-	       !pthread_create(&helpers[started], NULL, help, &jobs))
-		started++;
-	take_jobs(&jobs, 0, task);
-	while (started)
-		pthread_join(helpers[--started], NULL);
-	return !jobs.failed && pp_task_report(task, count, count);
-}
-
 static bool ends_soon(pthread_t thread)
 {
 	struct timespec deadline;
@@ -115,23 +96,26 @@ static bool ends_soon(pthread_t thread)
 	return !pthread_timedjoin_np(thread, NULL, &deadline);
 }
 
-bool pp_watch_jobs(struct pp_task *task, size_t count,
-		   bool (*job)(void *context, unsigned worker, size_t index),
-		   bool (*watch)(void *context, struct pp_task *task), void *context)
+bool pp_run_jobs(struct pp_task *task, size_t count,
+		 bool (*job)(void *context, unsigned worker, size_t index), void *context)
 {
 	struct jobs jobs = { .count = count, .job = job, .context = context };
-	size_t wanted = MIN(task->threads, PP_MAX_THREADS - 1), started = 0;
+	bool watches =
+		task->watch && MIN(task->threads, PP_MAX_THREADS - 1) < most_threads(task->work);
+	size_t threads = MIN(task->threads + watches, PP_MAX_THREADS), started = 0;
 	pthread_t helpers[PP_MAX_THREADS - 1];
 
-	while (wanted < most_threads(task->work) && started < wanted &&
-	       !pthread_create(&helpers[started], NULL, help, &jobs))
+	if (!pp_task_report(task, 0, count))
+		return false;
+	/* If a thread cannot start, the others do its share. */
+	while (started + 1 < threads && !pthread_create(&helpers[started], NULL, help, &jobs))
 		started++;
-	if (!started)
-		return pp_run_jobs(task, count, job, context);
-	while (started) {
-		if (!jobs.failed && !watch(context, task))
+	if (!watches || !started)
+		take_jobs(&jobs, 0, task);
+	for (; watches && started; started -= ends_soon(helpers[started - 1]))
+		if (!jobs.failed && !task->watch(context, task))
 			jobs.failed = true;
-		started -= ends_soon(helpers[started - 1]);
-	}
+	while (started)
+		pthread_join(helpers[--started], NULL);
 	return !jobs.failed && pp_task_report(task, count, count);
 }

@@ -12,6 +12,11 @@ struct pp_task {
 	const struct pp_work *work; /* for progress reports; or NULL */
 	const char *name;	    /* as for pp_progress_fn */
 	unsigned threads;
+	/*
+	 * For a few long jobs; or NULL. The calling thread then takes none, but calls this with
+	 * their context many times a second, unless the limit on threads leaves none to spare.
+	 */
+	bool (*watch)(void *context, struct pp_task *task);
 	struct pp_error cancellation; /* has a reason once the user has cancelled the task */
 };
 
@@ -28,13 +33,5 @@ int pp_task_check(const struct pp_task *task, struct pp_error *err);
  */
 bool pp_run_jobs(struct pp_task *task, size_t count,
 		 bool (*job)(void *context, unsigned worker, size_t index), void *context);
-
-/*
- * The same for a few long jobs. The calling thread takes none, but calls `watch` many times a
- * second until they are done. If the limit on threads leaves none to spare, `watch` is not called.
- */
-bool pp_watch_jobs(struct pp_task *task, size_t count,
-		   bool (*job)(void *context, unsigned worker, size_t index),
-		   bool (*watch)(void *context, struct pp_task *task), void *context);
 
 #endif

@@ -253,10 +253,8 @@ int pp_copy_debug_sections(const struct pp_elf_file *file,
 		packed->plain = copy.sections[packed->index].bytes;
 	/* The largest takes longest, so it starts first. */
 	pp_vec_sort(&sections, compare_sizes);
-	if (copy.size < WATCHED_SIZE)
-		pp_run_jobs(&task, sections.count, inflate_section, &inflation);
-	else
-		pp_watch_jobs(&task, sections.count, inflate_section, watch, &inflation);
+	task.watch = copy.size < WATCHED_SIZE ? NULL : watch;
+	pp_run_jobs(&task, sections.count, inflate_section, &inflation);
 	if (pp_task_check(&task, err))
 		return -1;
 	PP_EACH(packed, &sections)

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/pages.h"
 #include "elf/tables.h"
 
 enum {
@@ -83,6 +84,7 @@ int pp_elf_copy_lay_out(struct pp_elf_copy *copy, struct pp_error *err)
 	}
 	if (!(copy->buffer = calloc(1, copy->size)))
 		return pp_fail_no_memory(err);
+	pp_prefer_huge_pages((struct pp_bytes){ copy->buffer, copy->size });
 	for (size_t i = 1; i < file->section_count; i++) {
 		copy->sections[i].bytes = copy->buffer + start;
 		if (i == names_index)
