@@ -1,6 +1,7 @@
 /* Puts probes with the same arguments into one event, and names the events. */
 #include <search.h>
 
+#include "image/steps.h"
 #include "resolve/naming.h"
 #include "resolve/resolver.h"
 
@@ -41,13 +42,17 @@ static void grouping_fini(struct grouping *grouping)
 /* A new entry has the value 0. NULL when out of memory, also for a NULL key. */
 static struct binding *look_up(struct grouping *grouping, void **map, const char *key)
 {
-	struct binding *entry = pp_arena_alloc(&grouping->scratch, sizeof(*entry)), **found;
+	struct binding **found =
+		key ? tfind(&(struct binding){ .key = key }, map, compare_bindings) : NULL;
 
-	if (!entry || !key)
+	if (found || !key)
+		return found ? *found : NULL;
+
+	struct binding *entry = pp_arena_alloc(&grouping->scratch, sizeof(*entry));
+
+	if (!entry || !(entry->key = pp_arena_strndup(&grouping->scratch, key, SIZE_MAX)))
 		return NULL;
-	entry->key = pp_arena_printf(&grouping->scratch, "%s", key);
-	found = entry->key ? tsearch(entry, map, compare_bindings) : NULL;
-	return found ? *found : NULL;
+	return tsearch(entry, map, compare_bindings) ? entry : NULL;
 }
 
 static int name_event(struct grouping *grouping, const char *stem, struct pp_event *event)
@@ -128,24 +133,16 @@ static int note_split(struct grouping *grouping, const char *stem)
 			: "this kernel takes one probe for an event");
 }
 
-static int join_event(struct pp_event *event, const struct pp_probe *probe, struct pp_error *err)
-{
-	struct pp_probes *probes = &event->probes;
-
-	/* A probe is large, and most of a glob's events never get a second. */
-	if (!probes->items && (probes->items = malloc(sizeof(*probe))))
-		probes->capacity = 1;
-	return pp_vec_push(probes, *probe, err);
-}
-
-static int add_probe(struct grouping *grouping, struct pp_probe *probe, size_t repeat)
+/* Counts the probe in its event, and gives that event's index. */
+static int add_probe(struct grouping *grouping, struct pp_probe *probe, size_t repeat, size_t *out)
 {
 	struct pp_resolver *resolver = grouping->resolver;
 	struct pp_resolution *resolution = resolver->resolution;
 	struct pp_events *events = &resolution->events;
-	const char *stem = pp_event_stem(&grouping->scratch, resolver->spec, &probe->site);
-	struct pp_event event = { .group = pp_group_name(&resolution->report.arena, resolver->spec,
-							 resolution->image, &probe->site) };
+	PP_CLEANUP(pp_arena_fini) struct pp_arena names = { 0 };
+	const char *stem = pp_event_stem(&names, resolver->spec, &probe->site);
+	struct pp_event event = { .group = pp_group_name(&names, resolver->spec, resolution->image,
+							 &probe->site) };
 	PP_AUTO_TEXT struct pp_text key = { 0 };
 
 	if (!stem || !event.group)
@@ -158,17 +155,43 @@ static int add_probe(struct grouping *grouping, struct pp_probe *probe, size_t r
 	if (!known)
 		return pp_fail_no_memory(resolver->err);
 	if (!known->value || !resolution->target->features.multi_probe) {
-		if (name_event(grouping, stem, &event) ||
+		if (pp_arena_keep(&resolution->report.arena, &event.group, resolver->err) ||
+		    name_event(grouping, stem, &event) ||
 		    pp_vec_push(events, event, resolver->err) ||
 		    (resolver->request->output->field_type && note_split(grouping, stem)))
 			return -1;
 		known->value = events->count;
 	}
-	if (join_event(&events->items[known->value - 1], probe, resolver->err))
-		return -1;
-	probe->values = (struct pp_values){ 0 };
-	probe->traced = NULL;
+	*out = known->value - 1;
+	events->items[*out].probes.count++;
 	return 0;
+}
+
+/* Sorts the probes in place, since they are large. `places` starts with their events' indexes. */
+static void sort_into_events(struct pp_resolution *resolution, size_t *places)
+{
+	struct pp_probe *probes = resolution->probes.items, *next = probes;
+
+	PP_EACH(event, &resolution->events) {
+		size_t count = event->probes.count;
+
+		event->probes = (struct pp_probes){ .items = next };
+		next += count;
+	}
+	for (size_t i = 0; i < resolution->probes.count; i++) {
+		struct pp_probes *own = &resolution->events.items[places[i]].probes;
+
+		places[i] = (size_t)(own->items - probes) + own->count++;
+	}
+	for (size_t i = 0; i < resolution->probes.count; i++) {
+		for (size_t to; (to = places[i]) != i; places[to] = to) {
+			struct pp_probe displaced = probes[to];
+
+			probes[to] = probes[i];
+			probes[i] = displaced;
+			places[i] = places[to];
+		}
+	}
 }
 
 static bool is_same_place(const struct pp_probe *a, const struct pp_probe *b)
@@ -180,14 +203,21 @@ static bool is_same_place(const struct pp_probe *a, const struct pp_probe *b)
 int pp_group_probes(struct pp_resolver *resolver)
 {
 	PP_CLEANUP(grouping_fini) struct grouping grouping = { .resolver = resolver };
+	struct pp_probes *probes = &resolver->probes;
+	PP_AUTO_FREE size_t *events = calloc(probes->count + 1, sizeof(*events));
 	size_t repeat = 0;
 
-	PP_EACH(probe, &resolver->probes) {
-		repeat = probe > resolver->probes.items && is_same_place(probe - 1, probe)
-				 ? repeat + 1
-				 : 0;
-		if (add_probe(&grouping, probe, repeat))
+	if (!events)
+		return pp_fail_no_memory(resolver->err);
+	for (size_t i = 0; i < probes->count; i++) {
+		repeat = i && is_same_place(&probes->items[i - 1], &probes->items[i]) ? repeat + 1
+										      : 0;
+		if (pp_image_step(resolver->resolution->image, i, probes->count, resolver->err) ||
+		    add_probe(&grouping, &probes->items[i], repeat, &events[i]))
 			return -1;
 	}
+	resolver->resolution->probes = *probes;
+	*probes = (struct pp_probes){ 0 };
+	sort_into_events(resolver->resolution, events);
 	return 0;
 }

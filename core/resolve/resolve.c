@@ -18,8 +18,7 @@ void pp_resolution_free(struct pp_resolution *resolution)
 {
 	if (!resolution)
 		return;
-	PP_EACH(event, &resolution->events)
-		probes_fini(&event->probes);
+	probes_fini(&resolution->probes);
 	pp_vec_fini(&resolution->events);
 	pp_vec_fini(&resolution->sites);
 	pp_report_fini(&resolution->report);
@@ -135,30 +134,50 @@ struct pp_site_query pp_site_query_of(const struct pp_resolver *resolver, enum p
 	};
 }
 
+/* The probes take over the sites' array, since a glob's is large. There must be a site. */
+static int make_probes(struct pp_sites *sites, struct pp_probes *out, struct pp_error *err)
+{
+	void *array = reallocarray(sites->items, sites->count, sizeof(*out->items));
+
+	if (!array)
+		return pp_fail_no_memory(err);
+	free(out->items);
+	*out = (struct pp_probes){ array, sites->count, sites->count };
+	*sites = (struct pp_sites){ 0 };
+	for (size_t i = out->count; i--;) {
+		struct pp_probe probe = { 0 };
+
+		memcpy(&probe.site, (struct pp_site *)array + i, sizeof(probe.site));
+		probe.quirks = probe.site.quirks;
+		memcpy(&out->items[i], &probe, sizeof(probe));
+	}
+	return 0;
+}
+
 static int place_probes(struct pp_resolver *resolver, enum pp_hook hook, struct pp_error *err)
 {
 	struct pp_resolution *resolution = resolver->resolution;
 	PP_AUTO_VEC struct pp_sites sites = { 0 };
 	struct pp_site_query query = pp_site_query_of(resolver, hook);
+	struct pp_probes *probes = &resolver->probes;
 	struct pp_error refusal = { .reason = PP_OK };
+	size_t kept = 0;
 
 	resolution->hook = hook;
-	if (pp_find_sites(&query, &sites, &resolution->report, err))
+	if (pp_find_sites(&query, &sites, &resolution->report, err) ||
+	    make_probes(&sites, probes, err))
 		return -1;
-	PP_EACH(site, &sites) {
-		struct pp_probe probe = { .site = *site, .quirks = site->quirks };
-
-		if (!place_probe(resolution, &probe, &refusal)) {
-			if (pp_vec_push(&resolver->probes, probe, err))
-				return -1;
-		} else if (!pp_is_refusal(&refusal)) {
+	PP_EACH(probe, probes) {
+		if (!place_probe(resolution, probe, &refusal))
+			probes->items[kept++] = *probe;
+		else if (!pp_is_refusal(&refusal))
 			return pp_fail_from(err, &refusal, "%s", refusal.message);
-		} else if (pp_report_omit(&resolution->report, NULL, site->address, &refusal,
-					  err)) {
+		else if (pp_report_omit(&resolution->report, NULL, probe->site.address, &refusal,
+					err))
 			return -1;
-		}
 	}
-	return resolver->probes.count ? 0 : pp_fail_from(err, &refusal, "%s", refusal.message);
+	probes->count = kept;
+	return kept ? 0 : pp_fail_from(err, &refusal, "%s", refusal.message);
 }
 
 /* The resolver's error says why no kprobe serves, and it stands if no fprobe does either. */

@@ -50,7 +50,7 @@ struct pp_earlier_source {
 /* Probes with the same arguments, in address order. */
 struct pp_event {
 	const char *group, *name;
-	struct pp_probes probes;
+	struct pp_probes probes; /* a part of the resolution's */
 };
 
 PP_VEC(pp_events, struct pp_event);
@@ -68,9 +68,10 @@ struct pp_resolution {
 	const struct pp_target *target;
 	const char *spec; /* as typed */
 	enum pp_probe_kind kind;
-	enum pp_hook hook; /* of all its sites */
-	bool is_return;	   /* the spec has %return; see pp_is_kernel_return */
-	const char *path;  /* of a uprobe's file, on the target */
+	enum pp_hook hook;	 /* of all its sites */
+	bool is_return;		 /* the spec has %return; see pp_is_kernel_return */
+	const char *path;	 /* of a uprobe's file, on the target */
+	struct pp_probes probes; /* by event */
 	struct pp_events events;
 	struct pp_event_probes
 		sites; /* every event's probes, as the public interface counts them */

@@ -3,6 +3,7 @@
 #include "base/variants.h"
 #include "code/cycle.h"
 #include "dwarf/die.h"
+#include "image/steps.h"
 #include "site/folded.h"
 #include "site/wrappers.h"
 
@@ -147,9 +148,11 @@ int pp_caution_counts(struct pp_locator *locator, struct pp_sites *sites)
 	    pp_image_info(locator->image)->symbols_only)
 		return 0;
 	PP_EACH(site, sites)
-		if (site->moment.kind == PP_MOMENT_INLINED_CALL &&
-		    (caution_own_loop(locator, site) ||
-		     pp_caution_duplicated_instance(locator, site)))
+		if (pp_image_step(locator->image, site - sites->items, sites->count,
+				  locator->err) ||
+		    (site->moment.kind == PP_MOMENT_INLINED_CALL &&
+		     (caution_own_loop(locator, site) ||
+		      pp_caution_duplicated_instance(locator, site))))
 			return -1;
 	if (pp_caution_lost_recursion(locator, sites) || caution_thunk_copies(locator, sites))
 		return -1;

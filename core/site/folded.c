@@ -4,6 +4,7 @@
 #include "dwarf/die.h"
 #include "dwarf/language.h"
 #include "dwarf/query.h"
+#include "image/steps.h"
 
 /* The definitions without code in one unit. Neighbouring functions share them. */
 struct codeless {
@@ -411,6 +412,8 @@ int pp_caution_folded(struct pp_locator *locator, struct pp_sites *sites)
 	PP_EACH(site, sites) {
 		size_t before = sharers.count;
 
+		if (pp_image_step(locator->image, site - sites->items, sites->count, locator->err))
+			return -1;
 		if (!site->symbol.name)
 			continue;
 		if (add_sharers(locator, site, &sharers))

@@ -483,7 +483,7 @@ int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matche
 		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 		size_t first = locator->sites.count;
 
-		if (pp_image_step(locator->image, group->matches - matches->items, matches->count,
+		if (pp_image_step(locator->image, group - groups.items, groups.count,
 				  locator->err) ||
 		    pp_locator_search(locator, &group->matches->instance.function, &searched) ||
 		    add_copies(locator, &searched, group) ||

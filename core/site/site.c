@@ -4,6 +4,7 @@
 
 #include "base/suggest.h"
 #include "dwarf/die.h"
+#include "image/steps.h"
 #include "site/counts.h"
 #include "site/returns.h"
 #include "site/stripped.h"
@@ -145,22 +146,34 @@ static bool is_repeat(const struct pp_locator *locator, const struct pp_site *a,
 	       !pp_same_die(&a->instance.function, &b->instance.function) || a->line != b->line;
 }
 
+/* `out` takes the locator's array, since a glob's is large. */
 static int keep_probeable(struct pp_locator *locator, struct pp_sites *out)
 {
-	pp_vec_sort(&locator->sites, compare_sites);
-	PP_EACH(found, &locator->sites) {
-		struct pp_site site = *found;
+	struct pp_sites *sites = &locator->sites;
+	struct pp_site previous = { 0 };
+	size_t kept = 0;
 
-		if (found > locator->sites.items && is_repeat(locator, found - 1, found))
+	pp_vec_sort(sites, compare_sites);
+	for (size_t i = 0; i < sites->count; i++) {
+		struct pp_site site = sites->items[i];
+		bool repeats = i && is_repeat(locator, &previous, &site);
+
+		previous = site;
+		if (repeats)
 			continue;
 		site.hook = locator->query->hook;
 		site.no_quirks = locator->query->no_quirks;
-		if (site.hook == PP_HOOK_TRAP && pp_move_to_probeable(locator, &site))
+		if (pp_image_step(locator->image, i, sites->count, locator->err) ||
+		    (site.hook == PP_HOOK_TRAP && pp_move_to_probeable(locator, &site)))
 			return -1;
-		if (check_site(locator, &site) ? pp_locator_leave_out(locator, site.address)
-					       : pp_vec_push(out, site, locator->err))
+		if (!check_site(locator, &site))
+			sites->items[kept++] = site;
+		else if (pp_locator_leave_out(locator, site.address))
 			return -1;
 	}
+	sites->count = kept;
+	*out = *sites;
+	*sites = (struct pp_sites){ 0 };
 	return 0;
 }
 

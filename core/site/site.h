@@ -97,7 +97,7 @@ struct pp_site_query {
 
 /*
  * Gives the sites that can be probed, in address order, and reports the others. It fails if there
- * are none. Strings are borrowed from the image and the report.
+ * are none. `out` starts empty. Strings are borrowed from the image and the report.
  */
 int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struct pp_report *report,
 		  struct pp_error *err);

@@ -1,9 +1,11 @@
 /* Making an image's DWARF ready for libdw: inflated, relocated, and with its side files. */
+#include "base/pages.h"
 #include "dwarf/dwarf.h"
 #include "elf/compression.h"
 #include "image/debug/file.h"
 #include "image/debug/split.h"
 #include "image/module.h"
+#include "image/steps.h"
 
 /* Weak: only a libdw that reads DWARF 5 supplementary files defines it. */
 __attribute__((weak)) ssize_t dwelf_dwarf_debug_sup(Dwarf *dwarf, uint16_t *version,
@@ -18,6 +20,7 @@ struct opened {
 struct pp_debug_info {
 	struct opened own, shared;
 	struct pp_elf_file *shared_file;
+	struct pp_bytes mapping; /* as for pp_dwarf_new */
 	struct pp_dwarf *dwarf;
 };
 
@@ -103,8 +106,14 @@ static int open_debug_info(struct pp_image *image, struct pp_error *err)
 			return -1;
 		dwarf_setalt(info->own.handle, info->shared.handle);
 	}
-	return pp_dwarf_new(info->own.handle, pp_elf_file_mapping(info->own.copy ?: file),
-			    &image->work, &info->dwarf, err);
+	info->mapping = pp_elf_file_mapping(info->own.copy ?: file);
+	return pp_dwarf_new(info->own.handle, info->mapping, &image->work, &info->dwarf, err);
+}
+
+void pp_image_unmap_dwarf(struct pp_image *image)
+{
+	if (image->debug_info)
+		pp_unmap_pages(image->debug_info->mapping);
 }
 
 int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_error *err)
