@@ -3,6 +3,7 @@
 #include <search.h>
 #include <sys/param.h>
 
+#include "base/sort.h"
 #include "dwarf/scan/file.h"
 #include "dwarf/walk.h"
 
@@ -165,22 +166,30 @@ static int add_ranges(struct pp_owned_ranges *ranges, Dwarf_Die *die, size_t own
 	return 0;
 }
 
-/* Searches go backward, so that of equal ranges the first owner's is found first. */
-static int compare_ranges(const void *left, const void *right)
+/*
+ * They come in the order of their owners, which equal ranges reverse. Searches go backward, so the
+ * first owner's is found first.
+ */
+static int sort_ranges(struct pp_owned_ranges *ranges, struct pp_error *err)
 {
-	const struct pp_owned_range *a = left, *b = right;
-
-	return a->start != b->start ? PP_COMPARE(a->start, b->start)
-				    : PP_COMPARE(b->owner, a->owner);
-}
-
-static void sort_ranges(struct pp_owned_ranges *ranges)
-{
+	size_t count = ranges->count;
+	PP_AUTO_FREE struct pp_keyed *order = calloc(count + 1, sizeof(*order));
+	PP_AUTO_FREE struct pp_owned_range *sorted = calloc(count + 1, sizeof(*sorted));
 	uint64_t reach = 0;
 
-	pp_vec_sort(ranges, compare_ranges);
-	PP_EACH(range, ranges)
-		range->reach = reach = MAX(reach, range->end);
+	if (!order || !sorted)
+		return pp_fail_no_memory(err);
+	for (size_t i = 0; i < count; i++)
+		order[count - 1 - i] = (struct pp_keyed){ ranges->items[i].start, i };
+	if (pp_sort_keyed(order, count, err))
+		return -1;
+	for (size_t i = 0; i < count; i++) {
+		sorted[i] = ranges->items[order[i].rest];
+		sorted[i].reach = reach = MAX(reach, sorted[i].end);
+	}
+	free(ranges->items);
+	*ranges = (struct pp_owned_ranges){ PP_TAKE(sorted), count, count };
+	return 0;
 }
 
 /* The next range that holds `address`, after `previous` or else NULL; the latest start first. */
@@ -213,7 +222,8 @@ static int map_units(struct pp_units *units, struct pp_error *err)
 		    add_ranges(&units->ranges, &skeleton, i, err))
 			return -1;
 	}
-	sort_ranges(&units->ranges);
+	if (sort_ranges(&units->ranges, err))
+		return -1;
 	units->mapped = true;
 	return 0;
 }
@@ -322,8 +332,7 @@ static int map_functions(Dwarf_Die *unit, struct unit_functions *functions, stru
 	for (size_t i = 0; i < functions->found.count; i++)
 		if (add_ranges(&functions->ranges, &functions->found.items[i].die, i, err))
 			return -1;
-	sort_ranges(&functions->ranges);
-	return 0;
+	return sort_ranges(&functions->ranges, err);
 }
 
 static int compare_units(const void *a, const void *b)
