@@ -88,7 +88,13 @@ void pp_read_roles(const struct pp_open_unit *open, const struct pp_abbrev *abbr
 		pp_read_bytes(reader, step->skip);
 		if (!step->form)
 			return;
-		roles[step->role] = pp_read_form(reader, step->form, open->unit->encoding);
+
+		struct pp_form_value value = pp_read_form(reader, step->form, open->unit->encoding);
+
+		/* By member: a wide copy of what was just stored in parts stalls the processor. */
+		roles[step->role].form = value.form;
+		roles[step->role].number = value.number;
+		roles[step->role].text = value.text;
 	}
 }
 

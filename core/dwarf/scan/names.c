@@ -1,4 +1,5 @@
 #include <stdalign.h>
+#include <sys/param.h>
 
 #include "base/threads.h"
 #include "dwarf/language.h"
@@ -9,6 +10,8 @@
 
 enum {
 	MISSES_KEPT = 4096,
+	CACHE_LINE = 64,
+	PREFETCH_STEP = 1024,
 	PREFETCH_DISTANCE = 2048,
 };
 
@@ -127,11 +130,21 @@ static inline bool cross(const struct pass *pass, const struct pp_abbrev *abbrev
 
 	sibling->form = 0;
 	pp_read_roles(&pass->open, abbrev, &attributes, roles);
-	*reader = attributes;
+	reader->at = attributes.at;
+	reader->overrun = attributes.overrun;
 	if (!leap || sibling->form < DW_FORM_ref1 || sibling->form > DW_FORM_ref_udata)
 		return has_children;
 	jump(reader, unit, sibling->number);
 	return false;
+}
+
+/* Many lines at a time, since a loop of varying length would be mispredicted. Gives their end. */
+static inline uintptr_t prefetch_step(uintptr_t start)
+{
+#pragma GCC unroll 16
+	for (size_t at = 0; at < PREFETCH_STEP; at += CACHE_LINE)
+		__builtin_prefetch((const void *)(start + at));
+	return start + PREFETCH_STEP;
 }
 
 static bool scan_dies(const struct pass *pass)
@@ -150,8 +163,8 @@ static bool scan_dies(const struct pass *pass)
 		uint64_t code = pp_read_short_uleb(&reader);
 
 		/* Jumps to siblings defeat the hardware prefetcher. */
-		for (; fetched < (uintptr_t)die + PREFETCH_DISTANCE; fetched += 64)
-			__builtin_prefetch((const void *)fetched);
+		if (fetched < (uintptr_t)die + PREFETCH_DISTANCE)
+			fetched = prefetch_step(MAX(fetched, (uintptr_t)die));
 
 		if (!code) {
 			if (!depth--)
