@@ -260,6 +260,53 @@ static size_t scan(const struct pp_bytes *sections)
 	return found;
 }
 
+static void a_search_for_lines_ends_only_after_all_units_of_a_table(void **state)
+{
+	enum {
+		UNIT_SIZE = 3 << 20,
+		UNITS = 6,
+		ROOT = 12,
+		LINE_ADVANCE = sizeof(line) - 5,
+	};
+	/* The second table has line 20. Its units come first, and two share each table. */
+	static const uint8_t tables[UNITS] = { 1, 1, 0, 0, 2, 2 };
+	static const size_t first_units[] = { 2, 0, 4 };
+	const uint32_t length = htole32(UNIT_SIZE - 4);
+	PP_AUTO_FREE uint8_t *units = calloc(UNITS, UNIT_SIZE);
+	uint8_t lines[PP_COUNT(first_units)][sizeof(line)];
+
+	(void)state;
+	if (!units)
+		abort();
+	for (size_t i = 0; i < PP_COUNT(lines); i++) {
+		memcpy(lines[i], line, sizeof(line));
+		lines[i][LINE_ADVANCE] += 10 * i;
+	}
+	for (size_t i = 0; i < UNITS; i++) {
+		uint8_t *unit = memcpy(units + i * UNIT_SIZE, info, sizeof(info));
+
+		memcpy(unit, &length, sizeof(length));
+		unit[ROOT + 1] = tables[i] * sizeof(line);
+	}
+	for (uint32_t i = 0; i < PP_COUNT(lines); i++) {
+		struct pp_row_query rows = { "a.c", 10 * (i + 1), 10 * (i + 1) };
+		struct pp_scan_file *file = calloc(1, sizeof(*file));
+		PP_AUTO_VEC struct pp_addresses found = { 0 };
+
+		if (!file)
+			abort();
+		*file = (struct pp_scan_file){ .info = { units, (size_t)UNITS * UNIT_SIZE },
+					       .abbrev = intact[ABBREV],
+					       .line = { (uint8_t *)lines, sizeof(lines) } };
+		assert_true(pp_scan_lines(file, &rows, ON_THREADS(3), &found));
+		assert_int_equal(found.count, 2);
+		PP_EACH(root, &found)
+			assert_int_equal(
+				*root, (first_units[i] + (root - found.items)) * UNIT_SIZE + ROOT);
+		pp_scan_file_free(file);
+	}
+}
+
 /* Each section is its own allocation, so that the sanitizer sees a read past its end. */
 static size_t scan_changed(size_t section, size_t size, size_t at, uint8_t value)
 {
@@ -298,6 +345,7 @@ int main(void)
 		cmocka_unit_test(every_search_finds_the_first_among_near_misses),
 		cmocka_unit_test(sweep_marks_the_units_that_hold_needles),
 		cmocka_unit_test(filter_takes_every_string_that_starts_with_the_word),
+		cmocka_unit_test(a_search_for_lines_ends_only_after_all_units_of_a_table),
 		cmocka_unit_test(jobs_run_once_each_and_a_failure_is_reported),
 		cmocka_unit_test(damage_stays_in_bounds),
 	};

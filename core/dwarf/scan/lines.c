@@ -1,4 +1,7 @@
-/* Searches for rows, without building the line tables. */
+/*
+ * Searches for rows, without building the line tables. It finds the tables first and then their
+ * units, since that spares it the rest of .debug_info.
+ */
 #include <stdalign.h>
 
 #include "base/threads.h"
@@ -12,7 +15,7 @@ struct worker {
 	alignas(128) struct pp_strings dirs;
 	struct pp_addresses wanted; /* the numbers of the files, in order */
 	struct pp_text path;
-	struct pp_addresses found; /* the units' DIEs */
+	struct pp_addresses found; /* tables, and later units */
 };
 
 struct scan {
@@ -20,14 +23,20 @@ struct scan {
 	const struct pp_row_query *rows;
 	const char *base_name; /* what the file's name must end in */
 	size_t base_length;
-	struct pp_bytes
-		candidates; /* no other part of .debug_line_str has a name that ends in it */
+	/* No other part of .debug_line_str has a name that ends in it. */
+	struct pp_bytes candidates;
+	/* The offsets of the tables that may have the rows; unused unless all could be read. */
+	struct pp_addresses tables;
+	bool has_tables;
+	atomic_bool *is_claimed; /* for each of them: a unit has it */
+	atomic_size_t claimed, limit;
 	struct worker workers[PP_MAX_THREADS];
 };
 
 struct table {
 	const struct scan *scan;
 	struct worker *worker;
+	bool has_unit; /* else only the base names of its files count */
 	const char *build_dir;
 	struct pp_line_table raw;
 	uint64_t file_count;
@@ -72,6 +81,8 @@ static int file_is_wanted(struct table *table, const char *name, const char *dir
 	if (length < scan->base_length ||
 	    memcmp(name + length - scan->base_length, scan->base_name, scan->base_length) != 0)
 		return 0;
+	if (!table->has_unit)
+		return 1;
 	path->length = 0;
 	if (dir && *name != '/')
 		pp_text_add(path, "%s/", dir);
@@ -171,6 +182,76 @@ static bool has_wanted_row(struct table *table)
 	return false;
 }
 
+/* If the table has a wanted row, the worker has found `result`. */
+static bool search_table(struct table *table, uint64_t offset, uint64_t result)
+{
+	struct pp_error ignored;
+
+	if (!pp_line_table_open(table->scan->file, offset, &table->raw) || !read_names(table))
+		return false;
+	if (table->worker->wanted.count && has_wanted_row(table) &&
+	    pp_vec_push(&table->worker->found, result, &ignored))
+		return false;
+	return !table->raw.program.overrun;
+}
+
+static bool take_found(struct scan *scan, struct pp_addresses *out)
+{
+	struct pp_error ignored;
+
+	for (struct worker *worker = scan->workers; worker < scan->workers + PP_MAX_THREADS;
+	     worker++)
+		for (; worker->found.count; worker->found.count--)
+			if (pp_vec_push(out, worker->found.items[worker->found.count - 1],
+					&ignored))
+				return false;
+	pp_addresses_normalize(out);
+	return true;
+}
+
+static bool scan_table(void *context, unsigned worker, size_t index)
+{
+	struct scan *scan = context;
+	struct table table = { .scan = scan, .worker = &scan->workers[worker] };
+
+	return search_table(&table, scan->tables.items[index], scan->tables.items[index]);
+}
+
+static bool find_tables(struct scan *scan, struct pp_task *task)
+{
+	struct pp_reader section = pp_reader_of(scan->file->line, scan->file->big_endian);
+	struct pp_error ignored;
+	uint8_t offset_size;
+
+	while (pp_reader_left(&section)) {
+		if (pp_vec_push(&scan->tables, section.at - scan->file->line.data, &ignored))
+			return false;
+		pp_read_contribution(&section, &offset_size);
+	}
+	/* Damage in a table that no unit has is harmless, so the units decide then. */
+	scan->has_tables = pp_run_jobs(task, scan->tables.count, scan_table, scan);
+	scan->tables.count = 0;
+	return !task->cancellation.reason && take_found(scan, &scan->tables) &&
+	       (scan->is_claimed = calloc(scan->tables.count + 1, sizeof(*scan->is_claimed)));
+}
+
+/*
+ * Whether the unit's table may have the rows. Units that share a table are neighbours, so the sweep
+ * can end at a later table's unit once each has been claimed.
+ */
+static bool claims_table(struct scan *scan, const struct pp_scan_unit *unit, uint64_t offset)
+{
+	const struct pp_addresses *tables = &scan->tables;
+	size_t at = PP_COUNT_LEADING(i, tables->count, tables->items[i] < offset);
+
+	if (at == tables->count && scan->claimed == tables->count)
+		scan->limit = (size_t)(unit->start - scan->file->info.data);
+	if (at == tables->count || tables->items[at] != offset)
+		return false;
+	scan->claimed += !atomic_exchange(&scan->is_claimed[at], true);
+	return true;
+}
+
 static bool scan_unit(void *context, unsigned worker, const struct pp_scan_unit *unit)
 {
 	enum {
@@ -184,23 +265,18 @@ static bool scan_unit(void *context, unsigned worker, const struct pp_scan_unit 
 	static const unsigned names[COUNT] = { DW_AT_stmt_list, DW_AT_comp_dir, DW_AT_low_pc,
 					       DW_AT_ranges, DW_AT_GNU_dwo_id };
 	struct scan *scan = context;
-	struct table table = { .scan = scan, .worker = &scan->workers[worker] };
+	struct table table = { .scan = scan, .worker = &scan->workers[worker], .has_unit = true };
 	struct pp_form_value root[COUNT];
 	struct pp_open_unit open;
-	struct pp_error ignored;
 
 	if (!pp_peek_unit(unit, &open) ||
 	    !pp_read_attributes(&open, unit->root, COUNT, names, root) || root[SPLIT].form)
 		return false;
-	if (!root[LINES].form || !(root[LOW_PC].form || root[RANGES].form))
+	if (!root[LINES].form || !(root[LOW_PC].form || root[RANGES].form) ||
+	    (scan->has_tables && !claims_table(scan, unit, root[LINES].number)))
 		return true;
 	table.build_dir = pp_unit_string(&open, root[BUILD_DIR]);
-	if (!pp_line_table_open(scan->file, root[LINES].number, &table.raw) || !read_names(&table))
-		return false;
-	if (table.worker->wanted.count && has_wanted_row(&table) &&
-	    pp_vec_push(&table.worker->found, unit->root - scan->file->info.data, &ignored))
-		return false;
-	return !table.raw.program.overrun;
+	return search_table(&table, root[LINES].number, unit->root - scan->file->info.data);
 }
 
 static void scan_fini(struct scan *scan)
@@ -211,26 +287,21 @@ static void scan_fini(struct scan *scan)
 		pp_text_fini(&scan->workers[i].path);
 		pp_vec_fini(&scan->workers[i].found);
 	}
+	pp_vec_fini(&scan->tables);
+	free(scan->is_claimed);
 }
 
 bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, struct pp_task *task,
 		   struct pp_addresses *out)
 {
-	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .rows = rows };
+	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .rows = rows, .limit = SIZE_MAX };
 	const char *slash = strrchr(rows->file, '/');
-	struct pp_error ignored;
 
 	scan.base_name = strpbrk(rows->file, "*?[\\") ? "" : slash ? slash + 1 : rows->file;
 	scan.base_length = strlen(scan.base_name);
 	scan.candidates = find_candidates(file->line_str, scan.base_name);
-	if (!pp_sweep_roots(file, task, scan_unit, &scan))
-		return false;
-	for (size_t i = 0; i < PP_MAX_THREADS; i++)
-		PP_EACH(unit, &scan.workers[i].found)
-			if (pp_vec_push(out, *unit, &ignored))
-				return false;
-	pp_addresses_normalize(out);
-	return true;
+	return find_tables(&scan, task) &&
+	       pp_sweep_roots(file, task, scan_unit, &scan, &scan.limit) && take_found(&scan, out);
 }
 
 bool pp_scan_statements(const struct pp_scan_file *file, uint64_t table_offset, uint32_t line,

@@ -26,6 +26,7 @@ struct sweep {
 	bool *marks;
 	pp_unit_visitor *visit; /* or NULL */
 	void *context;
+	const atomic_size_t *limit; /* or NULL */
 	bool release;
 	pthread_mutex_t lock; /* over the list of units, and libdw */
 };
@@ -110,8 +111,9 @@ static bool sweep_chunk(void *context, unsigned worker, size_t index)
 	struct span chunk = { index ? end - CHUNK_SIZE : 0, MIN(end, file->info.size) };
 	PP_AUTO_VEC struct pp_scan_units units = { 0 };
 
-	/* The search's prefetches are dropped on unmapped pages, and the lock must not wait for
-	 * any. */
+	if (sweep->limit && chunk.start > *sweep->limit)
+		return true;
+	/* Prefetches are dropped on unmapped pages, and a fault would hold up the lock. */
 	for (size_t at = chunk.start; at < chunk.end; at += FAULT_AROUND)
 		(void)*(const volatile uint8_t *)&file->info.data[at];
 
@@ -148,13 +150,14 @@ bool pp_sweep_for_units(struct pp_scan_file *file, struct pp_task *task)
 }
 
 bool pp_sweep_roots(struct pp_scan_file *file, struct pp_task *task, pp_unit_visitor *visit,
-		    void *context)
+		    void *context, const atomic_size_t *limit)
 {
 	/* After a second sweep, more are likely. */
 	return run((struct sweep){ .file = file,
 				   .visit = visit,
 				   .context = context,
-				   .release = !file->tables },
+				   .limit = limit,
+				   .release = !file->units.count },
 		   task);
 }
 

@@ -16,9 +16,12 @@ bool pp_sweep_for_units(struct pp_scan_file *file, struct pp_task *task);
 /* The unit lasts only for the call, and may only be peeked at. False stops the sweep. */
 typedef bool pp_unit_visitor(void *context, unsigned worker, const struct pp_scan_unit *unit);
 
-/* For work that needs only each unit's first DIE. `worker` is as for pp_run_jobs. */
+/*
+ * For work that needs only each unit's first DIE. `worker` is as for pp_run_jobs. The visitor may
+ * lower `*limit`, an offset after which units need be neither visited nor listed.
+ */
 bool pp_sweep_roots(struct pp_scan_file *file, struct pp_task *task, pp_unit_visitor *visit,
-		    void *context);
+		    void *context, const atomic_size_t *limit);
 
 /*
  * `*marks`, to be freed, tells where the needles are. With `release`, the parts that have none are
@@ -28,8 +31,7 @@ bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *ne
 			  struct pp_task *task, bool **marks);
 /* True if the unit holds a needle. Marks are coarse, so a needle next to it may count too. */
 bool pp_unit_is_marked(const struct pp_scan_unit *unit, const bool *marks);
-/* Before the file is closed: threads unmap what sweeps have left, in less time than munmap takes.
- */
+/* Before the file is closed. Threads unmap what is left faster than munmap would. */
 void pp_unmap_swept(struct pp_scan_file *file, const struct pp_work *work);
 
 #endif
