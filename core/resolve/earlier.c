@@ -45,7 +45,7 @@ static bool fits(const struct search *search, const struct pp_reads *reads,
 
 	if (reads->count != 1 || shown->read != 0 || read->second || read->kind == PP_READ_PATH)
 		return false;
-	return !search->first ||
+	return !search->count ||
 	       (read->kind == search->first->read.kind && read->size == search->first->read.size &&
 		shown->form == search->shown.form);
 }
@@ -99,42 +99,71 @@ static bool may_be_of_same_call(const struct pp_site *own, const struct pp_site 
 	       (site->moment.doubts & PP_DOUBT_INSTANCE);
 }
 
-/* At one address the sources run first, which a later line must not. */
-static bool may_save(const struct pp_site *own, const struct pp_site *site)
+/* 1 if it may, 0 if not, -1 on failure. */
+static int may_save(const struct search *search, const struct pp_site *site)
 {
+	const struct pp_resolver *resolver = search->fetch->resolver;
+	const struct pp_site *own = &search->fetch->probe->site;
+
 	if (own->inlined && (site->moment.doubts & PP_DOUBT_INSTANCE))
-		return false;
-	return site->address != own->address || site->line < own->line;
+		return 0;
+	/* At one address the sources run first, which a later line must not. */
+	if (site->address == own->address)
+		return site->line < own->line;
+
+	int are_swapped = pp_are_swapped(resolver->resolution->image, own, site, resolver->err);
+
+	return are_swapped < 0 ? -1 : !are_swapped;
+}
+
+/* Gives the number of the line's sites that do not save, or -1. */
+static int add_sources(struct search *search, const struct pp_sites *sites)
+{
+	const struct pp_site *own = &search->fetch->probe->site;
+	struct pp_error *err = search->fetch->resolver->err;
+	int lacking = 0;
+
+	PP_EACH(site, sites) {
+		if (!may_be_of_same_call(own, site))
+			continue;
+
+		size_t count = search->count;
+		int may = may_save(search, site);
+
+		if (may < 0 || (may && add_source(search, site) && !pp_is_refusal(err)))
+			return -1;
+
+		struct pp_saving_line seen = { site->line, site->moment, search->count > count };
+
+		lacking += !seen.saves;
+		if ((seen.saves || site->line < own->line) &&
+		    pp_vec_push(&search->lines, seen, err))
+			return -1;
+	}
+	return lacking;
 }
 
 /* `line` counts from the function's declaration. */
 static int add_line(struct search *search, int line)
 {
 	struct pp_resolver *resolver = search->fetch->resolver;
-	const struct pp_site *own = &search->fetch->probe->site;
-	struct pp_point point = { .kind = PP_POINT_LINE, .line = line };
+	const struct pp_probe *probe = search->fetch->probe;
 	struct pp_site_query query = pp_site_query_of(resolver, PP_HOOK_TRAP);
+	const struct pp_earlier_source *of_other_lines = probe->traced->sources;
 	PP_AUTO_VEC struct pp_sites sites = { 0 };
+	size_t count = search->count;
 
-	query.point = &point;
-	if (pp_find_sites_beside(&query, own, line, &sites, resolver->err))
+	if (pp_find_sites_beside(&query, &probe->site, line, true, &sites, resolver->err))
 		return -1;
-	PP_EACH(site, &sites) {
-		size_t count = search->count;
 
-		if (!may_be_of_same_call(own, site))
-			continue;
-		if (may_save(own, site) && add_source(search, site) &&
-		    !pp_is_refusal(resolver->err))
-			return -1;
+	int lacking = add_sources(search, &sites);
 
-		struct pp_saving_line seen = { site->line, site->moment, search->count > count };
-
-		if ((seen.saves || site->line < own->line) &&
-		    pp_vec_push(&search->lines, seen, resolver->err))
-			return -1;
+	/* After a copy that saves nothing, the value would not be from the line's last run. */
+	if (lacking > 0 && !probe->site.inlined) {
+		probe->traced->sources = of_other_lines;
+		search->count = count;
 	}
-	return 0;
+	return lacking < 0 ? -1 : 0;
 }
 
 /* The nearest lines before the site come first, and then those that only a loop leads back from. */

@@ -44,12 +44,13 @@ static int works_at_line(struct pp_resolver *resolver, struct wish wish, const s
 	struct pp_site_query query = { .image = resolver->resolution->image,
 				       .target = resolver->resolution->target,
 				       .point = &point,
+				       .source_dir = resolver->request->source_dir,
 				       .no_quirks = resolver->request->no_quirks,
 				       .wants_variables = true };
 	PP_AUTO_VEC struct pp_sites sites = { 0 };
 	int works = 0;
 
-	if (pp_find_sites_beside(&query, near, line, &sites, resolver->err))
+	if (pp_find_sites_beside(&query, near, line, false, &sites, resolver->err))
 		return -1;
 	for (size_t i = 0; i < sites.count && !works; i++)
 		works = works_at_site(resolver, wish, &sites.items[i]);

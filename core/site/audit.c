@@ -348,7 +348,7 @@ int pp_audit_line(struct pp_locator *locator)
 		return fits;
 	if (!audit.finding.kind && count_everywhere(&audit))
 		return -1;
-	if (audit.finding.kind <= PP_RUNS_ARE_UNREAD &&
+	if (audit.finding.kind <= PP_RUNS_ARE_UNREAD && !locator->is_local &&
 	    pp_find_lost_instance(locator, &audit.function.declared, &audit.function.holders,
 				  &lost))
 		return -1;

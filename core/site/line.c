@@ -783,35 +783,53 @@ int pp_find_line_sites(struct pp_locator *locator)
 	return locator->sites.count || locator->report->omissions.count ? 0 : fail_no_line(&search);
 }
 
+/* 1 if the site takes a probe, or can be moved to where it does; 0 if not; -1 on failure. */
+static int make_probeable(struct pp_locator *locator, struct pp_site *site)
+{
+	struct pp_kernel_text *kernel = locator->checker->kernel;
+	struct pp_error *err = locator->err;
+
+	site->no_quirks = locator->query->no_quirks;
+	site->source_dir = locator->query->source_dir;
+	if (pp_move_to_probeable(locator, site))
+		return -1;
+	if ((kernel && pp_kernel_text_check(kernel, &site->symbol, site->address, err)) ||
+	    pp_check_instruction(locator->checker, site, err))
+		return pp_is_refusal(err) ? 0 : -1;
+	return 1;
+}
+
 int pp_find_sites_beside(const struct pp_site_query *query, const struct pp_site *site, int line,
-			 struct pp_sites *out, struct pp_error *err)
+			 bool exact_only, struct pp_sites *out, struct pp_error *err)
 {
 	Dwarf_Die die = site->instance.die;
 	struct holder holder = { site->instance.function, pp_die_origin(&die),
 				 pp_declared_position(&die) };
+	struct pp_point point = { .kind = PP_POINT_LINE, .line = holder.declared.line + line };
+	struct pp_site_query beside = *query;
 	PP_CLEANUP(pp_report_fini) struct pp_report report = { 0 };
 	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
 	PP_CLEANUP(search_fini)
 	struct search search = {
-		.locator = &locator, .first = line, .last = line, .lists_only = true
+		.locator = &locator, .first = line, .last = line, .lists_only = !exact_only
 	};
+	size_t before = out->count;
 
-	if (pp_locator_init(&locator, query, &report, err) || search_body(&search, &holder))
+	beside.point = &point;
+	if (pp_locator_init(&locator, &beside, &report, err) || search_body(&search, &holder))
+		return -1;
+	locator.is_local = true;
+	if (exact_only && locator.sites.count && pp_audit_line(&locator))
 		return -1;
 	PP_EACH(found, &locator.sites) {
-		struct pp_kernel_text *kernel = locator.checker->kernel;
+		int is_probeable = make_probeable(&locator, found);
 
-		found->no_quirks = query->no_quirks;
-		if (pp_move_to_probeable(&locator, found))
+		if (is_probeable < 0 || (is_probeable && pp_vec_push(out, *found, err)))
 			return -1;
-		if ((kernel && pp_kernel_text_check(kernel, &found->symbol, found->address, err)) ||
-		    pp_check_instruction(locator.checker, found, err)) {
-			if (!pp_is_refusal(err))
-				return -1;
-		} else if (pp_vec_push(out, *found, err)) {
-			return -1;
-		}
 	}
+	if (exact_only && (report.cautions.count || report.omissions.count ||
+			   out->count - before < locator.sites.count))
+		out->count = before;
 	return 0;
 }
 

@@ -13,6 +13,7 @@ struct pp_locator {
 	struct pp_checker *checker;
 	struct pp_sites sites; /* not yet checked */
 	int declared_line;     /* if not 0, only functions declared there match */
+	bool is_local;	       /* only the function that holds the sites is of interest */
 	struct pp_report *report;
 	struct pp_error *err;
 };

@@ -5,10 +5,11 @@
 #include "site/site.h"
 
 /*
- * Appends the probeable sites of a line of the site's function, which counts from its declaration,
- * in the out-of-line function that holds the site. There may be none.
+ * Appends the sites of a line of the site's function, which counts from its declaration, in the
+ * out-of-line function that holds the site. There may be none. With `exact_only`, there are none
+ * unless they fire once for each run.
  */
 int pp_find_sites_beside(const struct pp_site_query *query, const struct pp_site *site, int line,
-			 struct pp_sites *out, struct pp_error *err);
+			 bool exact_only, struct pp_sites *out, struct pp_error *err);
 
 #endif

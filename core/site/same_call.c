@@ -43,10 +43,11 @@ static bool is_between_calls(const struct flow *flow, const struct pp_piece *pie
 	       dwarf_haspc(&flow->instance->die, piece->last->address) <= 0;
 }
 
-static const struct pp_piece *piece_at(const struct flow *flow, const struct pp_moment *moment)
+static const struct pp_piece *piece_at(const struct pp_body *body, const struct pp_blocks *blocks,
+				       const struct pp_moment *moment)
 {
-	PP_EACH(piece, &flow->blocks->pieces)
-		if (flow->body->has_markers && moment->view != PP_LAST_VIEW
+	PP_EACH(piece, &blocks->pieces)
+		if (body->has_markers && moment->view != PP_LAST_VIEW
 			    ? piece->address == moment->pc && piece->row->view == moment->view
 			    : piece->last && piece->address <= moment->pc &&
 				      moment->pc <= piece->last->address)
@@ -56,7 +57,7 @@ static const struct pp_piece *piece_at(const struct flow *flow, const struct pp_
 
 static bool mark(struct flow *flow, const struct pp_moment *moment, uint8_t event)
 {
-	const struct pp_piece *piece = piece_at(flow, moment);
+	const struct pp_piece *piece = piece_at(flow->body, flow->blocks, moment);
 
 	if (!piece)
 		return false;
@@ -155,4 +156,26 @@ int pp_is_saved_in_same_call(struct pp_image *image, struct pp_site *site,
 		    !mark(&flow, &line->moment, line->saves ? SAVES : ENDS_CALL))
 			return 0;
 	return !shows_other_call(&flow);
+}
+
+int pp_are_swapped(struct pp_image *image, const struct pp_site *a, const struct pp_site *b,
+		   struct pp_error *err)
+{
+	const struct pp_site *earlier = a->line < b->line ? a : b, *later = earlier == a ? b : a;
+	PP_AUTO_FUNCTION struct pp_function *function = NULL;
+	Dwarf_Die die = a->instance.function;
+	const struct pp_blocks *blocks;
+	const struct pp_body *body;
+
+	if (pp_function_of_die(image, &die, &function, err) ||
+	    pp_function_body(function, &body, err) || pp_function_blocks(function, &blocks, err))
+		return -1;
+
+	const struct pp_piece *first = piece_at(body, blocks, &earlier->moment),
+			      *second = piece_at(body, blocks, &later->moment);
+
+	if (!first || !second)
+		return 0;
+	return first->block == second->block ? later->address < earlier->address
+					     : pp_dominates(blocks, second->block, first->block);
 }

@@ -22,4 +22,11 @@ PP_VEC(pp_saving_lines, struct pp_saving_line);
 int pp_is_saved_in_same_call(struct pp_image *image, struct pp_site *site,
 			     const struct pp_saving_lines *lines, struct pp_error *err);
 
+/*
+ * For two sites in one function. 1 if every path passes that of the later line first, as when an
+ * optimiser has lifted it; 0 if not; -1 on failure.
+ */
+int pp_are_swapped(struct pp_image *image, const struct pp_site *a, const struct pp_site *b,
+		   struct pp_error *err);
+
 #endif

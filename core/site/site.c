@@ -163,6 +163,7 @@ static int keep_probeable(struct pp_locator *locator, struct pp_sites *out)
 			continue;
 		site.hook = locator->query->hook;
 		site.no_quirks = locator->query->no_quirks;
+		site.source_dir = locator->query->source_dir;
 		if (pp_image_step(locator->image, i, sites->count, locator->err) ||
 		    (site.hook == PP_HOOK_TRAP && pp_move_to_probeable(locator, &site)))
 			return -1;

@@ -52,6 +52,7 @@ struct pp_site {
 	} way;
 	/* The quirks that chose the place or the moment, and those that are off; a bit for each. */
 	uint64_t quirks, no_quirks;
+	const char *source_dir; /* the query's */
 };
 
 PP_VEC(pp_sites, struct pp_site);

@@ -95,10 +95,11 @@ static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,
 	Dwarf_Die *first = candidates->items;
 	size_t kept = 0;
 
-	if (stands_alone(locator->image, first) && pp_die_flag(first, DW_AT_external)
-		    ? pp_vec_push(holders, *first, locator->err)
-		    : pp_dwarf_find_instances(locator->dwarf, pp_die_name(first), &instances,
-					      locator->err))
+	if (!locator->is_local &&
+	    (stands_alone(locator->image, first) && pp_die_flag(first, DW_AT_external)
+		     ? pp_vec_push(holders, *first, locator->err)
+		     : pp_dwarf_find_instances(locator->dwarf, pp_die_name(first), &instances,
+					       locator->err)))
 		return -1;
 	PP_EACH(instance, &instances) {
 		struct pp_row declared = pp_declared_position(&instance->die);
