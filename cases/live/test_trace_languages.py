@@ -20,6 +20,7 @@ RUNS = {
                            "--driver-mode=g++"), CPP),
     "rs": ("rustc", (), ['whole=check_out *cart if cart->who == "bob" && cart->counts[1] < 0']),
     "go": ("go", (), ['whole=main.checkOut *c if c->names[0] == "tea"',
+                      "nested=main.stock item=(*shelves)[0][1][1]",
                       "pay=main.pay%return $retval",
                       "second=main.pay%return $retval[1] if $retval[0] == 20"]),
     "deep.go": ("go", (), ["deep=main.deep%return n tag $retval"]),
@@ -104,6 +105,10 @@ def test_rust(ran):
 def test_go(ran):
     assert values(ran["go"], "whole") == [
         {"*c": {"who": "bob", "counts": [3, -4, 6], "names": ["tea", ""]}}]
+
+
+def test_an_element_of_nested_slices(ran):
+    assert values(ran["go"], "nested") == [{"item": "jam"}, {}]
 
 
 def test_gos_results_and_errors(ran):

@@ -181,7 +181,7 @@ static const struct pp_expr *fault_if_absurd(const struct pp_builder *b,
 					     const struct pp_expr *count)
 {
 	return pp_expr_or_fault(
-		b, pp_expr_binary(b, PP_EXPR_LESS, count, pp_expr_constant(b, UINT64_C(1) << 48)),
+		b, pp_expr_binary(b, PP_EXPR_LESS, count, pp_expr_constant(b, PP_ABSURD_COUNT)),
 		count);
 }
 
@@ -197,6 +197,7 @@ static int open_elements(struct pp_scope *scope, const struct pp_object *record,
 		return -1;
 	/* One that is not yet made, or has ended, must not pass for an empty one. */
 	out->count = layout->if_long ? count.expr : fault_if_absurd(&scope->builder, count.expr);
+	out->stored_count = layout->if_long ? NULL : count.expr;
 	if (layout->kind == PP_CONTAINER_OPTIONAL)
 		return 1;
 	if (layout->kind == PP_CONTAINER_LIST || layout->kind == PP_CONTAINER_TREE)

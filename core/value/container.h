@@ -20,12 +20,16 @@ struct pp_container {
 	} kind;
 	struct pp_object content; /* the first element; of a list or tree, only its type */
 	const struct pp_expr *count;
+	const struct pp_expr *stored_count; /* or NULL; the same, but absurd ones do not fault */
 	struct pp_nodes {
 		const struct pp_expr *first;
 		int64_t element, next, left,
 			parent; /* offsets; in a tree, `next` is the right child */
 	} nodes;
 };
+
+/* No container has this many elements. */
+#define PP_ABSURD_COUNT (UINT64_C(1) << 48)
 
 static inline bool pp_has_nodes(const struct pp_container *container)
 {

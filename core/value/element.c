@@ -213,6 +213,23 @@ static int index_array(struct pp_scope *scope, struct pp_object *object,
 	return advance(scope, object, steps, stride, err);
 }
 
+/* Each use of the count repeats the container's address, which adds up in nested ones. */
+static const struct pp_expr *has_element(const struct pp_builder *b,
+					 const struct pp_container *container,
+					 const struct pp_expr *index)
+{
+	if (!container->stored_count || index->kind != PP_EXPR_CONSTANT ||
+	    index->value >= PP_ABSURD_COUNT)
+		return pp_expr_binary(b, PP_EXPR_LESS, index, container->count);
+
+	uint64_t fewest = index->value + 1;
+
+	return pp_expr_binary(b, PP_EXPR_LESS,
+			      pp_expr_binary(b, PP_EXPR_SUB, container->stored_count,
+					     pp_expr_constant(b, fewest)),
+			      pp_expr_constant(b, PP_ABSURD_COUNT - fewest));
+}
+
 /* 1 if the record is a container, and the object has moved into it; 0 if it is none; or -1. */
 static int index_container(struct pp_scope *scope, struct pp_object *object,
 			   const struct pp_expr *index, struct pp_error *err)
@@ -227,7 +244,7 @@ static int index_container(struct pp_scope *scope, struct pp_object *object,
 	*object = container.content;
 	if (!container.count)
 		return pp_select_computed_element(scope, object, index, false, err) ?: 1;
-	index = pp_expr_or_fault(b, pp_expr_binary(b, PP_EXPR_LESS, index, container.count), index);
+	index = pp_expr_or_fault(b, has_element(b, &container, index), index);
 	return pp_expr_check(index, err) ?: advance(scope, object, index, pp_expr_constant(b, object->type.size), err) ?: 1;
 }
 
