@@ -81,7 +81,7 @@ def _review_program(guest: Guest, subject: Subject, outcomes: Sequence[Outcome])
     unread = []
     for each, readings, places in _read_values(guest, built, wrong):
         settle_value(each, readings, places)
-        if all(value is None for value in readings[0].at_our_addresses):
+        if each.result.verdict == "wrong" and None in readings[0].at_our_addresses:
             unread.append(each)
     if unread and (twin := _untyped_twin(guest, subject)):
         for each, readings, places in _read_values(guest, twin, unread):
