@@ -75,8 +75,12 @@ static bool transfer(uint32_t word, struct pp_dataflow *out)
 		uint64_t both = is_vector ? 0 : bit_at(word, 0) | bit_at(word, 10);
 
 		out->sets = pp_bits(word, 23, 1) ? pp_reg_bit(base) : 0;
-		return pp_bits(word, 22, 1) ? pp_data_uses(out, both, pp_reg_bit(base))
-					    : pp_data_stores(out, both, base, 0);
+		if (pp_bits(word, 22, 1))
+			return pp_data_uses(out, both, pp_reg_bit(base));
+		out->pair_size = 8 << (word >> (is_vector ? 30 : 31));
+		return pp_data_stores(
+			out, both, base,
+			out->sets ? 0 : pp_sign_extend(word >> 15, 7) * (out->pair_size / 2));
 	}
 
 	bool is_indexed = !is_scaled && pp_bits(word, 21, 1);

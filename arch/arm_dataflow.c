@@ -79,6 +79,7 @@ static bool transfer(uint32_t word, bool loads, int index, uint32_t amount, uint
 	int64_t offset = signed_by_up_bit(word, amount);
 
 	out->sets = !adds_first || pp_bits(word, 21, 1) ? pp_reg_bit(base) : 0;
+	out->pair_size = second && !loads ? size : 0;
 	if (!loads)
 		return pp_data_stores(out, pp_reg_bit(value) | second | pp_reg_bit(index), base,
 				      offset);

@@ -128,8 +128,12 @@ static bool decode_compressed(uint32_t word, struct pp_dataflow *out)
 					     pp_bits(word, 2, 3) << 6);
 	case 0x24:
 		return decode_register_pair(word, out);
-	case 0x26 ... 0x27: /* c.swsp, c.sdsp */
-		return pp_data_stores(out, bit_at(word, 2), SP, 0);
+	case 0x26: /* c.swsp */
+		return pp_data_stores(out, bit_at(word, 2), SP,
+				      pp_bits(word, 9, 4) << 2 | pp_bits(word, 7, 2) << 6);
+	case 0x27: /* c.sdsp */
+		return pp_data_stores(out, bit_at(word, 2), SP,
+				      pp_bits(word, 10, 3) << 3 | pp_bits(word, 7, 3) << 6);
 	default:
 		return false;
 	}

@@ -152,6 +152,32 @@ OPAQUE void negative_shift(void)
 	consume(low);
 }
 
+OPAQUE long other(long value)
+{
+	return ~value;
+}
+
+OPAQUE void early_slot(long value)
+{
+	CROWD_IN
+	long result = other(value);
+
+	consume(1); /* @unfilled */
+	CROWD_OUT
+	consume(result);
+}
+
+OPAQUE void lost_sign(int16_t half)
+{
+	CROWD_IN
+	int16_t shifted = half >> 3;
+
+	(void)shifted;
+	consume(1); /* @sign */
+	CROWD_OUT
+	consume(half);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -192,6 +218,13 @@ int main(int argc, char **argv)
 		shared.low = word | 1;
 		EXPECT("shifted", (int)shared.low);
 		negative_shift();
+		EXPECT("unfilled", ~value);
+		early_slot(value);
+
+		int16_t negative = word | INT16_MIN;
+
+		EXPECT("sign", negative >> 3);
+		lost_sign(negative);
 	}
 	return 0;
 }

@@ -203,6 +203,34 @@ OPAQUE void late_store(struct pair pair)
 	consume(pair.used);
 }
 
+static INLINE void crowd(void)
+{
+	CROWD_IN
+	consume(0);
+	CROWD_OUT
+	consume(0);
+}
+
+OPAQUE void reused_slot(long value)
+{
+	int dead = same(value);
+
+	crowd();
+	consume(dead);
+	CROWD_IN
+	consume(1); /* @reused */
+	CROWD_OUT
+}
+
+OPAQUE void lost_assignment(int8_t byte)
+{
+	consume(1);
+	byte = (uint32_t)byte << 5;
+	consume(2); /* @assigned */
+	consume(3);
+	consume(byte);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -246,6 +274,10 @@ int main(int argc, char **argv)
 		zeroed_operand(wide);
 		EXPECT("unstored", ~value);
 		late_store((struct pair){ 1, ~value });
+		EXPECT("reused", word);
+		reused_slot(value);
+		EXPECT("assigned", (int8_t)((uint32_t)(word | 1) << 5));
+		lost_assignment(word | 1);
 
 		int64_t negative = wide | 0x8000000080000000;
 		int32_t low = word | INT32_MIN;

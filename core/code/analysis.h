@@ -4,6 +4,7 @@
 
 #include <sys/queue.h>
 
+#include "code/assignments.h"
 #include "code/blocks.h"
 #include "code/locals.h"
 
@@ -16,6 +17,7 @@ struct pp_analysis {
 	struct pp_prologue prologue;
 	struct pp_outline outline;
 	struct pp_instance_locals locals[2]; /* its own, and the last inlined instance's */
+	struct pp_assignments assignments;   /* of the last source function that was asked about */
 
 	/* The cache's. */
 	size_t users, bytes;

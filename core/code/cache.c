@@ -37,6 +37,7 @@ static void free_analysis(void *item)
 		pp_vec_fini(&analysis->locals[i].blocks);
 		pp_vec_fini(&analysis->locals[i].by_name);
 	}
+	pp_assignments_fini(&analysis->assignments);
 	free(analysis);
 }
 

@@ -1,6 +1,5 @@
 #include "quirks/stale.h"
 
-#include "arch/dataflow.h"
 #include "code/frame.h"
 
 static bool operands_of(struct pp_function *function, const struct pp_flow_node *node,
@@ -54,9 +53,7 @@ int pp_check_record_is_read(struct pp_quirks *quirks, struct pp_function *functi
 	return pp_fail(err, PP_OPTIMIZED_OUT, "is never read, so callers need not fill it in");
 }
 
-/* Gives PP_NO_DWARF as the base unless the instruction stores at a known offset from a register. */
-static struct pp_store store_of(struct pp_image *image, const struct pp_flow_node *node,
-				uint64_t *sets)
+struct pp_store pp_store_at(struct pp_image *image, const struct pp_flow_node *node, uint64_t *sets)
 {
 	const struct pp_arch *arch = pp_image_arch(image);
 	struct pp_bytes code = pp_image_bytes(image, node->address, node->step.length);
@@ -68,7 +65,7 @@ static struct pp_store store_of(struct pp_image *image, const struct pp_flow_nod
 		return store;
 	return (struct pp_store){ data.kind == PP_DATA_STORE && data.offset ? data.base
 									    : PP_NO_DWARF,
-				  data.offset, 0 };
+				  data.offset, data.pair_size };
 }
 
 /*
@@ -97,7 +94,7 @@ int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, u
 	     node && node < graph->items + graph->count && node->step.flow == PP_FLOW_NEXT &&
 	     !node->loop_end;
 	     node++) {
-		struct pp_store store = store_of(function->image, node, &sets);
+		struct pp_store store = pp_store_at(function->image, node, &sets);
 		uint64_t offset = (uint64_t)store.offset - (uint64_t)start;
 
 		if (sets & pp_reg_bit(base->dwarf)) {

@@ -1,9 +1,17 @@
-/* Locations that the code proves wrong. Each function refuses such a location, or returns 0. */
+/* Locations that the code proves wrong. Each check refuses such a location, or returns 0. */
 #ifndef PP_QUIRKS_STALE_H
 #define PP_QUIRKS_STALE_H
 
+#include "arch/dataflow.h"
 #include "expr/expr.h"
 #include "quirks/quirks.h"
+
+/*
+ * The base is PP_NO_DWARF unless the instruction stores at a known offset from a register, and the
+ * size is 0 if unknown. `sets` gets the registers that it writes.
+ */
+struct pp_store pp_store_at(struct pp_image *image, const struct pp_flow_node *node,
+			    uint64_t *sets);
 
 /* For a record that the caller puts on the stack, `offset` bytes above the CFA. */
 int pp_check_record_is_read(struct pp_quirks *quirks, struct pp_function *function, int64_t offset,

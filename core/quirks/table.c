@@ -139,6 +139,22 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 12, 16 },
 		.needed = { 12, 16 },
 	},
+	[PP_GCC_EARLY_SLOT] = {
+		.name = "gcc-early-slot",
+		.fault = "A variable is placed in its stack slot before the scheduled store has filled it",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 11, 12 },
+		.needed = { 12, 12 },
+	},
+	[PP_GCC_LOST_SIGN] = {
+		.name = "gcc-lost-sign",
+		.fault = "A narrow operand of a signed shift is read from memory without its sign",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_CORRECTS,
+		.checked = { 11, 12 },
+		.needed = { 11, 12 },
+	},
 	[PP_LLVM_KEY_INSTRUCTIONS] = {
 		.name = "llvm-key-instructions",
 		.fault = "A line's first instructions, or all of them, have no is_stmt row",
@@ -314,6 +330,22 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
 		.needed = { 14, 22 },
+	},
+	[PP_LLVM_REUSED_SLOT] = {
+		.name = "llvm-reused-slot",
+		.fault = "A variable stays in a spill slot that another value has taken",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 16 },
+		.needed = { 14, 16 },
+	},
+	[PP_LLVM_LOST_ASSIGNMENT] = {
+		.name = "llvm-lost-assignment",
+		.fault = "A variable keeps its old location past an assignment that the source shows",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 16 },
+		.needed = { 14, 16 },
 	},
 };
 

@@ -1,6 +1,7 @@
 #include "quirks/width.h"
 
 #include <dwarf.h>
+#include <sys/param.h>
 
 const Dwarf_Op *pp_width_witness(const Dwarf_Op *op, const Dwarf_Op *end)
 {
@@ -42,4 +43,28 @@ const Dwarf_Op *pp_width_witness(const Dwarf_Op *op, const Dwarf_Op *end)
 		}
 	}
 	return end;
+}
+
+static uint64_t constant_of(const Dwarf_Op *op)
+{
+	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
+		return op->atom - DW_OP_lit0;
+	return op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts ? op->number : 0;
+}
+
+unsigned pp_bits_kept(const Dwarf_Op *op, const Dwarf_Op *end, unsigned bits)
+{
+	unsigned kept = bits;
+
+	for (op++; op + 1 < end; op++) {
+		uint64_t number = constant_of(op);
+
+		if (op[1].atom == DW_OP_and &&
+		    (number == UINT8_MAX || number == UINT16_MAX || number == UINT32_MAX))
+			kept = MIN(kept, (unsigned)__builtin_popcountll(number));
+		else if (op[1].atom == DW_OP_shl && op + 3 < end && op[3].atom == DW_OP_shra &&
+			 number < bits && number == constant_of(op + 2))
+			kept = MIN(kept, bits - (unsigned)number);
+	}
+	return kept;
 }

@@ -17,4 +17,7 @@
  */
 const Dwarf_Op *pp_width_witness(const Dwarf_Op *op, const Dwarf_Op *end);
 
+/* How many of a result's `bits` are left by the untyped extensions that follow `op`. */
+unsigned pp_bits_kept(const Dwarf_Op *op, const Dwarf_Op *end, unsigned bits);
+
 #endif

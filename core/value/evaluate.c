@@ -26,7 +26,7 @@ static int push(struct pp_evaluation *run, struct stack *stack, struct pp_operan
 
 static struct pp_operand generic(const struct pp_evaluation *run, const struct pp_expr *expr)
 {
-	return (struct pp_operand){ expr, 8 * run->b->arch->word_size, PP_UNTYPED };
+	return (struct pp_operand){ expr, 8 * run->b->arch->word_size, .type = PP_UNTYPED };
 }
 
 static int push_constant(struct pp_evaluation *run, struct stack *stack, uint64_t value)
@@ -132,6 +132,13 @@ static int run_dereference(struct pp_evaluation *run, struct stack *stack, const
 
 	if (size < 1 || size > 8)
 		return pp_fail_missing(PP_UNSUPPORTED, run->err);
+	/* LLVM may add the offset of a slot's low half after the read, as it does for `x + 4`. */
+	if (op->atom == DW_OP_deref_size && size == 8 && op + 1 < run->end &&
+	    op[1].atom == DW_OP_plus_uconst && op[1].number == 4 && run->value_bits &&
+	    run->value_bits <= 32 && pp_evaluation_applies(run, PP_LLVM_NARROW_SPILL))
+		return pp_fail(
+			run->err, PP_OPTIMIZED_OUT,
+			"is lost: DWARF does not tell which bytes of its stack slot hold it");
 	if (pop(run, stack, &address) ||
 	    (op->atom != DW_OP_deref && op->atom != DW_OP_deref_size &&
 	     pp_operand_take_type(run, op, &value)) ||
@@ -139,6 +146,7 @@ static int run_dereference(struct pp_evaluation *run, struct stack *stack, const
 	    pp_location_in_memory(run->b, address.expr, false, &memory, run->err) ||
 	    pp_location_read(run->b, &memory, 0, 8 * size, &value.expr, run->err))
 		return -1;
+	value.read_bits = value.type == PP_UNTYPED && 8 * size < value.bits ? 8 * size : 0;
 	return push(run, stack, value);
 }
 
@@ -356,6 +364,8 @@ static int run_binary(struct pp_evaluation *run, struct stack *stack, const Dwar
 		left.expr = pp_expr_binary(run->b, plain[atom], left.expr, right.expr);
 	else
 		left = pp_mixed_operation(run, plain[atom], left, right);
+	/* A mask or a left shift may be how it is extended. */
+	left.read_bits = atom == DW_OP_and || atom == DW_OP_shl ? 0 : left.read_bits;
 	return push(run, stack, left);
 }
 

@@ -126,9 +126,15 @@ static int correct_read(void *context, const struct pp_expr **address, uint64_t 
 	struct frame *at = context;
 	struct pp_scope *scope = at->scope;
 
-	if (!pp_quirk_is_on(&scope->quirks, PP_LLVM_NARROW_SPILL) ||
+	if (scope->quirks.producer.compiler == PP_COMPILER_GCC ||
 	    !has_location_list(at->variable) || !pp_is_stack_address(scope, *address))
 		return 0;
+	/* LLVM may apply the mask of a spilled half register to the slot's address. */
+	if ((*address)->kind == PP_EXPR_BITS &&
+	    (*address)->bit_count < 8 * scope->builder.arch->word_size &&
+	    pp_quirk_apply(&scope->quirks, PP_LLVM_UNREAD_SPILL))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is lost: DWARF cuts its stack slot's address");
 	return pp_correct_spill_read(&scope->stack, &scope->builder, at->moment.pc, address, size,
 				     err)
 		       ?: pp_expr_check(*address, err);

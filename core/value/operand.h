@@ -13,6 +13,8 @@ struct pp_operand {
 		PP_TYPED_SIGNED,
 		PP_TYPED_UNSIGNED
 	} type;
+	/* If it is made of a narrow read that nothing has extended, that read's width; else 0. */
+	unsigned read_bits;
 };
 
 struct pp_evaluation {

@@ -146,6 +146,12 @@ int pp_check_argument_is_read(struct pp_scope *scope, const struct pp_object *re
 int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_expr **out,
 		    struct pp_error *err);
 
+/* listed.c */
+
+/* Refuses what one entry of a location list gave, if the code or the source contradicts it. */
+int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
+		    const struct pp_object *object, struct pp_error *err);
+
 /* passed.c */
 
 /* For a parameter located at its function's entry: refuses what the callers may have left out. */

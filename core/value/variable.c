@@ -306,8 +306,8 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 		if (check_is_unassigned(scope, die, operations, err) ||
 		    pp_locate_operations(scope, die, &operations, object->type.size,
 					 &object->location, err) ||
-		    check_spills_are_read(scope, object, err) ||
 		    check_is_extended(scope, die, &operations, object, err) ||
+		    pp_check_listed(scope, die, &operations, object, err) ||
 		    pp_lay_out_go_pieces(scope, object, err))
 			return -1;
 		/* If the first statement needs no code, LLVM starts with its result. */
@@ -395,7 +395,8 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 		if (is_fixed ? locate_fixed(scope, die, &operations, out, err)
 			     : locate_listed(scope, die, out, err))
 			return -1;
-		return check_reference(scope, die, is_fixed, out, err);
+		return check_spills_are_read(scope, out, err)
+			       ?: check_reference(scope, die, is_fixed, out, err);
 	}
 	/* If a loop's passes share one address, GCC may keep only the counter's last value. */
 	if (dwarf_hasattr(die, DW_AT_const_value) && (scope->site.moment.doubts & PP_DOUBT_PASS) &&

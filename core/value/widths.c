@@ -27,7 +27,25 @@ struct pp_operand pp_mixed_operation(const struct pp_evaluation *run, enum pp_ex
 {
 	return (struct pp_operand){ pp_expr_binary(run->b, kind, widened(run, left),
 						   widened(run, right)),
-				    MAX(left.bits, right.bits), left.type };
+				    MAX(left.bits, right.bits), .type = left.type };
+}
+
+/* Only then does LLVM write a conversion where it cuts a value. */
+static bool has_conversions(const struct pp_evaluation *run)
+{
+	Dwarf_Half version = 0;
+	uint8_t type = 0;
+
+	dwarf_cu_info(run->attr.cu, &version, &type, NULL, NULL, NULL, NULL, NULL);
+	return version >= 5 && type != DW_UT_split_compile;
+}
+
+/* Without conversions, `int >> 3` and `(int)(long >> 3)` are the same operations. */
+static bool is_width_of_result(const struct pp_evaluation *run, const Dwarf_Op *op, unsigned bits)
+{
+	if (has_conversions(run))
+		return run->value_bits >= PROMOTED_BITS;
+	return run->value_bits >= bits && pp_bits_kept(op, run->end, bits) == bits;
 }
 
 /* The width in which LLVM did an operation on the untyped `left`. */
@@ -41,7 +59,7 @@ static int lost_width(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_o
 		if (pp_operand_take_type(run, witness, &converted))
 			return -1;
 		*out = MIN(converted.bits, left.bits);
-	} else if (witness && run->value_bits >= PROMOTED_BITS) {
+	} else if (witness && is_width_of_result(run, op, left.bits)) {
 		*out = MIN(run->value_bits, left.bits);
 	} else {
 		/* A narrow variable may be the low bits of a wider result. */
@@ -66,7 +84,8 @@ static int restore_width(struct pp_evaluation *run, const Dwarf_Op *op, struct p
 		return -1;
 	if (converted.bits < left->bits && right.expr->kind == PP_EXPR_CONSTANT &&
 	    right.expr->value < converted.bits && pp_evaluation_applies(run, PP_LLVM_LOST_SIGN))
-		*left = (struct pp_operand){ left->expr, converted.bits, PP_TYPED_UNSIGNED };
+		*left = (struct pp_operand){ left->expr, converted.bits,
+					     .type = PP_TYPED_UNSIGNED };
 	return 0;
 }
 
@@ -91,7 +110,7 @@ static int restore_sign(struct pp_evaluation *run, const Dwarf_Op *op, struct pp
 				   (left->type == PP_UNTYPED && op->atom == DW_OP_div)))
 		return 0;
 	pp_evaluation_applies(run, PP_LLVM_LOST_SIGN);
-	*left = (struct pp_operand){ left->expr, bits, PP_TYPED_SIGNED };
+	*left = (struct pp_operand){ left->expr, bits, .type = PP_TYPED_SIGNED };
 	right->bits = MIN(right->bits, bits);
 	return pp_quirk_check_release(quirks, PP_LLVM_LOST_SIGN, run->err);
 }
@@ -101,29 +120,55 @@ static bool is_extended(const struct pp_evaluation *run, const struct pp_expr *e
 	return expr->kind == PP_EXPR_CONSTANT || expr->kind == PP_EXPR_SIGNED_SHR ||
 	       (expr->kind == PP_EXPR_BITS &&
 		(expr->is_signed || expr->bit_count < PROMOTED_BITS)) ||
-	       (expr->kind == PP_EXPR_LOAD && expr->size == run->b->arch->word_size);
+	       (expr->kind == PP_EXPR_LOAD &&
+		(expr->size == run->b->arch->word_size || 8 * expr->size < PROMOTED_BITS));
 }
 
-/* GCC writes the same operations for `x / 7` and `(int)(y / 7)`, with `int x` and `long y`. */
-static bool may_lose_sign(const struct pp_evaluation *run, unsigned atom, struct pp_operand left,
+/* How many bits of the operation's result reach the value. */
+static unsigned bits_kept(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand left)
+{
+	const Dwarf_Op *witness = pp_width_witness(op, run->end);
+	unsigned kept = MIN(run->value_bits, pp_bits_kept(op, run->end, left.bits));
+	struct pp_operand converted;
+
+	/* If it has no such type, the conversion itself will fail. */
+	if (witness && witness != run->end && !pp_operand_take_type(run, witness, &converted))
+		return MIN(kept, converted.bits);
+	return kept;
+}
+
+/*
+ * GCC extends no operand of a narrow operation, and writes DW_OP_div for either sign. So `x / 7`
+ * and `(int)(y / 7)`, with `int x` and `long y`, are the same operations.
+ */
+static bool may_lose_sign(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand left,
 			  struct pp_operand right)
 {
+	unsigned kept = bits_kept(run, op, left);
+	unsigned narrowest = left.bits > PROMOTED_BITS ? PROMOTED_BITS : PROMOTED_BITS / 2;
 	bool takes_high_half =
-		right.expr->kind == PP_EXPR_CONSTANT && right.expr->value >= PROMOTED_BITS;
+		right.expr->kind == PP_EXPR_CONSTANT && right.expr->value >= narrowest;
 
-	return (atom == DW_OP_div || (atom == DW_OP_shra && !takes_high_half)) &&
-	       left.bits > PROMOTED_BITS && run->value_bits <= PROMOTED_BITS &&
-	       !is_extended(run, left.expr);
+	if (left.read_bits)
+		return op->atom == DW_OP_div;
+	return (op->atom == DW_OP_div || (op->atom == DW_OP_shra && !takes_high_half)) &&
+	       kept < left.bits && !is_extended(run, left.expr);
 }
 
-/* LLVM writes the same for `byte >> 4` and `(char)(word >> 4)`, and need not clear a byte's
- * register. */
-static bool may_shift_in_junk(const struct pp_evaluation *run, const Dwarf_Op *op,
-			      struct pp_operand left, struct pp_operand right)
+/* `byte >> 4` and `(char)(word >> 4)` are the same too, and a byte's register need not be clear. */
+static bool may_take_in_junk(const struct pp_evaluation *run, const Dwarf_Op *op,
+			     struct pp_operand left, struct pp_operand right)
 {
-	return op->atom == DW_OP_shr && run->value_bits < PROMOTED_BITS &&
-	       right.expr->kind == PP_EXPR_CONSTANT && right.expr->value < run->value_bits &&
-	       pp_width_witness(op, run->end) == run->end && !is_extended(run, left.expr);
+	unsigned kept = MIN(run->value_bits, pp_bits_kept(op, run->end, left.bits));
+	bool is_llvm = run->machine->quirks->producer.compiler == PP_COMPILER_LLVM;
+	bool is_narrow = kept < (is_llvm && !has_conversions(run) ? left.bits : PROMOTED_BITS);
+
+	if (!is_narrow || left.read_bits || is_extended(run, left.expr))
+		return false;
+	if (op->atom == DW_OP_mod)
+		return !is_llvm;
+	return op->atom == DW_OP_shr && right.expr->kind == PP_EXPR_CONSTANT &&
+	       right.expr->value < kept && pp_width_witness(op, run->end) == run->end;
 }
 
 static void doubt_width(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand left,
@@ -132,14 +177,17 @@ static void doubt_width(struct pp_evaluation *run, const Dwarf_Op *op, struct pp
 	const struct pp_machine *machine = run->machine;
 	enum pp_compiler compiler = machine->quirks->producer.compiler;
 
-	if (!machine->doubt || !run->value_bits || left.type != PP_UNTYPED)
+	if (!machine->doubt || !run->value_bits || left.type != PP_UNTYPED ||
+	    compiler == PP_COMPILER_OTHER)
 		return;
-	if (compiler == PP_COMPILER_GCC && may_lose_sign(run, op->atom, left, right))
-		*machine->doubt = "is wrong if it comes from dividing or shifting a negative int: "
-				  "gcc's DWARF does that in 64 bits, and does not extend the sign";
-	if (compiler == PP_COMPILER_LLVM && may_shift_in_junk(run, op, left, right))
-		*machine->doubt = "may have wrong high bits: LLVM's DWARF shifts a whole register, "
-				  "of which the code may have set only the low part";
+	if (compiler == PP_COMPILER_GCC && may_lose_sign(run, op, left, right))
+		*machine->doubt =
+			"is wrong if it comes from dividing or shifting a negative number: "
+			"gcc's DWARF does that in a whole word, and does not extend the sign";
+	if (may_take_in_junk(run, op, left, right))
+		*machine->doubt =
+			"may have wrong high bits: DWARF computes it from a whole register, "
+			"of which the code may have set only the low part";
 }
 
 int pp_correct_operands(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand *left,
@@ -148,6 +196,9 @@ int pp_correct_operands(struct pp_evaluation *run, const Dwarf_Op *op, struct pp
 	if (restore_sign(run, op, left, right) || restore_width(run, op, left, *right))
 		return -1;
 	doubt_width(run, op, *left, *right);
+	if (op->atom == DW_OP_shra && left->read_bits &&
+	    pp_evaluation_applies(run, PP_GCC_LOST_SIGN))
+		left->expr = pp_expr_bits(run->b, left->expr, 0, left->read_bits, true);
 	/* GCC gives a negative count when it miscounts the bits of a signed field. */
 	if (op->atom >= DW_OP_shl && op->atom <= DW_OP_shra &&
 	    right->expr->kind == PP_EXPR_CONSTANT && (int64_t)right->expr->value < 0 &&

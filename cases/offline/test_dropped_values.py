@@ -1,0 +1,55 @@
+"""Variables that the optimiser dropped: what is shown, doubted or refused."""
+
+import json
+
+import pytest
+from offline import line_of
+
+SOURCE = "trace/dropped.c"
+
+
+def at(mark):
+    return f"dropped.c:{line_of(SOURCE, f'/* {mark} */')}"
+
+
+def answer(pp, program, spec):
+    [found] = pp.json("trace", "-n", "--no-earlier", "-x", program, spec)["specs"]
+    return found
+
+
+def refusal(pp, program, spec, *flags):
+    return pp("trace", "-n", "--no-earlier", *flags, "-x", program, spec, code=1).stderr
+
+
+def test_only_a_conversion_tells_the_width_of_a_shift(pp, build):
+    typed, untyped = (build(SOURCE, cc="clang", flags=f"-O2 -gdwarf-{n}") for n in (5, 4))
+    assert not answer(pp, typed, f"{at('cut')} cut")["cautions"]
+    assert "omits the width" in refusal(pp, untyped, f"{at('cut')} cut")
+
+
+@pytest.mark.parametrize("abi", ["aarch64", "x86_64", "i386"])
+def test_gcc_divides_a_short_without_its_sign(pp, build, abi):
+    found = answer(pp, build(SOURCE, arch=abi), f"{at('divided')} quotient")
+    assert [caution["code"] for caution in found["cautions"]] == ["unchecked"]
+
+
+def test_an_assignment_that_dwarf_misses(pp, build):
+    program = build(SOURCE, arch="aarch64", cc="clang")
+    line = line_of(SOURCE, "byte <<= 5")
+    assert f"misses the assignment on line {line}" in refusal(pp, program, f"{at('assigned')} byte")
+
+
+def test_other_assignments_cost_no_value(pp, build):
+    """One is conditional, one is to a namesake, and one is a comment."""
+    program = build(SOURCE, arch="aarch64", cc="clang")
+    assert not answer(pp, program, f"{at('kept')} kept hidden")["omitted"]
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_earlier_values_come_from_lines_that_count_exactly(pp, build, cc, tmp_path):
+    program, plan = build(SOURCE, cc=cc), tmp_path / "plan"
+    pp("trace", "-x", program, "--save-plan", plan, f"{at('after the loop')} before")
+    lines = {update["line"] for site in json.loads(plan.read_text())["sites"]
+             for update in site["updates"]}
+    assert line_of(SOURCE, "/* body */") in lines
+    assert line_of(SOURCE, "/* head */") not in lines

@@ -1,0 +1,172 @@
+#include "code/assignments.h"
+
+#include "code/analysis.h"
+#include "code/source_tokens.h"
+#include "dwarf/die.h"
+#include "dwarf/query.h"
+#include "image/debug/source.h"
+
+/* An assignment whose reach has not ended. */
+struct open_assignment {
+	size_t index;
+	int depth;
+};
+
+struct reader {
+	struct pp_tokens tokens;
+	PP_VEC(open_assignments, struct open_assignment) open;
+	int braces, parentheses;
+	struct pp_assignments *out;
+	struct pp_error *err;
+};
+
+static void reader_fini(struct reader *reader)
+{
+	pp_vec_fini(&reader->tokens);
+	pp_vec_fini(&reader->open);
+}
+
+static bool is_one_of(const struct pp_token *token, const char *characters)
+{
+	return token->length == 1 && strchr(characters, *token->text);
+}
+
+static bool is_step(const struct pp_token *token)
+{
+	return pp_token_is(token, "++") || pp_token_is(token, "--");
+}
+
+/* The lexer splits `+=` in two, and `<<=` into `<` and `<=`. */
+static bool starts_operator(const struct pp_token *token)
+{
+	return is_one_of(token, "=") || is_step(token) ||
+	       (is_one_of(token, "+-*/%&|^") && is_one_of(token + 1, "=")) ||
+	       (is_one_of(token, "<>") && token[1].length == 2 && token[1].text[1] == '=');
+}
+
+/* Gives the token before the assignment whose target is this name alone, or NULL. */
+static const struct pp_token *before_assignment(const struct pp_token *name)
+{
+	const struct pp_token *before = name - 1;
+
+	if (!pp_is_word_char(*name->text))
+		return NULL;
+	if (is_step(before))
+		return is_one_of(name + 1, ".[(") || pp_token_is(name + 1, "->") ? NULL
+										 : before - 1;
+	/* After a word it is declared, and after the others it is a part of the target. */
+	if (!starts_operator(name + 1) || is_one_of(before, ".") || pp_token_is(before, "->") ||
+	    (is_one_of(before, "*") && !is_step(name + 1)) ||
+	    (pp_is_word_char(*before->text) && !pp_token_is(before, "else") &&
+	     !pp_token_is(before, "return")))
+		return NULL;
+	return before;
+}
+
+static int add(struct reader *reader, const struct pp_token *name, const struct pp_token *before)
+{
+	struct pp_assignment_list *list = &reader->out->by_name;
+	struct pp_assignment found = { pp_arena_printf(&reader->out->names, "%.*s",
+						       (int)name->length, name->text),
+				       .line = name->line };
+
+	if (!found.name)
+		return pp_fail_no_memory(reader->err);
+	if (!reader->parentheses && is_one_of(before, ";{}:") &&
+	    pp_vec_push(&reader->open, ((struct open_assignment){ list->count, reader->braces }),
+			reader->err))
+		return -1;
+	return pp_vec_push(list, found, reader->err);
+}
+
+static void end_reach(struct reader *reader, int depth, int line)
+{
+	struct open_assignments *open = &reader->open;
+
+	for (; open->count && open->items[open->count - 1].depth >= depth; open->count--)
+		reader->out->by_name.items[open->items[open->count - 1].index].reach = line;
+}
+
+static int read_token(struct reader *reader, const struct pp_token *token)
+{
+	const struct pp_token *before = before_assignment(token);
+
+	/* A case is reached from its switch, and a label from anywhere. */
+	if (pp_token_is(token, "case") || pp_token_is(token, "default"))
+		end_reach(reader, reader->braces, token->line - 1);
+	else if (is_one_of(token + 1, ":") && is_one_of(token - 1, ";{}") &&
+		 !is_one_of(token + 2, ":"))
+		end_reach(reader, 0, token->line - 1);
+	else if (is_one_of(token, "}"))
+		end_reach(reader, reader->braces, token->line - 1);
+	reader->braces += is_one_of(token, "{") - is_one_of(token, "}");
+	reader->parentheses += is_one_of(token, "(") - is_one_of(token, ")");
+	return before && reader->braces ? add(reader, token, before) : 0;
+}
+
+static int compare(const void *left, const void *right)
+{
+	const struct pp_assignment *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: PP_COMPARE(a->line, b->line);
+}
+
+static int read_assignments(struct pp_function *function, struct pp_body_instance *instance,
+			    const char *source_dir, struct pp_assignments *out,
+			    struct pp_error *err)
+{
+	PP_CLEANUP(reader_fini) struct reader reader = { .out = out, .err = err };
+	PP_AUTO_VEC struct pp_addresses lines_with_code = { 0 };
+	const struct pp_row *declared = &instance->declared;
+	const struct pp_source *source;
+
+	if (pp_image_source_if_any(function->image, declared->file,
+				   pp_die_build_dir(&function->die), source_dir, &source, err))
+		return -1;
+	if (!source->lines.count)
+		return 0;
+	PP_EACH(row, &pp_analysis_of(function)->body.rows)
+		if (pp_same_file(row->file, declared->file) &&
+		    pp_vec_push(&lines_with_code, (uint64_t)row->line, err))
+			return -1;
+	pp_addresses_normalize(&lines_with_code);
+	if (pp_read_tokens(&source->lines, declared->line, &lines_with_code, &reader.tokens, err))
+		return -1;
+	for (size_t i = 2; i + 2 < reader.tokens.count; i++)
+		if (read_token(&reader, &reader.tokens.items[i]))
+			return -1;
+	if (reader.tokens.count)
+		end_reach(&reader, 0, reader.tokens.items[reader.tokens.count - 1].line);
+	pp_vec_sort(&out->by_name, compare);
+	return 0;
+}
+
+int pp_function_assignments(struct pp_function *function, struct pp_body_instance *instance,
+			    const char *source_dir, const char *name,
+			    struct pp_assignment_list *out, struct pp_error *err)
+{
+	struct pp_assignments *kept = &pp_analysis_of(function)->assignments;
+	const struct pp_assignment_list *all = &kept->by_name;
+
+	if (kept->origin != instance->origin.addr) {
+		pp_assignments_fini(kept);
+		if (instance->declared.file && instance->declared.line &&
+		    read_assignments(function, instance, source_dir, kept, err))
+			return -1;
+		kept->origin = instance->origin.addr;
+	}
+
+	size_t first = PP_COUNT_LEADING(i, all->count, strcmp(all->items[i].name, name) < 0);
+	size_t end = PP_COUNT_LEADING(i, all->count, strcmp(all->items[i].name, name) <= 0);
+
+	*out = (struct pp_assignment_list){ .items = end ? all->items + first : NULL,
+					    .count = end - first };
+	return 0;
+}
+
+void pp_assignments_fini(struct pp_assignments *assignments)
+{
+	pp_vec_fini(&assignments->by_name);
+	pp_arena_fini(&assignments->names);
+	*assignments = (struct pp_assignments){ .origin = NULL };
+}

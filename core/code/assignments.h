@@ -1,0 +1,33 @@
+/* Where the source of a C or C++ function assigns to a variable by its name. */
+#ifndef PP_CODE_ASSIGNMENTS_H
+#define PP_CODE_ASSIGNMENTS_H
+
+#include "base/arena.h"
+#include "code/function.h"
+
+struct pp_assignment {
+	const char *name;
+	int line;
+	/* Each later line up to this one is reached only through it; 0 if it is no statement. */
+	int reach;
+};
+
+PP_VEC(pp_assignment_list, struct pp_assignment);
+
+struct pp_assignments {
+	const void
+		*origin; /* the source function's identity; NULL while the rest is not filled in */
+	struct pp_assignment_list by_name; /* and then by line */
+	struct pp_arena names;
+};
+
+/*
+ * A view of those to `name` in the source of one of the body's instances, which lasts until the
+ * next call for another function. There are none if the source is not at hand.
+ */
+int pp_function_assignments(struct pp_function *function, struct pp_body_instance *instance,
+			    const char *source_dir, const char *name,
+			    struct pp_assignment_list *out, struct pp_error *err);
+void pp_assignments_fini(struct pp_assignments *assignments);
+
+#endif

@@ -1,0 +1,209 @@
+#include "quirks/listed.h"
+
+#include "code/frame.h"
+#include "quirks/stale.h"
+
+enum {
+	MAX_INSTRUCTIONS =
+		512,	  /* that are read from the site on; an entry may span a huge function */
+	MAX_PUSHED = 256, /* bytes of arguments */
+};
+
+/* The line that the instruction has in the entry's instance; 0 if it has none there. */
+static int line_of(const struct pp_listed *entry, const struct pp_flow_node *node)
+{
+	const struct pp_body_instance *all = entry->body->copies.items,
+				      *copy = pp_body_innermost(entry->body, node->address);
+	const struct pp_row *row = pp_body_row_of(entry->body, node->address);
+	int line = row && pp_same_file(row->file, copy->declared.file) ? row->line : 0;
+
+	for (; copy > entry->instance; copy = &all[copy->outer])
+		line = copy->call_line;
+	return copy == entry->instance ? line : 0;
+}
+
+static bool stores_into(const struct pp_listed *entry, const struct pp_flow_node *node,
+			const struct pp_slot *slot)
+{
+	struct pp_image *image = entry->function->image;
+	uint64_t sets;
+	struct pp_store store = pp_store_at(image, node, &sets);
+	int64_t offset = (int64_t)((uint64_t)store.offset - (uint64_t)slot->offset);
+
+	if (store.base != slot->base->dwarf || offset < -MAX_PUSHED || offset > MAX_PUSHED)
+		return false;
+	if (store.base == pp_stack_register(pp_image_arch(image))) {
+		int64_t there = pp_stack_depth(image, node->address),
+			here = pp_stack_depth(image, entry->pc);
+
+		offset += there < 0 || here < 0 ? 0 : here - there;
+	}
+	return offset < (int64_t)slot->size && offset + (store.size ?: 1) > 0;
+}
+
+/* The first node of the entry's range that is worth reading. */
+static const struct pp_flow_node *first_node(const struct pp_listed *entry,
+					     const struct pp_flow_node *site)
+{
+	const struct pp_flow_node *all = entry->body->graph.items;
+	size_t before = (size_t)(site - all);
+	size_t first = PP_COUNT_LEADING(i, before, all[i].address < entry->start);
+
+	return before - first > MAX_INSTRUCTIONS ? site - MAX_INSTRUCTIONS : all + first;
+}
+
+/*
+ * GCC binds a variable to its slot at the statement's end, and may schedule the store after that:
+ *
+ *	1af8:	mov $238,%edi		line 137	[1af8, 1b01): DW_OP_fbreg -96
+ *	1afd:	mov %al,16(%rsp)	line 136
+ *
+ * The evidence is an entry that starts in the site's straight run, whose first store into the slot
+ * is an earlier line's and comes after the site.
+ */
+int pp_check_slot_is_filled(const struct pp_listed *entry, const struct pp_slot *slot,
+			    struct pp_error *err)
+{
+	const struct pp_flow_graph *graph = &entry->body->graph;
+	const struct pp_flow_node *site = pp_flow_at(graph, entry->pc);
+
+	if (!site || !pp_quirk_is_on(entry->quirks, PP_GCC_EARLY_SLOT))
+		return 0;
+
+	const struct pp_flow_node *first = first_node(entry, site);
+
+	for (const struct pp_flow_node *node = first;
+	     node < graph->items + graph->count && node - site < MAX_INSTRUCTIONS &&
+	     node->step.flow == PP_FLOW_NEXT && (node == first || !node->jumped_to);
+	     node++) {
+		if (!stores_into(entry, node, slot))
+			continue;
+
+		int line = line_of(entry, node);
+
+		if (node < site || line >= entry->line)
+			return 0;
+		pp_quirk_apply(entry->quirks, PP_GCC_EARLY_SLOT);
+		return pp_fail(err, PP_OPTIMIZED_OUT, "has yet to be stored in its stack slot");
+	}
+	return 0;
+}
+
+/*
+ * LLVM gives a dead variable's spill slot to another, and the entry goes on. An assignment would
+ * have started a new entry, so the evidence is any store into the slot on the way to the site.
+ */
+int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *slot,
+			  struct pp_error *err)
+{
+	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
+
+	if (!site || !pp_quirk_is_on(entry->quirks, PP_LLVM_REUSED_SLOT))
+		return 0;
+	for (const struct pp_flow_node *node = first_node(entry, site); node < site; node++) {
+		int leads = stores_into(entry, node, slot)
+				    ? pp_flow_leads_to(&entry->body->graph, node->address,
+						       entry->pc, err)
+				    : 0;
+
+		if (leads < 0)
+			return -1;
+		if (leads && pp_quirk_apply(entry->quirks, PP_LLVM_REUSED_SLOT))
+			return pp_fail(err, PP_OPTIMIZED_OUT,
+				       "is lost: its stack slot has been overwritten");
+	}
+	return 0;
+}
+
+static bool may_change(const struct pp_listed *entry, const struct pp_flow_node *node,
+		       const struct pp_inputs *inputs)
+{
+	struct pp_image *image = entry->function->image;
+	struct pp_dataflow data = pp_no_dataflow;
+
+	if (node->step.flow == PP_FLOW_CALL)
+		return false;
+	if (!pp_image_arch(image)->linkage->decode(
+		    pp_image_bytes(image, node->address, node->step.length), &data))
+		return node->step.flow == PP_FLOW_NEXT;
+	PP_EACH(slot, &inputs->slots)
+		if (data.kind == PP_DATA_STORE && (!data.offset ? data.base == slot->base->dwarf
+								: stores_into(entry, node, slot)))
+			return true;
+	return data.sets & inputs->registers;
+}
+
+/* The last line before the site's whose assignment every path passes; 0 if there is none. */
+static int last_assignment(const struct pp_assignment_list *assignments, int line)
+{
+	size_t count = PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < line);
+
+	while (count && assignments->items[count - 1].reach < line)
+		count--;
+	return count ? assignments->items[count - 1].line : 0;
+}
+
+/* 1 if the inputs are as they were at a call before that line, 0 if not, -1 on failure. */
+static int is_unchanged_since(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			      int line, struct pp_error *err)
+{
+	const struct pp_flow_node *node = pp_flow_at(&entry->body->graph, entry->pc);
+	const struct pp_flow_node *first = node ? first_node(entry, node) : NULL;
+
+	while (node != first && !may_change(entry, --node, inputs)) {
+		int other = node->step.flow == PP_FLOW_CALL ? line_of(entry, node) : 0;
+		int leads = other && other < line ? pp_flow_leads_to(&entry->body->graph,
+								     node->address, entry->pc, err)
+						  : 0;
+
+		if (leads)
+			return leads;
+	}
+	return 0;
+}
+
+/* Whether that line's code changes the inputs only after the site, and the entry holds on. */
+static bool is_yet_to_change(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			     int line)
+{
+	const struct pp_flow_graph *graph = &entry->body->graph;
+	const struct pp_flow_node *site = pp_flow_at(graph, entry->pc);
+
+	for (const struct pp_flow_node *node = site;
+	     node && node < graph->items + graph->count && node - site < MAX_INSTRUCTIONS &&
+	     node->step.flow == PP_FLOW_NEXT && node->address + node->step.length < entry->end;
+	     node++)
+		if (may_change(entry, node, inputs))
+			return line_of(entry, node) == line;
+	return false;
+}
+
+/*
+ * Where LLVM sinks or drops the code of an assignment, it may keep the old location:
+ *
+ *	10  first();		call first		[.., ..): DW_OP_reg3
+ *	11  x = y * 20;
+ *	12  second();		call second
+ *
+ * The evidence is an assignment in the source between a call and the site, and no instruction that
+ * changes the location before the site. An entry value cannot change at all.
+ */
+int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			 const struct pp_assignment_list *assignments, struct pp_error *err)
+{
+	int line = last_assignment(assignments, entry->line), is_stale = 0;
+
+	if (inputs->has_entry_value && assignments->count) {
+		line = line ?: assignments->items->line;
+		is_stale = 1;
+	} else if (line && !inputs->has_other_memory &&
+		   (inputs->registers || inputs->slots.count)) {
+		is_stale = is_yet_to_change(entry, inputs, line)
+				   ? 1
+				   : is_unchanged_since(entry, inputs, line, err);
+	}
+	if (is_stale <= 0 || !pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
+		return is_stale < 0 ? -1 : 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF misses the assignment on line %d",
+		       line);
+}

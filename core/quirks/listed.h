@@ -1,0 +1,44 @@
+/*
+ * Entries of location lists that start too early or end too late, as the instructions in their
+ * range show. Each function refuses the location, or returns 0.
+ */
+#ifndef PP_QUIRKS_LISTED_H
+#define PP_QUIRKS_LISTED_H
+
+#include "code/assignments.h"
+#include "expr/expr.h"
+#include "quirks/quirks.h"
+
+/* An entry that holds at `pc`, which is on `line` of `instance`. */
+struct pp_listed {
+	struct pp_quirks *quirks;
+	struct pp_function *function;
+	const struct pp_body *body;
+	const struct pp_body_instance *instance;
+	uint64_t start, end, pc;
+	int line;
+};
+
+/* Bytes of the frame, from a register as it is at `pc`. */
+struct pp_slot {
+	const struct pp_reg *base;
+	int64_t offset;
+	uint64_t size;
+};
+
+/* What a location reads. */
+struct pp_inputs {
+	uint64_t registers; /* a bit for each DWARF number */
+	PP_VEC(pp_slots, struct pp_slot) slots;
+	bool has_entry_value, has_other_memory;
+};
+
+int pp_check_slot_is_filled(const struct pp_listed *entry, const struct pp_slot *slot,
+			    struct pp_error *err);
+int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *slot,
+			  struct pp_error *err);
+/* `assignments` are those to the variable. */
+int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			 const struct pp_assignment_list *assignments, struct pp_error *err);
+
+#endif

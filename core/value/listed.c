@@ -1,0 +1,96 @@
+/* Checks the location that a list gives a variable against the function's code and source. */
+#include "quirks/listed.h"
+
+#include "arch/dataflow.h"
+#include "dwarf/die.h"
+#include "value/scope.h"
+
+enum {
+	/* A larger object is filled and changed member by member. */
+	MAX_SLOT_SIZE = 16
+};
+
+static void inputs_fini(struct pp_inputs *inputs)
+{
+	pp_vec_fini(&inputs->slots);
+}
+
+static int add_memory(struct pp_scope *scope, const struct pp_expr *address, uint64_t size,
+		      struct pp_inputs *out, struct pp_error *err)
+{
+	struct pp_slot slot = { .size = size };
+
+	slot.base = pp_expr_split_address(address, &slot.offset);
+	if (slot.base && size <= MAX_SLOT_SIZE && pp_is_stack_address(scope, address))
+		return pp_vec_push(&out->slots, slot, err);
+	out->has_other_memory = true;
+	return 0;
+}
+
+static int add_inputs(struct pp_scope *scope, const struct pp_expr *expr, struct pp_inputs *out,
+		      struct pp_error *err)
+{
+	if (!expr)
+		return 0;
+	if (expr->kind == PP_EXPR_LOAD)
+		return add_memory(scope, expr->left, expr->size, out, err);
+	out->has_entry_value |= expr->kind == PP_EXPR_AT_ENTRY;
+	if (expr->kind == PP_EXPR_REGISTER && expr->reg->dwarf < PP_PROGRAM_COUNTER)
+		out->registers |= pp_reg_bit(expr->reg->dwarf);
+	return add_inputs(scope, expr->left, out, err) ?:
+	       add_inputs(scope, expr->right, out, err) ?:
+							  add_inputs(scope, expr->condition, out, err);
+}
+
+static int find_inputs(struct pp_scope *scope, const struct pp_object *object,
+		       struct pp_inputs *out, struct pp_error *err)
+{
+	for (size_t i = 0; i < object->location.count; i++) {
+		const struct pp_piece *piece = &object->location.pieces[i];
+		uint64_t size =
+			piece->bit_count == PP_WHOLE ? object->type.size : piece->bit_count / 8;
+
+		if ((piece->kind == PP_PIECE_MEMORY &&
+		     add_memory(scope, piece->expr, size, out, err)) ||
+		    (piece->kind == PP_PIECE_VALUE && add_inputs(scope, piece->expr, out, err)))
+			return -1;
+	}
+	return 0;
+}
+
+int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
+		    const struct pp_object *object, struct pp_error *err)
+{
+	PP_CLEANUP(inputs_fini) struct pp_inputs inputs = { 0 };
+	struct pp_site *site = &scope->site;
+	struct pp_listed entry = { &scope->quirks, scope->function, .start = operations->start,
+				   .end = operations->end, .pc = site->moment.pc };
+	bool reads_source = pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT) &&
+			    site->moment.kind == PP_MOMENT_LINE && pp_die_name(die);
+	struct pp_assignment_list assignments;
+	const char *file;
+
+	if (site->moment.at_entry)
+		return 0;
+	if (find_inputs(scope, object, &inputs, err))
+		return -1;
+	if (!inputs.slots.count && !reads_source)
+		return 0;
+	if (pp_function_body(scope->function, &entry.body, err))
+		return -1;
+
+	struct pp_body_instance *instance = pp_body_instance_of(entry.body, &site->instance.die);
+
+	if (!instance || !pp_site_line(site, &file, &entry.line))
+		return 0;
+	entry.instance = instance;
+	PP_EACH(slot, &inputs.slots)
+		if (pp_check_slot_is_filled(&entry, slot, err) ||
+		    pp_check_slot_is_kept(&entry, slot, err))
+			return -1;
+	if (!reads_source)
+		return 0;
+	return pp_function_assignments(scope->function, instance, site->source_dir,
+				       pp_die_name(die), &assignments, err)
+		       ?: pp_check_is_assigned(&entry, &inputs, &assignments, err);
+}
