@@ -124,21 +124,29 @@ static int correct_read(struct pp_evaluation *run, const struct pp_expr **addres
 		       : 0;
 }
 
+/*
+ * Of a value in one half of a spill slot, LLVM may read the whole slot. It may also add the half's
+ * offset after the read, as it does for `x + 4`.
+ */
+static bool may_miss_its_half(const struct pp_evaluation *run, const Dwarf_Op *op)
+{
+	if (op->atom != DW_OP_deref_size || !run->value_bits || op->number < 8)
+		return false;
+	return op->number > 8 || (run->value_bits <= 32 && op + 1 < run->end &&
+				  op[1].atom == DW_OP_plus_uconst && op[1].number == 4);
+}
+
 static int run_dereference(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	uint64_t size = op->atom == DW_OP_deref ? run->b->arch->word_size : op->number;
 	struct pp_operand address, value = generic(run, NULL);
 	struct pp_location memory;
 
+	if (may_miss_its_half(run, op) && pp_evaluation_applies(run, PP_LLVM_NARROW_SPILL))
+		return pp_fail(run->err, PP_OPTIMIZED_OUT,
+			       "is lost: DWARF does not tell which bytes of its stack slot hold it");
 	if (size < 1 || size > 8)
 		return pp_fail_missing(PP_UNSUPPORTED, run->err);
-	/* LLVM may add the offset of a slot's low half after the read, as it does for `x + 4`. */
-	if (op->atom == DW_OP_deref_size && size == 8 && op + 1 < run->end &&
-	    op[1].atom == DW_OP_plus_uconst && op[1].number == 4 && run->value_bits &&
-	    run->value_bits <= 32 && pp_evaluation_applies(run, PP_LLVM_NARROW_SPILL))
-		return pp_fail(
-			run->err, PP_OPTIMIZED_OUT,
-			"is lost: DWARF does not tell which bytes of its stack slot hold it");
 	if (pop(run, stack, &address) ||
 	    (op->atom != DW_OP_deref && op->atom != DW_OP_deref_size &&
 	     pp_operand_take_type(run, op, &value)) ||
