@@ -94,8 +94,12 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 {
 	enum {
 		UNIT_SIZE = 700000,
-		UNITS = 50
+		UNITS = 50,
+		CHUNK_SIZE = 2 << 20,
 	};
+	/* Across the ends of chunks, once the mapping starts amid one, and at the very end. */
+	static const size_t places[] = { (3 << 20) - 1, (31 << 20) - 2,
+					 (size_t)UNITS * UNIT_SIZE - 3 };
 	const size_t size = (size_t)UNITS * UNIT_SIZE;
 	const uint32_t length = htole32(UNIT_SIZE - 4);
 	uint8_t header[] = { 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 8 };
@@ -110,16 +114,15 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 	assert_int_equal(ftruncate(fd, size), 0);
 	for (size_t at = 0; at < size; at += UNIT_SIZE)
 		assert_int_equal(pwrite(fd, header, sizeof(header), at), sizeof(header));
-
-	void *mapping = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
-
-	/* Across the ends of chunks, which are aligned, and at the very end. */
-	size_t lead = (uintptr_t)mapping % (2 << 20);
-	const size_t places[] = { (4 << 20) - lead - 1, (32 << 20) - lead - 2, size - 3 };
-
-	assert_true(mapping != MAP_FAILED);
 	for (size_t i = 0; i < PP_COUNT(places); i++)
 		assert_int_equal(pwrite(fd, "fls", 3, places[i]), 3);
+
+	uint8_t *room =
+		mmap(NULL, size + CHUNK_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	uint8_t *mapping = room + (CHUNK_SIZE / 2 - (uintptr_t)room) % CHUNK_SIZE;
+
+	assert_true(room != MAP_FAILED);
+	assert_ptr_equal(mmap(mapping, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, fd, 0), mapping);
 	*file = (struct pp_scan_file){ .info = { mapping, size },
 				       .abbrev = { header, 1 },
 				       .info_is_mapped = true };
@@ -130,7 +133,7 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 				 i == places[0] / UNIT_SIZE || i == places[1] / UNIT_SIZE ||
 					 i == UNITS - 1);
 	pp_scan_file_free(file);
-	munmap(mapping, size);
+	munmap(room, size + CHUNK_SIZE);
 	close(fd);
 }
 
