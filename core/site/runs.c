@@ -32,6 +32,18 @@ int pp_unmarked_line_of(const struct pp_runs *runs, const struct pp_piece *piece
 	return own == runs->copy ? line : order_of(line, call_line);
 }
 
+/* The checks of optimised code pass over all pieces many times. */
+static int number_unmarked(struct pp_runs *runs)
+{
+	const struct pp_pieces *pieces = &runs->blocks->pieces;
+
+	if (!(runs->lines = calloc(pieces->count + 1, sizeof(*runs->lines))))
+		return pp_fail_no_memory(runs->err);
+	for (size_t i = 0; i < pieces->count; i++)
+		runs->lines[i] = pp_unmarked_line_of(runs, &pieces->items[i]);
+	return 0;
+}
+
 /* A marker tells only its function. All that is not inlined into this one counts as earlier. */
 static int number_marked(const struct pp_runs *runs, int *lines)
 {
@@ -121,6 +133,8 @@ int pp_runs_init(struct pp_function *function, const struct pp_body_instance *co
 		return pp_fail_no_memory(err);
 	if (out->body->has_markers)
 		return number_marked_once(out);
+	if (!out->is_unoptimized && number_unmarked(out))
+		return -1;
 	return pp_find_line_extent(out->body, out->blocks, copy, row->line, &out->extent, err);
 }
 

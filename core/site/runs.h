@@ -65,7 +65,7 @@ struct pp_runs {
 	const char *file;
 	int line;
 	bool is_unoptimized, is_by_gcc;
-	int *lines;		 /* only with markers: pp_line_of each piece */
+	int *lines; /* pp_line_of each piece; NULL if unoptimised and without markers */
 	const uint32_t *by_line; /* with markers: the pieces, by the line of their row */
 	struct pp_extent extent; /* without markers: no piece of the line lies outside it */
 	struct pp_starts starts;
