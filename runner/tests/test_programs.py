@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from probeproof_runner.programs.blocks import read_functions
 from probeproof_runner.programs.description import load_program
 from probeproof_runner.util.errors import UsageError
 
@@ -86,6 +87,34 @@ def test_a_wrong_register_and_a_wrong_place_fail(kernel, probeproof, description
     wrong = results["small.c:6/gcc-O2/values/number"]
     assert (wrong["verdict"], wrong["passed"]) == ("wrong", False)
     assert wrong["expected"] == [["5"], ["-7"], ["11"]]
+
+
+SPANNING = """int add(int a, int b) { return a + b; }
+int main(void)
+{
+\tint sum = 0, left = 4;
+\tdo left--; while (left);
+\tfor (int i = 0; i < 3; i++)
+\t\tsum = add(sum,
+\t\t\t  i ? add(i, 1) : 0);
+\treturn sum != 5;
+}
+"""
+
+
+def test_a_statement_that_comes_back_to_its_line_runs_it_once(tmp_path):
+    def run(*command):
+        return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True,
+                              text=True).stdout
+
+    (tmp_path / "a.c").write_text(SPANNING)
+    run("gcc", "--coverage", "a.c", "-o", "a")
+    run("./a")
+    main = read_functions(*(run("gcov-dump", "-l", file) for file in ("a.gcno", "a.gcda")))["main"]
+    counted = {line["line_number"]: line["count"] for line in json.loads(
+        run("gcov", "--json-format", "--stdout", "a.gcno"))["files"][0]["lines"]}
+    assert counted[7] > 3
+    assert [main.runs(("a.c", line), counted[line]) for line in (5, 6, 7)] == [4, 4, 3]
 
 
 @pytest.mark.parametrize("name", ["zlib", "lua", "sqlite", "expat", "libyaml", "bzip2", "jansson"])

@@ -19,12 +19,13 @@ from ..host.toolchain import compiler
 from ..util.cache import cached, digest
 from ..util.errors import RunnerError
 from ..util.process import output
+from . import blocks
+from .blocks import Line, read_functions
 from .builds import Tree, build
 from .emulation import SCRIPT, Columns, Question, Surroundings, ask_gdb, read_columns, run
 
-Line = tuple[str, int]  # its file is relative to the tree
-
-COUNTING = "gcc -O0 --coverage"
+# Otherwise the end of a variable's scope takes the line of some jump that leaves it.
+COUNTING = "gcc -O0 --coverage -fstack-reuse=none"
 PATTERNED = "gcc -O0 -ftrivial-auto-var-init=pattern"
 VARIED = (
     Surroundings({"MALLOC_PERTURB_": "85"}),
@@ -42,13 +43,34 @@ class Counts:
     runs: dict[Line, int | None]  # of each line that ran; None if that varies
 
 
-def _gcov(guest: Guest) -> str:
-    return re.sub(r"gcc(?=[^/]*$)", "gcov", compiler(guest)[0])
+def _gcov(guest: Guest, tool: str = "gcov") -> str:
+    return re.sub(r"gcc(?=[^/]*$)", tool, compiler(guest)[0])
 
 
 def _counting_in(folder: str, surroundings: Surroundings) -> Surroundings:
     return replace(surroundings, variables={**surroundings.variables, "GCOV_PREFIX": folder,
                                             "GCOV_PREFIX_STRIP": "999"})
+
+
+def _count_object(guest: Guest, notes: Path) -> Counter[Line]:
+    data = notes.with_suffix(".gcda")
+    dump = [_gcov(guest, "gcov-dump"), "-l"]
+    functions = read_functions(output([*dump, notes]),
+                               output([*dump, data]) if data.exists() else "")
+    counts: Counter[Line] = Counter()
+    for file in json.loads(output([_gcov(guest), "--json-format", "--stdout", notes]))["files"]:
+        if os.path.isabs(name := os.path.normpath(file["file"])):
+            continue
+        # For a function's first line, gcov adds the passes of a loop that opens its body.
+        calls: Counter[Line] = Counter()
+        for each in file["functions"]:
+            calls[name, each["start_line"]] += each["execution_count"]
+        counts += calls
+        for each in file["lines"]:
+            line, function = (name, each["line_number"]), functions.get(each.get("function_name"))
+            if line not in calls:
+                counts[line] += function.runs(line, each["count"]) if function else each["count"]
+    return counts
 
 
 def _count_once(tree: Tree, guest: Guest,
@@ -60,16 +82,8 @@ def _count_once(tree: Tree, guest: Guest,
         # The workload's objects come after the sources'.
         for number in range(len(tree.sources)):
             notes = shutil.copy(binary.with_name(f"{number}.gcno"), scratch)
-            report = json.loads(output([_gcov(guest), "--json-format", "--stdout", notes]))
-            for file in report["files"]:
-                if os.path.isabs(name := os.path.normpath(file["file"])):
-                    continue
-                # For a function's first line, gcov adds the passes of a loop that opens its body.
-                calls = {each["start_line"]: each["execution_count"] for each in file["functions"]}
-                for line in file["lines"]:
-                    number = line["line_number"]
-                    counts[name, number] += calls.get(number, line["count"])
-    return printed, +counts
+            counts += _count_object(guest, Path(notes))
+    return printed, counts
 
 
 def _key(tree: Tree, *parts: str | bytes) -> str:
@@ -89,7 +103,7 @@ def count_lines(tree: Tree, guest: Guest) -> Counts:
                 for line in lines]
         (folder / "counts.json").write_text(json.dumps([outputs[0], runs]))
 
-    key = _key(tree, str(build(tree, guest, COUNTING)))
+    key = _key(tree, str(build(tree, guest, COUNTING)), Path(blocks.__file__).read_bytes())
     printed, runs = json.loads((cached(f"programs/counts-{key}", fill) / "counts.json").read_text())
     return Counts(printed, {(file, line): count for file, line, count in runs})
 

@@ -10,8 +10,8 @@ from ..distro.kernels import Kernel
 from ..grade.resolver import Answer, Refusal, Request, Resolver, ask, read_answer, target_flags
 from ..util.paths import probeproof
 from ..util.process import quote
+from .blocks import Line
 from .emulation import Variable
-from .reference import Line
 
 SPECS_PER_PROCESS = 64
 

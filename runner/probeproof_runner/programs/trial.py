@@ -14,10 +14,11 @@ from ..grade.results import Result, Row
 from ..grade.tracefs import Tracefs
 from ..host.emulator import cannot_step
 from ..util.errors import RunnerError
+from .blocks import Line
 from .builds import Tree, build
 from .emulation import Columns, Question, Variable, ask_gdb
 from .firing import Fired, fire, offset_of
-from .reference import MOST_VALUE_HITS, VARIED, Counts, Line, count_lines, read_values
+from .reference import MOST_VALUE_HITS, VARIED, Counts, count_lines, read_values
 from .requests import Requests, argument, point
 
 TOPIC = "programs"
