@@ -48,3 +48,38 @@ def test_a_changed_source_is_not_used(pp, program, old, new):
 def test_the_line_table_decides_without_the_source(pp, program):
     program.with_name("counts.c").unlink()
     assert reason(pp, program, LABEL) == "no-line"
+
+
+def shared_object(compiler, tmp_path, **files):
+    for name, text in files.items():
+        (tmp_path / name.replace("_", ".")).write_text(text)
+    subprocess.run([compiler, "-O2", "-g", "-shared", "-fPIC", "main.c", "-o", "main.so"],
+                   cwd=tmp_path, check=True)
+    return tmp_path / "main.so"
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_file_that_is_included_twice_has_both_copies_probed(pp, tmp_path, compiler):
+    program = shared_object(
+        compiler, tmp_path,
+        body_h="void NAME(void)\n{\n\tint step = STEP;\n\n\tuse(step);\n\tuse(0);\n}\n",
+        main_c="void use(int);\n" + "".join(
+            f'#define NAME copy{step}\n#define STEP {step}\n#include "body.h"\n'
+            "#undef NAME\n#undef STEP\n" for step in (1, 2)))
+    events = pp.resolve(program, "body.h:3")["events"]
+    assert {site["function"] for event in events for site in event["sites"]} == {"copy1", "copy2"}
+
+
+@pytest.mark.parametrize("body, loops", [
+    ("do { while (more()) use(1); } while (0)", True), ("do { INNER; } while (0)", True),
+    ("do { use(1); } while (0)", False), ("use(1) /* while (more()) */", False),
+    ("(use(1), STEP)", False)])
+def test_a_loop_is_seen_in_the_macros_of_a_header(pp, tmp_path, body, loops):
+    """The inner loop makes one pass, so the code does not show it."""
+    program = shared_object(
+        "gcc", tmp_path,
+        macros_h=f'#pragma once\n#include "macros.h"\n#define STEP \\\n\t{body}\n'
+                 "#define INNER for (int i = 0; i < 1; i++) use(i)\n",
+        main_c='int STEP, more(void), use(int);\n#include "macros.h"\n'
+               "void run(void)\n{\n\tSTEP;\n\tuse(2);\n}\n")
+    assert bool(pp.resolve(program, "run:2")["cautions"]) == loops

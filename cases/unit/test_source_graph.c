@@ -31,11 +31,16 @@ static void check(const char *source, uint64_t live_line, const char *expected)
 	PP_AUTO_VEC struct pp_strings lines = { 0 };
 	PP_AUTO_TEXT struct pp_text found = { 0 };
 	PP_AUTO_FREE char *copy = strdup(source);
+	struct pp_macros *macros;
 	struct pp_error err;
 
 	for (char *rest = copy; rest;)
 		assert_int_equal(pp_vec_push(&lines, strsep(&rest, "\n"), &err), 0);
-	assert_int_equal(pp_read_source_graph(&lines, 1, &with_code, &graph, &err), 0);
+	assert_int_equal(
+		pp_read_macros(&(struct pp_source){ .path = "f.c", .lines = lines }, &macros, &err),
+		0);
+	assert_int_equal(pp_read_source_graph(&lines, macros, 1, &with_code, &graph, &err), 0);
+	pp_macros_free(macros);
 	for (int line = 1; line < 32; line++) {
 		const char *before = ">";
 		uint32_t next = 0;
@@ -78,6 +83,23 @@ static void test_loops(void **state)
 	check("f() {\nDECLARE(item)\ng();\n}", 0, "2>3 3>4 4>0");
 }
 
+static void test_macros(void **state)
+{
+	(void)state;
+	check("f() {\nNEED(a);\ng();\n}\n#define NEED(x) do { if (!(x)) \\\nreturn; } while (0)", 0,
+	      "2>0,3 3>4 4>0");
+	check("f() {\nFAIL;\ng();\nout:\n}\n#define FAIL { h(); LEAVE; }\n#define LEAVE goto out",
+	      0, "2>4 3>4 4>5 5>0");
+	check("f() {\nswitch (a) {\nON(1)\ndefault:\ng();\n}\n}\n#define ON(n) case n: h(); break;",
+	      0, "2>3,4 3>7 4>5 5>7 7>0");
+	check("f() {\nwhile (a) {\nSTEP;\ng();\n}\n}\n#define STEP do { if (b) break; } while (0)",
+	      0, "2>2,3,6 3>4 4>2 6>0");
+	check("f() {\nEND;\ng();\n}\n#if A\n#define END return\n#else\n#define END\n#endif", 0,
+	      "2>0,3 3>4 4>0");
+	check("f() {\nA;\n}\n#define A B\n#define B A\n#define\n#define C(\n#define D goto \\", 0,
+	      "2>3 3>0");
+}
+
 static void test_text_that_is_no_code(void **state)
 {
 	(void)state;
@@ -107,6 +129,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_branches),
 		cmocka_unit_test(test_loops),
+		cmocka_unit_test(test_macros),
 		cmocka_unit_test(test_text_that_is_no_code),
 		cmocka_unit_test(test_text_that_cannot_be_read),
 	};

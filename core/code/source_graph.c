@@ -1,6 +1,7 @@
 #include "code/source_graph.h"
 
 #include <ctype.h>
+#include <sys/param.h>
 
 #include "dwarf/query.h"
 
@@ -14,7 +15,7 @@ struct edge {
 
 /* A label, or a goto to one. */
 struct name {
-	const struct pp_token *token;
+	struct pp_token token;
 	uint32_t statement;
 };
 
@@ -29,6 +30,7 @@ struct targets {
 
 struct parser {
 	struct pp_source_graph *graph;
+	struct pp_macros *macros;
 	const struct pp_token *at, *end;
 	uint32_t last; /* control goes on from there; PP_NO_STATEMENT after a jump */
 	uint32_t loop;
@@ -98,11 +100,12 @@ static void take_token(struct parser *parser, uint32_t owner)
 
 	struct pp_statement *statement = &parser->graph->statements.items[owner];
 
-	statement->line = statement->line ?: token->line;
+	statement->end_token = parser->at - parser->graph->tokens.items;
+	if (!statement->line) {
+		statement->first_token = statement->end_token - 1;
+		statement->line = token->line;
+	}
 	statement->last_line = token->line;
-	statement->has_conditional |= pp_token_is(token, "?");
-	statement->has_choice |=
-		pp_token_is(token, "&&") || pp_token_is(token, "||") || pp_token_is(token, "?");
 }
 
 static void expect(struct parser *parser, const char *text, uint32_t owner)
@@ -255,8 +258,7 @@ static void parse_do(struct parser *parser, struct targets targets)
 static void add_name(struct parser *parser, struct names *names, const struct pp_token *token,
 		     uint32_t statement)
 {
-	if (token < parser->end &&
-	    pp_vec_push(names, ((struct name){ token, statement }), parser->err))
+	if (pp_vec_push(names, ((struct name){ *token, statement }), parser->err))
 		parser->has_failed = true;
 }
 
@@ -264,7 +266,11 @@ static void parse_label(struct parser *parser, struct targets targets)
 {
 	bool is_default = sees(parser, 0, "default"),
 	     is_case = is_default || sees(parser, 0, "case");
-	uint32_t label = go_to(parser, new_statement(parser, is_case ? PP_CASE : PP_LABEL));
+	/* Labels with nothing between them are one place. */
+	bool joins = is_case && parser->last != PP_NO_STATEMENT &&
+		     parser->graph->statements.items[parser->last].kind == PP_CASE;
+	uint32_t label = joins ? parser->last
+			       : go_to(parser, new_statement(parser, is_case ? PP_CASE : PP_LABEL));
 
 	if (is_default && targets.has_default)
 		*targets.has_default = true;
@@ -279,7 +285,7 @@ static void parse_jump(struct parser *parser, uint32_t target)
 {
 	uint32_t jump = go_to(parser, new_statement(parser, PP_JUMP));
 
-	if (sees(parser, 0, "goto"))
+	if (sees(parser, 0, "goto") && parser->at + 1 < parser->end)
 		add_name(parser, &parser->gotos, parser->at + 1, jump);
 	take_through(parser, ";", jump);
 	add_edge(parser, jump, target);
@@ -341,6 +347,51 @@ static void parse_open_macro(struct parser *parser, struct targets targets)
 		go_to(parser, macro);
 }
 
+/* False, with nothing taken, unless the statement is just a macro that is known to steer control.
+ */
+static bool parse_known_macro(struct parser *parser, struct targets targets)
+{
+	struct pp_macro_flow flow = { 0 };
+	const struct pp_token *last =
+		sees(parser, 1, "(") ? find(parser, parser->at + 2, ")") : parser->at;
+	bool has_semicolon = sees(parser, last + 1 - parser->at, ";");
+
+	parser->has_failed |= pp_macro_flow(parser->macros, parser->at, &flow, parser->err) < 0;
+	if (has_semicolon ? !flow.traits && !flow.label.text : !(flow.traits & PP_MACRO_IS_CLOSED))
+		return false;
+
+	uint32_t macro = go_to(parser, new_statement(parser, PP_SIMPLE));
+	struct pp_statement *statement = &parser->graph->statements.items[macro];
+
+	statement->may_jump = flow.traits & PP_MACRO_ROAMS;
+	statement->hides_entries = flow.traits & (PP_MACRO_LOOPS | PP_MACRO_HAS_CASE);
+	while (!parser->is_lost && parser->at <= last + has_semicolon)
+		take_token(parser, macro);
+	if (flow.traits & PP_MACRO_HAS_CASE)
+		add_edge(parser, targets.on_case, macro);
+	if (flow.traits & PP_MACRO_RETURNS)
+		add_edge(parser, macro, PP_CALLER);
+	if (flow.traits & PP_MACRO_BREAKS)
+		add_edge(parser, macro, targets.on_break);
+	if (flow.traits & PP_MACRO_CONTINUES)
+		add_edge(parser, macro, targets.on_continue);
+	if (flow.label.text)
+		add_name(parser, &parser->gotos, &flow.label, macro);
+	if (flow.traits & PP_MACRO_DIVERTS)
+		parser->last = PP_NO_STATEMENT;
+	return true;
+}
+
+static void parse_other(struct parser *parser, struct targets targets)
+{
+	if (parse_known_macro(parser, targets))
+		return;
+	if (sees_open_macro(parser))
+		parse_open_macro(parser, targets);
+	else
+		parse_simple(parser);
+}
+
 static void parse_statement(struct parser *parser, struct targets targets)
 {
 	parser->is_lost |= ++targets.nesting > MAX_NESTING;
@@ -369,18 +420,14 @@ static void parse_statement(struct parser *parser, struct targets targets)
 		parse_jump(parser, PP_NO_STATEMENT);
 	else if (sees(parser, 0, "else"))
 		parser->is_lost = true;
-	else if (sees_open_macro(parser))
-		parse_open_macro(parser, targets);
 	else
-		parse_simple(parser);
+		parse_other(parser, targets);
 }
 
 static int compare_names(const void *left, const void *right)
 {
-	const struct pp_token *a = ((const struct name *)left)->token;
-	const struct pp_token *b = ((const struct name *)right)->token;
-
-	return PP_COMPARE(a->length, b->length) ?: memcmp(a->text, b->text, a->length);
+	return pp_compare_tokens(&((const struct name *)left)->token,
+				 &((const struct name *)right)->token);
 }
 
 static void link_gotos(struct parser *parser)
@@ -394,6 +441,8 @@ static void link_gotos(struct parser *parser)
 
 		if (at < labels->count && !compare_names(&labels->items[at], jump))
 			add_edge(parser, jump->statement, labels->items[at].statement);
+		else
+			parser->graph->statements.items[jump->statement].may_jump = true;
 	}
 }
 
@@ -419,11 +468,12 @@ static int lay_out(const struct parser *parser)
 	return 0;
 }
 
-int pp_read_source_graph(const struct pp_strings *lines, int first,
+int pp_read_source_graph(const struct pp_strings *lines, struct pp_macros *macros, int first,
 			 const struct pp_addresses *lines_with_code, struct pp_source_graph *out,
 			 struct pp_error *err)
 {
-	PP_CLEANUP(parser_fini) struct parser parser = { out, .last = PP_CALLER, .err = err };
+	PP_CLEANUP(parser_fini)
+	struct parser parser = { out, macros, .last = PP_CALLER, .err = err };
 	struct targets none = { PP_NO_STATEMENT, PP_NO_STATEMENT, PP_NO_STATEMENT, NULL, 0 };
 
 	if (pp_read_tokens(lines, first, lines_with_code, &out->tokens, err))
@@ -463,6 +513,44 @@ void pp_source_graph_fini(struct pp_source_graph *graph)
 	free(graph->owners);
 	free(graph->edges);
 	*graph = (struct pp_source_graph){ 0 };
+}
+
+bool pp_may_be_skipped(const struct pp_source_graph *graph, const struct pp_token *token)
+{
+	const struct pp_token *first =
+		graph->tokens.items +
+		graph->statements.items[pp_owner_of(graph, token)].first_token;
+	int depth = 0, outermost = 0; /* brackets between there and the token hide what they hold */
+	bool is_parted = false;	      /* by a comma, at the outermost depth */
+
+	for (const struct pp_token *at = token; at > first; at--) {
+		if (at < token)
+			depth += !!strchr(")]}", *at->text) - !!strchr("([{", *at->text);
+		is_parted = depth >= outermost &&
+			    (is_parted || (depth == outermost && *at->text == ','));
+		outermost = MIN(outermost, depth);
+		if (depth == outermost && !is_parted &&
+		    (pp_token_is(at, "&&") || pp_token_is(at, "||") || pp_token_is(at, "?")))
+			return true;
+	}
+	return false;
+}
+
+bool pp_are_twins(const struct pp_source_graph *graph, uint32_t a, uint32_t b)
+{
+	const struct pp_statement *one = &graph->statements.items[a];
+	const struct pp_statement *other = &graph->statements.items[b];
+	const struct pp_token *left = graph->tokens.items + one->first_token;
+	const struct pp_token *right = graph->tokens.items + other->first_token;
+	uint32_t count = one->end_token - one->first_token;
+
+	if (!count || one->kind != other->kind || count != other->end_token - other->first_token)
+		return false;
+	for (uint32_t i = 0; i < count; i++)
+		if (pp_compare_tokens(left + i, right + i) &&
+		    !(i && i + 1 < count && pp_token_is(left + i + 1, ".")))
+			return false;
+	return true;
 }
 
 const struct pp_token *pp_token_from(const struct pp_source_graph *graph, int line, int column)

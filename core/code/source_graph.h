@@ -3,7 +3,7 @@
 #define PP_CODE_SOURCE_GRAPH_H
 
 #include "code/blocks.h"
-#include "code/source_tokens.h"
+#include "code/source_macros.h"
 
 /* The statement that stands for the caller: it leads to the first, and returns lead to it. */
 #define PP_CALLER 0
@@ -24,10 +24,10 @@ struct pp_statement {
 		PP_LABEL,
 	} kind;
 	int line, last_line;
-	bool has_choice;      /* not all of its text runs each time: it has &&, || or ?: */
-	bool has_conditional; /* the last of those */
-	bool may_jump;	      /* it may be a macro with a return or the like in it */
-	uint32_t loop;	      /* the test of the innermost loop that repeats it, or 0 */
+	bool may_jump;	    /* it may be a macro with a return or the like in it */
+	bool hides_entries; /* it is a macro with a loop or a case label in it */
+	uint32_t first_token, end_token;
+	uint32_t loop;	    /* the test of the innermost loop that repeats it, or 0 */
 	uint32_t loop_test; /* for a loop's keyword, where LLVM places that test's branch; else 0 */
 	struct pp_edges successors, predecessors;
 };
@@ -43,13 +43,25 @@ struct pp_source_graph {
  * `out` must be zeroed, and needs pp_source_graph_fini also after a failure. It has no statements
  * if the text from that line on is not a function that can be read without expanding macros.
  */
-int pp_read_source_graph(const struct pp_strings *lines, int first,
+int pp_read_source_graph(const struct pp_strings *lines, struct pp_macros *macros, int first,
 			 const struct pp_addresses *lines_with_code, struct pp_source_graph *out,
 			 struct pp_error *err);
 void pp_source_graph_fini(struct pp_source_graph *graph);
 
+/* Whether an &&, || or ?: of the token's statement may skip it. An operator goes with what follows.
+ */
+bool pp_may_be_skipped(const struct pp_source_graph *graph, const struct pp_token *token);
+/* Whether they differ at most in the names of members, and so may have compiled to the same code.
+ */
+bool pp_are_twins(const struct pp_source_graph *graph, uint32_t a, uint32_t b);
+
 /* The first token at or after that position, or NULL if there is none on the line. */
 const struct pp_token *pp_token_from(const struct pp_source_graph *graph, int line, int column);
+
+static inline bool pp_is_loop_test(const struct pp_statement *statement)
+{
+	return statement->kind == PP_LOOP_PART && statement->successors.count > 1;
+}
 
 static inline uint32_t pp_owner_of(const struct pp_source_graph *graph,
 				   const struct pp_token *token)

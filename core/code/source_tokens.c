@@ -26,14 +26,18 @@ static bool has_line(const struct lexer *lexer, int line)
 	return line > 0 && line < INT_MAX && (size_t)line <= lexer->lines->count;
 }
 
+const char *pp_directive_of(const char *line)
+{
+	line += strspn(line, " \t");
+	return *line == '#' ? line + 1 + strspn(line + 1, " \t") : NULL;
+}
+
 static enum directive directive_at(const struct lexer *lexer, int line)
 {
-	const char *text = lexer->lines->items[line - 1];
+	const char *text = pp_directive_of(lexer->lines->items[line - 1]);
 
-	text += strspn(text, " \t");
-	if (*text++ != '#')
+	if (!text)
 		return NO_DIRECTIVE;
-	text += strspn(text, " \t");
 	if (pp_starts_with(text, "if"))
 		return OPENS_GROUP;
 	if (pp_starts_with(text, "el"))
@@ -131,9 +135,18 @@ static int read_line(struct lexer *lexer, int line, bool keeps_tokens)
 	return 0;
 }
 
-static bool is_continued(const char *text)
+bool pp_is_continued(const char *line)
 {
-	return *text && text[strlen(text) - 1] == '\\';
+	return *line && line[strlen(line) - 1] == '\\';
+}
+
+int pp_split_tokens(const char *text, struct pp_tokens *out, struct pp_error *err)
+{
+	struct pp_strings lines = { .items = &text, .count = 1 };
+	/* No brace is to end it. */
+	struct lexer lexer = { &lines, .depth = INT_MAX / 2, .tokens = out, .err = err };
+
+	return read_line(&lexer, 1, true);
 }
 
 int pp_read_tokens(const struct pp_strings *lines, int first,
@@ -150,7 +163,7 @@ int pp_read_tokens(const struct pp_strings *lines, int first,
 		}
 		if (read_line(&lexer, line, !is_directive))
 			return -1;
-		is_directive &= is_continued(lines->items[line - 1]);
+		is_directive &= pp_is_continued(lines->items[line - 1]);
 	}
 	return 0;
 }

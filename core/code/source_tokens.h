@@ -19,11 +19,28 @@ PP_VEC(pp_tokens, struct pp_token);
 int pp_read_tokens(const struct pp_strings *lines, int first,
 		   const struct pp_addresses *lines_with_code, struct pp_tokens *out,
 		   struct pp_error *err);
+/* Those of one line, which has no directive. */
+int pp_split_tokens(const char *text, struct pp_tokens *out, struct pp_error *err);
+
+/* What follows the line's '#', or NULL if it is no directive. */
+const char *pp_directive_of(const char *line);
+/* Whether the line ends in a backslash. */
+bool pp_is_continued(const char *line);
+
+static inline int pp_compare_tokens(const struct pp_token *a, const struct pp_token *b)
+{
+	return PP_COMPARE(a->length, b->length) ?: memcmp(a->text, b->text, a->length);
+}
 
 static inline bool pp_token_is(const struct pp_token *token, const char *text)
 {
 	return token->text[0] == text[0] && token->length == strlen(text) &&
 	       !memcmp(token->text, text, token->length);
+}
+
+static inline bool pp_is_false(const struct pp_token *token)
+{
+	return pp_token_is(token, "0") || pp_token_is(token, "false");
 }
 
 #endif

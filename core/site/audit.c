@@ -4,6 +4,18 @@
 
 #include "site/legs.h"
 #include "site/lost_instances.h"
+#include "site/named_calls.h"
+
+enum {
+	/* A holder that stays tied keeps its analysis in memory. Any others are tied twice. */
+	MAX_KEPT_TIED = 64
+};
+
+/* One holder, tied to the source. */
+struct tied {
+	struct pp_searched searched;
+	struct pp_landmarks landmarks;
+};
 
 struct audit {
 	struct pp_locator *locator;
@@ -12,14 +24,31 @@ struct audit {
 	uint32_t statement;
 	uint8_t *anywhere; /* each statement's presence in all holders */
 	bool has_markers;
+	bool is_split;	 /* GCC has moved a part of the function out of line */
+	bool may_vanish; /* a call that runs the line need leave no code */
+	struct tied kept[MAX_KEPT_TIED];
 	struct pp_finding finding; /* the weightiest */
+	int vanished_call;	   /* the line of one, or 0 */
+
+	/* The holders in which the sites do not have the line's runs, and other sites that do. */
+	struct pp_dies miscounted;
+	uint64_t first_miscounted; /* its entry */
 	struct pp_sites stand_ins;
-	bool lacks_stand_ins; /* in some holder */
+	bool lacks_stand_ins; /* in one of them */
 };
+
+static void tied_fini(struct tied *tied)
+{
+	pp_landmarks_fini(&tied->landmarks);
+	pp_searched_fini(&tied->searched);
+}
 
 static void audit_fini(struct audit *audit)
 {
+	for (size_t i = 0; i < MAX_KEPT_TIED; i++)
+		tied_fini(&audit->kept[i]);
 	pp_source_function_fini(&audit->function);
+	pp_vec_fini(&audit->miscounted);
 	pp_vec_fini(&audit->stand_ins);
 	free(audit->anywhere);
 }
@@ -29,57 +58,77 @@ static const struct pp_statement *statement_of(const struct audit *audit, uint32
 	return &audit->function.graph.statements.items[index];
 }
 
+/* A loop's head runs with its test, as gcov has it, unless it shares the line with more. */
+static void check_loop_head(struct audit *audit, const struct pp_token *token,
+			    const struct pp_token *end)
+{
+	const struct pp_source_graph *graph = &audit->function.graph;
+	uint32_t test = statement_of(audit, audit->statement)->loop_test ?: audit->statement;
+	const struct pp_statement *own = statement_of(audit, test);
+	bool has_loop = false, has_other = false;
+
+	for (; token < end; token++) {
+		uint32_t owner = pp_owner_of(graph, token);
+
+		if (owner == PP_NO_STATEMENT)
+			continue;
+		has_loop |= statement_of(audit, owner)->kind == PP_LOOP_PART;
+		has_other |= statement_of(audit, owner)->kind != PP_LOOP_PART ||
+			     statement_of(audit, owner)->may_jump ||
+			     (owner != audit->statement && statement_of(audit, owner)->loop_test);
+	}
+	if (!has_loop)
+		return;
+	if (!has_other && pp_is_loop_test(own) && own->line == audit->line &&
+	    own->last_line == audit->line)
+		audit->statement = test;
+	else
+		pp_note_finding(&audit->finding, PP_FOUND_LOOP_HEAD, 0);
+}
+
 /* The line's is its first statement, past any labels that something follows. */
 static void find_statement(struct audit *audit)
 {
 	const struct pp_source_graph *graph = &audit->function.graph;
-	const struct pp_token *end = graph->tokens.items + graph->tokens.count;
+	const struct pp_token *first = pp_token_from(graph, audit->line, 0), *end = first,
+			      *start = NULL;
 
 	if (audit->line == audit->function.declared.line) {
 		audit->statement = PP_ENTRY;
 		return;
 	}
 	audit->statement = PP_NO_STATEMENT;
-	for (const struct pp_token *token = pp_token_from(graph, audit->line, 0);
-	     token && token < end && token->line == audit->line; token++) {
-		uint32_t owner = pp_owner_of(graph, token);
+	for (; end && end < graph->tokens.items + graph->tokens.count && end->line == audit->line;
+	     end++) {
+		uint32_t owner = pp_owner_of(graph, end);
 
 		if (owner == PP_NO_STATEMENT)
 			continue;
-		if (audit->statement == PP_NO_STATEMENT ||
-		    statement_of(audit, audit->statement)->kind >= PP_CASE)
+		if (!start || statement_of(audit, audit->statement)->kind >= PP_CASE) {
 			audit->statement = owner;
-		if (statement_of(audit, owner)->kind == PP_LOOP_PART)
-			pp_note_finding(&audit->finding, PP_FOUND_LOOP_HEAD, 0);
+			start = end;
+		}
+		if (statement_of(audit, owner)->hides_entries)
+			pp_note_finding(&audit->finding, PP_FOUND_OWN_LOOP, 0);
 	}
-	if (audit->statement == PP_NO_STATEMENT)
+	if (!start)
 		return;
-
-	const struct pp_statement *statement = statement_of(audit, audit->statement);
-
-	if (statement->line < audit->line
-		    ? statement->has_choice
-		    : statement->last_line > audit->line && statement->has_conditional)
+	if (pp_may_be_skipped(graph, start))
 		pp_note_finding(&audit->finding, PP_FOUND_CHOICE, 0);
+	check_loop_head(audit, first, end);
 }
 
-/* One holder, tied to the source. */
-struct tied {
-	struct pp_searched searched;
-	struct pp_landmarks landmarks;
-};
-
-static void tied_fini(struct tied *tied)
+/* `spare` is for a holder that is not kept. NULL on failure. */
+static struct tied *tie(struct audit *audit, Dwarf_Die *holder, struct tied *spare)
 {
-	pp_landmarks_fini(&tied->landmarks);
-	pp_searched_fini(&tied->searched);
-}
+	size_t index = holder - audit->function.holders.items;
+	struct tied *tied = index < MAX_KEPT_TIED ? &audit->kept[index] : spare;
 
-static int tie(struct audit *audit, Dwarf_Die *holder, struct tied *out)
-{
-	return pp_locator_search(audit->locator, holder, &out->searched)
-		       ?: pp_find_landmarks(out->searched.function, &audit->function,
-					    &out->landmarks, audit->locator->err);
+	if (!tied->landmarks.body && (pp_locator_search(audit->locator, holder, &tied->searched) ||
+				      pp_find_landmarks(tied->searched.function, &audit->function,
+							&tied->landmarks, audit->locator->err)))
+		return NULL;
+	return tied;
 }
 
 /* 1 if all the function's code fits its source, 0 if not, -1 on failure. */
@@ -91,17 +140,19 @@ static int survey(struct audit *audit)
 	if (!audit->anywhere)
 		return pp_fail_no_memory(audit->locator->err);
 	PP_EACH(holder, &audit->function.holders) {
-		PP_CLEANUP(tied_fini) struct tied tied = { 0 };
+		PP_CLEANUP(tied_fini) struct tied spare = { 0 };
+		const struct tied *tied = tie(audit, holder, &spare);
 
-		if (tie(audit, holder, &tied))
+		if (!tied)
 			return -1;
-		if (tied.landmarks.is_stale)
+		if (tied->landmarks.is_stale)
 			return 0;
-		if (tied.landmarks.is_partial)
+		if (tied->landmarks.is_partial)
 			pp_note_finding(&audit->finding, PP_RUNS_ARE_UNREAD, 0);
-		audit->has_markers |= tied.landmarks.body->has_markers;
+		audit->is_split |= tied->landmarks.is_split_off;
+		audit->has_markers |= tied->landmarks.body->has_markers;
 		for (size_t i = 0; i < count; i++)
-			audit->anywhere[i] |= tied.landmarks.presence[i];
+			audit->anywhere[i] |= tied->landmarks.presence[i];
 	}
 	return 1;
 }
@@ -128,22 +179,26 @@ static int add_stand_in(struct audit *audit, const struct pp_body *body, uint64_
 		       ?: pp_vec_push(&audit->stand_ins, site, audit->locator->err);
 }
 
-static int add_stand_ins(struct audit *audit, const struct pp_landmarks *landmarks,
-			 const struct pp_traffic *traffic, const struct pp_statement_runs *runs)
+/* Code that nothing is known to reach may be behind a jump that the kernel patches in. */
+static bool has_unknown_entries(const struct pp_landmarks *landmarks)
 {
-	PP_AUTO_VEC struct pp_addresses places = { 0 };
-
-	if (pp_place_on_legs(landmarks, traffic, runs, &places, audit->locator->err))
-		return -1;
-	audit->lacks_stand_ins |= runs->count && !places.count;
-	/* Code that nothing is known to reach may be behind a jump that the kernel patches in. */
 	PP_EACH(root, &landmarks->blocks->items[0].successors)
-		audit->lacks_stand_ins |= !pp_is_entry_block(landmarks, *root) &&
-					  landmarks->blocks->items[*root].successors.count;
-	PP_EACH(address, &places)
-		if (add_stand_in(audit, landmarks->body, *address))
+		if (!pp_is_entry_block(landmarks, *root) &&
+		    landmarks->blocks->items[*root].successors.count)
+			return true;
+	return false;
+}
+
+/* For a holder whose sites miscount. `places` do not, unless there are none. */
+static int add_stand_ins(struct audit *audit, Dwarf_Die *holder, const struct tied *tied,
+			 const struct pp_addresses *places)
+{
+	audit->first_miscounted = audit->first_miscounted ?: tied->searched.function->entry;
+	audit->lacks_stand_ins |= has_unknown_entries(&tied->landmarks);
+	PP_EACH(address, places)
+		if (add_stand_in(audit, tied->landmarks.body, *address))
 			return -1;
-	return 0;
+	return pp_vec_push(&audit->miscounted, *holder, audit->locator->err);
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -166,30 +221,47 @@ static int list_probed(struct pp_locator *locator, struct pp_addresses *out)
 
 static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addresses *probed)
 {
-	PP_CLEANUP(tied_fini) struct tied tied = { 0 };
+	PP_CLEANUP(tied_fini) struct tied spare = { 0 };
 	PP_CLEANUP(pp_traffic_fini) struct pp_traffic traffic = { 0 };
 	PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs runs = { 0 };
-	const struct pp_landmarks *landmarks = &tied.landmarks;
+	PP_AUTO_VEC struct pp_addresses places = { 0 };
+	const struct tied *tied = tie(audit, holder, &spare);
 	struct pp_error *err = audit->locator->err;
 
-	if (tie(audit, holder, &tied) ||
-	    pp_traffic_init(landmarks->body, landmarks->blocks, &traffic, err) ||
+	if (!tied)
+		return -1;
+
+	const struct pp_landmarks *landmarks = &tied->landmarks;
+
+	/* The other half has it. */
+	if (audit->is_split && !(landmarks->presence[audit->statement] & PP_HAS_LANDMARK))
+		return 0;
+	if (pp_traffic_init(landmarks->body, landmarks->blocks, &traffic, err) ||
 	    pp_count_runs(landmarks, &traffic, audit->anywhere, audit->statement, &runs, err))
 		return -1;
 	pp_note_finding(&audit->finding, runs.finding.kind, runs.finding.address);
-	if (runs.finding.kind > PP_RUNS_ARE_LIKELY)
+	audit->may_vanish &= runs.may_vanish;
+	if (runs.finding.kind > PP_RUNS_ARE_LIKELY ||
+	    runs.count == pp_traffic_at(landmarks->blocks, &traffic, probed))
 		return 0;
-	if (!probed->count)
-		return add_stand_ins(audit, landmarks, &traffic, &runs);
-	if (runs.count != pp_traffic_at(landmarks->blocks, &traffic, probed))
-		pp_note_finding(&audit->finding, PP_FOUND_MISCOUNT, tied.searched.function->entry);
-	return 0;
+	if (pp_place_on_legs(landmarks, &traffic, &runs, &places, err))
+		return -1;
+	audit->lacks_stand_ins |= !places.count;
+	return add_stand_ins(audit, holder, tied, &places);
+}
+
+/* A loop's test is in that loop. */
+static uint32_t loop_of(const struct audit *audit, uint32_t index)
+{
+	const struct pp_statement *statement = statement_of(audit, index);
+
+	return pp_is_loop_test(statement) ? index : statement->loop;
 }
 
 /* What the statements have whose innermost loop is that of the audited one. */
 static unsigned presence_in_loop(const struct audit *audit)
 {
-	uint32_t loop = statement_of(audit, audit->statement)->loop;
+	uint32_t loop = loop_of(audit, audit->statement);
 	unsigned presence = 0;
 
 	for (size_t i = 0; i < audit->function.graph.statements.count; i++)
@@ -201,15 +273,16 @@ static unsigned presence_in_loop(const struct audit *audit)
 /* A loop with no call may have been unrolled or vectorised, and no leg need show that. */
 static bool is_in_tight_loop(const struct audit *audit)
 {
-	return statement_of(audit, audit->statement)->loop &&
-	       !(presence_in_loop(audit) & PP_HAS_CALL);
+	return loop_of(audit, audit->statement) && !(presence_in_loop(audit) & PP_HAS_CALL);
 }
 
 static int count_everywhere(struct audit *audit)
 {
-	uint32_t loop = statement_of(audit, audit->statement)->loop;
+	uint32_t loop = loop_of(audit, audit->statement);
 	PP_AUTO_VEC struct pp_addresses probed = { 0 };
 
+	if (audit->is_split && !(audit->anywhere[audit->statement] & PP_HAS_LANDMARK))
+		pp_note_finding(&audit->finding, PP_RUNS_ARE_UNREAD, 0);
 	if (list_probed(audit->locator, &probed))
 		return -1;
 	PP_EACH(holder, &audit->function.holders)
@@ -245,6 +318,9 @@ static int caution_sites(struct audit *audit)
 				       "probe may not fire for each run",
 		[PP_FOUND_TORN] = "is inlined where a part of its function has lost its lines: the "
 				  "probe may miss the runs there",
+		[PP_FOUND_EARLY_EXIT] =
+			"opens an inlined function that may return at once: the probe misses the "
+			"calls where the compiler knew that it would",
 		[PP_FOUND_OWN_LOOP] =
 			"holds a loop: the probe fires once for the line, not for each pass",
 		[PP_FOUND_LOST_COPY] = "is in a function of which an inlined call has left no "
@@ -263,6 +339,8 @@ static int caution_sites(struct audit *audit)
 		return 0;
 	if (audit->finding.address)
 		snprintf(where, sizeof(where), " (see 0x%" PRIx64 ")", audit->finding.address);
+	else if (audit->vanished_call)
+		snprintf(where, sizeof(where), " (see line %d)", audit->vanished_call);
 	PP_EACH(site, &locator->sites)
 		if (pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site->address,
 				      locator->err, "line %d %s%s", audit->line,
@@ -286,25 +364,50 @@ static void drop_doubts(struct pp_report *report)
 	report->omissions.count = omissions;
 }
 
-/* The program is in another state there, so they show no values. */
+/*
+ * The program is in another state there, so they show no values. GCC's markers are more often right
+ * than the legs that dispute them, except at a loop's head, whose marker is passed only once.
+ */
+static bool may_take_stand_ins(const struct audit *audit)
+{
+	bool is_head = statement_of(audit, audit->statement)->kind == PP_LOOP_PART;
+	bool has_sites = audit->locator->sites.count;
+
+	if (audit->locator->query->wants_values || audit->locator->is_local ||
+	    audit->lacks_stand_ins || audit->finding.kind > PP_RUNS_ARE_LIKELY ||
+	    audit->statement == PP_ENTRY)
+		return false;
+	if (is_in_tight_loop(audit))
+		return !audit->has_markers && !has_sites && !is_head;
+	return !audit->has_markers || !has_sites || is_head;
+}
+
+static bool is_in_miscounted(const struct audit *audit, const struct pp_site *site)
+{
+	PP_EACH(holder, &audit->miscounted)
+		if (pp_same_die(holder, &site->instance.function))
+			return true;
+	return false;
+}
+
 static int take_stand_ins(struct audit *audit)
 {
 	struct pp_locator *locator = audit->locator;
-	enum pp_statement_kind kind = statement_of(audit, audit->statement)->kind;
+	bool had_sites = locator->sites.count;
+	size_t kept = 0;
 
-	if (locator->query->wants_values || audit->lacks_stand_ins || !audit->stand_ins.count ||
-	    (kind != PP_SIMPLE && kind != PP_JUMP && kind != PP_TEST && kind != PP_CASE) ||
-	    (audit->has_markers && is_in_tight_loop(audit)))
-		return 0;
+	PP_EACH(site, &locator->sites)
+		if (!is_in_miscounted(audit, site))
+			locator->sites.items[kept++] = *site;
+	locator->sites.count = kept;
 	drop_doubts(locator->report);
 	PP_EACH(site, &audit->stand_ins)
 		if (pp_vec_push(&locator->sites, *site, locator->err))
 			return -1;
 	return pp_report_note(
 		locator->report, locator->err,
-		"line %d has no code of its own, so the probe is on code that runs just "
-		"when it does",
-		audit->line);
+		"line %d %s, so the probe is on code that runs just when it does", audit->line,
+		had_sites ? "starts more or less often than it runs" : "has no code of its own");
 }
 
 /* Its condition stands for a branch that the legs do not have. */
@@ -327,11 +430,66 @@ static bool applies(const struct pp_locator *locator)
 	       !locator->query->no_inlines;
 }
 
+/* Looks for calls of the function that have left no code to count. */
+static int find_lost_calls(struct audit *audit)
+{
+	uint64_t holder = 0;
+
+	if (pp_find_lost_instance(audit->locator, &audit->function.declared,
+				  &audit->function.holders, &holder) ||
+	    (!holder && audit->may_vanish &&
+	     pp_find_vanished_call(audit->locator, &audit->function, &audit->vanished_call)))
+		return -1;
+	if (holder || audit->vanished_call)
+		pp_note_finding(&audit->finding, PP_FOUND_LOST_COPY, holder);
+	return 0;
+}
+
+/* The line's own sites are better than only some of the stand-ins. */
+static int check_stand_ins(struct audit *audit)
+{
+	struct pp_locator *locator = audit->locator;
+
+	PP_EACH(stand_in, &audit->stand_ins) {
+		struct pp_site site = *stand_in;
+
+		if (pp_move_to_probeable(locator, &site))
+			return -1;
+		if (!pp_check_instruction(locator->checker, &site, locator->err))
+			continue;
+		if (!pp_is_refusal(locator->err))
+			return -1;
+		audit->lacks_stand_ins = true;
+	}
+	return 0;
+}
+
+static int conclude(struct audit *audit)
+{
+	struct pp_locator *locator = audit->locator;
+
+	if (locator->sites.count && may_take_stand_ins(audit) && check_stand_ins(audit))
+		return -1;
+	if (audit->miscounted.count && !may_take_stand_ins(audit))
+		pp_note_finding(&audit->finding, PP_FOUND_MISCOUNT, audit->first_miscounted);
+	if (audit->finding.kind <= PP_RUNS_ARE_UNREAD && !locator->is_local &&
+	    (locator->sites.count || audit->stand_ins.count) && find_lost_calls(audit))
+		return -1;
+	if (audit->finding.kind > PP_RUNS_ARE_UNREAD)
+		return caution_sites(audit);
+	if (audit->finding.kind == PP_RUNS_ARE_UNREAD)
+		return 0;
+	if (audit->miscounted.count)
+		return take_stand_ins(audit);
+	if (!locator->report->omissions.count && !has_predicated_site(locator))
+		drop_doubts(locator->report);
+	return 0;
+}
+
 int pp_audit_line(struct pp_locator *locator)
 {
-	PP_CLEANUP(audit_fini) struct audit audit = { .locator = locator };
+	PP_CLEANUP(audit_fini) struct audit audit = { .locator = locator, .may_vanish = true };
 	const struct pp_point *point = locator->query->point;
-	uint64_t lost = 0;
 
 	if (!applies(locator))
 		return 0;
@@ -348,19 +506,5 @@ int pp_audit_line(struct pp_locator *locator)
 		return fits;
 	if (!audit.finding.kind && count_everywhere(&audit))
 		return -1;
-	if (audit.finding.kind <= PP_RUNS_ARE_UNREAD && !locator->is_local &&
-	    pp_find_lost_instance(locator, &audit.function.declared, &audit.function.holders,
-				  &lost))
-		return -1;
-	if (lost)
-		pp_note_finding(&audit.finding, PP_FOUND_LOST_COPY, lost);
-	if (audit.finding.kind > PP_RUNS_ARE_UNREAD)
-		return caution_sites(&audit);
-	if (audit.finding.kind != PP_RUNS_ARE_KNOWN)
-		return 0;
-	if (!locator->sites.count)
-		return take_stand_ins(&audit);
-	if (!is_in_tight_loop(&audit) && !has_predicated_site(locator))
-		drop_doubts(locator->report);
-	return 0;
+	return conclude(&audit);
 }

@@ -1,6 +1,6 @@
 #include "site/landmarks.h"
 
-#include <dwarf.h>
+#include "dwarf/die.h"
 
 struct finder {
 	const struct pp_source_function *source;
@@ -29,11 +29,9 @@ static uint32_t statement_at(const struct finder *finder, int line, int column)
 
 static int call_column(Dwarf_Die die)
 {
-	Dwarf_Attribute attr;
-	Dwarf_Word column;
+	uint64_t column;
 
-	return dwarf_formudata(dwarf_attr(&die, DW_AT_call_column, &attr), &column) ? 0
-										    : (int)column;
+	return pp_die_number(&die, DW_AT_call_column, &column) ? (int)column : 0;
 }
 
 static void tie_copies(const struct finder *finder)
@@ -45,7 +43,8 @@ static void tie_copies(const struct finder *finder)
 		struct pp_tie tie = i ? finder->of_copy[copy->outer] : (struct pp_tie){ PP_CALLER };
 
 		if (is_of_function(finder, copy)) {
-			finder->out->is_partial |= tie.instance || copy->is_continuation;
+			finder->out->is_partial |=
+				(tie.instance || copy->is_continuation) && !body->has_markers;
 			tie = (struct pp_tie){ PP_NO_STATEMENT, .instance = i + 1 };
 		} else if (i && is_of_function(finder, &body->copies.items[copy->outer]) &&
 			   copy->call_line) {
@@ -81,6 +80,19 @@ static struct pp_tie tie_unmarked(const struct finder *finder, const struct pp_p
 	return tie;
 }
 
+/* It falls into the code after its switch or loop, and the other ways in do not run it. */
+static bool is_break_at_label(const struct finder *finder, const struct pp_piece *piece,
+			      uint32_t statement)
+{
+	const struct pp_source_graph *graph = &finder->source->graph;
+	const struct pp_flow_node *first = finder->out->blocks->items[piece->block].first;
+
+	return !piece->last && piece->address == first->address && first->jumped_to &&
+	       first->fallen_into &&
+	       pp_token_is(&graph->tokens.items[graph->statements.items[statement].first_token],
+			   "break");
+}
+
 /* A marker tells only its function, and not which instance of it. */
 static struct pp_tie tie_marked(const struct finder *finder, const struct pp_piece *piece,
 				const struct pp_body_instance *function)
@@ -94,7 +106,8 @@ static struct pp_tie tie_marked(const struct finder *finder, const struct pp_pie
 	else if (!pp_body_is_within(body, piece->row, function))
 		tie = (struct pp_tie){ PP_CALLER };
 	tie.is_landmark = piece->is_marker && tie.statement != PP_NO_STATEMENT &&
-			  !pp_may_precede_label(body, piece->row);
+			  !pp_may_precede_label(body, piece->row) &&
+			  !is_break_at_label(finder, piece, tie.statement);
 	return tie;
 }
 
@@ -105,6 +118,36 @@ static bool is_split_off(struct pp_function *function)
 
 	return !pp_image_symbol_at(function->image, function->entry, &symbol, &ignored) &&
 	       symbol.role == PP_ROLE_PART;
+}
+
+/* A store is the landmark of an inlined instance that has no other, and lies in one block. */
+static int mark_bare_instances(struct pp_landmarks *out, struct pp_error *err)
+{
+	struct instance {
+		uint32_t block;
+		bool is_unfit;
+		struct pp_tie *store;
+	};
+	PP_AUTO_FREE struct instance *instances =
+		calloc(out->body->copies.count + 1, sizeof(*instances));
+
+	if (!instances)
+		return pp_fail_no_memory(err);
+	PP_EACH(piece, &out->blocks->pieces) {
+		struct pp_tie *tie = &out->ties[piece - out->blocks->pieces.items];
+		struct instance *instance = &instances[tie->instance];
+
+		instance->block = instance->block ?: piece->block;
+		instance->is_unfit |= tie->is_landmark || piece->block != instance->block;
+		if ((piece->traits & PP_TRAIT_STORE) && tie->statement != PP_NO_STATEMENT)
+			instance->store = tie;
+	}
+	for (size_t i = 2; i <= out->body->copies.count; i++)
+		if (instances[i].store && !instances[i].is_unfit) {
+			instances[i].store->is_landmark = true;
+			out->presence[instances[i].store->statement] |= PP_HAS_LANDMARK;
+		}
+	return 0;
 }
 
 int pp_find_landmarks(struct pp_function *function, const struct pp_source_function *source,
@@ -128,7 +171,7 @@ int pp_find_landmarks(struct pp_function *function, const struct pp_source_funct
 			first = copy;
 	out->is_inlined = first != body->copies.items;
 	out->is_stale = !first;
-	out->is_partial = !out->is_inlined && is_split_off(function);
+	out->is_split_off = !out->is_inlined && is_split_off(function);
 	out->graph = &source->graph;
 	if (!first)
 		return 0;
@@ -144,7 +187,7 @@ int pp_find_landmarks(struct pp_function *function, const struct pp_source_funct
 							 (piece->calls ? PP_HAS_CALL : 0) |
 							 (piece->branches ? PP_HAS_BRANCH : 0);
 	}
-	return 0;
+	return body->has_markers ? 0 : mark_bare_instances(out, err);
 }
 
 void pp_landmarks_fini(struct pp_landmarks *landmarks)

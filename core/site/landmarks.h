@@ -31,7 +31,8 @@ struct pp_landmarks {
 	uint8_t *presence;   /* for each statement */
 	bool is_inlined;     /* the body is another function's */
 	bool is_stale;	     /* the rows do not fit the source */
-	bool is_partial;     /* the function was split, or inlined into itself */
+	bool is_split_off;   /* the body is the second half of the function */
+	bool is_partial;     /* without markers: it is inlined into itself, or has its other half */
 };
 
 /* `out` must be zeroed, and needs pp_landmarks_fini also after a failure. */

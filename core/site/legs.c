@@ -27,6 +27,10 @@ struct counter {
 	struct pp_indexes path;
 	size_t steps;
 
+	/* For each loop's head. */
+	bool *is_marked_loop;
+	uint32_t *loop_ends; /* its last block */
+
 	uint64_t open_choice; /* where a leg may pass, and shows no sign of it */
 	bool has_choice_taken;
 	struct pp_statement_runs *out;
@@ -37,6 +41,8 @@ static void counter_fini(struct counter *counter)
 {
 	pp_ways_fini(&counter->ways);
 	pp_vec_fini(&counter->path);
+	free(counter->is_marked_loop);
+	free(counter->loop_ends);
 }
 
 static const struct pp_statement *statement_of(const struct counter *counter, uint32_t index)
@@ -63,10 +69,9 @@ static void judge_foreign(struct counter *counter, uint32_t from, uint32_t to)
 {
 	bool is_marked = counter->landmarks->presence[counter->ways.wanted] & PP_HAS_LANDMARK;
 	bool is_known = from != PP_NO_STATEMENT;
-	bool leaves = from == counter->ways.wanted && !pp_may_jump(&counter->ways, from);
 	bool may_be_between = (is_known && !counter->ways.before[from]) || !counter->ways.after[to];
 
-	if (to == counter->ways.wanted || leaves || (!is_marked && may_be_between))
+	if (to == counter->ways.wanted || (!is_marked && may_be_between))
 		/* A call stays where the source has it, even if the code around it was merged. */
 		find(counter,
 		     counter->landmarks->body->has_markers ? PP_FOUND_FOREIGN : PP_RUNS_ARE_UNREAD,
@@ -85,20 +90,14 @@ static void judge_repeat(struct counter *counter, uint32_t statement, unsigned t
 }
 
 /* LLVM merges the equal ends of two inlined instances, and gives that code to the caller. */
-static int check_torn(struct counter *counter, uint32_t from, uint32_t to)
+static void check_torn(struct counter *counter, uint32_t from, uint32_t to)
 {
-	if (to != PP_CALLER || !counter->landmarks->is_inlined ||
-	    counter->landmarks->body->has_markers ||
-	    counter->ways.before_exit[from] <= PP_MOST_SKIPPED ||
-	    counter->out->finding.kind >= PP_FOUND_TORN ||
-	    (statement_of(counter, from)->may_jump && counter->origin_piece->branches))
-		return 0;
-
-	int is_ahead = pp_leads_to_wanted(&counter->ways, from);
-
-	if (is_ahead > 0)
+	if (to == PP_CALLER && counter->landmarks->is_inlined &&
+	    !counter->landmarks->body->has_markers &&
+	    counter->ways.before_exit[from] > PP_MOST_SKIPPED &&
+	    counter->ways.leads_to_wanted[from] &&
+	    !(statement_of(counter, from)->may_jump && counter->origin_piece->branches))
 		find(counter, PP_FOUND_TORN, origin_address(counter));
-	return is_ahead < 0 ? -1 : 0;
 }
 
 /*
@@ -116,7 +115,44 @@ static void judge_markers(struct counter *counter, uint32_t from, uint32_t to, u
 	if (enters && skipped && (is_itself || is_far) && pp_leads_to_lost_twin(&counter->ways, to))
 		find(counter, PP_FOUND_FOREIGN, origin_address(counter));
 	else if (is_far && (enters || leaves))
-		find(counter, PP_RUNS_ARE_LIKELY, origin_address(counter));
+		find(counter, PP_RUNS_ARE_UNREAD, origin_address(counter));
+}
+
+/* If the leg is none of the source's, it brings another function's runs into merged code. */
+static bool enters_ahead(const struct counter *counter, uint32_t from, uint32_t to)
+{
+	return counter->landmarks->body->has_markers && from == PP_CALLER && to != PP_CALLER &&
+	       counter->ways.leads_to_wanted[to];
+}
+
+/* Returns and other jumps share their code, and the marker of one then stands for them all. */
+static bool ends_in_shared_jump(const struct counter *counter, uint32_t to)
+{
+	const struct pp_ways *ways = &counter->ways;
+
+	return counter->landmarks->body->has_markers &&
+	       statement_of(counter, to)->kind == PP_JUMP && to != ways->wanted &&
+	       (counter->landmarks->presence[ways->wanted] & PP_HAS_LANDMARK) &&
+	       pp_leads_to_lost_twin(ways, to);
+}
+
+/*
+ * The wanted test is the `else` of the leg's origin. A leg past it may be that of the first test's
+ * body, unless the body's code is elsewhere.
+ */
+static bool may_skip_else_if(const struct counter *counter, uint32_t from, uint32_t to)
+{
+	const struct pp_statement *test = statement_of(counter, from);
+	const struct pp_edges *next = &test->successors;
+
+	if (test->kind != PP_TEST || next->count != 2 || next->items[1] != counter->ways.wanted ||
+	    statement_of(counter, counter->ways.wanted)->kind != PP_TEST || next->items[0] == to ||
+	    statement_of(counter, next->items[0])->kind != PP_SIMPLE)
+		return false;
+	PP_EACH(index, &counter->path)
+		if (counter->landmarks->ties[*index].statement == next->items[0])
+			return false;
+	return true;
 }
 
 static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passing *out)
@@ -129,6 +165,11 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 		return 0;
 	}
 
+	if (from == PP_CALLER && counter->landmarks->is_split_off) {
+		*out = to == wanted ? PASSES : MISSES;
+		return 0;
+	}
+
 	unsigned through = counter->ways.before[from];
 
 	if (to != wanted)
@@ -137,10 +178,10 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 		judge_repeat(counter, from, through);
 		return 0;
 	}
-	if (check_torn(counter, from, to))
-		return -1;
+	check_torn(counter, from, to);
 	if (through >= PP_FAR && !counter->ways.sides[from] && !counter->ways.sides[to] &&
-	    counter->ways.before[from] && counter->ways.after[to])
+	    counter->ways.before[from] && counter->ways.after[to] &&
+	    !enters_ahead(counter, from, to))
 		return 0;
 	if (pp_measure_around(&counter->ways, from))
 		return -1;
@@ -151,12 +192,18 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 	if (counter->landmarks->body->has_markers)
 		judge_markers(counter, from, to, skipped);
 	if (skipped > PP_MOST_SKIPPED) {
+		if (enters_ahead(counter, from, to))
+			find(counter, PP_FOUND_FOREIGN, origin_address(counter));
+		if (ends_in_shared_jump(counter, to))
+			return 0;
 		judge_foreign(counter, from, to);
 		if ((through < around && !pp_may_jump(&counter->ways, from)) ||
 		    (to != wanted && !counter->ways.before[from] && !counter->ways.after[to]))
 			find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 		return 0;
 	}
+	if (around < through && through <= PP_MOST_SKIPPED && may_skip_else_if(counter, from, to))
+		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 	if (through <= around)
 		*out = through < around ? PASSES : MAY_PASS;
 	if (skipped && (*out != MISSES || from == wanted))
@@ -171,11 +218,32 @@ static bool shows_statement(const struct counter *counter)
 	    !counter->origin_piece->branches)
 		return false;
 	PP_EACH(index, &counter->path) {
+		const struct pp_piece *piece = &counter->blocks->pieces.items[*index];
 		uint32_t statement = counter->landmarks->ties[*index].statement;
 
+		/* Ways were merged there, and what follows has the line of any one of them. */
+		if (piece->calls && !piece->row->line)
+			return false;
 		if (statement != PP_NO_STATEMENT && counter->ways.sides[statement] &&
-		    !pp_post_dominates(counter->blocks, counter->blocks->pieces.items[*index].block,
-				       counter->origin_piece->block))
+		    !pp_post_dominates(counter->blocks, piece->block, counter->origin_piece->block))
+			return true;
+	}
+	return false;
+}
+
+/* Newer versions of LLVM leave one statement's line on a call that its twin also goes to. */
+static bool shows_twin(const struct counter *counter)
+{
+	const struct pp_landmarks *landmarks = counter->landmarks;
+
+	if (landmarks->body->has_markers ||
+	    !(landmarks->presence[counter->ways.wanted] & PP_HAS_CALL))
+		return false;
+	PP_EACH(index, &counter->path) {
+		uint32_t other = landmarks->ties[*index].statement;
+
+		if (other != PP_NO_STATEMENT && !(landmarks->presence[other] & PP_HAS_CALL) &&
+		    pp_are_twins(landmarks->graph, counter->ways.wanted, other))
 			return true;
 	}
 	return false;
@@ -196,6 +264,8 @@ static int weigh(struct counter *counter, uint32_t from, uint32_t to, uint32_t c
 	}
 	if (passing == MISSES)
 		return 0;
+	if (shows_twin(counter))
+		find(counter, PP_FOUND_FOREIGN, origin_address(counter));
 	counter->has_choice_taken |= passing == MAY_PASS;
 
 	struct pp_leg leg = { count, counter->out->pieces.count,
@@ -208,6 +278,39 @@ static int weigh(struct counter *counter, uint32_t from, uint32_t to, uint32_t c
 	return pp_vec_push(&counter->out->legs, leg, counter->err);
 }
 
+static bool is_near(const struct counter *counter)
+{
+	uint32_t from = counter->origin.statement;
+
+	return from != PP_NO_STATEMENT && (from != PP_CALLER || !counter->landmarks->is_inlined) &&
+	       counter->ways.before[from] <= PP_MOST_SKIPPED;
+}
+
+static bool makes_call(const struct counter *counter, uint64_t target)
+{
+	const struct pp_pieces *pieces = &counter->blocks->pieces;
+
+	PP_EACH(piece, pieces)
+		if (piece->calls && piece->last->step.target == target &&
+		    counter->landmarks->ties[piece - pieces->items].statement ==
+			    counter->ways.wanted)
+			return true;
+	return false;
+}
+
+/* LLVM gives no line to a call that it has merged from several statements. */
+static bool has_lineless_call(const struct counter *counter)
+{
+	PP_EACH(index, &counter->path) {
+		const struct pp_piece *piece = &counter->blocks->pieces.items[*index];
+
+		if (piece->calls && !piece->row->line &&
+		    makes_call(counter, piece->last->step.target))
+			return true;
+	}
+	return false;
+}
+
 /* A leg from one instance into another ends the first and starts the second. */
 static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
 {
@@ -215,6 +318,8 @@ static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
 
 	if (!origin.instance && !end.instance && counter->landmarks->is_inlined)
 		return 0;
+	if (is_near(counter) && has_lineless_call(counter))
+		find(counter, PP_RUNS_ARE_UNREAD, origin_address(counter));
 	if (!origin.instance || !end.instance || origin.instance == end.instance)
 		return weigh(counter, origin.statement, end.statement, count);
 	return weigh(counter, origin.statement, PP_CALLER, count)
@@ -228,21 +333,48 @@ static bool returns(const struct pp_block *block)
 	return step->flow != PP_FLOW_NEXT && step->flow != PP_FLOW_CALL && !step->is_trap;
 }
 
-static bool is_near(const struct counter *counter)
-{
-	uint32_t from = counter->origin.statement;
-
-	return from != PP_NO_STATEMENT && (from != PP_CALLER || !counter->landmarks->is_inlined) &&
-	       counter->ways.before[from] <= PP_MOST_SKIPPED;
-}
-
-/* A loop without a landmark, as in an inlined call, has legs without end. */
+/* A way round a loop that has no landmark gives legs without end. */
 static bool has_come_round(const struct counter *counter, uint32_t piece)
 {
 	PP_EACH(passed, &counter->path)
 		if (*passed == piece)
 			return true;
 	return false;
+}
+
+static int follow(struct counter *counter, uint32_t index, uint32_t first, uint32_t count);
+
+/* A loop without a landmark, as in an inlined call, is one step: only its ways out matter. */
+static int leave_loop(struct counter *counter, uint32_t head, uint32_t count)
+{
+	const struct pp_blocks *blocks = counter->blocks;
+	const uint32_t *along = counter->traffic->along;
+	size_t length = counter->path.count;
+	PP_AUTO_VEC struct pp_indexes exits = { 0 };
+	uint32_t whole = 0;
+
+	counter->steps += counter->loop_ends[head] - head;
+	for (uint32_t block = head; block <= counter->loop_ends[head]; block++) {
+		if (!pp_loop_holds(blocks, head, block))
+			continue;
+		whole = pp_traffic_add(whole, counter->traffic->out[block]);
+		PP_EACH(next, &blocks->items[block].successors) {
+			if (pp_loop_holds(blocks, head, *next))
+				continue;
+			whole = pp_traffic_add(whole, along[next - blocks->edges]);
+			if (pp_vec_push(&exits, next - blocks->edges, counter->err))
+				return -1;
+		}
+	}
+	PP_EACH(edge, &exits) {
+		uint32_t next = blocks->edges[*edge];
+
+		counter->path.count = length;
+		if (follow(counter, next, blocks->items[next].first_piece,
+			   pp_traffic_share(count, along[*edge], whole)))
+			return -1;
+	}
+	return 0;
 }
 
 /* Follows every leg on from the piece `first` of a block, which `count` has come to. */
@@ -253,10 +385,12 @@ static int follow(struct counter *counter, uint32_t index, uint32_t first, uint3
 	uint32_t whole = traffic->through[index];
 
 	counter->steps += 1 + block->end_piece - first;
-	if (counter->steps > MAX_STEPS_FROM_LANDMARK || counter->path.count > MAX_LEG_PIECES ||
-	    has_come_round(counter, first)) {
+	bool is_too_long =
+		counter->steps > MAX_STEPS_FROM_LANDMARK || counter->path.count > MAX_LEG_PIECES;
+
+	if (is_too_long || has_come_round(counter, first)) {
 		if (is_near(counter))
-			find(counter, PP_RUNS_ARE_UNREAD, 0);
+			find(counter, is_too_long ? PP_RUNS_ARE_UNREAD : PP_FOUND_BARE_LOOP, 0);
 		return 0;
 	}
 	for (uint32_t i = first; i < block->end_piece; i++) {
@@ -268,6 +402,8 @@ static int follow(struct counter *counter, uint32_t index, uint32_t first, uint3
 
 	size_t length = counter->path.count;
 
+	if (block->loop == index && !counter->is_marked_loop[index])
+		return leave_loop(counter, index, count);
 	if (traffic->out[index] && returns(block) &&
 	    end_leg(counter, (struct pp_tie){ PP_CALLER },
 		    pp_traffic_share(count, traffic->out[index], whole)))
@@ -293,6 +429,28 @@ static int follow_from(struct counter *counter, struct pp_tie origin, const stru
 		      piece ? (uint32_t)(piece - counter->blocks->pieces.items) + 1
 			    : counter->blocks->items[block].first_piece,
 		      count);
+}
+
+static int survey_loops(struct counter *counter)
+{
+	const struct pp_blocks *blocks = counter->blocks;
+
+	counter->is_marked_loop = calloc(blocks->count, sizeof(*counter->is_marked_loop));
+	counter->loop_ends = calloc(blocks->count, sizeof(*counter->loop_ends));
+	if (!counter->is_marked_loop || !counter->loop_ends)
+		return pp_fail_no_memory(counter->err);
+	for (uint32_t index = 1; index < blocks->count; index++) {
+		const struct pp_block *block = &blocks->items[index];
+		bool is_marked = false;
+
+		for (uint32_t i = block->first_piece; i < block->end_piece; i++)
+			is_marked |= counter->landmarks->ties[i].is_landmark;
+		for (uint32_t loop = block->loop; loop; loop = blocks->items[loop].outer_loop) {
+			counter->is_marked_loop[loop] |= is_marked;
+			counter->loop_ends[loop] = index;
+		}
+	}
+	return 0;
 }
 
 static int follow_all(struct counter *counter)
@@ -367,6 +525,27 @@ static int check_own_loop(struct counter *counter)
 	return 0;
 }
 
+static bool has_piece(const struct counter *counter)
+{
+	for (size_t i = 0; i < counter->blocks->pieces.count; i++)
+		if (counter->landmarks->ties[i].statement == counter->ways.wanted)
+			return true;
+	return false;
+}
+
+/* A loop may have become a call of memset or the like, or have been unrolled. */
+static void check_loop_is_left(struct counter *counter)
+{
+	const struct pp_blocks *blocks = counter->blocks;
+
+	PP_EACH(piece, &blocks->pieces)
+		if (counter->landmarks->ties[piece - blocks->pieces.items].statement ==
+			    counter->ways.wanted &&
+		    pp_ends_pass(blocks, piece, blocks->items[piece->block].loop))
+			return;
+	find(counter, PP_FOUND_LOOP_HEAD, 0);
+}
+
 int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic *traffic,
 		  const uint8_t *anywhere, uint32_t statement, struct pp_statement_runs *out,
 		  struct pp_error *err)
@@ -380,8 +559,19 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 
 	out->statement = statement;
 	if (pp_ways_init(landmarks, anywhere, statement, &counter.ways, err) ||
-	    check_bare_instances(&counter) || follow_all(&counter))
+	    check_bare_instances(&counter) || survey_loops(&counter) || follow_all(&counter))
 		return -1;
+	out->may_vanish =
+		counter.ways.before[PP_CALLER] +
+			(statement == PP_ENTRY ? 0 : pp_cost_of(&counter.ways, statement)) +
+			counter.ways.after[PP_CALLER] <
+		PP_FAR;
+	if (!out->legs.count && has_piece(&counter))
+		find(&counter, PP_FOUND_UNDECIDED, 0);
+	if (pp_is_loop_test(statement_of(&counter, statement)))
+		check_loop_is_left(&counter);
+	if (landmarks->is_inlined && pp_opens_early_exit(&counter.ways))
+		find(&counter, PP_FOUND_EARLY_EXIT, 0);
 	if (counter.open_choice && !counter.has_choice_taken)
 		find(&counter, PP_FOUND_UNDECIDED, counter.open_choice);
 	/* Two tests may share one branch, which then also runs when the first leads elsewhere. */
@@ -390,5 +580,7 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 	/* GCC keeps the markers of statements that it has made conditional instructions. */
 	if (landmarks->body->has_markers && pp_is_under_branchless_test(&counter.ways))
 		find(&counter, PP_RUNS_ARE_LIKELY, 0);
+	if (landmarks->body->has_markers && pp_has_vanished_twin(&counter.ways))
+		find(&counter, PP_FOUND_FOREIGN, 0);
 	return check_own_loop(&counter);
 }

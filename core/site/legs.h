@@ -11,15 +11,16 @@
 /* What is known of a statement's runs; the later kinds weigh more. */
 enum pp_finding_kind {
 	PP_RUNS_ARE_KNOWN,
-	PP_RUNS_ARE_LIKELY, /* if a leg that skips a test was only threaded */
-	PP_RUNS_ARE_UNREAD, /* there is too little to go by, and no sign of a fault */
-	PP_FOUND_FOREIGN,   /* the source has no such way into the statement or out of it */
-	PP_FOUND_UNDECIDED, /* the source has a way through it, and one past it */
-	PP_FOUND_LOST_TEST, /* a test before it has code, but no branch */
-	PP_FOUND_BARE_LOOP, /* a pass of its loop need not show among the landmarks */
-	PP_FOUND_BARE_COPY, /* an inlined instance of its function has no landmark */
-	PP_FOUND_TORN,	    /* such an instance ends before its source does */
-	PP_FOUND_OWN_LOOP,  /* in a macro */
+	PP_RUNS_ARE_LIKELY,  /* if a leg that skips a test was only threaded */
+	PP_RUNS_ARE_UNREAD,  /* there is too little to go by, and no sign of a fault */
+	PP_FOUND_FOREIGN,    /* the source has no such way into the statement or out of it */
+	PP_FOUND_UNDECIDED,  /* the source has a way through it, and one past it */
+	PP_FOUND_LOST_TEST,  /* a test before it has code, but no branch */
+	PP_FOUND_BARE_LOOP,  /* a pass of its loop need not show among the landmarks */
+	PP_FOUND_BARE_COPY,  /* an inlined instance of its function has no landmark */
+	PP_FOUND_TORN,	     /* such an instance ends before its source does */
+	PP_FOUND_EARLY_EXIT, /* such an instance may be over with its first test */
+	PP_FOUND_OWN_LOOP,   /* in a macro */
 	/* The rest do not come from the legs alone. */
 	PP_FOUND_LOST_COPY,
 	PP_FOUND_MISCOUNT,
@@ -49,7 +50,8 @@ struct pp_statement_runs {
 	struct pp_finding finding;
 	PP_VEC(pp_legs, struct pp_leg) legs; /* those that pass it */
 	struct pp_indexes pieces;
-	uint32_t count; /* of all those legs */
+	bool may_vanish; /* some way through it and its function makes no call */
+	uint32_t count;	 /* of all those legs */
 };
 
 /*

@@ -12,24 +12,32 @@ enum {
 	MAX_UNITS_READ = 8,
 };
 
-/* The DIE of the last function that the unit defines at or before the point. */
-static void find_last_before(Dwarf_Die *unit, const struct pp_point *point, Dwarf_Die *out)
+/*
+ * Keeps in `out` the last function that starts at or before the point. A file that is included
+ * several times defines one under each of several names.
+ */
+static int find_last_before(Dwarf_Die *unit, const struct pp_point *point, struct pp_dies *out,
+			    struct pp_error *err)
 {
 	uint64_t best = 0, line;
 	Dwarf_Die child;
 
-	if (out->addr)
-		pp_die_number(out, DW_AT_decl_line, &best);
+	if (out->count)
+		pp_die_number(out->items, DW_AT_decl_line, &best);
 	pp_for_each_child(child, unit) {
 		if (dwarf_tag(&child) != DW_TAG_subprogram ||
 		    dwarf_hasattr(&child, DW_AT_declaration) ||
-		    !pp_die_number(&child, DW_AT_decl_line, &line) || line <= best ||
+		    !pp_die_number(&child, DW_AT_decl_line, &line) || line < best ||
 		    line > (uint64_t)point->line ||
 		    !pp_path_matches(point->file, pp_die_file(&child, DW_AT_decl_file) ?: ""))
 			continue;
+		if (line > best)
+			out->count = 0;
 		best = line;
-		*out = child;
+		if (pp_vec_push(out, child, err))
+			return -1;
 	}
+	return 0;
 }
 
 /* Appends DIEs of every function that the point may mean. */
@@ -38,7 +46,6 @@ static int find_candidates(struct pp_locator *locator, struct pp_dies *out)
 	const struct pp_point *point = locator->query->point;
 	PP_AUTO_VEC struct pp_matches matches = { 0 };
 	PP_AUTO_VEC struct pp_dies units = { 0 };
-	Dwarf_Die last = { 0 };
 
 	PP_EACH(site, &locator->sites)
 		if (site->has_dwarf && pp_vec_push(out, site->instance.die, locator->err))
@@ -54,11 +61,9 @@ static int find_candidates(struct pp_locator *locator, struct pp_dies *out)
 	PP_EACH(match, &matches)
 		if (match->has_dwarf && pp_vec_push(out, match->instance.die, locator->err))
 			return -1;
-	for (size_t i = 0; i < units.count && i < MAX_UNITS_READ; i++) {
-		find_last_before(&units.items[i], point, &last);
-		if (last.addr && pp_vec_push(out, last, locator->err))
+	for (size_t i = 0; i < units.count && i < MAX_UNITS_READ; i++)
+		if (find_last_before(&units.items[i], point, out, locator->err))
 			return -1;
-	}
 	return 0;
 }
 
@@ -87,19 +92,16 @@ static bool stands_alone(struct pp_image *image, Dwarf_Die *function)
 	       pp_image_is_code(image, pp_entry_of(image, function));
 }
 
-static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,
-			struct pp_source_function *out)
+static int add_holders(struct pp_locator *locator, Dwarf_Die *function,
+		       struct pp_source_function *out)
 {
 	PP_AUTO_VEC struct pp_instances instances = { 0 };
 	struct pp_dies *holders = &out->holders;
-	Dwarf_Die *first = candidates->items;
-	size_t kept = 0;
 
-	if (!locator->is_local &&
-	    (stands_alone(locator->image, first) && pp_die_flag(first, DW_AT_external)
-		     ? pp_vec_push(holders, *first, locator->err)
-		     : pp_dwarf_find_instances(locator->dwarf, pp_die_name(first), &instances,
-					       locator->err)))
+	if (stands_alone(locator->image, function) && pp_die_flag(function, DW_AT_external)
+		    ? pp_vec_push(holders, *function, locator->err)
+		    : pp_dwarf_find_instances(locator->dwarf, pp_die_name(function), &instances,
+					      locator->err))
 		return -1;
 	PP_EACH(instance, &instances) {
 		struct pp_row declared = pp_declared_position(&instance->die);
@@ -108,6 +110,24 @@ static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,
 		    pp_image_is_code(locator->image,
 				     pp_entry_of(locator->image, &instance->function)) &&
 		    pp_vec_push(holders, instance->function, locator->err))
+			return -1;
+	}
+	return 0;
+}
+
+static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,
+			struct pp_source_function *out)
+{
+	PP_AUTO_VEC struct pp_strings names = { 0 };
+	struct pp_dies *holders = &out->holders;
+	size_t kept = 0;
+
+	PP_EACH(candidate, candidates) {
+		const char *name = pp_die_name(candidate);
+
+		if (name && !locator->is_local && !pp_strings_contain(&names, name) &&
+		    (pp_vec_push(&names, name, locator->err) ||
+		     add_holders(locator, candidate, out)))
 			return -1;
 	}
 	PP_EACH(site, &locator->sites)
@@ -155,6 +175,7 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 	PP_AUTO_VEC struct pp_addresses lines_with_code = { 0 };
 	PP_AUTO_VEC struct pp_dies candidates = { 0 };
 	const struct pp_source *source;
+	struct pp_macros *macros;
 
 	if (find_candidates(locator, &candidates))
 		return -1;
@@ -168,13 +189,16 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 		return -1;
 	if (!source->lines.count)
 		return 0;
+	out->name = pp_die_name(candidates.items);
+	out->source = source;
 	if (find_holders(locator, &candidates, out) ||
 	    find_lines_with_code(locator, out, &lines_with_code))
 		return -1;
-	return lines_with_code.count
-		       ? pp_read_source_graph(&source->lines, out->declared.line, &lines_with_code,
-					      &out->graph, locator->err)
-		       : 0;
+	if (!lines_with_code.count)
+		return 0;
+	return pp_image_macros(locator->image, source, &macros, locator->err)
+		       ?: pp_read_source_graph(&source->lines, macros, out->declared.line,
+					       &lines_with_code, &out->graph, locator->err);
 }
 
 void pp_source_function_fini(struct pp_source_function *function)

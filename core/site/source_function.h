@@ -6,6 +6,8 @@
 #include "site/locator.h"
 
 struct pp_source_function {
+	const char *name;
+	const struct pp_source *source;
 	struct pp_row declared; /* only its position is set */
 	struct pp_dies holders; /* the out-of-line functions that have an instance of it */
 	struct pp_source_graph graph;
@@ -13,8 +15,8 @@ struct pp_source_function {
 
 /*
  * `out` must be zeroed, and needs pp_source_function_fini also after a failure. Its graph stays
- * empty unless the point is in one optimised C function whose source can be read. The tokens last
- * until the next call.
+ * empty unless the point is in one optimised C function whose source can be read. The source and
+ * the tokens last until the next call.
  */
 int pp_find_source_function(struct pp_locator *locator, struct pp_source_function *out);
 void pp_source_function_fini(struct pp_source_function *function);

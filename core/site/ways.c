@@ -70,26 +70,45 @@ static void mark_side(struct pp_ways *ways, enum pp_side side)
 	}
 }
 
+static int find_leaders(struct pp_ways *ways)
+{
+	struct pp_indexes *pending = &ways->pending;
+
+	for (uint32_t at = ways->wanted;; at = pending->items[--pending->count]) {
+		PP_EACH(source, &statement_of(ways, at)->predecessors) {
+			if (!ways->leads_to_wanted[*source] && *source != PP_CALLER &&
+			    pp_vec_push(pending, *source, ways->err))
+				return -1;
+			ways->leads_to_wanted[*source] = true;
+		}
+		if (!pending->count)
+			return 0;
+	}
+}
+
 int pp_ways_init(const struct pp_landmarks *landmarks, const uint8_t *anywhere, uint32_t wanted,
 		 struct pp_ways *out, struct pp_error *err)
 {
 	uint8_t **distances[] = { &out->before, &out->after, &out->before_exit, &out->around };
 	size_t count = landmarks->graph->statements.count;
 
-	*out = (struct pp_ways){
-		landmarks, anywhere, wanted, calloc(count, 1), .around_from = PP_NO_STATEMENT,
-		.err = err
-	};
+	*out = (struct pp_ways){ landmarks,
+				 anywhere,
+				 wanted,
+				 calloc(count, 1),
+				 .around_from = PP_NO_STATEMENT,
+				 .leads_to_wanted = calloc(count, sizeof(bool)),
+				 .err = err };
 	for (size_t i = 0; i < PP_COUNT(distances); i++) {
 		*distances[i] = malloc(count);
-		if (!*distances[i] || !out->sides)
+		if (!*distances[i] || !out->sides || !out->leads_to_wanted)
 			return pp_fail_no_memory(err);
 		memset(*distances[i], PP_FAR, count);
 	}
 	out->sides[wanted] = PP_ITSELF;
 	mark_side(out, PP_BEFORE);
 	mark_side(out, PP_AFTER);
-	return measure(out, wanted, false, wanted, out->before) ?:
+	return find_leaders(out) ?: measure(out, wanted, false, wanted, out->before) ?:
 	       measure(out, wanted, true, wanted, out->after)   ?:
 	       measure(out, PP_CALLER, false, PP_CALLER, out->before_exit);
 }
@@ -101,6 +120,7 @@ void pp_ways_fini(struct pp_ways *ways)
 	free(ways->after);
 	free(ways->before_exit);
 	free(ways->around);
+	free(ways->leads_to_wanted);
 	pp_vec_fini(&ways->pending);
 	pp_vec_fini(&ways->reached);
 }
@@ -115,23 +135,63 @@ bool pp_leads_to_lost_twin(const struct pp_ways *ways, uint32_t kept)
 	return false;
 }
 
-int pp_leads_to_wanted(struct pp_ways *ways, uint32_t from)
+bool pp_has_vanished_twin(const struct pp_ways *ways)
 {
-	PP_AUTO_FREE bool *is_seen = calloc(ways->landmarks->graph->statements.count, sizeof(bool));
-	struct pp_indexes *pending = &ways->pending;
+	const struct pp_source_graph *graph = ways->landmarks->graph;
+	const uint8_t *presence = ways->landmarks->presence;
+	uint32_t own = ways->wanted;
 
-	if (!is_seen)
-		return pp_fail_no_memory(ways->err);
-	is_seen[PP_CALLER] = true;
-	for (pending->count = 0;; from = pending->items[--pending->count]) {
-		PP_EACH(next, &statement_of(ways, from)->successors) {
-			if (!is_seen[*next] && pp_vec_push(pending, *next, ways->err))
-				return -1;
-			is_seen[*next] = true;
-		}
-		if (is_seen[ways->wanted] || !pending->count)
-			return is_seen[ways->wanted];
+	/* Labels and jumps are all alike, so the statement beside one speaks for it. */
+	while (statement_of(ways, own)->kind != PP_SIMPLE &&
+	       statement_of(ways, own)->kind != PP_TEST) {
+		const struct pp_statement *at = statement_of(ways, own);
+		enum pp_side side =
+			statement_of(ways, ways->wanted)->kind >= PP_CASE ? PP_AFTER : PP_BEFORE;
+		const struct pp_edges *on = side == PP_AFTER ? &at->successors : &at->predecessors;
+
+		if (on->count != 1 || ways->sides[on->items[0]] != side)
+			return false;
+		own = on->items[0];
 	}
+	for (uint32_t i = 0; i < graph->statements.count && (presence[own] & PP_HAS_CODE); i++)
+		if (!presence[i] && pp_are_twins(graph, own, i))
+			return true;
+	return false;
+}
+
+/* Whether straight-line source with no code leads from there out of the function. */
+static bool is_bare_exit(const struct pp_ways *ways, uint32_t at)
+{
+	for (int steps = 0; at != PP_CALLER; steps++) {
+		const struct pp_statement *statement = statement_of(ways, at);
+
+		if (steps == PP_FAR || statement->successors.count != 1 ||
+		    pp_cost_of(ways, at) == PP_FAR ||
+		    (statement->kind != PP_CLOSING_BRACE &&
+		     (ways->landmarks->presence[at] & PP_HAS_CODE)))
+			return false;
+		at = statement->successors.items[0];
+	}
+	return true;
+}
+
+bool pp_opens_early_exit(const struct pp_ways *ways)
+{
+	uint32_t first = ways->wanted;
+	const struct pp_edges *next = &statement_of(ways, first)->successors;
+
+	while (!pp_cost_of(ways, first) && next->count == 1 &&
+	       ways->sides[next->items[0]] == PP_AFTER) {
+		first = next->items[0];
+		next = &statement_of(ways, first)->successors;
+	}
+	if (ways->before[PP_CALLER] || next->count < 2 ||
+	    !(ways->landmarks->presence[first] & PP_HAS_BRANCH))
+		return false;
+	PP_EACH(way, next)
+		if (is_bare_exit(ways, *way))
+			return true;
+	return false;
 }
 
 bool pp_follows_lost_test(const struct pp_ways *ways)

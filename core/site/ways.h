@@ -26,7 +26,8 @@ struct pp_ways {
 	uint8_t *sides;
 	uint8_t *before, *after; /* the distance to the wanted one, and from it */
 	uint8_t *before_exit;
-	uint8_t *around; /* from the statement `around_from`, avoiding the wanted one */
+	bool *leads_to_wanted; /* by any way within one call */
+	uint8_t *around;       /* from the statement `around_from`, avoiding the wanted one */
 	uint32_t around_from;
 	struct pp_indexes pending, reached;
 	struct pp_error *err;
@@ -44,8 +45,10 @@ bool pp_may_jump(const struct pp_ways *ways, uint32_t statement);
 int pp_measure_around(struct pp_ways *ways, uint32_t from);
 /* Whether a statement like `kept` comes next after `around_from`, and has no landmark. */
 bool pp_leads_to_lost_twin(const struct pp_ways *ways, uint32_t kept);
-/* 1 if any way leads from the statement to the wanted one, 0 if none does, -1 on failure. */
-int pp_leads_to_wanted(struct pp_ways *ways, uint32_t from);
+/* Whether it, or its straight-line source, has a twin elsewhere of which no code is left. */
+bool pp_has_vanished_twin(const struct pp_ways *ways);
+/* Whether it is, or comes just before, a test that opens the function and may also end it. */
+bool pp_opens_early_exit(const struct pp_ways *ways);
 /* Whether it follows a test that may lead past it, and that has code but no branch. */
 bool pp_follows_lost_test(const struct pp_ways *ways);
 /* Whether the test that chooses its straight-line source has no branch of its own. */

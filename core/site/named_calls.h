@@ -1,0 +1,14 @@
+/*
+ * A call that was inlined and then folded away, or merged with another, leaves nothing in DWARF.
+ * The source still names it.
+ */
+#ifndef PP_SITE_NAMED_CALLS_H
+#define PP_SITE_NAMED_CALLS_H
+
+#include "site/source_function.h"
+
+/* Sets `out` to a line of the function's own file that calls it, and has no trace of that; or 0. */
+int pp_find_vanished_call(struct pp_locator *locator, const struct pp_source_function *function,
+			  int *out);
+
+#endif
