@@ -314,6 +314,8 @@ static int caution_sites(struct audit *audit)
 				       "when the line does not run",
 		[PP_FOUND_BARE_LOOP] = "is in a loop with no call or branch to mark each pass: one "
 				       "hit may stand for several",
+		[PP_FOUND_LOST_PASS] = "is in a loop whose passes were unrolled or merged: the "
+				       "probe may miss some",
 		[PP_FOUND_BARE_COPY] = "is inlined with no call or branch to hold it in place: the "
 				       "probe may not fire for each run",
 		[PP_FOUND_TORN] = "is inlined where a part of its function has lost its lines: the "

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "site/runs.h"
+#include "site/unrolled.h"
 
 enum {
 	MAX_LEG_PIECES = 512,
@@ -582,5 +583,10 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 		find(&counter, PP_RUNS_ARE_LIKELY, 0);
 	if (landmarks->body->has_markers && pp_has_vanished_twin(&counter.ways))
 		find(&counter, PP_FOUND_FOREIGN, 0);
+
+	uint64_t lost_pass = pp_find_lost_pass(&counter.ways);
+
+	if (lost_pass)
+		find(&counter, PP_FOUND_LOST_PASS, lost_pass);
 	return check_own_loop(&counter);
 }

@@ -17,6 +17,7 @@ enum pp_finding_kind {
 	PP_FOUND_UNDECIDED,  /* the source has a way through it, and one past it */
 	PP_FOUND_LOST_TEST,  /* a test before it has code, but no branch */
 	PP_FOUND_BARE_LOOP,  /* a pass of its loop need not show among the landmarks */
+	PP_FOUND_LOST_PASS,  /* or may have lost the statement, once it was unrolled */
 	PP_FOUND_BARE_COPY,  /* an inlined instance of its function has no landmark */
 	PP_FOUND_TORN,	     /* such an instance ends before its source does */
 	PP_FOUND_EARLY_EXIT, /* such an instance may be over with its first test */

@@ -1,0 +1,67 @@
+/*
+ * Once a loop is unrolled, each pass is simplified by itself. One may lose its test, or have its
+ * call merged with another line's, and no leg shows that a pass is missing.
+ */
+#include "site/unrolled.h"
+
+#include <sys/param.h>
+
+#include "site/runs.h"
+
+enum {
+	/* The passes lie together, and a function may have many merged calls. */
+	NEAR_PIECES = 32
+};
+
+static bool is_repeated(const struct pp_ways *ways)
+{
+	PP_EACH(next, &ways->landmarks->graph->statements.items[ways->wanted].successors)
+		if (*next != PP_CALLER && ways->leads_to_wanted[*next])
+			return true;
+	return false;
+}
+
+/* A call of the same function that has no line, or that is the next and has the same position. */
+static const struct pp_piece *find_other_pass(const struct pp_ways *ways, size_t index)
+{
+	const struct pp_pieces *pieces = &ways->landmarks->blocks->pieces;
+	const struct pp_piece *own = &pieces->items[index];
+	bool may_be_next = !pp_may_jump(ways, ways->landmarks->ties[index].statement);
+
+	for (size_t i = index - MIN(index, NEAR_PIECES);
+	     i < MIN(index + NEAR_PIECES, pieces->count); i++) {
+		const struct pp_piece *other = &pieces->items[i];
+
+		if (other->calls && other->last->step.target == own->last->step.target &&
+		    (!other->row->line || (i > index && may_be_next && pp_look_alike(own, other))))
+			return other;
+		may_be_next &= i <= index || !pp_is_fixed(other);
+	}
+	return NULL;
+}
+
+uint64_t pp_find_lost_pass(const struct pp_ways *ways)
+{
+	const struct pp_landmarks *landmarks = ways->landmarks;
+	bool makes_call = landmarks->presence[ways->wanted] & PP_HAS_CALL, has_loop = false;
+	uint64_t outside = 0;
+
+	if (landmarks->body->has_markers || !is_repeated(ways))
+		return 0;
+	for (size_t i = 0; i < landmarks->blocks->pieces.count; i++) {
+		const struct pp_piece *piece = &landmarks->blocks->pieces.items[i], *other;
+		struct pp_tie tie = landmarks->ties[i];
+
+		/* One without a call is placed by those of its neighbours. */
+		if (!tie.is_own || tie.statement == PP_NO_STATEMENT ||
+		    (makes_call ? tie.statement != ways->wanted : !ways->sides[tie.statement]))
+			continue;
+		if (piece->calls && (other = find_other_pass(ways, i)))
+			return other->last->address;
+		if (landmarks->blocks->items[piece->block].loop)
+			has_loop = true;
+		else if (tie.statement == ways->wanted)
+			outside = piece->address;
+	}
+	return makes_call || has_loop ? 0 : outside;
+}
