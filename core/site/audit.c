@@ -58,7 +58,15 @@ static const struct pp_statement *statement_of(const struct audit *audit, uint32
 	return &audit->function.graph.statements.items[index];
 }
 
-/* A loop's head runs with its test, as gcov has it, unless it shares the line with more. */
+static bool wants_values(const struct audit *audit)
+{
+	return audit->locator->query->wants_values || audit->locator->is_local;
+}
+
+/*
+ * A loop's head runs with its test, as gcov has it, unless it shares the line with more. Its sites
+ * may be at its start or step, where values are not the test's.
+ */
 static void check_loop_head(struct audit *audit, const struct pp_token *token,
 			    const struct pp_token *end)
 {
@@ -79,8 +87,8 @@ static void check_loop_head(struct audit *audit, const struct pp_token *token,
 	}
 	if (!has_loop)
 		return;
-	if (!has_other && pp_is_loop_test(own) && own->line == audit->line &&
-	    own->last_line == audit->line)
+	if (!has_other && !wants_values(audit) && pp_is_loop_test(own) &&
+	    own->line == audit->line && own->last_line == audit->line)
 		audit->statement = test;
 	else
 		pp_note_finding(&audit->finding, PP_FOUND_LOOP_HEAD, 0);
@@ -375,9 +383,8 @@ static bool may_take_stand_ins(const struct audit *audit)
 	bool is_head = statement_of(audit, audit->statement)->kind == PP_LOOP_PART;
 	bool has_sites = audit->locator->sites.count;
 
-	if (audit->locator->query->wants_values || audit->locator->is_local ||
-	    audit->lacks_stand_ins || audit->finding.kind > PP_RUNS_ARE_LIKELY ||
-	    audit->statement == PP_ENTRY)
+	if (wants_values(audit) || audit->lacks_stand_ins ||
+	    audit->finding.kind > PP_RUNS_ARE_LIKELY || audit->statement == PP_ENTRY)
 		return false;
 	if (is_in_tight_loop(audit))
 		return !audit->has_markers && !has_sites && !is_head;
