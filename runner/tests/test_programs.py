@@ -7,8 +7,11 @@ import subprocess
 
 import pytest
 
+from probeproof_runner.distro.guests import GUESTS
 from probeproof_runner.programs.blocks import read_functions
+from probeproof_runner.programs.builds import prepare
 from probeproof_runner.programs.description import load_program
+from probeproof_runner.programs.reference import count_lines
 from probeproof_runner.util.errors import UsageError
 
 SOURCE = """#include <stdio.h>
@@ -87,6 +90,19 @@ def test_a_wrong_register_and_a_wrong_place_fail(kernel, probeproof, description
     wrong = results["small.c:6/gcc-O2/values/number"]
     assert (wrong["verdict"], wrong["passed"]) == ("wrong", False)
     assert wrong["expected"] == [["5"], ["-7"], ["11"]]
+
+
+@on_a_guest
+def test_a_header_counts_the_runs_in_the_workload_too(description):
+    (description.parent / "tree/small.h").write_text(
+        "static inline int one(void)\n{\n\treturn 1;\n}\n")
+    (description.parent / "tree/small.c").write_text(
+        '#include "small.h"\nint two(void) { return one() + 1; }\n')
+    (description.parent / "work.c").write_text(
+        '#include "small.h"\nint two(void);\nint main(void) { return two() - one() - one(); }\n')
+    description.write_text(DESCRIPTION + 'workload = ["work.c"]\n')
+    runs = count_lines(prepare(load_program(str(description))), GUESTS["aarch64"]).runs
+    assert runs == {("small.c", 2): 1, ("small.h", 1): 3, ("small.h", 3): 3}
 
 
 SPANNING = """int add(int a, int b) { return a + b; }

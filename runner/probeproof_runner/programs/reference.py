@@ -79,8 +79,8 @@ def _count_once(tree: Tree, guest: Guest,
     counts: Counter[Line] = Counter()
     with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
         printed = run(tree.program, guest, binary, _counting_in(scratch, surroundings))
-        # The workload's objects come after the sources'.
-        for number in range(len(tree.sources)):
+        # The workload too may run the functions of the tree's headers.
+        for number in range(len(tree.sources) + len(tree.program.workload)):
             notes = shutil.copy(binary.with_name(f"{number}.gcno"), scratch)
             counts += _count_object(guest, Path(notes))
     return printed, counts
