@@ -26,6 +26,8 @@ from .emulation import SCRIPT, Columns, Question, Surroundings, ask_gdb, read_co
 
 # Otherwise the end of a variable's scope takes the line of some jump that leaves it.
 COUNTING = "gcc -O0 --coverage -fstack-reuse=none"
+# Its strings are at other addresses, as those of an optimised build are.
+SHIFTED = f"{COUNTING} -fmerge-constants"
 PATTERNED = "gcc -O0 -ftrivial-auto-var-init=pattern"
 VARIED = (
     Surroundings({"MALLOC_PERTURB_": "85"}),
@@ -73,9 +75,9 @@ def _count_object(guest: Guest, notes: Path) -> Counter[Line]:
     return counts
 
 
-def _count_once(tree: Tree, guest: Guest,
+def _count_once(tree: Tree, guest: Guest, command: str,
                 surroundings: Surroundings) -> tuple[str, Counter[Line]]:
-    binary = build(tree, guest, COUNTING)
+    binary = build(tree, guest, command)
     counts: Counter[Line] = Counter()
     with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
         printed = run(tree.program, guest, binary, _counting_in(scratch, surroundings))
@@ -94,7 +96,8 @@ def _key(tree: Tree, *parts: str | bytes) -> str:
 
 def count_lines(tree: Tree, guest: Guest) -> Counts:
     def fill(folder: Path) -> None:
-        outputs, counts = zip(*(_count_once(tree, guest, each) for each in VARIED))
+        outputs, counts = zip(*(_count_once(tree, guest, *each)
+                                for each in zip((COUNTING, COUNTING, SHIFTED), VARIED)))
         if len(set(outputs)) > 1:
             raise RunnerError(f"{tree.program.name} prints something else in each run")
         if not (lines := sorted({line for each in counts for line in each})):
