@@ -45,6 +45,18 @@ def test_other_assignments_cost_no_value(pp, build):
     assert not answer(pp, program, f"{at('kept')} kept hidden")["omitted"]
 
 
+@pytest.mark.parametrize("abi", ["i386", "aarch64", "s390x"])
+def test_a_loop_that_carries_its_variable_keeps_it(pp, build, abi):
+    assert not answer(pp, build(SOURCE, arch=abi), f"{at('moving')} place")["omitted"]
+
+
+@pytest.mark.parametrize("level", ["-O1", "-O2"])
+def test_the_source_tells_where_a_block_ends(pp, build, arch, level):
+    found = answer(pp, build(SOURCE, arch=arch, flags=f"{level} -g"),
+                   f"{at('past the block')} number")
+    assert {site["values"][0]["type"] for site in found["sites"]} <= {"long int", "long"}
+
+
 @pytest.mark.parametrize("cc", ["gcc", "clang"])
 def test_earlier_values_come_from_lines_that_count_exactly(pp, build, cc, tmp_path):
     program, plan = build(SOURCE, cc=cc), tmp_path / "plan"

@@ -178,6 +178,15 @@ OPAQUE void lost_sign(int16_t half)
 	consume(half);
 }
 
+OPAQUE void lost_pass(long kept, long next, int passes)
+{
+	for (int pass = 0; pass < passes; pass++) {
+		consume(1); /* @carried */
+		kept = next ^ 5;
+	}
+	consume(kept);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -220,6 +229,9 @@ int main(int argc, char **argv)
 		negative_shift();
 		EXPECT("unfilled", ~value);
 		early_slot(value);
+		for (int pass = 0; pass < 3; pass++)
+			EXPECT("carried", pass ? ~value ^ 5 : value);
+		lost_pass(value, ~value, 3);
 
 		int16_t negative = word | INT16_MIN;
 

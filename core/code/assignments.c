@@ -9,13 +9,20 @@
 /* An assignment whose reach has not ended. */
 struct open_assignment {
 	size_t index;
-	int depth;
+	size_t depth;
+};
+
+struct open_block {
+	int line;
+	int loop; /* as in an assignment that stands right in it */
 };
 
 struct reader {
 	struct pp_tokens tokens;
+	PP_VEC(open_blocks, struct open_block) blocks;
+	const struct pp_token *head; /* what comes before the last outermost '(' */
 	PP_VEC(open_assignments, struct open_assignment) open;
-	int braces, parentheses;
+	int parentheses;
 	struct pp_assignments *out;
 	struct pp_error *err;
 };
@@ -23,6 +30,7 @@ struct reader {
 static void reader_fini(struct reader *reader)
 {
 	pp_vec_fini(&reader->tokens);
+	pp_vec_fini(&reader->blocks);
 	pp_vec_fini(&reader->open);
 }
 
@@ -72,14 +80,17 @@ static int add(struct reader *reader, const struct pp_token *name, const struct 
 
 	if (!found.name)
 		return pp_fail_no_memory(reader->err);
-	if (!reader->parentheses && is_one_of(before, ";{}:") &&
-	    pp_vec_push(&reader->open, ((struct open_assignment){ list->count, reader->braces }),
-			reader->err))
-		return -1;
+	if (!reader->parentheses && is_one_of(before, ";{}:")) {
+		struct open_assignment open = { list->count, reader->blocks.count };
+
+		found.loop = reader->blocks.items[open.depth - 1].loop;
+		if (pp_vec_push(&reader->open, open, reader->err))
+			return -1;
+	}
 	return pp_vec_push(list, found, reader->err);
 }
 
-static void end_reach(struct reader *reader, int depth, int line)
+static void end_reach(struct reader *reader, size_t depth, int line)
 {
 	struct open_assignments *open = &reader->open;
 
@@ -87,21 +98,50 @@ static void end_reach(struct reader *reader, int depth, int line)
 		reader->out->by_name.items[open->items[open->count - 1].index].reach = line;
 }
 
+static int open_block(struct reader *reader, const struct pp_token *brace)
+{
+	struct open_blocks *blocks = &reader->blocks;
+	struct open_block block = { .line = brace->line };
+
+	if (pp_token_is(brace - 1, "do") ||
+	    (is_one_of(brace - 1, ")") && reader->head &&
+	     (pp_token_is(reader->head, "for") || pp_token_is(reader->head, "while"))))
+		block.loop = brace->line;
+	else if (blocks->count && is_one_of(brace - 1, ";{}"))
+		block.loop = blocks->items[blocks->count - 1].loop;
+	return pp_vec_push(blocks, block, reader->err);
+}
+
+static int close_block(struct reader *reader, int line)
+{
+	end_reach(reader, reader->blocks.count, line - 1);
+
+	struct pp_braces braces = { reader->blocks.items[--reader->blocks.count].line, line };
+
+	return pp_vec_push(&reader->out->blocks, braces, reader->err);
+}
+
 static int read_token(struct reader *reader, const struct pp_token *token)
 {
+	if (is_one_of(token, "(") && !reader->parentheses)
+		reader->head = token - 1;
+	reader->parentheses += is_one_of(token, "(") - is_one_of(token, ")");
+	if (is_one_of(token, "{"))
+		return open_block(reader, token);
+	if (!reader->blocks.count)
+		return 0;
+	if (is_one_of(token, "}"))
+		return close_block(reader, token->line);
+
 	const struct pp_token *before = before_assignment(token);
 
 	/* A case is reached from its switch, and a label from anywhere. */
 	if (pp_token_is(token, "case") || pp_token_is(token, "default"))
-		end_reach(reader, reader->braces, token->line - 1);
+		end_reach(reader, reader->blocks.count, token->line - 1);
 	else if (is_one_of(token + 1, ":") && is_one_of(token - 1, ";{}") &&
 		 !is_one_of(token + 2, ":"))
 		end_reach(reader, 0, token->line - 1);
-	else if (is_one_of(token, "}"))
-		end_reach(reader, reader->braces, token->line - 1);
-	reader->braces += is_one_of(token, "{") - is_one_of(token, "}");
-	reader->parentheses += is_one_of(token, "(") - is_one_of(token, ")");
-	return before && reader->braces ? add(reader, token, before) : 0;
+	return before ? add(reader, token, before) : 0;
 }
 
 static int compare(const void *left, const void *right)
@@ -132,7 +172,8 @@ static int read_assignments(struct pp_function *function, struct pp_body_instanc
 	pp_addresses_normalize(&lines_with_code);
 	if (pp_read_tokens(&source->lines, declared->line, &lines_with_code, &reader.tokens, err))
 		return -1;
-	for (size_t i = 2; i + 2 < reader.tokens.count; i++)
+	/* A token is read with its neighbours, and the last two only end the function. */
+	for (size_t i = 1; i + 2 < reader.tokens.count; i++)
 		if (read_token(&reader, &reader.tokens.items[i]))
 			return -1;
 	if (reader.tokens.count)
@@ -141,20 +182,54 @@ static int read_assignments(struct pp_function *function, struct pp_body_instanc
 	return 0;
 }
 
+static int load(struct pp_function *function, struct pp_body_instance *instance,
+		const char *source_dir, struct pp_error *err)
+{
+	struct pp_assignments *kept = &pp_analysis_of(function)->assignments;
+
+	if (kept->origin == instance->origin.addr)
+		return 0;
+	pp_assignments_fini(kept);
+	if (instance->declared.file && instance->declared.line &&
+	    read_assignments(function, instance, source_dir, kept, err))
+		return -1;
+	kept->origin = instance->origin.addr;
+	return 0;
+}
+
+int pp_function_block_end(struct pp_function *function, struct pp_body_instance *instance,
+			  const char *source_dir, const char *name, int line, int *out,
+			  struct pp_error *err)
+{
+	const struct pp_brace_list *blocks = &pp_analysis_of(function)->assignments.blocks;
+	const struct pp_source *source;
+
+	*out = 0;
+	if (load(function, instance, source_dir, err))
+		return -1;
+	if (!blocks->count)
+		return 0;
+	if (pp_image_source_if_any(function->image, instance->declared.file,
+				   pp_die_build_dir(&function->die), source_dir, &source, err))
+		return -1;
+	/* Otherwise a macro declares it, or the file has changed. */
+	if (line < 1 || (size_t)line > source->lines.count ||
+	    !strstr(source->lines.items[line - 1], name))
+		return 0;
+	PP_EACH(block, blocks)
+		if (!*out && block->first < line && line < block->last)
+			*out = block->last;
+	return 0;
+}
+
 int pp_function_assignments(struct pp_function *function, struct pp_body_instance *instance,
 			    const char *source_dir, const char *name,
 			    struct pp_assignment_list *out, struct pp_error *err)
 {
-	struct pp_assignments *kept = &pp_analysis_of(function)->assignments;
-	const struct pp_assignment_list *all = &kept->by_name;
+	const struct pp_assignment_list *all = &pp_analysis_of(function)->assignments.by_name;
 
-	if (kept->origin != instance->origin.addr) {
-		pp_assignments_fini(kept);
-		if (instance->declared.file && instance->declared.line &&
-		    read_assignments(function, instance, source_dir, kept, err))
-			return -1;
-		kept->origin = instance->origin.addr;
-	}
+	if (load(function, instance, source_dir, err))
+		return -1;
 
 	size_t first = PP_COUNT_LEADING(i, all->count, strcmp(all->items[i].name, name) < 0);
 	size_t end = PP_COUNT_LEADING(i, all->count, strcmp(all->items[i].name, name) <= 0);
@@ -167,6 +242,7 @@ int pp_function_assignments(struct pp_function *function, struct pp_body_instanc
 void pp_assignments_fini(struct pp_assignments *assignments)
 {
 	pp_vec_fini(&assignments->by_name);
+	pp_vec_fini(&assignments->blocks);
 	pp_arena_fini(&assignments->names);
 	*assignments = (struct pp_assignments){ .origin = NULL };
 }

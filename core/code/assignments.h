@@ -1,4 +1,4 @@
-/* Where the source of a C or C++ function assigns to a variable by its name. */
+/* Where the source of a C or C++ function assigns to its variables, and where their blocks end. */
 #ifndef PP_CODE_ASSIGNMENTS_H
 #define PP_CODE_ASSIGNMENTS_H
 
@@ -10,14 +10,20 @@ struct pp_assignment {
 	int line;
 	/* Each later line up to this one is reached only through it; 0 if it is no statement. */
 	int reach;
+	int loop; /* the line of the brace that opens a loop whose every pass has it; else 0 */
 };
 
 PP_VEC(pp_assignment_list, struct pp_assignment);
 
+struct pp_braces {
+	int first, last; /* lines */
+};
+
 struct pp_assignments {
 	const void
 		*origin; /* the source function's identity; NULL while the rest is not filled in */
-	struct pp_assignment_list by_name; /* and then by line */
+	struct pp_assignment_list by_name;		/* and then by line */
+	PP_VEC(pp_brace_list, struct pp_braces) blocks; /* in the order in which they end */
 	struct pp_arena names;
 };
 
@@ -28,6 +34,10 @@ struct pp_assignments {
 int pp_function_assignments(struct pp_function *function, struct pp_body_instance *instance,
 			    const char *source_dir, const char *name,
 			    struct pp_assignment_list *out, struct pp_error *err);
+/* The last line of the block that declares `name` on `line`; 0 if the source does not show it. */
+int pp_function_block_end(struct pp_function *function, struct pp_body_instance *instance,
+			  const char *source_dir, const char *name, int line, int *out,
+			  struct pp_error *err);
 void pp_assignments_fini(struct pp_assignments *assignments);
 
 #endif

@@ -1,5 +1,6 @@
 #include "quirks/listed.h"
 
+#include "code/blocks.h"
 #include "code/frame.h"
 #include "quirks/stale.h"
 
@@ -119,12 +120,15 @@ static bool may_change(const struct pp_listed *entry, const struct pp_flow_node 
 		       const struct pp_inputs *inputs)
 {
 	struct pp_image *image = entry->function->image;
+	const struct pp_arch *arch = pp_image_arch(image);
 	struct pp_dataflow data = pp_no_dataflow;
 
-	if (node->step.flow == PP_FLOW_CALL)
+	if (inputs->has_entry_value)
 		return false;
-	if (!pp_image_arch(image)->linkage->decode(
-		    pp_image_bytes(image, node->address, node->step.length), &data))
+	if (node->step.flow == PP_FLOW_CALL)
+		return inputs->registers & (pp_reg_bit(pp_reg_by_name(arch, arch->result)->dwarf) |
+					    pp_reg_bit(arch->linkage->second_result));
+	if (!arch->linkage->decode(pp_image_bytes(image, node->address, node->step.length), &data))
 		return node->step.flow == PP_FLOW_NEXT;
 	PP_EACH(slot, &inputs->slots)
 		if (data.kind == PP_DATA_STORE && (!data.offset ? data.base == slot->base->dwarf
@@ -205,5 +209,69 @@ int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *
 	if (is_stale <= 0 || !pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
 		return is_stale < 0 ? -1 : 0;
 	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF misses the assignment on line %d",
+		       line);
+}
+
+int pp_carried_assignment(const struct pp_assignment_list *assignments, int line)
+{
+	size_t at = PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < line);
+	const struct pp_assignment *next = at < assignments->count ? &assignments->items[at] : NULL;
+
+	if (!next || !next->loop || next->loop >= line)
+		return 0;
+	/* A second one may undo it. */
+	return at + 1 < assignments->count && next[1].line <= next->reach ? 0 : next->line;
+}
+
+static bool may_change_in(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			  const struct pp_flow_node *first, const struct pp_flow_node *end)
+{
+	for (; first < end; first++)
+		if (may_change(entry, first, inputs))
+			return true;
+	return false;
+}
+
+/* 1 if the site is in a loop that never changes the inputs, 0 if not, -1 on failure. */
+static int is_invariant(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			struct pp_error *err)
+{
+	const struct pp_blocks *blocks;
+	uint32_t loop = 0;
+
+	if (pp_function_blocks(entry->function, &blocks, err))
+		return -1;
+	for (uint32_t i = 1; i < blocks->count; i++)
+		if (blocks->items[i].first->address <= entry->pc &&
+		    entry->pc <= blocks->items[i].last->address)
+			loop = blocks->items[i].loop;
+	for (uint32_t i = loop; loop && i < blocks->count; i++)
+		if (pp_loop_holds(blocks, loop, i) &&
+		    may_change_in(entry, inputs, blocks->items[i].first, blocks->items[i].last + 1))
+			return 0;
+	return loop != 0;
+}
+
+/*
+ * When no pass of a loop reads what the one before it assigned, GCC may start each pass with the
+ * location that the variable had before the loop. The evidence is a location that stays the same
+ * from one pass to the next. A constant may rightly do so, as with `rc = f(); if (rc) break;`.
+ */
+int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *inputs, int line,
+			uint64_t twin, struct pp_error *err)
+{
+	const struct pp_flow_node *before = pp_flow_at(&entry->body->graph, twin),
+				  *site = pp_flow_at(&entry->body->graph, entry->pc);
+
+	if (inputs->has_other_memory || !(inputs->registers || inputs->slots.count))
+		return 0;
+
+	int is_stale = before && site ? !may_change_in(entry, inputs, before, site)
+				      : is_invariant(entry, inputs, err);
+
+	if (is_stale <= 0 || !pp_quirk_apply(entry->quirks, PP_GCC_LOST_PASS))
+		return is_stale < 0 ? -1 : 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is lost: DWARF misses what the loop's earlier passes assign on line %d",
 		       line);
 }

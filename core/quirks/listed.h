@@ -40,5 +40,13 @@ int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *s
 /* `assignments` are those to the variable. */
 int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			 const struct pp_assignment_list *assignments, struct pp_error *err);
+/* The line of an assignment that a loop carries back to `line`; 0 if there is none. */
+int pp_carried_assignment(const struct pp_assignment_list *assignments, int line);
+/*
+ * For such an assignment on `line`. `twin` is the address of an earlier copy of the site's line at
+ * which the variable has the same location, or 0.
+ */
+int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *inputs, int line,
+			uint64_t twin, struct pp_error *err);
 
 #endif

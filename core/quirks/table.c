@@ -155,6 +155,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 11, 12 },
 		.needed = { 11, 12 },
 	},
+	[PP_GCC_LOST_PASS] = {
+		.name = "gcc-lost-pass",
+		.fault = "Each pass of a loop starts with the value from before the loop, though the source assigns another",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 11, 12 },
+		.needed = { 11, 12 },
+	},
 	[PP_LLVM_KEY_INSTRUCTIONS] = {
 		.name = "llvm-key-instructions",
 		.fault = "A line's first instructions, or all of them, have no is_stmt row",

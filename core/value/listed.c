@@ -58,6 +58,36 @@ static int find_inputs(struct pp_scope *scope, const struct pp_object *object,
 	return 0;
 }
 
+static bool are_same(const struct pp_operations *a, const struct pp_operations *b)
+{
+	for (size_t i = 0; i < a->count && a->count == b->count; i++)
+		if (a->ops[i].atom != b->ops[i].atom || a->ops[i].number != b->ops[i].number)
+			return false;
+	return a->count == b->count;
+}
+
+/* The address of the last earlier marker of the site's line, if the variable is there as here. */
+static uint64_t find_twin(const struct pp_listed *entry, Dwarf_Die *die,
+			  const struct pp_operations *operations)
+{
+	struct pp_line_rows rows = pp_body_rows_on(entry->body, entry->line);
+	size_t count = PP_COUNT_LEADING(i, rows.count,
+					entry->body->rows.items[rows.items[i]].address < entry->pc);
+	struct pp_operations there;
+
+	while (count--) {
+		const struct pp_row *row = &entry->body->rows.items[rows.items[count]];
+		struct pp_moment moment = { row->address, row->view, .kind = PP_MOMENT_LINE };
+
+		if (row->is_statement && pp_same_file(row->file, entry->instance->declared.file))
+			return pp_location_at(die, DW_AT_location, moment, &there) &&
+					       are_same(operations, &there)
+				       ? row->address
+				       : 0;
+	}
+	return 0;
+}
+
 int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		    const struct pp_object *object, struct pp_error *err)
 {
@@ -65,7 +95,8 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	struct pp_site *site = &scope->site;
 	struct pp_listed entry = { &scope->quirks, scope->function, .start = operations->start,
 				   .end = operations->end, .pc = site->moment.pc };
-	bool reads_source = pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT) &&
+	bool reads_source = (pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT) ||
+			     pp_quirk_is_on(&scope->quirks, PP_GCC_LOST_PASS)) &&
 			    site->moment.kind == PP_MOMENT_LINE && pp_die_name(die);
 	struct pp_assignment_list assignments;
 	const char *file;
@@ -90,7 +121,15 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 			return -1;
 	if (!reads_source)
 		return 0;
-	return pp_function_assignments(scope->function, instance, site->source_dir,
-				       pp_die_name(die), &assignments, err)
-		       ?: pp_check_is_assigned(&entry, &inputs, &assignments, err);
+	if (pp_function_assignments(scope->function, instance, site->source_dir, pp_die_name(die),
+				    &assignments, err))
+		return -1;
+	if (scope->quirks.producer.compiler != PP_COMPILER_GCC)
+		return pp_check_is_assigned(&entry, &inputs, &assignments, err);
+
+	int carried = pp_carried_assignment(&assignments, entry.line);
+
+	return carried ? pp_check_is_carried(&entry, &inputs, carried,
+					     find_twin(&entry, die, operations), err)
+		       : 0;
 }

@@ -1,5 +1,6 @@
 /* Which parameters and locals a site can see. */
 #include "code/locals.h"
+#include "code/assignments.h"
 #include "code/indent.h"
 #include "dwarf/declarations.h"
 #include "value/go.h"
@@ -317,8 +318,9 @@ static int fail_unordered(struct pp_local *a, struct pp_local *b, struct pp_erro
 
 /*
  * For a line that has no instruction to tell its block, at an address outside the local's: 1 if
- * that block has ended before the line; 0 if nothing shows that; -1 on failure. It has if the line
- * is indented less than the declaration, or a call between the two lies outside the block.
+ * that block has ended before the line; 0 if nothing shows that; -1 on failure. The source's braces
+ * show it, a line that is indented less than the declaration, or a call between the two that lies
+ * outside the block.
  */
 static int has_block_ended(struct pp_scope *scope, struct pp_local *local, struct pp_error *err)
 {
@@ -330,8 +332,14 @@ static int has_block_ended(struct pp_scope *scope, struct pp_local *local, struc
 	    pp_die_path(instance, &local->die, &path, err))
 		return -1;
 
-	int indent = pp_body_indent(body, scope->site.file, scope->site.line);
+	struct pp_body_instance *copy = pp_body_instance_of(body, instance);
+	int indent = pp_body_indent(body, scope->site.file, scope->site.line), end = 0;
 
+	if (copy && pp_function_block_end(scope->function, copy, scope->site.source_dir,
+					  local->name, pp_local_line(local), &end, err))
+		return -1;
+	if (end && end < scope->site.line)
+		return 1;
 	if (indent && indent < pp_body_indent(body, scope->site.file, pp_local_line(local)))
 		return 1;
 	PP_EACH(node, &body->graph) {
