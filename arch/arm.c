@@ -237,6 +237,7 @@ static unsigned traits(struct pp_bytes code)
 		{ 0xf00f0000, 0xe00d0000, 0 }, /* at the stack pointer */
 		{ 0xfc100000, 0xe4000000, PP_TRAIT_STORE },
 		{ 0xfe1000b0, 0xe00000b0, PP_TRAIT_STORE }, /* strh, strd */
+		{ 0xfe100000, 0xe8000000, PP_TRAIT_STORE }, /* stm */
 		{ 0xe0000000, 0xe0000000, 0 },
 		{ 0x0f000000, 0x0a000000, 0 }, /* a branch */
 		{ 0, 0, PP_TRAIT_SELECT },     /* anything else with a condition */

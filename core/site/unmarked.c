@@ -249,7 +249,8 @@ const struct pp_piece *pp_past_earlier_stores(const struct pp_runs *runs,
 	for (const struct pp_piece *piece = best; piece <= start->anchor; piece++) {
 		int line = pp_line_of(runs, piece);
 
-		if (is_stale && line == runs->line && pp_is_own(runs, piece)) {
+		if (is_stale && line == runs->line &&
+		    (pp_is_own(runs, piece) || !pp_is_own(runs, start->piece))) {
 			best = piece;
 			is_stale = false;
 		}
