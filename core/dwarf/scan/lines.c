@@ -28,7 +28,7 @@ struct scan {
 	/* The offsets of the tables that may have the rows; unused unless all could be read. */
 	struct pp_addresses tables;
 	bool has_tables;
-	atomic_bool *is_claimed; /* for each of them: a unit has it */
+	atomic_uint *is_claimed; /* a unit has it. A byte would need libatomic on riscv64 */
 	atomic_size_t claimed, limit;
 	struct worker workers[PP_MAX_THREADS];
 };
