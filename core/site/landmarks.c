@@ -205,3 +205,24 @@ bool pp_is_entry_block(const struct pp_landmarks *landmarks, uint32_t index)
 	       (block->last->step.flow == PP_FLOW_NEXT &&
 		block->last->address + block->last->step.length == entry);
 }
+
+bool pp_has_lifted_marker(const struct pp_landmarks *landmarks, uint32_t test)
+{
+	const struct pp_pieces *pieces = &landmarks->blocks->pieces;
+	uint32_t block = 0; /* where the test's marker was last seen */
+	bool is_followed = false;
+
+	for (size_t i = 0; i < pieces->count; i++) {
+		const struct pp_piece *piece = &pieces->items[i];
+		struct pp_tie tie = landmarks->ties[i];
+
+		if (tie.is_own && tie.is_landmark) {
+			is_followed = tie.statement != test;
+			block = is_followed ? block : piece->block;
+		}
+		if (piece->branches && piece->block == block && tie.statement == test &&
+		    is_followed)
+			return true;
+	}
+	return false;
+}

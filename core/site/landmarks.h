@@ -41,5 +41,7 @@ int pp_find_landmarks(struct pp_function *function, const struct pp_source_funct
 void pp_landmarks_fini(struct pp_landmarks *landmarks);
 /* Whether calls come in there. An ABI may have a second entry that runs into the first. */
 bool pp_is_entry_block(const struct pp_landmarks *landmarks, uint32_t index);
+/* Whether the scheduler has put another statement's marker between a test's and its branch. */
+bool pp_has_lifted_marker(const struct pp_landmarks *landmarks, uint32_t test);
 
 #endif

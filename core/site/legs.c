@@ -583,6 +583,10 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 		find(&counter, PP_RUNS_ARE_LIKELY, 0);
 	if (landmarks->body->has_markers && pp_has_vanished_twin(&counter.ways))
 		find(&counter, PP_FOUND_FOREIGN, 0);
+	/* The way out of the loop would seem to pass its body, and so the test once more. */
+	if (landmarks->body->has_markers && pp_is_loop_test(statement_of(&counter, statement)) &&
+	    pp_has_lifted_marker(landmarks, statement))
+		find(&counter, PP_FOUND_LOOP_HEAD, 0);
 
 	uint64_t lost_pass = pp_find_lost_pass(&counter.ways);
 
