@@ -3,6 +3,7 @@
 #include "code/analysis.h"
 #include "code/source_tokens.h"
 #include "dwarf/die.h"
+#include "dwarf/language.h"
 #include "dwarf/query.h"
 #include "image/debug/source.h"
 
@@ -190,7 +191,9 @@ static int load(struct pp_function *function, struct pp_body_instance *instance,
 	if (kept->origin == instance->origin.addr)
 		return 0;
 	pp_assignments_fini(kept);
+	/* The lexer would take Rust's lifetimes for quotes. */
 	if (instance->declared.file && instance->declared.line &&
+	    pp_function_language(&instance->die) != PP_LANGUAGE_RUST &&
 	    read_assignments(function, instance, source_dir, kept, err))
 		return -1;
 	kept->origin = instance->origin.addr;

@@ -37,9 +37,9 @@ static int add_inputs(struct pp_scope *scope, const struct pp_expr *expr, struct
 	out->has_entry_value |= expr->kind == PP_EXPR_AT_ENTRY;
 	if (expr->kind == PP_EXPR_REGISTER && expr->reg->dwarf < PP_PROGRAM_COUNTER)
 		out->registers |= pp_reg_bit(expr->reg->dwarf);
-	return add_inputs(scope, expr->left, out, err) ?:
-	       add_inputs(scope, expr->right, out, err) ?:
-							  add_inputs(scope, expr->condition, out, err);
+	if (add_inputs(scope, expr->left, out, err) || add_inputs(scope, expr->right, out, err))
+		return -1;
+	return add_inputs(scope, expr->condition, out, err);
 }
 
 static int find_inputs(struct pp_scope *scope, const struct pp_object *object,
