@@ -20,3 +20,8 @@ def test_no_pass_is_lost_in_silence(pp, build, arch, mark):
 
 def test_passes_that_keep_their_calls_need_no_caution(pp, build):
     assert probed(pp, build(SOURCE, cc="clang"), "intact") == (2, set())
+
+
+def test_a_way_past_the_second_pass(pp, build):
+    """gcc tests once, and jumps over both passes."""
+    assert probed(pp, build(SOURCE, flags="-O1 -g"), "skipped")[1] == {"inexact-count"}

@@ -40,14 +40,38 @@ static const struct pp_piece *find_other_pass(const struct pp_ways *ways, size_t
 	return NULL;
 }
 
-uint64_t pp_find_lost_pass(const struct pp_ways *ways)
+/*
+ * Markers show each pass, but a way on which the later ones do nothing may jump past them. The loop
+ * has a fixed count if its test has no branch, and yet some path misses the next marker.
+ */
+static uint64_t find_skipped_marker(const struct pp_ways *ways)
+{
+	const struct pp_landmarks *landmarks = ways->landmarks;
+	const struct pp_blocks *blocks = landmarks->blocks;
+	uint32_t loop = landmarks->graph->statements.items[ways->wanted].loop;
+	const struct pp_piece *previous = NULL;
+
+	if (!loop || (landmarks->presence[loop] & PP_HAS_BRANCH))
+		return 0;
+	PP_EACH(piece, &blocks->pieces) {
+		struct pp_tie tie = landmarks->ties[piece - blocks->pieces.items];
+
+		if (!tie.is_landmark || tie.statement != ways->wanted)
+			continue;
+		if (previous && pp_dominates(blocks, previous->block, piece->block) &&
+		    !pp_post_dominates(blocks, piece->block, previous->block))
+			return piece->address;
+		previous = piece;
+	}
+	return 0;
+}
+
+static uint64_t find_unmarked_loss(const struct pp_ways *ways)
 {
 	const struct pp_landmarks *landmarks = ways->landmarks;
 	bool makes_call = landmarks->presence[ways->wanted] & PP_HAS_CALL, has_loop = false;
 	uint64_t outside = 0;
 
-	if (landmarks->body->has_markers || !is_repeated(ways))
-		return 0;
 	for (size_t i = 0; i < landmarks->blocks->pieces.count; i++) {
 		const struct pp_piece *piece = &landmarks->blocks->pieces.items[i], *other;
 		struct pp_tie tie = landmarks->ties[i];
@@ -60,8 +84,19 @@ uint64_t pp_find_lost_pass(const struct pp_ways *ways)
 			return other->last->address;
 		if (landmarks->blocks->items[piece->block].loop)
 			has_loop = true;
-		else if (tie.statement == ways->wanted)
+		else if (tie.statement == ways->wanted || !landmarks->presence[ways->wanted])
 			outside = piece->address;
 	}
 	return makes_call || has_loop ? 0 : outside;
+}
+
+uint64_t pp_find_lost_pass(const struct pp_ways *ways)
+{
+	if (!is_repeated(ways))
+		return 0;
+	if (!ways->landmarks->body->has_markers)
+		return find_unmarked_loss(ways);
+	/* A pass that makes a call is never dropped. */
+	return ways->landmarks->presence[ways->wanted] & PP_HAS_CALL ? 0
+								     : find_skipped_marker(ways);
 }

@@ -1,4 +1,4 @@
-/* Signs that a pass of an unrolled loop has lost a statement, in code without markers. */
+/* Signs that a pass of an unrolled loop has lost a statement. */
 #ifndef PP_SITE_UNROLLED_H
 #define PP_SITE_UNROLLED_H
 
