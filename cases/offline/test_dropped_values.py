@@ -65,3 +65,9 @@ def test_earlier_values_come_from_lines_that_count_exactly(pp, build, cc, tmp_pa
              for update in site["updates"]}
     assert line_of(SOURCE, "/* body */") in lines
     assert line_of(SOURCE, "/* head */") not in lines
+
+
+def test_unoptimised_code_loses_the_address_of_a_struct_that_it_never_reads(pp, build):
+    program = build(SOURCE, arch="s390x", flags="-O0 -g")
+    assert "passed by address" in refusal(pp, program, f"{at('by address')} unread.words[1]")
+    assert not answer(pp, program, f"{at('by address')} read.words[1]")["omitted"]

@@ -66,8 +66,7 @@ int pp_scope_entry(struct pp_scope *scope, struct pp_scope **out, struct pp_erro
 	return 0;
 }
 
-/* True too for a convention with no such registers, since a compiler may then choose its own. */
-static bool may_hold_argument(const struct pp_arch *arch, const struct pp_reg *reg)
+bool pp_may_hold_argument(const struct pp_arch *arch, const struct pp_reg *reg)
 {
 	struct pp_abi_type words[PP_MAX_SLOT_REGS];
 	struct pp_abi_slot slots[PP_MAX_SLOT_REGS] = { 0 }, result = { 0 };
@@ -91,7 +90,7 @@ static int check_is_passed(struct pp_scope *entry, const struct pp_reg *reg, str
 
 	if (entry->quirks.producer.compiler != PP_COMPILER_LLVM)
 		return 0;
-	if (!may_hold_argument(entry->builder.arch, reg))
+	if (!pp_may_hold_argument(entry->builder.arch, reg))
 		return pp_fail(err, PP_OPTIMIZED_OUT,
 			       "is lost: DWARF takes it from %s at the entry, where no argument is",
 			       reg->name);

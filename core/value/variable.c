@@ -340,9 +340,12 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 
 	bool is_slot = pp_quirk_is_on(&scope->quirks, PP_LLVM_INDIRECT_PARAMETER) &&
 		       pp_is_argument_address(scope, piece->expr);
-	bool is_register = is_fixed && !is_unoptimized(scope) &&
-			   pp_expr_split_address(piece->expr, &offset) &&
-			   !pp_is_stack_address(scope, piece->expr);
+	const struct pp_reg *base = pp_expr_split_address(piece->expr, &offset);
+	/* Unoptimised code copies the address to a saved register, unless it never reads it. */
+	bool is_register =
+		is_fixed && base && !pp_is_stack_address(scope, piece->expr) &&
+		(!is_unoptimized(scope) || (scope->site.moment.kind == PP_MOMENT_LINE &&
+					    pp_may_hold_argument(scope->builder.arch, base)));
 
 	if (!(is_slot || is_register) ||
 	    !pp_quirk_apply(&scope->quirks,
