@@ -143,8 +143,9 @@ static int run_dereference(struct pp_evaluation *run, struct stack *stack, const
 	struct pp_location memory;
 
 	if (may_miss_its_half(run, op) && pp_evaluation_applies(run, PP_LLVM_NARROW_SPILL))
-		return pp_fail(run->err, PP_OPTIMIZED_OUT,
-			       "is lost: DWARF does not tell which bytes of its stack slot hold it");
+		return pp_fail(
+			run->err, PP_OPTIMIZED_OUT,
+			"is lost: DWARF does not tell which bytes of its stack slot hold it");
 	if (size < 1 || size > 8)
 		return pp_fail_missing(PP_UNSUPPORTED, run->err);
 	if (pop(run, stack, &address) ||
