@@ -12,8 +12,9 @@ from ..distro.kernels import Kernel
 from ..grade.resolver import Answer, Request, ask, read_answer, target_flags
 from ..grade.results import Result
 from ..grade.trace_hits import read_lines
-from ..grade.trace_plans import JoinedPlan
+from ..grade.trace_plans import JoinedPlan, side_probes
 from ..guest.agent import Plan
+from ..host.emulator import cannot_step
 from ..host.product import product_files
 from ..host.subjects import Built, Subject, build
 from ..util.errors import RunnerError
@@ -63,6 +64,12 @@ def resolve(kernel: Kernel, subject: Subject, spec: str) -> Resolved:
         return Resolved(answer, sites, Path(saved.name).read_text())
 
 
+def _cannot_step(kernel: Kernel, subject: Subject, resolved: Resolved) -> str:
+    built = build(subject, kernel.guest)
+    return cannot_step(kernel.guest, built.library or built.program,
+                       (*resolved.answer.definitions, *side_probes(json.loads(resolved.plan))))
+
+
 def _fire(kernel: Kernel, plans: dict[Inquiry, str]) -> dict[Inquiry, list[Any]]:
     guest, joined = Plan(kernel), JoinedPlan()
     folders: dict[Built, str] = {}
@@ -99,7 +106,9 @@ def run_inquiries(kernel: Kernel, inquiries: Sequence[Inquiry]) -> dict[Inquiry,
             sources=list(map(str, inquiry.subject.sources + inquiry.subject.library)),
             definitions=list(answer.definitions),
             cautions={each.code: each.message for each in answer.cautions})
-        if answer.definitions:
+        if answer.definitions and (reason := _cannot_step(kernel, inquiry.subject, resolved)):
+            result.set("skipped", reason, passed=True)
+        elif answer.definitions:
             plans[inquiry] = resolved.plan
         elif answer.refusals:
             result.reason = answer.refusals[0].reason

@@ -145,7 +145,8 @@ class Batch:
             result.set("skipped", "trace can show this, and the case expects no value", passed=True)
         elif not needs_firing(check, probe.answer):
             judge(result, check, probe.answer, None, self.output.no_excuse)
-        elif reason := cannot_step(self.kernel.guest, probe.request.file, result.definitions):
+        elif reason := cannot_step(self.kernel.guest, probe.request.file,
+                                   (*result.definitions, *probe.answer.side_probes)):
             result.set("skipped", reason, passed=True)
         else:
             return _Job(result, built, probe, control)

@@ -63,6 +63,7 @@ class Answer:
     quirks: frozenset[str] = frozenset()  # the workarounds that shaped any site
     events: tuple[str, ...] = ()  # their names, where the definitions do not hold them
     lifted: frozenset[str] = frozenset()  # reasons for which only the other outputs refuse this
+    side_probes: tuple[str, ...] = ()  # further places at which a trace stops the program
 
     def counts_inexactly(self, index: int) -> bool:
         """Was that definition cautioned?"""

@@ -20,7 +20,7 @@ from .misses import lost_user_returns
 from .outputs import Observation, Probe, Trial
 from .resolver import Answer, Request, Resolver, ask, read_answer, target_flags
 from .trace_hits import UNREADABLE_CONDITION, HitReader, read_lines
-from .trace_plans import JoinedPlan, enumerators
+from .trace_plans import JoinedPlan, enumerators, side_probes
 
 TRIALS_PER_TRACE = 32
 SPLIT_INTO = 8
@@ -69,7 +69,7 @@ class Trace:
             places = [f"trace {site['place']}" for site in spec["sites"]]
             answer = replace(read_answer(shown, spec, spec["sites"], places),
                              events=tuple(site["event"] for site in plan["sites"]),
-                             lifted=frozenset(_lifted(plan)))
+                             lifted=frozenset(_lifted(plan)), side_probes=side_probes(plan))
             return Planned(**vars(answer), plan=text)
 
         with tempfile.NamedTemporaryFile(prefix="probeproof-") as file:

@@ -17,6 +17,14 @@ def enumerators(plan: Any) -> dict[str, int]:
             for each in plan["types"] if each["kind"] == "enum" for member in each["members"]}
 
 
+def side_probes(plan: Any) -> tuple[str, ...]:
+    """Returns, as definitions, the uprobes that save entries and earlier values."""
+    places = [holder["place"] for site in plan["sites"]
+              for holder in (site["entry"], *site["updates"]) if holder]
+    return tuple(f"save {plan['files'][place['file']]['path']}:{place['file_offset']}"
+                 for place in places if place["hook"] == "uprobe")
+
+
 class JoinedPlan:
     """Each site's event is its number, so that a hit tells its site."""
 
