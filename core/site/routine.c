@@ -233,22 +233,39 @@ static int drop_data(struct reader *r)
 
 /* Computed jumps. */
 
-/* The instruction that makes a jump's destination, past the copies of that. */
-static struct pp_dataflow origin_of(struct reader *r, const struct pp_flow_node *jump)
+/* Goes back from `*node` to what makes the value that `wanted` copies, past further copies. */
+static struct pp_dataflow trace_back(struct reader *r, const struct pp_flow_node **node,
+				     struct pp_dataflow wanted)
 {
-	const struct pp_flow_node *node = jump;
-	struct pp_dataflow wanted, at;
+	const struct pp_flow_node *start = *node, *before;
+	struct pp_dataflow at;
 
-	pp_dataflow_at(r->image, jump->address, &wanted);
 	while (wanted.kind == PP_DATA_COPY && !wanted.offset) {
-		node = jump - node < MAX_LOOK_BACK ? pp_only_predecessor(node) : NULL;
-		if (!node || node->step.flow == PP_FLOW_CALL ||
-		    !pp_dataflow_at(r->image, node->address, &at))
+		before = start - *node < MAX_LOOK_BACK ? pp_only_predecessor(*node) : NULL;
+		if (!before || before->step.flow == PP_FLOW_CALL ||
+		    !pp_dataflow_at(r->image, before->address, &at))
 			break;
+		*node = before;
 		if (at.sets & pp_reg_bit(wanted.base))
 			wanted = at.to == wanted.base ? at : pp_no_dataflow;
 	}
 	return wanted;
+}
+
+/* The instruction that makes a jump's destination. Without indexed loads, an add comes first. */
+static struct pp_dataflow origin_of(struct reader *r, const struct pp_flow_node *jump)
+{
+	struct pp_dataflow origin;
+
+	pp_dataflow_at(r->image, jump->address, &origin);
+	origin = trace_back(r, &jump, origin);
+
+	struct pp_dataflow address = { PP_DATA_COPY, .base = origin.base };
+
+	if (origin.kind == PP_DATA_LOAD && !origin.offset &&
+	    trace_back(r, &jump, address).kind == PP_DATA_SUM)
+		origin.kind = PP_DATA_LOAD_INDEXED;
+	return origin;
 }
 
 /* What shows whether computed jumps stay in the function. */
