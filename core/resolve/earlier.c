@@ -107,9 +107,10 @@ static int may_save(const struct search *search, const struct pp_site *site)
 
 	if (own->inlined && (site->moment.doubts & PP_DOUBT_INSTANCE))
 		return 0;
-	/* At one address the sources run first, which a later line must not. */
+	/* At one address the sources run first, which a later line or a later pass must not. */
 	if (site->address == own->address)
-		return site->line < own->line;
+		return site->line < own->line &&
+		       (site->moment.view == PP_LAST_VIEW || site->moment.view <= own->moment.view);
 
 	int are_swapped = pp_are_swapped(resolver->resolution->image, own, site, resolver->err);
 

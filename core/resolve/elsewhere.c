@@ -40,10 +40,8 @@ static int works_at_site(struct pp_resolver *resolver, struct wish wish, const s
 static int works_at_line(struct pp_resolver *resolver, struct wish wish, const struct pp_site *near,
 			 int line)
 {
-	struct pp_point point = { .kind = PP_POINT_LINE, .line = line };
 	struct pp_site_query query = { .image = resolver->resolution->image,
 				       .target = resolver->resolution->target,
-				       .point = &point,
 				       .source_dir = resolver->request->source_dir,
 				       .no_quirks = resolver->request->no_quirks,
 				       .wants_variables = true };
