@@ -133,7 +133,8 @@ def test_a_statement_that_comes_back_to_its_line_runs_it_once(tmp_path):
     assert [main.runs(("a.c", line), counted[line]) for line in (5, 6, 7)] == [4, 4, 3]
 
 
-@pytest.mark.parametrize("name", ["zlib", "lua", "sqlite", "expat", "libyaml", "bzip2", "jansson"])
+@pytest.mark.parametrize("name", ["zlib", "lua", "sqlite", "expat", "libyaml", "bzip2", "jansson",
+                                  "cjson", "lz4"])
 def test_the_built_in_descriptions_load(name):
     assert load_program(name).package
 
@@ -152,7 +153,7 @@ def test_a_mistake_in_a_description_is_named(description, old, new, complaint):
 
 
 @pytest.mark.parametrize("arguments, complaint", [
-    (["gzip"], "neither a file nor one of bzip2, expat, jansson, libyaml, lua, sqlite, zlib"),
+    (["gzip"], "nor one of bzip2, cjson, expat, jansson, libyaml, lua, lz4, sqlite, zlib"),
     (["zlib", "--generate", "1"], "--generate exclude each other"),
     (["zlib", "--output", "bpf"], "but tracefs exclude each other")])
 def test_mistakes_in_the_options(probeproof, tmp_path, arguments, complaint):
