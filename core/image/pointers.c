@@ -54,6 +54,7 @@ static int collect(struct pp_image *image, const struct pp_elf_section *table,
 	struct pp_elf_relocations relocations = pp_elf_relocations_of(file, table);
 	struct pp_elf_symbols symbols =
 		pp_elf_symbols_of(file, pp_elf_section(file, table->header.sh_link));
+	bool is_got = pp_starts_with(pointers->section->name, ".got");
 
 	for (size_t i = 0; i < relocations.table.count; i++) {
 		struct pp_elf_relocation relocation = pp_elf_relocation(&relocations, i);
@@ -64,7 +65,8 @@ static int collect(struct pp_image *image, const struct pp_elf_section *table,
 
 		struct pointer pointer = { relocation.offset, relocation.addend, .known = true };
 
-		if (!relocations.has_addends)
+		/* A function's slot in the GOT holds no addend, but the stub that binds it. */
+		if (!relocations.has_addends && !(is_got && relocation.symbol))
 			pointer.known = read_stored(image, pointer.place, &pointer.target);
 		if (relocation.symbol && relocation.symbol < symbols.table.count) {
 			struct pp_elf_symbol symbol = pp_elf_symbol(&symbols, relocation.symbol);
