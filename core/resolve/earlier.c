@@ -152,15 +152,19 @@ static int add_line(struct search *search, int line)
 	struct pp_site_query query = pp_site_query_of(resolver, PP_HOOK_TRAP);
 	const struct pp_earlier_source *of_other_lines = probe->traced->sources;
 	PP_AUTO_VEC struct pp_sites sites = { 0 };
-	size_t count = search->count;
+	size_t count = search->count, lines = search->lines.count;
 
 	if (pp_find_sites_beside(&query, &probe->site, line, true, &sites, resolver->err))
 		return -1;
 
 	int lacking = add_sources(search, &sites);
 
-	/* After a copy that saves nothing, the value would not be from the line's last run. */
-	if (lacking > 0 && !probe->site.inlined) {
+	/*
+	 * After a copy that saves nothing, the value would not be from the line's last run. In
+	 * inlined code, such copies of earlier lines are followed along the flow instead.
+	 */
+	if (lacking > 0 && (!probe->site.inlined || sites.items->line >= probe->site.line)) {
+		search->lines.count = lines;
 		probe->traced->sources = of_other_lines;
 		search->count = count;
 	}
