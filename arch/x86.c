@@ -357,6 +357,7 @@ const struct pp_arch pp_arch_i386 = {
 	.jump_table = pp_i386_jump_table,
 	.only_sets = pp_i386_only_sets,
 	.update_sets = pp_i386_update_sets,
+	.operands = pp_i386_operands,
 	.unprobeable = pp_i386_unprobeable,
 	.split_record_words = 4,
 	.assign_slots = i386_assign_slots,

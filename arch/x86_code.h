@@ -10,6 +10,7 @@ bool pp_x86_64_step(struct pp_bytes code, uint64_t address, struct pp_step *out)
 bool pp_i386_step(struct pp_bytes code, uint64_t address, struct pp_step *out);
 const char *pp_x86_64_unprobeable(enum pp_probe_kind kind, struct pp_bytes function,
 				  uint64_t offset);
+bool pp_i386_operands(struct pp_bytes code, struct pp_operands *out);
 bool pp_x86_64_operands(struct pp_bytes code, struct pp_operands *out);
 unsigned pp_x86_64_landing_pad(struct pp_bytes function);
 bool pp_x86_64_probeable_lately(struct pp_bytes code, uint64_t address);

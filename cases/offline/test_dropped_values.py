@@ -71,3 +71,10 @@ def test_unoptimised_code_loses_the_address_of_a_struct_that_it_never_reads(pp, 
     program = build(SOURCE, arch="s390x", flags="-O0 -g")
     assert "passed by address" in refusal(pp, program, f"{at('by address')} unread.words[1]")
     assert not answer(pp, program, f"{at('by address')} read.words[1]")["omitted"]
+
+
+def test_callers_need_not_pass_the_unused_part_of_a_struct(pp, build):
+    """The floating-point parameter keeps the calling convention from being used."""
+    program = build(SOURCE, arch="i386", cc="clang")
+    assert "[optimized-out]" in refusal(pp, program, "take_part uneven.unused")
+    assert not answer(pp, program, "take_part uneven.used")["omitted"]

@@ -187,6 +187,17 @@ OPAQUE void lost_pass(long kept, long next, int passes)
 	consume(kept);
 }
 
+struct pair {
+	long first, second;
+};
+
+OPAQUE void unused_record(struct pair ignored, long other)
+{
+	consume(1);
+	consume(other); /* @unused */
+	consume(2);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -232,6 +243,8 @@ int main(int argc, char **argv)
 		for (int pass = 0; pass < 3; pass++)
 			EXPECT("carried", pass ? ~value ^ 5 : value);
 		lost_pass(value, ~value, 3);
+		EXPECT("unused", ~value);
+		unused_record((struct pair){ 1, ~value }, value);
 
 		int16_t negative = word | INT16_MIN;
 

@@ -231,6 +231,25 @@ OPAQUE void lost_assignment(int8_t byte)
 	consume(byte);
 }
 
+OPAQUE int32_t draw_narrow(void)
+{
+	int32_t narrow = seeded();
+
+	EXPECT("unassigned", narrow);
+	return narrow;
+}
+
+OPAQUE void early_assignment(void)
+{
+	int32_t narrow = draw_narrow();
+	uint32_t source = seeded();
+
+	consume(1); /* @unassigned */
+	narrow = source >> 17;
+	consume(2);
+	consume(source);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -278,6 +297,7 @@ int main(int argc, char **argv)
 		reused_slot(value);
 		EXPECT("assigned", (int8_t)((uint32_t)(word | 1) << 5));
 		lost_assignment(word | 1);
+		early_assignment();
 
 		int64_t negative = wide | 0x8000000080000000;
 		int32_t low = word | INT32_MIN;

@@ -1,5 +1,7 @@
 #include "quirks/listed.h"
 
+#include <sys/param.h>
+
 #include "code/blocks.h"
 #include "code/frame.h"
 #include "quirks/stale.h"
@@ -212,6 +214,74 @@ int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *
 		       line);
 }
 
+static bool is_straight(const struct pp_flow_node *node)
+{
+	return node->step.flow == PP_FLOW_NEXT || node->step.flow == PP_FLOW_CALL;
+}
+
+/* Whether the entry starts in the site's straight run, after a call that is past `line`. */
+static bool starts_past(const struct pp_listed *entry, const struct pp_flow_node *site, int line)
+{
+	for (const struct pp_flow_node *node = site; site - node < MAX_INSTRUCTIONS &&
+						     node->fallen_into && !node->jumped_to &&
+						     is_straight(node - 1);)
+		if ((--node)->address < entry->start && node->step.flow == PP_FLOW_CALL)
+			return line_of(entry, node) > line;
+	return false;
+}
+
+/* Whether it holds, with the same inputs, up to a call or branch of that run that is past `line`.
+ */
+static bool lasts_past(const struct pp_listed *entry, const struct pp_inputs *inputs,
+		       const struct pp_flow_node *site, int line)
+{
+	const struct pp_flow_graph *graph = &entry->body->graph;
+
+	for (const struct pp_flow_node *node = site;
+	     node < graph->items + graph->count && node - site < MAX_INSTRUCTIONS &&
+	     node->address < entry->end && (node == site || !node->jumped_to);
+	     node++) {
+		if (node->step.flow != PP_FLOW_NEXT && line_of(entry, node) > line)
+			return true;
+		if (!is_straight(node) || may_change(entry, node, inputs))
+			break;
+	}
+	return false;
+}
+
+/*
+ * LLVM may start the entry of an assignment as soon as its operands are there:
+ *
+ *	10  x = first();
+ *	11  y = second();	call second		[.., ..): DW_OP_breg3 0; DW_OP_lit7;
+ *DW_OP_shr 12  third();		call third 13  x = y >> 7; 14  fourth();		call
+ *fourth
+ *
+ * The evidence is an entry that starts calls after the last assignment, and holds past the next. A
+ * place that follows another may just have got a copy.
+ */
+int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *inputs,
+		    const struct pp_assignment_list *assignments, int declared,
+		    struct pp_error *err)
+{
+	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
+	size_t next =
+		PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < entry->line);
+
+	if (!site || next == assignments->count || !assignments->items[next].reach ||
+	    inputs->has_other_memory || (entry->has_before && !entry->is_computed))
+		return 0;
+
+	int last = next ? MAX(assignments->items[next - 1].line, declared) : declared;
+	int line = assignments->items[next].line;
+
+	if (!starts_past(entry, site, last) || !lasts_past(entry, inputs, site, line) ||
+	    !pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_ASSIGNMENT))
+		return 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF already has what line %d assigns",
+		       line);
+}
+
 int pp_carried_assignment(const struct pp_assignment_list *assignments, int line)
 {
 	size_t at = PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < line);
@@ -252,10 +322,21 @@ static int is_invariant(const struct pp_listed *entry, const struct pp_inputs *i
 	return loop != 0;
 }
 
+/* Whether the entry ends with no call past that line, in the site's straight run. */
+static bool ends_in_pass(const struct pp_listed *entry, int line)
+{
+	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
+	const struct pp_inputs none = { 0 };
+
+	return site && entry->end < pp_flow_block_end(&entry->body->graph, entry->pc) &&
+	       !lasts_past(entry, &none, site, line);
+}
+
 /*
  * When no pass of a loop reads what the one before it assigned, GCC may start each pass with the
  * location that the variable had before the loop. The evidence is a location that stays the same
- * from one pass to the next. A constant may rightly do so, as with `rc = f(); if (rc) break;`.
+ * from one pass to the next. A constant may rightly do so, as with `rc = f(); if (rc) break;`,
+ * but then another entry follows it.
  */
 int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *inputs, int line,
 			uint64_t twin, struct pp_error *err)
@@ -263,7 +344,10 @@ int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *i
 	const struct pp_flow_node *before = pp_flow_at(&entry->body->graph, twin),
 				  *site = pp_flow_at(&entry->body->graph, entry->pc);
 
-	if (inputs->has_other_memory || !(inputs->registers || inputs->slots.count))
+	bool is_constant = !inputs->registers && !inputs->slots.count;
+
+	if (inputs->has_other_memory ||
+	    (is_constant && (entry->has_after || before || !ends_in_pass(entry, line))))
 		return 0;
 
 	int is_stale = before && site ? !may_change_in(entry, inputs, before, site)

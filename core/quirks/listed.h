@@ -17,6 +17,8 @@ struct pp_listed {
 	const struct pp_body_instance *instance;
 	uint64_t start, end, pc;
 	int line;
+	bool is_computed;	    /* and not a place that holds the value */
+	bool has_before, has_after; /* another entry ends at its start; starts at its end */
 };
 
 /* Bytes of the frame, from a register as it is at `pc`. */
@@ -40,6 +42,10 @@ int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *s
 /* `assignments` are those to the variable. */
 int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			 const struct pp_assignment_list *assignments, struct pp_error *err);
+/* `declared` is the variable's line. */
+int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *inputs,
+		    const struct pp_assignment_list *assignments, int declared,
+		    struct pp_error *err);
 /* The line of an assignment that a loop carries back to `line`; 0 if there is none. */
 int pp_carried_assignment(const struct pp_assignment_list *assignments, int line);
 /*

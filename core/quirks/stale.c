@@ -2,6 +2,12 @@
 
 #include "code/frame.h"
 
+enum {
+	MAX_INSTRUCTIONS = 512,
+	MAX_STORED = 64, /* bytes, from a register that is not a general one */
+	MAX_PUSHED = 64, /* bytes; a store that moves the stack further has saved a pair at most */
+};
+
 static bool operands_of(struct pp_function *function, const struct pp_flow_node *node,
 			struct pp_operands *out)
 {
@@ -66,6 +72,71 @@ struct pp_store pp_store_at(struct pp_image *image, const struct pp_flow_node *n
 	return (struct pp_store){ data.kind == PP_DATA_STORE && data.offset ? data.base
 									    : PP_NO_DWARF,
 				  data.offset, data.pair_size };
+}
+
+/* Whether the instruction may store the word that far above the CFA, or make an address in the
+ * frame. */
+static bool may_fill(struct pp_image *image, const struct pp_flow_node *node, int64_t start)
+{
+	const struct pp_arch *arch = pp_image_arch(image);
+	int stack = pp_stack_register(arch);
+	struct pp_dataflow data = pp_no_dataflow;
+	uint64_t sets;
+
+	if (node->step.flow != PP_FLOW_NEXT)
+		return false;
+	if (!arch->linkage->decode(pp_image_bytes(image, node->address, node->step.length), &data))
+		return true;
+	if (!(data.reads & pp_reg_bit(stack)) || data.kind == PP_DATA_LOAD)
+		return false;
+
+	struct pp_store store = pp_store_at(image, node, &sets);
+	int64_t depth = pp_stack_depth(image, node->address), first = store.offset - depth;
+	int64_t count = store.size
+				?: data.reads == pp_reg_bit(stack) ? MAX_STORED
+								   : arch->word_size;
+
+	if (sets & pp_reg_bit(stack)) {
+		first = -pp_stack_depth(image, node->address + node->step.length);
+		count = -first - depth <= MAX_PUSHED ? -first - depth
+						     : 2 * (int64_t)arch->word_size;
+		if (data.kind != PP_DATA_STORE)
+			return false;
+	} else if (store.base != stack) {
+		return true;
+	}
+	return depth < 0 || (first < start + arch->word_size && first + count > start);
+}
+
+/*
+ * GCC gives a struct that comes in registers a slot in the frame. The stores of the words that the
+ * function has no use for go, and DW_OP_fbreg -56 stays. The evidence is that nothing fills the
+ * word, either before the site or before the first call.
+ */
+int pp_is_word_unfilled(struct pp_quirks *quirks, struct pp_function *function, uint64_t pc,
+			int64_t offset, struct pp_error *err)
+{
+	const struct pp_flow_graph *graph;
+	bool has_called = false;
+
+	if (!pp_quirk_is_on(quirks, PP_GCC_UNUSED_RECORD))
+		return 0;
+	if (pp_function_flow(function, &graph, err))
+		return -1;
+
+	const struct pp_flow_node *first = pp_flow_at(graph, function->entry);
+
+	if (!first)
+		return 0;
+	for (const struct pp_flow_node *node = first;
+	     node < graph->items + graph->count && node - first < MAX_INSTRUCTIONS &&
+	     (node->address < pc || !has_called);
+	     node++) {
+		if (may_fill(function->image, node, offset))
+			return 0;
+		has_called |= node->step.flow == PP_FLOW_CALL;
+	}
+	return pp_quirk_apply(quirks, PP_GCC_UNUSED_RECORD);
 }
 
 /*

@@ -17,6 +17,11 @@ struct pp_store pp_store_at(struct pp_image *image, const struct pp_flow_node *n
 int pp_check_record_is_read(struct pp_quirks *quirks, struct pp_function *function, int64_t offset,
 			    uint64_t size, struct pp_error *err);
 
+/* For a word of one that has its place in the function's own frame: 1 if it is not there at `pc`.
+ */
+int pp_is_word_unfilled(struct pp_quirks *quirks, struct pp_function *function, uint64_t pc,
+			int64_t offset, struct pp_error *err);
+
 /* For a parameter that has `size` bytes at `address`, in the function's own frame. */
 int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, uint64_t pc,
 		       const struct pp_expr *address, uint64_t size, struct pp_error *err);

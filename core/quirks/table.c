@@ -163,6 +163,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 11, 12 },
 		.needed = { 11, 12 },
 	},
+	[PP_GCC_UNUSED_RECORD] = {
+		.name = "gcc-unused-record",
+		.fault = "The unused words of a struct parameter are placed in a frame slot that nothing fills",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 11, 12 },
+		.needed = { 11, 12 },
+	},
 	[PP_LLVM_KEY_INSTRUCTIONS] = {
 		.name = "llvm-key-instructions",
 		.fault = "A line's first instructions, or all of them, have no is_stmt row",
@@ -350,6 +358,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 	[PP_LLVM_LOST_ASSIGNMENT] = {
 		.name = "llvm-lost-assignment",
 		.fault = "A variable keeps its old location past an assignment that the source shows",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 16 },
+		.needed = { 14, 16 },
+	},
+	[PP_LLVM_EARLY_ASSIGNMENT] = {
+		.name = "llvm-early-assignment",
+		.fault = "A variable has the value of a later assignment, from ahead of earlier calls",
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 16 },

@@ -1,4 +1,6 @@
 /* What DWARF expressions refer to at a site: the frame, and the image's data. */
+#include <sys/param.h>
+
 #include "code/frame.h"
 #include "dwarf/die.h"
 #include "image/thread_local.h"
@@ -243,6 +245,28 @@ static int locate(struct frame *at, const struct pp_operations *operations, uint
 	return pp_evaluate_location(&machine, operations, size, out, err);
 }
 
+static int check_slot_is_stored(struct frame *at, const struct pp_expr *address, uint64_t size,
+				struct pp_error *err)
+{
+	struct pp_scope *scope = at->scope;
+
+	if (!pp_is_stack_address(scope, address) || pp_is_argument_address(scope, address))
+		return 0;
+	return pp_check_is_stored(&scope->quirks, scope->function, at->moment.pc, address, size,
+				  err);
+}
+
+static int check_loads_are_stored(struct frame *at, const struct pp_expr *expr,
+				  struct pp_error *err)
+{
+	if (!expr)
+		return 0;
+	if (expr->kind == PP_EXPR_LOAD && check_slot_is_stored(at, expr->left, expr->size, err))
+		return -1;
+	return check_loads_are_stored(at, expr->left, err)
+		       ?: check_loads_are_stored(at, expr->right, err);
+}
+
 /* Unoptimised code stores its parameters in the prologue, where they are placed in other ways. */
 static int check_is_stored(struct frame *at, const struct pp_location *location, uint64_t size,
 			   struct pp_error *err)
@@ -255,12 +279,11 @@ static int check_is_stored(struct frame *at, const struct pp_location *location,
 		return 0;
 	for (size_t i = 0; i < location->count; i++) {
 		const struct pp_piece *piece = &location->pieces[i];
+		uint64_t bytes = piece->bit_count == PP_WHOLE ? size : piece->bit_count / 8;
 
-		if (piece->kind == PP_PIECE_MEMORY && pp_is_stack_address(scope, piece->expr) &&
-		    !pp_is_argument_address(scope, piece->expr) &&
-		    pp_check_is_stored(&scope->quirks, scope->function, at->moment.pc, piece->expr,
-				       piece->bit_count == PP_WHOLE ? size : piece->bit_count / 8,
-				       err))
+		if ((piece->kind == PP_PIECE_MEMORY &&
+		     check_slot_is_stored(at, piece->expr, bytes, err)) ||
+		    (piece->kind == PP_PIECE_VALUE && check_loads_are_stored(at, piece->expr, err)))
 			return -1;
 	}
 	return 0;
@@ -300,7 +323,37 @@ bool pp_is_argument_address(struct pp_scope *scope, const struct pp_expr *addres
 	       distance >= scope->builder.arch->stack_arguments_offset;
 }
 
-int pp_check_argument_is_read(struct pp_scope *scope, const struct pp_object *record,
+static int drop_unfilled_words(struct pp_scope *scope, struct pp_object *record, int64_t distance,
+			       struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	uint64_t word = b->arch->word_size, size = record->type.size;
+	struct pp_piece pieces[PP_MAX_SLOT_REGS];
+	size_t count = 0;
+	bool is_whole = true;
+
+	if (scope->site.moment.at_entry || record->location.pieces->kind != PP_PIECE_MEMORY ||
+	    size > PP_COUNT(pieces) * word)
+		return 0;
+	for (uint64_t at = 0; at < size; at += word) {
+		int is_unfilled =
+			pp_is_word_unfilled(&scope->quirks, scope->function, scope->site.moment.pc,
+					    distance + (int64_t)at, err);
+		struct pp_piece *piece = &pieces[count++];
+
+		*piece = *record->location.pieces;
+		piece->kind = is_unfilled ? PP_PIECE_MISSING : PP_PIECE_MEMORY;
+		piece->bit_count = 8 * MIN(word, size - at);
+		piece->expr = pp_expr_offset(b, piece->expr, (int64_t)at);
+		piece->why_missing = PP_OPTIMIZED_OUT;
+		if (is_unfilled < 0 || pp_expr_check(piece->expr, err))
+			return -1;
+		is_whole &= !is_unfilled;
+	}
+	return is_whole ? 0 : pp_location_of(b, pieces, count, &record->location, err);
+}
+
+int pp_check_record_is_filled(struct pp_scope *scope, struct pp_object *record,
 			      struct pp_error *err)
 {
 	const struct pp_piece *piece = record->location.pieces;
@@ -308,9 +361,10 @@ int pp_check_argument_is_read(struct pp_scope *scope, const struct pp_object *re
 
 	if (piece->bit_count != PP_WHOLE ||
 	    !distance_from_cfa(&(struct frame){ scope, .moment = scope->site.moment }, piece->expr,
-			       &distance) ||
-	    distance < scope->builder.arch->stack_arguments_offset)
+			       &distance))
 		return 0;
+	if (distance < scope->builder.arch->stack_arguments_offset)
+		return drop_unfilled_words(scope, record, distance, err);
 	return pp_check_record_is_read(&scope->quirks, scope->function, distance, record->type.size,
 				       err);
 }

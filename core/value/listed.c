@@ -88,6 +88,21 @@ static uint64_t find_twin(const struct pp_listed *entry, Dwarf_Die *die,
 	return 0;
 }
 
+static bool is_computed(const struct pp_operations *operations)
+{
+	return operations->ops[operations->count - 1].atom == DW_OP_stack_value;
+}
+
+static void find_neighbours(struct pp_listed *entry, Dwarf_Die *die)
+{
+	struct pp_moment before = { entry->start - 1, PP_LAST_VIEW, .kind = PP_MOMENT_INSTRUCTION };
+	struct pp_moment after = { entry->end, PP_LAST_VIEW, .kind = PP_MOMENT_INSTRUCTION };
+	struct pp_operations other;
+
+	entry->has_before = pp_location_at(die, DW_AT_location, before, &other);
+	entry->has_after = pp_location_at(die, DW_AT_location, after, &other);
+}
+
 int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		    const struct pp_object *object, struct pp_error *err)
 {
@@ -96,6 +111,7 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	struct pp_listed entry = { &scope->quirks, scope->function, .start = operations->start,
 				   .end = operations->end, .pc = site->moment.pc };
 	bool reads_source = (pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT) ||
+			     pp_quirk_is_on(&scope->quirks, PP_LLVM_EARLY_ASSIGNMENT) ||
 			     pp_quirk_is_on(&scope->quirks, PP_GCC_LOST_PASS)) &&
 			    site->moment.kind == PP_MOMENT_LINE && pp_die_name(die);
 	struct pp_assignment_list assignments;
@@ -124,12 +140,53 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	if (pp_function_assignments(scope->function, instance, site->source_dir, pp_die_name(die),
 				    &assignments, err))
 		return -1;
+	if (!assignments.count)
+		return 0;
+	entry.is_computed = is_computed(operations);
+	find_neighbours(&entry, die);
 	if (scope->quirks.producer.compiler != PP_COMPILER_GCC)
-		return pp_check_is_assigned(&entry, &inputs, &assignments, err);
+		return pp_check_is_assigned(&entry, &inputs, &assignments, err)
+			       ?: pp_check_is_due(&entry, &inputs, &assignments,
+						  pp_declared_position(die).line, err);
+	/* Without its markers, GCC does not follow assignments either. */
+	if (inputs.has_entry_value && !entry.body->has_markers)
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is known only as it was at the entry, and line %d assigns to it",
+			       assignments.items->line);
 
 	int carried = pp_carried_assignment(&assignments, entry.line);
 
 	return carried ? pp_check_is_carried(&entry, &inputs, carried,
 					     find_twin(&entry, die, operations), err)
 		       : 0;
+}
+
+/* If LLVM has lost all of a parameter's later values, the first is given for the whole scope. */
+int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
+		   struct pp_error *err)
+{
+	struct pp_site *site = &scope->site;
+	struct pp_assignment_list assignments = { 0 };
+	const struct pp_body *body;
+	const char *file;
+	int line;
+
+	if (dwarf_tag(die) != DW_TAG_formal_parameter || !is_computed(operations) ||
+	    site->moment.kind != PP_MOMENT_LINE || !pp_die_name(die) ||
+	    !pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT) ||
+	    !pp_site_line(site, &file, &line))
+		return 0;
+	if (pp_function_body(scope->function, &body, err))
+		return -1;
+
+	struct pp_body_instance *instance = pp_body_instance_of(body, &site->instance.die);
+
+	if (instance && pp_function_assignments(scope->function, instance, site->source_dir,
+						pp_die_name(die), &assignments, err))
+		return -1;
+	if (!assignments.count || assignments.items->line >= line)
+		return 0;
+	pp_quirk_apply(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT);
+	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF misses the assignment on line %d",
+		       assignments.items->line);
 }

@@ -125,6 +125,8 @@ static int drop_unused_words(struct pp_scope *scope, Dwarf_Die *die, const struc
 	size_t count = 0;
 	bool is_whole = true;
 
+	if (passed->type.is_passed_by_address || bits > b->arch->split_record_words * word)
+		return 0;
 	if (pp_scope_prologue_end(scope, &body, err))
 		return -1;
 	for (uint64_t at = 0; at < bits; at += word) {
@@ -182,14 +184,19 @@ int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	const struct pp_arch *arch = scope->builder.arch;
 	struct pp_object passed;
 
-	if (pp_locate_parameter(scope, pp_die_name(die), &passed, err))
-		return pp_is_refusal(err) ? check_register_is_its_own(scope, die, err) : -1;
+	if (pp_locate_parameter(scope, pp_die_name(die), &passed, err)) {
+		if (!pp_is_refusal(err))
+			return -1;
+		/* The slot of its first piece may have been taken for that of the whole. */
+		if (object->type.kind != PP_SHAPE_RECORD || object->location.count != 1 ||
+		    object->location.pieces->bit_count != PP_WHOLE)
+			return check_register_is_its_own(scope, die, err);
+		passed = *object;
+	}
+	if (passed.type.kind == PP_SHAPE_RECORD)
+		return drop_unused_words(scope, die, &passed, object, err);
 	if (passed.type.is_passed_by_address)
 		return 0;
-	if (passed.type.kind == PP_SHAPE_RECORD)
-		return passed.type.size <= (uint64_t)arch->split_record_words * arch->word_size
-			       ? drop_unused_words(scope, die, &passed, object, err)
-			       : 0;
 
 	int is_used = comes_from(arch, &object->location, &passed)
 			      ? starts_as_passed(scope, die, &passed, err)

@@ -141,8 +141,8 @@ int pp_evaluate_property(struct pp_scope *scope, const struct pp_operations *ope
 bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr);
 /* Whether an address lies among the arguments that the caller put on the stack. */
 bool pp_is_argument_address(struct pp_scope *scope, const struct pp_expr *address);
-/* Refuses a record among those arguments that callers need not have filled in. */
-int pp_check_argument_is_read(struct pp_scope *scope, const struct pp_object *record,
+/* Refuses a record parameter, or drops its words, where nothing need have filled in its slot. */
+int pp_check_record_is_filled(struct pp_scope *scope, struct pp_object *record,
 			      struct pp_error *err);
 /* The run-time address of the image's data (this CPU's copy), or the reason why it has none. */
 int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_expr **out,
@@ -151,6 +151,8 @@ int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_ex
 /* listed.c */
 
 /* Refuses what one entry of a location list gave, if the code or the source contradicts it. */
+int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
+		   struct pp_error *err);
 int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		    const struct pp_object *object, struct pp_error *err);
 

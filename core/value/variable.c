@@ -154,8 +154,9 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 						   object, err);
 		}
 	}
-	return pp_locate_operations(scope, die, operations, object->type.size, &object->location,
-				    err);
+	return pp_check_fixed(scope, die, operations, err)
+		       ?: pp_locate_operations(scope, die, operations, object->type.size,
+					       &object->location, err);
 }
 
 static bool is_computed(const struct pp_location *location)
@@ -419,7 +420,7 @@ int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object 
 		return -1;
 	out->caution = out->caution ?: scope->doubt;
 	if (out->type.kind == PP_SHAPE_RECORD && is_own_parameter(scope, die) &&
-	    !is_unoptimized(scope) && pp_check_argument_is_read(scope, out, err))
+	    !is_unoptimized(scope) && pp_check_record_is_filled(scope, out, err))
 		return -1;
 	if (is_arriving(scope, die) && scope->quirks.producer.compiler == PP_COMPILER_LLVM &&
 	    !is_unoptimized(scope))
