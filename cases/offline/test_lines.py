@@ -63,3 +63,12 @@ def test_thumb_lines_are_not_listed(pp, build):
     program = build("resolve/subject.c", arch="arm", flags="-O2 -g -mthumb")
     error = pp.error("probe", "-x", program, "-L", "plain")
     assert error["reason"] == "thumb" and "-marm" in error["message"]
+
+
+@pytest.mark.parametrize("mark, cautions", [("before C++", ["inexact-count"]), ("before C", [])])
+def test_line_sunk_below_a_call_that_may_throw(pp, build, mark, cautions):
+    source = "resolve/sunk.cpp"
+    library = build(source, arch="arm", cc="clang",
+                    flags="-O2 -g -fPIC -fvisibility=protected -shared -nostdlib")
+    found = pp.resolve(library, f"sunk.cpp:{offline.line_of(source, f'/* {mark} */')}")
+    assert [caution["code"] for caution in found["cautions"]] == cautions

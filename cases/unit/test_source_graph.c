@@ -83,6 +83,15 @@ static void test_loops(void **state)
 	check("f() {\nDECLARE(item)\ng();\n}", 0, "2>3 3>4 4>0");
 }
 
+static void test_cpp(void **state)
+{
+	(void)state;
+	check("f() {\nfor (auto &x : all)\nstd::g(x);\n}", 0, "2>3,4 3>2 4>0");
+	check("f() {\nswitch (a) {\ncase A::b:\nthrow c;\n}\n}", 0, "2>3,6 3>4 6>0");
+	check("f() {\ntry {\ng();\n} catch (...) {\nh();\n}\n}", 0, "3>7 4>5 5>7 7>0");
+	check("f() {\nauto g = [] {\nreturn;\n};\n}", 0, "2>5 5>0");
+}
+
 static void test_macros(void **state)
 {
 	(void)state;
@@ -129,6 +138,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_branches),
 		cmocka_unit_test(test_loops),
+		cmocka_unit_test(test_cpp),
 		cmocka_unit_test(test_macros),
 		cmocka_unit_test(test_text_that_is_no_code),
 		cmocka_unit_test(test_text_that_cannot_be_read),

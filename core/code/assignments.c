@@ -65,7 +65,7 @@ static const struct pp_token *before_assignment(const struct pp_token *name)
 										 : before - 1;
 	/* After a word it is declared, and after the others it is a part of the target. */
 	if (!starts_operator(name + 1) || is_one_of(before, ".") || pp_token_is(before, "->") ||
-	    (is_one_of(before, "*") && !is_step(name + 1)) ||
+	    pp_token_is(before, "::") || (is_one_of(before, "*") && !is_step(name + 1)) ||
 	    (pp_is_word_char(*before->text) && !pp_token_is(before, "else") &&
 	     !pp_token_is(before, "return")))
 		return NULL;
@@ -139,8 +139,7 @@ static int read_token(struct reader *reader, const struct pp_token *token)
 	/* A case is reached from its switch, and a label from anywhere. */
 	if (pp_token_is(token, "case") || pp_token_is(token, "default"))
 		end_reach(reader, reader->blocks.count, token->line - 1);
-	else if (is_one_of(token + 1, ":") && is_one_of(token - 1, ";{}") &&
-		 !is_one_of(token + 2, ":"))
+	else if (is_one_of(token + 1, ":") && is_one_of(token - 1, ";{}"))
 		end_reach(reader, 0, token->line - 1);
 	return before ? add(reader, token, before) : 0;
 }

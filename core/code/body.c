@@ -111,9 +111,28 @@ static int add_copies_within(struct pp_body *body, Dwarf_Die *scope, size_t oute
 	return 0;
 }
 
-/* LTO loses the markers of some functions. Only a marker shares its address with other rows. */
+/* Without markers, the table that GCC writes itself has is_stmt for each part of a statement. */
+static bool marks_every_row(const struct pp_body *body)
+{
+	bool has_parted_line = false;
+
+	PP_EACH(row, &body->rows) {
+		if (!row->is_statement)
+			return false;
+		has_parted_line |= row > body->rows.items && pp_same_line(row - 1, row) &&
+				   row[-1].owns_instruction && row->owns_instruction;
+	}
+	return has_parted_line;
+}
+
+/*
+ * LTO loses the markers of some functions. Only a marker shares its address with other rows, or one
+ * whose instruction the linker has relaxed away.
+ */
 static bool shows_markers(const struct pp_body *body)
 {
+	if (marks_every_row(body))
+		return false;
 	PP_EACH(row, &body->rows)
 		if (row->is_statement && !row->owns_instruction &&
 		    (row[1].is_statement ? row->view || row->address != body->copies.items[0].entry

@@ -119,7 +119,7 @@ static const struct pp_token *find(const struct parser *parser, const struct pp_
 				   const char *stops)
 {
 	for (int depth = 0; from < parser->end; from++) {
-		if (depth <= 0 && strchr(stops, *from->text))
+		if (depth <= 0 && from->length == 1 && strchr(stops, *from->text))
 			break;
 		depth += !!strchr("([{", *from->text) - !!strchr(")]}", *from->text);
 	}
@@ -231,6 +231,39 @@ static void parse_for_or_while(struct parser *parser, struct targets targets)
 		take_through(parser, ";", test);
 	take_through(parser, ")", next);
 	parse_loop_body(parser, targets, test, next, can_end);
+}
+
+static bool sees_range_for(const struct parser *parser)
+{
+	const struct pp_token *stop = sees(parser, 0, "for") && sees(parser, 1, "(")
+					      ? find(parser, parser->at + 2, ";)")
+					      : parser->end;
+
+	return stop < parser->end && pp_token_is(stop, ")");
+}
+
+static void parse_range_for(struct parser *parser, struct targets targets)
+{
+	uint32_t head = new_statement(parser, PP_LOOP_PART);
+
+	take_head(parser, head);
+	parse_loop_body(parser, targets, head, head, true);
+}
+
+/* No edge leads to a handler, in the source or in the code. */
+static void parse_try(struct parser *parser, struct targets targets)
+{
+	uint32_t after = new_statement(parser, PP_JOIN);
+
+	take_token(parser, PP_NO_STATEMENT);
+	parse_statement(parser, targets);
+	while (!has_stopped(parser) && sees(parser, 0, "catch")) {
+		go_to(parser, after);
+		parser->last = new_statement(parser, PP_SIMPLE);
+		take_head(parser, parser->last);
+		parse_statement(parser, targets);
+	}
+	go_to(parser, after);
 }
 
 static void parse_do(struct parser *parser, struct targets targets)
@@ -406,6 +439,10 @@ static void parse_statement(struct parser *parser, struct targets targets)
 		parse_if(parser, targets);
 	else if (sees(parser, 0, "switch"))
 		parse_switch(parser, targets);
+	else if (sees_range_for(parser))
+		parse_range_for(parser, targets);
+	else if (sees(parser, 0, "try") && sees(parser, 1, "{"))
+		parse_try(parser, targets);
 	else if (sees(parser, 0, "for") || sees(parser, 0, "while"))
 		parse_for_or_while(parser, targets);
 	else if (sees(parser, 0, "do"))
@@ -416,7 +453,7 @@ static void parse_statement(struct parser *parser, struct targets targets)
 		parse_jump(parser, targets.on_break);
 	else if (sees(parser, 0, "continue"))
 		parse_jump(parser, targets.on_continue);
-	else if (sees(parser, 0, "goto"))
+	else if (sees(parser, 0, "goto") || sees(parser, 0, "throw"))
 		parse_jump(parser, PP_NO_STATEMENT);
 	else if (sees(parser, 0, "else"))
 		parser->is_lost = true;

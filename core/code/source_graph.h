@@ -1,4 +1,4 @@
-/* How control flows through the statements of one C function, by its source. */
+/* How control flows through the statements of one C or C++ function, by its source. */
 #ifndef PP_CODE_SOURCE_GRAPH_H
 #define PP_CODE_SOURCE_GRAPH_H
 

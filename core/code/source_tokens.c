@@ -84,7 +84,9 @@ static int skip_dead_branches(const struct lexer *lexer, int line)
 
 static size_t token_length(const char *text)
 {
-	static const char pairs[][3] = { "&&", "||", "++", "--", "->", "==", "!=", "<=", ">=" };
+	static const char pairs[][3] = {
+		"&&", "||", "++", "--", "->", "==", "!=", "<=", ">=", "::"
+	};
 	size_t length = 1;
 
 	if (pp_is_word_char(*text)) {

@@ -33,6 +33,14 @@ enum pp_language pp_language_of_code(uint64_t code)
 	case LANG_C17:
 	case LANG_C23:
 		return PP_LANGUAGE_C;
+	case DW_LANG_C_plus_plus:
+	case DW_LANG_C_plus_plus_03:
+	case DW_LANG_C_plus_plus_11:
+	case DW_LANG_C_plus_plus_14:
+	case LANG_CXX17:
+	case LANG_CXX20:
+	case LANG_CXX23:
+		return PP_LANGUAGE_CXX;
 	case DW_LANG_Go:
 		return PP_LANGUAGE_GO;
 	case DW_LANG_Rust:
@@ -51,6 +59,8 @@ static enum pp_language language_of_name(uint64_t name)
 		return PP_LANGUAGE_ASSEMBLY;
 	case LNAME_C:
 		return PP_LANGUAGE_C;
+	case LNAME_CXX:
+		return PP_LANGUAGE_CXX;
 	case LNAME_GO:
 		return PP_LANGUAGE_GO;
 	case LNAME_RUST:
@@ -82,24 +92,10 @@ enum pp_language pp_function_language(Dwarf_Die *function)
 
 bool pp_unit_is_c_family(Dwarf_Die *unit)
 {
-	uint64_t value = 0;
+	enum pp_language language = pp_unit_language(unit);
+	uint64_t code = 0;
 
-	if (pp_die_number(unit, AT_LANGUAGE_NAME, &value) && value == LNAME_CXX)
-		return true;
-	if (!pp_die_number(unit, DW_AT_language, &value))
-		value = 0;
-	switch (value) {
-	case DW_LANG_C_plus_plus:
-	case DW_LANG_C_plus_plus_03:
-	case DW_LANG_C_plus_plus_11:
-	case DW_LANG_C_plus_plus_14:
-	case LANG_CXX17:
-	case LANG_CXX20:
-	case LANG_CXX23:
-	case DW_LANG_ObjC:
-	case DW_LANG_ObjC_plus_plus:
-		return true;
-	default:
-		return pp_unit_language(unit) == PP_LANGUAGE_C;
-	}
+	pp_die_number(unit, DW_AT_language, &code);
+	return language == PP_LANGUAGE_C || language == PP_LANGUAGE_CXX || code == DW_LANG_ObjC ||
+	       code == DW_LANG_ObjC_plus_plus;
 }

@@ -320,6 +320,9 @@ static int caution_sites(struct audit *audit)
 			"may run on a path that has no code of it: the probe may miss those runs",
 		[PP_FOUND_LOST_TEST] = "follows a test whose branch is gone: the probe may fire "
 				       "when the line does not run",
+		[PP_FOUND_LIFTED] =
+			"starts before the branch of an earlier test: the probe may fire "
+			"when the line does not run",
 		[PP_FOUND_BARE_LOOP] = "is in a loop with no call or branch to mark each pass: one "
 				       "hit may stand for several",
 		[PP_FOUND_LOST_PASS] = "is in a loop whose passes were unrolled or merged: the "
@@ -383,7 +386,7 @@ static bool may_take_stand_ins(const struct audit *audit)
 	bool is_head = statement_of(audit, audit->statement)->kind == PP_LOOP_PART;
 	bool has_sites = audit->locator->sites.count;
 
-	if (wants_values(audit) || audit->lacks_stand_ins ||
+	if (wants_values(audit) || audit->function.is_cpp || audit->lacks_stand_ins ||
 	    audit->finding.kind > PP_RUNS_ARE_LIKELY || audit->statement == PP_ENTRY)
 		return false;
 	if (is_in_tight_loop(audit))
@@ -481,6 +484,9 @@ static int conclude(struct audit *audit)
 		return -1;
 	if (audit->miscounted.count && !may_take_stand_ins(audit))
 		pp_note_finding(&audit->finding, PP_FOUND_MISCOUNT, audit->first_miscounted);
+	/* C++ runs code that its text does not show, so the source can only raise a doubt. */
+	if (audit->function.is_cpp)
+		return audit->finding.kind > PP_RUNS_ARE_UNREAD ? caution_sites(audit) : 0;
 	if (audit->finding.kind <= PP_RUNS_ARE_UNREAD && !locator->is_local &&
 	    (locator->sites.count || audit->stand_ins.count) && find_lost_calls(audit))
 		return -1;

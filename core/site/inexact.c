@@ -242,6 +242,8 @@ int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, stru
 					"if its loop was unrolled, the probe misses some passes" },
 		[PP_SUNK] = { "comes only after a later line's branch at",
 			      "the probe misses runs that go the other way" },
+		[PP_SUNK_PAST_CALL] = { "comes only after a later line's call at",
+					"the probe misses runs in which that throws" },
 		[PP_HOISTED] = { "comes before an earlier line's branch at",
 				 "the probe may fire when the line does not run" },
 		[PP_BRANCHLESS] = { "may depend on the conditional move at",

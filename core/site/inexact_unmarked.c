@@ -2,6 +2,8 @@
  * Signs of a miscount in optimised code without markers. Calls stay where the source has them, so
  * most checks are for lines that make none, and compare them with the calls and branches around.
  */
+#include "base/names.h"
+#include "dwarf/language.h"
 #include "site/runs.h"
 
 static bool is_call(const struct pp_start *start)
@@ -180,6 +182,36 @@ static int check_sunk(struct pp_runs *runs, const struct pp_start *start, struct
 		if (last && last->branches && pp_line_of(runs, last) > runs->line &&
 		    !pp_post_dominates(blocks, own, block))
 			return pp_found(out, PP_SUNK, last);
+	}
+	return 0;
+}
+
+/* A C function is taken not to throw. */
+static bool may_throw(const struct pp_runs *runs, const struct pp_piece *call)
+{
+	struct pp_symbol callee;
+	struct pp_error ignored;
+
+	return pp_image_symbol_at(runs->image, call->last->step.target, &callee, &ignored) ||
+	       !callee.name || pp_is_mangled(callee.name);
+}
+
+static int check_sunk_past_call(struct pp_runs *runs, const struct pp_start *start,
+				struct pp_evidence *out)
+{
+	Dwarf_Die function = runs->copy->die;
+
+	if ((start->anchor && pp_is_fixed(start->anchor)) ||
+	    pp_function_language(&function) != PP_LANGUAGE_CXX)
+		return 0;
+	for (const struct pp_piece *piece = start->piece;
+	     piece > runs->blocks->pieces.items && (--piece)->block == start->piece->block;) {
+		int line = piece->calls ? pp_line_of(runs, piece) : 0;
+
+		if (line && line <= runs->line)
+			break;
+		if (line && may_throw(runs, piece))
+			return pp_found(out, PP_SUNK_PAST_CALL, piece);
 	}
 	return 0;
 }
@@ -454,7 +486,7 @@ static int check_threaded(struct pp_runs *runs, const struct pp_start *start,
 }
 
 pp_count_check *const pp_unmarked_checks[] = {
-	check_sunk,	  check_hoisted,  check_merged,	  check_repeats,
-	check_neighbours, check_threaded, check_lineless, check_below_loop,
-	check_above_loop, check_adrift,	  NULL,
+	check_sunk,	  check_hoisted,  check_merged,		check_repeats,
+	check_neighbours, check_threaded, check_lineless,	check_below_loop,
+	check_above_loop, check_adrift,	  check_sunk_past_call, NULL,
 };

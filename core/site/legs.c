@@ -34,6 +34,7 @@ struct counter {
 
 	uint64_t open_choice; /* where a leg may pass, and shows no sign of it */
 	bool has_choice_taken;
+	bool skips_beside; /* a leg into or out of its straight-line source skips a landmark */
 	struct pp_statement_runs *out;
 	struct pp_error *err;
 };
@@ -113,6 +114,7 @@ static void judge_markers(struct counter *counter, uint32_t from, uint32_t to, u
 	bool leaves = counter->ways.sides[from] == PP_AFTER && counter->ways.after[from] < PP_FAR &&
 		      !counter->ways.sides[to] && !pp_may_jump(&counter->ways, from);
 
+	counter->skips_beside |= skipped && !counter->ways.sides[from] != !counter->ways.sides[to];
 	if (enters && skipped && (is_itself || is_far) && pp_leads_to_lost_twin(&counter->ways, to))
 		find(counter, PP_FOUND_FOREIGN, origin_address(counter));
 	else if (is_far && (enters || leaves))
@@ -547,6 +549,46 @@ static void check_loop_is_left(struct counter *counter)
 	find(counter, PP_FOUND_LOOP_HEAD, 0);
 }
 
+/* The test whose marker and branch enclose the piece in its block, or PP_NO_STATEMENT. */
+static uint32_t enclosing_test(const struct counter *counter, uint32_t piece)
+{
+	const struct pp_block *block =
+		&counter->blocks->items[counter->blocks->pieces.items[piece].block];
+	const struct pp_tie *ties = counter->landmarks->ties;
+	uint32_t last = block->end_piece - 1, test = ties[last].statement;
+
+	if (!counter->blocks->pieces.items[last].branches || !ties[last].is_own ||
+	    test == PP_NO_STATEMENT || test >= counter->ways.wanted ||
+	    statement_of(counter, test)->kind != PP_TEST)
+		return PP_NO_STATEMENT;
+	for (uint32_t i = piece + 1; i <= last; i++)
+		if (ties[i].statement == test ? ties[i].is_landmark
+					      : counter->blocks->pieces.items[i].calls)
+			return PP_NO_STATEMENT;
+	for (uint32_t i = block->first_piece; i < piece; i++)
+		if (ties[i].is_landmark && ties[i].statement == test)
+			return test;
+	return PP_NO_STATEMENT;
+}
+
+/* The scheduler may lift a marker above the branch of a test that decides whether it runs. */
+static int check_lifted(struct counter *counter)
+{
+	for (uint32_t i = 0; i < counter->blocks->pieces.count; i++) {
+		struct pp_tie tie = counter->landmarks->ties[i];
+		uint32_t test = tie.is_landmark && tie.statement == counter->ways.wanted
+					? enclosing_test(counter, i)
+					: PP_NO_STATEMENT;
+		int decides = test == PP_NO_STATEMENT ? 0 : pp_may_lead_past(&counter->ways, test);
+
+		if (decides) {
+			find(counter, PP_FOUND_LIFTED, counter->blocks->pieces.items[i].address);
+			return decides < 0 ? -1 : 0;
+		}
+	}
+	return 0;
+}
+
 int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic *traffic,
 		  const uint8_t *anywhere, uint32_t statement, struct pp_statement_runs *out,
 		  struct pp_error *err)
@@ -578,15 +620,17 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 	/* Two tests may share one branch, which then also runs when the first leads elsewhere. */
 	if (!landmarks->body->has_markers && pp_follows_lost_test(&counter.ways))
 		find(&counter, PP_FOUND_LOST_TEST, 0);
-	/* GCC keeps the markers of statements that it has made conditional instructions. */
+	/* GCC keeps the markers of statements that it has made conditional, of both sides too. */
 	if (landmarks->body->has_markers && pp_is_under_branchless_test(&counter.ways))
-		find(&counter, PP_RUNS_ARE_LIKELY, 0);
+		find(&counter, counter.skips_beside ? PP_FOUND_LOST_TEST : PP_RUNS_ARE_LIKELY, 0);
 	if (landmarks->body->has_markers && pp_has_vanished_twin(&counter.ways))
 		find(&counter, PP_FOUND_FOREIGN, 0);
 	/* The way out of the loop would seem to pass its body, and so the test once more. */
 	if (landmarks->body->has_markers && pp_is_loop_test(statement_of(&counter, statement)) &&
 	    pp_has_lifted_marker(landmarks, statement))
 		find(&counter, PP_FOUND_LOOP_HEAD, 0);
+	if (landmarks->body->has_markers && check_lifted(&counter))
+		return -1;
 
 	uint64_t lost_pass = pp_find_lost_pass(&counter.ways);
 

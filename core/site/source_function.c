@@ -92,16 +92,16 @@ static bool stands_alone(struct pp_image *image, Dwarf_Die *function)
 	       pp_image_is_code(image, pp_entry_of(image, function));
 }
 
-static int add_holders(struct pp_locator *locator, Dwarf_Die *function,
+static int add_holders(struct pp_locator *locator, Dwarf_Die *function, const char *name,
 		       struct pp_source_function *out)
 {
 	PP_AUTO_VEC struct pp_instances instances = { 0 };
 	struct pp_dies *holders = &out->holders;
 
-	if (stands_alone(locator->image, function) && pp_die_flag(function, DW_AT_external)
+	if (!out->is_cpp && stands_alone(locator->image, function) &&
+			    pp_die_flag(function, DW_AT_external)
 		    ? pp_vec_push(holders, *function, locator->err)
-		    : pp_dwarf_find_instances(locator->dwarf, pp_die_name(function), &instances,
-					      locator->err))
+		    : pp_dwarf_find_instances(locator->dwarf, name, &instances, locator->err))
 		return -1;
 	PP_EACH(instance, &instances) {
 		struct pp_row declared = pp_declared_position(&instance->die);
@@ -115,6 +115,17 @@ static int add_holders(struct pp_locator *locator, Dwarf_Die *function,
 	return 0;
 }
 
+/* A name without its arguments finds those of all templates. Every lambda is an operator(). */
+static int add_instantiations(struct pp_locator *locator, Dwarf_Die *function,
+			      struct pp_source_function *out)
+{
+	PP_AUTO_FREE char *name = strndup(out->name, strcspn(out->name, "<"));
+
+	if (!name)
+		return pp_fail_no_memory(locator->err);
+	return pp_starts_with(name, "operator") ? 0 : add_holders(locator, function, name, out);
+}
+
 static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,
 			struct pp_source_function *out)
 {
@@ -125,11 +136,15 @@ static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,
 	PP_EACH(candidate, candidates) {
 		const char *name = pp_die_name(candidate);
 
-		if (name && !locator->is_local && !pp_strings_contain(&names, name) &&
+		if (name && !locator->is_local && !out->is_cpp &&
+		    !pp_strings_contain(&names, name) &&
 		    (pp_vec_push(&names, name, locator->err) ||
-		     add_holders(locator, candidate, out)))
+		     add_holders(locator, candidate, name, out)))
 			return -1;
 	}
+	if (out->is_cpp && !locator->is_local &&
+	    add_instantiations(locator, candidates->items, out))
+		return -1;
 	PP_EACH(site, &locator->sites)
 		if (site->has_dwarf && pp_vec_push(holders, site->instance.function, locator->err))
 			return -1;
@@ -180,8 +195,13 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 	if (find_candidates(locator, &candidates))
 		return -1;
 	if (!candidates.count || !are_one_function(&candidates, &out->declared) ||
-	    pp_function_language(candidates.items) != PP_LANGUAGE_C ||
 	    !pp_die_name(candidates.items))
+		return 0;
+
+	enum pp_language language = pp_function_language(candidates.items);
+
+	out->is_cpp = language == PP_LANGUAGE_CXX;
+	if (out->is_cpp ? !locator->sites.count : language != PP_LANGUAGE_C)
 		return 0;
 	if (pp_image_source_if_any(locator->image, out->declared.file,
 				   pp_die_build_dir(candidates.items), locator->query->source_dir,

@@ -1,4 +1,4 @@
-/* The C function that has a point's line: its source, and all code that was made from it. */
+/* The C or C++ function that has a point's line: its source, and all code that was made from it. */
 #ifndef PP_SITE_SOURCE_FUNCTION_H
 #define PP_SITE_SOURCE_FUNCTION_H
 
@@ -7,6 +7,7 @@
 
 struct pp_source_function {
 	const char *name;
+	bool is_cpp;
 	const struct pp_source *source;
 	struct pp_row declared; /* only its position is set */
 	struct pp_dies holders; /* the out-of-line functions that have an instance of it */
@@ -15,7 +16,7 @@ struct pp_source_function {
 
 /*
  * `out` must be zeroed, and needs pp_source_function_fini also after a failure. Its graph stays
- * empty unless the point is in one optimised C function whose source can be read. The source and
+ * empty unless the point is in one optimised function whose source can be read. The source and
  * the tokens last until the next call.
  */
 int pp_find_source_function(struct pp_locator *locator, struct pp_source_function *out);

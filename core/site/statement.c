@@ -73,6 +73,25 @@ static int mark_statements(const struct pp_body *body, const struct pp_row *want
 	return 0;
 }
 
+/* Whether the code that falls into the node has made the marker's call already, and not marked it.
+ */
+static bool follows_own_call(const struct pp_body *body, const struct pp_flow_node *node,
+			     const struct pp_row *marker)
+{
+	const struct pp_row *row = marker;
+	bool has_call = false;
+
+	do {
+		node--;
+		for (; row > body->rows.items && row[-1].address >= node->address; row--)
+			if (row[-1].is_statement && pp_same_line(row - 1, marker))
+				return false;
+		has_call |= node->step.flow == PP_FLOW_CALL &&
+			    pp_same_line(pp_body_row_of(body, node->address) ?: row, marker);
+	} while (node->fallen_into && !node->jumped_to && node[-1].step.flow != PP_FLOW_JUMP);
+	return has_call;
+}
+
 /*
  * A marker that has no code of its own stands before whatever follows. If that is a label, DWARF
  * does not say on which side of it the marker is, and a probe would also fire for the jumps.
@@ -93,7 +112,8 @@ bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marke
 		other_line_follows |= !pp_same_line(row, marker);
 		same_line_follows |= pp_same_line(row, marker);
 	}
-	if (!other_line_follows)
+	if (!other_line_follows &&
+	    !(is_only_marker(body, marker) && follows_own_call(body, node, marker)))
 		return false;
 	/* A loop's header owns code inside the loop, though it starts outside. */
 	if (node->loop_end && same_line_follows)

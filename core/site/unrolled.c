@@ -40,30 +40,73 @@ static const struct pp_piece *find_other_pass(const struct pp_ways *ways, size_t
 	return NULL;
 }
 
+/* Whether the source's loop around the statement has lost the branch that repeats it. */
+static bool has_fixed_count(const struct pp_ways *ways)
+{
+	uint32_t loop = ways->landmarks->graph->statements.items[ways->wanted].loop;
+
+	return loop && !(ways->landmarks->presence[loop] & PP_HAS_BRANCH);
+}
+
+/* A loop that a `goto` makes counts as the one around it. */
+static bool is_in_same_loop(const struct pp_ways *ways, uint32_t statement)
+{
+	const struct pp_statement *all = ways->landmarks->graph->statements.items;
+
+	return statement != PP_CALLER && ways->leads_to_wanted[statement] &&
+	       all[statement].loop == all[ways->wanted].loop;
+}
+
+/* A call of the loop at which paths join past the marker of that call. */
+static uint64_t find_shared_call(const struct pp_ways *ways)
+{
+	const struct pp_blocks *blocks = ways->landmarks->blocks;
+
+	for (uint32_t index = 1; index < blocks->count; index++) {
+		const struct pp_block *block = &blocks->items[index];
+
+		if (block->predecessors.count < 2)
+			continue;
+		for (uint32_t i = block->first_piece; i < block->end_piece; i++) {
+			struct pp_tie tie = ways->landmarks->ties[i];
+
+			if (tie.is_landmark)
+				break;
+			if (blocks->pieces.items[i].calls && tie.is_own &&
+			    tie.statement != PP_NO_STATEMENT &&
+			    is_in_same_loop(ways, tie.statement))
+				return blocks->pieces.items[i].last->address;
+		}
+	}
+	return 0;
+}
+
 /*
- * Markers show each pass, but a way on which the later ones do nothing may jump past them. The loop
- * has a fixed count if its test has no branch, and yet some path misses the next marker.
+ * Markers show each pass, but a path may miss those of the later ones: it does nothing there,
+ * though the count is fixed, or it makes their calls in another path's code.
  */
 static uint64_t find_skipped_marker(const struct pp_ways *ways)
 {
 	const struct pp_landmarks *landmarks = ways->landmarks;
 	const struct pp_blocks *blocks = landmarks->blocks;
-	uint32_t loop = landmarks->graph->statements.items[ways->wanted].loop;
+	bool may_be_idle =
+		has_fixed_count(ways) && !(landmarks->presence[ways->wanted] & PP_HAS_CALL);
 	const struct pp_piece *previous = NULL;
+	bool is_copied = false;
 
-	if (!loop || (landmarks->presence[loop] & PP_HAS_BRANCH))
-		return 0;
 	PP_EACH(piece, &blocks->pieces) {
 		struct pp_tie tie = landmarks->ties[piece - blocks->pieces.items];
 
 		if (!tie.is_landmark || tie.statement != ways->wanted)
 			continue;
-		if (previous && pp_dominates(blocks, previous->block, piece->block) &&
+		if (previous && may_be_idle &&
+		    pp_dominates(blocks, previous->block, piece->block) &&
 		    !pp_post_dominates(blocks, piece->block, previous->block))
 			return piece->address;
+		is_copied |= previous && piece->block != previous->block;
 		previous = piece;
 	}
-	return 0;
+	return is_copied ? find_shared_call(ways) : 0;
 }
 
 static uint64_t find_unmarked_loss(const struct pp_ways *ways)
@@ -76,9 +119,14 @@ static uint64_t find_unmarked_loss(const struct pp_ways *ways)
 		const struct pp_piece *piece = &landmarks->blocks->pieces.items[i], *other;
 		struct pp_tie tie = landmarks->ties[i];
 
+		if (!tie.is_own || tie.statement == PP_NO_STATEMENT)
+			continue;
+		/* With no code left at all, it may be in any merged call of an unrolled loop. */
+		if (piece->calls && !landmarks->presence[ways->wanted] && has_fixed_count(ways) &&
+		    is_in_same_loop(ways, tie.statement) && (other = find_other_pass(ways, i)))
+			return other->last->address;
 		/* One without a call is placed by those of its neighbours. */
-		if (!tie.is_own || tie.statement == PP_NO_STATEMENT ||
-		    (makes_call ? tie.statement != ways->wanted : !ways->sides[tie.statement]))
+		if (makes_call ? tie.statement != ways->wanted : !ways->sides[tie.statement])
 			continue;
 		if (piece->calls && (other = find_other_pass(ways, i)))
 			return other->last->address;
@@ -94,9 +142,6 @@ uint64_t pp_find_lost_pass(const struct pp_ways *ways)
 {
 	if (!is_repeated(ways))
 		return 0;
-	if (!ways->landmarks->body->has_markers)
-		return find_unmarked_loss(ways);
-	/* A pass that makes a call is never dropped. */
-	return ways->landmarks->presence[ways->wanted] & PP_HAS_CALL ? 0
-								     : find_skipped_marker(ways);
+	return ways->landmarks->body->has_markers ? find_skipped_marker(ways)
+						  : find_unmarked_loss(ways);
 }

@@ -125,6 +125,28 @@ void pp_ways_fini(struct pp_ways *ways)
 	pp_vec_fini(&ways->reached);
 }
 
+int pp_may_lead_past(struct pp_ways *ways, uint32_t from)
+{
+	PP_AUTO_FREE bool *is_seen = calloc(ways->landmarks->graph->statements.count, sizeof(bool));
+	struct pp_indexes *pending = &ways->pending;
+
+	if (!is_seen)
+		return pp_fail_no_memory(ways->err);
+	is_seen[ways->wanted] = true;
+	pending->count = 0;
+	for (uint32_t at = from;; at = pending->items[--pending->count]) {
+		PP_EACH(next, &statement_of(ways, at)->successors) {
+			if (*next == PP_CALLER || *next == from)
+				return 1;
+			if (!is_seen[*next] && pp_vec_push(pending, *next, ways->err))
+				return -1;
+			is_seen[*next] = true;
+		}
+		if (!pending->count)
+			return 0;
+	}
+}
+
 bool pp_leads_to_lost_twin(const struct pp_ways *ways, uint32_t kept)
 {
 	PP_EACH(other, &ways->reached)

@@ -43,6 +43,9 @@ unsigned pp_cost_of(const struct pp_ways *ways, uint32_t statement);
 /* Whether it may be a macro that leaves by another way than the source shows. */
 bool pp_may_jump(const struct pp_ways *ways, uint32_t statement);
 int pp_measure_around(struct pp_ways *ways, uint32_t from);
+/* 1 if a way from the statement leaves the function or comes round without the wanted one; or -1.
+ */
+int pp_may_lead_past(struct pp_ways *ways, uint32_t from);
 /* Whether a statement like `kept` comes next after `around_from`, and has no landmark. */
 bool pp_leads_to_lost_twin(const struct pp_ways *ways, uint32_t kept);
 /* Whether it, or its straight-line source, has a twin elsewhere of which no code is left. */

@@ -45,6 +45,29 @@ static bool is_with_suffix(const char *longer, const char *name, const char *suf
 	       strcmp(longer + strlen(name), suffix) == 0;
 }
 
+/* What `this` points to. */
+static bool find_class(Dwarf_Die method, Dwarf_Die *out)
+{
+	*out = pp_die_origin(&method);
+	if (!pp_die_follow(out, DW_AT_object_pointer))
+		return false;
+	for (int step = 0; step < 2; step++)
+		if (!pp_die_follow(out, DW_AT_type) || dwarf_peel_type(out, out))
+			return false;
+	return true;
+}
+
+static bool is_constructor(Dwarf_Die method)
+{
+	const char *name = pp_die_name(&method), *owner;
+	Dwarf_Die type;
+
+	if (!name || !find_class(method, &type) || !(owner = dwarf_diename(&type)))
+		return false;
+	return strcspn(name, "<") == strcspn(owner, "<") &&
+	       !strncmp(name, owner, strcspn(name, "<"));
+}
+
 static struct piece piece_of_instance(Dwarf_Die die, Dwarf_Die function)
 {
 	struct piece piece = { .name = pp_die_linkage_name(&die),
@@ -56,8 +79,8 @@ static struct piece piece_of_instance(Dwarf_Die die, Dwarf_Die function)
 	pp_die_entry(&die, &piece.entry);
 	if (piece.name)
 		piece.variant = pp_variant_of(piece.name);
-	else if (pp_starts_with(pp_die_name(&die) ?: "", "~"))
-		piece.variant = PP_VARIANT_UNIFIED; /* GCC mangles no name of a local class */
+	else if (pp_starts_with(pp_die_name(&die) ?: "", "~") || is_constructor(die))
+		piece.variant = PP_VARIANT_UNIFIED; /* GCC may leave it unmangled */
 	return piece;
 }
 
@@ -87,11 +110,23 @@ static const void *declaration_of(Dwarf_Die die)
 	return die.addr;
 }
 
+/* Where GCC's variants only call the unified one, each has a declaration of its own. */
+static bool are_declared_together(Dwarf_Die a, Dwarf_Die b)
+{
+	struct pp_row one = pp_declared_position(&a), other = pp_declared_position(&b);
+	Dwarf_Die class_a, class_b;
+
+	return one.line && pp_same_position(&one, &other) && find_class(a, &class_a) &&
+	       find_class(b, &class_b) && pp_same_die(&class_a, &class_b);
+}
+
 static bool same_source_function(const struct piece *a, const struct piece *b)
 {
 	if (a->name && b->name)
 		return pp_same_source_function(a->name, b->name);
-	return a->has_die && b->has_die && declaration_of(a->die) == declaration_of(b->die);
+	return a->has_die && b->has_die &&
+	       (declaration_of(a->die) == declaration_of(b->die) ||
+		are_declared_together(a->die, b->die));
 }
 
 /* Compares two names of Go, without their type arguments and ABI. */
