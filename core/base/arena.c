@@ -78,6 +78,15 @@ int pp_arena_keep(struct pp_arena *arena, const char **text, struct pp_error *er
 	return 0;
 }
 
+size_t pp_arena_bytes(const struct pp_arena *arena)
+{
+	size_t bytes = 0;
+
+	for (const struct pp_arena_block *block = arena->blocks; block; block = block->next)
+		bytes += sizeof(*block) + block->size;
+	return bytes;
+}
+
 void pp_arena_fini(struct pp_arena *arena)
 {
 	while (arena->blocks) {

@@ -15,6 +15,7 @@ char *pp_arena_printf(struct pp_arena *arena, const char *format, ...) PP_PRINTF
 /* Replaces *text, unless it is NULL, with a copy in the arena. */
 int pp_arena_keep(struct pp_arena *arena, const char **text, struct pp_error *err);
 
+size_t pp_arena_bytes(const struct pp_arena *arena);
 void pp_arena_fini(struct pp_arena *arena);
 
 #endif

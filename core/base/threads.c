@@ -48,6 +48,11 @@ struct pp_task pp_task_of(const struct pp_work *work, const char *name, size_t b
 				 .threads = threads_for(bytes, most_threads(work)) };
 }
 
+struct pp_task pp_unreported_task(const struct pp_work *work, size_t bytes)
+{
+	return (struct pp_task){ .threads = threads_for(bytes, most_threads(work)) };
+}
+
 bool pp_task_report(struct pp_task *task, uint64_t done, uint64_t total)
 {
 	return !pp_work_report(task->work, task->name, done, total, &task->cancellation);

@@ -22,6 +22,8 @@ struct pp_task {
 
 /* Picks the number of threads from the limit in `work`, the CPU affinity and the input size. */
 struct pp_task pp_task_of(const struct pp_work *work, const char *name, size_t bytes);
+/* The same for work that is too short to report or cancel. */
+struct pp_task pp_unreported_task(const struct pp_work *work, size_t bytes);
 /* False if the task is cancelled. */
 bool pp_task_report(struct pp_task *task, uint64_t done, uint64_t total);
 /* Fails if the task was cancelled. */

@@ -123,6 +123,9 @@ void pp_function_release(struct pp_function *function)
 			  BYTES_OF(analysis->body.graph) + BYTES_OF(analysis->outline.parts) +
 			  BYTES_OF(analysis->outline.exits);
 	analysis->bytes += pp_blocks_bytes(analysis->blocks);
+	analysis->bytes += BYTES_OF(analysis->assignments.by_name) +
+			   BYTES_OF(analysis->assignments.blocks) +
+			   pp_arena_bytes(&analysis->assignments.names);
 	for (size_t i = 0; i < PP_COUNT(analysis->locals); i++)
 		analysis->bytes += BYTES_OF(analysis->locals[i].blocks) +
 				   BYTES_OF(analysis->locals[i].by_name);

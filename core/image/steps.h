@@ -7,7 +7,7 @@
 enum {
 	PP_STEPS_PER_REPORT = 64,
 	/* A glob would else end with all of a kernel's DWARF mapped. */
-	PP_STEPS_PER_UNMAPPING = 16384,
+	PP_STEPS_PER_UNMAPPING = 4096,
 };
 
 /* It stays readable; see pp_unmap_pages. */

@@ -27,8 +27,15 @@ struct pp_return_site {
 };
 
 /* A place where the kernel stops, and the moment of the source program that it stands for. */
+/* A glob has hundreds of thousands, so the members are ordered to leave no holes. */
 struct pp_site {
 	enum pp_hook hook;
+	/* It is on a branch, and its line runs only where that goes this way. */
+	enum pp_way {
+		PP_ANY_WAY,
+		PP_TAKEN,
+		PP_NOT_TAKEN,
+	} way;
 	uint64_t address;
 	struct pp_symbol symbol; /* the one that holds the address; its name is NULL if none does */
 	const char *function;	 /* the source name of the function probed, or NULL */
@@ -37,19 +44,13 @@ struct pp_site {
 	bool has_prototype; /* DWARF does not describe this code, but `instance` has its signature
 			     */
 	bool is_alias;	    /* it was asked for by a symbol that the code's DIE does not name */
+	int line;
+	const char *file; /* known already for a line; else see pp_site_line */
 	struct pp_instance
 		instance; /* the one that was asked for; any one, with PP_DOUBT_INSTANCE */
-	const char *file; /* known already for a line; else see pp_site_line */
-	int line;
 	struct pp_usdt_note marker; /* its name is NULL for other sites */
 	struct pp_moment moment;
 	struct pp_return_site returns;
-	/* It is on a branch, and its line runs only where that goes this way. */
-	enum pp_way {
-		PP_ANY_WAY,
-		PP_TAKEN,
-		PP_NOT_TAKEN,
-	} way;
 	/* The quirks that chose the place or the moment, and those that are off; a bit for each. */
 	uint64_t quirks, no_quirks;
 	const char *source_dir; /* the query's */

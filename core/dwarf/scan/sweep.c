@@ -196,7 +196,7 @@ void pp_unmap_swept(struct pp_scan_file *file, const struct pp_work *work)
 	if (!file->info_is_mapped || file->left_mapped < UNMAPPED_AT_ONCE)
 		return;
 
-	struct pp_task unreported = { .threads = pp_task_of(work, NULL, file->info.size).threads };
+	struct pp_task unreported = pp_unreported_task(work, file->info.size);
 
 	pp_run_jobs(&unreported, howmany(file->info.size, UNMAPPED_AT_ONCE), unmap_part, file);
 }

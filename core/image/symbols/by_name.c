@@ -151,10 +151,8 @@ static int find_where(struct pp_symbol_index *index, bool (*wanted)(const char *
 {
 	PP_AUTO_FREE bool *is_wanted = malloc(index->id_count + 1);
 	struct selection selection = { index, wanted, context, is_wanted };
-	struct pp_task unreported = {
-		.threads = pp_task_of(index->work, NULL, index->id_count * sizeof(struct pp_symbol))
-				   .threads
-	};
+	struct pp_task unreported =
+		pp_unreported_task(index->work, index->id_count * sizeof(struct pp_symbol));
 
 	if (!is_wanted)
 		return pp_fail_no_memory(err);
