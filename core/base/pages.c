@@ -4,6 +4,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+enum {
+	/* Below this, the heap most likely has the pages already. */
+	LEAST_PREFAULTED = 64 << 10
+};
+
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
@@ -30,4 +35,13 @@ void pp_prefer_huge_pages(struct pp_bytes memory)
 void pp_prefault_pages(struct pp_bytes memory)
 {
 	advise(memory, MADV_POPULATE_WRITE);
+}
+
+void *pp_calloc_prefaulted(size_t count, size_t size)
+{
+	void *memory = calloc(count, size);
+
+	if (memory && count * size >= LEAST_PREFAULTED)
+		pp_prefault_pages((struct pp_bytes){ memory, count * size });
+	return memory;
 }

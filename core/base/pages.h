@@ -10,5 +10,7 @@ void pp_unmap_pages(struct pp_bytes mapped);
 void pp_prefer_huge_pages(struct pp_bytes memory);
 /* For new memory that another thread is about to fill, which is then spared the page faults. */
 void pp_prefault_pages(struct pp_bytes memory);
+/* calloc, for memory that will all be written: one call is cheaper than a fault for each page. */
+void *pp_calloc_prefaulted(size_t count, size_t size);
 
 #endif

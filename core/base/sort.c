@@ -1,5 +1,7 @@
 #include "base/sort.h"
 
+#include "base/pages.h"
+
 enum {
 	RADIX_BITS = 11,
 	RADIX = 1 << RADIX_BITS,
@@ -31,7 +33,7 @@ int pp_sort_keyed(struct pp_keyed *items, size_t count, struct pp_error *err)
 	if (is_sorted(items, count))
 		return 0;
 
-	PP_AUTO_FREE struct pp_keyed *spare = calloc(count, sizeof(*spare));
+	PP_AUTO_FREE struct pp_keyed *spare = pp_calloc_prefaulted(count, sizeof(*spare));
 	struct pp_keyed *from = items, *to = spare;
 
 	if (!spare)

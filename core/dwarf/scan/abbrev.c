@@ -80,6 +80,8 @@ static bool compile_abbrev(struct compiler *compiler)
 		if (name < PP_COUNT(attributes)) {
 			if (flags & PP_HAS_NAME_STEPS || name == DW_AT_sibling)
 				role = attributes[name].role;
+			compiler->out->has_other_links |= attributes[name].role >= PP_ATTR_ORIGIN &&
+							  spec.form != DW_FORM_ref4;
 			unconfirmed &= ~attributes[name].confirms;
 			flags &= ~attributes[name].denies;
 		}
@@ -94,6 +96,7 @@ static bool compile_abbrev(struct compiler *compiler)
 		if (role == PP_ATTR_SIBLING && spec.form == DW_FORM_ref4 &&
 		    flags & PP_HAS_FIXED_SIZE) {
 			flags |= PP_HAS_FIXED_SIBLING;
+			compiler->out->has_siblings = true;
 			abbrev.sibling_at = total;
 		}
 		skip = 0;
@@ -114,6 +117,7 @@ static bool compile(const struct pp_abbrev_table *table, struct pp_abbrevs *out)
 	struct compiler compiler = { pp_reader_of(table->bytes, false), table, out, { 0 }, { 0 } };
 
 	out->by_code.count = out->steps.count = 0;
+	out->has_siblings = out->has_other_links = false;
 	if (table->bytes.size > UINT32_MAX)
 		return false;
 	for (size_t form = 0; form < PP_COUNT(compiler.sizes); form++)
@@ -155,25 +159,42 @@ void pp_abbrevs_free(struct pp_abbrevs *abbrevs)
 	free(abbrevs);
 }
 
-static bool may_leave_unit(uint8_t form_byte)
-{
-	return form_byte == DW_FORM_ref_addr || form_byte == DW_FORM_indirect ||
-	       form_byte == DW_FORM_ref_sig8 || form_byte == DW_FORM_ref_sup4 ||
-	       form_byte == DW_FORM_ref_sup8 || form_byte == ((DW_FORM_GNU_ref_alt & 0x7f) | 0x80);
-}
+typedef uint8_t octets __attribute__((vector_size(16)));
 
-static bool may_link_out_by(struct pp_bytes table, uint8_t attribute)
+/* Marks the bytes that may be an attribute which links to a DIE of another unit. */
+static inline octets mark_links_out(const uint8_t *at)
 {
-	const uint8_t *last = table.data + table.size - 1;
+	octets name, form;
 
-	for (const uint8_t *at = table.data; (at = memchr(at, attribute, last - at)); at++)
-		if (may_leave_unit(at[1]) && !pp_starts_abbrev(table, at))
-			return true;
-	return false;
+	memcpy(&name, at, sizeof(name));
+	memcpy(&form, at + 1, sizeof(form));
+	return (octets)(((name == DW_AT_abstract_origin) | (name == DW_AT_specification)) &
+			((form == DW_FORM_ref_addr) | (form == DW_FORM_indirect) |
+			 (form == DW_FORM_ref_sig8) | (form == DW_FORM_ref_sup4) |
+			 (form == DW_FORM_ref_sup8) |
+			 (form == ((DW_FORM_GNU_ref_alt & 0x7f) | 0x80))));
 }
 
 bool pp_abbrevs_may_link_out(const struct pp_abbrev_table *table)
 {
-	return may_link_out_by(table->bytes, DW_AT_abstract_origin) ||
-	       may_link_out_by(table->bytes, DW_AT_specification);
+	struct pp_bytes bytes = table->bytes;
+
+	for (size_t at = 0; at < bytes.size; at += sizeof(octets)) {
+		const uint8_t *block = bytes.data + at;
+		uint8_t last[sizeof(octets) + 1];
+		uint64_t words[2];
+
+		if (bytes.size - at < sizeof(last))
+			block = memcpy(memset(last, 0, sizeof(last)), block, bytes.size - at);
+
+		octets marks = mark_links_out(block);
+
+		memcpy(words, &marks, sizeof(words));
+		if (!(words[0] | words[1]))
+			continue;
+		for (size_t i = 0; i < sizeof(marks); i++)
+			if (marks[i] && !pp_starts_abbrev(bytes, bytes.data + at + i))
+				return true;
+	}
+	return false;
 }

@@ -10,6 +10,7 @@ enum pp_role {
 	PP_ATTR_SIBLING,
 	PP_ATTR_NAME,
 	PP_ATTR_LINKAGE_NAME,
+	/* The links to a DIE that may have the names. */
 	PP_ATTR_ORIGIN,
 	PP_ATTR_SPECIFICATION,
 	PP_ATTR_COUNT,
@@ -53,6 +54,8 @@ PP_VEC(pp_steps, struct pp_step);
 struct pp_abbrevs {
 	struct pp_abbrev_list by_code; /* from code 1 */
 	struct pp_steps steps;
+	bool has_siblings;
+	bool has_other_links; /* an origin or a specification that is no DW_FORM_ref4 */
 };
 
 /*

@@ -26,6 +26,49 @@ static inline struct pp_reader pp_unit_reader(const struct pp_scan_unit *unit, c
 void pp_read_roles(const struct pp_open_unit *open, const struct pp_abbrev *abbrev,
 		   struct pp_reader *reader, struct pp_form_value roles[PP_ATTR_COUNT]);
 
+/* A DW_AT_sibling that points backwards or out of the unit counts as an overrun. */
+static inline void pp_jump_to_sibling(struct pp_reader *reader, const struct pp_scan_unit *unit,
+				      uint64_t sibling)
+{
+	uint64_t here = (uint64_t)(reader->at - unit->start);
+
+	pp_read_bytes(reader, sibling >= here ? sibling - here : UINT64_MAX);
+}
+
+/*
+ * Steps over a DIE's attributes, and over its children too if `leap` is set and it has
+ * DW_AT_sibling. Returns whether children come next.
+ */
+static inline bool pp_cross_die(const struct pp_open_unit *open, const struct pp_abbrev *abbrev,
+				bool leap, struct pp_reader *reader)
+{
+	const struct pp_scan_unit *unit = open->unit;
+	bool has_children = abbrev->flags & PP_HAS_CHILDREN;
+
+	if (leap && abbrev->flags & PP_HAS_FIXED_SIBLING) {
+		pp_read_bytes(reader, abbrev->sibling_at);
+		pp_jump_to_sibling(reader, unit, pp_read_uint(reader, 4));
+		return false;
+	}
+	if (abbrev->flags & PP_HAS_FIXED_SIZE) {
+		pp_read_bytes(reader, abbrev->size);
+		return has_children;
+	}
+
+	struct pp_form_value roles[PP_ATTR_COUNT], *sibling = &roles[PP_ATTR_SIBLING];
+	/* A copy, so that the caller's can stay in registers. */
+	struct pp_reader attributes = *reader;
+
+	sibling->form = 0;
+	pp_read_roles(open, abbrev, &attributes, roles);
+	reader->at = attributes.at;
+	reader->overrun = attributes.overrun;
+	if (!leap || sibling->form < DW_FORM_ref1 || sibling->form > DW_FORM_ref_udata)
+		return has_children;
+	pp_jump_to_sibling(reader, unit, sibling->number);
+	return false;
+}
+
 const char *pp_unit_string(const struct pp_open_unit *open, struct pp_form_value value);
 
 /* Follows DW_AT_abstract_origin and DW_AT_specification, as pp_die_name does. NULL if absent. */

@@ -17,8 +17,7 @@ static bool add_needle(struct pp_needles *filter, const void *bytes, size_t size
 	return true;
 }
 
-/* These four bytes also match the low half of a 64-bit offset. */
-static bool add_offset(struct pp_needles *filter, size_t offset, bool big_endian)
+bool pp_filter_add_offset(struct pp_needles *filter, size_t offset, bool big_endian)
 {
 	uint32_t stored = big_endian ? htobe32(offset) : htole32(offset);
 
@@ -60,7 +59,7 @@ static bool add_offsets(struct pp_needles *filter, struct pp_bytes section, bool
 		    !strstr(strings + found, word->keyword))
 			continue;
 		do {
-			if (!add_offset(filter, offset, big_endian))
+			if (!pp_filter_add_offset(filter, offset, big_endian))
 				return false;
 		} while (offset-- && strings[offset] && !pp_is_word_char(strings[offset]));
 	}

@@ -15,6 +15,9 @@
 bool pp_filter_add_word(struct pp_needles *filter, const struct pp_scan_file *file,
 			const char *text, size_t length, const char *keyword);
 
+/* Its four bytes also match the low half of a 64-bit offset. False if the filter is full. */
+bool pp_filter_add_offset(struct pp_needles *filter, size_t offset, bool big_endian);
+
 static inline bool pp_filter_finds(const struct pp_needles *filter, struct pp_bytes bytes)
 {
 	return pp_find_needle(filter, bytes) < bytes.size;

@@ -3,8 +3,8 @@
 
 #include "base/threads.h"
 #include "dwarf/language.h"
+#include "dwarf/scan/bearers.h"
 #include "dwarf/scan/filter.h"
-#include "dwarf/scan/match.h"
 #include "dwarf/scan/scan.h"
 #include "dwarf/scan/sweep.h"
 
@@ -20,7 +20,8 @@ struct worker {
 	alignas(128) struct pp_abbrevs scratch;
 	struct pp_scan_hits hits;
 	struct pp_indexes matched;
-	struct pp_die_names *misses; /* a cache of names that matched no query */
+	struct pp_bearers bearers;
+	struct pp_die_names *misses; /* a cache of names that matched no query; or NULL */
 };
 
 struct scan {
@@ -62,21 +63,27 @@ static bool read_shape(const struct pp_open_unit *open, const uint8_t *die, uint
 	return true;
 }
 
-static bool examine(const struct pass *pass, const uint8_t *die, const uint8_t *function,
-		    unsigned depth)
+static bool examine(const struct pass *pass, const uint8_t *die, unsigned flags,
+		    const uint8_t *outer_function, unsigned depth)
 {
+	bool inlined = flags & PP_IS_CODE && !(flags & PP_IS_SUBPROGRAM);
+
+	if (inlined && !outer_function)
+		return true;
+
 	const uint8_t *info = pass->scan->file->info.data;
 	struct worker *worker = pass->worker;
-	struct pp_scan_hit hit = { .die = die - info, .function = function - info };
+	struct pp_scan_hit hit = { .die = die - info,
+				   .function = (inlined ? outer_function : die) - info };
 	struct pp_die_names names;
 	struct pp_error ignored;
 
 	if (!pp_read_names(&pass->open, die, &names))
 		return false;
 
-	struct pp_die_names *miss =
-		&worker->misses[((uintptr_t)names.name + (uintptr_t)names.linkage_name) %
-				MISSES_KEPT];
+	struct pp_die_names none = { 0 };
+	size_t slot = ((uintptr_t)names.name + (uintptr_t)names.linkage_name) % MISSES_KEPT;
+	struct pp_die_names *miss = worker->misses ? &worker->misses[slot] : &none;
 
 	if (miss->name == names.name && miss->linkage_name == names.linkage_name)
 		return true;
@@ -94,48 +101,6 @@ static bool examine(const struct pass *pass, const uint8_t *die, const uint8_t *
 			return false;
 	}
 	return true;
-}
-
-/* A DW_AT_sibling that points backwards or out of the unit counts as an overrun. */
-static inline void jump(struct pp_reader *reader, const struct pp_scan_unit *unit, uint64_t sibling)
-{
-	uint64_t here = (uint64_t)(reader->at - unit->start);
-
-	pp_read_bytes(reader, sibling >= here ? sibling - here : UINT64_MAX);
-}
-
-/*
- * Steps over a DIE's attributes, and over its children too if `leap` is set and it has
- * DW_AT_sibling. Returns whether children come next.
- */
-static inline bool cross(const struct pass *pass, const struct pp_abbrev *abbrev, bool leap,
-			 struct pp_reader *reader)
-{
-	const struct pp_scan_unit *unit = pass->open.unit;
-	bool has_children = abbrev->flags & PP_HAS_CHILDREN;
-
-	if (leap && abbrev->flags & PP_HAS_FIXED_SIBLING) {
-		pp_read_bytes(reader, abbrev->sibling_at);
-		jump(reader, unit, pp_read_uint(reader, 4));
-		return false;
-	}
-	if (abbrev->flags & PP_HAS_FIXED_SIZE) {
-		pp_read_bytes(reader, abbrev->size);
-		return has_children;
-	}
-
-	struct pp_form_value roles[PP_ATTR_COUNT], *sibling = &roles[PP_ATTR_SIBLING];
-	/* A copy, so that the caller's can stay in registers. */
-	struct pp_reader attributes = *reader;
-
-	sibling->form = 0;
-	pp_read_roles(&pass->open, abbrev, &attributes, roles);
-	reader->at = attributes.at;
-	reader->overrun = attributes.overrun;
-	if (!leap || sibling->form < DW_FORM_ref1 || sibling->form > DW_FORM_ref_udata)
-		return has_children;
-	jump(reader, unit, sibling->number);
-	return false;
 }
 
 /* Many lines at a time, since a loop of varying length would be mispredicted. Gives their end. */
@@ -179,14 +144,9 @@ static bool scan_dies(const struct pass *pass)
 		unsigned flags = depth == searched ? abbrev->flags : 0;
 		bool enter = flags & pass->entered || !depth;
 
-		if (flags & pass->wanted) {
-			bool inlined = flags & PP_IS_CODE && !(flags & PP_IS_SUBPROGRAM);
-			const uint8_t *function = inlined ? functions[depth] : die;
-
-			if (function && !examine(pass, die, function, depth))
-				return false;
-		}
-		if (!cross(pass, abbrev, !enter, &reader))
+		if (flags & pass->wanted && !examine(pass, die, flags, functions[depth], depth))
+			return false;
+		if (!pp_cross_die(&pass->open, abbrev, !enter, &reader))
 			continue;
 		if (++depth == PP_MAX_DIE_DEPTH)
 			return false;
@@ -196,6 +156,16 @@ static bool scan_dies(const struct pass *pass)
 		}
 	} while (depth && pp_reader_left(&reader));
 	return !reader.overrun;
+}
+
+static bool examine_bearers(const struct pass *pass)
+{
+	PP_EACH(bearer, &pass->worker->bearers.found)
+		if (bearer->is_searched && bearer->flags & pass->wanted &&
+		    !examine(pass, bearer->die, bearer->flags, bearer->outer_function,
+			     bearer->depth))
+			return false;
+	return true;
 }
 
 /* With these sections, the root DIE may say that the unit's names are stored elsewhere. */
@@ -247,6 +217,9 @@ static bool scan_unit(void *context, unsigned worker, size_t index)
 	/* Members are most of the DIEs, and in C no query matches anything inside a type. */
 	if (pp_language_of_code(root[0].number) == PP_LANGUAGE_C)
 		pass.entered &= ~PP_OPENS_TYPE;
+	if (scan->filtered && pp_find_bearers(&pass.open, &scan->filter, &scan->matcher,
+					      pass.entered, &pass.worker->bearers))
+		return examine_bearers(&pass);
 	if (!pass.worker->misses)
 		pass.worker->misses = calloc(MISSES_KEPT, sizeof(*pass.worker->misses));
 	return pass.worker->misses && scan_dies(&pass);
@@ -296,6 +269,7 @@ static void scan_fini(struct scan *scan)
 		pp_abbrevs_fini(&worker->scratch);
 		pp_vec_fini(&worker->hits);
 		pp_vec_fini(&worker->matched);
+		pp_bearers_fini(&worker->bearers);
 		free(worker->misses);
 	}
 	pp_matcher_fini(&scan->matcher);

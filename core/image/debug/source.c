@@ -45,27 +45,45 @@ static int locate(const char *named, const char *build_dir, const char *source_d
 		       source_dir);
 }
 
-static int read_lines(FILE *file, struct pp_source *source, struct pp_error *err)
+/* Ends each line in place. */
+static int split_lines(char *text, size_t size, struct pp_strings *out, struct pp_error *err)
 {
 	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	PP_AUTO_FREE char *buffer = NULL;
-	size_t capacity = 0;
-	ssize_t length;
 
-	while ((length = getline(&buffer, &capacity, file)) >= 0) {
-		const char *line;
+	for (char *line = text, *next; line < text + size; line = next) {
+		char *end = memchr(line, '\n', text + size - line) ?: text + size;
 
-		while (length && (buffer[length - 1] == '\n' || buffer[length - 1] == '\r'))
-			length--;
-		line = pp_arena_strndup(&source->arena, buffer, strnlen(buffer, (size_t)length));
-		if (!line)
-			return pp_fail_no_memory(err);
-		if (!source->lines.count && pp_starts_with(line, byte_order_mark))
+		next = end + 1;
+		while (end > line && end[-1] == '\r')
+			end--;
+		*end = '\0';
+		if (line == text && pp_starts_with(line, byte_order_mark))
 			line += strlen(byte_order_mark);
-		if (pp_vec_push(&source->lines, line, err))
+		if (pp_vec_push(out, line, err))
 			return -1;
 	}
-	return feof(file) ? 0 : pp_fail_errno(err, "cannot read %s", source->path);
+	return 0;
+}
+
+static int read_lines(FILE *file, struct pp_source *source, struct pp_error *err)
+{
+	struct stat status;
+
+	if (fstat(fileno(file), &status))
+		return pp_fail_errno(err, "cannot read %s", source->path);
+
+	char *text = (uint64_t)status.st_size < SIZE_MAX
+			     ? pp_arena_alloc(&source->arena, (size_t)status.st_size + 1)
+			     : NULL;
+
+	if (!text)
+		return pp_fail_no_memory(err);
+
+	size_t size = fread(text, 1, (size_t)status.st_size, file);
+
+	if (ferror(file))
+		return pp_fail_errno(err, "cannot read %s", source->path);
+	return split_lines(text, size, &source->lines, err);
 }
 
 static void close_file(FILE **file)

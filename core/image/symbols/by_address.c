@@ -1,5 +1,6 @@
 #include <sys/param.h>
 
+#include "base/pages.h"
 #include "base/sort.h"
 #include "dwarf/die.h"
 #include "image/frames.h"
@@ -53,7 +54,7 @@ static int scan_for_holders(struct pp_symbol_index *index, uint64_t address, str
 static int index_addresses(struct pp_symbol_index *index, struct pp_error *err)
 {
 	PP_AUTO_FREE struct pp_symbol_extent *extents =
-		calloc(index->id_count + 1, sizeof(*extents));
+		pp_calloc_prefaulted(index->id_count + 1, sizeof(*extents));
 	PP_AUTO_FREE uint64_t *reach = calloc(index->id_count / REACH_BLOCK + 1, sizeof(*reach));
 	uint64_t address, size, furthest = 0;
 	size_t count = 0, id = 0;

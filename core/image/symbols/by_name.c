@@ -1,6 +1,7 @@
 #include <sys/param.h>
 
 #include "base/names.h"
+#include "base/pages.h"
 #include "base/threads.h"
 #include "image/symbols/index.h"
 
@@ -8,10 +9,7 @@ enum {
 	LONGEST_KEYWORD = 128,
 	NAMES_PER_JOB = 8192,
 	/* The string table is not in symbol order, so names are prefetched. */
-	PREFETCH_AHEAD = 16,
-	/* Names are first grouped by this many characters, into 2^GROUP_BITS groups. */
-	GROUP_PREFIX = 4,
-	GROUP_BITS = 12,
+	PREFETCH_AHEAD = 32,
 };
 
 /* A name's stem is what its versions, clones and parts share. */
@@ -63,18 +61,39 @@ static uint32_t *bucket_of(const struct pp_symbol_index *index, const char *name
 	return &index->buckets[stem_hash(name) & index->bucket_mask];
 }
 
-static inline uint32_t *group_of(const struct pp_symbol_index *index, const char *name)
+/* The top bit is set in the lowest byte that is `c`, and in none below it. */
+static inline uint64_t find_byte(uint64_t word, uint8_t c)
+{
+	const uint64_t ones = UINT64_MAX / UINT8_MAX;
+
+	word ^= ones * c;
+	return (word - ones) & ~word & ones << 7;
+}
+
+/*
+ * By the stem's first eight characters, without a branch on its length. `strings` may be empty; if
+ * they hold the name, the bytes after it can be read.
+ */
+static inline uint32_t group_of(const struct pp_symbol_index *index, const char *name,
+				struct pp_bytes strings)
 {
 	const char *stem = stem_start(name);
-	uint32_t prefix = 0;
+	size_t offset = (uintptr_t)stem - (uintptr_t)strings.data;
+	uint64_t word;
 
-#pragma GCC unroll 4
-	for (size_t at = 0; at < GROUP_PREFIX; at++) {
-		if (ends_stem(stem[at]))
-			break;
-		prefix = prefix << 8 | (uint8_t)stem[at];
+	if (offset < strings.size && strings.size - offset >= sizeof(word)) {
+		memcpy(&word, stem, sizeof(word));
+	} else {
+		uint64_t padded = 0;
+
+		memcpy(&padded, stem, strnlen(stem, sizeof(padded)));
+		word = padded;
 	}
-	return &index->groups[prefix * UINT32_C(0x9e3779b1) >> (32 - GROUP_BITS)];
+	word = le64toh(word);
+
+	uint64_t ends = find_byte(word, '\0') | find_byte(word, '.') | find_byte(word, '@');
+
+	return mix(0, word & (((ends & -ends) >> 7) - 1)) >> 32 & index->bucket_mask;
 }
 
 static void link_name(struct pp_symbol_index *index, uint32_t *head, uint32_t id)
@@ -83,28 +102,64 @@ static void link_name(struct pp_symbol_index *index, uint32_t *head, uint32_t id
 	*head = id + 1;
 }
 
+/* Until a name is linked, its place in `chains` holds its group, doubled, plus 1 if it is mangled.
+ */
+static bool classify_some_names(void *context, unsigned worker, size_t job)
+{
+	struct pp_symbol_index *index = context;
+	size_t id = job * NAMES_PER_JOB, end = MIN(id + NAMES_PER_JOB, index->id_count);
+
+	(void)worker;
+	while (id < end) {
+		size_t at = id;
+		const struct pp_symbol_table table = *pp_symbol_index_locate(index, &at);
+
+		for (; at < table.count && id < end; at++, id++) {
+			const char *name = pp_symbol_table_name(&table, at);
+
+			if (at + PREFETCH_AHEAD < table.count)
+				__builtin_prefetch(
+					pp_symbol_table_name(&table, at + PREFETCH_AHEAD));
+			index->chains[id] = group_of(index, name, table.elf.names) * 2 +
+					    pp_is_mangled(stem_start(name));
+		}
+	}
+	return true;
+}
+
+static void share_names(struct pp_symbol_index *index, bool (*job)(void *, unsigned, size_t),
+			void *context)
+{
+	struct pp_task task =
+		pp_unreported_task(index->work, index->id_count * sizeof(struct pp_symbol));
+
+	pp_run_jobs(&task, howmany(index->id_count, NAMES_PER_JOB), job, context);
+}
+
 static int group_names(struct pp_symbol_index *index, struct pp_error *err)
 {
 	size_t size = 1;
 
 	if (index->groups)
 		return 0;
-	while (size < index->id_count / 4)
+	while (size < index->id_count / 8)
 		size *= 2;
 	index->bucket_mask = size - 1;
 	index->buckets = index->buckets ?: calloc(size, sizeof(*index->buckets));
-	index->chains = index->chains ?: calloc(index->id_count + 1, sizeof(*index->chains));
+	index->chains =
+		index->chains ?: pp_calloc_prefaulted(index->id_count + 1, sizeof(*index->chains));
 	if (pp_work_report(index->work, "indexing", 0, index->id_count, err))
 		return -1;
 	if (!index->buckets || !index->chains ||
-	    !(index->groups = calloc(1 << GROUP_BITS, sizeof(*index->groups))))
+	    !(index->groups = pp_calloc_prefaulted(size, sizeof(*index->groups))))
 		return pp_fail_no_memory(err);
 	index->mangled.count = 0;
+	share_names(index, classify_some_names, index);
 	for (size_t id = 0; id < index->id_count; id++) {
-		const char *name = pp_symbol_index_name(index, id);
+		uint32_t class = index->chains[id];
 
-		link_name(index, group_of(index, name), id);
-		if (pp_is_mangled(stem_start(name)) && pp_vec_push(&index->mangled, id, err)) {
+		link_name(index, &index->groups[class / 2], id);
+		if (class % 2 && pp_vec_push(&index->mangled, id, err)) {
 			free(PP_TAKE(index->groups));
 			return -1;
 		}
@@ -151,13 +206,10 @@ static int find_where(struct pp_symbol_index *index, bool (*wanted)(const char *
 {
 	PP_AUTO_FREE bool *is_wanted = malloc(index->id_count + 1);
 	struct selection selection = { index, wanted, context, is_wanted };
-	struct pp_task unreported =
-		pp_unreported_task(index->work, index->id_count * sizeof(struct pp_symbol));
 
 	if (!is_wanted)
 		return pp_fail_no_memory(err);
-	pp_run_jobs(&unreported, howmany(index->id_count, NAMES_PER_JOB), select_some_names,
-		    &selection);
+	share_names(index, select_some_names, &selection);
 	for (size_t id = 0; id < index->id_count; id++)
 		if (is_wanted[id] && pp_symbol_index_decode(index, id, out, err))
 			return -1;
@@ -174,7 +226,7 @@ static int find_by_stem(struct pp_symbol_index *index, const char *name, struct 
 {
 	if (group_names(index, err))
 		return -1;
-	hash_group(index, group_of(index, name));
+	hash_group(index, &index->groups[group_of(index, name, (struct pp_bytes){ 0 })]);
 	for (uint32_t link = *bucket_of(index, name); link; link = index->chains[link - 1])
 		if (stems_equal(name, pp_symbol_index_name(index, link - 1)) &&
 		    pp_symbol_index_decode(index, link - 1, out, err))
@@ -218,6 +270,27 @@ int pp_image_symbols_where(struct pp_image *image, bool (*wanted)(const char *, 
 	return 0;
 }
 
+/* One search of the strings is much faster than one of each name. */
+static bool may_hold_in_mangled(const struct pp_symbol_table *table, const char *keyword)
+{
+	const char *at = (const char *)table->elf.names.data, *found;
+	size_t left = table->elf.names.size, length = strlen(keyword);
+
+	if (table->decoded || !length)
+		return true;
+	while (left && (found = memmem(at, left, keyword, length))) {
+		const char *before = memrchr(at, '\0', found - at), *end = strchr(found, '\0') + 1;
+
+		/* Linkers merge the tails of strings, so a name may start anywhere in one. */
+		for (const char *name = before ? before + 1 : at; name <= found; name++)
+			if (pp_is_mangled(name))
+				return true;
+		left -= end - at;
+		at = end;
+	}
+	return false;
+}
+
 /* Appends at least the symbols that `pattern` picks, and few others. */
 static int find_candidates(struct pp_symbol_index *index, const char *pattern,
 			   struct pp_symbols *out, struct pp_error *err)
@@ -231,7 +304,14 @@ static int find_candidates(struct pp_symbol_index *index, const char *pattern,
 		pattern += strlen("::");
 	if (find_by_stem(index, pattern, out, err))
 		return -1;
-	if (pp_is_mangled(pattern))
+	if (pp_is_mangled(pattern) || !index->mangled.count)
+		return 0;
+
+	bool may_hold = false;
+
+	for (size_t t = 0; t < index->table_count; t++)
+		may_hold = may_hold || may_hold_in_mangled(&index->tables[t], keyword);
+	if (!may_hold)
 		return 0;
 	PP_EACH(id, &index->mangled)
 		if (strstr(pp_symbol_index_name(index, *id), keyword) &&
