@@ -8,6 +8,7 @@
 
 enum {
 	SEARCHES_BEFORE_SORTING = 4,
+	WINDOW_SIZE = 16 << 10,
 	REACH_BLOCK = 16,
 };
 
@@ -35,18 +36,52 @@ static const struct pp_symbol *best_of(const struct pp_symbols *symbols)
 	return best;
 }
 
+static int move_window(struct pp_symbol_index *index, uint64_t address, struct pp_error *err)
+{
+	uint64_t start, size;
+
+	index->window = address - WINDOW_SIZE / 2;
+	index->in_window.count = 0;
+	for (size_t t = 0, first_id = 0; t < index->table_count;
+	     first_id += index->tables[t++].count) {
+		struct pp_symbol_table *table = &index->tables[t];
+
+		for (size_t i = 0; (i = pp_symbol_table_next_near(table, i, index->window,
+								  WINDOW_SIZE)) < table->count;
+		     i++)
+			if (pp_symbol_table_extent(table, i, &start, &size) &&
+			    pp_extents_touch(start, size, index->window, WINDOW_SIZE) &&
+			    pp_vec_push(&index->in_window, first_id + i, err)) {
+				index->in_window.count = 0;
+				return -1;
+			}
+	}
+	return 0;
+}
+
+/* Finds none once it is time to sort. */
 static int scan_for_holders(struct pp_symbol_index *index, uint64_t address, struct pp_symbols *out,
 			    struct pp_error *err)
 {
-	for (size_t t = 0; t < index->table_count; t++) {
-		struct pp_symbol_table *table = &index->tables[t];
-		uint64_t start, size;
+	uint64_t start, size;
 
-		for (size_t i = 0;
-		     (i = pp_symbol_table_next_near(table, i, address)) < table->count; i++)
-			if (pp_symbol_table_extent(table, i, &start, &size) &&
-			    address - start < size && pp_symbol_table_decode(table, i, out, err))
-				return -1;
+	if (!index->in_window.count || address - index->window >= WINDOW_SIZE) {
+		if (++index->address_searches > SEARCHES_BEFORE_SORTING)
+			return 0;
+		if (move_window(index, address, err))
+			return -1;
+	}
+	/* A walk of the window is cheap, but not for thousands of sites. */
+	if ((index->window_steps += index->in_window.count) >
+	    SEARCHES_BEFORE_SORTING * index->id_count)
+		return 0;
+	PP_EACH(id, &index->in_window) {
+		size_t i = *id;
+		struct pp_symbol_table *table = pp_symbol_index_locate(index, &i);
+
+		if (pp_symbol_table_extent(table, i, &start, &size) && address - start < size &&
+		    pp_symbol_table_decode(table, i, out, err))
+			return -1;
 	}
 	return 0;
 }
@@ -171,7 +206,7 @@ static int find_labels(struct pp_image *image, struct pp_symbol_index *index, ui
 static int search(struct pp_image *image, struct pp_symbol_index *index, uint64_t address,
 		  struct pp_symbols *out, struct pp_error *err)
 {
-	if (!index->extents && ++index->address_searches <= SEARCHES_BEFORE_SORTING) {
+	if (!index->extents) {
 		if (scan_for_holders(index, address, out, err))
 			return -1;
 		if (out->count)

@@ -16,6 +16,7 @@ void pp_symbol_index_free(struct pp_symbol_index *index)
 	free(index->extents);
 	free(index->reach);
 	pp_vec_fini(&index->mangled);
+	pp_vec_fini(&index->in_window);
 	pp_vec_fini(&index->all);
 	free(index);
 }

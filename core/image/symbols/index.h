@@ -27,6 +27,10 @@ struct pp_symbol_index {
 	size_t table_count, id_count;
 
 	unsigned address_searches;
+	/* The last linear search kept the symbols that touch the addresses around its own. */
+	uint64_t window;
+	struct pp_symbol_ids in_window;
+	size_t window_steps;
 	/*
 	 * A hash table by name stem. A name waits in the group of its first characters until one of
 	 * those is looked up, since few are. Each link is an id plus one, and 0 ends a chain.

@@ -98,7 +98,8 @@ uint64_t pp_symbol_table_code_address(const struct pp_symbol_table *table, size_
 	return decoded.address;
 }
 
-size_t pp_symbol_table_next_near(const struct pp_symbol_table *table, size_t from, uint64_t address)
+size_t pp_symbol_table_next_near(const struct pp_symbol_table *table, size_t from, uint64_t start,
+				 uint64_t size)
 {
 	const struct pp_elf_table *raw = &table->elf.table;
 
@@ -109,8 +110,8 @@ size_t pp_symbol_table_next_near(const struct pp_symbol_table *table, size_t fro
 	for (; from < table->count; from++) {
 		const uint8_t *entry = pp_elf_entry(raw, from);
 
-		if (address - PP_ELF_FIELD(raw->file, entry, Sym, st_value) <
-		    PP_ELF_FIELD(raw->file, entry, Sym, st_size))
+		if (pp_extents_touch(PP_ELF_FIELD(raw->file, entry, Sym, st_value),
+				     PP_ELF_FIELD(raw->file, entry, Sym, st_size), start, size))
 			break;
 	}
 	return from;

@@ -36,9 +36,14 @@ bool pp_symbol_decode(struct pp_image *image, const struct pp_raw_symbol *raw,
 		      struct pp_decoded_symbol *out);
 uint64_t pp_symbol_table_code_address(const struct pp_symbol_table *table, size_t index);
 
-/* The first index from `from` on whose symbol may hold `address`, or else the count. */
-size_t pp_symbol_table_next_near(const struct pp_symbol_table *table, size_t from,
-				 uint64_t address);
+/* The first index from `from` on whose symbol may touch those addresses, or else the count. */
+size_t pp_symbol_table_next_near(const struct pp_symbol_table *table, size_t from, uint64_t start,
+				 uint64_t size);
+
+static inline bool pp_extents_touch(uint64_t a, uint64_t a_size, uint64_t b, uint64_t b_size)
+{
+	return a - b < b_size || b - a < a_size;
+}
 
 /* Whether the entry only describes a function that another entry names. */
 static inline bool pp_symbol_is_descriptor(const struct pp_symbol_table *table,
