@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "base/threads.h"
+#include "dwarf/scan/bearers.h"
 #include "dwarf/scan/filter.h"
 #include "dwarf/scan/scan.h"
 #include "dwarf/scan/sweep.h"
@@ -89,6 +90,28 @@ static void every_search_finds_the_first_among_near_misses(void **state)
 	}
 }
 
+static void a_text_is_found_where_memmem_finds_it(void **state)
+{
+	char noise[3000];
+	uint32_t seed = 1;
+	const struct pp_bytes bytes = { (uint8_t *)noise, sizeof(noise) };
+
+	(void)state;
+	for (size_t i = 0; i < sizeof(noise); i++) {
+		seed = seed * 1103515245 + 12345;
+		noise[i] = "_ez"[(seed >> 16) % 3];
+	}
+	for (size_t length = 1; length < 12; length++)
+		for (size_t at = 0; at + length <= sizeof(noise); at++) {
+			size_t from = at * 7 % sizeof(noise);
+			const char *found =
+				memmem(noise + from, sizeof(noise) - from, noise + at, length);
+
+			assert_int_equal(pp_find_text(bytes, from, noise + at, length),
+					 found ? (size_t)(found - noise) : sizeof(noise));
+		}
+}
+
 /* Empty DWARF 4 units of one size, in a file that is several windows long. */
 static void sweep_marks_the_units_that_hold_needles(void **state)
 {
@@ -126,7 +149,7 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 	*file = (struct pp_scan_file){ .info = { mapping, size },
 				       .abbrev = { header, 1 },
 				       .info_is_mapped = true };
-	assert_true(pp_sweep_for_needles(file, &needles, true, ON_THREADS(3), &marks));
+	assert_true(pp_sweep_for_needles(file, &needles, true, SIZE_MAX, ON_THREADS(3), &marks));
 	assert_int_equal(file->units.count, UNITS);
 	for (size_t i = 0; i < UNITS; i++)
 		assert_int_equal(pp_unit_is_marked(&file->units.items[i], marks),
@@ -231,7 +254,8 @@ static size_t count_hits(struct pp_scan_file *file, enum pp_query_kind kind, con
 	struct pp_query query = pp_query_of(kind, name);
 	PP_AUTO_VEC struct pp_scan_hits hits = { 0 };
 
-	if (!pp_scan_names(file, &(struct pp_queries){ &query, 1, 1 }, ON_THREADS(1), &hits))
+	if (!pp_scan_names(file, &(struct pp_queries){ &query, 1, 1 }, SIZE_MAX, ON_THREADS(1),
+			   &hits))
 		return 0;
 	PP_EACH(hit, &hits)
 		assert_true(hit->die < file->info.size && hit->function <= hit->die);
@@ -341,16 +365,97 @@ static void damage_stays_in_bounds(void **state)
 	}
 }
 
+/* As GCC lays a unit out: with siblings, and links within it. */
+/* clang-format off */
+static const uint8_t linked_abbrev[] = {
+	1, DW_TAG_compile_unit, 1, 0, 0,
+	2, DW_TAG_subprogram, 1, DW_AT_name, DW_FORM_string, DW_AT_low_pc, DW_FORM_addr,
+		DW_AT_sibling, DW_FORM_ref4, 0, 0,
+	3, DW_TAG_inlined_subroutine, 0, DW_AT_abstract_origin, DW_FORM_ref4,
+		DW_AT_low_pc, DW_FORM_addr, 0, 0,
+	4, DW_TAG_subprogram, 0, DW_AT_specification, DW_FORM_ref4, 0, 0,
+	5, DW_TAG_subprogram, 0, DW_AT_name, DW_FORM_string, 0, 0,
+	6, DW_TAG_lexical_block, 1, 0, 0,
+	0,
+};
+static const uint8_t linked_info[] = {
+	74, 0, 0, 0, 5, 0, DW_UT_compile, 4, 0, 0, 0, 0,
+	/* 12 */ 1,
+	/* 13 */ 2, 'f', 0, 0, 16, 0, 0, 54, 0, 0, 0,
+	/* 24 */ 6,
+	/* 25 */ 3, 54, 0, 0, 0, 1, 16, 0, 0,
+	/* 34 */ 0,
+	/* 35 */ 3, 25, 0, 0, 0, 2, 16, 0, 0,
+	/* 44: its address looks like a link to 54. */ 3, 67, 0, 0, 0, 54, 0, 0, 0,
+	/* 53 */ 0,
+	/* 54 */ 4, 59, 0, 0, 0,
+	/* 59 */ 5, 'w', 'a', 'n', 't', 'e', 'd', 0,
+	/* 67 */ 5, 'w', 'a', 'n', 't', 'e', 'd', '_', '2', 0,
+	0,
+};
+/* clang-format on */
+
+static void bearers_are_found_through_links(void **state)
+{
+	static const size_t expected[] = { 59, 54, 25, 35 };
+	struct pp_scan_file *file = calloc(1, sizeof(*file));
+	struct pp_query query = pp_query_of(PP_QUERY_FUNCTION, "wanted");
+	const struct pp_queries queries = { &query, 1, 1 };
+	PP_CLEANUP(pp_bearers_fini) struct pp_bearers bearers = { 0 };
+	PP_CLEANUP(pp_matcher_fini) struct pp_matcher matcher;
+	struct pp_needles filter = { 0 };
+	struct pp_open_unit open;
+
+	(void)state;
+	if (!pp_matcher_init(&matcher, &queries) || !file)
+		abort();
+	*file = (struct pp_scan_file){ .info = { linked_info, sizeof(linked_info) },
+				       .abbrev = { linked_abbrev, sizeof(linked_abbrev) } };
+	assert_int_equal(count_hits(file, PP_QUERY_FUNCTION, "wanted"), 2);
+	assert_true(pp_filter_add_word(&filter, file, "wanted", 6, ""));
+	assert_true(pp_open_unit(file->units.items, NULL, &open));
+	assert_true(pp_find_bearers(&open, &filter, &matcher, PP_OPENS_CODE, &bearers));
+	assert_int_equal(bearers.found.count, PP_COUNT(expected));
+	for (size_t i = 0; i < PP_COUNT(expected); i++) {
+		const struct pp_bearer *bearer = &bearers.found.items[i];
+
+		assert_ptr_equal(bearer->die, linked_info + expected[i]);
+		assert_ptr_equal(bearer->outer_function, i < 2 ? NULL : linked_info + 13);
+		assert_true(bearer->is_searched);
+	}
+	pp_scan_file_free(file);
+}
+
+static void damage_among_bearers_stays_in_bounds(void **state)
+{
+	(void)state;
+	for (size_t at = 0; at < sizeof(linked_info); at++)
+		for (unsigned value = 0; value <= UINT8_MAX; value++) {
+			PP_AUTO_FREE uint8_t *copy = malloc(sizeof(linked_info));
+
+			if (!copy)
+				abort();
+			memcpy(copy, linked_info, sizeof(linked_info));
+			copy[at] = value;
+			scan((struct pp_bytes[SECTIONS]){
+				[INFO] = { copy, sizeof(linked_info) },
+				[ABBREV] = { linked_abbrev, sizeof(linked_abbrev) } });
+		}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_search_finds_a_needle_at_every_place),
 		cmocka_unit_test(every_search_finds_the_first_among_near_misses),
+		cmocka_unit_test(a_text_is_found_where_memmem_finds_it),
 		cmocka_unit_test(sweep_marks_the_units_that_hold_needles),
 		cmocka_unit_test(filter_takes_every_string_that_starts_with_the_word),
 		cmocka_unit_test(a_search_for_lines_ends_only_after_all_units_of_a_table),
 		cmocka_unit_test(jobs_run_once_each_and_a_failure_is_reported),
 		cmocka_unit_test(damage_stays_in_bounds),
+		cmocka_unit_test(bearers_are_found_through_links),
+		cmocka_unit_test(damage_among_bearers_stays_in_bounds),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

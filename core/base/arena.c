@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "base/pages.h"
+
 enum {
 	/* Blocks start small, since each spec has arenas of its own. */
 	FIRST_BLOCK_SIZE = 256,
@@ -30,7 +32,7 @@ void *pp_arena_alloc(struct pp_arena *arena, size_t size)
 			block ? 2 * MIN(block->size, LARGEST_BLOCK_SIZE / 2) : FIRST_BLOCK_SIZE;
 
 		room = MAX(room, size);
-		block = calloc(1, sizeof(*block) + room);
+		block = pp_calloc_prefaulted(1, sizeof(*block) + room);
 		if (!block)
 			return NULL;
 		block->size = room;

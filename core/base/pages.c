@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 enum {
+	/* Linux maps this much around a fault, in less time than MADV_POPULATE_READ takes. */
+	FAULT_AROUND = 64 << 10,
 	/* Below this, the heap most likely has the pages already. */
 	LEAST_PREFAULTED = 64 << 10
 };
@@ -27,6 +29,12 @@ void pp_unmap_pages(struct pp_bytes mapped)
 	advise(mapped, MADV_DONTNEED);
 }
 
+void pp_map_pages(struct pp_bytes mapped)
+{
+	for (size_t at = 0; at < mapped.size; at += FAULT_AROUND)
+		(void)*(const volatile uint8_t *)&mapped.data[at];
+}
+
 void pp_prefer_huge_pages(struct pp_bytes memory)
 {
 	advise(memory, MADV_HUGEPAGE);
@@ -34,14 +42,15 @@ void pp_prefer_huge_pages(struct pp_bytes memory)
 
 void pp_prefault_pages(struct pp_bytes memory)
 {
-	advise(memory, MADV_POPULATE_WRITE);
+	if (memory.size >= LEAST_PREFAULTED)
+		advise(memory, MADV_POPULATE_WRITE);
 }
 
 void *pp_calloc_prefaulted(size_t count, size_t size)
 {
 	void *memory = calloc(count, size);
 
-	if (memory && count * size >= LEAST_PREFAULTED)
+	if (memory)
 		pp_prefault_pages((struct pp_bytes){ memory, count * size });
 	return memory;
 }

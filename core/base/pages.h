@@ -6,11 +6,12 @@
 
 /* For a file's read-only mapping. The pages stay in the page cache, and a read maps one again. */
 void pp_unmap_pages(struct pp_bytes mapped);
+/* For a file's mapping that is about to be read. Prefetches are dropped on unmapped pages. */
+void pp_map_pages(struct pp_bytes mapped);
 /* For new memory that will be filled whole, which then takes far fewer page faults. */
 void pp_prefer_huge_pages(struct pp_bytes memory);
-/* For new memory that another thread is about to fill, which is then spared the page faults. */
+/* For new memory that is about to be filled: one call is cheaper than a fault for each page. */
 void pp_prefault_pages(struct pp_bytes memory);
-/* calloc, for memory that will all be written: one call is cheaper than a fault for each page. */
 void *pp_calloc_prefaulted(size_t count, size_t size);
 
 #endif

@@ -1,8 +1,10 @@
 #include "base/vec.h"
 
-void *pp_vec_double(void *items, size_t *capacity, size_t item_size, struct pp_error *err)
+#include "base/pages.h"
+
+static void *resize(void *items, size_t wanted, size_t *capacity, size_t item_size,
+		    struct pp_error *err)
 {
-	size_t wanted = *capacity ? *capacity * 2 : 8;
 	void *grown = reallocarray(items, wanted, item_size);
 
 	if (grown)
@@ -10,6 +12,22 @@ void *pp_vec_double(void *items, size_t *capacity, size_t item_size, struct pp_e
 	else
 		(void)pp_fail_no_memory(err);
 	return grown;
+}
+
+void *pp_vec_extend(void *items, size_t count, size_t *capacity, size_t item_size,
+		    struct pp_error *err)
+{
+	if (count < *capacity)
+		return items;
+	items = resize(items, count + 1, capacity, item_size, err);
+	if (items)
+		pp_prefault_pages((struct pp_bytes){ items, count * item_size });
+	return items;
+}
+
+void *pp_vec_double(void *items, size_t *capacity, size_t item_size, struct pp_error *err)
+{
+	return resize(items, *capacity ? *capacity * 2 : 8, capacity, item_size, err);
 }
 
 bool pp_strings_contain(const struct pp_strings *strings, const char *text)

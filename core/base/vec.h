@@ -32,6 +32,17 @@
 		items_ ? 0 : -1;                                                      \
 	})
 
+/* Makes room for `more` items that are about to be pushed; gives 0 or -1. */
+#define pp_vec_reserve(vec, more, err)                                                           \
+	({                                                                                       \
+		__typeof__(vec) vec_ = (vec);                                                    \
+		void *items_ = pp_vec_extend(vec_->items, vec_->count + (more), &vec_->capacity, \
+					     sizeof(__typeof__(vec_->items[0])), err);           \
+		if (items_)                                                                      \
+			vec_->items = items_;                                                    \
+		items_ ? 0 : -1;                                                                 \
+	})
+
 #define pp_vec_sort(vec, compare)                                                              \
 	do {                                                                                   \
 		if ((vec)->count > 1)                                                          \
@@ -58,6 +69,8 @@
 /* For comparison callbacks: -1, 0 or 1 without overflow. */
 #define PP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+void *pp_vec_extend(void *items, size_t count, size_t *capacity, size_t item_size,
+		    struct pp_error *err);
 void *pp_vec_double(void *items, size_t *capacity, size_t item_size, struct pp_error *err);
 
 /* Returns the array with room for one more item, or NULL. */

@@ -1,4 +1,5 @@
 /* Picks the command. */
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -79,6 +80,11 @@ int main(int argc, char **argv)
 	pp_cli_catch_faults();
 	/* A parent may leave it ignored, and then no child can be waited for. */
 	signal(SIGCHLD, SIG_DFL);
+#ifdef M_TOP_PAD
+	/* A thread's heap would else grow a page at a time, and stall the others' faults each time.
+	 */
+	mallopt(M_TOP_PAD, 4 << 20);
+#endif
 #ifdef PP_HAVE_LIBBPF
 	/* Its complaints about a file would only repeat ours. */
 	libbpf_set_print(NULL);

@@ -58,6 +58,17 @@ int pp_dwarf_find_instances(struct pp_dwarf *dwarf, const char *pattern, struct 
 	return pp_finder_find(&dwarf->finder, PP_QUERY_FUNCTION, pattern, out, err);
 }
 
+int pp_dwarf_find_instances_near(struct pp_dwarf *dwarf, const char *pattern, uint64_t address,
+				 struct pp_instances *out, struct pp_error *err)
+{
+	dwarf->finder.likely_address = address;
+
+	int failed = pp_dwarf_find_instances(dwarf, pattern, out, err);
+
+	dwarf->finder.likely_address = 0;
+	return failed;
+}
+
 int pp_dwarf_function_at(struct pp_dwarf *dwarf, uint64_t address, Dwarf_Die *out,
 			 struct pp_error *err)
 {

@@ -41,6 +41,9 @@ int pp_dwarf_prefetch(struct pp_dwarf *dwarf, const struct pp_strings *patterns,
  */
 int pp_dwarf_find_instances(struct pp_dwarf *dwarf, const char *pattern, struct pp_instances *out,
 			    struct pp_error *err);
+/* The same, but faster if all are in the unit that has code at `address`; 0 for no such guess. */
+int pp_dwarf_find_instances_near(struct pp_dwarf *dwarf, const char *pattern, uint64_t address,
+				 struct pp_instances *out, struct pp_error *err);
 
 /* These give PP_NOT_FOUND when there is none. For split DWARF, DIEs are in the split unit. */
 int pp_dwarf_function_at(struct pp_dwarf *dwarf, uint64_t address, Dwarf_Die *out,

@@ -94,6 +94,16 @@ static int keep_answer(struct pp_finder *finder, const struct pp_query *query,
 	return 0;
 }
 
+static size_t likely_end(struct pp_finder *finder)
+{
+	uint64_t unit;
+
+	return finder->likely_address && pp_sweep_can_release(finder->file) &&
+			       pp_units_guess_offset(&finder->units, finder->likely_address, &unit)
+		       ? unit + 1
+		       : SIZE_MAX;
+}
+
 int pp_finder_prefetch(struct pp_finder *finder, enum pp_query_kind kind,
 		       const struct pp_strings *patterns, struct pp_error *err)
 {
@@ -111,7 +121,7 @@ int pp_finder_prefetch(struct pp_finder *finder, enum pp_query_kind kind,
 
 	struct pp_task task = scanning_task(finder);
 
-	if (!pp_scan_names(finder->file, &queries, &task, &hits))
+	if (!pp_scan_names(finder->file, &queries, likely_end(finder), &task, &hits))
 		return give_up_scanning(finder, &task, err);
 	for (size_t i = 0, end = 0; i < queries.count; i++) {
 		size_t start = end;
@@ -161,8 +171,7 @@ static bool is_scanned(const struct pp_finder *finder, const Dwarf_Die *unit)
 /* No code is described in .debug_types or a dwz file, but types and constants are. */
 static bool scan_sees_all(const struct pp_finder *finder, enum pp_query_kind kind)
 {
-	return kind == PP_QUERY_FUNCTION ||
-	       (!finder->file->alt && !pp_debug_section(finder->units.handle, "types").size);
+	return kind == PP_QUERY_FUNCTION || (!finder->file->alt && !finder->file->has_types);
 }
 
 int pp_finder_find(struct pp_finder *finder, enum pp_query_kind kind, const char *pattern,

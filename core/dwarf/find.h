@@ -9,6 +9,7 @@
 struct pp_finder {
 	struct pp_units units;
 	struct pp_bytes mapping; /* as for pp_dwarf_new */
+	uint64_t likely_address; /* during pp_dwarf_find_instances_near; else 0 */
 	const struct pp_work *work;
 	/* For tests: force the libdw walk, or a number of threads. */
 	bool walks;

@@ -1,5 +1,7 @@
 #include "dwarf/statements.h"
 
+#include <sys/param.h>
+
 enum {
 	/* After this many, it is cheaper to have libdw decode the unit's table once. */
 	MAX_SEARCHES = 16,
@@ -11,6 +13,7 @@ enum {
 struct search {
 	size_t first, end;
 	uint64_t table, line, column;
+	struct pp_scan_span stop;
 	bool is_done;
 	struct pp_addresses addresses; /* sorted, with repeats */
 };
@@ -54,6 +57,35 @@ static int plan(struct pp_statement_tally *tally, const struct pp_instances *ins
 	return 0;
 }
 
+/*
+ * GCC gives each of a unit's ranges one sequence of rows, whose addresses rise. If only one range
+ * has code of the search's functions, this gives the part of it that follows them.
+ */
+static struct pp_scan_span rest_of_sequence(const struct search *search,
+					    const struct pp_instances *instances)
+{
+	Dwarf_Addr base, start, end, lowest = UINT64_MAX, highest = 0;
+	struct pp_scan_span rest = { 0 };
+	size_t overlapping = 0;
+	Dwarf_Die unit;
+
+	for (size_t i = search->first; i < search->end; i++)
+		for (ptrdiff_t at = 0; (at = dwarf_ranges(&instances->items[i].function, at, &base,
+							  &start, &end)) > 0;) {
+			lowest = MIN(lowest, start);
+			highest = MAX(highest, end);
+		}
+	if (!pp_die_line_unit(&instances->items[search->first].function, &unit))
+		return rest;
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;)
+		if (start <= lowest && lowest < highest && highest < end)
+			rest = (struct pp_scan_span){ highest, end - highest };
+	/* A linker that folds or discards functions leaves ranges that overlap. */
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;)
+		overlapping += start < rest.start + rest.size && end > lowest;
+	return overlapping == 1 ? rest : (struct pp_scan_span){ 0 };
+}
+
 static int compare_addresses(const void *a, const void *b)
 {
 	return PP_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
@@ -66,7 +98,7 @@ static bool run_search(void *context, unsigned worker, size_t index)
 
 	(void)worker;
 	search->is_done = pp_scan_statements(searches->file, search->table, search->line,
-					     search->column, &search->addresses);
+					     search->column, search->stop, &search->addresses);
 	pp_vec_sort(&search->addresses, compare_addresses);
 	return true;
 }
@@ -97,6 +129,8 @@ int pp_statement_bounds(struct pp_statement_tally *tally, const struct pp_scan_f
 		out[i] = SIZE_MAX;
 	if (file && plan(tally, instances, &searches.list, err))
 		return -1;
+	PP_EACH(search, &searches.list)
+		search->stop = rest_of_sequence(search, instances);
 
 	struct pp_task task = pp_task_of(work, "scanning", searches.list.count * BYTES_PER_SEARCH);
 

@@ -278,6 +278,19 @@ static int search_raw_aranges(Dwarf *handle, uint64_t address, struct arange *ou
 	return 1;
 }
 
+bool pp_units_guess_offset(struct pp_units *units, uint64_t address, uint64_t *out)
+{
+	struct pp_reader section = reader_of_section(units->handle, "aranges");
+	struct arange range;
+
+	while (pp_reader_left(&section))
+		if (count_holders(&section, address, &range)) {
+			*out = range.offset;
+			return true;
+		}
+	return false;
+}
+
 static bool search_aranges(Dwarf *handle, uint64_t address, struct arange *out)
 {
 	Dwarf_Aranges *aranges;

@@ -37,5 +37,7 @@ int pp_units_function_at(struct pp_units *units, uint64_t address, Dwarf_Die *ou
 
 /* The file that holds a skeleton's split unit, and the attribute that names it; or NULL. */
 const char *pp_split_file_name(Dwarf_Die *skeleton, Dwarf_Attribute *attribute);
+/* Where in .debug_info the unit with that code seems to start. It opens no unit. */
+bool pp_units_guess_offset(struct pp_units *units, uint64_t address, uint64_t *out);
 
 #endif

@@ -113,7 +113,7 @@ int pp_kernel_bounds(struct pp_image *image, const char *start, const char *end,
 	return 0;
 }
 
-static uint64_t read_field(const struct contents *table, uint64_t offset, unsigned size)
+static inline uint64_t read_field(const struct contents *table, uint64_t offset, unsigned size)
 {
 	struct pp_reader reader = pp_reader_of(table->bytes, table->info->arch->big_endian);
 
@@ -148,7 +148,8 @@ static int open_in_kernel(const struct table *kind, struct contents *table, stru
 }
 
 /* 0 for an entry that the linker has emptied. */
-static uint64_t entry_at(const struct contents *table, const struct layout *layout, uint64_t offset)
+static inline uint64_t entry_at(const struct contents *table, const struct layout *layout,
+				uint64_t offset)
 {
 	if (layout->relative)
 		return (table->address + offset +
@@ -227,6 +228,8 @@ static int read_table(struct pp_image *image, enum pp_kernel_table table,
 	struct layout layout;
 	size_t size = choose_layout(table, &contents, &layout) ? entry_size(&contents, &layout) : 0;
 
+	if (size && pp_vec_reserve(out, contents.bytes.size / size, err))
+		return -1;
 	for (size_t offset = 0; size && offset + size <= contents.bytes.size; offset += size) {
 		uint64_t start = entry_at(&contents, &layout, offset);
 

@@ -1,6 +1,7 @@
 /* The rules are those of the kernel's check_kprobe_address_safe() and within_notrace_func(). */
 #include "kernel/text.h"
 
+#include "dwarf/scan/host_search.h"
 #include "kernel/entry.h"
 #include "kernel/tables.h"
 
@@ -350,7 +351,8 @@ static bool takes_notrace_functions(struct pp_kernel_text *text)
 		constants.bytes.size &&
 		!pp_image_symbols_named(text->image, "kprobe_dispatcher", &found, &ignored) &&
 		found.count &&
-		!memmem(constants.bytes.data, constants.bytes.size, complaint, strlen(complaint));
+		pp_find_text(constants.bytes, 0, complaint, strlen(complaint)) ==
+			constants.bytes.size;
 	return text->takes_notrace;
 }
 

@@ -132,12 +132,19 @@ static int add_instances(struct pp_locator *locator, struct pp_dies *discarded,
 			 struct pp_matches *out)
 {
 	PP_AUTO_VEC struct pp_instances instances = { 0 };
+	PP_AUTO_VEC struct pp_symbols named = { 0 };
 	const char *name = locator->query->point->function;
 
 	/* Only symbols have versions. */
 	if (!locator->dwarf || strchr(name, '@'))
 		return 0;
-	if (pp_dwarf_find_instances(locator->dwarf, name, &instances, locator->err)) {
+	if (!pp_is_glob(name) && pp_image_symbols_named(locator->image, name, &named, locator->err))
+		return -1;
+
+	/* Other units seldom inline a function that has a global symbol. */
+	uint64_t home = named.count == 1 && named.items->global ? named.items->address : 0;
+
+	if (pp_dwarf_find_instances_near(locator->dwarf, name, home, &instances, locator->err)) {
 		if (locator->err->reason != PP_NO_DEBUG_INFO)
 			return -1;
 		locator->no_dwarf = *locator->err;

@@ -144,7 +144,8 @@ static int find_siblings(struct pp_image *image, const char *name, struct pp_sym
 /* The kernel wraps a system call for each ABI: "__x64_sys_openat" takes the saved registers. */
 static bool is_system_call_wrapper(const char *name, const void *call)
 {
-	const char *stem = pp_starts_with(name, "__") ? strchr(name + strlen("__"), '_') : NULL;
+	const char *stem =
+		name[0] == '_' && name[1] == '_' ? strchr(name + strlen("__"), '_') : NULL;
 
 	return stem && pp_starts_with(stem, "_sys_") && !strcmp(stem + strlen("_sys_"), call) &&
 	       !pp_starts_with(name, "__do_") && !pp_starts_with(name, "__se_");

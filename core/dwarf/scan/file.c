@@ -66,13 +66,17 @@ static bool assign_tables(struct pp_scan_file *file)
 	size_t count = file->units.count;
 	PP_AUTO_FREE struct pp_scan_unit **order = calloc(count + 1, sizeof(*order));
 	struct pp_abbrev_table *table = NULL;
+	bool is_sorted = true;
 
 	file->tables = calloc(count + 1, sizeof(*file->tables));
 	if (!order || !file->tables)
 		return false;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		order[i] = &file->units.items[i];
-	qsort(order, count, sizeof(*order), compare_by_table);
+		is_sorted &= !i || compare_by_table(&order[i - 1], &order[i]) <= 0;
+	}
+	if (!is_sorted)
+		qsort(order, count, sizeof(*order), compare_by_table);
 	for (size_t i = 0; i < count; i++) {
 		struct pp_scan_unit *unit = order[i];
 		struct pp_bytes rest = pp_abbrev_bytes_of(unit);
@@ -124,6 +128,7 @@ static struct pp_scan_file *read_file(Dwarf *handle)
 			.str = pp_whole_strings(pp_debug_section(handle, "str")),
 			.line_str = pp_whole_strings(pp_debug_section(handle, "line_str")),
 			.big_endian = ident && ident[EI_DATA] == ELFDATA2MSB,
+			.has_types = pp_debug_section(handle, "types").size,
 			.has_addr = pp_debug_section(handle, "addr").size,
 		};
 	return file;

@@ -6,6 +6,10 @@
 
 #include "dwarf/die.h"
 
+struct pp_scan_span {
+	uint64_t start, size;
+};
+
 /* What the size of a form depends on. */
 struct pp_encoding {
 	uint8_t version, address_size, offset_size;
@@ -34,9 +38,10 @@ struct pp_scan_file {
 	struct pp_bytes info, abbrev, line, str_offsets;
 	struct pp_bytes str, line_str; /* each ends in a NUL */
 	bool big_endian;
-	bool info_is_mapped; /* .debug_info is a file mapping, so MADV_DONTNEED is safe */
-	size_t left_mapped;  /* how much of it the sweeps have left so */
-	bool has_addr;	     /* .debug_addr, without which no unit is split */
+	bool info_is_mapped;	   /* .debug_info is a file mapping, so MADV_DONTNEED is safe */
+	atomic_size_t left_mapped; /* how much of it the sweeps have left so */
+	bool has_types;		   /* .debug_types, which is not scanned */
+	bool has_addr;		   /* .debug_addr, without which no unit is split */
 	struct pp_scan_units units;
 	struct pp_abbrev_table *tables; /* NULL until all units are listed */
 	size_t table_count;

@@ -29,30 +29,15 @@ struct word {
 	size_t length;
 };
 
-/* The next place of the word from `from` on, or else the section's size. */
-static size_t find_word(struct pp_bytes section, size_t from, const struct word *word)
-{
-	struct pp_needles ending = { 0 };
-	/* Names differ more in how they end than in how they start. */
-	size_t lead = word->length - MIN(word->length, PP_NEEDLE_SIZE);
-
-	add_needle(&ending, word->text + lead, word->length - lead);
-	for (; from + lead < section.size; from++) {
-		from += pp_find_needle(&ending, (struct pp_bytes){ section.data + from + lead,
-								   section.size - from - lead });
-		if (from + lead < section.size && !memcmp(section.data + from, word->text, lead))
-			return from;
-	}
-	return section.size;
-}
-
 /* A match in the middle of a string counts too, since linkers merge the tails of strings. */
 static bool add_offsets(struct pp_needles *filter, struct pp_bytes section, bool big_endian,
 			const struct word *word)
 {
 	const char *strings = (const char *)section.data;
 
-	for (size_t found = 0; (found = find_word(section, found, word)) < section.size; found++) {
+	for (size_t found = 0;
+	     (found = pp_find_text(section, found, word->text, word->length)) < section.size;
+	     found++) {
 		size_t offset = found;
 
 		if (pp_is_word_char(strings[found + word->length]) ||

@@ -59,3 +59,46 @@ pp_search_fn *pp_host_search(unsigned rank)
 #endif
 	return rank ? NULL : search_portable;
 }
+
+/* Where the text has the bytes that are likely to be the rarest. */
+static size_t choose_needle(const char *text, size_t length, size_t size)
+{
+	static const char by_frequency[] = "_etsrniaocld pm";
+	size_t best = 0, least = SIZE_MAX;
+
+	for (size_t at = 0; at + size <= length; at++) {
+		size_t weight = 0;
+
+		/* These make the pairs that the search looks for first. */
+		for (size_t i = at; i <= at + PAIR_REACH; i++)
+			weight += strlen(strchrnul(by_frequency, text[i]));
+		if (weight <= least) {
+			least = weight;
+			best = at;
+		}
+	}
+	return best;
+}
+
+size_t pp_find_text(struct pp_bytes bytes, size_t from, const char *text, size_t length)
+{
+	if (from >= bytes.size || length > bytes.size - from)
+		return bytes.size;
+	if (length <= PAIR_REACH) {
+		const uint8_t *found = memmem(bytes.data + from, bytes.size - from, text, length);
+
+		return found ? (size_t)(found - bytes.data) : bytes.size;
+	}
+
+	struct pp_needles needles = { .count = 1, .items[0].size = MIN(length, PP_NEEDLE_SIZE) };
+	size_t lead = choose_needle(text, length, needles.items->size);
+
+	memcpy(needles.items->bytes, text + lead, needles.items->size);
+	for (; from + length <= bytes.size; from++) {
+		from += pp_find_needle(&needles, (struct pp_bytes){ bytes.data + from + lead,
+								    bytes.size - from - lead });
+		if (from + length <= bytes.size && !memcmp(bytes.data + from, text, length))
+			return from;
+	}
+	return bytes.size;
+}

@@ -32,4 +32,7 @@ static inline size_t pp_find_needle(const struct pp_needles *needles, struct pp_
 	return pp_host_search(0)(needles, bytes);
 }
 
+/* The first place of the text from `from` on, or else the size. Several times as fast as memmem. */
+size_t pp_find_text(struct pp_bytes bytes, size_t from, const char *text, size_t length);
+
 #endif

@@ -132,9 +132,13 @@ __attribute__((flatten)) bool pp_line_table_next(struct pp_line_table *table, ui
 	struct pp_line_table running = *table;
 	bool found = false;
 
-	while (!found && pp_reader_left(&running.program))
-		found = run_operation(&running, *running.program.at++) &&
-			running.row.line - first_line <= last_line - first_line;
+	while (!found && pp_reader_left(&running.program)) {
+		if (!run_operation(&running, *running.program.at++))
+			continue;
+		if (running.row.address - running.stop.start < running.stop.size)
+			running.program.at = running.program.end;
+		found = running.row.line - first_line <= last_line - first_line;
+	}
 	table->program = running.program;
 	table->row = running.row;
 	table->address_settings = running.address_settings;

@@ -20,6 +20,7 @@ struct pp_line_table {
 	bool is_by_gcc;		       /* written by GCC itself, not by the assembler */
 	uint32_t address_settings;     /* how often DW_LNE_set_address has run */
 	const uint8_t *operand_counts; /* from opcode 1 */
+	struct pp_scan_span stop;      /* a row at these addresses ends the run; empty at first */
 };
 
 bool pp_line_table_open(const struct pp_scan_file *file, uint64_t offset,

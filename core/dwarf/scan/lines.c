@@ -3,12 +3,20 @@
  * units, since that spares it the rest of .debug_info.
  */
 #include <stdalign.h>
+#include <sys/param.h>
 
+#include "base/pages.h"
 #include "base/threads.h"
 #include "dwarf/scan/die.h"
 #include "dwarf/scan/line_table.h"
 #include "dwarf/scan/scan.h"
 #include "dwarf/scan/sweep.h"
+
+enum {
+	TABLE_CHUNK_SIZE = 512 << 10,
+	USUAL_HEADER_SIZE = 1024,
+	CACHE_LINE = 64,
+};
 
 /* Per-thread state, aligned to avoid false sharing. */
 struct worker {
@@ -29,7 +37,7 @@ struct scan {
 	struct pp_addresses tables;
 	bool has_tables;
 	atomic_uint *is_claimed; /* a unit has it. A byte would need libatomic on riscv64 */
-	atomic_size_t claimed, limit;
+	atomic_size_t next_table, claimed, limit;
 	struct worker workers[PP_MAX_THREADS];
 };
 
@@ -109,6 +117,27 @@ static inline bool add_file(struct table *table, const char *name, uint64_t dir)
 	return !wanted || (wanted > 0 && !pp_vec_push(&worker->wanted, number, &ignored));
 }
 
+static bool read_plain_files(struct table *table, uint64_t count)
+{
+	const struct pp_bytes strings = table->scan->file->line_str,
+			      candidates = table->scan->candidates;
+	struct pp_reader header = table->raw.names;
+
+	for (uint64_t i = 0; i < count; i++) {
+		const char *name = pp_string_at(strings, pp_read_uint(&header, 4));
+		uint64_t dir = pp_read_short_uleb(&header);
+
+		if (!name || header.overrun || dir >= table->worker->dirs.count)
+			return false;
+		if (!is_among(candidates, name))
+			continue;
+		table->file_count = i;
+		if (!add_file(table, name, dir))
+			return false;
+	}
+	return true;
+}
+
 /* A DWARF 5 list of directories or files, which starts with the layout of its entries. */
 static bool read_entries(struct table *table,
 			 bool (*add)(struct table *table, const char *name, uint64_t dir))
@@ -123,7 +152,16 @@ static bool read_entries(struct table *table,
 		fields[i].content = pp_read_uleb(header);
 		fields[i].form = pp_read_uleb(header);
 	}
-	for (uint64_t left = pp_read_uleb(header); left; left--) {
+
+	uint64_t left = pp_read_uleb(header);
+
+	/* A kernel has half a million of these, as GCC lays them out. */
+	if (field_count == 2 && fields[0].content == DW_LNCT_path &&
+	    fields[0].form == DW_FORM_line_strp && fields[1].content == DW_LNCT_directory_index &&
+	    fields[1].form == DW_FORM_udata && table->raw.encoding.offset_size == 4 &&
+	    add == add_file)
+		return read_plain_files(table, left);
+	for (; left; left--) {
 		const char *name = NULL;
 		uint64_t dir = 0;
 
@@ -209,28 +247,36 @@ static bool take_found(struct scan *scan, struct pp_addresses *out)
 	return true;
 }
 
-static bool scan_table(void *context, unsigned worker, size_t index)
+/* Takes the tables that start before the chunk's end. Only each one's length leads to the next. */
+static bool scan_tables(void *context, unsigned worker, size_t chunk)
 {
 	struct scan *scan = context;
-	struct table table = { .scan = scan, .worker = &scan->workers[worker] };
+	struct pp_bytes section = scan->file->line;
+	size_t start = chunk * TABLE_CHUNK_SIZE, end = MIN(start + TABLE_CHUNK_SIZE, section.size);
+	uint8_t offset_size;
 
-	return search_table(&table, scan->tables.items[index], scan->tables.items[index]);
+	pp_map_pages((struct pp_bytes){ section.data + start, end - start });
+	for (size_t offset; (offset = scan->next_table) < end;) {
+		struct pp_reader rest = pp_reader_from(section, offset, scan->file->big_endian);
+		struct table table = { .scan = scan, .worker = &scan->workers[worker] };
+
+		pp_read_contribution(&rest, &offset_size);
+		if (!atomic_compare_exchange_strong(&scan->next_table, &offset,
+						    (size_t)(rest.at - section.data)))
+			continue;
+		for (size_t ahead = 0; ahead < USUAL_HEADER_SIZE; ahead += CACHE_LINE)
+			__builtin_prefetch((const void *)((uintptr_t)rest.at + ahead));
+		if (!search_table(&table, offset, offset))
+			return false;
+	}
+	return true;
 }
 
 static bool find_tables(struct scan *scan, struct pp_task *task)
 {
-	struct pp_reader section = pp_reader_of(scan->file->line, scan->file->big_endian);
-	struct pp_error ignored;
-	uint8_t offset_size;
-
-	while (pp_reader_left(&section)) {
-		if (pp_vec_push(&scan->tables, section.at - scan->file->line.data, &ignored))
-			return false;
-		pp_read_contribution(&section, &offset_size);
-	}
 	/* Damage in a table that no unit has is harmless, so the units decide then. */
-	scan->has_tables = pp_run_jobs(task, scan->tables.count, scan_table, scan);
-	scan->tables.count = 0;
+	scan->has_tables = pp_run_jobs(task, howmany(scan->file->line.size, TABLE_CHUNK_SIZE),
+				       scan_tables, scan);
 	return !task->cancellation.reason && take_found(scan, &scan->tables) &&
 	       (scan->is_claimed = calloc(scan->tables.count + 1, sizeof(*scan->is_claimed)));
 }
@@ -305,13 +351,14 @@ bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, s
 }
 
 bool pp_scan_statements(const struct pp_scan_file *file, uint64_t table_offset, uint32_t line,
-			uint64_t column, struct pp_addresses *out)
+			uint64_t column, struct pp_scan_span stop, struct pp_addresses *out)
 {
 	struct pp_line_table table;
 	struct pp_error ignored;
 
 	if (!pp_line_table_open(file, table_offset, &table))
 		return false;
+	table.stop = stop;
 	while (pp_line_table_next(&table, line, line))
 		if (table.row.is_statement && pp_line_table_column(&table) == column &&
 		    pp_vec_push(out, table.row.address, &ignored))

@@ -9,6 +9,7 @@
 #include "dwarf/scan/sweep.h"
 
 enum {
+	SHORT_NAME_LENGTH = 4,
 	MISSES_KEPT = 4096,
 	CACHE_LINE = 64,
 	PREFETCH_STEP = 1024,
@@ -237,6 +238,22 @@ static bool make_filter(struct scan *scan)
 	return true;
 }
 
+/* Then the name is most likely missing: compilers write only the shortest in the units. */
+static bool is_in_no_string_section(const struct scan *scan)
+{
+	PP_EACH(word, &scan->matcher.words)
+		if (word->length <= SHORT_NAME_LENGTH)
+			return false;
+	return scan->filter.count == scan->matcher.words.count;
+}
+
+/* If so, no unit has the name, and none can take it from another. */
+static bool is_nowhere(const struct scan *scan)
+{
+	return scan->marks && !needs_every_root(scan->file) && !scan->file->alt &&
+	       !scan->file->has_types && !pp_any_is_marked(scan->file, scan->marks);
+}
+
 static int compare_hits(const void *left, const void *right)
 {
 	const struct pp_scan_hit *a = left, *b = right;
@@ -276,7 +293,7 @@ static void scan_fini(struct scan *scan)
 	free(scan->marks);
 }
 
-bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries,
+bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries, size_t likely_end,
 		   struct pp_task *task, struct pp_scan_hits *out)
 {
 	PP_CLEANUP(scan_fini) struct scan scan = { .file = file, .kind = queries->items[0].kind };
@@ -285,9 +302,11 @@ bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries,
 		return false;
 	scan.filtered = make_filter(&scan);
 	if (scan.filtered && !stops_at_first_hit(&scan)
-		    ? !pp_sweep_for_needles(file, &scan.filter, !needs_every_root(file), task,
+		    ? !pp_sweep_for_needles(file, &scan.filter, !needs_every_root(file),
+					    is_in_no_string_section(&scan) ? 0 : likely_end, task,
 					    &scan.marks)
 		    : !pp_sweep_for_units(file, task))
 		return false;
-	return pp_run_jobs(task, file->units.count, scan_unit, &scan) && merge_hits(&scan, out);
+	return is_nowhere(&scan) ||
+	       (pp_run_jobs(task, file->units.count, scan_unit, &scan) && merge_hits(&scan, out));
 }

@@ -22,16 +22,22 @@ struct pp_scan_hit {
 PP_VEC(pp_scan_hits, struct pp_scan_hit);
 PP_VEC(pp_queries, struct pp_query);
 
-/* The queries are of one kind. `out` starts empty, and is sorted by query and then by DIE. */
-bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries,
+/*
+ * The queries are of one kind. `out` starts empty, and is sorted by query and then by DIE.
+ * `likely_end` is a guess, which affects only speed: no unit from that offset on has a hit.
+ */
+bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries, size_t likely_end,
 		   struct pp_task *task, struct pp_scan_hits *out);
 
 /* `out` starts empty, and gets the DIEs of the units that have such rows, in order. */
 bool pp_scan_lines(struct pp_scan_file *file, const struct pp_row_query *rows, struct pp_task *task,
 		   struct pp_addresses *out);
 
-/* Appends the addresses of one line table's is_stmt rows at that line and column, in any file. */
+/*
+ * Appends the addresses of one line table's is_stmt rows at that line and column, in any file. It
+ * ends at the first row whose address is in `stop`.
+ */
 bool pp_scan_statements(const struct pp_scan_file *file, uint64_t table_offset, uint32_t line,
-			uint64_t column, struct pp_addresses *out);
+			uint64_t column, struct pp_scan_span stop, struct pp_addresses *out);
 
 #endif

@@ -23,14 +23,17 @@ typedef bool pp_unit_visitor(void *context, unsigned worker, const struct pp_sca
 bool pp_sweep_roots(struct pp_scan_file *file, struct pp_task *task, pp_unit_visitor *visit,
 		    void *context, const atomic_size_t *limit);
 
+bool pp_sweep_can_release(const struct pp_scan_file *file);
 /*
- * `*marks`, to be freed, tells where the needles are. With `release`, the parts that have none are
- * unmapped as the sweep goes; use it if they will not be read.
+ * `*marks`, to be freed, tells where the needles are. With `release`, the units that have none are
+ * unmapped as the sweep goes; use it if they will not be read. libdw is then slow to open a unit
+ * that starts at `opened` or later.
  */
 bool pp_sweep_for_needles(struct pp_scan_file *file, const struct pp_needles *needles, bool release,
-			  struct pp_task *task, bool **marks);
+			  size_t opened, struct pp_task *task, bool **marks);
 /* True if the unit holds a needle. Marks are coarse, so a needle next to it may count too. */
 bool pp_unit_is_marked(const struct pp_scan_unit *unit, const bool *marks);
+bool pp_any_is_marked(const struct pp_scan_file *file, const bool *marks);
 /* Before the file is closed. Threads unmap what is left faster than munmap would. */
 void pp_unmap_swept(struct pp_scan_file *file, const struct pp_work *work);
 

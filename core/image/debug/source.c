@@ -3,6 +3,10 @@
 
 #include "image/debug/source.h"
 
+enum {
+	COUNTED_AT_ONCE = 128
+};
+
 static bool is_regular_file(const char *path)
 {
 	struct stat status;
@@ -45,11 +49,30 @@ static int locate(const char *named, const char *build_dir, const char *source_d
 		       source_dir);
 }
 
+static size_t count_line_ends(const char *text, size_t size)
+{
+	size_t count = 0, at = 0;
+
+	/* Compilers vectorise a loop of a fixed length. */
+	for (; size - at >= COUNTED_AT_ONCE; at += COUNTED_AT_ONCE) {
+		uint8_t in_block = 0;
+
+		for (size_t i = 0; i < COUNTED_AT_ONCE; i++)
+			in_block += text[at + i] == '\n';
+		count += in_block;
+	}
+	for (; at < size; at++)
+		count += text[at] == '\n';
+	return count;
+}
+
 /* Ends each line in place. */
 static int split_lines(char *text, size_t size, struct pp_strings *out, struct pp_error *err)
 {
 	static const char byte_order_mark[] = "\xef\xbb\xbf";
 
+	if (pp_vec_reserve(out, count_line_ends(text, size) + 1, err))
+		return -1;
 	for (char *line = text, *next; line < text + size; line = next) {
 		char *end = memchr(line, '\n', text + size - line) ?: text + size;
 

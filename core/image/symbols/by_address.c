@@ -7,8 +7,14 @@
 #include "image/symbols/index.h"
 
 enum {
-	SEARCHES_BEFORE_SORTING = 4,
 	WINDOW_SIZE = 16 << 10,
+	MAX_WINDOW_MOVES = 2,
+	/* The sizes of the blocks by which symbols are hashed, as powers of two. */
+	LEAST_BLOCK_BITS = 10,
+	BLOCK_BITS_STEP = 6,
+	MOST_BLOCK_BITS = 34,
+	/* Sorting costs about as much as this many looks at each symbol. */
+	STEPS_BEFORE_SORTING = 2,
 	REACH_BLOCK = 16,
 };
 
@@ -59,30 +65,81 @@ static int move_window(struct pp_symbol_index *index, uint64_t address, struct p
 	return 0;
 }
 
-/* Finds none once it is time to sort. */
-static int scan_for_holders(struct pp_symbol_index *index, uint64_t address, struct pp_symbols *out,
-			    struct pp_error *err)
+static int add_if_holder(struct pp_symbol_index *index, size_t id, uint64_t address,
+			 struct pp_symbols *out, struct pp_error *err)
 {
+	struct pp_symbol_table *table = pp_symbol_index_locate(index, &id);
 	uint64_t start, size;
 
+	index->address_steps++;
+	if (!pp_symbol_table_extent(table, id, &start, &size) || address - start >= size)
+		return 0;
+	return pp_symbol_table_decode(table, id, out, err);
+}
+
+static uint32_t *block_at(const struct pp_symbol_index *index, unsigned bits, uint64_t number)
+{
+	return &index->blocks[(number + bits * UINT32_C(0x9e3779b1)) & index->block_mask];
+}
+
+static int hash_blocks(struct pp_symbol_index *index, struct pp_error *err)
+{
+	size_t count = 1, id = 0;
+	uint64_t address, size;
+
+	while (count < index->id_count / 4)
+		count *= 2;
+	index->block_mask = count - 1;
+	index->block_chains =
+		index->block_chains
+			?: pp_calloc_prefaulted(index->id_count + 1, sizeof(*index->block_chains));
+	if (!index->block_chains ||
+	    !(index->blocks = pp_calloc_prefaulted(count, sizeof(*index->blocks))))
+		return pp_fail_no_memory(err);
+	for (size_t t = 0; t < index->table_count; t++)
+		for (size_t i = 0; i < index->tables[t].count; i++, id++) {
+			unsigned bits = LEAST_BLOCK_BITS;
+
+			if (!pp_symbol_table_extent(&index->tables[t], i, &address, &size) || !size)
+				continue;
+			while (size >> bits && bits < MOST_BLOCK_BITS)
+				bits += BLOCK_BITS_STEP;
+
+			uint32_t *head = block_at(index, bits, address >> bits);
+
+			index->block_chains[id] = *head;
+			*head = id + 1;
+		}
+	return 0;
+}
+
+/* A holder starts in the address's block or the one before. It may be found twice. */
+static int search_blocks(struct pp_symbol_index *index, uint64_t address, struct pp_symbols *out,
+			 struct pp_error *err)
+{
+	if (!index->blocks && hash_blocks(index, err))
+		return -1;
+	for (unsigned bits = LEAST_BLOCK_BITS; bits <= MOST_BLOCK_BITS; bits += BLOCK_BITS_STEP)
+		for (unsigned back = 0; back <= 1; back++)
+			for (uint32_t link = *block_at(index, bits, (address >> bits) - back); link;
+			     link = index->block_chains[link - 1])
+				if (add_if_holder(index, link - 1, address, out, err))
+					return -1;
+	return 0;
+}
+
+static int search_unsorted(struct pp_symbol_index *index, uint64_t address, struct pp_symbols *out,
+			   struct pp_error *err)
+{
 	if (!index->in_window.count || address - index->window >= WINDOW_SIZE) {
-		if (++index->address_searches > SEARCHES_BEFORE_SORTING)
-			return 0;
+		if (++index->window_moves > MAX_WINDOW_MOVES)
+			return search_blocks(index, address, out, err);
 		if (move_window(index, address, err))
 			return -1;
 	}
-	/* A walk of the window is cheap, but not for thousands of sites. */
-	if ((index->window_steps += index->in_window.count) >
-	    SEARCHES_BEFORE_SORTING * index->id_count)
-		return 0;
-	PP_EACH(id, &index->in_window) {
-		size_t i = *id;
-		struct pp_symbol_table *table = pp_symbol_index_locate(index, &i);
-
-		if (pp_symbol_table_extent(table, i, &start, &size) && address - start < size &&
-		    pp_symbol_table_decode(table, i, out, err))
+	PP_EACH(id, &index->in_window)
+		if (add_if_holder(index, *id, address, out, err))
 			return -1;
-	}
 	return 0;
 }
 
@@ -206,8 +263,8 @@ static int find_labels(struct pp_image *image, struct pp_symbol_index *index, ui
 static int search(struct pp_image *image, struct pp_symbol_index *index, uint64_t address,
 		  struct pp_symbols *out, struct pp_error *err)
 {
-	if (!index->extents) {
-		if (scan_for_holders(index, address, out, err))
+	if (!index->extents && index->address_steps <= STEPS_BEFORE_SORTING * index->id_count) {
+		if (search_unsorted(index, address, out, err))
 			return -1;
 		if (out->count)
 			return 0;

@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "base/pages.h"
 #include "base/threads.h"
+#include "dwarf/scan/host_search.h"
 #include "image/symbols/index.h"
 
 enum {
@@ -93,7 +94,7 @@ static inline uint32_t group_of(const struct pp_symbol_index *index, const char 
 
 	uint64_t ends = find_byte(word, '\0') | find_byte(word, '.') | find_byte(word, '@');
 
-	return mix(0, word & (((ends & -ends) >> 7) - 1)) >> 32 & index->bucket_mask;
+	return mix(mix(0, word & (((ends & -ends) >> 7) - 1)), 0) & index->bucket_mask;
 }
 
 static void link_name(struct pp_symbol_index *index, uint32_t *head, uint32_t id)
@@ -273,21 +274,17 @@ int pp_image_symbols_where(struct pp_image *image, bool (*wanted)(const char *, 
 /* One search of the strings is much faster than one of each name. */
 static bool may_hold_in_mangled(const struct pp_symbol_table *table, const char *keyword)
 {
-	const char *at = (const char *)table->elf.names.data, *found;
-	size_t left = table->elf.names.size, length = strlen(keyword);
+	struct pp_bytes strings = table->elf.names;
+	const char *chars = (const char *)strings.data;
+	size_t length = strlen(keyword);
 
 	if (table->decoded || !length)
 		return true;
-	while (left && (found = memmem(at, left, keyword, length))) {
-		const char *before = memrchr(at, '\0', found - at), *end = strchr(found, '\0') + 1;
-
+	for (size_t at = 0; (at = pp_find_text(strings, at, keyword, length)) < strings.size; at++)
 		/* Linkers merge the tails of strings, so a name may start anywhere in one. */
-		for (const char *name = before ? before + 1 : at; name <= found; name++)
-			if (pp_is_mangled(name))
+		for (size_t start = at + 1; start-- && chars[start];)
+			if (pp_is_mangled(chars + start))
 				return true;
-		left -= end - at;
-		at = end;
-	}
 	return false;
 }
 

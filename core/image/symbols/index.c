@@ -13,6 +13,8 @@ void pp_symbol_index_free(struct pp_symbol_index *index)
 	free(index->groups);
 	free(index->buckets);
 	free(index->chains);
+	free(index->blocks);
+	free(index->block_chains);
 	free(index->extents);
 	free(index->reach);
 	pp_vec_fini(&index->mangled);

@@ -1,7 +1,7 @@
 /*
- * An image's symbol tables, and the indexes of them, each built on first use. A linear search by
- * address costs far less than sorting a kernel's symbols, so they are sorted only after several
- * searches.
+ * An image's symbol tables, and the indexes of them, each built on first use. Sorting a kernel's
+ * symbols takes as long as the rest of a request. So the first searches by address are linear, the
+ * next use a hash table, and only many searches or one for a label sort them.
  */
 #ifndef PP_IMAGE_SYMBOLS_INDEX_H
 #define PP_IMAGE_SYMBOLS_INDEX_H
@@ -26,11 +26,17 @@ struct pp_symbol_index {
 	struct pp_symbol_table tables[PP_MAX_SYMBOL_TABLES];
 	size_t table_count, id_count;
 
-	unsigned address_searches;
-	/* The last linear search kept the symbols that touch the addresses around its own. */
+	size_t address_steps; /* how many symbols the searches have tried */
+	/* The last pass over all kept those that touch the addresses around its own. */
 	uint64_t window;
 	struct pp_symbol_ids in_window;
-	size_t window_steps;
+	unsigned window_moves;
+	/*
+	 * A hash table by the block that a symbol starts in, of the least size that is longer than
+	 * the symbol. It is linked as the names are.
+	 */
+	uint32_t *blocks, *block_chains;
+	size_t block_mask;
 	/*
 	 * A hash table by name stem. A name waits in the group of its first characters until one of
 	 * those is looked up, since few are. Each link is an id plus one, and 0 ends a chain.
