@@ -82,6 +82,7 @@ static bool compile_abbrev(struct compiler *compiler)
 				role = attributes[name].role;
 			compiler->out->has_other_links |= attributes[name].role >= PP_ATTR_ORIGIN &&
 							  spec.form != DW_FORM_ref4;
+			compiler->out->has_siblings |= role == PP_ATTR_SIBLING;
 			unconfirmed &= ~attributes[name].confirms;
 			flags &= ~attributes[name].denies;
 		}
@@ -96,7 +97,6 @@ static bool compile_abbrev(struct compiler *compiler)
 		if (role == PP_ATTR_SIBLING && spec.form == DW_FORM_ref4 &&
 		    flags & PP_HAS_FIXED_SIZE) {
 			flags |= PP_HAS_FIXED_SIBLING;
-			compiler->out->has_siblings = true;
 			abbrev.sibling_at = total;
 		}
 		skip = 0;
