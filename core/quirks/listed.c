@@ -214,6 +214,17 @@ int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *
 		       line);
 }
 
+/* If LLVM has lost all of a parameter's later values, it gives the first for the whole scope. */
+int pp_check_is_never_assigned(const struct pp_listed *entry,
+			       const struct pp_assignment_list *assignments, struct pp_error *err)
+{
+	if (!assignments->count || assignments->items->line >= entry->line ||
+	    !pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
+		return 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF misses the assignment on line %d",
+		       assignments->items->line);
+}
+
 static bool is_straight(const struct pp_flow_node *node)
 {
 	return node->step.flow == PP_FLOW_NEXT || node->step.flow == PP_FLOW_CALL;

@@ -42,6 +42,9 @@ int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *s
 /* `assignments` are those to the variable. */
 int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			 const struct pp_assignment_list *assignments, struct pp_error *err);
+/* For a location that holds in the variable's whole scope. */
+int pp_check_is_never_assigned(const struct pp_listed *entry,
+			       const struct pp_assignment_list *assignments, struct pp_error *err);
 /* `declared` is the variable's line. */
 int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *inputs,
 		    const struct pp_assignment_list *assignments, int declared,

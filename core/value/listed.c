@@ -1,4 +1,4 @@
-/* Checks the location that a list gives a variable against the function's code and source. */
+/* Checks the location that DWARF gives a variable against the function's code and source. */
 #include "quirks/listed.h"
 
 #include "arch/dataflow.h"
@@ -103,6 +103,21 @@ static void find_neighbours(struct pp_listed *entry, Dwarf_Die *die)
 	entry->has_after = pp_location_at(die, DW_AT_location, after, &other);
 }
 
+/* Also fills in the entry's body and line. `out` is NULL if the site has no line. */
+static int find_instance(struct pp_scope *scope, struct pp_listed *entry,
+			 struct pp_body_instance **out, struct pp_error *err)
+{
+	const char *file;
+
+	if (pp_function_body(scope->function, &entry->body, err))
+		return -1;
+	entry->instance = *out =
+		pp_site_line(&scope->site, &file, &entry->line)
+			? pp_body_instance_of(entry->body, &scope->site.instance.die)
+			: NULL;
+	return 0;
+}
+
 int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		    const struct pp_object *object, struct pp_error *err)
 {
@@ -115,7 +130,7 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 			     pp_quirk_is_on(&scope->quirks, PP_GCC_LOST_PASS)) &&
 			    site->moment.kind == PP_MOMENT_LINE && pp_die_name(die);
 	struct pp_assignment_list assignments;
-	const char *file;
+	struct pp_body_instance *instance;
 
 	if (site->moment.at_entry)
 		return 0;
@@ -123,14 +138,10 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 		return -1;
 	if (!inputs.slots.count && !reads_source)
 		return 0;
-	if (pp_function_body(scope->function, &entry.body, err))
+	if (find_instance(scope, &entry, &instance, err))
 		return -1;
-
-	struct pp_body_instance *instance = pp_body_instance_of(entry.body, &site->instance.die);
-
-	if (!instance || !pp_site_line(site, &file, &entry.line))
+	if (!instance)
 		return 0;
-	entry.instance = instance;
 	PP_EACH(slot, &inputs.slots)
 		if (pp_check_slot_is_filled(&entry, slot, err) ||
 		    pp_check_slot_is_kept(&entry, slot, err))
@@ -161,32 +172,20 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 		       : 0;
 }
 
-/* If LLVM has lost all of a parameter's later values, the first is given for the whole scope. */
 int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		   struct pp_error *err)
 {
-	struct pp_site *site = &scope->site;
+	struct pp_listed entry = { .quirks = &scope->quirks, .function = scope->function };
 	struct pp_assignment_list assignments = { 0 };
-	const struct pp_body *body;
-	const char *file;
-	int line;
+	struct pp_body_instance *instance;
 
 	if (dwarf_tag(die) != DW_TAG_formal_parameter || !is_computed(operations) ||
-	    site->moment.kind != PP_MOMENT_LINE || !pp_die_name(die) ||
-	    !pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT) ||
-	    !pp_site_line(site, &file, &line))
+	    scope->site.moment.kind != PP_MOMENT_LINE || !pp_die_name(die) ||
+	    !pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT))
 		return 0;
-	if (pp_function_body(scope->function, &body, err))
+	if (find_instance(scope, &entry, &instance, err) ||
+	    (instance && pp_function_assignments(scope->function, instance, scope->site.source_dir,
+						 pp_die_name(die), &assignments, err)))
 		return -1;
-
-	struct pp_body_instance *instance = pp_body_instance_of(body, &site->instance.die);
-
-	if (instance && pp_function_assignments(scope->function, instance, site->source_dir,
-						pp_die_name(die), &assignments, err))
-		return -1;
-	if (!assignments.count || assignments.items->line >= line)
-		return 0;
-	pp_quirk_apply(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT);
-	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF misses the assignment on line %d",
-		       assignments.items->line);
+	return pp_check_is_never_assigned(&entry, &assignments, err);
 }

@@ -151,10 +151,11 @@ int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_ex
 /* listed.c */
 
 /* Refuses what one entry of a location list gave, if the code or the source contradicts it. */
-int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
-		   struct pp_error *err);
 int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		    const struct pp_object *object, struct pp_error *err);
+/* The same for a location that holds in the whole scope. */
+int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
+		   struct pp_error *err);
 
 /* passed.c */
 
