@@ -131,6 +131,16 @@ static const struct stretch *stretch_from(const struct stretches *stretches,
 									    : NULL;
 }
 
+/* Whether an earlier line makes a call between the two. */
+static bool has_earlier_call(const struct pp_runs *runs, const struct pp_piece *from,
+			     const struct pp_piece *to)
+{
+	for (; from < to; from++)
+		if (from->calls && pp_line_of(runs, from) && pp_line_of(runs, from) < runs->line)
+			return true;
+	return false;
+}
+
 /* 1 if a later stretch stands for the line better, 0 if not, -1 on failure. */
 static int is_only_early(struct pp_runs *runs, const struct stretches *stretches,
 			 const struct stretch *early)
@@ -148,8 +158,14 @@ static int is_only_early(struct pp_runs *runs, const struct stretches *stretches
 	PP_EACH(piece, &later) {
 		const struct stretch *late = stretch_from(stretches, *piece);
 
-		if (!late || pp_run_together(runs->blocks, early->first->block, (*piece)->block))
+		if (!late)
 			continue;
+		if (pp_run_together(runs->blocks, early->first->block, (*piece)->block)) {
+			if (!early->anchor && late->anchor &&
+			    has_earlier_call(runs, early->first, *piece))
+				return 1;
+			continue;
+		}
 		if ((late->arrivals & FRESH) && firmness(late->anchor) >= firmness(early->anchor))
 			return 1;
 		if (!runs->is_unoptimized && !early->anchor && late->anchor &&
