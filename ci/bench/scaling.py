@@ -53,6 +53,16 @@ def _locals(count: int) -> str:
     return f"{CALLEES}void big(int x)\n{{\n{declared}\tuse(x);\n}}\n"
 
 
+def _stores(count: int) -> str:
+    """Lines that make no call take the most checks. A loop starts at every hundredth."""
+    def run(first: int) -> str:
+        return "".join(f"\t\tif (g[{i}])\n\t\t\tg[{i} + 1] = x;\n"
+                       for i in range(first, first + 49))
+
+    loops = "".join(f"\twhile (get({i})) {{\n{run(i)}\t}}\n" for i in range(0, count // 2, 50))
+    return f"{CALLEES}extern volatile int g[];\nvoid big(int x)\n{{\n{loops}}}\n"
+
+
 @dataclass(frozen=True)
 class Scaled:
     source: Callable[[int], str]
@@ -60,15 +70,16 @@ class Scaled:
     cflags: tuple[str, ...] = SHARED
     flag: str = "-x"
     small: int = 1000
+    cc: str = "gcc"
 
     def job(self, count: int) -> Job:
         text = self.source(count)
 
         def fill(folder: Path) -> None:
             (folder / "big.c").write_text(text)
-            process.output(["gcc", "-g", *self.cflags, "big.c", "-o", "big"], folder)
+            process.output([self.cc, "-g", *self.cflags, "big.c", "-o", "big"], folder)
 
-        folder = cache.cached(f"bench/scaled-{cache.digest(text, *self.cflags)}", fill)
+        folder = cache.cached(f"bench/scaled-{cache.digest(text, self.cc, *self.cflags)}", fill)
         request = self.request(count) if callable(self.request) else self.request
         return Job([paths.probeproof(), "probe", self.flag, folder / "big", "-s", folder, *request])
 
@@ -77,20 +88,21 @@ def _specs(count: int) -> list[str]:
     return [word for i in range(count) for word in ("-D", f"f_{i} x")]
 
 
-def _in_one_function(level: str) -> dict[str, Scaled]:
+def _in_one_function(level: str, cc: str = "gcc") -> dict[str, Scaled]:
     """Lines are found in one way with statement markers, and in another without."""
     cflags = (*SHARED, level)
+    build = level if cc == "gcc" else f"{cc} {level}"
     # gcc takes minutes for 10,000 copies, and gives up on their variables long before.
-    copies = partial(Scaled, _copies, cflags=cflags, small=300)
-    lines = partial(Scaled, _lines, cflags=cflags)
+    copies = partial(Scaled, _copies, cflags=cflags, cc=cc, small=300)
+    lines = partial(Scaled, _lines, cflags=cflags, cc=cc)
     return {
-        f"copies in a function, {level}, a line": copies(("-D", "in:4")),
-        f"copies in a function, {level}, the entry": copies(("-D", "in")),
-        f"lines of a function, {level}, -L": lines(("-L", "big")),
-        f"lines of a function, {level}, a lazy pattern": lines(("-D", "big;use(*")),
-        f"lines of a function, {level}, a lazy pattern with a value": lines(("-D", "big;use(* x")),
-        f"locals of a function, {level}, -V --range":
-            Scaled(_locals, lambda count: ("-V", f"big:{count + 2}", "--range"), cflags),
+        f"copies in a function, {build}, a line": copies(("-D", "in:4")),
+        f"copies in a function, {build}, the entry": copies(("-D", "in")),
+        f"lines of a function, {build}, -L": lines(("-L", "big")),
+        f"lines of a function, {build}, a lazy pattern": lines(("-D", "big;use(*")),
+        f"lines of a function, {build}, a lazy pattern with a value": lines(("-D", "big;use(* x")),
+        f"locals of a function, {build}, -V --range":
+            Scaled(_locals, lambda count: ("-V", f"big:{count + 2}", "--range"), cflags, cc=cc),
     }
 
 
@@ -103,4 +115,7 @@ SCALED = {
     "specs": Scaled(_functions, _specs),
     **_in_one_function("-O1"),
     **_in_one_function("-O0"),
+    **_in_one_function("-O2", "clang"),
+    "lines without calls, clang -O2, a lazy pattern with a value":
+        Scaled(_stores, ("-D", "big;* x"), (*SHARED, "-O2"), cc="clang"),
 }

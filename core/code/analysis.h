@@ -6,16 +6,18 @@
 
 #include "code/assignments.h"
 #include "code/blocks.h"
+#include "code/frame.h"
 #include "code/locals.h"
 
 struct pp_analysis {
 	struct pp_function function; /* first, so that either pointer gives the other */
 	bool keeps_rows_as_written;
-	bool has_flow, has_rows, has_body, has_prologue, has_outline;
+	bool has_flow, has_rows, has_body, has_prologue, has_outline, has_frame_signs;
 	struct pp_body body;
 	struct pp_blocks *blocks; /* or NULL */
 	struct pp_prologue prologue;
 	struct pp_outline outline;
+	struct pp_frame_signs frame_signs;
 	struct pp_instance_locals locals[2]; /* its own, and the last inlined instance's */
 	struct pp_assignments assignments;   /* of the last source function that was asked about */
 

@@ -54,6 +54,12 @@ struct pp_piece {
 	bool branches;			 /* control goes on in one of several ways */
 };
 
+/* Compilers keep calls and branches in order, and move anything else past them. */
+static inline bool pp_is_fixed(const struct pp_piece *piece)
+{
+	return piece->calls || piece->branches;
+}
+
 /*
  * Block 0 has no code, and leads to the entry and to whatever is reached in unknown ways, such as
  * handlers. The blocks are in reverse postorder, so an edge to a lower index closes a loop. Padding

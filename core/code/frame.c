@@ -27,3 +27,29 @@ int64_t pp_stack_depth(struct pp_image *image, uint64_t pc)
 		return -1;
 	return (int64_t)ops->number2;
 }
+
+int pp_function_frame_signs(struct pp_function *function, const struct pp_frame_signs **out,
+			    struct pp_error *err)
+{
+	struct pp_analysis *analysis = pp_analysis_of(function);
+	struct pp_frame_signs *signs = &analysis->frame_signs;
+	const struct pp_flow_graph *graph;
+
+	*out = signs;
+	if (analysis->has_frame_signs)
+		return 0;
+	if (pp_function_flow(function, &graph, err))
+		return -1;
+	signs->depth_at_entry = signs->depth_at_jump =
+		pp_stack_depth(function->image, function->entry);
+	PP_EACH(node, graph) {
+		if (signs->depth_at_jump == signs->depth_at_entry &&
+		    node->step.flow == PP_FLOW_JUMP)
+			signs->depth_at_jump = pp_stack_depth(function->image, node->address);
+		if (!signs->first_call && node->step.flow == PP_FLOW_CALL &&
+		    node->step.target != node->address + node->step.length)
+			signs->first_call = node->address;
+	}
+	analysis->has_frame_signs = true;
+	return 0;
+}

@@ -2,12 +2,21 @@
 #ifndef PP_CODE_FRAME_H
 #define PP_CODE_FRAME_H
 
-#include "dwarf/dwarf.h"
-#include "image/image.h"
+#include "code/function.h"
 
 /* The rules at `pc`, from .debug_frame or .eh_frame, which the caller frees; or NULL. */
 Dwarf_Frame *pp_frame_rules(struct pp_image *image, uint64_t pc);
 /* How far the CFA is above the stack pointer; negative if it counts from something else. */
 int64_t pp_stack_depth(struct pp_image *image, uint64_t pc);
+
+/* What shows the depth of a function's frame once that is set up. */
+struct pp_frame_signs {
+	int64_t depth_at_entry;
+	int64_t depth_at_jump; /* at the first jump where it differs from that, if any does */
+	uint64_t first_call;   /* or 0 */
+};
+
+int pp_function_frame_signs(struct pp_function *function, const struct pp_frame_signs **out,
+			    struct pp_error *err);
 
 #endif

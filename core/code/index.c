@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "code/piece_index.h"
+
 static int compare_spans(const void *a, const void *b)
 {
 	return PP_COMPARE(((const struct pp_span *)a)->start, ((const struct pp_span *)b)->start);
@@ -183,7 +185,8 @@ size_t pp_body_index_bytes(const struct pp_body *body)
 {
 	if (!body->index)
 		return 0;
-	return body->index->spans.capacity * sizeof(struct pp_span) +
+	return (body->index->pieces ? body->index->pieces->bytes : 0) +
+	       body->index->spans.capacity * sizeof(struct pp_span) +
 	       body->index->ranges.capacity * sizeof(struct pp_instance_range) +
 	       body->index->line_pieces.capacity * sizeof(struct pp_keyed) +
 	       2 * (body->rows.count + body->copies.count) * sizeof(uint32_t);
@@ -203,7 +206,7 @@ void pp_body_free_index(struct pp_body *body)
 	free(index->by_call_line);
 	free(index->by_line);
 	free(index->owners);
-	free(index->pieces_by_line);
+	pp_piece_index_free(index->pieces);
 	free(index->numbered.lines);
 	pp_vec_fini(&index->line_pieces);
 	free(index->is_held);

@@ -31,8 +31,8 @@ struct pp_body_index {
 	uint32_t *by_entry, *by_call_line;
 
 	/* These are filled as they are asked for. */
-	uint32_t *owners;	  /* for each row, one more than the index of its function; or 0 */
-	uint32_t *pieces_by_line; /* by their row's line, and then in their own order */
+	uint32_t *owners; /* for each row, one more than the index of its function; or 0 */
+	struct pp_piece_index *pieces;
 	struct {
 		const void *origin;
 		const char *file;

@@ -13,28 +13,21 @@ void pp_stack_fini(struct pp_stack *stack)
 static int resting_depth(struct pp_stack *stack, int64_t *out, struct pp_error *err)
 {
 	struct pp_image *image = stack->function->image;
-	const struct pp_flow_graph *graph;
-	uint64_t body, first_call = 0;
+	const struct pp_frame_signs *signs;
+	uint64_t body;
 
 	if (pp_quirks_prologue_end(stack->quirks, stack->function, &body, err) ||
-	    pp_function_flow(stack->function, &graph, err))
+	    pp_function_frame_signs(stack->function, &signs, err))
 		return -1;
 
-	int64_t frameless = pp_stack_depth(image, stack->function->entry);
+	int64_t frameless = signs->depth_at_entry;
 
-	*out = frameless;
-	PP_EACH(node, graph) {
-		if (*out == frameless && node->step.flow == PP_FLOW_JUMP)
-			*out = pp_stack_depth(image, node->address);
-		if (!first_call && node->step.flow == PP_FLOW_CALL &&
-		    node->step.target != node->address + node->step.length)
-			first_call = node->address;
-	}
+	*out = signs->depth_at_jump;
 	if (*out == frameless && body)
 		*out = pp_stack_depth(image, body);
 	/* A frame that is set up late, and taken down in the same block. */
-	if (*out == frameless && first_call)
-		*out = pp_stack_depth(image, first_call);
+	if (*out == frameless && signs->first_call)
+		*out = pp_stack_depth(image, signs->first_call);
 	return 0;
 }
 

@@ -3,13 +3,14 @@
  * Its lowest address then stands in. Once the caller's loop is unrolled or a path is duplicated,
  * one DIE covers several runs, and that address starts only one of them.
  */
-#include "code/blocks.h"
+#include "code/piece_index.h"
 #include "site/counts.h"
 
 struct instance {
 	const struct pp_body *body;
 	const struct pp_blocks *blocks;
 	size_t copy;
+	struct pp_line_rows pieces; /* its own, and those of what it inlines */
 	const struct pp_piece *start;
 };
 
@@ -28,78 +29,92 @@ static bool has_effect(const struct pp_piece *piece)
 	return piece->calls || piece->branches || (piece->traits & PP_TRAIT_STORE);
 }
 
-/* Gives whether the caller decided last at the block's end. `is_found` is as in is_bypassed. */
-static bool pass_block(const struct instance *instance, uint32_t index, bool is_outside,
-		       bool *is_found)
+/* A search backward for a path on which the caller decided last. */
+struct search {
+	const struct instance *instance;
+	bool *is_seen; /* for each block */
+	struct pp_indexes pending;
+};
+
+static void search_fini(struct search *search)
 {
-	const struct pp_blocks *blocks = instance->blocks;
-
-	for (uint32_t i = blocks->items[index].first_piece; i < blocks->items[index].end_piece;
-	     i++) {
-		const struct pp_piece *piece = &blocks->pieces.items[i];
-
-		if (!is_inside(instance, piece)) {
-			is_outside |= piece->branches && piece->row && piece->row->line;
-		} else if (piece == instance->start) {
-			is_outside = false;
-		} else if (is_outside && has_effect(piece)) {
-			*is_found |= !pp_run_together(blocks, instance->start->block, index);
-			is_outside = false;
-		}
-	}
-	return is_outside;
+	free(search->is_seen);
+	pp_vec_fini(&search->pending);
 }
 
-/* Whether the caller can reach an effect of the instance without passing the start. */
-static int is_bypassed(const struct instance *instance, bool *out, struct pp_error *err)
+/* Goes back from before `end`. 1 if it finds such a path, 0 if not or not yet, -1 on failure. */
+static int search_block(struct search *search, uint32_t index, uint32_t end, struct pp_error *err)
 {
-	const struct pp_blocks *blocks = instance->blocks;
-	PP_AUTO_FREE bool *is_outside = calloc(blocks->count, sizeof(*is_outside));
-	PP_AUTO_VEC PP_VEC(indexes, uint32_t) pending = { 0 };
+	const struct instance *instance = search->instance;
+	const struct pp_block *block = &instance->blocks->items[index];
 
-	if (!is_outside)
-		return pp_fail_no_memory(err);
-	for (uint32_t i = 1; i < blocks->count; i++) {
-		is_outside[i] =
-			blocks->items[i].first->address == instance->body->copies.items->entry;
-		if (pp_vec_push(&pending, i, err))
-			return -1;
+	while (end-- > block->first_piece) {
+		const struct pp_piece *piece = &instance->blocks->pieces.items[end];
+
+		if (is_inside(instance, piece) ? piece == instance->start || has_effect(piece)
+					       : piece->branches && piece->row->line)
+			return !is_inside(instance, piece);
 	}
-	while (pending.count && !*out) {
-		uint32_t index = pending.items[--pending.count];
-
-		if (!pass_block(instance, index, is_outside[index], out))
-			continue;
-		PP_EACH(next, &blocks->items[index].successors) {
-			if (!is_outside[*next] && pp_vec_push(&pending, *next, err))
-				return -1;
-			is_outside[*next] = true;
-		}
+	if (block->first->address == instance->body->copies.items->entry)
+		return 1;
+	PP_EACH(source, &block->predecessors) {
+		if (*source && !search->is_seen[*source] &&
+		    pp_vec_push(&search->pending, *source, err))
+			return -1;
+		search->is_seen[*source] = true;
 	}
 	return 0;
+}
+
+/* 1 if the caller can reach an effect of the instance without passing the start, 0 if not, or -1.
+ */
+static int is_bypassed(const struct instance *instance, struct pp_error *err)
+{
+	const struct pp_blocks *blocks = instance->blocks;
+	PP_CLEANUP(search_fini)
+	struct search search = { instance, calloc(blocks->count, sizeof(bool)), { 0 } };
+	int found = search.is_seen ? 0 : pp_fail_no_memory(err);
+
+	PP_EACH(index, &instance->pieces) {
+		const struct pp_piece *piece = &blocks->pieces.items[*index];
+
+		if (!found && piece != instance->start && has_effect(piece) &&
+		    !pp_run_together(blocks, instance->start->block, piece->block))
+			found = search_block(&search, piece->block, *index, err);
+	}
+	while (!found && search.pending.count) {
+		uint32_t block = search.pending.items[--search.pending.count];
+
+		found = search_block(&search, block, blocks->items[block].end_piece, err);
+	}
+	return found;
 }
 
 /* Whether the first effect, which every run has once, is in the code twice. */
 static bool is_repeated(const struct instance *instance)
 {
-	const struct pp_pieces *pieces = &instance->blocks->pieces;
-	const struct pp_piece *end = pieces->items + pieces->count, *first = instance->start;
-	bool is_parted = false;
+	const struct pp_piece *all = instance->blocks->pieces.items, *first = NULL, *last = NULL;
 
-	while (first < end && !(is_inside(instance, first) && has_effect(first)))
-		first++;
-	if (first == end || first->block != instance->start->block || first->branches ||
-	    !first->row || !first->row->line)
+	PP_EACH(index, &instance->pieces)
+		if (&all[*index] >= instance->start && has_effect(&all[*index]) &&
+		    (!first || &all[*index] < first))
+			first = &all[*index];
+	if (!first || first->block != instance->start->block || first->branches ||
+	    !first->row->line)
 		return false;
-	for (const struct pp_piece *piece = first + 1; piece < end; piece++) {
-		/* One assignment may take several stores, but makes no call between them. */
-		is_parted |= piece[-1].calls;
-		if (is_parted && piece->copy == first->copy && piece->row &&
-		    pp_same_position(piece->row, first->row) && piece->calls == first->calls &&
+	PP_EACH(index, &instance->pieces) {
+		const struct pp_piece *piece = &all[*index];
+
+		if (piece->copy == first->copy && pp_same_position(piece->row, first->row) &&
+		    piece->calls == first->calls &&
 		    (first->calls ? piece->last->step.target == first->last->step.target
 				  : piece->traits & PP_TRAIT_STORE))
-			return true;
+			last = piece;
 	}
+	/* One assignment may take several stores, but makes no call between them. */
+	for (const struct pp_piece *piece = first; last && piece < last; piece++)
+		if (piece->calls)
+			return true;
 	return false;
 }
 
@@ -114,6 +129,7 @@ int pp_caution_duplicated_instance(struct pp_locator *locator, struct pp_site *s
 {
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 	struct instance instance = { 0 };
+	struct pp_piece_index *index;
 
 	if (pp_locator_search(locator, &site->instance.function, &searched))
 		return -1;
@@ -123,24 +139,23 @@ int pp_caution_duplicated_instance(struct pp_locator *locator, struct pp_site *s
 		return -1;
 	if (instance.body->has_markers)
 		return 0;
-	if (pp_function_blocks(searched.function, &instance.blocks, locator->err))
+	if (pp_function_blocks(searched.function, &instance.blocks, locator->err) ||
+	    pp_piece_index_of(instance.body, instance.blocks, &index, locator->err))
 		return -1;
-	PP_EACH(copy, &instance.body->copies)
-		if (pp_same_die(&copy->die, &site->instance.die))
-			instance.copy = copy - instance.body->copies.items;
-	PP_EACH(piece, &instance.blocks->pieces)
-		if (piece->last && piece->address <= site->moment.pc &&
-		    site->moment.pc <= piece->last->address)
-			instance.start = piece;
+
+	const struct pp_body_instance *copy =
+		pp_body_instance_of(instance.body, &site->instance.die);
+
+	instance.copy = copy ? copy - instance.body->copies.items : 0;
+	instance.pieces = pp_pieces_within(index, instance.copy);
+	instance.start = pp_piece_holding(index, site->moment.pc);
 	if (!instance.copy || !instance.start || !is_inside(&instance, instance.start))
 		return 0;
 
-	bool is_found = is_repeated(&instance);
+	int found = is_repeated(&instance) ? 1 : is_bypassed(&instance, locator->err);
 
-	if (!is_found && is_bypassed(&instance, &is_found, locator->err))
-		return -1;
-	if (!is_found)
-		return 0;
+	if (found <= 0)
+		return found;
 	return pp_report_caution(
 		locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
 		"the inlined '%s' was duplicated or moved in its caller, and DWARF gives "

@@ -1,4 +1,6 @@
 /* Looks for signs that a line's probe does not fire once for each run, and puts them in words. */
+#include <sys/param.h>
+
 #include "site/runs.h"
 
 bool pp_ends_pass(const struct pp_blocks *blocks, const struct pp_piece *piece, uint32_t loop)
@@ -17,22 +19,10 @@ static bool tells_line(const struct pp_runs *runs, const struct pp_piece *piece)
 	return pp_line_of(runs, piece) && (piece->is_marker || !runs->body->has_markers);
 }
 
-/* Blocks that run together have one leader: the first of them. */
+/* Of the blocks that run together, which have one leader. */
 struct company {
-	uint32_t leader;
-	int nearest, nearest_call; /* of a leader */
+	int nearest, nearest_call;
 };
-
-static uint32_t leader_of(const struct pp_blocks *blocks, const struct company *known,
-			  uint32_t block)
-{
-	for (uint32_t at = block; at && pp_post_dominates(blocks, block, at);) {
-		at = blocks->items[at].dominator.parent;
-		if (pp_run_together(blocks, at, block))
-			return known[at].leader;
-	}
-	return block;
-}
 
 static int find_companions(struct pp_runs *runs)
 {
@@ -41,10 +31,8 @@ static int find_companions(struct pp_runs *runs)
 
 	if (!companies || !(runs->companions = calloc(blocks->count, sizeof(*runs->companions))))
 		return pp_fail_no_memory(runs->err);
-	for (uint32_t block = 0; block < blocks->count; block++)
-		companies[block].leader = leader_of(blocks, companies, block);
 	PP_EACH(piece, &blocks->pieces) {
-		struct company *company = &companies[companies[piece->block].leader];
+		struct company *company = &companies[runs->index->facts[piece->block].leader];
 		int line = pp_line_of(runs, piece);
 		int *best = piece->calls && !piece->is_marker ? &company->nearest_call
 							      : &company->nearest;
@@ -59,15 +47,50 @@ static int find_companions(struct pp_runs *runs)
 			*best = line;
 	}
 	for (uint32_t block = 0; block < blocks->count; block++) {
-		const struct company *company = &companies[companies[block].leader];
+		const struct company *company = &companies[runs->index->facts[block].leader];
 
 		runs->companions[block] = company->nearest_call ?: company->nearest;
 	}
 	return 0;
 }
 
+/* The first of a company's effects from that line on, or else what follows them. */
+static size_t effect_from(const struct pp_effects *effects, uint32_t company, int64_t line)
+{
+	return PP_COUNT_LEADING(i, effects->count,
+				(PP_COMPARE(effects->items[i].company, company)
+					 ?: PP_COMPARE(effects->items[i].line, line)) < 0);
+}
+
+/* As find_companions would have it: of two that are as near, the one whose code comes first. */
+static int nearest_effect(const struct pp_runs *runs, uint32_t company)
+{
+	const struct pp_effects *effects = &runs->own->effects;
+	int declared = runs->copy->declared.line;
+	size_t own = effect_from(effects, company, runs->line);
+	size_t next = effect_from(effects, company, (int64_t)MAX(runs->line, declared) + 1);
+	const struct pp_effect *before = NULL, *after = NULL;
+
+	if (own && effects->items[own - 1].company == company &&
+	    effects->items[own - 1].line > declared)
+		before = &effects->items[effect_from(effects, company,
+						     effects->items[own - 1].line)];
+	if (next < effects->count && effects->items[next].company == company)
+		after = &effects->items[next];
+	if (!before || !after)
+		return before ? before->line : after ? after->line : 0;
+	return (PP_COMPARE(runs->line - before->line, after->line - runs->line)
+			?: PP_COMPARE(before->piece, after->piece)) < 0
+		       ? before->line
+		       : after->line;
+}
+
 int pp_companion_line(struct pp_runs *runs, const struct pp_start *start)
 {
+	uint32_t leader = runs->index->facts[start->piece->block].leader;
+
+	if (runs->own)
+		return nearest_effect(runs, 2 * leader + 1) ?: nearest_effect(runs, 2 * leader);
 	if (!runs->companions && find_companions(runs))
 		return -1;
 	return runs->companions[start->piece->block];
@@ -79,12 +102,15 @@ struct loop {
 	const struct pp_piece *test; /* a branch of the line that ends a pass */
 };
 
-static struct loop survey(const struct pp_runs *runs, uint32_t head)
+static struct loop survey(const struct pp_runs *runs, uint32_t head, bool ends_at_earlier_line)
 {
 	const struct pp_pieces *pieces = &runs->blocks->pieces;
 	struct loop loop = { 0 };
 
-	for (size_t i = runs->blocks->items[head].first_piece; i < pieces->count; i++) {
+	for (size_t i = runs->blocks->items[head].first_piece;
+	     i < runs->index->facts[head].loop_end &&
+	     !(ends_at_earlier_line && loop.has_earlier_line);
+	     i++) {
 		const struct pp_piece *piece = &pieces->items[i];
 		int line = pp_line_of(runs, piece);
 
@@ -126,8 +152,13 @@ static int find_looped(struct pp_runs *runs)
 /* The line's test in that loop, unless an earlier line is in it too. */
 static const struct pp_piece *find_heading_test(const struct pp_runs *runs, int head)
 {
-	struct loop loop = survey(runs, (uint32_t)head);
+	struct loop loop = { 0 };
+	bool may_have_test = runs->body->has_markers;
 
+	for (uint32_t i = runs->extent.first; i < runs->extent.end && !may_have_test; i++)
+		may_have_test = pp_ends_pass(runs->blocks, pp_piece_at(runs, i), (uint32_t)head);
+	if (may_have_test)
+		loop = survey(runs, (uint32_t)head, true);
 	return loop.has_earlier_line ? NULL : loop.test;
 }
 
@@ -156,7 +187,7 @@ static int check_loops(struct pp_runs *runs, const struct pp_start *start, struc
 			continue;
 		last = head;
 
-		struct loop loop = survey(runs, head);
+		struct loop loop = survey(runs, head, false);
 
 		if (!loop.has_start && (loop.has_other_line || loop.column < 0))
 			return pp_found(out, loop.test ? PP_LOOP_HEAD : PP_MOVED_FROM_LOOP, piece);
@@ -168,21 +199,10 @@ static int check_loops(struct pp_runs *runs, const struct pp_start *start, struc
 static int check_vectors(struct pp_runs *runs, const struct pp_start *start,
 			 struct pp_evidence *out)
 {
-	const struct pp_blocks *blocks = runs->blocks;
-	uint32_t loop = blocks->items[start->piece->block].loop;
-	const struct pp_piece *vector = NULL;
+	uint32_t loop = runs->blocks->items[start->piece->block].loop;
+	const struct pp_piece *vector = runs->index->facts[loop].vector;
 
-	if (!loop || runs->is_unoptimized)
-		return 0;
-	PP_EACH(piece, &blocks->pieces) {
-		if (!pp_loop_holds(blocks, loop, piece->block))
-			continue;
-		if (piece->calls || blocks->items[piece->block].loop != loop)
-			return 0;
-		if (piece->traits & PP_TRAIT_VECTOR)
-			vector = piece;
-	}
-	return vector ? pp_found(out, PP_VECTORISED, vector) : 0;
+	return vector && !runs->is_unoptimized ? pp_found(out, PP_VECTORISED, vector) : 0;
 }
 
 /* If its first instruction has a condition, that is another line's, whose branch is gone. */
@@ -191,7 +211,8 @@ static int check_condition(struct pp_runs *runs, const struct pp_start *start,
 {
 	const struct pp_block *block = &runs->blocks->items[start->piece->block];
 
-	for (uint32_t i = block->first_piece; i < block->end_piece && !runs->is_unoptimized; i++) {
+	for (uint32_t i = MAX(block->first_piece, runs->extent.first);
+	     i < block->end_piece && !runs->is_unoptimized; i++) {
 		const struct pp_piece *piece = &runs->blocks->pieces.items[i];
 
 		if (!piece->last || pp_line_of(runs, piece) != runs->line)

@@ -46,7 +46,8 @@ static enum pp_visit take_repeats(const struct pp_runs *runs, const struct pp_pi
 /* All the code of a macro has one position. */
 static bool may_be_macro(const struct pp_runs *runs, const struct pp_piece *own)
 {
-	PP_EACH(piece, &runs->blocks->pieces)
+	for (const struct pp_piece *piece = pp_piece_at(runs, runs->extent.first);
+	     piece < pp_piece_at(runs, runs->extent.end); piece++)
 		if (pp_is_own(runs, piece) && pp_line_of(runs, piece) == runs->line &&
 		    piece->row->column && piece->row->column != own->row->column)
 			return false;
@@ -68,26 +69,32 @@ static int check_repeats(struct pp_runs *runs, const struct pp_start *start,
 	if (!pp_is_own(runs, piece) || piece->branches ||
 	    (!piece->calls && may_be_macro(runs, piece)))
 		return 0;
-	if (pp_runs_walk(runs, piece, PP_FORWARD, take_repeats, &again))
+	if (pp_runs_walk_until(runs, piece, runs->extent.end, take_repeats, &again))
 		return -1;
 	return again.count > harmless ? pp_found(out, PP_UNROLLED, again.items[0]) : 0;
+}
+
+/* A view of the calls and branches on that line, in their order. */
+static struct pp_fixed_pieces fixed_on(const struct pp_runs *runs, int line)
+{
+	const struct pp_fixed_pieces *all = &runs->own->fixed;
+	size_t first = PP_COUNT_LEADING(i, all->count, all->items[i].line < line);
+	size_t end = PP_COUNT_LEADING(i, all->count, all->items[i].line <= line);
+
+	return (struct pp_fixed_pieces){ .items = first < end ? all->items + first : NULL,
+					 .count = end - first };
 }
 
 /* The nearest line on one side that has a call or a branch; 0 if there is none. */
 static int fixed_neighbour(const struct pp_runs *runs, bool is_after)
 {
-	int nearest = 0;
+	const struct pp_fixed_pieces *all = &runs->own->fixed;
+	size_t at = PP_COUNT_LEADING(i, all->count,
+				     all->items[i].line < (int64_t)runs->line + is_after);
 
-	PP_EACH(piece, &runs->blocks->pieces) {
-		int line = pp_line_of(runs, piece);
-
-		if (line <= 0 || line == PP_LATER || !pp_is_fixed(piece))
-			continue;
-		if (is_after ? line > runs->line && (!nearest || line < nearest)
-			     : line < runs->line && line > nearest)
-			nearest = line;
-	}
-	return nearest;
+	if (is_after)
+		return at < all->count ? all->items[at].line : 0;
+	return at ? all->items[at - 1].line : 0;
 }
 
 static enum pp_visit take_placed(const struct pp_runs *runs, const struct pp_piece *from,
@@ -153,8 +160,10 @@ static int check_lineless(struct pp_runs *runs, const struct pp_start *start,
 
 	if (!anchor || anchor->branches)
 		return 0;
-	PP_EACH(piece, &runs->blocks->pieces) {
-		if (piece->row->line || piece->calls != anchor->calls ||
+	PP_EACH(index, &runs->index->lineless) {
+		const struct pp_piece *piece = pp_piece_at(runs, *index);
+
+		if (piece->calls != anchor->calls ||
 		    (anchor->calls
 			     ? piece->last->step.target != anchor->last->step.target
 			     : !(piece->traits & PP_TRAIT_STORE) || is_after_start(runs, piece)))
@@ -176,7 +185,10 @@ static int check_sunk(struct pp_runs *runs, const struct pp_start *start, struct
 	if (is_call(start))
 		return 0;
 	for (uint32_t block = blocks->items[own].dominator.parent;
-	     block && !holds_start(runs, block); block = blocks->items[block].dominator.parent) {
+	     block && !holds_start(runs, block) &&
+	     pp_piece_may_follow(runs->index, runs->index->facts[block].latest_branch,
+				 pp_place_of_line(runs));
+	     block = blocks->items[block].dominator.parent) {
 		const struct pp_piece *last = last_of(blocks, block);
 
 		if (last && last->branches && pp_line_of(runs, last) > runs->line &&
@@ -221,6 +233,20 @@ static bool is_earlier(const struct pp_runs *runs, const struct pp_piece *piece)
 	return pp_line_of(runs, piece) && pp_line_of(runs, piece) < runs->line;
 }
 
+/*
+ * The first call, branch or select after that piece which may be earlier, in a block that the
+ * start's dominates or in a loop that it does. NULL if there is none.
+ */
+static const struct pp_piece *next_earlier(const struct pp_runs *runs, const struct pp_start *start,
+					   const struct pp_piece *after)
+{
+	uint32_t next = pp_next_earlier_piece(runs->index, after + 1 - pp_piece_at(runs, 0),
+					      pp_place_of_line(runs));
+	uint32_t last = runs->index->facts[start->piece->block].last_dominated;
+
+	return next < runs->blocks->items[last].end_piece ? pp_piece_at(runs, next) : NULL;
+}
+
 /* The test of a loop around the line is earlier too, and rightly comes after it. */
 static int check_hoisted(struct pp_runs *runs, const struct pp_start *start,
 			 struct pp_evidence *out)
@@ -230,8 +256,8 @@ static int check_hoisted(struct pp_runs *runs, const struct pp_start *start,
 
 	if (is_call(start))
 		return 0;
-	for (const struct pp_piece *piece = start->piece + 1;
-	     piece < blocks->pieces.items + blocks->pieces.count; piece++) {
+	for (const struct pp_piece *piece = start->piece;
+	     (piece = next_earlier(runs, start, piece));) {
 		if (!is_earlier(runs, piece) || !pp_dominates(blocks, own, piece->block))
 			continue;
 		if (piece->block == own && (piece->traits & PP_TRAIT_SELECT))
@@ -286,20 +312,25 @@ static bool runs_with_start(const struct pp_runs *runs, const struct pp_piece *p
 static int compare_with(struct pp_runs *runs, int neighbour, struct pp_evidence *out)
 {
 	PP_AUTO_VEC struct pp_piece_list again = { 0 };
+	struct pp_fixed_pieces all = fixed_on(runs, neighbour);
 
-	PP_EACH(piece, &runs->blocks->pieces) {
-		if (pp_line_of(runs, piece) != neighbour || !pp_is_fixed(piece))
-			continue;
-		if (pp_runs_walk(runs, piece, PP_FORWARD, take_lookalikes, &again))
+	PP_EACH(fixed, &all) {
+		const struct pp_piece *piece = pp_piece_at(runs, fixed->piece);
+
+		if (pp_runs_walk_until(runs, piece, all.items[all.count - 1].piece + 1,
+				       take_lookalikes, &again))
 			return -1;
 		if (again.count >= runs->starts.count && piece->calls)
 			return pp_found(out, PP_AMONG_UNROLLED, again.items[0]);
 		if (!runs_with_start(runs, piece))
 			continue;
-		PP_EACH(other, &runs->blocks->pieces)
+		PP_EACH(alike, &all) {
+			const struct pp_piece *other = pp_piece_at(runs, alike->piece);
+
 			if (pp_look_alike(piece, other) && !runs_with_start(runs, other) &&
 			    !pp_dominates(runs->blocks, piece->block, other->block))
 				return pp_found(out, PP_BYPASSED, other);
+		}
 	}
 	return 0;
 }
@@ -316,9 +347,20 @@ static int check_neighbours(struct pp_runs *runs, const struct pp_start *start,
 	return 0;
 }
 
+/* A view of the pieces from a loop's first to its last. It must have some. */
+static struct pp_pieces span_of_loop(const struct pp_runs *runs, uint32_t loop)
+{
+	uint32_t first = runs->blocks->items[loop].first_piece;
+
+	return (struct pp_pieces){ .items = runs->blocks->pieces.items + first,
+				   .count = runs->index->facts[loop].loop_end - first };
+}
+
 static bool holds_later_line(const struct pp_runs *runs, uint32_t loop)
 {
-	PP_EACH(piece, &runs->blocks->pieces)
+	struct pp_pieces span = span_of_loop(runs, loop);
+
+	PP_EACH(piece, &span)
 		if (pp_is_fixed(piece) && pp_line_of(runs, piece) > runs->line &&
 		    pp_loop_holds(runs->blocks, loop, piece->block))
 			return true;
@@ -327,7 +369,9 @@ static bool holds_later_line(const struct pp_runs *runs, uint32_t loop)
 
 static bool is_first_line(const struct pp_runs *runs, uint32_t loop, int line)
 {
-	PP_EACH(piece, &runs->blocks->pieces)
+	struct pp_pieces span = span_of_loop(runs, loop);
+
+	PP_EACH(piece, &span)
 		if (pp_is_fixed(piece) && pp_line_of(runs, piece) &&
 		    pp_line_of(runs, piece) < line &&
 		    pp_loop_holds(runs->blocks, loop, piece->block))
@@ -345,7 +389,8 @@ static int check_below_loop(struct pp_runs *runs, const struct pp_start *start,
 	PP_AUTO_VEC struct pp_piece_list before = { 0 };
 	const struct pp_blocks *blocks = runs->blocks;
 
-	if (start->anchor && pp_is_fixed(start->anchor))
+	if ((start->anchor && pp_is_fixed(start->anchor)) ||
+	    start->piece < pp_piece_at(runs, runs->index->first_looped))
 		return 0;
 	if (pp_runs_walk(runs, start->piece, PP_BACKWARD, take_placed, &before))
 		return -1;
@@ -380,7 +425,8 @@ static int check_above_loop(struct pp_runs *runs, const struct pp_start *start,
 
 	if (is_call(start))
 		return 0;
-	PP_EACH(piece, &blocks->pieces) {
+	for (const struct pp_piece *piece = last_of(blocks, start->piece->block);
+	     (piece = next_earlier(runs, start, piece));) {
 		uint32_t loop = blocks->items[piece->block].loop;
 
 		if (pp_is_fixed(piece) && is_earlier(runs, piece) &&
@@ -407,26 +453,28 @@ static int check_adrift(struct pp_runs *runs, const struct pp_start *start, stru
 {
 	const struct pp_blocks *blocks = runs->blocks;
 	uint32_t own = start->piece->block;
-	int before = fixed_neighbour(runs, false), after = fixed_neighbour(runs, true);
 	const struct pp_piece *neighbour = NULL, *in_loop = NULL;
 	bool is_held = start->anchor;
 
 	if (start->anchor && pp_is_fixed(start->anchor))
 		return 0;
-	PP_EACH(piece, &blocks->pieces) {
-		int line = pp_line_of(runs, piece);
+	for (int is_after = 0; is_after < 2; is_after++) {
+		struct pp_fixed_pieces all = fixed_on(runs, fixed_neighbour(runs, is_after));
 
-		if (!line || !pp_is_fixed(piece) || (line != before && line != after))
-			continue;
-		if (pp_run_together(blocks, own, piece->block) ||
-		    pp_run_together(blocks, piece->block, own))
-			return 0;
-		if (line == before && is_beside_loop(runs, start, piece) &&
-		    holds_later_line(runs, blocks->items[piece->block].loop))
-			in_loop = piece;
-		is_held |= line == before && piece->branches &&
-			   piece->block == blocks->items[own].dominator.parent;
-		neighbour = piece;
+		PP_EACH(fixed, &all) {
+			const struct pp_piece *piece = pp_piece_at(runs, fixed->piece);
+
+			if (pp_run_together(blocks, own, piece->block) ||
+			    pp_run_together(blocks, piece->block, own))
+				return 0;
+			if (!is_after && is_beside_loop(runs, start, piece) &&
+			    holds_later_line(runs, blocks->items[piece->block].loop))
+				in_loop = piece;
+			is_held |= !is_after && piece->branches &&
+				   piece->block == blocks->items[own].dominator.parent;
+			if (!neighbour || piece > neighbour)
+				neighbour = piece;
+		}
 	}
 	if (in_loop)
 		return pp_found(out, PP_MOVED_FROM_LOOP, in_loop);

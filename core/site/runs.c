@@ -32,18 +32,6 @@ int pp_unmarked_line_of(const struct pp_runs *runs, const struct pp_piece *piece
 	return own == runs->copy ? line : order_of(line, call_line);
 }
 
-/* The checks of optimised code pass over all pieces many times. */
-static int number_unmarked(struct pp_runs *runs)
-{
-	const struct pp_pieces *pieces = &runs->blocks->pieces;
-
-	if (!(runs->lines = calloc(pieces->count + 1, sizeof(*runs->lines))))
-		return pp_fail_no_memory(runs->err);
-	for (size_t i = 0; i < pieces->count; i++)
-		runs->lines[i] = pp_unmarked_line_of(runs, &pieces->items[i]);
-	return 0;
-}
-
 /* A marker tells only its function. All that is not inlined into this one counts as earlier. */
 static int number_marked(const struct pp_runs *runs, int *lines)
 {
@@ -70,14 +58,6 @@ static int number_marked(const struct pp_runs *runs, int *lines)
 	return 0;
 }
 
-static int compare_pieces(const void *left, const void *right, void *pieces)
-{
-	const struct pp_piece *all = pieces;
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-
-	return PP_COMPARE(all[a].row->line, all[b].row->line) ?: PP_COMPARE(a, b);
-}
-
 /* All lines of a function number the pieces alike, so the body keeps that. */
 static int number_marked_once(struct pp_runs *runs)
 {
@@ -85,14 +65,10 @@ static int number_marked_once(struct pp_runs *runs)
 	const struct pp_pieces *pieces = &runs->blocks->pieces;
 	size_t size = (pieces->count + 1) * sizeof(*runs->lines);
 
-	if (!index->pieces_by_line)
-		index->pieces_by_line =
-			pp_sorted_indexes(pieces->items, pieces->count, compare_pieces);
 	if (!index->numbered.lines)
 		index->numbered.lines = malloc(size);
 	runs->lines = malloc(size);
-	runs->by_line = index->pieces_by_line;
-	if (!runs->lines || !runs->by_line || !index->numbered.lines)
+	if (!runs->lines || !index->numbered.lines)
 		return pp_fail_no_memory(runs->err);
 	if ((index->numbered.origin != runs->copy->origin.addr ||
 	     !pp_same_file(index->numbered.file, runs->file)) &&
@@ -102,16 +78,6 @@ static int number_marked_once(struct pp_runs *runs)
 	index->numbered.file = runs->file;
 	memcpy(runs->lines, index->numbered.lines, size);
 	return 0;
-}
-
-struct pp_line_rows pp_pieces_on(const struct pp_runs *runs, int first, int last)
-{
-	const uint32_t *order = runs->by_line;
-	size_t count = runs->blocks->pieces.count;
-	size_t start = PP_COUNT_LEADING(i, count, pp_piece_at(runs, order[i])->row->line < first);
-	size_t end = PP_COUNT_LEADING(i, count, pp_piece_at(runs, order[i])->row->line <= last);
-
-	return (struct pp_line_rows){ order + start, end > start ? end - start : 0 };
 }
 
 int pp_runs_init(struct pp_function *function, const struct pp_body_instance *copy,
@@ -125,7 +91,8 @@ int pp_runs_init(struct pp_function *function, const struct pp_body_instance *co
 				 .is_by_gcc = function->producer.compiler == PP_COMPILER_GCC,
 				 .err = err };
 	if (pp_function_body(function, &out->body, err) ||
-	    pp_function_blocks(function, &out->blocks, err))
+	    pp_function_blocks(function, &out->blocks, err) ||
+	    pp_piece_index_of(out->body, out->blocks, &out->index, err))
 		return -1;
 	out->is_start = calloc(out->blocks->pieces.count + 1, sizeof(*out->is_start));
 	out->visited = calloc(out->blocks->count, sizeof(*out->visited));
@@ -133,7 +100,8 @@ int pp_runs_init(struct pp_function *function, const struct pp_body_instance *co
 		return pp_fail_no_memory(err);
 	if (out->body->has_markers)
 		return number_marked_once(out);
-	if (!out->is_unoptimized && number_unmarked(out))
+	if (!out->is_unoptimized &&
+	    pp_instance_pieces(out->index, pp_place_of_line(out).copy, out->file, &out->own, err))
 		return -1;
 	return pp_find_line_extent(out->body, out->blocks, copy, row->line, &out->extent, err);
 }
@@ -210,6 +178,7 @@ struct walk {
 	struct pp_runs *runs;
 	const struct pp_piece *from;
 	bool is_forward;
+	uint32_t end; /* the pieces from here on stop it */
 	pp_piece_visitor *visit;
 	struct pp_piece_list *taken;
 	struct pp_indexes pending;
@@ -230,7 +199,9 @@ static int walk_block(struct walk *walk, uint32_t index, uint32_t first, uint32_
 	for (uint32_t i = 0; i < end - first; i++) {
 		const struct pp_piece *piece =
 			&runs->blocks->pieces.items[walk->is_forward ? first + i : end - 1 - i];
-		enum pp_visit verdict = walk->visit(runs, walk->from, piece);
+		enum pp_visit verdict = piece < pp_piece_at(runs, walk->end)
+						? walk->visit(runs, walk->from, piece)
+						: PP_STOP;
 
 		if ((verdict == PP_TAKE_AND_PASS || verdict == PP_TAKE_AND_STOP) &&
 		    pp_vec_push(walk->taken, piece, runs->err))
@@ -252,11 +223,11 @@ static int walk_block(struct walk *walk, uint32_t index, uint32_t first, uint32_
 	return 0;
 }
 
-int pp_runs_walk(struct pp_runs *runs, const struct pp_piece *from, enum pp_direction direction,
-		 pp_piece_visitor *visit, struct pp_piece_list *out)
+static int walk_from(struct pp_runs *runs, const struct pp_piece *from, enum pp_direction direction,
+		     uint32_t end, pp_piece_visitor *visit, struct pp_piece_list *out)
 {
 	PP_CLEANUP(walk_fini)
-	struct walk walk = { runs, from, direction == PP_FORWARD, visit, .taken = out };
+	struct walk walk = { runs, from, direction == PP_FORWARD, end, visit, .taken = out };
 	const struct pp_block *block = &runs->blocks->items[from->block];
 	uint32_t at = from - runs->blocks->pieces.items;
 
@@ -274,4 +245,16 @@ int pp_runs_walk(struct pp_runs *runs, const struct pp_piece *from, enum pp_dire
 			return -1;
 	}
 	return 0;
+}
+
+int pp_runs_walk(struct pp_runs *runs, const struct pp_piece *from, enum pp_direction direction,
+		 pp_piece_visitor *visit, struct pp_piece_list *out)
+{
+	return walk_from(runs, from, direction, runs->blocks->pieces.count, visit, out);
+}
+
+int pp_runs_walk_until(struct pp_runs *runs, const struct pp_piece *from, uint32_t end,
+		       pp_piece_visitor *visit, struct pp_piece_list *out)
+{
+	return walk_from(runs, from, PP_FORWARD, end, visit, out);
 }

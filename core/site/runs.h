@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "code/extents.h"
+#include "code/piece_index.h"
 #include "quirks/quirks.h"
 
 /* In place of a line, for code of the functions that this one is inlined into or beside. */
@@ -66,8 +67,9 @@ struct pp_runs {
 	const char *file;
 	int line;
 	bool is_unoptimized, is_by_gcc;
-	int *lines; /* pp_line_of each piece; NULL if unoptimised and without markers */
-	const uint32_t *by_line; /* with markers: the pieces, by the line of their row */
+	struct pp_piece_index *index;
+	int *lines;			      /* with markers: pp_line_of each piece */
+	const struct pp_instance_pieces *own; /* for optimised code without markers */
 	struct pp_extent extent; /* without markers: no piece of the line lies outside it */
 	struct pp_starts starts;
 	bool *is_start; /* for each piece */
@@ -82,7 +84,7 @@ struct pp_runs {
 	struct pp_answer answers[PP_ANSWERS_KEPT];
 	struct pp_piece_list looped; /* the line's pieces that are in some loop */
 	bool has_looped;
-	int *companions; /* for each block; or NULL */
+	int *companions; /* with markers: for each block; or NULL */
 };
 
 #define PP_AUTO_RUNS PP_CLEANUP(pp_runs_fini)
@@ -96,8 +98,15 @@ void pp_runs_fini(struct pp_runs *runs);
 int pp_runs_add_start(struct pp_runs *runs, const struct pp_piece *piece,
 		      const struct pp_piece *anchor);
 
-/* With markers: the pieces whose rows, of any file, have lines from `first` to `last`. */
-struct pp_line_rows pp_pieces_on(const struct pp_runs *runs, int first, int last);
+static inline struct pp_line_rows pp_pieces_on(const struct pp_runs *runs, int first, int last)
+{
+	return pp_pieces_of_lines(runs->index, first, last);
+}
+
+static inline struct pp_source_place pp_place_of_line(const struct pp_runs *runs)
+{
+	return (struct pp_source_place){ runs->copy - runs->body->copies.items, runs->line };
+}
 
 static inline const struct pp_piece *pp_piece_at(const struct pp_runs *runs, uint32_t index)
 {
@@ -122,6 +131,9 @@ typedef enum pp_visit pp_piece_visitor(const struct pp_runs *runs, const struct 
 /* Goes along every path from a piece, never round a loop. `out` gets only what is taken. */
 int pp_runs_walk(struct pp_runs *runs, const struct pp_piece *from, enum pp_direction direction,
 		 pp_piece_visitor *visit, struct pp_piece_list *out);
+/* The same, forward, for a visitor that takes nothing from the piece at index `end` on. */
+int pp_runs_walk_until(struct pp_runs *runs, const struct pp_piece *from, uint32_t end,
+		       pp_piece_visitor *visit, struct pp_piece_list *out);
 
 int pp_unmarked_line_of(const struct pp_runs *runs, const struct pp_piece *piece);
 
@@ -145,12 +157,6 @@ static inline bool pp_is_own(const struct pp_runs *runs, const struct pp_piece *
 {
 	return runs->body->has_markers ? pp_line_of(runs, piece) > 0
 				       : &runs->body->copies.items[piece->copy] == runs->copy;
-}
-
-/* Compilers keep calls and branches in order, and move anything else past them. */
-static inline bool pp_is_fixed(const struct pp_piece *piece)
-{
-	return piece->calls || piece->branches;
 }
 
 /* Whether the two may be copies of one call, branch or other operation. */

@@ -1,7 +1,7 @@
 #include "site/same_call.h"
 
-#include "code/blocks.h"
 #include "code/body.h"
+#include "code/piece_index.h"
 
 /* Whose value may be saved, a bit for each. */
 enum {
@@ -19,6 +19,7 @@ enum {
 struct flow {
 	const struct pp_body *body;
 	const struct pp_blocks *blocks;
+	struct pp_piece_index *index;
 	struct pp_body_instance *instance;
 	uint8_t *events;  /* for each piece */
 	uint8_t *states;  /* at the end of each block */
@@ -43,21 +44,17 @@ static bool is_between_calls(const struct flow *flow, const struct pp_piece *pie
 	       dwarf_haspc(&flow->instance->die, piece->last->address) <= 0;
 }
 
-static const struct pp_piece *piece_at(const struct pp_body *body, const struct pp_blocks *blocks,
+static const struct pp_piece *piece_at(const struct pp_piece_index *index,
 				       const struct pp_moment *moment)
 {
-	PP_EACH(piece, &blocks->pieces)
-		if (body->has_markers && moment->view != PP_LAST_VIEW
-			    ? piece->address == moment->pc && piece->row->view == moment->view
-			    : piece->last && piece->address <= moment->pc &&
-				      moment->pc <= piece->last->address)
-			return piece;
-	return NULL;
+	return index->body->has_markers && moment->view != PP_LAST_VIEW
+		       ? pp_piece_of_view(index, moment->pc, moment->view)
+		       : pp_piece_holding(index, moment->pc);
 }
 
 static bool mark(struct flow *flow, const struct pp_moment *moment, uint8_t event)
 {
-	const struct pp_piece *piece = piece_at(flow->body, flow->blocks, moment);
+	const struct pp_piece *piece = piece_at(flow->index, moment);
 
 	if (!piece)
 		return false;
@@ -135,7 +132,8 @@ int pp_is_saved_in_same_call(struct pp_image *image, struct pp_site *site,
 
 	if (pp_function_of_die(image, &site->instance.function, &function, err) ||
 	    pp_function_body(function, &flow.body, err) ||
-	    pp_function_blocks(function, &flow.blocks, err))
+	    pp_function_blocks(function, &flow.blocks, err) ||
+	    pp_piece_index_of(flow.body, flow.blocks, &flow.index, err))
 		return -1;
 	flow.events = calloc(flow.blocks->pieces.count + 1, 1);
 	flow.states = calloc(flow.blocks->count, 1);
@@ -166,13 +164,15 @@ int pp_are_swapped(struct pp_image *image, const struct pp_site *a, const struct
 	Dwarf_Die die = a->instance.function;
 	const struct pp_blocks *blocks;
 	const struct pp_body *body;
+	struct pp_piece_index *index;
 
 	if (pp_function_of_die(image, &die, &function, err) ||
-	    pp_function_body(function, &body, err) || pp_function_blocks(function, &blocks, err))
+	    pp_function_body(function, &body, err) || pp_function_blocks(function, &blocks, err) ||
+	    pp_piece_index_of(body, blocks, &index, err))
 		return -1;
 
-	const struct pp_piece *first = piece_at(body, blocks, &earlier->moment),
-			      *second = piece_at(body, blocks, &later->moment);
+	const struct pp_piece *first = piece_at(index, &earlier->moment),
+			      *second = piece_at(index, &later->moment);
 
 	if (!first || !second)
 		return 0;

@@ -497,24 +497,35 @@ int pp_find_lone_companion(const struct pp_searched *searched, const struct pp_c
 {
 	const struct pp_blocks *blocks;
 	const struct pp_body *body;
+	struct pp_piece_index *index;
 
 	if (pp_function_body(searched->function, &body, err) ||
-	    pp_function_blocks(searched->function, &blocks, err))
+	    pp_function_blocks(searched->function, &blocks, err) ||
+	    pp_piece_index_of(body, blocks, &index, err))
 		return -1;
 
 	PP_AUTO_FREE bool *has_line = calloc(body->copies.count, sizeof(*has_line));
+	struct pp_line_rows own =
+		pp_pieces_of_lines(index, companion->row.line, companion->row.line);
+	struct pp_line_rows other = pp_pieces_of_lines(index, companion->line, companion->line);
 
 	if (!has_line)
 		return pp_fail_no_memory(err);
-	PP_EACH(piece, &blocks->pieces)
+	PP_EACH(at, &own) {
+		const struct pp_piece *piece = &blocks->pieces.items[*at];
+
 		if (pp_same_line(piece->row, &companion->row))
 			has_line[piece->copy] |= piece->is_marker || !body->has_markers;
+	}
 	*out = 0;
-	PP_EACH(piece, &blocks->pieces)
-		if (piece->row->line == companion->line && !has_line[piece->copy] &&
+	PP_EACH(at, &other) {
+		const struct pp_piece *piece = &blocks->pieces.items[*at];
+
+		if (!has_line[piece->copy] &&
 		    body->copies.items[piece->copy].declared.line == companion->declared_line &&
 		    pp_same_file(piece->row->file, companion->row.file) &&
 		    (piece->is_marker || !body->has_markers))
 			*out = piece->address;
+	}
 	return 0;
 }

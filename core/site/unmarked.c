@@ -4,6 +4,8 @@
  * starts a run, unless it was only lifted ahead of one that has the line's call, branch or store. A
  * later one starts a run if it repeats an earlier one's call or branch, as in an unrolled loop.
  */
+#include <sys/param.h>
+
 #include "site/runs.h"
 
 /* The states in which paths come to a piece; a bit for each. */
@@ -54,8 +56,8 @@ static int find_stretches(struct pp_runs *runs, const struct pp_quirks *quirks, 
 	for (uint32_t block = first_block(runs); block <= last_block; block++) {
 		uint8_t states = arrivals_at(runs, block, left);
 
-		for (uint32_t i = blocks->items[block].first_piece;
-		     i < blocks->items[block].end_piece; i++) {
+		for (uint32_t i = MAX(blocks->items[block].first_piece, runs->extent.first);
+		     i < MIN(blocks->items[block].end_piece, runs->extent.end); i++) {
 			const struct pp_piece *piece = &blocks->pieces.items[i];
 			struct stretch stretch = { piece, .arrivals = states };
 
@@ -101,7 +103,7 @@ static int describe(struct pp_runs *runs, struct stretch *stretch)
 	PP_AUTO_VEC struct pp_piece_list rest = { 0 };
 	const struct pp_piece *first = stretch->first;
 
-	if (pp_runs_walk(runs, first, PP_FORWARD, take_stretch, &rest))
+	if (pp_runs_walk_until(runs, first, runs->extent.end, take_stretch, &rest))
 		return -1;
 	stretch->anchor = firmness(first) ? first : NULL;
 	stretch->only_jumps = only_jumps(first) && !rest.count;
@@ -296,7 +298,9 @@ int pp_start_is_late(struct pp_runs *runs, const struct pp_start *start)
 {
 	PP_AUTO_VEC struct pp_piece_list effects = { 0 };
 
-	if (runs->is_unoptimized || (start->anchor && pp_is_fixed(start->anchor)))
+	if (runs->is_unoptimized || (start->anchor && pp_is_fixed(start->anchor)) ||
+	    !pp_piece_may_follow(runs->index, pp_latest_effect_before(runs->index, start->piece),
+				 pp_place_of_line(runs)))
 		return 0;
 	if (pp_runs_walk(runs, start->piece, PP_BACKWARD, take_later_effect, &effects))
 		return -1;
