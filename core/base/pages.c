@@ -29,6 +29,11 @@ void pp_unmap_pages(struct pp_bytes mapped)
 	advise(mapped, MADV_DONTNEED);
 }
 
+void pp_discard_pages(struct pp_bytes memory)
+{
+	advise(memory, MADV_DONTNEED);
+}
+
 void pp_map_pages(struct pp_bytes mapped)
 {
 	for (size_t at = 0; at < mapped.size; at += FAULT_AROUND)

@@ -23,6 +23,11 @@ int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, const struct pp_work *w
 	return 0;
 }
 
+void pp_dwarf_set_partial(struct pp_dwarf *dwarf, const struct pp_partial_info *partial)
+{
+	dwarf->finder.units.partial = partial;
+}
+
 void pp_dwarf_free(struct pp_dwarf *dwarf)
 {
 	if (!dwarf)

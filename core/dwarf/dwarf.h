@@ -28,7 +28,21 @@ PP_VEC(pp_instances, struct pp_instance);
  */
 int pp_dwarf_new(Dwarf *handle, struct pp_bytes mapping, const struct pp_work *work,
 		 struct pp_dwarf **out, struct pp_error *err);
+
+/* A .debug_info of which only the headers and the units that may have one function are in memory.
+ */
+struct pp_partial_info {
+	char *pattern;		   /* of that function */
+	struct pp_addresses roots; /* the offsets of those units' first DIEs; normalized */
+	int (*complete)(void *context, struct pp_error *err); /* brings in the rest */
+	void *context;
+};
+
+/* Call it before any search. It borrows `partial`. */
+void pp_dwarf_set_partial(struct pp_dwarf *dwarf, const struct pp_partial_info *partial);
+
 void pp_dwarf_free(struct pp_dwarf *dwarf);
+/* Not for finding DIEs: some units may not be in memory. */
 Dwarf *pp_dwarf_handle(const struct pp_dwarf *dwarf);
 
 /* A hint that these patterns will be looked up, so that one pass can answer them all. */

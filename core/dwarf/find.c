@@ -104,6 +104,19 @@ static size_t likely_end(struct pp_finder *finder)
 		       : SIZE_MAX;
 }
 
+/* Brings in the units that a scan will read. `queries` is NULL for a scan of another kind. */
+static int load_for(struct pp_finder *finder, const struct pp_queries *queries,
+		    struct pp_error *err)
+{
+	const struct pp_partial_info *partial = finder->units.partial;
+	bool suffices = partial && queries && queries->count == 1 &&
+			queries->items->kind == PP_QUERY_FUNCTION &&
+			!strcmp(queries->items->pattern, partial->pattern);
+
+	finder->file->only_roots = suffices ? &partial->roots : NULL;
+	return suffices ? 0 : pp_units_complete(&finder->units, err);
+}
+
 int pp_finder_prefetch(struct pp_finder *finder, enum pp_query_kind kind,
 		       const struct pp_strings *patterns, struct pp_error *err)
 {
@@ -118,6 +131,8 @@ int pp_finder_prefetch(struct pp_finder *finder, enum pp_query_kind kind,
 	}
 	if (!queries.count || !can_scan(finder))
 		return 0;
+	if (load_for(finder, &queries, err))
+		return -1;
 
 	struct pp_task task = scanning_task(finder);
 
@@ -223,6 +238,8 @@ int pp_finder_find_rows(struct pp_finder *finder, const struct pp_row_query *row
 
 	if (!can_scan(finder))
 		return walk_rows(finder, rows, out, err);
+	if (load_for(finder, NULL, err))
+		return -1;
 
 	struct pp_task task = scanning_task(finder);
 

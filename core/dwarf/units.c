@@ -139,11 +139,20 @@ static int list_imported_units(struct pp_units *units, struct pp_error *err)
 	return 0;
 }
 
+int pp_units_complete(struct pp_units *units, struct pp_error *err)
+{
+	if (units->partial && units->partial->complete(units->partial->context, err))
+		return -1;
+	units->partial = NULL;
+	return 0;
+}
+
 int pp_units_list(struct pp_units *units, const struct pp_dies **out, struct pp_error *err)
 {
 	if (!units->listed) {
 		units->dies.count = 0;
-		if (list_own_units(units, err) || list_imported_units(units, err))
+		if (pp_units_complete(units, err) || list_own_units(units, err) ||
+		    list_imported_units(units, err))
 			return -1;
 		units->listed = true;
 	}
@@ -300,8 +309,10 @@ static bool search_aranges(Dwarf *handle, uint64_t address, struct arange *out)
 				    &out->offset);
 }
 
-/* Where .debug_aranges has the address, the DIEs of no other unit need be read. */
-static bool unit_from_aranges(struct pp_units *units, uint64_t address, Dwarf_Die *out)
+/* Where .debug_aranges has the address, the DIEs of no other unit need be read. Gives 1, 0 or -1.
+ */
+static int unit_from_aranges(struct pp_units *units, uint64_t address, Dwarf_Die *out,
+			     struct pp_error *err)
 {
 	struct arange range;
 	uint8_t type;
@@ -311,9 +322,13 @@ static bool unit_from_aranges(struct pp_units *units, uint64_t address, Dwarf_Di
 		found = search_raw_aranges(units->handle, address, &range);
 		units->raw_searches = found < 0 ? MAX_RAW_SEARCHES : units->raw_searches + 1;
 	}
-	return (found < 0 ? search_aranges(units->handle, address, &range) : found) &&
-	       range.start > LAST_DISCARDED_ADDRESS &&
-	       dwarf_offdie(units->handle, range.offset, out) &&
+	if (!(found < 0 ? search_aranges(units->handle, address, &range) : found) ||
+	    range.start <= LAST_DISCARDED_ADDRESS)
+		return 0;
+	if (units->partial && !pp_addresses_contain(&units->partial->roots, range.offset) &&
+	    pp_units_complete(units, err))
+		return -1;
+	return dwarf_offdie(units->handle, range.offset, out) &&
 	       !dwarf_cu_info(out->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) &&
 	       type == DW_UT_compile;
 }
@@ -321,11 +336,12 @@ static bool unit_from_aranges(struct pp_units *units, uint64_t address, Dwarf_Di
 int pp_units_unit_at(struct pp_units *units, uint64_t address, Dwarf_Die *out, struct pp_error *err)
 {
 	Dwarf_Die unit;
+	int found = unit_from_aranges(units, address, &unit, err);
 
-	if (unit_from_aranges(units, address, &unit)) {
+	if (found > 0)
 		*out = unit;
-		return 0;
-	}
+	if (found)
+		return found < 0 ? -1 : 0;
 	if (map_units(units, err))
 		return -1;
 
@@ -398,9 +414,9 @@ int pp_units_function_at(struct pp_units *units, uint64_t address, Dwarf_Die *ou
 {
 	const struct pp_owned_range *range = NULL;
 	Dwarf_Die unit;
-	int found = 0;
+	int found = unit_from_aranges(units, address, &unit, err);
 
-	if (unit_from_aranges(units, address, &unit))
+	if (found > 0)
 		found = function_in(units, &unit, address, out, err);
 	if (!found && map_units(units, err))
 		return -1;

@@ -16,6 +16,7 @@ PP_VEC(pp_owned_ranges, struct pp_owned_range);
 /* Each part is filled on first use. Start with `handle` set and the rest zero. */
 struct pp_units {
 	Dwarf *handle;
+	const struct pp_partial_info *partial; /* NULL once all units are in memory */
 	bool listed, mapped;
 	unsigned raw_searches; /* of .debug_aranges, without libdw */
 	struct pp_dies dies;
@@ -24,6 +25,8 @@ struct pp_units {
 };
 
 void pp_units_fini(struct pp_units *units);
+/* Brings all units into memory. The functions below do so themselves if they need it. */
+int pp_units_complete(struct pp_units *units, struct pp_error *err);
 
 /*
  * Every unit, borrowed: a split unit in place of its skeleton, and last the units of the dwz file

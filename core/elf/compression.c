@@ -33,16 +33,24 @@ struct packed_section {
 	struct pp_bytes data;
 	uint64_t size; /* when inflated */
 	uint8_t *plain;
+	bool is_inflated;
 	const char *fault; /* or NULL */
 };
 
 PP_VEC(packed_sections, struct packed_section);
 
+struct pp_inflater {
+	struct pp_elf_copy copy;
+	struct packed_sections sections; /* the largest first, since it takes longest */
+	const struct pp_work *work;
+};
+
+/* Of some of them. */
 struct inflation {
-	const struct pp_elf_copy *copy;
-	struct packed_section *sections;
+	const struct pp_elf_file *file;
+	PP_VEC(chosen_sections, struct packed_section *) sections;
+	size_t size, prefaulted;
 	atomic_size_t done; /* the bytes of the sections that are whole */
-	size_t prefaulted;
 };
 
 bool pp_is_debug_section(const struct pp_elf_section *section)
@@ -134,7 +142,7 @@ static const char *inflate_zstd(const struct packed_section *packed)
 static bool inflate_section(void *context, unsigned worker, size_t index)
 {
 	struct inflation *inflation = context;
-	struct packed_section *packed = &inflation->sections[index];
+	struct packed_section *packed = inflation->sections.items[index];
 
 	(void)worker;
 	if (packed->format == NOT_COMPRESSED)
@@ -145,6 +153,7 @@ static bool inflate_section(void *context, unsigned worker, size_t index)
 		packed->fault = inflate_zstd(packed);
 	else
 		packed->fault = "its format is unknown";
+	packed->is_inflated = true;
 	inflation->done += packed->size;
 	/* All are tried, so that the fault reported does not depend on the threads. */
 	return true;
@@ -153,14 +162,22 @@ static bool inflate_section(void *context, unsigned worker, size_t index)
 static bool watch(void *context, struct pp_task *task)
 {
 	struct inflation *inflation = context;
-	size_t step = MIN(inflation->copy->size - inflation->prefaulted, PREFAULT_STEP);
+	size_t before = 0;
 
-	pp_prefault_pages(
-		(struct pp_bytes){ inflation->copy->buffer + inflation->prefaulted, step });
-	inflation->prefaulted += step;
+	PP_EACH(packed, &inflation->sections) {
+		size_t at = inflation->prefaulted - before, size = (*packed)->size;
+
+		before += size;
+		if (at >= size)
+			continue;
+		pp_prefault_pages(
+			(struct pp_bytes){ (*packed)->plain + at, MIN(size - at, PREFAULT_STEP) });
+		inflation->prefaulted += MIN(size - at, PREFAULT_STEP);
+		break;
+	}
 	/* A section is inflated in one call, which would leave all of its input mapped. */
-	pp_unmap_pages(pp_elf_file_mapping(inflation->copy->original));
-	return pp_task_report(task, inflation->done, inflation->copy->size);
+	pp_unmap_pages(pp_elf_file_mapping(inflation->file));
+	return pp_task_report(task, inflation->done, inflation->size);
 }
 
 static int compare_sizes(const void *left, const void *right)
@@ -234,33 +251,117 @@ static int choose_sections(struct pp_elf_copy *copy, const struct pp_debug_copy_
 	return 0;
 }
 
+uint64_t pp_inflated_size(const struct pp_elf_file *file, const struct pp_elf_section *section)
+{
+	return is_wanted(section, &(struct pp_debug_copy_options){ 0 })
+		       ? describe(file, (size_t)(section - file->sections)).size
+		       : 0;
+}
+
+void pp_inflater_free(struct pp_inflater *inflater)
+{
+	if (!inflater)
+		return;
+	pp_elf_copy_fini(&inflater->copy);
+	pp_vec_fini(&inflater->sections);
+	free(inflater);
+}
+
+static void free_inflater(struct pp_inflater **inflater)
+{
+	pp_inflater_free(*inflater);
+}
+
+int pp_inflater_new(const struct pp_elf_file *file, const struct pp_debug_copy_options *options,
+		    const struct pp_work *work, struct pp_inflater **out, struct pp_error *err)
+{
+	PP_CLEANUP(free_inflater) struct pp_inflater *inflater = calloc(1, sizeof(*inflater));
+
+	if (!inflater)
+		return pp_fail_no_memory(err);
+	inflater->work = work;
+	if (pp_elf_copy_init(file, &inflater->copy, err) ||
+	    choose_sections(&inflater->copy, options, work, &inflater->sections, err) ||
+	    pp_elf_copy_lay_out(&inflater->copy, err))
+		return -1;
+	PP_EACH(packed, &inflater->sections)
+		packed->plain = inflater->copy.sections[packed->index].bytes;
+	pp_vec_sort(&inflater->sections, compare_sizes);
+	*out = PP_TAKE(inflater);
+	return 0;
+}
+
+static const char *name_of(const struct pp_inflater *inflater, const struct packed_section *packed)
+{
+	return inflater->copy.original->sections[packed->index].name;
+}
+
+static bool is_among(const char *name, const char *const *names)
+{
+	while (*names && strcmp(*names, name) != 0)
+		names++;
+	return *names;
+}
+
+static void inflation_fini(struct inflation *inflation)
+{
+	pp_vec_fini(&inflation->sections);
+}
+
+int pp_inflate_sections(struct pp_inflater *inflater, const char *const *names,
+			struct pp_error *err)
+{
+	PP_CLEANUP(inflation_fini) struct inflation inflation = { .file = inflater->copy.original };
+
+	PP_EACH(packed, &inflater->sections) {
+		if (packed->is_inflated || (names && !is_among(name_of(inflater, packed), names)))
+			continue;
+		if (pp_vec_push(&inflation.sections, packed, err))
+			return -1;
+		inflation.size += packed->size;
+	}
+
+	struct pp_task task = pp_task_of(inflater->work, "inflating", inflation.size);
+
+	task.watch = inflation.size < WATCHED_SIZE ? NULL : watch;
+	pp_run_jobs(&task, inflation.sections.count, inflate_section, &inflation);
+	if (pp_task_check(&task, err))
+		return -1;
+	PP_EACH(packed, &inflater->sections)
+		if (packed->fault)
+			return pp_fail(err, PP_CORRUPT, "'%s' is damaged: cannot decompress %s: %s",
+				       inflation.file->path, name_of(inflater, packed),
+				       packed->fault);
+	return 0;
+}
+
+struct pp_bytes pp_inflater_bytes(const struct pp_inflater *inflater, const char *name)
+{
+	PP_EACH(packed, &inflater->sections)
+		if (!strcmp(name_of(inflater, packed), name))
+			return (struct pp_bytes){ packed->plain, packed->size };
+	return (struct pp_bytes){ 0 };
+}
+
+void pp_inflater_forget(struct pp_inflater *inflater, const char *name)
+{
+	PP_EACH(packed, &inflater->sections)
+		packed->is_inflated &= strcmp(name_of(inflater, packed), name) != 0;
+}
+
+int pp_inflater_open(struct pp_inflater *inflater, struct pp_elf_file **out, struct pp_error *err)
+{
+	return pp_elf_copy_open(&inflater->copy, out, err);
+}
+
 int pp_copy_debug_sections(const struct pp_elf_file *file,
 			   const struct pp_debug_copy_options *options, const struct pp_work *work,
 			   struct pp_elf_file **out, struct pp_error *err)
 {
-	PP_AUTO_VEC struct packed_sections sections = { 0 };
-	PP_AUTO_ELF_COPY struct pp_elf_copy copy = { 0 };
+	PP_CLEANUP(free_inflater) struct pp_inflater *inflater = NULL;
 
-	if (pp_elf_copy_init(file, &copy, err) ||
-	    choose_sections(&copy, options, work, &sections, err) ||
-	    pp_elf_copy_lay_out(&copy, err))
+	if (pp_inflater_new(file, options, work, &inflater, err) ||
+	    pp_inflate_sections(inflater, NULL, err))
 		return -1;
-
-	struct pp_task task = pp_task_of(work, "inflating", copy.size);
-	struct inflation inflation = { .copy = &copy, .sections = sections.items };
-
-	PP_EACH(packed, &sections)
-		packed->plain = copy.sections[packed->index].bytes;
-	/* The largest takes longest, so it starts first. */
-	pp_vec_sort(&sections, compare_sizes);
-	task.watch = copy.size < WATCHED_SIZE ? NULL : watch;
-	pp_run_jobs(&task, sections.count, inflate_section, &inflation);
-	if (pp_task_check(&task, err))
-		return -1;
-	PP_EACH(packed, &sections)
-		if (packed->fault)
-			return pp_fail(err, PP_CORRUPT, "'%s' is damaged: cannot decompress %s: %s",
-				       file->path, file->sections[packed->index].name,
-				       packed->fault);
-	return pp_elf_copy_open(&copy, out, err);
+	return pp_inflater_open(inflater, out, err);
 }

@@ -144,6 +144,9 @@ int pp_image_symbols_at(struct pp_image *image, uint64_t address, struct pp_symb
 
 /* Opened on first use. PP_NO_DEBUG_INFO names the missing or stale file, or the package. */
 int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_error *err);
+/* The same, but a file that it opens may take less memory while only `function` is looked up. */
+int pp_image_dwarf_for(struct pp_image *image, const char *function, struct pp_dwarf **out,
+		       struct pp_error *err);
 /* After pp_image_dwarf: whether it found debug information, even stale or partial. */
 bool pp_image_has_debug_file(const struct pp_image *image);
 

@@ -382,15 +382,19 @@ static int caution_survivor(struct pp_locator *locator, struct codeless *codeles
 					   locator->err))
 			return -1;
 	PP_EACH(stub, &stubs) {
-		if (stub->type != PP_SYMBOL_FUNCTION || stub->address == site->symbol.address ||
-		    !pp_dwarf_function_at(locator->dwarf, stub->address, &described, locator->err))
+		if (stub->type != PP_SYMBOL_FUNCTION || stub->address == site->symbol.address)
 			continue;
 
-		int found =
-			pp_is_refusal(locator->err) ? stands_for(locator, stub, &site->symbol) : -1;
+		/* The code is asked first, since the DWARF would be that of another unit. */
+		int found = stands_for(locator, stub, &site->symbol);
 
-		if (found)
-			return found < 0 ? -1 : caution(locator, site, own_name(site), stub->name);
+		if (found < 0)
+			return -1;
+		if (found &&
+		    pp_dwarf_function_at(locator->dwarf, stub->address, &described, locator->err))
+			return pp_is_refusal(locator->err)
+				       ? caution(locator, site, own_name(site), stub->name)
+				       : -1;
 	}
 	return 0;
 }

@@ -5,10 +5,14 @@
 int pp_locator_init(struct pp_locator *locator, const struct pp_site_query *query,
 		    struct pp_report *report, struct pp_error *err)
 {
+	/* The type of a value may be defined in any unit. */
+	const char *only_name =
+		query->wants_values || query->wants_variables ? NULL : query->point->function;
+
 	*locator = (struct pp_locator){
 		.query = query, .image = query->image, .report = report, .err = err
 	};
-	if (pp_image_dwarf(query->image, &locator->dwarf, &locator->no_dwarf) &&
+	if (pp_image_dwarf_for(query->image, only_name, &locator->dwarf, &locator->no_dwarf) &&
 	    !pp_is_refusal(&locator->no_dwarf)) {
 		*err = locator->no_dwarf;
 		return -1;

@@ -52,6 +52,12 @@ static const struct {
 	[DW_AT_signature] = { .denies = PP_IS_TYPE },
 };
 
+static inline bool may_leave_unit(uint64_t form)
+{
+	return form == DW_FORM_ref_addr || form == DW_FORM_indirect || form == DW_FORM_ref_sig8 ||
+	       form == DW_FORM_ref_sup4 || form == DW_FORM_ref_sup8 || form == DW_FORM_GNU_ref_alt;
+}
+
 static inline bool add_step(struct compiler *compiler, unsigned skip, uint64_t form, unsigned role)
 {
 	struct pp_step step = { .form = form, .skip = skip, .role = role };
@@ -77,6 +83,7 @@ static bool compile_abbrev(struct compiler *compiler)
 				   : pp_form_size(spec.form, compiler->source->encoding);
 		unsigned role = PP_ATTR_OTHER;
 
+		compiler->out->refers_out |= may_leave_unit(spec.form);
 		if (name < PP_COUNT(attributes)) {
 			if (flags & PP_HAS_NAME_STEPS || name == DW_AT_sibling)
 				role = attributes[name].role;
@@ -117,7 +124,7 @@ static bool compile(const struct pp_abbrev_table *table, struct pp_abbrevs *out)
 	struct compiler compiler = { pp_reader_of(table->bytes, false), table, out, { 0 }, { 0 } };
 
 	out->by_code.count = out->steps.count = 0;
-	out->has_siblings = out->has_other_links = false;
+	out->has_siblings = out->has_other_links = out->refers_out = false;
 	if (table->bytes.size > UINT32_MAX)
 		return false;
 	for (size_t form = 0; form < PP_COUNT(compiler.sizes); form++)
@@ -161,7 +168,7 @@ void pp_abbrevs_free(struct pp_abbrevs *abbrevs)
 
 typedef uint8_t octets __attribute__((vector_size(16)));
 
-/* Marks the bytes that may be an attribute which links to a DIE of another unit. */
+/* Marks the bytes that may be an attribute which links to a DIE, and may_leave_unit. */
 static inline octets mark_links_out(const uint8_t *at)
 {
 	octets name, form;

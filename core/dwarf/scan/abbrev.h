@@ -55,6 +55,7 @@ struct pp_abbrevs {
 	struct pp_abbrev_list by_code; /* from code 1 */
 	struct pp_steps steps;
 	bool has_siblings;
+	bool refers_out;      /* some attribute may refer to a DIE of another unit */
 	bool has_other_links; /* an origin or a specification that is no DW_FORM_ref4 */
 };
 

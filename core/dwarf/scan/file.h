@@ -42,6 +42,8 @@ struct pp_scan_file {
 	atomic_size_t left_mapped; /* how much of it the sweeps have left so */
 	bool has_types;		   /* .debug_types, which is not scanned */
 	bool has_addr;		   /* .debug_addr, without which no unit is split */
+	/* Unless NULL, only these units are in memory, by their roots' offsets: see sieve.h. */
+	const struct pp_addresses *only_roots;
 	struct pp_scan_units units;
 	struct pp_abbrev_table *tables; /* NULL until all units are listed */
 	size_t table_count;

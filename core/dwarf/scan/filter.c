@@ -61,3 +61,16 @@ bool pp_filter_add_word(struct pp_needles *filter, const struct pp_scan_file *fi
 	       add_offsets(filter, file->line_str, file->big_endian, &word) &&
 	       (!file->alt || add_offsets(filter, file->alt->str, file->big_endian, &word));
 }
+
+bool pp_filter_add_queries(struct pp_needles *filter, const struct pp_scan_file *file,
+			   const struct pp_matcher *matcher)
+{
+	/* Each word takes a needle for itself and most take one for its offset. */
+	if (matcher->globs.count || matcher->words.count > PP_MAX_NEEDLES / 2)
+		return false;
+	PP_EACH(word, &matcher->words)
+		if (!pp_filter_add_word(filter, file, word->text, word->length,
+					matcher->queries->items[word->query].keyword))
+			return false;
+	return true;
+}

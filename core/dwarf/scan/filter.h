@@ -5,8 +5,8 @@
 #ifndef PP_DWARF_SCAN_FILTER_H
 #define PP_DWARF_SCAN_FILTER_H
 
-#include "dwarf/scan/file.h"
 #include "dwarf/scan/host_search.h"
+#include "dwarf/scan/match.h"
 
 /*
  * Adds needles for names that start with a word (pp_first_word) and hold `keyword`. False if it
@@ -14,6 +14,9 @@
  */
 bool pp_filter_add_word(struct pp_needles *filter, const struct pp_scan_file *file,
 			const char *text, size_t length, const char *keyword);
+/* The same for all of the matcher's words. */
+bool pp_filter_add_queries(struct pp_needles *filter, const struct pp_scan_file *file,
+			   const struct pp_matcher *matcher);
 
 /* Its four bytes also match the low half of a 64-bit offset. False if the filter is full. */
 bool pp_filter_add_offset(struct pp_needles *filter, size_t offset, bool big_endian);

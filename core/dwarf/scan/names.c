@@ -204,6 +204,9 @@ static bool scan_unit(void *context, unsigned worker, size_t index)
 	bool root_first = needs_every_root(scan->file);
 	struct pp_form_value root[PP_COUNT(names)];
 
+	if (scan->file->only_roots &&
+	    !pp_addresses_contain(scan->file->only_roots, unit->root - scan->file->info.data))
+		return true;
 	/* Each worker takes units in order, so its later hits cannot be the first overall. */
 	if (stops_at_first_hit(scan) && pass.worker->hits.count)
 		return true;
@@ -226,18 +229,6 @@ static bool scan_unit(void *context, unsigned worker, size_t index)
 	return pass.worker->misses && scan_dies(&pass);
 }
 
-static bool make_filter(struct scan *scan)
-{
-	/* Each word takes a needle for itself and most take one for its offset. */
-	if (scan->matcher.globs.count || scan->matcher.words.count > PP_MAX_NEEDLES / 2)
-		return false;
-	PP_EACH(word, &scan->matcher.words)
-		if (!pp_filter_add_word(&scan->filter, scan->file, word->text, word->length,
-					scan->matcher.queries->items[word->query].keyword))
-			return false;
-	return true;
-}
-
 /* Then the name is most likely missing: compilers write only the shortest in the units. */
 static bool is_in_no_string_section(const struct scan *scan)
 {
@@ -245,6 +236,18 @@ static bool is_in_no_string_section(const struct scan *scan)
 		if (word->length <= SHORT_NAME_LENGTH)
 			return false;
 	return scan->filter.count == scan->matcher.words.count;
+}
+
+static bool find_units(struct scan *scan, struct pp_scan_file *file, size_t likely_end,
+		       struct pp_task *task)
+{
+	if (file->only_roots)
+		return pp_scan_file_list_units(file, file->info.size);
+	if (!scan->filtered || stops_at_first_hit(scan))
+		return pp_sweep_for_units(file, task);
+	return pp_sweep_for_needles(file, &scan->filter, !needs_every_root(file),
+				    is_in_no_string_section(scan) ? 0 : likely_end, task,
+				    &scan->marks);
 }
 
 /* If so, no unit has the name, and none can take it from another. */
@@ -300,12 +303,8 @@ bool pp_scan_names(struct pp_scan_file *file, const struct pp_queries *queries, 
 
 	if (!pp_matcher_init(&scan.matcher, queries))
 		return false;
-	scan.filtered = make_filter(&scan);
-	if (scan.filtered && !stops_at_first_hit(&scan)
-		    ? !pp_sweep_for_needles(file, &scan.filter, !needs_every_root(file),
-					    is_in_no_string_section(&scan) ? 0 : likely_end, task,
-					    &scan.marks)
-		    : !pp_sweep_for_units(file, task))
+	scan.filtered = pp_filter_add_queries(&scan.filter, file, &scan.matcher);
+	if (!find_units(&scan, file, likely_end, task))
 		return false;
 	return is_nowhere(&scan) ||
 	       (pp_run_jobs(task, file->units.count, scan_unit, &scan) && merge_hits(&scan, out));

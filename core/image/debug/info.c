@@ -1,8 +1,9 @@
 /* Making an image's DWARF ready for libdw: inflated, relocated, and with its side files. */
+#include "base/names.h"
 #include "base/pages.h"
 #include "dwarf/dwarf.h"
-#include "elf/compression.h"
 #include "image/debug/file.h"
+#include "image/debug/partial.h"
 #include "image/debug/split.h"
 #include "image/module.h"
 #include "image/steps.h"
@@ -20,7 +21,8 @@ struct opened {
 struct pp_debug_info {
 	struct opened own, shared;
 	struct pp_elf_file *shared_file;
-	struct pp_bytes mapping; /* as for pp_dwarf_new */
+	struct pp_partial_copy partial; /* of its own */
+	struct pp_bytes mapping;	/* as for pp_dwarf_new */
 	struct pp_dwarf *dwarf;
 };
 
@@ -35,18 +37,21 @@ void pp_debug_info_free(struct pp_debug_info *debug_info)
 	if (!debug_info)
 		return;
 	pp_dwarf_free(debug_info->dwarf);
+	pp_partial_copy_fini(&debug_info->partial);
 	close_dwarf(&debug_info->own);
 	close_dwarf(&debug_info->shared);
 	pp_elf_file_close(debug_info->shared_file);
 	free(debug_info);
 }
 
-/* With `options`, libdw gets a copy of the debug sections instead of the file. */
+/* With `options`, libdw gets a copy of the debug sections instead of the file. `out` may have it.
+ */
 static int begin_dwarf(const struct pp_image *image, const struct pp_elf_file *file,
 		       const struct pp_debug_copy_options *options, struct opened *out,
 		       struct pp_error *err)
 {
-	if (options && pp_copy_debug_sections(file, options, &image->work, &out->copy, err))
+	if (options && !out->copy &&
+	    pp_copy_debug_sections(file, options, &image->work, &out->copy, err))
 		return -1;
 
 	const struct pp_elf_file *plain = out->copy ?: file;
@@ -87,7 +92,15 @@ static int open_dwarf(const struct pp_image *image, const struct pp_elf_file *fi
 	return pp_link_split_units(image, file, out->handle, err);
 }
 
-static int open_debug_info(struct pp_image *image, struct pp_error *err)
+/* Only where nothing is written into the copy, and no other file has a part of the DWARF. */
+static bool may_drop_units(const struct pp_image *image, const struct pp_elf_file *file)
+{
+	return image->info.kind != PP_IMAGE_MODULE && !image->debug_info->shared_file &&
+	       pp_has_compressed_debug_sections(file) && pp_is_worth_dropping_units(file) &&
+	       !pp_has_usable_dwarf_package(file);
+}
+
+static int open_debug_info(struct pp_image *image, const char *function, struct pp_error *err)
 {
 	struct pp_debug_info *info = image->debug_info = calloc(1, sizeof(*info));
 	struct pp_elf_file *file;
@@ -98,8 +111,13 @@ static int open_debug_info(struct pp_image *image, struct pp_error *err)
 		return pp_fail_hint(err, PP_NO_DEBUG_INFO, PP_HINT_GIVE_KERNEL,
 				    "'%s' holds only symbols", image->info.path);
 	if (pp_image_dwarf_file(image, &file, err) ||
-	    pp_open_shared_debug_file(image, file, &info->shared_file, err) ||
-	    open_dwarf(image, file, &info->own, err))
+	    pp_open_shared_debug_file(image, file, &info->shared_file, err))
+		return -1;
+	if (function && !pp_is_glob(function) && may_drop_units(image, file) &&
+	    pp_copy_debug_sections_for(file, function, &image->work, &info->partial,
+				       &info->own.copy, err))
+		return -1;
+	if (open_dwarf(image, file, &info->own, err))
 		return -1;
 	if (info->shared_file) {
 		if (open_dwarf(image, info->shared_file, &info->shared, err))
@@ -107,7 +125,11 @@ static int open_debug_info(struct pp_image *image, struct pp_error *err)
 		dwarf_setalt(info->own.handle, info->shared.handle);
 	}
 	info->mapping = pp_elf_file_mapping(info->own.copy ?: file);
-	return pp_dwarf_new(info->own.handle, info->mapping, &image->work, &info->dwarf, err);
+	if (pp_dwarf_new(info->own.handle, info->mapping, &image->work, &info->dwarf, err))
+		return -1;
+	if (info->partial.units.pattern)
+		pp_dwarf_set_partial(info->dwarf, &info->partial.units);
+	return 0;
 }
 
 void pp_image_unmap_dwarf(struct pp_image *image)
@@ -118,9 +140,15 @@ void pp_image_unmap_dwarf(struct pp_image *image)
 
 int pp_image_dwarf(struct pp_image *image, struct pp_dwarf **out, struct pp_error *err)
 {
+	return pp_image_dwarf_for(image, NULL, out, err);
+}
+
+int pp_image_dwarf_for(struct pp_image *image, const char *function, struct pp_dwarf **out,
+		       struct pp_error *err)
+{
 	struct pp_attempt *attempt = &image->dwarf_opening;
 
-	if (!attempt->made && open_debug_info(image, &attempt->error) == 0)
+	if (!attempt->made && open_debug_info(image, function, &attempt->error) == 0)
 		attempt->error.reason = PP_OK;
 	attempt->made = attempt->error.reason != PP_CANCELLED;
 	if (!attempt->made)
