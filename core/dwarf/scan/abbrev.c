@@ -60,7 +60,7 @@ static inline bool may_leave_unit(uint64_t form)
 
 static inline bool add_step(struct compiler *compiler, unsigned skip, uint64_t form, unsigned role)
 {
-	struct pp_step step = { .form = form, .skip = skip, .role = role };
+	struct pp_abbrev_step step = { .form = form, .skip = skip, .role = role };
 
 	return !pp_vec_push(&compiler->out->steps, step, &compiler->ignored);
 }

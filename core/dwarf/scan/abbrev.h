@@ -17,7 +17,7 @@ enum pp_role {
 };
 
 /* Skips some bytes, then reads a value. The last step has form 0, and only skips. */
-struct pp_step {
+struct pp_abbrev_step {
 	uint16_t form;
 	uint8_t skip;
 	uint8_t role;
@@ -48,12 +48,12 @@ struct pp_abbrev {
 };
 
 PP_VEC(pp_abbrev_list, struct pp_abbrev);
-PP_VEC(pp_steps, struct pp_step);
+PP_VEC(pp_abbrev_steps, struct pp_abbrev_step);
 
 /* A zeroed one is empty. */
 struct pp_abbrevs {
 	struct pp_abbrev_list by_code; /* from code 1 */
-	struct pp_steps steps;
+	struct pp_abbrev_steps steps;
 	bool has_siblings;
 	bool refers_out;      /* some attribute may refer to a DIE of another unit */
 	bool has_other_links; /* an origin or a specification that is no DW_FORM_ref4 */

@@ -83,7 +83,7 @@ bool pp_open_unit(const struct pp_scan_unit *unit, struct pp_abbrevs *scratch,
 void pp_read_roles(const struct pp_open_unit *open, const struct pp_abbrev *abbrev,
 		   struct pp_reader *reader, struct pp_form_value roles[PP_ATTR_COUNT])
 {
-	for (const struct pp_step *step = &open->abbrevs->steps.items[abbrev->first_step];;
+	for (const struct pp_abbrev_step *step = &open->abbrevs->steps.items[abbrev->first_step];;
 	     step++) {
 		pp_read_bytes(reader, step->skip);
 		if (!step->form)
