@@ -78,3 +78,11 @@ def test_callers_need_not_pass_the_unused_part_of_a_struct(pp, build):
     program = build(SOURCE, arch="i386", cc="clang")
     assert "[optimized-out]" in refusal(pp, program, "take_part uneven.unused")
     assert not answer(pp, program, "take_part uneven.used")["omitted"]
+
+
+@pytest.mark.parametrize("name", ["number", "sink"])
+def test_a_lost_variable_still_hides_its_namesake(pp, build, arch, name):
+    """The line has no code, so its address is past its block."""
+    program = build(SOURCE, arch=arch)
+    assert "may be the one declared" in refusal(pp, program, f"{at('shadowed')} {name}")
+    assert not answer(pp, program, f"{at('uncovered')} {name}")["omitted"]

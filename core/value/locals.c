@@ -274,20 +274,6 @@ static bool may_be_in_scope(struct pp_scope *scope, struct pp_local *hidden)
 	       !(links_blocks(scope) && is_shared(hidden));
 }
 
-int pp_check_out_of_scope(struct pp_scope *scope, struct pp_local *hidden, struct pp_error *err)
-{
-	if (!may_be_in_scope(scope, hidden))
-		return 0;
-	if (is_shared(hidden))
-		return pp_fail(err, PP_AMBIGUOUS,
-			       "is declared again at line %d, and DWARF does not tell where that "
-			       "block ends",
-			       pp_local_line(hidden));
-	return pp_fail(err, PP_OPTIMIZED_OUT,
-		       "may be the one declared at line %d, which is optimized out",
-		       pp_local_line(hidden));
-}
-
 int pp_local_type(struct pp_scope *scope, struct pp_local *local, struct pp_type_view *out,
 		  struct pp_error *err)
 {
@@ -356,6 +342,34 @@ static int has_block_ended(struct pp_scope *scope, struct pp_local *local, struc
 	return 0;
 }
 
+/* 1 if a line with no code may be in the local's block, which has none there either; or -1. */
+static int may_be_in_block(struct pp_scope *scope, struct pp_local *hidden, struct pp_error *err)
+{
+	if (scope->site.moment.kind != PP_MOMENT_LINE || scope->site.moment.block_pc ||
+	    hidden->depth <= 0 || !is_declared_yet(scope, hidden) || is_shared(hidden))
+		return 0;
+
+	int has_ended = has_block_ended(scope, hidden, err);
+
+	return has_ended < 0 ? -1 : !has_ended;
+}
+
+int pp_check_out_of_scope(struct pp_scope *scope, struct pp_local *hidden, struct pp_error *err)
+{
+	int may_be = may_be_in_scope(scope, hidden) ? 1 : may_be_in_block(scope, hidden, err);
+
+	if (may_be <= 0)
+		return may_be;
+	if (is_shared(hidden))
+		return pp_fail(err, PP_AMBIGUOUS,
+			       "is declared again at line %d, and DWARF does not tell where that "
+			       "block ends",
+			       pp_local_line(hidden));
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "may be the one declared at line %d, which is optimized out",
+		       pp_local_line(hidden));
+}
+
 /* An optimiser can put an entry's address inside a block, which the source has yet to reach. */
 static bool hides(const struct pp_site *site, struct pp_local *inner, struct pp_local *outer)
 {
@@ -403,9 +417,13 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 	if (inside && outside && !scope->site.moment.block_pc &&
 	    pp_local_line(outside) > pp_local_line(inside))
 		return fail_unordered(inside, outside, err);
-	if (inside && *hidden && pp_local_line(*hidden) > pp_local_line(inside) &&
-	    pp_check_out_of_scope(scope, *hidden, err))
-		return -1;
+
+	struct pp_local *meant = inside ? inside : outside;
+
+	PP_EACH(each, &named)
+		if (meant && pp_local_line(*each) > pp_local_line(meant) &&
+		    !is_visible(scope, *each) && pp_check_out_of_scope(scope, *each, err))
+			return -1;
 	if (inside && using && using->depth > inside->depth)
 		return pp_fail(
 			err, PP_AMBIGUOUS,
@@ -413,7 +431,7 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 			"whether that comes before this line",
 			pp_local_line(inside));
 	*hidden = using ?: *hidden;
-	*visible = inside ? inside : outside;
+	*visible = meant;
 	return 0;
 }
 
