@@ -1,7 +1,7 @@
 /* The entries of inlined instances. */
 #include <sys/param.h>
 
-#include "code/blocks.h"
+#include "code/piece_index.h"
 #include "dwarf/die.h"
 #include "image/steps.h"
 #include "site/locator.h"
@@ -204,6 +204,36 @@ static int mark_first_statements(struct pp_function *outer, const struct pp_body
 	return 0;
 }
 
+/* For instances that keep their lowest address, which may lie on a path of the caller's own. */
+static int caution_stray_entries(struct pp_locator *locator, struct pp_function *outer,
+				 const struct pp_body *body,
+				 const struct pp_body_instance *function,
+				 const struct pp_marks *marks)
+{
+	const struct pp_blocks *blocks;
+	struct pp_piece_index *index;
+
+	if (pp_function_blocks(outer, &blocks, locator->err) ||
+	    pp_piece_index_of(body, blocks, &index, locator->err))
+		return -1;
+	PP_EACH(mark, marks) {
+		const struct pp_body_instance *copy =
+			mark->is_start ? pp_body_alike_at(body, function, mark->address) : NULL;
+		const struct pp_piece *start = pp_piece_holding(index, mark->address),
+				      *entry = copy ? pp_piece_holding(index, copy->entry) : NULL;
+
+		if (start && entry && !pp_dominates(blocks, entry->block, start->block) &&
+		    !pp_run_together(blocks, start->block, entry->block) &&
+		    pp_report_caution(
+			    locator->report, PP_CAUTION_INEXACT_COUNT, copy->entry, locator->err,
+			    "this inlined call has no recorded entry, and may reach 0x%" PRIx64
+			    " without passing the probe",
+			    mark->address))
+			return -1;
+	}
+	return 0;
+}
+
 /*
  * On some targets GCC records no entries, and an instance's first instruction may have been moved
  * anywhere. Its first is_stmt row is used instead. 1 if that gave every instance a site, 0 if it
@@ -216,6 +246,7 @@ static int add_first_statements(struct pp_locator *locator, const struct pp_sear
 	struct pp_quirks quirks = searched->quirks;
 	const struct pp_body *body;
 	size_t starts = 0, calls = 0;
+	bool is_doubtful = false;
 
 	if (!pp_quirk_apply(&quirks, PP_GCC_UNMARKED_INSTANCE))
 		return 0;
@@ -230,14 +261,13 @@ static int add_first_statements(struct pp_locator *locator, const struct pp_sear
 	if (mark_first_statements(searched->function, body, function, &marks, locator->err))
 		return -1;
 	PP_EACH(mark, &marks) {
-		if (mark->is_start && pp_may_precede_label(body, mark->item))
-			return 0;
+		is_doubtful |= mark->is_start && pp_may_precede_label(body, mark->item);
 		starts += mark->is_start;
 	}
 	for (size_t i = 0; i < count; i++)
 		calls += !matches[i].is_continuation;
-	if (!starts || starts < calls)
-		return 0;
+	if (is_doubtful || !starts || starts < calls)
+		return caution_stray_entries(locator, searched->function, body, function, &marks);
 	PP_EACH(mark, &marks) {
 		const struct pp_row *row = mark->item;
 		struct pp_body_instance *copy =
