@@ -67,6 +67,12 @@ def test_earlier_values_come_from_lines_that_count_exactly(pp, build, cc, tmp_pa
     assert line_of(SOURCE, "/* head */") not in lines
 
 
+def test_only_a_loop_brings_an_earlier_value_from_a_later_line(pp, build, tmp_path):
+    pp("trace", "-x", build(SOURCE), "--save-plan", tmp_path / "plan", f"{at('between')} level")
+    (site,) = json.loads((tmp_path / "plan").read_text())["sites"]
+    assert max(update["line"] for update in site["updates"]) < line_of(SOURCE, "/* between */")
+
+
 def test_unoptimised_code_loses_the_address_of_a_struct_that_it_never_reads(pp, build):
     program = build(SOURCE, arch="s390x", flags="-O0 -g")
     assert "passed by address" in refusal(pp, program, f"{at('by address')} unread.words[1]")

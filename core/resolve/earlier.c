@@ -112,9 +112,10 @@ static int may_save(const struct search *search, const struct pp_site *site)
 		return site->line < own->line &&
 		       (site->moment.view == PP_LAST_VIEW || site->moment.view <= own->moment.view);
 
-	int are_swapped = pp_are_swapped(resolver->resolution->image, own, site, resolver->err);
+	int is_out_of_order =
+		pp_is_out_of_order(resolver->resolution->image, own, site, resolver->err);
 
-	return are_swapped < 0 ? -1 : !are_swapped;
+	return is_out_of_order < 0 ? -1 : !is_out_of_order;
 }
 
 /* Gives the number of the line's sites that do not save, or -1. */

@@ -156,12 +156,21 @@ int pp_is_saved_in_same_call(struct pp_image *image, struct pp_site *site,
 	return !shows_other_call(&flow);
 }
 
-int pp_are_swapped(struct pp_image *image, const struct pp_site *a, const struct pp_site *b,
-		   struct pp_error *err)
+static bool share_loop(const struct pp_blocks *blocks, uint32_t a, uint32_t b)
 {
-	const struct pp_site *earlier = a->line < b->line ? a : b, *later = earlier == a ? b : a;
+	for (uint32_t loop = blocks->items[a].loop; loop; loop = blocks->items[loop].outer_loop)
+		if (pp_loop_holds(blocks, loop, b))
+			return true;
+	return false;
+}
+
+int pp_is_out_of_order(struct pp_image *image, const struct pp_site *site,
+		       const struct pp_site *saving, struct pp_error *err)
+{
+	const struct pp_site *earlier = site->line < saving->line ? site : saving,
+			     *later = earlier == site ? saving : site;
 	PP_AUTO_FUNCTION struct pp_function *function = NULL;
-	Dwarf_Die die = a->instance.function;
+	Dwarf_Die die = site->instance.function;
 	const struct pp_blocks *blocks;
 	const struct pp_body *body;
 	struct pp_piece_index *index;
@@ -176,6 +185,8 @@ int pp_are_swapped(struct pp_image *image, const struct pp_site *a, const struct
 
 	if (!first || !second)
 		return 0;
+	if (earlier == site && !share_loop(blocks, first->block, second->block))
+		return 1;
 	return first->block == second->block ? later->address < earlier->address
 					     : pp_dominates(blocks, second->block, first->block);
 }

@@ -24,9 +24,10 @@ int pp_is_saved_in_same_call(struct pp_image *image, struct pp_site *site,
 
 /*
  * For two sites in one function. 1 if every path passes that of the later line first, as when an
- * optimiser has lifted it; 0 if not; -1 on failure.
+ * optimiser has lifted it, or if `saving` is the later one and no loop leads back from it; 0 if
+ * not; -1 on failure.
  */
-int pp_are_swapped(struct pp_image *image, const struct pp_site *a, const struct pp_site *b,
-		   struct pp_error *err);
+int pp_is_out_of_order(struct pp_image *image, const struct pp_site *site,
+		       const struct pp_site *saving, struct pp_error *err);
 
 #endif
