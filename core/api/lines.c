@@ -59,6 +59,8 @@ int pp_list_lines_with_source(struct pp_image *image, const char *range, const c
 		pp_line_list_free(list);
 		return -1;
 	}
+	/* The caller will most likely read the file now, and can reuse the memory. */
+	pp_image_forget_source(image);
 	*out = list;
 	return 0;
 }

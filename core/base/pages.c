@@ -53,9 +53,11 @@ void pp_prefault_pages(struct pp_bytes memory)
 
 void *pp_calloc_prefaulted(size_t count, size_t size)
 {
-	void *memory = calloc(count, size);
+	/* calloc would fault the pages in to clear them. */
+	void *memory = reallocarray(NULL, count, size);
 
-	if (memory)
-		pp_prefault_pages((struct pp_bytes){ memory, count * size });
-	return memory;
+	if (!memory)
+		return NULL;
+	pp_prefault_pages((struct pp_bytes){ memory, count * size });
+	return memset(memory, 0, count * size);
 }

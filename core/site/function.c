@@ -138,10 +138,12 @@ static int add_instances(struct pp_locator *locator, struct pp_dies *discarded,
 	/* Only symbols have versions. */
 	if (!locator->dwarf || strchr(name, '@'))
 		return 0;
-	if (!pp_is_glob(name) && pp_image_symbols_named(locator->image, name, &named, locator->err))
+	if (pp_image_info(locator->image)->kind == PP_IMAGE_KERNEL && !pp_is_glob(name) &&
+	    pp_image_symbols_named(locator->image, name, &named, locator->err))
 		return -1;
 
-	/* Other units seldom inline a function that has a global symbol. */
+	/* A kernel has thousands of units, which seldom inline a function that has a global symbol.
+	 */
 	uint64_t home = named.count == 1 && named.items->global ? named.items->address : 0;
 
 	if (pp_dwarf_find_instances_near(locator->dwarf, name, home, &instances, locator->err)) {

@@ -187,11 +187,19 @@ int pp_image_source(struct pp_image *image, const char *path, const char *build_
 		free_kept_source(kept);
 		return -1;
 	}
-	if (slot->data)
-		free_kept_source(slot->data);
+	pp_image_forget_source(image);
 	*slot = (struct pp_image_cache){ kept, free_kept_source };
 	*out = &kept->source;
 	return pp_source_read(path, build_dir, source_dir, &kept->source, err);
+}
+
+void pp_image_forget_source(struct pp_image *image)
+{
+	struct pp_image_cache *slot = pp_image_cache(image, PP_CACHED_SOURCE);
+
+	if (slot->data)
+		free_kept_source(slot->data);
+	*slot = (struct pp_image_cache){ 0 };
 }
 
 int pp_image_source_if_any(struct pp_image *image, const char *path, const char *build_dir,

@@ -28,5 +28,6 @@ int pp_image_source(struct pp_image *image, const char *path, const char *build_
 int pp_image_source_if_any(struct pp_image *image, const char *path, const char *build_dir,
 			   const char *source_dir, const struct pp_source **out,
 			   struct pp_error *err);
+void pp_image_forget_source(struct pp_image *image);
 
 #endif

@@ -8,6 +8,8 @@
 
 enum {
 	LONGEST_KEYWORD = 128,
+	/* A shorter keyword is in too many names. */
+	SHORTEST_SEARCHED = 4,
 	NAMES_PER_JOB = 8192,
 	/* The string table is not in symbol order, so names are prefetched. */
 	PREFETCH_AHEAD = 32,
@@ -271,21 +273,84 @@ int pp_image_symbols_where(struct pp_image *image, bool (*wanted)(const char *, 
 	return 0;
 }
 
-/* One search of the strings is much faster than one of each name. */
-static bool may_hold_in_mangled(const struct pp_symbol_table *table, const char *keyword)
-{
-	struct pp_bytes strings = table->elf.names;
-	const char *chars = (const char *)strings.data;
-	size_t length = strlen(keyword);
+/* Offsets in a string table, at each of which a string starts that holds the keyword. */
+struct span {
+	size_t first, last;
+};
 
-	if (table->decoded || !length)
-		return true;
-	for (size_t at = 0; (at = pp_find_text(strings, at, keyword, length)) < strings.size; at++)
-		/* Linkers merge the tails of strings, so a name may start anywhere in one. */
-		for (size_t start = at + 1; start-- && chars[start];)
-			if (pp_is_mangled(chars + start))
-				return true;
-	return false;
+PP_VEC(spans, struct span);
+
+/* Linkers merge the tails of strings, so a name may start anywhere in one. */
+static int find_spans(struct pp_bytes strings, const char *keyword, struct spans *out,
+		      struct pp_error *err)
+{
+	size_t length = strlen(keyword), known = 0;
+
+	for (size_t at = 0; (at = pp_find_text(strings, at, keyword, length)) < strings.size;
+	     known = at++) {
+		const uint8_t *before = memrchr(strings.data + known, '\0', at - known);
+
+		if (!before && out->count)
+			out->items[out->count - 1].last = at;
+		else if (pp_vec_push(out,
+				     ((struct span){ before ? before + 1 - strings.data : 0, at }),
+				     err))
+			return -1;
+	}
+	return 0;
+}
+
+/* One search of all the strings is much faster than one of each name. */
+static int find_in_strings(struct pp_symbol_table *table, const char *keyword,
+			   struct pp_symbols *out, struct pp_error *err)
+{
+	PP_AUTO_VEC struct spans spans = { 0 };
+
+	if (find_spans(table->elf.names, keyword, &spans, err))
+		return -1;
+	for (size_t id = 0; spans.count && id < table->count; id++) {
+		size_t offset = (uintptr_t)pp_elf_symbol_name(&table->elf, id) -
+				(uintptr_t)table->elf.names.data;
+		size_t begun = PP_COUNT_LEADING(i, spans.count, spans.items[i].first <= offset);
+
+		if (begun && offset <= spans.items[begun - 1].last &&
+		    pp_symbol_table_decode(table, id, out, err))
+			return -1;
+	}
+	return 0;
+}
+
+static int find_holding(struct pp_symbol_index *index, const char *keyword, struct pp_symbols *out,
+			struct pp_error *err)
+{
+	bool has_strings = strlen(keyword) >= SHORTEST_SEARCHED;
+
+	for (size_t t = 0; t < index->table_count; t++)
+		has_strings &= !index->tables[t].decoded;
+	if (!has_strings)
+		return find_where(index, holds_keyword, keyword, out, err);
+	for (size_t t = 0; t < index->table_count; t++)
+		if (find_in_strings(&index->tables[t], keyword, out, err))
+			return -1;
+	return 0;
+}
+
+/* What the rest of find_candidates would give, but for names that lack the keyword. */
+static int find_without_index(struct pp_symbol_index *index, const char *pattern,
+			      const char *keyword, struct pp_symbols *out, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_symbols holding = { 0 };
+
+	index->was_searched = true;
+	if (pp_work_report(index->work, "indexing", 0, index->id_count, err) ||
+	    find_holding(index, keyword, &holding, err))
+		return -1;
+	PP_EACH(symbol, &holding)
+		if ((stems_equal(pattern, symbol->name) ||
+		     (!pp_is_mangled(pattern) && pp_is_mangled(stem_start(symbol->name)))) &&
+		    pp_vec_push(out, *symbol, err))
+			return -1;
+	return pp_work_report(index->work, "indexing", index->id_count, index->id_count, err);
 }
 
 /* Appends at least the symbols that `pattern` picks, and few others. */
@@ -296,19 +361,15 @@ static int find_candidates(struct pp_symbol_index *index, const char *pattern,
 
 	pp_name_keyword(pattern, keyword, sizeof(keyword));
 	if (strpbrk(pattern, "*?["))
-		return find_where(index, holds_keyword, keyword, out, err);
+		return find_holding(index, keyword, out, err);
 	if (pp_starts_with(pattern, "::"))
 		pattern += strlen("::");
+	/* Many requests look up only one name, which is not worth an index. */
+	if (!index->groups && !index->was_searched && strlen(keyword) >= SHORTEST_SEARCHED)
+		return find_without_index(index, pattern, keyword, out, err);
 	if (find_by_stem(index, pattern, out, err))
 		return -1;
-	if (pp_is_mangled(pattern) || !index->mangled.count)
-		return 0;
-
-	bool may_hold = false;
-
-	for (size_t t = 0; t < index->table_count; t++)
-		may_hold = may_hold || may_hold_in_mangled(&index->tables[t], keyword);
-	if (!may_hold)
+	if (pp_is_mangled(pattern))
 		return 0;
 	PP_EACH(id, &index->mangled)
 		if (strstr(pp_symbol_index_name(index, *id), keyword) &&

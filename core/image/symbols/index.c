@@ -1,8 +1,13 @@
 #include "image/symbols/index.h"
 #include "image/symbols/dots.h"
 
+#include "base/sort.h"
 #include "image/debug/file.h"
 #include "image/go/table.h"
+
+enum {
+	MANY_SYMBOLS = 512
+};
 
 void pp_symbol_index_free(struct pp_symbol_index *index)
 {
@@ -136,16 +141,53 @@ static bool repeats(const struct pp_symbol *symbol, const struct pp_symbol *earl
 	       (!symbol->version || compare_optional(symbol->version, earlier->version) == 0);
 }
 
+/* Far faster than qsort. False, with nothing done, when out of memory. */
+static bool sort_by_address(struct pp_symbol *symbols, size_t count)
+{
+	PP_AUTO_FREE struct pp_keyed *order = calloc(count, sizeof(*order));
+	struct pp_error ignored;
+
+	if (!order)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		order[i] = (struct pp_keyed){ symbols[i].address, i };
+	if (pp_sort_keyed(order, count, &ignored))
+		return false;
+	/* In place, along each cycle of the permutation. */
+	for (size_t i = 0; i < count; i++) {
+		struct pp_symbol displaced = symbols[i];
+		size_t at = i;
+
+		for (size_t from; (from = order[at].rest) != i; at = from) {
+			symbols[at] = symbols[from];
+			order[at].rest = at;
+		}
+		symbols[at] = displaced;
+		order[at].rest = at;
+	}
+	return true;
+}
+
+static void sort_symbols(struct pp_symbol *symbols, size_t count)
+{
+	bool is_by_address = count >= MANY_SYMBOLS && sort_by_address(symbols, count);
+
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count &&
+		       (!is_by_address || symbols[end].address == symbols[first].address))
+			end++;
+		qsort(symbols + first, end - first, sizeof(*symbols), compare_symbols);
+	}
+}
+
 void pp_symbols_normalize(struct pp_symbols *symbols, size_t first)
 {
 	size_t kept = first + 1;
 
 	if (!symbols->items || symbols->count <= kept)
 		return;
-	qsort(symbols->items + first, symbols->count - first, sizeof(*symbols->items),
-	      compare_symbols);
+	sort_symbols(symbols->items + first, symbols->count - first);
 	for (size_t i = kept; i < symbols->count; i++)
-
 		if (!repeats(&symbols->items[i], &symbols->items[kept - 1]))
 			symbols->items[kept++] = symbols->items[i];
 	symbols->count = kept;

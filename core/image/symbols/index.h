@@ -44,6 +44,7 @@ struct pp_symbol_index {
 	uint32_t *groups, *buckets, *chains;
 	size_t bucket_mask;
 	struct pp_symbol_ids mangled;
+	bool was_searched; /* before there was that table */
 	/* Sorted by address. reach[i] is the highest end in blocks 0 to i of the extents. */
 	struct pp_symbol_extent *extents;
 	uint64_t *reach;
