@@ -118,10 +118,10 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 	enum {
 		UNIT_SIZE = 700000,
 		UNITS = 50,
-		CHUNK_SIZE = 2 << 20,
+		CHUNK_SIZE = 4 << 20,
 	};
 	/* Across the ends of chunks, once the mapping starts amid one, and at the very end. */
-	static const size_t places[] = { (3 << 20) - 1, (31 << 20) - 2,
+	static const size_t places[] = { (2 << 20) - 1, (30 << 20) - 2,
 					 (size_t)UNITS * UNIT_SIZE - 3 };
 	const size_t size = (size_t)UNITS * UNIT_SIZE;
 	const uint32_t length = htole32(UNIT_SIZE - 4);

@@ -7,8 +7,8 @@
 
 enum {
 	BYTES_PER_MARK = 4 << 10,
-	/* What one page table maps. Threads that shared one would wait for its lock. */
-	CHUNK_SIZE = 2 << 20,
+	/* Whole page tables, since threads that shared one would wait for its lock. */
+	CHUNK_SIZE = 4 << 20,
 	/* Each call to unmap interrupts the other threads. */
 	LEAST_GAP = 256 << 10,
 	/* Less is not worth unmapping early. */
