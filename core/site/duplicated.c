@@ -122,7 +122,7 @@ static bool lacks_entry(const struct pp_function *function, struct pp_site *site
 {
 	return function->producer.compiler == PP_COMPILER_LLVM ||
 	       (function->producer.compiler == PP_COMPILER_GCC &&
-		!dwarf_hasattr(&site->instance.die, DW_AT_entry_pc));
+		!dwarf_hasattr(&site->instance.die, DW_AT_GNU_entry_view));
 }
 
 int pp_caution_duplicated_instance(struct pp_locator *locator, struct pp_site *site)
