@@ -92,3 +92,9 @@ def test_a_lost_variable_still_hides_its_namesake(pp, build, arch, name):
     program = build(SOURCE, arch=arch)
     assert "may be the one declared" in refusal(pp, program, f"{at('shadowed')} {name}")
     assert not answer(pp, program, f"{at('uncovered')} {name}")["omitted"]
+
+
+@pytest.mark.parametrize("abi", ["x86_64", "aarch64", "s390x"])
+def test_the_source_tells_that_a_line_without_code_is_in_a_block(pp, build, abi):
+    found = answer(pp, build(SOURCE, arch=abi), f"{at('inner')} number")
+    assert {site["values"][0]["type"] for site in found["sites"]} == {"short int"}

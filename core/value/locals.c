@@ -302,6 +302,23 @@ static int fail_unordered(struct pp_local *a, struct pp_local *b, struct pp_erro
 		       pp_local_line(a), pp_local_line(b));
 }
 
+/* The line of the brace that closes the local's block; 0 if the source does not show it. */
+static int find_block_end(struct pp_scope *scope, struct pp_local *local, int *out,
+			  struct pp_error *err)
+{
+	const struct pp_body *body;
+
+	*out = 0;
+	if (pp_function_body(scope->function, &body, err))
+		return -1;
+
+	struct pp_body_instance *copy = pp_body_instance_of(body, &scope->site.instance.die);
+
+	return copy ? pp_function_block_end(scope->function, copy, scope->site.source_dir,
+					    local->name, pp_local_line(local), out, err)
+		    : 0;
+}
+
 /*
  * For a line that has no instruction to tell its block, at an address outside the local's: 1 if
  * that block has ended before the line; 0 if nothing shows that; -1 on failure. The source's braces
@@ -318,14 +335,12 @@ static int has_block_ended(struct pp_scope *scope, struct pp_local *local, struc
 	    pp_die_path(instance, &local->die, &path, err))
 		return -1;
 
-	struct pp_body_instance *copy = pp_body_instance_of(body, instance);
-	int indent = pp_body_indent(body, scope->site.file, scope->site.line), end = 0;
+	int indent = pp_body_indent(body, scope->site.file, scope->site.line), end;
 
-	if (copy && pp_function_block_end(scope->function, copy, scope->site.source_dir,
-					  local->name, pp_local_line(local), &end, err))
+	if (find_block_end(scope, local, &end, err))
 		return -1;
-	if (end && end < scope->site.line)
-		return 1;
+	if (end)
+		return end < scope->site.line;
 	if (indent && indent < pp_body_indent(body, scope->site.file, pp_local_line(local)))
 		return 1;
 	PP_EACH(node, &body->graph) {
@@ -415,8 +430,15 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 			outside = local;
 	}
 	if (inside && outside && !scope->site.moment.block_pc &&
-	    pp_local_line(outside) > pp_local_line(inside))
-		return fail_unordered(inside, outside, err);
+	    pp_local_line(outside) > pp_local_line(inside)) {
+		int end;
+
+		if (find_block_end(scope, outside, &end, err))
+			return -1;
+		if (!end)
+			return fail_unordered(inside, outside, err);
+		inside = NULL;
+	}
 
 	struct pp_local *meant = inside ? inside : outside;
 
