@@ -37,7 +37,7 @@ def releases(spans):
 
 
 QUIRKS = {name: Quirk(releases(checked), releases(needed)) for name, checked, needed in re.findall(
-    r"^\| `([\w-]+)` \|.*\| (\d+-\d+) \| ([-\d, ]+) \|$",
+    r"^\| `([\w-]+)` \|.*\| ([-\d]+) \| ([-\d, ]+) \|$",
     (ROOT / "docs" / "quirks.md").read_text(), re.MULTILINE)}
 CHECKS = {arch: [check for check in load_checks([CASES / "quirks"], guest) if not check.skip]
           for arch, guest in GUESTS.items()}

@@ -171,6 +171,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 11, 12 },
 		.needed = { 11, 12 },
 	},
+	[PP_GCC_REMOVED_PARAMETER] = {
+		.name = "gcc-removed-parameter",
+		.fault = "A parameter that a clone does not take is the entry value of its old register",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 12, 12 },
+		.needed = { 12, 12 },
+	},
 	[PP_LLVM_KEY_INSTRUCTIONS] = {
 		.name = "llvm-key-instructions",
 		.fault = "A line's first instructions, or all of them, have no is_stmt row",

@@ -278,6 +278,23 @@ static int check_is_unassigned(struct pp_scope *scope, Dwarf_Die *die,
 	return 0;
 }
 
+/* A parameter that is passed starts in its register. GCC starts one that a clone lacks with
+ * DW_OP_entry_value. */
+static int check_is_not_removed(struct pp_scope *scope, Dwarf_Die *die,
+				const struct pp_operations *operations, struct pp_error *err)
+{
+	struct pp_operations first;
+
+	if (!has_entry_value(operations) || !is_own_parameter(scope, die) ||
+	    !pp_location_at(die, DW_AT_location,
+			    (struct pp_moment){ scope->function->entry, PP_LAST_VIEW,
+						.kind = PP_MOMENT_CALL },
+			    &first) ||
+	    !has_entry_value(&first) || !pp_quirk_apply(&scope->quirks, PP_GCC_REMOVED_PARAMETER))
+		return 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT, "is not passed to this clone of the function");
+}
+
 /* GCC may bind a parameter after the entry's view, but does so before the first statement's. */
 static bool is_bound_in_next_view(struct pp_scope *scope, Dwarf_Die *die, struct pp_operations *out)
 {
@@ -304,7 +321,8 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 		    operations.end == moment.pc)
 			return pp_fail(err, PP_OPTIMIZED_OUT,
 				       "is known only on the way into the loop that starts here");
-		if (check_is_unassigned(scope, die, operations, err) ||
+		if (check_is_not_removed(scope, die, &operations, err) ||
+		    check_is_unassigned(scope, die, operations, err) ||
 		    pp_locate_operations(scope, die, &operations, object->type.size,
 					 &object->location, err) ||
 		    check_is_extended(scope, die, &operations, object, err) ||
