@@ -118,10 +118,10 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 	enum {
 		UNIT_SIZE = 700000,
 		UNITS = 50,
-		CHUNK_SIZE = 4 << 20,
+		TABLE_SPAN = 2 << 20,
 	};
 	/* Across the ends of chunks, once the mapping starts amid one, and at the very end. */
-	static const size_t places[] = { (2 << 20) - 1, (30 << 20) - 2,
+	static const size_t places[] = { (3 << 20) - 1, (31 << 20) - 2,
 					 (size_t)UNITS * UNIT_SIZE - 3 };
 	const size_t size = (size_t)UNITS * UNIT_SIZE;
 	const uint32_t length = htole32(UNIT_SIZE - 4);
@@ -141,8 +141,8 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 		assert_int_equal(pwrite(fd, "fls", 3, places[i]), 3);
 
 	uint8_t *room =
-		mmap(NULL, size + CHUNK_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	uint8_t *mapping = room + (CHUNK_SIZE / 2 - (uintptr_t)room) % CHUNK_SIZE;
+		mmap(NULL, size + TABLE_SPAN, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	uint8_t *mapping = room + (TABLE_SPAN / 2 - (uintptr_t)room) % TABLE_SPAN;
 
 	assert_true(room != MAP_FAILED);
 	assert_ptr_equal(mmap(mapping, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, fd, 0), mapping);
@@ -156,7 +156,7 @@ static void sweep_marks_the_units_that_hold_needles(void **state)
 				 i == places[0] / UNIT_SIZE || i == places[1] / UNIT_SIZE ||
 					 i == UNITS - 1);
 	pp_scan_file_free(file);
-	munmap(room, size + CHUNK_SIZE);
+	munmap(room, size + TABLE_SPAN);
 	close(fd);
 }
 

@@ -7,8 +7,9 @@
 
 enum {
 	BYTES_PER_MARK = 4 << 10,
-	/* Whole page tables, since threads that shared one would wait for its lock. */
-	CHUNK_SIZE = 4 << 20,
+	/* What one page table maps. Threads that shared one would wait for its lock. */
+	TABLE_SPAN = 2 << 20,
+	CHUNK_SIZE = 2 * TABLE_SPAN,
 	/* Each call to unmap interrupts the other threads. */
 	LEAST_GAP = 256 << 10,
 	/* Less is not worth unmapping early. */
@@ -32,10 +33,10 @@ struct sweep {
 	pthread_mutex_t lock; /* over the list of units, and libdw */
 };
 
-/* Chunks and marks are aligned in memory, so they start this far before the section. */
+/* In a mapping, chunks and marks are aligned, so they start this far before the section. */
 static size_t lead_of(const struct pp_scan_file *file)
 {
-	return (uintptr_t)file->info.data % CHUNK_SIZE;
+	return file->info_is_mapped ? (uintptr_t)file->info.data % TABLE_SPAN : 0;
 }
 
 static size_t count_chunks(const struct pp_scan_file *file)
