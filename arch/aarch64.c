@@ -1,4 +1,5 @@
 /* aarch64, little-endian. */
+#include "arch/aarch64_switch.h"
 #include "arch/backend.h"
 
 #define X(n) PP_REG("x" #n, n, 8 * (n))
@@ -401,6 +402,7 @@ const struct pp_arch pp_arch_aarch64 = {
 	.step = step,
 	.traits = traits,
 	.branch_test = branch_test,
+	.table_of_jump = pp_aarch64_table_of_jump,
 	.unprobeable = unprobeable,
 	.assign_slots = assign_slots,
 	.parse_sdt_operand = parse_sdt_operand,

@@ -95,6 +95,21 @@ enum pp_trait {
 	PP_TRAIT_VECTOR = 8, /* it works on several elements at once */
 };
 
+/* An instruction, and those before it on one path from its function's entry. */
+struct pp_trail {
+	uint64_t address;
+	struct pp_bytes code;
+	const struct pp_trail *previous; /* or NULL */
+};
+
+/* Each entry leads to `base` plus itself, shifted left. */
+struct pp_jump_table {
+	uint64_t address, base;
+	uint32_t count; /* 0 if the code does not tell */
+	uint8_t entry_size, shift;
+	bool is_signed;
+};
+
 enum {
 	PP_MAX_TESTED_BITS = 5,
 	/* How a left operand stands to a right one. */
@@ -344,9 +359,11 @@ struct pp_arch {
 	unsigned (*traits)(struct pp_bytes code);
 	/*
 	 * Optional. The address that the instruction takes, if it does so as for a jump table; else
-	 * 0. Such a table holds pointers, or signed 32-bit distances from its own start.
+	 * 0. Such a table holds pointers, or signed distances from its own start.
 	 */
 	uint64_t (*jump_table)(struct pp_bytes code, uint64_t address);
+	/* Optional, where no single instruction tells. False unless the jump is through a table. */
+	bool (*table_of_jump)(const struct pp_trail *jump, struct pp_jump_table *out);
 	/* Optional. False for an instruction that it does not know. */
 	bool (*operands)(struct pp_bytes code, struct pp_operands *out);
 	/* For big-endian ABIs. False unless it stores an integer at a register plus a constant. */

@@ -287,6 +287,16 @@ static unsigned traits(struct pp_bytes code)
 			      : pp_traits_find(four_bytes, code, 4, true);
 }
 
+static uint64_t jump_table(struct pp_bytes code, uint64_t address)
+{
+	uint32_t halfwords;
+
+	if (!pp_code_word(code, 2, 4, true, &halfwords) || code.data[0] != 0xc0 ||
+	    (code.data[1] & 0xf)) /* larl */
+		return 0;
+	return address + (uint64_t)pp_sign_extend(halfwords, 32) * 2;
+}
+
 static bool branch_test(const struct pp_arch *arch, struct pp_bytes code,
 			struct pp_branch_test *out)
 {
@@ -518,6 +528,7 @@ const struct pp_arch pp_arch_s390x = {
 	.step = step,
 	.traits = traits,
 	.branch_test = branch_test,
+	.jump_table = jump_table,
 	.unprobeable = unprobeable,
 	.store = store,
 	.assign_slots = assign_slots,

@@ -2,67 +2,180 @@
 #include "code/blocks.h"
 #include "dwarf/die.h"
 
-static bool read_entry(struct pp_image *image, uint64_t table, uint64_t index, bool is_relative,
-		       uint64_t *out)
+struct table_reader {
+	struct pp_image *image;
+	const struct pp_flow_graph *graph;
+	struct pp_addresses starts; /* of all that may be tables */
+	struct pp_links *out;
+	struct pp_error *err;
+};
+
+static void table_reader_fini(struct table_reader *reader)
 {
-	const struct pp_arch *arch = pp_image_arch(image);
-
-	if (!is_relative)
-		return pp_image_read_word(image, table + index * arch->word_size, out);
-
-	struct pp_bytes entry = pp_image_bytes(image, table + index * 4, 4);
-	struct pp_reader reader = pp_reader_of(entry, arch->big_endian);
-
-	*out = table + (uint64_t)(int64_t)(int32_t)pp_read_uint(&reader, 4);
-	return entry.size == 4;
+	pp_vec_fini(&reader->starts);
 }
 
-/* A jump table has no stated length. It ends at the next table or at the first invalid target. */
-static int add_entries(struct pp_image *image, const struct pp_flow_graph *graph,
-		       struct pp_link table, const struct pp_addresses *tables,
-		       struct pp_links *out, struct pp_error *err)
+/* False unless the entry leads to an instruction of the function. */
+static bool read_entry(const struct table_reader *reader, const struct pp_jump_table *table,
+		       uint64_t index, uint64_t *out)
 {
-	struct pp_link link = { .from = table.from };
-	bool is_relative =
-		!read_entry(image, table.to, 0, false, &link.to) || !pp_flow_at(graph, link.to);
-	uint64_t size = is_relative ? 4 : pp_image_arch(image)->word_size;
+	uint64_t address = table->address + index * table->entry_size;
 
-	for (uint64_t i = 0;
-	     !(i && pp_addresses_contain(tables, table.to + i * size)) &&
-	     read_entry(image, table.to, i, is_relative, &link.to) && pp_flow_at(graph, link.to);
+	if (!table->base)
+		return pp_image_read_word(reader->image, address, out) &&
+		       pp_flow_at(reader->graph, *out);
+
+	struct pp_bytes bytes = pp_image_bytes(reader->image, address, table->entry_size);
+	struct pp_reader from = pp_reader_of(bytes, pp_image_arch(reader->image)->big_endian);
+	uint64_t entry = pp_read_uint(&from, table->entry_size);
+
+	if (table->is_signed)
+		entry = (uint64_t)pp_sign_extend(entry, 8 * table->entry_size);
+	*out = table->base + (entry << table->shift);
+	return bytes.size == table->entry_size && pp_flow_at(reader->graph, *out);
+}
+
+/* A table of unknown length ends at the next table or at the first invalid target. */
+static int add_entries(const struct table_reader *reader, uint64_t jump,
+		       const struct pp_jump_table *table)
+{
+	struct pp_link link = { .from = jump };
+
+	for (uint64_t i = 0; (!table->count || i < table->count) &&
+			     !(i && pp_addresses_contain(&reader->starts,
+							 table->address + i * table->entry_size)) &&
+			     read_entry(reader, table, i, &link.to);
 	     i++)
-		if (pp_vec_push(out, link, err))
+		if (pp_vec_push(reader->out, link, reader->err))
 			return -1;
 	return 0;
 }
 
-int pp_find_table_jumps(struct pp_image *image, const struct pp_flow_graph *graph,
-			struct pp_links *out, struct pp_error *err)
+/* Its first entry tells its form. */
+static int add_named_table(const struct table_reader *reader, struct pp_link use)
 {
-	const struct pp_arch *arch = pp_image_arch(image);
+	uint8_t word_size = pp_image_arch(reader->image)->word_size;
+	const struct pp_jump_table forms[] = {
+		{ use.to, .entry_size = word_size },
+		{ use.to, use.to, .entry_size = 4, .is_signed = true },
+		{ use.to, use.to, .entry_size = word_size, .is_signed = true },
+	};
+	uint64_t first;
+
+	for (size_t i = 0; i < PP_COUNT(forms); i++)
+		if (read_entry(reader, &forms[i], 0, &first))
+			return add_entries(reader, use.from, &forms[i]);
+	return 0;
+}
+
+static struct pp_bytes code_of(const struct table_reader *reader, const struct pp_flow_node *node)
+{
+	return pp_image_bytes(reader->image, node->address, node->step.length);
+}
+
+static int read_named_tables(struct table_reader *reader)
+{
 	PP_AUTO_VEC struct pp_links uses = { 0 };
-	PP_AUTO_VEC struct pp_addresses tables = { 0 };
-	bool has_jump = false;
 	uint64_t jump = 0; /* the one that ends this run of instructions */
 
-	PP_EACH(node, graph)
-		has_jump |= node->step.flow == PP_FLOW_INDIRECT_JUMP;
-	for (size_t i = graph->count; has_jump && arch->jump_table && i-- > 0;) {
-		const struct pp_flow_node *node = &graph->items[i];
-		uint64_t table = arch->jump_table(
-			pp_image_bytes(image, node->address, node->step.length), node->address);
+	for (size_t i = reader->graph->count; i-- > 0;) {
+		const struct pp_flow_node *node = &reader->graph->items[i];
+		uint64_t table = pp_image_arch(reader->image)
+					 ->jump_table(code_of(reader, node), node->address);
 
 		if (node->step.flow != PP_FLOW_NEXT)
 			jump = node->step.flow == PP_FLOW_INDIRECT_JUMP ? node->address : 0;
-		if (table && (pp_vec_push(&uses, ((struct pp_link){ jump, table }), err) ||
-			      pp_vec_push(&tables, table, err)))
+		if (table && (pp_vec_push(&uses, ((struct pp_link){ jump, table }), reader->err) ||
+			      pp_vec_push(&reader->starts, table, reader->err)))
 			return -1;
 	}
-	pp_addresses_normalize(&tables);
+	pp_addresses_normalize(&reader->starts);
 	PP_EACH(use, &uses)
-		if (add_entries(image, graph, *use, &tables, out, err))
+		if (add_named_table(reader, *use))
 			return -1;
 	return 0;
+}
+
+/* Each instruction has one trail, which is empty until the search comes to it. */
+struct search {
+	const struct table_reader *reader;
+	struct pp_trail *trails;
+	struct pp_indexes reached;
+};
+
+static void search_fini(struct search *search)
+{
+	free(search->trails);
+	pp_vec_fini(&search->reached);
+}
+
+static int reach(struct search *search, const struct pp_trail *from, uint64_t address)
+{
+	const struct pp_flow_graph *graph = search->reader->graph;
+	const struct pp_flow_node *node = pp_flow_at(graph, address);
+
+	if (!node || search->trails[node - graph->items].code.size)
+		return 0;
+
+	struct pp_trail *trail = &search->trails[node - graph->items];
+
+	*trail = (struct pp_trail){ address, code_of(search->reader, node), from };
+	return trail->code.size
+		       ? pp_vec_push(&search->reached, node - graph->items, search->reader->err)
+		       : 0;
+}
+
+static int go_on_from(struct search *search, uint32_t index)
+{
+	const struct table_reader *reader = search->reader;
+	const struct pp_flow_node *node = &reader->graph->items[index];
+	const struct pp_trail *trail = &search->trails[index];
+	size_t known = reader->out->count;
+	struct pp_jump_table table;
+
+	if (node->step.flow == PP_FLOW_INDIRECT_JUMP &&
+	    pp_image_arch(reader->image)->table_of_jump(trail, &table) &&
+	    add_entries(reader, node->address, &table))
+		return -1;
+	for (; known < reader->out->count; known++)
+		if (reach(search, trail, reader->out->items[known].to))
+			return -1;
+	if (index + 1 < reader->graph->count && node[1].fallen_into &&
+	    reach(search, trail, node[1].address))
+		return -1;
+	return node->step.flow == PP_FLOW_JUMP ? reach(search, trail, node->step.target) : 0;
+}
+
+/* A table's address is the same on every path to its jump, so any one of them shows it. */
+static int read_traced_tables(const struct table_reader *reader, uint64_t entry)
+{
+	PP_CLEANUP(search_fini)
+	struct search search = { reader,
+				 .trails = calloc(reader->graph->count, sizeof(*search.trails)) };
+
+	if (!search.trails)
+		return pp_fail_no_memory(reader->err);
+	if (reach(&search, NULL, entry))
+		return -1;
+	for (size_t i = 0; i < search.reached.count; i++)
+		if (go_on_from(&search, search.reached.items[i]))
+			return -1;
+	return 0;
+}
+
+int pp_find_table_jumps(struct pp_image *image, const struct pp_flow_graph *graph, uint64_t entry,
+			struct pp_links *out, struct pp_error *err)
+{
+	const struct pp_arch *arch = pp_image_arch(image);
+	PP_CLEANUP(table_reader_fini)
+	struct table_reader reader = { image, graph, .out = out, .err = err };
+	bool has_jump = false;
+
+	PP_EACH(node, graph)
+		has_jump |= node->step.flow == PP_FLOW_INDIRECT_JUMP;
+	if (has_jump && arch->jump_table)
+		return read_named_tables(&reader);
+	return has_jump && arch->table_of_jump ? read_traced_tables(&reader, entry) : 0;
 }
 
 static bool never_returns(Dwarf_Die *call, Dwarf_Addr *return_address)
