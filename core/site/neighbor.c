@@ -98,6 +98,41 @@ static int pass_jump_label(const struct mover *mover)
 		label->address);
 }
 
+/* The instruction only prepares a loop that its own line goes on with. */
+static bool opens_own_loop(const struct mover *mover)
+{
+	const struct pp_flow_node *next = mover->from + 1;
+	Dwarf_Die function = mover->site->instance.function;
+	struct pp_row row;
+
+	return !mover->locator->query->wants_values && !mover->locator->is_local &&
+	       next < mover->graph->items + mover->graph->count && next->loop_end &&
+	       next->fallen_into && mover->from->step.flow == PP_FLOW_NEXT &&
+	       pp_row_at(&function, next->loop_end, &row) && row.line == mover->site->line &&
+	       will_do(mover->locator, mover->site, next->address);
+}
+
+/* Only for a line that has no exact count in any case. The new caution replaces that. */
+static int enter_loop(const struct mover *mover)
+{
+	struct pp_report *report = mover->locator->report;
+	size_t kept = 0;
+
+	PP_EACH(caution, &report->cautions)
+		if (caution->code != PP_CAUTION_INEXACT_COUNT ||
+		    caution->address != mover->from->address)
+			report->cautions.items[kept++] = *caution;
+	if (kept == report->cautions.count)
+		return 0;
+	report->cautions.count = kept;
+	mover->site->address = mover->from[1].address;
+	return pp_report_caution(report, PP_CAUTION_INEXACT_COUNT, mover->site->address,
+				 mover->locator->err,
+				 "line %d holds a loop, and 0x%" PRIx64
+				 " before that takes no probe: the probe fires for each pass",
+				 mover->site->line, mover->from->address);
+}
+
 /*
  * A jump table may lead to the instruction, which only a back end that finds tables can rule out.
  * None leads to a predicated one, whose flags were set just before.
@@ -135,7 +170,7 @@ static int find_neighbour(struct pp_locator *locator, struct pp_site *site)
 	if ((may && move(&mover, false, false)) || site->moment.kind == PP_MOMENT_CALL ||
 	    move(&mover, true, true))
 		return 0;
-	return pass_jump_label(&mover);
+	return opens_own_loop(&mover) ? enter_loop(&mover) : pass_jump_label(&mover);
 }
 
 int pp_move_start_to_probeable(struct pp_locator *locator, struct pp_site *site)
