@@ -83,3 +83,34 @@ def test_a_loop_is_seen_in_the_macros_of_a_header(pp, tmp_path, body, loops):
         main_c='int STEP, more(void), use(int);\n#include "macros.h"\n'
                "void run(void)\n{\n\tSTEP;\n\tuse(2);\n}\n")
     assert bool(pp.resolve(program, "run:2")["cautions"]) == loops
+
+
+def is_cautioned(pp, program, spec):
+    return "inexact-count" in {each["code"] for each in pp.resolve(program, spec)["cautions"]}
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_copy_that_has_lost_the_line_is_not_overlooked(pp, tmp_path, compiler):
+    """Only the second copy of the file has code for the test."""
+    program = shared_object(
+        compiler, tmp_path,
+        body_c="void NAME(char *at, char *end)\n{\n\tif (at >= end)\n\t\tuse(1);\n"
+               "\telse if (end - at < WIDTH)\n\t\tuse(WIDTH), use(2);\n"
+               "\telse\n\t\tother(at);\n}\n",
+        main_c="void use(int), other(char *);\n" + "".join(
+            f'#define NAME copy{width}\n#define WIDTH {width}\n#include "body.c"\n'
+            "#undef NAME\n#undef WIDTH\n" for width in (1, 2)))
+    functions = {site["function"] for event in pp.resolve(program, "body.c:5")["events"]
+                 for site in event["sites"]}
+    assert functions == {"copy1", "copy2"} or is_cautioned(pp, program, "body.c:5")
+
+
+@pytest.mark.parametrize("attribute, is_lost", [("", True), ("noinline", False)])
+def test_a_call_of_an_external_function_may_leave_no_code(pp, tmp_path, attribute, is_lost):
+    """Its stores are overwritten at once, so clang keeps no instance of it in the caller."""
+    program = shared_object(
+        "clang", tmp_path,
+        main_c=f'__attribute__((visibility("protected"), {attribute})) void reset(int *state)\n'
+               "{\n\t*state = 0;\n}\n"
+               "void start(int *state)\n{\n\treset(state);\n\t*state = 1;\n}\n")
+    assert is_cautioned(pp, program, "reset:2") == is_lost

@@ -165,10 +165,9 @@ static int read_assignments(struct pp_function *function, struct pp_body_instanc
 		return -1;
 	if (!source->lines.count)
 		return 0;
-	PP_EACH(row, &pp_analysis_of(function)->body.rows)
-		if (pp_same_file(row->file, declared->file) &&
-		    pp_vec_push(&lines_with_code, (uint64_t)row->line, err))
-			return -1;
+	if (pp_add_lines_of(&pp_analysis_of(function)->body.rows, declared->file, &lines_with_code,
+			    err))
+		return -1;
 	pp_addresses_normalize(&lines_with_code);
 	if (pp_read_tokens(&source->lines, declared->line, &lines_with_code, &reader.tokens, err))
 		return -1;

@@ -21,6 +21,7 @@ struct builder {
 	size_t count;
 	PP_VEC(edges, struct edge) edges;
 	struct pp_indexes indirect_jumps;
+	bool has_orphans;
 	struct pp_indexes postorder;
 	struct pp_error *err;
 };
@@ -81,7 +82,8 @@ static int add_known_jumps(struct builder *builder)
 	struct pp_error *err = builder->err;
 
 	if (pp_find_dead_returns(&builder->function->die, &dead_returns, err) ||
-	    pp_find_table_jumps(builder->function->image, &builder->body->graph, builder->function->entry, &links, err) ||
+	    pp_find_table_jumps(builder->function->image, &builder->body->graph,
+				builder->function->entry, &links, err) ||
 	    add_jump(builder, 0, index_at(builder, builder->function->entry)))
 		return -1;
 	for (uint32_t i = 1; i < builder->count; i++) {
@@ -116,6 +118,7 @@ static int adopt_orphans(struct builder *builder)
 			continue;
 		at->is_padding =
 			pp_traits_at(builder->function->image, node_of(builder, i)) & PP_TRAIT_NOP;
+		builder->has_orphans |= !at->is_padding;
 		if (!at->is_padding && add_guessed_jumps(builder, i))
 			return -1;
 	}
@@ -200,6 +203,7 @@ static int lay_out(struct builder *builder, struct pp_blocks *out)
 {
 	out->count = builder->postorder.count;
 	out->edge_count = builder->edges.count;
+	out->has_unread_table = builder->has_orphans && builder->indirect_jumps.count;
 	out->items = calloc(out->count, sizeof(*out->items));
 	out->edges = calloc(2 * out->edge_count + 1, sizeof(*out->edges));
 	if (!out->items || !out->edges)

@@ -71,6 +71,7 @@ struct pp_blocks {
 	PP_VEC(pp_pieces, struct pp_piece) pieces;
 	uint32_t *edges;
 	size_t edge_count;
+	bool has_unread_table; /* so a case that other code falls into starts no block */
 };
 
 /* For a function that has a DIE. */

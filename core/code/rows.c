@@ -120,3 +120,13 @@ bool pp_row_at(Dwarf_Die *function, uint64_t address, struct pp_row *out)
 
 	return after > 0 && read_row(table, after - 1, out);
 }
+
+int pp_add_lines_of(const struct pp_rows *rows, const char *file, struct pp_addresses *out,
+		    struct pp_error *err)
+{
+	PP_EACH(row, rows)
+		if (row->line > 0 && pp_same_file(row->file, file) &&
+		    pp_vec_push(out, (uint64_t)row->line, err))
+			return -1;
+	return 0;
+}

@@ -19,6 +19,10 @@ PP_VEC(pp_rows, struct pp_row);
 /* Appends the rows in the ranges of a function or unit, by address and view. */
 int pp_rows_of(Dwarf_Die *die, struct pp_rows *out, struct pp_error *err);
 
+/* Appends the line of each of those rows that is in the file. */
+int pp_add_lines_of(const struct pp_rows *rows, const char *file, struct pp_addresses *out,
+		    struct pp_error *err);
+
 /*
  * Sets the views and columns that libdw cannot give for GCC's own tables; false for any other.
  * `dwarf` only saves time, and may be NULL.

@@ -191,8 +191,12 @@ static void parse_switch(struct parser *parser, struct targets targets)
 
 static bool is_always_true(const struct parser *parser, const char *end)
 {
-	return sees(parser, 0, end) ||
-	       ((sees(parser, 0, "1") || sees(parser, 0, "true")) && sees(parser, 1, end));
+	static const char *const truths[] = { "1", "true", "True", "TRUE" };
+
+	for (size_t i = 0; i < PP_COUNT(truths); i++)
+		if (sees(parser, 0, truths[i]))
+			return sees(parser, 1, end);
+	return sees(parser, 0, end);
 }
 
 static void parse_loop_body(struct parser *parser, struct targets targets, uint32_t test,
@@ -573,6 +577,12 @@ bool pp_may_be_skipped(const struct pp_source_graph *graph, const struct pp_toke
 	return false;
 }
 
+static bool opens_case(const struct pp_source_graph *graph, const struct pp_statement *statement)
+{
+	return statement->predecessors.count == 1 &&
+	       graph->statements.items[statement->predecessors.items[0]].kind == PP_CASE;
+}
+
 bool pp_are_twins(const struct pp_source_graph *graph, uint32_t a, uint32_t b)
 {
 	const struct pp_statement *one = &graph->statements.items[a];
@@ -583,8 +593,12 @@ bool pp_are_twins(const struct pp_source_graph *graph, uint32_t a, uint32_t b)
 
 	if (!count || one->kind != other->kind || count != other->end_token - other->first_token)
 		return false;
+
+	bool are_cases = opens_case(graph, one) && opens_case(graph, other);
+
 	for (uint32_t i = 0; i < count; i++)
 		if (pp_compare_tokens(left + i, right + i) &&
+		    !(are_cases && is_word(left + i) && is_word(right + i)) &&
 		    !(i && i + 1 < count && pp_token_is(left + i + 1, ".")))
 			return false;
 	return true;

@@ -51,7 +51,9 @@ void pp_source_graph_fini(struct pp_source_graph *graph);
 /* Whether an &&, || or ?: of the token's statement may skip it. An operator goes with what follows.
  */
 bool pp_may_be_skipped(const struct pp_source_graph *graph, const struct pp_token *token);
-/* Whether they differ at most in the names of members, and so may have compiled to the same code.
+/*
+ * Whether they may have compiled to the same code: they differ at most in the names of members, or
+ * in any names if each opens a case.
  */
 bool pp_are_twins(const struct pp_source_graph *graph, uint32_t a, uint32_t b);
 
@@ -61,6 +63,13 @@ const struct pp_token *pp_token_from(const struct pp_source_graph *graph, int li
 static inline bool pp_is_loop_test(const struct pp_statement *statement)
 {
 	return statement->kind == PP_LOOP_PART && statement->successors.count > 1;
+}
+
+static inline bool pp_opens_with(const struct pp_source_graph *graph, uint32_t statement,
+				 const char *word)
+{
+	return pp_token_is(&graph->tokens.items[graph->statements.items[statement].first_token],
+			   word);
 }
 
 static inline uint32_t pp_owner_of(const struct pp_source_graph *graph,

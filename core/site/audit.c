@@ -24,8 +24,9 @@ struct audit {
 	uint32_t statement;
 	uint8_t *anywhere; /* each statement's presence in all holders */
 	bool has_markers;
-	bool is_split;	 /* GCC has moved a part of the function out of line */
-	bool may_vanish; /* a call that runs the line need leave no code */
+	bool is_split;	    /* GCC has moved a part of the function out of line */
+	bool may_be_merged; /* LLVM has inlined it */
+	bool may_vanish;    /* a call that runs the line need leave no code */
 	struct tied kept[MAX_KEPT_TIED];
 	struct pp_finding finding; /* the weightiest */
 	int vanished_call;	   /* the line of one, or 0 */
@@ -158,6 +159,8 @@ static int survey(struct audit *audit)
 		if (tied->landmarks.is_partial)
 			pp_note_finding(&audit->finding, PP_RUNS_ARE_UNREAD, 0);
 		audit->is_split |= tied->landmarks.is_split_off;
+		audit->may_be_merged |=
+			tied->landmarks.is_inlined && !tied->landmarks.body->has_markers;
 		audit->has_markers |= tied->landmarks.body->has_markers;
 		for (size_t i = 0; i < count; i++)
 			audit->anywhere[i] |= tied->landmarks.presence[i];
@@ -284,9 +287,18 @@ static bool is_in_tight_loop(const struct audit *audit)
 	return loop_of(audit, audit->statement) && !(presence_in_loop(audit) & PP_HAS_CALL);
 }
 
-static int count_everywhere(struct audit *audit)
+/* Without markers, the loop's test must have kept its branch. An endless loop has no such test. */
+static bool shows_passes(const struct audit *audit)
 {
 	uint32_t loop = loop_of(audit, audit->statement);
+
+	return (presence_in_loop(audit) & PP_HAS_LANDMARK) &&
+	       (audit->has_markers || (audit->anywhere[loop] & PP_HAS_LANDMARK) ||
+		!pp_is_loop_test(statement_of(audit, loop)));
+}
+
+static int count_everywhere(struct audit *audit)
+{
 	PP_AUTO_VEC struct pp_addresses probed = { 0 };
 
 	if (audit->is_split && !(audit->anywhere[audit->statement] & PP_HAS_LANDMARK))
@@ -296,9 +308,7 @@ static int count_everywhere(struct audit *audit)
 	PP_EACH(holder, &audit->function.holders)
 		if (count_in(audit, holder, &probed))
 			return -1;
-	if (is_in_tight_loop(audit) &&
-	    (!(presence_in_loop(audit) & PP_HAS_LANDMARK) ||
-	     !(audit->has_markers || (audit->anywhere[loop] & PP_HAS_LANDMARK))))
+	if (is_in_tight_loop(audit) && !shows_passes(audit))
 		pp_note_finding(&audit->finding, PP_FOUND_BARE_LOOP, 0);
 	return 0;
 }
@@ -320,9 +330,6 @@ static int caution_sites(struct audit *audit)
 			"may run on a path that has no code of it: the probe may miss those runs",
 		[PP_FOUND_LOST_TEST] = "follows a test whose branch is gone: the probe may fire "
 				       "when the line does not run",
-		[PP_FOUND_LIFTED] =
-			"starts before the branch of an earlier test: the probe may fire "
-			"when the line does not run",
 		[PP_FOUND_BARE_LOOP] = "is in a loop with no call or branch to mark each pass: one "
 				       "hit may stand for several",
 		[PP_FOUND_LOST_PASS] = "is in a loop whose passes were unrolled or merged: the "
@@ -379,19 +386,22 @@ static void drop_doubts(struct pp_report *report)
 
 /*
  * The program is in another state there, so they show no values. GCC's markers are more often right
- * than the legs that dispute them, except at a loop's head, whose marker is passed only once.
+ * than legs that skip a test, unless they were lifted, or head a loop and so are passed only once.
  */
 static bool may_take_stand_ins(const struct audit *audit)
 {
 	bool is_head = statement_of(audit, audit->statement)->kind == PP_LOOP_PART;
 	bool has_sites = audit->locator->sites.count;
+	bool is_known = audit->finding.kind == PP_RUNS_ARE_KNOWN;
 
 	if (wants_values(audit) || audit->function.is_cpp || audit->lacks_stand_ins ||
 	    audit->finding.kind > PP_RUNS_ARE_LIKELY || audit->statement == PP_ENTRY)
 		return false;
+	if (audit->anywhere[audit->statement] & PP_HAS_LIFTED_MARKER)
+		return true;
 	if (is_in_tight_loop(audit))
-		return !audit->has_markers && !has_sites && !is_head;
-	return !audit->has_markers || !has_sites || is_head;
+		return !is_head && (is_known || (!audit->has_markers && !has_sites));
+	return is_known || !audit->has_markers || !has_sites || is_head;
 }
 
 static bool is_in_miscounted(const struct audit *audit, const struct pp_site *site)
@@ -442,14 +452,14 @@ static bool applies(const struct pp_locator *locator)
 	       !locator->query->no_inlines;
 }
 
-/* Looks for calls of the function that have left no code to count. */
+/* Looks for calls of the function that have left no code, or that LLVM has merged whole. */
 static int find_lost_calls(struct audit *audit)
 {
 	uint64_t holder = 0;
 
 	if (pp_find_lost_instance(audit->locator, &audit->function.declared,
 				  &audit->function.holders, &holder) ||
-	    (!holder && audit->may_vanish &&
+	    (!holder && (audit->may_vanish || audit->may_be_merged) &&
 	     pp_find_vanished_call(audit->locator, &audit->function, &audit->vanished_call)))
 		return -1;
 	if (holder || audit->vanished_call)

@@ -152,6 +152,11 @@ static bool is_after_start(const struct pp_runs *runs, const struct pp_piece *pi
 	return false;
 }
 
+static bool is_merged_store(const struct pp_runs *runs, const struct pp_piece *piece)
+{
+	return !piece->calls && (piece->traits & PP_TRAIT_STORE) && !is_after_start(runs, piece);
+}
+
 /* LLVM gives line 0 to a call or store that it has merged from several lines. */
 static int check_lineless(struct pp_runs *runs, const struct pp_start *start,
 			  struct pp_evidence *out)
@@ -163,10 +168,8 @@ static int check_lineless(struct pp_runs *runs, const struct pp_start *start,
 	PP_EACH(index, &runs->index->lineless) {
 		const struct pp_piece *piece = pp_piece_at(runs, *index);
 
-		if (piece->calls != anchor->calls ||
-		    (anchor->calls
-			     ? piece->last->step.target != anchor->last->step.target
-			     : !(piece->traits & PP_TRAIT_STORE) || is_after_start(runs, piece)))
+		if (anchor->calls ? !pp_may_be_merged_into(anchor, piece)
+				  : !is_merged_store(runs, piece))
 			continue;
 
 		int may = may_stand_for_line(runs, piece);

@@ -1,6 +1,7 @@
 #include "site/landmarks.h"
 
 #include "dwarf/die.h"
+#include "site/markers.h"
 
 struct finder {
 	const struct pp_source_function *source;
@@ -67,6 +68,15 @@ static uint32_t statement_of(const struct finder *finder, const struct pp_piece 
 	return finder->source->graph.statements.items[found].loop_test ?: found;
 }
 
+/* Such a branch stands for a test, but has the line of the function's end. */
+static bool is_conditional_return(const struct finder *finder, const struct pp_piece *piece,
+				  uint32_t statement)
+{
+	return piece->branches && piece->last->step.flow == PP_FLOW_RETURN &&
+	       statement != PP_NO_STATEMENT &&
+	       finder->source->graph.statements.items[statement].kind == PP_CLOSING_BRACE;
+}
+
 static struct pp_tie tie_unmarked(const struct finder *finder, const struct pp_piece *piece)
 {
 	struct pp_tie tie = finder->of_copy[piece->copy];
@@ -75,6 +85,8 @@ static struct pp_tie tie_unmarked(const struct finder *finder, const struct pp_p
 	if (tie.is_own)
 		tie.statement = statement_of(finder, piece);
 	else if (!tie.instance && !piece->row->line)
+		tie.statement = PP_NO_STATEMENT;
+	if (is_conditional_return(finder, piece, tie.statement))
 		tie.statement = PP_NO_STATEMENT;
 	tie.is_landmark = (piece->calls || piece->branches) && tie.statement != PP_NO_STATEMENT;
 	return tie;
@@ -88,9 +100,17 @@ static bool is_break_at_label(const struct finder *finder, const struct pp_piece
 	const struct pp_flow_node *first = finder->out->blocks->items[piece->block].first;
 
 	return !piece->last && piece->address == first->address && first->jumped_to &&
-	       first->fallen_into &&
-	       pp_token_is(&graph->tokens.items[graph->statements.items[statement].first_token],
-			   "break");
+	       first->fallen_into && pp_opens_with(graph, statement, "break");
+}
+
+/* Only the blocks know where a jump table leads. */
+static bool may_precede_case(const struct finder *finder, const struct pp_piece *piece)
+{
+	const struct pp_block *block = &finder->out->blocks->items[piece->block];
+
+	return piece->address == block->first->address && block->predecessors.count > 1 &&
+	       block->first->fallen_into && !block->first->jumped_to &&
+	       pp_may_precede(finder->out->body, piece->row, block->first);
 }
 
 /* A marker tells only its function, and not which instance of it. */
@@ -107,6 +127,7 @@ static struct pp_tie tie_marked(const struct finder *finder, const struct pp_pie
 		tie = (struct pp_tie){ PP_CALLER };
 	tie.is_landmark = piece->is_marker && tie.statement != PP_NO_STATEMENT &&
 			  !pp_may_precede_label(body, piece->row) &&
+			  !may_precede_case(finder, piece) &&
 			  !is_break_at_label(finder, piece, tie.statement);
 	return tie;
 }
@@ -173,6 +194,7 @@ int pp_find_landmarks(struct pp_function *function, const struct pp_source_funct
 	out->is_stale = !first;
 	out->is_split_off = !out->is_inlined && is_split_off(function);
 	out->graph = &source->graph;
+	out->first = first;
 	if (!first)
 		return 0;
 	tie_copies(&finder);
@@ -181,6 +203,12 @@ int pp_find_landmarks(struct pp_function *function, const struct pp_source_funct
 
 		*tie = body->has_markers ? tie_marked(&finder, piece, first)
 					 : tie_unmarked(&finder, piece);
+	}
+	if (body->has_markers)
+		pp_drop_displaced_markers(out);
+	PP_EACH(piece, &out->blocks->pieces) {
+		const struct pp_tie *tie = &out->ties[piece - out->blocks->pieces.items];
+
 		if (tie->statement != PP_NO_STATEMENT)
 			out->presence[tie->statement] |= (piece->last ? PP_HAS_CODE : 0) |
 							 (tie->is_landmark ? PP_HAS_LANDMARK : 0) |
@@ -204,25 +232,4 @@ bool pp_is_entry_block(const struct pp_landmarks *landmarks, uint32_t index)
 	return block->first->address == entry ||
 	       (block->last->step.flow == PP_FLOW_NEXT &&
 		block->last->address + block->last->step.length == entry);
-}
-
-bool pp_has_lifted_marker(const struct pp_landmarks *landmarks, uint32_t test)
-{
-	const struct pp_pieces *pieces = &landmarks->blocks->pieces;
-	uint32_t block = 0; /* where the test's marker was last seen */
-	bool is_followed = false;
-
-	for (size_t i = 0; i < pieces->count; i++) {
-		const struct pp_piece *piece = &pieces->items[i];
-		struct pp_tie tie = landmarks->ties[i];
-
-		if (tie.is_own && tie.is_landmark) {
-			is_followed = tie.statement != test;
-			block = is_followed ? block : piece->block;
-		}
-		if (piece->branches && piece->block == block && tie.statement == test &&
-		    is_followed)
-			return true;
-	}
-	return false;
 }

@@ -21,18 +21,20 @@ enum pp_presence {
 	PP_HAS_LANDMARK = 2,
 	PP_HAS_CALL = 4,
 	PP_HAS_BRANCH = 8,
+	PP_HAS_LIFTED_MARKER = 16, /* which is no landmark */
 };
 
 struct pp_landmarks {
 	const struct pp_source_graph *graph;
 	const struct pp_body *body;
 	const struct pp_blocks *blocks;
-	struct pp_tie *ties; /* for each piece */
-	uint8_t *presence;   /* for each statement */
-	bool is_inlined;     /* the body is another function's */
-	bool is_stale;	     /* the rows do not fit the source */
-	bool is_split_off;   /* the body is the second half of the function */
-	bool is_partial;     /* without markers: it is inlined into itself, or has its other half */
+	const struct pp_body_instance *first; /* of the function's instances */
+	struct pp_tie *ties;		      /* for each piece */
+	uint8_t *presence;		      /* for each statement */
+	bool is_inlined;		      /* the body is another function's */
+	bool is_stale;			      /* the rows do not fit the source */
+	bool is_split_off;		      /* the body is the second half of the function */
+	bool is_partial; /* without markers: it is inlined into itself, or has its other half */
 };
 
 /* `out` must be zeroed, and needs pp_landmarks_fini also after a failure. */
@@ -41,7 +43,5 @@ int pp_find_landmarks(struct pp_function *function, const struct pp_source_funct
 void pp_landmarks_fini(struct pp_landmarks *landmarks);
 /* Whether calls come in there. An ABI may have a second entry that runs into the first. */
 bool pp_is_entry_block(const struct pp_landmarks *landmarks, uint32_t index);
-/* Whether the scheduler has put another statement's marker between a test's and its branch. */
-bool pp_has_lifted_marker(const struct pp_landmarks *landmarks, uint32_t test);
 
 #endif

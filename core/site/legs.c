@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "site/markers.h"
 #include "site/runs.h"
 #include "site/unrolled.h"
 
@@ -57,6 +58,16 @@ static void find(struct counter *counter, enum pp_finding_kind kind, uint64_t ad
 	pp_note_finding(&counter->out->finding, kind, address);
 }
 
+static bool is_lifted(const struct counter *counter)
+{
+	return counter->ways.beside & PP_HAS_LIFTED_MARKER;
+}
+
+static const struct pp_piece *end_piece(const struct counter *counter)
+{
+	return &counter->blocks->pieces.items[counter->path.items[counter->path.count - 1]];
+}
+
 static uint64_t origin_address(const struct counter *counter)
 {
 	const struct pp_piece *piece = counter->origin_piece;
@@ -69,11 +80,15 @@ static uint64_t origin_address(const struct counter *counter)
 /* The source has no such way, so code was merged or a macro jumps. */
 static void judge_foreign(struct counter *counter, uint32_t from, uint32_t to)
 {
-	bool is_marked = counter->landmarks->presence[counter->ways.wanted] & PP_HAS_LANDMARK;
+	const struct pp_ways *ways = &counter->ways;
 	bool is_known = from != PP_NO_STATEMENT;
-	bool may_be_between = (is_known && !counter->ways.before[from]) || !counter->ways.after[to];
+	/* A leg that avoids its straight-line source would have met any landmark of that. */
+	bool is_apart = !ways->sides[to] && !(is_known && ways->sides[from]);
+	bool is_marked = (is_apart ? ways->beside : counter->landmarks->presence[ways->wanted]) &
+			 PP_HAS_LANDMARK;
+	bool may_be_between = (is_known && !ways->before[from]) || !ways->after[to];
 
-	if (to == counter->ways.wanted || (!is_marked && may_be_between))
+	if (to == ways->wanted || (!is_marked && may_be_between))
 		/* A call stays where the source has it, even if the code around it was merged. */
 		find(counter,
 		     counter->landmarks->body->has_markers ? PP_FOUND_FOREIGN : PP_RUNS_ARE_UNREAD,
@@ -83,9 +98,12 @@ static void judge_foreign(struct counter *counter, uint32_t from, uint32_t to)
 /* A statement may have many landmarks. Two at one position may also be passes of its loop. */
 static void judge_repeat(struct counter *counter, uint32_t statement, unsigned through)
 {
-	const struct pp_piece *end =
-		&counter->blocks->pieces.items[counter->path.items[counter->path.count - 1]];
+	const struct pp_piece *end = end_piece(counter);
 
+	/* A switch may test its cases one by one. */
+	if (through && end != counter->origin_piece &&
+	    pp_opens_with(counter->landmarks->graph, statement, "switch"))
+		return;
 	if (!through || (through == 1 && !statement_of(counter, statement)->may_jump &&
 			 !end->is_marker && pp_look_alike(counter->origin_piece, end)))
 		find(counter, PP_FOUND_BARE_LOOP, origin_address(counter));
@@ -114,7 +132,9 @@ static void judge_markers(struct counter *counter, uint32_t from, uint32_t to, u
 	bool leaves = counter->ways.sides[from] == PP_AFTER && counter->ways.after[from] < PP_FAR &&
 		      !counter->ways.sides[to] && !pp_may_jump(&counter->ways, from);
 
-	counter->skips_beside |= skipped && !counter->ways.sides[from] != !counter->ways.sides[to];
+	counter->skips_beside |= skipped && counter->origin_piece &&
+				 counter->origin_piece->block == end_piece(counter)->block &&
+				 !counter->ways.sides[from] != !counter->ways.sides[to];
 	if (enters && skipped && (is_itself || is_far) && pp_leads_to_lost_twin(&counter->ways, to))
 		find(counter, PP_FOUND_FOREIGN, origin_address(counter));
 	else if (is_far && (enters || leaves))
@@ -158,6 +178,33 @@ static bool may_skip_else_if(const struct counter *counter, uint32_t from, uint3
 	return true;
 }
 
+static bool is_marked_in(const struct counter *counter, const struct pp_piece *piece)
+{
+	const struct pp_block *block = &counter->blocks->items[piece->block];
+
+	for (uint32_t i = block->first_piece; i < block->end_piece; i++)
+		if (counter->landmarks->ties[i].is_landmark &&
+		    counter->landmarks->ties[i].statement == counter->ways.wanted)
+			return true;
+	return false;
+}
+
+/*
+ * Whether the source must have gone through the wanted statement on a leg that it cannot otherwise
+ * explain. Within a block, landmarks may merely have been reordered.
+ */
+static bool is_bound_to_pass(const struct counter *counter, uint32_t from, uint32_t to)
+{
+	const struct pp_ways *ways = &counter->ways;
+
+	return counter->origin_piece && from != PP_CALLER && from != ways->wanted &&
+	       (counter->landmarks->presence[ways->wanted] & PP_HAS_LANDMARK) &&
+	       pp_must_lead_to_wanted(ways, from) &&
+	       (to == PP_CALLER || !pp_must_lead_to_wanted(ways, to)) &&
+	       !is_marked_in(counter, counter->origin_piece) &&
+	       !is_marked_in(counter, end_piece(counter));
+}
+
 static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passing *out)
 {
 	uint32_t wanted = counter->ways.wanted;
@@ -177,11 +224,16 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 
 	if (to != wanted)
 		through += pp_cost_of(&counter->ways, wanted) + counter->ways.after[to];
-	if (from == to && from != PP_CALLER) {
+	/* A lifted marker is no landmark, so a pass of its loop may go from another one to itself.
+	 */
+	if (from == to && from != PP_CALLER &&
+	    !(is_lifted(counter) && end_piece(counter) == counter->origin_piece)) {
 		judge_repeat(counter, from, through);
 		return 0;
 	}
 	check_torn(counter, from, to);
+	if (through > PP_MOST_SKIPPED && is_bound_to_pass(counter, from, to))
+		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 	if (through >= PP_FAR && !counter->ways.sides[from] && !counter->ways.sides[to] &&
 	    counter->ways.before[from] && counter->ways.after[to] &&
 	    !enters_ahead(counter, from, to))
@@ -200,8 +252,13 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 		if (ends_in_shared_jump(counter, to))
 			return 0;
 		judge_foreign(counter, from, to);
+
+		/* With no other way at all, one more landmark may have been threaded. */
+		bool is_close = counter->ways.before[from] + counter->ways.after[to] <=
+				(around < PP_FAR ? 0 : 1);
+
 		if ((through < around && !pp_may_jump(&counter->ways, from)) ||
-		    (to != wanted && !counter->ways.before[from] && !counter->ways.after[to]))
+		    (to != wanted && is_close))
 			find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 		return 0;
 	}
@@ -214,9 +271,36 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 	return 0;
 }
 
+/* The scheduler lifts no call or store above a branch, though it does their markers. */
+static bool holds_effect(const struct counter *counter)
+{
+	const struct pp_blocks *blocks = counter->blocks;
+	uint32_t last = counter->origin_piece->block;
+
+	PP_EACH(index, &counter->path) {
+		uint32_t at = blocks->pieces.items[*index].block;
+
+		if (at == last || pp_post_dominates(blocks, at, counter->origin_piece->block))
+			continue;
+		last = at;
+		for (uint32_t i = blocks->items[at].first_piece; i < blocks->items[at].end_piece;
+		     i++) {
+			const struct pp_piece *piece = &blocks->pieces.items[i];
+			uint32_t statement = counter->landmarks->ties[i].statement;
+
+			if (statement != PP_NO_STATEMENT && counter->ways.sides[statement] &&
+			    (pp_is_fixed(piece) || (piece->traits & PP_TRAIT_STORE)))
+				return true;
+		}
+	}
+	return false;
+}
+
 /* Loose code shows a way of a branch, unless it was lifted above that or sunk below its join. */
 static bool shows_statement(const struct counter *counter)
 {
+	if (counter->origin_piece && is_lifted(counter))
+		return holds_effect(counter);
 	if (!counter->origin_piece || counter->landmarks->body->has_markers ||
 	    !counter->origin_piece->branches)
 		return false;
@@ -252,6 +336,16 @@ static bool shows_twin(const struct counter *counter)
 	return false;
 }
 
+/* Whether the leg is one way of a branch, so that another may show the statement. */
+static bool starts_at_choice(const struct counter *counter, uint32_t from)
+{
+	if (!counter->origin_piece)
+		return false;
+	if (!counter->landmarks->body->has_markers)
+		return counter->origin_piece->branches;
+	return is_lifted(counter) && statement_of(counter, from)->successors.count > 1;
+}
+
 static int weigh(struct counter *counter, uint32_t from, uint32_t to, uint32_t count)
 {
 	enum passing passing;
@@ -260,8 +354,7 @@ static int weigh(struct counter *counter, uint32_t from, uint32_t to, uint32_t c
 		return -1;
 	if (passing == MAY_PASS && !shows_statement(counter)) {
 		counter->open_choice = origin_address(counter);
-		if (!counter->origin_piece || !counter->origin_piece->branches ||
-		    counter->landmarks->body->has_markers)
+		if (!starts_at_choice(counter, from))
 			find(counter, PP_FOUND_UNDECIDED, counter->open_choice);
 		return 0;
 	}
@@ -289,26 +382,24 @@ static bool is_near(const struct counter *counter)
 	       counter->ways.before[from] <= PP_MOST_SKIPPED;
 }
 
-static bool makes_call(const struct counter *counter, uint64_t target)
+static bool is_merged_from_wanted(const struct counter *counter, const struct pp_piece *call)
 {
 	const struct pp_pieces *pieces = &counter->blocks->pieces;
 
 	PP_EACH(piece, pieces)
-		if (piece->calls && piece->last->step.target == target &&
+		if (pp_may_be_merged_into(piece, call) &&
 		    counter->landmarks->ties[piece - pieces->items].statement ==
 			    counter->ways.wanted)
 			return true;
 	return false;
 }
 
-/* LLVM gives no line to a call that it has merged from several statements. */
 static bool has_lineless_call(const struct counter *counter)
 {
 	PP_EACH(index, &counter->path) {
 		const struct pp_piece *piece = &counter->blocks->pieces.items[*index];
 
-		if (piece->calls && !piece->row->line &&
-		    makes_call(counter, piece->last->step.target))
+		if (piece->calls && is_merged_from_wanted(counter, piece))
 			return true;
 	}
 	return false;
@@ -549,46 +640,6 @@ static void check_loop_is_left(struct counter *counter)
 	find(counter, PP_FOUND_LOOP_HEAD, 0);
 }
 
-/* The test whose marker and branch enclose the piece in its block, or PP_NO_STATEMENT. */
-static uint32_t enclosing_test(const struct counter *counter, uint32_t piece)
-{
-	const struct pp_block *block =
-		&counter->blocks->items[counter->blocks->pieces.items[piece].block];
-	const struct pp_tie *ties = counter->landmarks->ties;
-	uint32_t last = block->end_piece - 1, test = ties[last].statement;
-
-	if (!counter->blocks->pieces.items[last].branches || !ties[last].is_own ||
-	    test == PP_NO_STATEMENT || test >= counter->ways.wanted ||
-	    statement_of(counter, test)->kind != PP_TEST)
-		return PP_NO_STATEMENT;
-	for (uint32_t i = piece + 1; i <= last; i++)
-		if (ties[i].statement == test ? ties[i].is_landmark
-					      : counter->blocks->pieces.items[i].calls)
-			return PP_NO_STATEMENT;
-	for (uint32_t i = block->first_piece; i < piece; i++)
-		if (ties[i].is_landmark && ties[i].statement == test)
-			return test;
-	return PP_NO_STATEMENT;
-}
-
-/* The scheduler may lift a marker above the branch of a test that decides whether it runs. */
-static int check_lifted(struct counter *counter)
-{
-	for (uint32_t i = 0; i < counter->blocks->pieces.count; i++) {
-		struct pp_tie tie = counter->landmarks->ties[i];
-		uint32_t test = tie.is_landmark && tie.statement == counter->ways.wanted
-					? enclosing_test(counter, i)
-					: PP_NO_STATEMENT;
-		int decides = test == PP_NO_STATEMENT ? 0 : pp_may_lead_past(&counter->ways, test);
-
-		if (decides) {
-			find(counter, PP_FOUND_LIFTED, counter->blocks->pieces.items[i].address);
-			return decides < 0 ? -1 : 0;
-		}
-	}
-	return 0;
-}
-
 int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic *traffic,
 		  const uint8_t *anywhere, uint32_t statement, struct pp_statement_runs *out,
 		  struct pp_error *err)
@@ -611,6 +662,12 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 		PP_FAR;
 	if (!out->legs.count && has_piece(&counter))
 		find(&counter, PP_FOUND_UNDECIDED, 0);
+	/* With no code, it stands at the next case. */
+	if (landmarks->blocks->has_unread_table && pp_falls_into_case(&counter.ways))
+		find(&counter,
+		     landmarks->presence[statement] & PP_HAS_CODE ? PP_RUNS_ARE_UNREAD
+								  : PP_FOUND_FOREIGN,
+		     0);
 	if (pp_is_loop_test(statement_of(&counter, statement)))
 		check_loop_is_left(&counter);
 	if (landmarks->is_inlined && pp_opens_early_exit(&counter.ways))
@@ -629,8 +686,14 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 	if (landmarks->body->has_markers && pp_is_loop_test(statement_of(&counter, statement)) &&
 	    pp_has_lifted_marker(landmarks, statement))
 		find(&counter, PP_FOUND_LOOP_HEAD, 0);
-	if (landmarks->body->has_markers && check_lifted(&counter))
-		return -1;
+	if (landmarks->body->has_markers && landmarks->is_inlined) {
+		uint64_t label = pp_find_label_after_call(landmarks, statement);
+
+		if (label)
+			find(&counter, PP_FOUND_FOREIGN, label);
+		if (pp_has_unmarked_instance(landmarks, statement))
+			find(&counter, PP_FOUND_LOST_COPY, landmarks->body->copies.items->entry);
+	}
 
 	uint64_t lost_pass = pp_find_lost_pass(&counter.ways);
 

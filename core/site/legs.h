@@ -16,7 +16,6 @@ enum pp_finding_kind {
 	PP_FOUND_FOREIGN,    /* the source has no such way into the statement or out of it */
 	PP_FOUND_UNDECIDED,  /* the source has a way through it, and one past it */
 	PP_FOUND_LOST_TEST,  /* a test before it has code, but no branch */
-	PP_FOUND_LIFTED,     /* or its branch only after the statement's marker */
 	PP_FOUND_BARE_LOOP,  /* a pass of its loop need not show among the landmarks */
 	PP_FOUND_LOST_PASS,  /* or may have lost the statement, once it was unrolled */
 	PP_FOUND_BARE_COPY,  /* an inlined instance of its function has no landmark */

@@ -111,5 +111,8 @@ int pp_add_declared_entries(struct pp_locator *locator, struct pp_dies *units);
 int pp_find_line_sites(struct pp_locator *locator);
 /* Whether a probe on the marker might also fire for jumps that do not run its statement. */
 bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marker);
+/* The same for a label that the caller knows to be at the marker. */
+bool pp_may_precede(const struct pp_body *body, const struct pp_row *marker,
+		    const struct pp_flow_node *label);
 
 #endif

@@ -167,6 +167,13 @@ static inline bool pp_look_alike(const struct pp_piece *a, const struct pp_piece
 	       (!a->calls || a->last->step.target == b->last->step.target);
 }
 
+/* LLVM gives no line to a call that it has merged from several, and `own` may be like them. */
+static inline bool pp_may_be_merged_into(const struct pp_piece *own, const struct pp_piece *merged)
+{
+	return own->calls && merged->calls && !merged->row->line &&
+	       own->last->step.target == merged->last->step.target;
+}
+
 /* unmarked.c */
 
 /* Without markers, GCC gives is_stmt to few rows: in a template's code, only to the first. */

@@ -40,6 +40,30 @@ static int find_last_before(Dwarf_Die *unit, const struct pp_point *point, struc
 	return 0;
 }
 
+/* A C file that is included may be so several times, and define a function under each name. */
+static int add_namesakes(const struct pp_point *point, struct pp_dies *out, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_dies found = { 0 };
+	struct pp_row declared = pp_declared_position(out->items);
+	const char *file = basename(declared.file ?: ""), *suffix = strrchr(file, '.');
+	Dwarf_Die unit;
+
+	if (point->function || !suffix || !strcmp(suffix, ".h") ||
+	    pp_function_language(out->items) != PP_LANGUAGE_C ||
+	    !dwarf_diecu(out->items, &unit, NULL, NULL) ||
+	    !strcmp(file, basename(pp_die_name(&unit) ?: "")))
+		return 0;
+	if (find_last_before(&unit, point, &found, err))
+		return -1;
+	PP_EACH(die, &found) {
+		struct pp_row other = pp_declared_position(die);
+
+		if (pp_same_line(&other, &declared) && pp_vec_push(out, *die, err))
+			return -1;
+	}
+	return 0;
+}
+
 /* Appends DIEs of every function that the point may mean. */
 static int find_candidates(struct pp_locator *locator, struct pp_dies *out)
 {
@@ -50,6 +74,8 @@ static int find_candidates(struct pp_locator *locator, struct pp_dies *out)
 	PP_EACH(site, &locator->sites)
 		if (site->has_dwarf && pp_vec_push(out, site->instance.die, locator->err))
 			return -1;
+	if (out->count && !locator->is_local && add_namesakes(point, out, locator->err))
+		return -1;
 	if (locator->sites.count)
 		return 0;
 	if (point->function ? pp_match_functions(locator, &matches)
@@ -171,10 +197,8 @@ static int find_lines_with_code(struct pp_locator *locator, struct pp_source_fun
 			out->count = 0;
 			return 0;
 		}
-		PP_EACH(row, &body->rows)
-			if (row->line > 0 && pp_same_file(row->file, function->declared.file) &&
-			    pp_vec_push(out, (uint64_t)row->line, locator->err))
-				return -1;
+		if (pp_add_lines_of(&body->rows, function->declared.file, out, locator->err))
+			return -1;
 		PP_EACH(copy, &body->copies)
 			if (copy->call_line > 0 &&
 			    pp_is_instance_of(&body->copies.items[copy->outer], function) &&

@@ -96,15 +96,13 @@ static bool follows_own_call(const struct pp_body *body, const struct pp_flow_no
  * A marker that has no code of its own stands before whatever follows. If that is a label, DWARF
  * does not say on which side of it the marker is, and a probe would also fire for the jumps.
  */
-bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marker)
+bool pp_may_precede(const struct pp_body *body, const struct pp_row *marker,
+		    const struct pp_flow_node *label)
 {
-	const struct pp_flow_node *node = pp_flow_at(&body->graph, marker->address);
 	const struct pp_row *end = pp_body_rows_end(body);
 	const struct pp_body_instance *function = pp_body_function_of(body, marker);
 	bool other_line_follows = false, same_line_follows = false;
 
-	if (!node || !node->jumped_to || !node->fallen_into)
-		return false;
 	for (const struct pp_row *row = marker + 1; row < end && row->address == marker->address;
 	     row++) {
 		if (!is_statement_of(body, row, function) || pp_same_position(row, marker))
@@ -113,10 +111,10 @@ bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marke
 		same_line_follows |= pp_same_line(row, marker);
 	}
 	if (!other_line_follows &&
-	    !(is_only_marker(body, marker) && follows_own_call(body, node, marker)))
+	    !(is_only_marker(body, marker) && follows_own_call(body, label, marker)))
 		return false;
 	/* A loop's header owns code inside the loop, though it starts outside. */
-	if (node->loop_end && same_line_follows)
+	if (label->loop_end && same_line_follows)
 		return true;
 
 	uint64_t block_end = pp_flow_block_end(&body->graph, marker->address);
@@ -125,6 +123,13 @@ bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marke
 		if (row->owns_instruction && pp_same_line(row, marker))
 			return false;
 	return true;
+}
+
+bool pp_may_precede_label(const struct pp_body *body, const struct pp_row *marker)
+{
+	const struct pp_flow_node *node = pp_flow_at(&body->graph, marker->address);
+
+	return node && node->jumped_to && node->fallen_into && pp_may_precede(body, marker, node);
 }
 
 static bool recurs_here(const struct pp_marks *marks, const struct pp_row *start)

@@ -32,8 +32,8 @@ static const struct pp_piece *find_other_pass(const struct pp_ways *ways, size_t
 	     i < MIN(index + NEAR_PIECES, pieces->count); i++) {
 		const struct pp_piece *other = &pieces->items[i];
 
-		if (other->calls && other->last->step.target == own->last->step.target &&
-		    (!other->row->line || (i > index && may_be_next && pp_look_alike(own, other))))
+		if (pp_may_be_merged_into(own, other) ||
+		    (i > index && may_be_next && pp_look_alike(own, other)))
 			return other;
 		may_be_next &= i <= index || !pp_is_fixed(other);
 	}
@@ -45,7 +45,8 @@ static bool has_fixed_count(const struct pp_ways *ways)
 {
 	uint32_t loop = ways->landmarks->graph->statements.items[ways->wanted].loop;
 
-	return loop && !(ways->landmarks->presence[loop] & PP_HAS_BRANCH);
+	return loop && pp_is_loop_test(&ways->landmarks->graph->statements.items[loop]) &&
+	       !(ways->landmarks->presence[loop] & PP_HAS_BRANCH);
 }
 
 /* A loop that a `goto` makes counts as the one around it. */
@@ -106,6 +107,9 @@ static uint64_t find_skipped_marker(const struct pp_ways *ways)
 		is_copied |= previous && piece->block != previous->block;
 		previous = piece;
 	}
+	/* A loop that a `goto` makes does not show whether it was unrolled. */
+	if (landmarks->graph->statements.items[ways->wanted].loop && !has_fixed_count(ways))
+		return 0;
 	return is_copied ? find_shared_call(ways) : 0;
 }
 

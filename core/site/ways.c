@@ -5,13 +5,16 @@ static const struct pp_statement *statement_of(const struct pp_ways *ways, uint3
 	return &ways->landmarks->graph->statements.items[index];
 }
 
-/* No compiler drops a call from a path that makes it. */
+/* No compiler drops a call from a path that makes it, though it may lift its marker away. */
 unsigned pp_cost_of(const struct pp_ways *ways, uint32_t statement)
 {
+	unsigned presence = ways->landmarks->presence[statement];
+
 	if (statement == PP_CALLER ||
-	    (ways->anywhere[statement] & (PP_HAS_CALL | PP_HAS_BRANCH)) == PP_HAS_CALL)
+	    ((ways->anywhere[statement] & (PP_HAS_CALL | PP_HAS_BRANCH)) == PP_HAS_CALL &&
+	     !(presence & PP_HAS_LIFTED_MARKER)))
 		return PP_FAR;
-	return !!(ways->landmarks->presence[statement] & PP_HAS_LANDMARK);
+	return !!(presence & PP_HAS_LANDMARK);
 }
 
 /* What calls and does not branch is a plain call, though it looks like a macro. */
@@ -108,6 +111,8 @@ int pp_ways_init(const struct pp_landmarks *landmarks, const uint8_t *anywhere, 
 	out->sides[wanted] = PP_ITSELF;
 	mark_side(out, PP_BEFORE);
 	mark_side(out, PP_AFTER);
+	for (size_t i = 0; i < count; i++)
+		out->beside |= out->sides[i] ? landmarks->presence[i] : 0;
 	return find_leaders(out) ?: measure(out, wanted, false, wanted, out->before) ?:
 	       measure(out, wanted, true, wanted, out->after)   ?:
 	       measure(out, PP_CALLER, false, PP_CALLER, out->before_exit);
@@ -125,25 +130,30 @@ void pp_ways_fini(struct pp_ways *ways)
 	pp_vec_fini(&ways->reached);
 }
 
-int pp_may_lead_past(struct pp_ways *ways, uint32_t from)
+bool pp_must_lead_to_wanted(const struct pp_ways *ways, uint32_t at)
 {
-	PP_AUTO_FREE bool *is_seen = calloc(ways->landmarks->graph->statements.count, sizeof(bool));
-	struct pp_indexes *pending = &ways->pending;
+	for (int steps = 0; steps < PP_FAR; steps++) {
+		const struct pp_edges *next = &statement_of(ways, at)->successors;
 
-	if (!is_seen)
-		return pp_fail_no_memory(ways->err);
-	is_seen[ways->wanted] = true;
-	pending->count = 0;
-	for (uint32_t at = from;; at = pending->items[--pending->count]) {
-		PP_EACH(next, &statement_of(ways, at)->successors) {
-			if (*next == PP_CALLER || *next == from)
-				return 1;
-			if (!is_seen[*next] && pp_vec_push(pending, *next, ways->err))
-				return -1;
-			is_seen[*next] = true;
-		}
-		if (!pending->count)
-			return 0;
+		if (next->count != 1 || next->items[0] == PP_CALLER || pp_may_jump(ways, at))
+			return false;
+		at = next->items[0];
+		if (at == ways->wanted)
+			return true;
+	}
+	return false;
+}
+
+bool pp_falls_into_case(const struct pp_ways *ways)
+{
+	for (uint32_t at = ways->wanted;;) {
+		const struct pp_edges *next = &statement_of(ways, at)->successors;
+
+		if (next->count != 1)
+			return false;
+		at = next->items[0];
+		if (ways->sides[at] != PP_AFTER)
+			return statement_of(ways, at)->kind == PP_CASE;
 	}
 }
 
@@ -175,7 +185,7 @@ bool pp_has_vanished_twin(const struct pp_ways *ways)
 			return false;
 		own = on->items[0];
 	}
-	for (uint32_t i = 0; i < graph->statements.count && (presence[own] & PP_HAS_CODE); i++)
+	for (uint32_t i = 0; i < graph->statements.count && presence[own]; i++)
 		if (!presence[i] && pp_are_twins(graph, own, i))
 			return true;
 	return false;

@@ -29,6 +29,7 @@ struct pp_ways {
 	bool *leads_to_wanted; /* by any way within one call */
 	uint8_t *around;       /* from the statement `around_from`, avoiding the wanted one */
 	uint32_t around_from;
+	uint8_t beside; /* the presence of all that have a side */
 	struct pp_indexes pending, reached;
 	struct pp_error *err;
 };
@@ -43,9 +44,10 @@ unsigned pp_cost_of(const struct pp_ways *ways, uint32_t statement);
 /* Whether it may be a macro that leaves by another way than the source shows. */
 bool pp_may_jump(const struct pp_ways *ways, uint32_t statement);
 int pp_measure_around(struct pp_ways *ways, uint32_t from);
-/* 1 if a way from the statement leaves the function or comes round without the wanted one; or -1.
- */
-int pp_may_lead_past(struct pp_ways *ways, uint32_t from);
+/* Whether the source goes from there to the wanted statement with no choice, and soon. */
+bool pp_must_lead_to_wanted(const struct pp_ways *ways, uint32_t at);
+/* Whether its straight-line source ends at the label of the next case. */
+bool pp_falls_into_case(const struct pp_ways *ways);
 /* Whether a statement like `kept` comes next after `around_from`, and has no landmark. */
 bool pp_leads_to_lost_twin(const struct pp_ways *ways, uint32_t kept);
 /* Whether it, or its straight-line source, has a twin elsewhere of which no code is left. */
