@@ -168,7 +168,8 @@ static int is_unchanged_since(const struct pp_listed *entry, const struct pp_inp
 	return 0;
 }
 
-/* Whether that line's code changes the inputs only after the site, and the entry holds on. */
+/* Whether that line's code changes the inputs only after the site. A formula may rightly end there.
+ */
 static bool is_yet_to_change(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			     int line)
 {
@@ -177,7 +178,8 @@ static bool is_yet_to_change(const struct pp_listed *entry, const struct pp_inpu
 
 	for (const struct pp_flow_node *node = site;
 	     node && node < graph->items + graph->count && node - site < MAX_INSTRUCTIONS &&
-	     node->step.flow == PP_FLOW_NEXT && node->address + node->step.length < entry->end;
+	     node->step.flow == PP_FLOW_NEXT &&
+	     node->address + (entry->is_computed ? node->step.length : 0) < entry->end;
 	     node++)
 		if (may_change(entry, node, inputs))
 			return line_of(entry, node) == line;
