@@ -349,6 +349,8 @@ static int caution_sites(struct audit *audit)
 				      "more or less often",
 		[PP_FOUND_CHOICE] = "is a part of a condition that spans lines: the probe may not "
 				    "fire each time that the line is entered",
+		[PP_FOUND_COMBINED] = "is in one of two tests that lead to the same place, and "
+				      "that were combined: the probe may count the runs of both",
 		[PP_FOUND_LOOP_HEAD] =
 			"heads a loop: the probe may fire once for the loop, or once for a pass",
 	};
@@ -441,13 +443,19 @@ static bool has_predicated_site(const struct pp_locator *locator)
 	return false;
 }
 
+/* Such a site fires for one way of its branch, which no sum over blocks tells. */
+static bool has_site_on_branch(const struct pp_locator *locator)
+{
+	PP_EACH(site, &locator->sites)
+		if (site->way)
+			return true;
+	return false;
+}
+
 static bool applies(const struct pp_locator *locator)
 {
 	const struct pp_point *point = locator->query->point;
 
-	PP_EACH(site, &locator->sites)
-		if (site->way)
-			return false;
 	return locator->dwarf && !point->pattern && !point->every_line &&
 	       !locator->query->no_inlines;
 }
@@ -490,6 +498,8 @@ static int conclude(struct audit *audit)
 {
 	struct pp_locator *locator = audit->locator;
 
+	if (has_site_on_branch(locator))
+		return audit->finding.kind == PP_FOUND_COMBINED ? caution_sites(audit) : 0;
 	if (locator->sites.count && may_take_stand_ins(audit) && check_stand_ins(audit))
 		return -1;
 	if (audit->miscounted.count && !may_take_stand_ins(audit))

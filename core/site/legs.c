@@ -405,6 +405,25 @@ static bool has_lineless_call(const struct counter *counter)
 	return false;
 }
 
+/* Another instance has the line's call. This one has none, but the leg has a call with no line. */
+static bool may_hide_call(const struct counter *counter)
+{
+	const struct pp_landmarks *landmarks = counter->landmarks;
+	const struct pp_pieces *pieces = &counter->blocks->pieces;
+	bool has_merged = false;
+
+	PP_EACH(index, &counter->path)
+		has_merged |= pieces->items[*index].calls && !pieces->items[*index].row->line;
+	if (!has_merged || !(counter->ways.anywhere[counter->ways.wanted] & PP_HAS_CALL))
+		return false;
+	for (size_t i = 0; i < pieces->count; i++)
+		if (pieces->items[i].calls &&
+		    landmarks->ties[i].statement == counter->ways.wanted &&
+		    landmarks->ties[i].instance == counter->origin.instance)
+			return false;
+	return true;
+}
+
 /* A leg from one instance into another ends the first and starts the second. */
 static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
 {
@@ -414,6 +433,8 @@ static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
 		return 0;
 	if (is_near(counter) && has_lineless_call(counter))
 		find(counter, PP_RUNS_ARE_UNREAD, origin_address(counter));
+	if (is_near(counter) && may_hide_call(counter))
+		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 	if (!origin.instance || !end.instance || origin.instance == end.instance)
 		return weigh(counter, origin.statement, end.statement, count);
 	return weigh(counter, origin.statement, PP_CALLER, count)
@@ -680,6 +701,8 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 	/* GCC keeps the markers of statements that it has made conditional, of both sides too. */
 	if (landmarks->body->has_markers && pp_is_under_branchless_test(&counter.ways))
 		find(&counter, counter.skips_beside ? PP_FOUND_LOST_TEST : PP_RUNS_ARE_LIKELY, 0);
+	if (landmarks->body->has_markers && pp_has_combined_test(&counter.ways))
+		find(&counter, PP_FOUND_COMBINED, 0);
 	if (landmarks->body->has_markers && pp_has_vanished_twin(&counter.ways))
 		find(&counter, PP_FOUND_FOREIGN, 0);
 	/* The way out of the loop would seem to pass its body, and so the test once more. */

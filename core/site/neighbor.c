@@ -153,6 +153,33 @@ static int may_go_back(const struct mover *mover, struct pp_function *function, 
 	return 0;
 }
 
+/* A later statement that the probe has moved into may be a case of an unread jump table. */
+static int caution_passed_case(const struct mover *mover, struct pp_function *function)
+{
+	struct pp_locator *locator = mover->locator;
+	const struct pp_site *site = mover->site;
+	const struct pp_blocks *blocks;
+	const struct pp_body *body;
+
+	if (site->moment.kind != PP_MOMENT_LINE)
+		return 0;
+	if (pp_function_body(function, &body, locator->err) ||
+	    pp_function_blocks(function, &blocks, locator->err))
+		return -1;
+	for (const struct pp_row *row = pp_body_row_from(body, mover->from->address + 1);
+	     blocks->has_unread_table && row < pp_body_rows_end(body) &&
+	     row->address <= site->address;
+	     row++)
+		if (row->is_statement && row->line > site->line)
+			return pp_report_caution(
+				locator->report, PP_CAUTION_INEXACT_COUNT, site->address,
+				locator->err,
+				"the probe had to move into line %d, which a switch may also jump "
+				"to: it may fire for those runs too",
+				row->line);
+	return 0;
+}
+
 static int find_neighbour(struct pp_locator *locator, struct pp_site *site)
 {
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
@@ -163,8 +190,10 @@ static int find_neighbour(struct pp_locator *locator, struct pp_site *site)
 	    pp_function_flow(searched.function, &mover.graph, locator->err))
 		return -1;
 	mover.from = pp_flow_at(mover.graph, site->address);
-	if (!mover.from || move(&mover, true, false))
+	if (!mover.from)
 		return 0;
+	if (move(&mover, true, false))
+		return caution_passed_case(&mover, searched.function);
 	if (may_go_back(&mover, searched.function, &may))
 		return -1;
 	if ((may && move(&mover, false, false)) || site->moment.kind == PP_MOMENT_CALL ||

@@ -242,6 +242,43 @@ bool pp_follows_lost_test(const struct pp_ways *ways)
 	return false;
 }
 
+/* The jump that is all of an `if`'s body, or PP_NO_STATEMENT. */
+static uint32_t guarded_jump(const struct pp_ways *ways, uint32_t test)
+{
+	const struct pp_edges *next = &statement_of(ways, test)->successors;
+
+	return statement_of(ways, test)->kind == PP_TEST && next->count == 2 &&
+			       statement_of(ways, next->items[0])->kind == PP_JUMP
+		       ? next->items[0]
+		       : PP_NO_STATEMENT;
+}
+
+bool pp_has_combined_test(const struct pp_ways *ways)
+{
+	const struct pp_landmarks *landmarks = ways->landmarks;
+
+	for (uint32_t first = 1; first < landmarks->graph->statements.count; first++) {
+		uint32_t jump = guarded_jump(ways, first);
+
+		if (jump == PP_NO_STATEMENT)
+			continue;
+
+		const struct pp_statement *join =
+			statement_of(ways, statement_of(ways, first)->successors.items[1]);
+		uint32_t second = join->kind == PP_JOIN && join->successors.count == 1
+					  ? join->successors.items[0]
+					  : statement_of(ways, first)->successors.items[1];
+		uint32_t twin = guarded_jump(ways, second);
+
+		if (twin != PP_NO_STATEMENT &&
+		    (ways->wanted == jump || ways->wanted == second || ways->wanted == twin) &&
+		    !(landmarks->presence[first] & landmarks->presence[second] & PP_HAS_BRANCH) &&
+		    pp_are_twins(landmarks->graph, jump, twin))
+			return true;
+	}
+	return false;
+}
+
 bool pp_is_under_branchless_test(const struct pp_ways *ways)
 {
 	for (uint32_t i = 1; i < ways->landmarks->graph->statements.count; i++) {

@@ -56,6 +56,9 @@ bool pp_has_vanished_twin(const struct pp_ways *ways);
 bool pp_opens_early_exit(const struct pp_ways *ways);
 /* Whether it follows a test that may lead past it, and that has code but no branch. */
 bool pp_follows_lost_test(const struct pp_ways *ways);
+/* Whether its test is one of two in a row that guard the same jump, and do not both have a branch.
+ */
+bool pp_has_combined_test(const struct pp_ways *ways);
 /* Whether the test that chooses its straight-line source has no branch of its own. */
 bool pp_is_under_branchless_test(const struct pp_ways *ways);
 
