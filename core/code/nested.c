@@ -36,12 +36,26 @@ static int find_start(struct pp_scope_cache *cache, struct pp_body_instance *cop
 	return 0;
 }
 
+/* It ends before a later line of the function around it calls it. */
+static uint64_t bound_by_call(const struct pp_body *body, const struct pp_body_instance *copy)
+{
+	const struct pp_row *caller = &body->copies.items[copy->outer].declared;
+	struct pp_row call = { .line = copy->call_line };
+
+	return position_of(&call) > copy->nested.start &&
+			       position_of(caller) < copy->nested.start &&
+			       pp_same_file(caller->file, copy->nested.file)
+		       ? position_of(&call)
+		       : UINT64_MAX;
+}
+
+/* A stray instruction of the caller may lie among the instance's own. */
 static void find_end(const struct pp_body *body, struct pp_body_instance *copy)
 {
-	copy->nested.next = UINT64_MAX;
+	copy->nested.next = bound_by_call(body, copy);
 	PP_EACH(row, &body->rows)
 		if (row->owns_instruction && !row->is_statement &&
-		    position_of(row) > copy->nested.last &&
+		    position_of(row) > copy->nested.last && position_of(row) < copy->nested.next &&
 		    pp_same_file(row->file, copy->nested.file) &&
 		    dwarf_haspc(&copy->die, row->address) > 0 &&
 		    pp_body_innermost(body, row->address) == copy)
