@@ -177,6 +177,14 @@ static int may_be_exit(struct search *search, struct holder *holder, const struc
 					    &(struct pp_exit_line){ .guard = 0 });
 }
 
+static bool has_branch(const struct pp_body *body)
+{
+	PP_EACH(node, &body->graph)
+		if (node->step.conditional)
+			return true;
+	return false;
+}
+
 /* The selected lines that have code here, but no statement. */
 static int survey_unmarked(struct search *search, struct holder *holder,
 			   const struct pp_searched *searched, const struct pp_body *body,
@@ -185,7 +193,10 @@ static int survey_unmarked(struct search *search, struct holder *holder,
 	struct pp_error *err = search->locator->err;
 	const struct pp_row *last_match = NULL;
 
-	if (!body->has_markers || (search->lists_only && !search->takes_any_site))
+	/* An exit's site is a way of some branch, and only a probe needs to be told why it has
+	 * none. */
+	if (!body->has_markers ||
+	    (search->lists_only && (!search->takes_any_site || !has_branch(body))))
 		return 0;
 	search->may_hide_exits = true;
 	PP_EACH(row, &body->rows) {
