@@ -387,23 +387,24 @@ static void drop_doubts(struct pp_report *report)
 }
 
 /*
- * The program is in another state there, so they show no values. GCC's markers are more often right
- * than legs that skip a test, unless they were lifted, or head a loop and so are passed only once.
+ * The program is in another state there, so they show no values. Legs that skip a test may instead
+ * have come through merged code. They cannot tell the passes of a tight loop, and GCC's markers are
+ * more often right than they, unless those were lifted.
  */
 static bool may_take_stand_ins(const struct audit *audit)
 {
-	bool is_head = statement_of(audit, audit->statement)->kind == PP_LOOP_PART;
-	bool has_sites = audit->locator->sites.count;
-	bool is_known = audit->finding.kind == PP_RUNS_ARE_KNOWN;
+	enum pp_statement_kind kind = statement_of(audit, audit->statement)->kind;
+	bool is_lifted = audit->anywhere[audit->statement] & PP_HAS_LIFTED_MARKER;
 
 	if (wants_values(audit) || audit->function.is_cpp || audit->lacks_stand_ins ||
 	    audit->finding.kind > PP_RUNS_ARE_LIKELY || audit->statement == PP_ENTRY)
 		return false;
-	if (audit->anywhere[audit->statement] & PP_HAS_LIFTED_MARKER)
-		return true;
+	if (audit->finding.kind == PP_RUNS_ARE_KNOWN)
+		return is_lifted || kind != PP_LOOP_PART || !is_in_tight_loop(audit);
 	if (is_in_tight_loop(audit))
-		return !is_head && (is_known || (!audit->has_markers && !has_sites));
-	return is_known || !audit->has_markers || !has_sites || is_head;
+		return false;
+	return !audit->has_markers || (kind != PP_JUMP && kind != PP_LOOP_PART &&
+				       (is_lifted || !audit->locator->sites.count));
 }
 
 static bool is_in_miscounted(const struct audit *audit, const struct pp_site *site)
