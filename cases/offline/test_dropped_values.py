@@ -98,3 +98,9 @@ def test_a_lost_variable_still_hides_its_namesake(pp, build, arch, name):
 def test_the_source_tells_that_a_line_without_code_is_in_a_block(pp, build, abi):
     found = answer(pp, build(SOURCE, arch=abi), f"{at('inner')} number")
     assert {site["values"][0]["type"] for site in found["sites"]} == {"short int"}
+
+
+def test_a_packed_struct_does_not_skip_a_register(pp, build):
+    """DWARF shows it as aligned, and the AAPCS would put that one wholly on the stack."""
+    program = build(SOURCE, arch="arm")
+    assert "convention of its own" in refusal(pp, program, "take_packed tight.whole")

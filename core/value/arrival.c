@@ -124,6 +124,18 @@ static uint64_t sources_of(struct pp_scope *scope, const struct trail *trail)
 	return sources;
 }
 
+/*
+ * GCC places a record only once it is taken apart. DWARF does not say whether one is packed, and
+ * then it may start in a register that an aligned one would skip.
+ */
+static bool arrives_in_pieces(Dwarf_Die *die, uint64_t entry, struct pp_operations *out,
+			      uint64_t *pc)
+{
+	return pp_location_first(die, entry, out, pc) && out->count > 1 &&
+	       out->ops[1].atom == DW_OP_piece && out->ops->atom >= DW_OP_reg0 &&
+	       out->ops->atom <= DW_OP_reg31;
+}
+
 /* The same for any parameter; 0 where neither DWARF nor the code shows them. */
 static int find_sources(struct pp_scope *scope, Dwarf_Die *die, uint64_t *out, struct pp_error *err)
 {
@@ -133,7 +145,8 @@ static int find_sources(struct pp_scope *scope, Dwarf_Die *die, uint64_t *out, s
 	uint64_t pc = 0;
 
 	*out = 0;
-	if (!pp_location_at(die, DW_AT_location, start, &operations))
+	if (!pp_location_at(die, DW_AT_location, start, &operations) &&
+	    (is_llvm(scope) || !arrives_in_pieces(die, start.pc, &operations, &pc)))
 		return 0;
 
 	unsigned atom = operations.ops->atom;
