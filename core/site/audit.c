@@ -24,9 +24,11 @@ struct audit {
 	uint32_t statement;
 	uint8_t *anywhere; /* each statement's presence in all holders */
 	bool has_markers;
-	bool is_split;	    /* GCC has moved a part of the function out of line */
-	bool may_be_merged; /* LLVM has inlined it */
-	bool may_vanish;    /* a call that runs the line need leave no code */
+	bool has_lost_markers; /* GCC then leaves one statement's line on a call that others share
+				*/
+	bool is_split;	       /* GCC has moved a part of the function out of line */
+	bool may_be_merged;    /* LLVM has inlined it */
+	bool may_vanish;       /* a call that runs the line need leave no code */
 	struct tied kept[MAX_KEPT_TIED];
 	struct pp_finding finding; /* the weightiest */
 	int vanished_call;	   /* the line of one, or 0 */
@@ -161,6 +163,9 @@ static int survey(struct audit *audit)
 		audit->is_split |= tied->landmarks.is_split_off;
 		audit->may_be_merged |=
 			tied->landmarks.is_inlined && !tied->landmarks.body->has_markers;
+		audit->has_lost_markers |=
+			tied->searched.function->producer.compiler == PP_COMPILER_GCC &&
+			!tied->landmarks.body->has_markers;
 		audit->has_markers |= tied->landmarks.body->has_markers;
 		for (size_t i = 0; i < count; i++)
 			audit->anywhere[i] |= tied->landmarks.presence[i];
@@ -399,6 +404,8 @@ static bool may_take_stand_ins(const struct audit *audit)
 	if (wants_values(audit) || audit->function.is_cpp || audit->lacks_stand_ins ||
 	    audit->finding.kind > PP_RUNS_ARE_LIKELY || audit->statement == PP_ENTRY)
 		return false;
+	if (audit->has_lost_markers && audit->locator->sites.count)
+		return false;
 	if (audit->finding.kind == PP_RUNS_ARE_KNOWN)
 		return is_lifted || kind != PP_LOOP_PART || !is_in_tight_loop(audit);
 	if (is_in_tight_loop(audit))
@@ -517,7 +524,8 @@ static int conclude(struct audit *audit)
 		return 0;
 	if (audit->miscounted.count)
 		return take_stand_ins(audit);
-	if (!locator->report->omissions.count && !has_predicated_site(locator))
+	if (!locator->report->omissions.count && !has_predicated_site(locator) &&
+	    !audit->has_lost_markers)
 		drop_doubts(locator->report);
 	return 0;
 }
