@@ -168,8 +168,8 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.fault = "The unused words of a struct parameter are placed in a frame slot that nothing fills",
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_REFUSES,
-		.checked = { 11, 12 },
-		.needed = { 11, 12 },
+		.checked = { 12, 12 },
+		.needed = { 12, 12 },
 	},
 	[PP_GCC_REMOVED_PARAMETER] = {
 		.name = "gcc-removed-parameter",
