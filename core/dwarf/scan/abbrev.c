@@ -169,17 +169,17 @@ void pp_abbrevs_free(struct pp_abbrevs *abbrevs)
 typedef uint8_t octets __attribute__((vector_size(16)));
 
 /* Marks the bytes that may be an attribute which links to a DIE, and may_leave_unit. */
-static inline octets mark_links_out(const uint8_t *at)
+static inline void mark_links_out(const uint8_t *at, octets *marks)
 {
 	octets name, form;
 
 	memcpy(&name, at, sizeof(name));
 	memcpy(&form, at + 1, sizeof(form));
-	return (octets)(((name == DW_AT_abstract_origin) | (name == DW_AT_specification)) &
-			((form == DW_FORM_ref_addr) | (form == DW_FORM_indirect) |
-			 (form == DW_FORM_ref_sig8) | (form == DW_FORM_ref_sup4) |
-			 (form == DW_FORM_ref_sup8) |
-			 (form == ((DW_FORM_GNU_ref_alt & 0x7f) | 0x80))));
+	*marks = (octets)(((name == DW_AT_abstract_origin) | (name == DW_AT_specification)) &
+			  ((form == DW_FORM_ref_addr) | (form == DW_FORM_indirect) |
+			   (form == DW_FORM_ref_sig8) | (form == DW_FORM_ref_sup4) |
+			   (form == DW_FORM_ref_sup8) |
+			   (form == ((DW_FORM_GNU_ref_alt & 0x7f) | 0x80))));
 }
 
 bool pp_abbrevs_may_link_out(const struct pp_abbrev_table *table)
@@ -189,13 +189,13 @@ bool pp_abbrevs_may_link_out(const struct pp_abbrev_table *table)
 	for (size_t at = 0; at < bytes.size; at += sizeof(octets)) {
 		const uint8_t *block = bytes.data + at;
 		uint8_t last[sizeof(octets) + 1];
+		octets marks;
 		uint64_t words[2];
 
 		if (bytes.size - at < sizeof(last))
 			block = memcpy(memset(last, 0, sizeof(last)), block, bytes.size - at);
 
-		octets marks = mark_links_out(block);
-
+		mark_links_out(block, &marks);
 		memcpy(words, &marks, sizeof(words));
 		if (!(words[0] | words[1]))
 			continue;
