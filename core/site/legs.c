@@ -33,6 +33,11 @@ struct counter {
 	bool *is_marked_loop;
 	uint32_t *loop_ends; /* its last block */
 
+	/* The wanted statement's calls: a piece for each callee, and the instances that have one.
+	 */
+	struct pp_indexes own_calls;
+	bool *has_own_call;
+
 	uint64_t open_choice; /* where a leg may pass, and shows no sign of it */
 	bool has_choice_taken;
 	bool skips_beside; /* a leg into or out of its straight-line source skips a landmark */
@@ -43,6 +48,8 @@ struct counter {
 static void counter_fini(struct counter *counter)
 {
 	pp_ways_fini(&counter->ways);
+	pp_vec_fini(&counter->own_calls);
+	free(counter->has_own_call);
 	pp_vec_fini(&counter->path);
 	free(counter->is_marked_loop);
 	free(counter->loop_ends);
@@ -382,14 +389,38 @@ static bool is_near(const struct counter *counter)
 	       counter->ways.before[from] <= PP_MOST_SKIPPED;
 }
 
-static bool is_merged_from_wanted(const struct counter *counter, const struct pp_piece *call)
+static bool has_callee_of(const struct counter *counter, const struct pp_piece *call)
 {
+	PP_EACH(index, &counter->own_calls)
+		if (counter->blocks->pieces.items[*index].last->step.target ==
+		    call->last->step.target)
+			return true;
+	return false;
+}
+
+static int survey_calls(struct counter *counter)
+{
+	const struct pp_landmarks *landmarks = counter->landmarks;
 	const struct pp_pieces *pieces = &counter->blocks->pieces;
 
-	PP_EACH(piece, pieces)
-		if (pp_may_be_merged_into(piece, call) &&
-		    counter->landmarks->ties[piece - pieces->items].statement ==
-			    counter->ways.wanted)
+	counter->has_own_call = calloc(landmarks->body->copies.count + 1, sizeof(bool));
+	if (!counter->has_own_call)
+		return pp_fail_no_memory(counter->err);
+	for (uint32_t i = 0; i < pieces->count; i++) {
+		if (!pieces->items[i].calls || landmarks->ties[i].statement != counter->ways.wanted)
+			continue;
+		counter->has_own_call[landmarks->ties[i].instance] = true;
+		if (!has_callee_of(counter, &pieces->items[i]) &&
+		    pp_vec_push(&counter->own_calls, i, counter->err))
+			return -1;
+	}
+	return 0;
+}
+
+static bool is_merged_from_wanted(const struct counter *counter, const struct pp_piece *call)
+{
+	PP_EACH(index, &counter->own_calls)
+		if (pp_may_be_merged_into(&counter->blocks->pieces.items[*index], call))
 			return true;
 	return false;
 }
@@ -408,20 +439,13 @@ static bool has_lineless_call(const struct counter *counter)
 /* Another instance has the line's call. This one has none, but the leg has a call with no line. */
 static bool may_hide_call(const struct counter *counter)
 {
-	const struct pp_landmarks *landmarks = counter->landmarks;
 	const struct pp_pieces *pieces = &counter->blocks->pieces;
 	bool has_merged = false;
 
 	PP_EACH(index, &counter->path)
 		has_merged |= pieces->items[*index].calls && !pieces->items[*index].row->line;
-	if (!has_merged || !(counter->ways.anywhere[counter->ways.wanted] & PP_HAS_CALL))
-		return false;
-	for (size_t i = 0; i < pieces->count; i++)
-		if (pieces->items[i].calls &&
-		    landmarks->ties[i].statement == counter->ways.wanted &&
-		    landmarks->ties[i].instance == counter->origin.instance)
-			return false;
-	return true;
+	return has_merged && (counter->ways.anywhere[counter->ways.wanted] & PP_HAS_CALL) &&
+	       !counter->has_own_call[counter->origin.instance];
 }
 
 /* A leg from one instance into another ends the first and starts the second. */
@@ -674,7 +698,8 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 
 	out->statement = statement;
 	if (pp_ways_init(landmarks, anywhere, statement, &counter.ways, err) ||
-	    check_bare_instances(&counter) || survey_loops(&counter) || follow_all(&counter))
+	    check_bare_instances(&counter) || survey_loops(&counter) || survey_calls(&counter) ||
+	    follow_all(&counter))
 		return -1;
 	out->may_vanish =
 		counter.ways.before[PP_CALLER] +
