@@ -266,9 +266,10 @@ static bool lasts_past(const struct pp_listed *entry, const struct pp_inputs *in
  * LLVM may start the entry of an assignment as soon as its operands are there:
  *
  *	10  x = first();
- *	11  y = second();	call second		[.., ..): DW_OP_breg3 0; DW_OP_lit7;
- *DW_OP_shr 12  third();		call third 13  x = y >> 7; 14  fourth();		call
- *fourth
+ *	11  y = second();	call second	x: DW_OP_breg3 0; DW_OP_lit7; DW_OP_shr
+ *	12  third();		call third
+ *	13  x = y >> 7;
+ *	14  fourth();		call fourth
  *
  * The evidence is an entry that starts calls after the last assignment, and holds past the next. A
  * place that follows another may just have got a copy.

@@ -417,20 +417,13 @@ static int survey_calls(struct counter *counter)
 	return 0;
 }
 
-static bool is_merged_from_wanted(const struct counter *counter, const struct pp_piece *call)
-{
-	PP_EACH(index, &counter->own_calls)
-		if (pp_may_be_merged_into(&counter->blocks->pieces.items[*index], call))
-			return true;
-	return false;
-}
-
+/* LLVM gives no line to a call that it has merged from several statements. */
 static bool has_lineless_call(const struct counter *counter)
 {
 	PP_EACH(index, &counter->path) {
 		const struct pp_piece *piece = &counter->blocks->pieces.items[*index];
 
-		if (piece->calls && is_merged_from_wanted(counter, piece))
+		if (piece->calls && !piece->row->line && has_callee_of(counter, piece))
 			return true;
 	}
 	return false;
