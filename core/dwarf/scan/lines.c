@@ -38,6 +38,7 @@ struct scan {
 	bool has_tables;
 	atomic_uint *is_claimed; /* a unit has it. A byte would need libatomic on riscv64 */
 	atomic_size_t next_table, claimed, limit;
+	atomic_size_t furthest_claim; /* the offset of that unit */
 	struct worker workers[PP_MAX_THREADS];
 };
 
@@ -283,17 +284,22 @@ static bool find_tables(struct scan *scan, struct pp_task *task)
 
 /*
  * Whether the unit's table may have the rows. Units that share a table are neighbours, so the sweep
- * can end at a later table's unit once each has been claimed.
+ * can end at a later table's unit once each has been claimed. Another thread may have made a claim
+ * beyond this unit.
  */
 static bool claims_table(struct scan *scan, const struct pp_scan_unit *unit, uint64_t offset)
 {
 	const struct pp_addresses *tables = &scan->tables;
 	size_t at = PP_COUNT_LEADING(i, tables->count, tables->items[i] < offset);
+	size_t place = (size_t)(unit->start - scan->file->info.data);
 
-	if (at == tables->count && scan->claimed == tables->count)
-		scan->limit = (size_t)(unit->start - scan->file->info.data);
+	if (at == tables->count && scan->claimed == tables->count && place >= scan->furthest_claim)
+		scan->limit = place;
 	if (at == tables->count || tables->items[at] != offset)
 		return false;
+	for (size_t known = scan->furthest_claim;
+	     known < place && !atomic_compare_exchange_weak(&scan->furthest_claim, &known, place);)
+		;
 	scan->claimed += !atomic_exchange(&scan->is_claimed[at], true);
 	return true;
 }
