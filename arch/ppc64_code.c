@@ -234,6 +234,15 @@ bool pp_ppc64_store(struct pp_bytes code, struct pp_store *out)
 	return out->size && !(out->size == 8 && (word & 3));
 }
 
+/* GCC puts a switch's table right after its jump, with distances from there. */
+bool pp_ppc64_table_of_jump(const struct pp_trail *jump, struct pp_jump_table *out)
+{
+	uint64_t table = jump->address + 4;
+
+	*out = (struct pp_jump_table){ table, table, .entry_size = 4, .is_signed = true };
+	return true;
+}
+
 static const char *unprobeable(enum pp_probe_kind kind, struct pp_bytes function, uint64_t offset,
 			       bool big_endian)
 {
@@ -264,6 +273,7 @@ const char *pp_ppc64_unprobeable(enum pp_probe_kind kind, struct pp_bytes functi
 
 static const struct pp_trait_encoding trait_encodings[] = {
 	{ 0xffffffff, 0x60000000, PP_TRAIT_NOP },
+	{ 0xffffffff, 0x60420000, PP_TRAIT_NOP },    /* ori 2,2,0, with which GCC ends padding */
 	{ 0xffffffff, 0x60420000, PP_TRAIT_NOP },    /* the one that ends a dispatch group */
 	{ 0xfc00003e, 0x7c00001e, PP_TRAIT_SELECT }, /* isel */
 	{ 0xfc000030, 0x10000030, 0 },		     /* maddld and the like */

@@ -114,3 +114,31 @@ def test_a_call_of_an_external_function_may_leave_no_code(pp, tmp_path, attribut
                "{\n\t*state = 0;\n}\n"
                "void start(int *state)\n{\n\treset(state);\n\t*state = 1;\n}\n")
     assert is_cautioned(pp, program, "reset:2") == is_lost
+
+
+def test_a_header_that_two_units_spell_differently(pp, tmp_path):
+    (tmp_path / "inc").mkdir()
+    (tmp_path / "inc/pick.h").write_text(
+        "void use(int);\nstatic inline void pick(int kind)\n{\n\tuse(0);\n\tswitch (kind) {\n"
+        "\tcase 1:\n\t\tuse(1);\n\t\tbreak;\n\tdefault:\n\t\tuse(2);\n\t}\n\tuse(3);\n}\n")
+    for name, folder in ("plain", "inc"), ("roundabout", "inc/../inc"):
+        (tmp_path / f"{name}.c").write_text(
+            f'#include "{folder}/pick.h"\nvoid {name}(int kind)\n{{\n\tpick(kind);\n}}\n')
+    subprocess.run(["gcc", "-O2", "-g", "-shared", "-fPIC", "plain.c", "roundabout.c", "-o",
+                    "both.so"], cwd=tmp_path, check=True)
+    label, call = (
+        {site["address"] for event in pp.resolve(tmp_path / "both.so", f"pick.h:{line}")["events"]
+         for site in event["sites"]} for line in (6, 7))
+    assert len(call) == 2 and label == call
+
+
+def test_a_case_that_is_also_fallen_into_on_ppc64(pp, build):
+    """The jump table leads past the marker of the line before that case."""
+    library = build("trace/table.c", arch="ppc64le", flags="-O2 -g -shared -fPIC")
+    idle, called, following = (
+        pp.resolve(library, f"table.c:{offline.line_of('trace/table.c', f'/* {mark} */')}")
+        for mark in ("idle", "called", "following"))
+    assert not idle["cautions"] and not called["cautions"]
+    start, own, end = (int(answer["events"][0]["sites"][0]["address"], 16)
+                       for answer in (called, idle, following))
+    assert start <= own < end

@@ -25,3 +25,16 @@ def test_passes_that_keep_their_calls_need_no_caution(pp, build):
 def test_a_way_past_the_second_pass(pp, build):
     """gcc tests once, and jumps over both passes."""
     assert probed(pp, build(SOURCE, flags="-O1 -g"), "skipped")[1] == {"inexact-count"}
+
+
+def test_one_marker_for_all_passes(pp, build):
+    sites, cautions = probed(pp, build(SOURCE), "vectorised")
+    assert sites == 4 or cautions == {"inexact-count"}
+
+
+def test_each_call_of_two_instantiations(pp, build):
+    """Each has one DIE for both passes, and their entry markers are alike."""
+    library = build("trace/twins.cpp", cc="g++", flags="-O3 -g -shared -fPIC")
+    answer = pp.resolve(library, "twin")
+    assert sum(len(event["sites"]) for event in answer["events"]) == 4
+    assert not answer["cautions"]

@@ -93,6 +93,18 @@ static void test_paths(void **state)
 	check_pairs(pp_path_matches, pairs, PP_COUNT(pairs));
 }
 
+static void test_spellings_of_one_path(void **state)
+{
+	static const struct pair pairs[] = {
+		{ "./lib/x.h", "lib/x.h", true },   { "a/../lib//x.h", "lib/x.h", true },
+		{ "../lib/x.h", "lib/x.h", false }, { "/lib/x.h", "lib/x.h", false },
+		{ "a/x.h", "b/x.h", false },
+	};
+
+	(void)state;
+	check_pairs(pp_same_path, pairs, PP_COUNT(pairs));
+}
+
 static void test_globs(void **state)
 {
 	static const char *const globs[] = { "*", "a?", "[ab]c", "a::*(int)", "main.(*T).*" };
@@ -164,7 +176,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_names), cmocka_unit_test(test_paths),
 		cmocka_unit_test(test_globs), cmocka_unit_test(test_demangling_and_keywords),
-		cmocka_unit_test(test_roles),
+		cmocka_unit_test(test_roles), cmocka_unit_test(test_spellings_of_one_path),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

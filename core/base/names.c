@@ -443,6 +443,14 @@ bool pp_path_matches(const char *tail, const char *path)
 	       ends_with_components(tail, tidy);
 }
 
+bool pp_same_path(const char *a, const char *b)
+{
+	char tidy_a[PATH_MAX], tidy_b[PATH_MAX];
+
+	return !strcmp(a, b) || (!strcmp(basename(a), basename(b)) && tidy_path(a, tidy_a) &&
+				 tidy_path(b, tidy_b) && !strcmp(tidy_a, tidy_b));
+}
+
 char *pp_demangle(const char *name, bool with_signature)
 {
 	int signature = DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP;

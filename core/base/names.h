@@ -25,6 +25,8 @@ void pp_name_own_keyword(const char *pattern, char *out, size_t size);
 
 /* Whether `tail` is `path`, or its last whole components. `tail` may be a glob. */
 bool pp_path_matches(const char *tail, const char *path);
+/* Whether they differ at most by components such as "./" and "x/../". */
+bool pp_same_path(const char *a, const char *b);
 
 static inline bool pp_is_mangled(const char *name)
 {

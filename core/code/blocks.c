@@ -99,12 +99,25 @@ static int add_known_jumps(struct builder *builder)
 		    pp_vec_push(&builder->indirect_jumps, i, err))
 			return -1;
 	}
-	PP_EACH(link, &links)
+	PP_EACH(link, &links) {
+		uint32_t data = index_at(builder, link->entry);
+
+		/* A table may lie among the instructions. */
+		builder->at[data].is_padding = data != 0;
 		if (link->from ? add_jump(builder, index_at(builder, link->from),
 					  index_at(builder, link->to))
 			       : add_guessed_jumps(builder, index_at(builder, link->to)))
 			return -1;
+	}
 	return 0;
+}
+
+/* What runs off the function's end is data, such as a traceback table. */
+static bool is_trailer(const struct builder *builder, uint32_t index)
+{
+	uint32_t last = index + node_of(builder, index)->straight_rest;
+
+	return last + 1 == builder->count && node_of(builder, last)->step.flow == PP_FLOW_NEXT;
 }
 
 /* What nothing is known to reach is padding, a case of a jump table, or a handler. */
@@ -117,8 +130,9 @@ static int adopt_orphans(struct builder *builder)
 		if (at->is_fallen_into || at->is_jumped_to)
 			continue;
 		at->is_padding =
+			at->is_padding ||
 			pp_traits_at(builder->function->image, node_of(builder, i)) & PP_TRAIT_NOP;
-		builder->has_orphans |= !at->is_padding;
+		builder->has_orphans |= !at->is_padding && !is_trailer(builder, i);
 		if (!at->is_padding && add_guessed_jumps(builder, i))
 			return -1;
 	}
@@ -287,4 +301,26 @@ size_t pp_blocks_bytes(const struct pp_blocks *blocks)
 	return blocks->count * sizeof(*blocks->items) +
 	       2 * blocks->edge_count * sizeof(*blocks->edges) +
 	       blocks->pieces.capacity * sizeof(*blocks->pieces.items);
+}
+
+int pp_function_jumps_into(struct pp_function *function, uint64_t address, struct pp_addresses *out,
+			   struct pp_error *err)
+{
+	const struct pp_blocks *blocks;
+
+	if (pp_function_blocks(function, &blocks, err))
+		return -1;
+	for (const struct pp_block *block = blocks->items + 1;
+	     block < blocks->items + blocks->count; block++) {
+		if (block->first->address != address || !block->first->fallen_into)
+			continue;
+		PP_EACH(source, &block->predecessors) {
+			const struct pp_flow_node *last = blocks->items[*source].last;
+
+			if (*source && last + 1 != block->first &&
+			    pp_vec_push(out, last->address, err))
+				return -1;
+		}
+	}
+	return 0;
 }

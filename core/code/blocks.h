@@ -119,6 +119,7 @@ static inline bool pp_loop_holds(const struct pp_blocks *blocks, uint32_t loop, 
 
 struct pp_link {
 	uint64_t from, to; /* `from` is 0 if it is not known which jump goes there */
+	uint64_t entry;	   /* the address of the table's entry */
 };
 
 PP_VEC(pp_links, struct pp_link);

@@ -111,16 +111,20 @@ static int add_copies_within(struct pp_body *body, Dwarf_Die *scope, size_t oute
 	return 0;
 }
 
-/* Without markers, the table that GCC writes itself has is_stmt for each part of a statement. */
+/* Without markers, GCC may set is_stmt for each part of a statement, or wherever the line changes.
+ */
 static bool marks_every_row(const struct pp_body *body)
 {
 	bool has_parted_line = false;
 
 	PP_EACH(row, &body->rows) {
-		if (!row->is_statement)
+		bool goes_on = row > body->rows.items && pp_same_line(row - 1, row) &&
+			       (row[-1].owns_instruction || !row[-1].is_statement);
+
+		if (!row->is_statement && !goes_on)
 			return false;
-		has_parted_line |= row > body->rows.items && pp_same_line(row - 1, row) &&
-				   row[-1].owns_instruction && row->owns_instruction;
+		has_parted_line |= goes_on && row->is_statement && row[-1].is_statement &&
+				   row->owns_instruction;
 	}
 	return has_parted_line;
 }
@@ -154,8 +158,8 @@ int pp_find_instances(struct pp_function *function, struct pp_body *body, struct
 		body->copies.items[0].is_continuation = symbol.role == PP_ROLE_PART;
 	else if (!pp_is_refusal(err))
 		return -1;
-	body->has_markers = function->producer.compiler == PP_COMPILER_GCC &&
-			    !function->is_unoptimized && shows_markers(body);
+	body->is_by_gcc = function->producer.compiler == PP_COMPILER_GCC;
+	body->has_markers = body->is_by_gcc && !function->is_unoptimized && shows_markers(body);
 	return pp_body_make_index(body, err) ?: pp_measure_nested(function, body, err);
 }
 
@@ -197,23 +201,50 @@ static struct pp_body_instance *choose_twin(const struct pp_body *body, const st
 	return has_twin && chosen ? chosen : first;
 }
 
-static struct pp_body_instance *find_owner(const struct pp_body *body, const struct pp_row *row)
+/* The source function whose text has the row, as far as positions tell; or NULL. */
+static struct pp_body_instance *owner_by_position(const struct pp_body *body,
+						  const struct pp_row *row)
 {
-	if (!body->has_markers)
-		return pp_body_innermost(body, row->address);
-
 	struct pp_body_instance *nested = pp_nested_function_of(body, row);
 	size_t at = PP_COUNT_LEADING(i, body->index->sources.count,
 				     source_at(body, i)->declared.line <= row->line);
 
 	if (nested)
 		return nested;
-	/* A marker's address may belong to any neighbour, so only the source position tells. */
 	while (at--)
 		if (!source_at(body, at)->nested.file &&
 		    pp_same_file(source_at(body, at)->declared.file, row->file))
 			return choose_twin(body, row, at);
-	return pp_body_innermost(body, row->address);
+	return NULL;
+}
+
+/* Whether the row comes before the text of `copy`, or in that of a later function, `owner`. */
+static bool lies_outside(const struct pp_row *row, const struct pp_body_instance *copy,
+			 const struct pp_body_instance *owner)
+{
+	return pp_same_file(row->file, copy->declared.file) && !copy->nested.file &&
+	       !owner->nested.file &&
+	       (row->line < copy->declared.line || owner->declared.line > copy->declared.line);
+}
+
+static struct pp_body_instance *find_owner(const struct pp_body *body, const struct pp_row *row)
+{
+	struct pp_body_instance *all = body->copies.items,
+				*innermost = pp_body_innermost(body, row->address), *owner;
+
+	/* A marker's address may belong to any neighbour, so only the source position tells. */
+	if (body->has_markers)
+		return owner_by_position(body, row) ?: innermost;
+	if (!body->is_by_gcc || !(owner = owner_by_position(body, row)) ||
+	    !lies_outside(row, innermost, owner))
+		return innermost;
+	/* GCC gives an instruction with no line that of the one before it, of whatever instance. */
+	for (struct pp_body_instance *copy = innermost; copy != all;) {
+		copy = &all[copy->outer];
+		if (pp_same_position(&copy->declared, &owner->declared))
+			return copy;
+	}
+	return owner;
 }
 
 struct pp_body_instance *pp_body_function_of(const struct pp_body *body, const struct pp_row *row)

@@ -38,6 +38,7 @@ struct pp_body {
 	 * source order and may cover no instruction.
 	 */
 	bool has_markers;
+	bool is_by_gcc;
 	struct pp_body_index *index;
 };
 

@@ -102,4 +102,8 @@ uint64_t pp_entry_of(struct pp_image *image, Dwarf_Die *function);
 /* The producer of the unit that holds the DIE, parsed once for each unit. */
 struct pp_producer pp_producer_of(struct pp_image *image, Dwarf_Die *die);
 
+/* Appends the jumps that lead to an instruction, if the one before it does so too. */
+int pp_function_jumps_into(struct pp_function *function, uint64_t address, struct pp_addresses *out,
+			   struct pp_error *err);
+
 #endif

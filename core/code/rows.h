@@ -2,6 +2,7 @@
 #ifndef PP_CODE_ROWS_H
 #define PP_CODE_ROWS_H
 
+#include "base/names.h"
 #include "dwarf/dwarf.h"
 
 struct pp_row {
@@ -35,9 +36,10 @@ int pp_check_line_table(Dwarf_Die *die, struct pp_error *err);
 /* The row that the instruction at `address` belongs to. */
 bool pp_row_at(Dwarf_Die *function, uint64_t address, struct pp_row *out);
 
+/* Each unit spells a header's path as its #include found it. */
 static inline bool pp_same_file(const char *a, const char *b)
 {
-	return a && b && (a == b || strcmp(a, b) == 0);
+	return a && b && (a == b || pp_same_path(a, b));
 }
 
 static inline bool pp_same_line(const struct pp_row *a, const struct pp_row *b)

@@ -45,9 +45,11 @@ static int add_entries(const struct table_reader *reader, uint64_t jump,
 			     !(i && pp_addresses_contain(&reader->starts,
 							 table->address + i * table->entry_size)) &&
 			     read_entry(reader, table, i, &link.to);
-	     i++)
+	     i++) {
+		link.entry = table->address + i * table->entry_size;
 		if (pp_vec_push(reader->out, link, reader->err))
 			return -1;
+	}
 	return 0;
 }
 
@@ -85,7 +87,8 @@ static int read_named_tables(struct table_reader *reader)
 
 		if (node->step.flow != PP_FLOW_NEXT)
 			jump = node->step.flow == PP_FLOW_INDIRECT_JUMP ? node->address : 0;
-		if (table && (pp_vec_push(&uses, ((struct pp_link){ jump, table }), reader->err) ||
+		if (table && (pp_vec_push(&uses, ((struct pp_link){ .from = jump, .to = table }),
+					  reader->err) ||
 			      pp_vec_push(&reader->starts, table, reader->err)))
 			return -1;
 	}

@@ -39,10 +39,13 @@ static struct pp_site entry_at(const struct pp_body *body, const struct pp_row *
 	};
 }
 
-static const struct pp_row *next_statement(const struct pp_rows *rows, const struct pp_row *row)
+/* A function that has lost its statements' markers keeps its entries', so its other rows count. */
+static const struct pp_row *next_statement(const struct pp_body *body, const struct pp_row *entry)
 {
-	while (++row < rows->items + rows->count)
-		if (row->is_statement)
+	for (const struct pp_row *row = entry + 1; row < pp_body_rows_end(body); row++)
+		if (row->is_statement ||
+		    (row->line > entry->line &&
+		     pp_same_position(&pp_body_function_of(body, row)->declared, entry)))
 			return row;
 	return NULL;
 }
@@ -50,6 +53,16 @@ static const struct pp_row *next_statement(const struct pp_rows *rows, const str
 static bool is_marker_at(const struct pp_row *row, const struct pp_row *position)
 {
 	return row->is_statement && pp_same_position(row, position);
+}
+
+/* For two functions that are declared at one position. */
+static bool are_of_one_template(const struct pp_body_instance *a, const struct pp_body_instance *b)
+{
+	Dwarf_Die dies[] = { a->origin, b->origin };
+	const char *name = pp_die_name(&dies[0]), *other = pp_die_name(&dies[1]);
+
+	return name && other && strcspn(name, "<") == strcspn(other, "<") &&
+	       !strncmp(name, other, strcspn(name, "<"));
 }
 
 /*
@@ -61,13 +74,14 @@ static bool only_entries_are_marked(const struct pp_body *body,
 {
 	PP_EACH(copy, &body->copies)
 		if (pp_same_position(&copy->declared, &function->declared) &&
-		    !pp_same_die(&copy->origin, &function->origin))
+		    !pp_same_die(&copy->origin, &function->origin) &&
+		    !are_of_one_template(copy, function))
 			return false;
 	PP_EACH(row, &body->rows) {
 		if (!is_marker_at(row, &function->declared))
 			continue;
 
-		const struct pp_row *next = next_statement(&body->rows, row);
+		const struct pp_row *next = next_statement(body, row);
 
 		if (next && pp_same_position(next, row))
 			return false;
@@ -98,6 +112,21 @@ static struct pp_body_instance *copy_entered(const struct pp_body *body,
 		       ?: pp_body_alike_at(body, function, row->address);
 }
 
+/* Whether a marker at the declaration is that of another instantiation of the same template. */
+static bool is_entry_of_twin(const struct pp_body *body, const struct pp_body_instance *function,
+			     const struct pp_row *row)
+{
+	const struct pp_body_instance *owner = pp_body_function_of(body, row);
+
+	PP_EACH(copy, &body->copies)
+		if (copy == copy->first_alike && copy != function->first_alike &&
+		    pp_same_position(&copy->declared, &function->declared) &&
+		    (copy == owner->first_alike ||
+		     pp_body_alike_enters_at(body, copy, row->address)))
+			return true;
+	return false;
+}
+
 /*
  * When GCC duplicates an inlined instance, as in unrolling, its DIE keeps one DW_AT_entry_pc. The
  * line table has every entry, as an is_stmt row at the line and column of the declaration.
@@ -119,7 +148,8 @@ static int add_repeated_entries(struct pp_locator *locator, const struct pp_sear
 		return 0;
 	PP_EACH(row, &body->rows) {
 		if (!is_marker_at(row, &function->declared) ||
-		    pp_body_alike_enters_at(body, function, row->address))
+		    pp_body_alike_enters_at(body, function, row->address) ||
+		    is_entry_of_twin(body, function, row))
 			continue;
 
 		struct pp_body_instance *copy = copy_entered(body, function, row);

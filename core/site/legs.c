@@ -38,8 +38,11 @@ struct counter {
 	struct pp_indexes own_calls;
 	bool *has_own_call;
 
-	uint64_t open_choice; /* where a leg may pass, and shows no sign of it */
-	bool has_choice_taken;
+	/* For each instance. */
+	struct choice {
+		uint64_t open; /* where a leg may pass, and shows no sign of it */
+		bool is_taken; /* another leg shows one */
+	} * choices;
 	bool skips_beside; /* a leg into or out of its straight-line source skips a landmark */
 	struct pp_statement_runs *out;
 	struct pp_error *err;
@@ -50,6 +53,7 @@ static void counter_fini(struct counter *counter)
 	pp_ways_fini(&counter->ways);
 	pp_vec_fini(&counter->own_calls);
 	free(counter->has_own_call);
+	free(counter->choices);
 	pp_vec_fini(&counter->path);
 	free(counter->is_marked_loop);
 	free(counter->loop_ends);
@@ -93,12 +97,16 @@ static void judge_foreign(struct counter *counter, uint32_t from, uint32_t to)
 	bool is_apart = !ways->sides[to] && !(is_known && ways->sides[from]);
 	bool is_marked = (is_apart ? ways->beside : counter->landmarks->presence[ways->wanted]) &
 			 PP_HAS_LANDMARK;
+	/* A loop-invariant test may be lifted far ahead, and then runs once for all passes. */
+	bool has_left_loop = to == ways->wanted && statement_of(counter, to)->loop &&
+			     !counter->blocks->items[end_piece(counter)->block].loop;
 	bool may_be_between = (is_known && !ways->before[from]) || !ways->after[to];
 
 	if (to == ways->wanted || (!is_marked && may_be_between))
 		/* A call stays where the source has it, even if the code around it was merged. */
 		find(counter,
-		     counter->landmarks->body->has_markers ? PP_FOUND_FOREIGN : PP_RUNS_ARE_UNREAD,
+		     counter->landmarks->body->has_markers || has_left_loop ? PP_FOUND_FOREIGN
+									    : PP_RUNS_ARE_UNREAD,
 		     origin_address(counter));
 }
 
@@ -112,7 +120,8 @@ static void judge_repeat(struct counter *counter, uint32_t statement, unsigned t
 	    pp_opens_with(counter->landmarks->graph, statement, "switch"))
 		return;
 	if (!through || (through == 1 && !statement_of(counter, statement)->may_jump &&
-			 !end->is_marker && pp_look_alike(counter->origin_piece, end)))
+			 (end->is_marker ? end == counter->origin_piece
+					 : pp_look_alike(counter->origin_piece, end))))
 		find(counter, PP_FOUND_BARE_LOOP, origin_address(counter));
 }
 
@@ -355,21 +364,22 @@ static bool starts_at_choice(const struct counter *counter, uint32_t from)
 
 static int weigh(struct counter *counter, uint32_t from, uint32_t to, uint32_t count)
 {
+	struct choice *choice = &counter->choices[counter->origin.instance];
 	enum passing passing;
 
 	if (judge(counter, from, to, &passing))
 		return -1;
 	if (passing == MAY_PASS && !shows_statement(counter)) {
-		counter->open_choice = origin_address(counter);
+		choice->open = origin_address(counter);
 		if (!starts_at_choice(counter, from))
-			find(counter, PP_FOUND_UNDECIDED, counter->open_choice);
+			find(counter, PP_FOUND_UNDECIDED, choice->open);
 		return 0;
 	}
 	if (passing == MISSES)
 		return 0;
 	if (shows_twin(counter))
 		find(counter, PP_FOUND_FOREIGN, origin_address(counter));
-	counter->has_choice_taken |= passing == MAY_PASS;
+	choice->is_taken |= passing == MAY_PASS;
 
 	struct pp_leg leg = { count, counter->out->pieces.count,
 			      counter->out->pieces.count + counter->path.count };
@@ -686,9 +696,15 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 	struct counter counter = { .landmarks = landmarks,
 				   .blocks = landmarks->blocks,
 				   .traffic = traffic,
+				   .choices = calloc(landmarks->body->copies.count + 1,
+						     sizeof(struct choice)),
 				   .out = out,
 				   .err = err };
 
+	uint64_t other_side;
+
+	if (!counter.choices)
+		return pp_fail_no_memory(err);
 	out->statement = statement;
 	if (pp_ways_init(landmarks, anywhere, statement, &counter.ways, err) ||
 	    check_bare_instances(&counter) || survey_loops(&counter) || survey_calls(&counter) ||
@@ -711,8 +727,9 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 		check_loop_is_left(&counter);
 	if (landmarks->is_inlined && pp_opens_early_exit(&counter.ways))
 		find(&counter, PP_FOUND_EARLY_EXIT, 0);
-	if (counter.open_choice && !counter.has_choice_taken)
-		find(&counter, PP_FOUND_UNDECIDED, counter.open_choice);
+	for (size_t i = 0; i <= landmarks->body->copies.count; i++)
+		if (counter.choices[i].open && !counter.choices[i].is_taken)
+			find(&counter, PP_FOUND_UNDECIDED, counter.choices[i].open);
 	/* Two tests may share one branch, which then also runs when the first leads elsewhere. */
 	if (!landmarks->body->has_markers && pp_follows_lost_test(&counter.ways))
 		find(&counter, PP_FOUND_LOST_TEST, 0);
@@ -721,6 +738,8 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 		find(&counter, counter.skips_beside ? PP_FOUND_LOST_TEST : PP_RUNS_ARE_LIKELY, 0);
 	if (landmarks->body->has_markers && pp_has_combined_test(&counter.ways))
 		find(&counter, PP_FOUND_COMBINED, 0);
+	if (landmarks->body->has_markers && (other_side = pp_find_other_side(&counter.ways)))
+		find(&counter, PP_FOUND_FOREIGN, other_side);
 	if (landmarks->body->has_markers && pp_has_vanished_twin(&counter.ways))
 		find(&counter, PP_FOUND_FOREIGN, 0);
 	/* The way out of the loop would seem to pass its body, and so the test once more. */

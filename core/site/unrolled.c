@@ -113,6 +113,42 @@ static uint64_t find_skipped_marker(const struct pp_ways *ways)
 	return is_copied ? find_shared_call(ways) : 0;
 }
 
+/* How many calls like the one at `index` follow it closely. */
+static size_t count_copies(const struct pp_pieces *pieces, size_t index)
+{
+	size_t count = 0;
+
+	for (size_t i = index + 1; i < MIN(index + NEAR_PIECES, pieces->count); i++)
+		count += pp_look_alike(&pieces->items[index], &pieces->items[i]);
+	return count;
+}
+
+/* No loop is left, and a later line of it has more copies of a call than the statement has. */
+static uint64_t find_further_pass(const struct pp_ways *ways)
+{
+	const struct pp_blocks *blocks = ways->landmarks->blocks;
+	size_t own = 0, most = 0;
+	uint64_t found = 0;
+
+	for (size_t i = 0; i < blocks->pieces.count; i++) {
+		const struct pp_piece *piece = &blocks->pieces.items[i];
+		struct pp_tie tie = ways->landmarks->ties[i];
+
+		if (!piece->calls || !tie.is_own || tie.statement == PP_NO_STATEMENT ||
+		    tie.statement < ways->wanted || !is_in_same_loop(ways, tie.statement))
+			continue;
+		if (blocks->items[piece->block].loop)
+			return 0;
+		if (tie.statement == ways->wanted) {
+			own = MAX(own, count_copies(&blocks->pieces, i));
+		} else if (count_copies(&blocks->pieces, i) > most) {
+			most = count_copies(&blocks->pieces, i);
+			found = piece->last->address;
+		}
+	}
+	return most > own ? found : 0;
+}
+
 static uint64_t find_unmarked_loss(const struct pp_ways *ways)
 {
 	const struct pp_landmarks *landmarks = ways->landmarks;
@@ -139,13 +175,57 @@ static uint64_t find_unmarked_loss(const struct pp_ways *ways)
 		else if (tie.statement == ways->wanted || !landmarks->presence[ways->wanted])
 			outside = piece->address;
 	}
-	return makes_call || has_loop ? 0 : outside;
+	if (has_loop)
+		return 0;
+	return makes_call ? find_further_pass(ways) : outside;
+}
+
+/* One marker, among vector instructions, is all that is left of a loop with a fixed count. */
+static uint64_t find_collapsed_loop(const struct pp_ways *ways)
+{
+	const struct pp_blocks *blocks = ways->landmarks->blocks;
+
+	if (!has_fixed_count(ways) || (ways->landmarks->presence[ways->wanted] & PP_HAS_CALL))
+		return 0;
+	PP_EACH(piece, &blocks->pieces) {
+		struct pp_tie tie = ways->landmarks->ties[piece - blocks->pieces.items];
+
+		if ((piece->traits & PP_TRAIT_VECTOR) && tie.statement != PP_NO_STATEMENT &&
+		    is_in_same_loop(ways, tie.statement))
+			return piece->address;
+	}
+	return 0;
+}
+
+/*
+ * The statement has no code, and calls that lead to it were copied out of a loop. A merged call
+ * near them may be its own in one pass and another's in the next, even if it leaves the loop.
+ */
+static uint64_t find_merged_pass(const struct pp_ways *ways)
+{
+	const struct pp_landmarks *landmarks = ways->landmarks;
+	const struct pp_pieces *pieces = &landmarks->blocks->pieces;
+
+	for (size_t i = 0; i < pieces->count && !landmarks->presence[ways->wanted]; i++) {
+		const struct pp_piece *piece = &pieces->items[i], *other;
+		struct pp_tie tie = landmarks->ties[i];
+
+		if (piece->calls && tie.is_own && tie.statement != PP_NO_STATEMENT &&
+		    ways->leads_to_wanted[tie.statement] &&
+		    !landmarks->blocks->items[piece->block].loop &&
+		    (tie.statement > ways->wanted ||
+		     landmarks->graph->statements.items[tie.statement].loop) &&
+		    count_copies(pieces, i) && (other = find_other_pass(ways, i)) &&
+		    !other->row->line)
+			return other->last->address;
+	}
+	return 0;
 }
 
 uint64_t pp_find_lost_pass(const struct pp_ways *ways)
 {
-	if (!is_repeated(ways))
-		return 0;
-	return ways->landmarks->body->has_markers ? find_skipped_marker(ways)
-						  : find_unmarked_loss(ways);
+	if (ways->landmarks->body->has_markers)
+		return is_repeated(ways) ? find_skipped_marker(ways) ?: find_collapsed_loop(ways)
+					 : 0;
+	return (is_repeated(ways) ? find_unmarked_loss(ways) : 0) ?: find_merged_pass(ways);
 }

@@ -73,16 +73,20 @@ static void mark_side(struct pp_ways *ways, enum pp_side side)
 	}
 }
 
-static int find_leaders(struct pp_ways *ways)
+/* Marks those that the wanted one leads to within a call, or those that lead to it. */
+static int mark_linked(struct pp_ways *ways, bool is_forward, bool *is_linked)
 {
 	struct pp_indexes *pending = &ways->pending;
 
+	pending->count = 0;
 	for (uint32_t at = ways->wanted;; at = pending->items[--pending->count]) {
-		PP_EACH(source, &statement_of(ways, at)->predecessors) {
-			if (!ways->leads_to_wanted[*source] && *source != PP_CALLER &&
-			    pp_vec_push(pending, *source, ways->err))
+		const struct pp_statement *statement = statement_of(ways, at);
+
+		PP_EACH(next, is_forward ? &statement->successors : &statement->predecessors) {
+			if (!is_linked[*next] && *next != PP_CALLER &&
+			    pp_vec_push(pending, *next, ways->err))
 				return -1;
-			ways->leads_to_wanted[*source] = true;
+			is_linked[*next] = true;
 		}
 		if (!pending->count)
 			return 0;
@@ -101,10 +105,11 @@ int pp_ways_init(const struct pp_landmarks *landmarks, const uint8_t *anywhere, 
 				 calloc(count, 1),
 				 .around_from = PP_NO_STATEMENT,
 				 .leads_to_wanted = calloc(count, sizeof(bool)),
+				 .follows_wanted = calloc(count, sizeof(bool)),
 				 .err = err };
 	for (size_t i = 0; i < PP_COUNT(distances); i++) {
 		*distances[i] = malloc(count);
-		if (!*distances[i] || !out->sides || !out->leads_to_wanted)
+		if (!*distances[i] || !out->sides || !out->leads_to_wanted || !out->follows_wanted)
 			return pp_fail_no_memory(err);
 		memset(*distances[i], PP_FAR, count);
 	}
@@ -113,7 +118,10 @@ int pp_ways_init(const struct pp_landmarks *landmarks, const uint8_t *anywhere, 
 	mark_side(out, PP_AFTER);
 	for (size_t i = 0; i < count; i++)
 		out->beside |= out->sides[i] ? landmarks->presence[i] : 0;
-	return find_leaders(out) ?: measure(out, wanted, false, wanted, out->before) ?:
+	if (mark_linked(out, false, out->leads_to_wanted) ||
+	    mark_linked(out, true, out->follows_wanted))
+		return -1;
+	return measure(out, wanted, false, wanted, out->before) ?:
 	       measure(out, wanted, true, wanted, out->after)   ?:
 	       measure(out, PP_CALLER, false, PP_CALLER, out->before_exit);
 }
@@ -126,6 +134,7 @@ void pp_ways_fini(struct pp_ways *ways)
 	free(ways->before_exit);
 	free(ways->around);
 	free(ways->leads_to_wanted);
+	free(ways->follows_wanted);
 	pp_vec_fini(&ways->pending);
 	pp_vec_fini(&ways->reached);
 }
@@ -294,4 +303,53 @@ bool pp_is_under_branchless_test(const struct pp_ways *ways)
 				return true;
 	}
 	return false;
+}
+
+/* The next marker of the function in the block of this one, short of any call; or NULL. */
+static const struct pp_piece *marker_beside(const struct pp_ways *ways,
+					    const struct pp_piece *marker, int step)
+{
+	const struct pp_landmarks *landmarks = ways->landmarks;
+	const struct pp_pieces *pieces = &landmarks->blocks->pieces;
+
+	for (size_t i = marker - pieces->items + step;
+	     i < pieces->count && pieces->items[i].block == marker->block &&
+	     !pieces->items[i].calls;
+	     i += step) {
+		struct pp_tie tie = landmarks->ties[i];
+
+		if (!pieces->items[i].is_marker)
+			continue;
+		if (tie.statement == PP_CALLER ||
+		    pp_same_line(pieces->items[i].row, &landmarks->first->declared))
+			break;
+		if (tie.is_own && tie.is_landmark)
+			return &pieces->items[i];
+	}
+	return NULL;
+}
+
+uint64_t pp_find_other_side(const struct pp_ways *ways)
+{
+	const struct pp_pieces *pieces = &ways->landmarks->blocks->pieces;
+	const struct pp_tie *ties = ways->landmarks->ties;
+
+	PP_EACH(piece, pieces) {
+		struct pp_tie tie = ties[piece - pieces->items];
+
+		if (!tie.is_landmark || tie.statement != ways->wanted)
+			continue;
+		for (int step = -1; step <= 1; step += 2)
+			for (const struct pp_piece *other = piece;
+			     (other = marker_beside(ways, other, step));) {
+				uint32_t statement = ties[other - pieces->items].statement;
+
+				if (statement == ways->wanted)
+					break;
+				if (!ways->leads_to_wanted[statement] &&
+				    !ways->follows_wanted[statement])
+					return piece->address;
+			}
+	}
+	return 0;
 }

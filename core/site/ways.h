@@ -26,8 +26,8 @@ struct pp_ways {
 	uint8_t *sides;
 	uint8_t *before, *after; /* the distance to the wanted one, and from it */
 	uint8_t *before_exit;
-	bool *leads_to_wanted; /* by any way within one call */
-	uint8_t *around;       /* from the statement `around_from`, avoiding the wanted one */
+	bool *leads_to_wanted, *follows_wanted; /* by any way within one call */
+	uint8_t *around; /* from the statement `around_from`, avoiding the wanted one */
 	uint32_t around_from;
 	uint8_t beside; /* the presence of all that have a side */
 	struct pp_indexes pending, reached;
@@ -61,5 +61,11 @@ bool pp_follows_lost_test(const struct pp_ways *ways);
 bool pp_has_combined_test(const struct pp_ways *ways);
 /* Whether the test that chooses its straight-line source has no branch of its own. */
 bool pp_is_under_branchless_test(const struct pp_ways *ways);
+/*
+ * Where GCC makes the sides of a test conditional, it may put all their markers in one block.
+ * Gives the address of the statement's marker if another beside it is of no run that passes it, or
+ * 0.
+ */
+uint64_t pp_find_other_side(const struct pp_ways *ways);
 
 #endif
