@@ -77,10 +77,9 @@ static bool transfer(uint32_t word, struct pp_dataflow *out)
 		out->sets = pp_bits(word, 23, 1) ? pp_reg_bit(base) : 0;
 		if (pp_bits(word, 22, 1))
 			return pp_data_uses(out, both, pp_reg_bit(base));
-		out->pair_size = 8 << (word >> (is_vector ? 30 : 31));
-		return pp_data_stores(
-			out, both, base,
-			out->sets ? 0 : pp_sign_extend(word >> 15, 7) * (out->pair_size / 2));
+		out->stored = out->sets ? 0 : 8 << (word >> (is_vector ? 30 : 31));
+		return pp_data_stores(out, both, base,
+				      pp_sign_extend(word >> 15, 7) * (out->stored / 2));
 	}
 
 	bool is_indexed = !is_scaled && pp_bits(word, 21, 1);
@@ -93,9 +92,11 @@ static bool transfer(uint32_t word, struct pp_dataflow *out)
 	    (word & 0xc4800000) == 0xc0800000) /* atomic, or a prefetch */
 		return false;
 	out->sets = writes_back ? pp_reg_bit(base) : 0;
-	if (!pp_bits(word, 22, is_vector ? 1 : 2))
+	if (!pp_bits(word, 22, is_vector ? 1 : 2)) {
+		out->stored = is_indexed || writes_back ? 0 : 1 << scale;
 		return pp_data_stores(out, pp_reg_bit(value) | (is_indexed ? bit_at(word, 16) : 0),
-				      base, offset);
+				      base, is_indexed ? 0 : offset);
+	}
 	if (is_indexed)
 		return pp_data_combines(out, PP_DATA_LOAD_INDEXED, value, base, reg_at(word, 16));
 	return pp_data_moves(out, PP_DATA_LOAD, value, base,

@@ -362,11 +362,15 @@ struct pp_arch {
 	 * 0. Such a table holds pointers, or signed distances from its own start.
 	 */
 	uint64_t (*jump_table)(struct pp_bytes code, uint64_t address);
-	/* Optional, where no single instruction tells. False unless the jump is through a table. */
+	/* Optional, where no single instruction tells. False unless the jump may be through a
+	 * table. */
 	bool (*table_of_jump)(const struct pp_trail *jump, struct pp_jump_table *out);
 	/* Optional. False for an instruction that it does not know. */
 	bool (*operands)(struct pp_bytes code, struct pp_operands *out);
-	/* For big-endian ABIs. False unless it stores an integer at a register plus a constant. */
+	/*
+	 * False unless it stores at a register plus a constant. Big-endian ABIs need it, and any
+	 * whose dataflow does not show all common stores.
+	 */
 	bool (*store)(struct pp_bytes code, struct pp_store *out);
 	/* Fills one slot per parameter, and the result's. All arrive as PP_SLOT_UNKNOWN. */
 	void (*assign_slots)(const struct pp_arch *arch, const struct pp_abi_call *call,

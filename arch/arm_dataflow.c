@@ -79,7 +79,7 @@ static bool transfer(uint32_t word, bool loads, int index, uint32_t amount, uint
 	int64_t offset = signed_by_up_bit(word, amount);
 
 	out->sets = !adds_first || pp_bits(word, 21, 1) ? pp_reg_bit(base) : 0;
-	out->pair_size = second && !loads ? size : 0;
+	out->stored = !loads && adds_first && index == PP_NO_DWARF ? size : 0;
 	if (!loads)
 		return pp_data_stores(out, pp_reg_bit(value) | second | pp_reg_bit(index), base,
 				      offset);
@@ -191,7 +191,8 @@ static bool decode(struct pp_bytes code, struct pp_dataflow *out)
 		return (word & 0x01900000) == 0x01000000 ? miscellaneous(word, out)
 							 : process(word, out);
 	case 2:
-		return transfer(word, loads, PP_NO_DWARF, pp_bits(word, 0, 12), 4, out);
+		return transfer(word, loads, PP_NO_DWARF, pp_bits(word, 0, 12),
+				pp_bits(word, 22, 1) ? 1 : 4, out);
 	case 3:
 		return pp_bits(word, 4, 1) ? media(word, out)
 					   : transfer(word, loads, reg_at(word, 0), 0, 4, out);

@@ -25,7 +25,7 @@ struct pp_dataflow {
 	} kind;
 	int to, base; /* or PP_NO_DWARF */
 	int64_t offset;
-	uint8_t pair_size;    /* of a store of two registers; else 0 */
+	uint8_t stored; /* the bytes that a store writes at just base + offset; 0 if unknown */
 	uint64_t reads, sets; /* a bit for each general register */
 	int64_t popped;	      /* what a return that pops its address adds to the stack pointer */
 	/* A literal in the code that it refers to; `offset` is from the instruction. */

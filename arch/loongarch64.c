@@ -363,11 +363,13 @@ static bool decode(struct pp_bytes code, struct pp_dataflow *out)
 		return pp_data_moves(out, PP_DATA_LOAD, to, from, words);
 	case 0x94 ... 0x97: /* stptr */
 	case 0x9c ... 0x9f:
+		out->stored = pp_bits(word, 25, 1) ? 8 : 4;
 		return pp_data_stores(out, rd, from, words);
 	case 0xa0 ... 0xa3: /* ld */
 	case 0xa8 ... 0xaa:
 		return pp_data_moves(out, PP_DATA_LOAD, to, from, bytes);
 	case 0xa4 ... 0xa7: /* st */
+		out->stored = 1 << pp_bits(word, 22, 2);
 		return pp_data_stores(out, rd, from, bytes);
 	case 0xac:
 	case 0xae:

@@ -48,6 +48,7 @@ static bool decode_full(uint32_t word, struct pp_dataflow *out)
 	case 0x6f:
 		return pp_data_uses(out, pp_reg_bit(to), 0);
 	case 0x23:
+		out->stored = 1 << pp_bits(word, 12, 2);
 		return pp_data_stores(out, pp_reg_bit(second), first,
 				      (immediate & ~31) | pp_bits(word, 7, 5));
 	case 0x2f: /* atomic */
@@ -100,7 +101,10 @@ static bool decode_compressed(uint32_t word, struct pp_dataflow *out)
 		return pp_data_moves(out, PP_DATA_LOAD, low, high,
 				     pp_bits(word, 10, 3) << 3 | pp_bits(word, 5, 2) << 6);
 	case 0x06 ... 0x07: /* c.sw, c.sd */
-		return pp_data_stores(out, pp_reg_bit(low), high, 0);
+		out->stored = pp_bits(word, 13, 1) ? 8 : 4;
+		return pp_data_stores(out, pp_reg_bit(low), high,
+				      pp_bits(word, 10, 3) << 3 | pp_bits(word, 5, 1) << 6 |
+					      pp_bits(word, 6, 1) << (out->stored == 8 ? 7 : 2));
 	case 0x10 ... 0x11: /* c.addi, c.addiw, c.slli */
 	case 0x20:
 		return pp_data_uses(out, named, named);

@@ -1,6 +1,7 @@
 /* The common integer instructions of x86_64 and i386, and the vector moves. */
 #include "arch/backend.h"
 #include "arch/x86_decode.h"
+#include "arch/x86_traits.h"
 
 enum {
 	/* As instructions number them. */
@@ -267,6 +268,69 @@ static bool decode(struct pp_bytes code, bool long_mode, struct pp_dataflow *out
 	    o.insn.map > 1 || (o.insn.address_size && !long_mode))
 		return false;
 	return o.insn.map ? decode_two_bytes(&o, out) : decode_one_byte(&o, out);
+}
+
+/* How many bytes the instruction writes to its r/m operand; 0 if none, or if it is not known. */
+static uint8_t written_bytes(const struct pp_x86_insn *insn, uint8_t first_byte)
+{
+	unsigned operation = pp_bits(insn->modrm, 3, 3);
+	uint8_t wide = insn->rex & 8 ? 8 : 4;
+	uint8_t size = !(insn->opcode & 1) ? 1 : insn->operand_size && wide == 4 ? 2 : wide;
+
+	switch (insn->map << 8 | insn->opcode) {
+	case 0x00 ... 0x37:
+		return (insn->opcode & 7) < 2 ? size : 0;
+	case 0x80 ... 0x83:
+		return operation != CMP ? size : 0;
+	case 0x88 ... 0x89:
+	case 0xc0 ... 0xc1:
+	case 0xc6 ... 0xc7:
+	case 0xd0 ... 0xd3:
+		return size;
+	case 0xf6 ... 0xf7: /* not, neg */
+		return operation / 2 == 1 ? size : 0;
+	case 0xfe ... 0xff: /* inc, dec */
+		return operation < 2 ? size : 0;
+	case 0x111: /* movsd, movss, movups */
+		return insn->repne ? 8 : first_byte == 0xf3 ? 4 : 16;
+	case 0x113: /* movlps, movhps, movq */
+	case 0x117:
+	case 0x1d6:
+		return 8;
+	case 0x129:
+		return 16;
+	case 0x17e: /* movd */
+		return insn->operand_size ? wide : 0;
+	case 0x17f:
+		return insn->operand_size || first_byte == 0xf3 ? 16 : 8;
+	case 0x190 ... 0x19f: /* set */
+		return 1;
+	default:
+		return 0;
+	}
+}
+
+static bool store(struct pp_bytes code, bool long_mode, struct pp_store *out)
+{
+	struct operands o = { .long_mode = long_mode };
+
+	if (!pp_x86_decode(code, long_mode, &o.insn) || o.insn.vector || o.insn.apx ||
+	    o.insn.address_size)
+		return false;
+	read_operands(&o, false, false);
+	*out = (struct pp_store){ o.base, o.insn.displacement,
+				  written_bytes(&o.insn, code.data[0]) };
+	return out->size && o.base != PP_NO_DWARF && o.index == PP_NO_DWARF;
+}
+
+bool pp_x86_64_store(struct pp_bytes code, struct pp_store *out)
+{
+	return store(code, true, out);
+}
+
+bool pp_i386_store(struct pp_bytes code, struct pp_store *out)
+{
+	return store(code, false, out);
 }
 
 static bool decode_x86_64(struct pp_bytes code, struct pp_dataflow *out)

@@ -15,4 +15,8 @@ uint64_t pp_i386_update_sets(struct pp_bytes code);
 bool pp_x86_branch_test(const struct pp_arch *arch, struct pp_bytes code,
 			struct pp_branch_test *out);
 
+/* x86_dataflow.c */
+bool pp_x86_64_store(struct pp_bytes code, struct pp_store *out);
+bool pp_i386_store(struct pp_bytes code, struct pp_store *out);
+
 #endif

@@ -222,6 +222,29 @@ OPAQUE void reused_slot(long value)
 	CROWD_OUT
 }
 
+struct tagged {
+	void *tag;
+	uint32_t first;
+	int32_t second;
+};
+
+INLINE void fill_tagged(struct tagged *tagged, uint16_t first, int16_t second)
+{
+	tagged->tag = (char *)seeded + 16;
+	tagged->first = first;
+	tagged->second = second;
+	consume(1);
+	consume(second);
+}
+
+OPAQUE void early_register(struct tagged *tagged, uint32_t a, uint32_t b)
+{
+	fill_tagged(tagged + 2, b, a);
+	tagged->first = a;
+	tagged->second = b;
+	consume(2);
+}
+
 OPAQUE void lost_assignment(int8_t byte)
 {
 	consume(1);
@@ -295,6 +318,8 @@ int main(int argc, char **argv)
 		late_store((struct pair){ 1, ~value });
 		EXPECT("reused", word);
 		reused_slot(value);
+		EXPECT("unset", (int16_t)word);
+		early_register((struct tagged[3]){ 0 }, word, 1);
 		EXPECT("assigned", (int8_t)((uint32_t)(word | 1) << 5));
 		lost_assignment(word | 1);
 		early_assignment();

@@ -72,12 +72,27 @@ static const struct pp_token *before_assignment(const struct pp_token *name)
 	return before;
 }
 
+static bool has_call(const struct reader *reader, const struct pp_token *token)
+{
+	const struct pp_token *last = &reader->tokens.items[reader->tokens.count - 1];
+
+	for (int depth = 0; token < last && depth >= 0 && !is_one_of(token, ";,{"); token++) {
+		if (pp_is_word_char(*token->text) && is_one_of(token + 1, "(") &&
+		    !pp_token_is(token, "sizeof"))
+			return true;
+		depth += is_one_of(token, "(") - is_one_of(token, ")");
+	}
+	return false;
+}
+
 static int add(struct reader *reader, const struct pp_token *name, const struct pp_token *before)
 {
 	struct pp_assignment_list *list = &reader->out->by_name;
-	struct pp_assignment found = { pp_arena_printf(&reader->out->names, "%.*s",
-						       (int)name->length, name->text),
-				       .line = name->line };
+	struct pp_assignment found = {
+		pp_arena_printf(&reader->out->names, "%.*s", (int)name->length, name->text),
+		.line = name->line, .is_in_parentheses = reader->parentheses > 0,
+		.has_call = has_call(reader, name)
+	};
 
 	if (!found.name)
 		return pp_fail_no_memory(reader->err);

@@ -10,6 +10,8 @@ struct pp_assignment {
 	int line;
 	/* Each later line up to this one is reached only through it; 0 if it is no statement. */
 	int reach;
+	bool is_in_parentheses; /* as in the head of a loop */
+	bool has_call;		/* in what it assigns */
 	int loop; /* the line of the brace that opens a loop whose every pass has it; else 0 */
 };
 

@@ -14,6 +14,12 @@ struct pp_flow_node {
 	uint64_t loop_end;	/* the last jump back to it, or 0 */
 };
 
+/* Whether the next instruction follows it in every run. */
+static inline bool pp_is_straight(const struct pp_flow_node *node)
+{
+	return node->step.flow == PP_FLOW_NEXT || node->step.flow == PP_FLOW_CALL;
+}
+
 /* In address order. It ends early where an instruction cannot be decoded. */
 PP_VEC(pp_flow_graph, struct pp_flow_node);
 

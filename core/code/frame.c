@@ -13,6 +13,18 @@ Dwarf_Frame *pp_frame_rules(struct pp_image *image, uint64_t pc)
 	return dwarf_cfi_addrframe(pp_image_eh_frame(image), pc, &frame) ? NULL : frame;
 }
 
+bool pp_is_saved_in_frame(Dwarf_Frame *rules, int reg, int32_t *offset)
+{
+	Dwarf_Op room[3], *ops;
+	size_t count;
+
+	if (!rules || dwarf_frame_register(rules, reg, room, &ops, &count) || count != 2 ||
+	    ops[0].atom != DW_OP_call_frame_cfa || ops[1].atom != DW_OP_plus_uconst)
+		return false;
+	*offset = (int32_t)ops[1].number;
+	return true;
+}
+
 int64_t pp_stack_depth(struct pp_image *image, uint64_t pc)
 {
 	const struct pp_arch *arch = pp_image_arch(image);

@@ -8,6 +8,8 @@
 Dwarf_Frame *pp_frame_rules(struct pp_image *image, uint64_t pc);
 /* How far the CFA is above the stack pointer; negative if it counts from something else. */
 int64_t pp_stack_depth(struct pp_image *image, uint64_t pc);
+/* Whether the rules have the caller's value of a register in the frame, and where from the CFA. */
+bool pp_is_saved_in_frame(Dwarf_Frame *rules, int reg, int32_t *offset);
 
 /* What shows the depth of a function's frame once that is set up. */
 struct pp_frame_signs {

@@ -28,11 +28,6 @@ struct suspect {
 	bool starts_in_block;	   /* the branch's own statement starts in its block */
 };
 
-static bool is_straight(const struct pp_flow_node *node)
-{
-	return node->step.flow == PP_FLOW_NEXT || node->step.flow == PP_FLOW_CALL;
-}
-
 /* The branch that ends the row's block, unless a call of the row's own line comes first. */
 static const struct pp_flow_node *branch_after(const struct pp_body *body, const struct pp_row *row)
 {
@@ -59,7 +54,7 @@ static bool find_overtakers(struct suspect *suspect)
 	const struct pp_flow_node *first = suspect->branch;
 	bool has_overtaken = false;
 
-	while (first->fallen_into && !first->jumped_to && is_straight(first - 1))
+	while (first->fallen_into && !first->jumped_to && pp_is_straight(first - 1))
 		first--;
 	suspect->last_line = 0;
 	suspect->starts_in_block = false;
@@ -219,12 +214,12 @@ bool pp_statement_runs_into(const struct pp_body *body, const struct pp_row *sta
 		for (; row < pp_body_rows_end(body) && row->address == node->address; row++)
 			if (row->is_statement)
 				return false;
-		if (!is_straight(node) &&
+		if (!pp_is_straight(node) &&
 		    (node->step.flow != PP_FLOW_JUMP || node->step.conditional))
 			return false;
 
-		uint64_t next =
-			is_straight(node) ? node->address + node->step.length : node->step.target;
+		uint64_t next = pp_is_straight(node) ? node->address + node->step.length
+						     : node->step.target;
 
 		node = pp_flow_at(&body->graph, next);
 		row = pp_body_row_from(body, next);

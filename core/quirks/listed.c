@@ -118,6 +118,87 @@ int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *s
 	return 0;
 }
 
+/* False for a call, a jump, or an instruction that the architecture does not know. */
+static bool decode_plain(const struct pp_listed *entry, const struct pp_flow_node *node,
+			 struct pp_dataflow *out)
+{
+	struct pp_image *image = entry->function->image;
+
+	*out = pp_no_dataflow;
+	return node->step.flow == PP_FLOW_NEXT &&
+	       pp_image_arch(image)->linkage->decode(
+		       pp_image_bytes(image, node->address, node->step.length), out);
+}
+
+/* The instruction of the site's run that overwrites the register, unless one uses it before. */
+static const struct pp_flow_node *find_overwriter(const struct pp_listed *entry,
+						  const struct pp_flow_node *site, uint64_t reg_bit)
+{
+	struct pp_dataflow data;
+
+	for (uint32_t i = 0; i <= MIN(site->straight_rest, MAX_INSTRUCTIONS); i++) {
+		/* A prologue stores it, to keep it for the caller. */
+		if (!decode_plain(entry, site + i, &data) ||
+		    ((data.reads & reg_bit) && data.kind != PP_DATA_STORE))
+			break;
+		if (data.sets & reg_bit)
+			return site + i;
+	}
+	return NULL;
+}
+
+/* The first instruction of the run before the site in which the register is not set. */
+static const struct pp_flow_node *unset_since(const struct pp_listed *entry,
+					      const struct pp_flow_node *site, uint64_t reg_bit)
+{
+	const struct pp_flow_node *node = site;
+	struct pp_dataflow data;
+
+	while (site - node < MAX_INSTRUCTIONS && node->address != entry->function->entry &&
+	       node->fallen_into && !node->jumped_to && decode_plain(entry, node - 1, &data) &&
+	       !(data.sets & reg_bit))
+		node--;
+	return node;
+}
+
+static bool is_kept_for_caller(const struct pp_listed *entry, int reg)
+{
+	PP_AUTO_FREE Dwarf_Frame *rules = pp_frame_rules(entry->function->image, entry->pc);
+	int32_t offset;
+
+	return pp_is_saved_in_frame(rules, reg, &offset);
+}
+
+/*
+ * LLVM's scheduler may move the instruction that computes a value below the start of its entry,
+ * which that instruction then ends:
+ *
+ *	90f8:	addis 3, 2, -1		[90f8, 9100): DW_OP_regx r27
+ *	90fc:	mr 27, 5
+ *
+ * The evidence is a register that is overwritten unused, and has not been set since the function
+ * was called. For a lone entry in one that calls preserve, it is enough that it was not just set.
+ */
+int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct pp_error *err)
+{
+	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
+	const struct pp_flow_node *overwriter =
+		site && !entry->has_before ? find_overwriter(entry, site, pp_reg_bit(reg)) : NULL;
+
+	if (!overwriter)
+		return 0;
+
+	uint64_t since = unset_since(entry, site, pp_reg_bit(reg))->address;
+	bool is_early = since == entry->function->entry ||
+			(since < entry->start && !entry->has_after &&
+			 overwriter->address + overwriter->step.length == entry->end &&
+			 is_kept_for_caller(entry, reg));
+
+	if (!is_early || !pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_REGISTER))
+		return 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT, "has yet to be computed in its register");
+}
+
 static bool may_change(const struct pp_listed *entry, const struct pp_flow_node *node,
 		       const struct pp_inputs *inputs)
 {
@@ -149,7 +230,8 @@ static int last_assignment(const struct pp_assignment_list *assignments, int lin
 	return count ? assignments->items[count - 1].line : 0;
 }
 
-/* 1 if the inputs are as they were at a call before that line, 0 if not, -1 on failure. */
+/* 1 if the inputs are as they were at a call or branch before that line, 0 if not, -1 on failure.
+ */
 static int is_unchanged_since(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			      int line, struct pp_error *err)
 {
@@ -157,7 +239,9 @@ static int is_unchanged_since(const struct pp_listed *entry, const struct pp_inp
 	const struct pp_flow_node *first = node ? first_node(entry, node) : NULL;
 
 	while (node != first && !may_change(entry, --node, inputs)) {
-		int other = node->step.flow == PP_FLOW_CALL ? line_of(entry, node) : 0;
+		bool keeps_order = node->step.flow == PP_FLOW_CALL ||
+				   (node->step.flow == PP_FLOW_JUMP && node->step.conditional);
+		int other = keeps_order ? line_of(entry, node) : 0;
 		int leads = other && other < line ? pp_flow_leads_to(&entry->body->graph,
 								     node->address, entry->pc, err)
 						  : 0;
@@ -227,17 +311,12 @@ int pp_check_is_never_assigned(const struct pp_listed *entry,
 		       assignments->items->line);
 }
 
-static bool is_straight(const struct pp_flow_node *node)
-{
-	return node->step.flow == PP_FLOW_NEXT || node->step.flow == PP_FLOW_CALL;
-}
-
 /* Whether the entry starts in the site's straight run, after a call that is past `line`. */
 static bool starts_past(const struct pp_listed *entry, const struct pp_flow_node *site, int line)
 {
 	for (const struct pp_flow_node *node = site; site - node < MAX_INSTRUCTIONS &&
 						     node->fallen_into && !node->jumped_to &&
-						     is_straight(node - 1);)
+						     pp_is_straight(node - 1);)
 		if ((--node)->address < entry->start && node->step.flow == PP_FLOW_CALL)
 			return line_of(entry, node) > line;
 	return false;
@@ -256,7 +335,7 @@ static bool lasts_past(const struct pp_listed *entry, const struct pp_inputs *in
 	     node++) {
 		if (node->step.flow != PP_FLOW_NEXT && line_of(entry, node) > line)
 			return true;
-		if (!is_straight(node) || may_change(entry, node, inputs))
+		if (!pp_is_straight(node) || may_change(entry, node, inputs))
 			break;
 	}
 	return false;
@@ -296,15 +375,16 @@ int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *input
 		       line);
 }
 
-int pp_carried_assignment(const struct pp_assignment_list *assignments, int line)
+const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_list *assignments,
+						  int line)
 {
 	size_t at = PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < line);
 	const struct pp_assignment *next = at < assignments->count ? &assignments->items[at] : NULL;
 
 	if (!next || !next->loop || next->loop >= line)
-		return 0;
+		return NULL;
 	/* A second one may undo it. */
-	return at + 1 < assignments->count && next[1].line <= next->reach ? 0 : next->line;
+	return at + 1 < assignments->count && next[1].line <= next->reach ? NULL : next;
 }
 
 static bool may_change_in(const struct pp_listed *entry, const struct pp_inputs *inputs,
@@ -352,8 +432,8 @@ static bool ends_in_pass(const struct pp_listed *entry, int line)
  * from one pass to the next. A constant may rightly do so, as with `rc = f(); if (rc) break;`,
  * but then another entry follows it.
  */
-int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *inputs, int line,
-			uint64_t twin, struct pp_error *err)
+int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			const struct pp_assignment *assignment, uint64_t twin, struct pp_error *err)
 {
 	const struct pp_flow_node *before = pp_flow_at(&entry->body->graph, twin),
 				  *site = pp_flow_at(&entry->body->graph, entry->pc);
@@ -361,7 +441,8 @@ int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *i
 	bool is_constant = !inputs->registers && !inputs->slots.count;
 
 	if (inputs->has_other_memory ||
-	    (is_constant && (entry->has_after || before || !ends_in_pass(entry, line))))
+	    (is_constant && ((assignment->has_call && (entry->has_after || before)) ||
+			     !ends_in_pass(entry, assignment->line))))
 		return 0;
 
 	int is_stale = before && site ? !may_change_in(entry, inputs, before, site)
@@ -371,5 +452,5 @@ int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *i
 		return is_stale < 0 ? -1 : 0;
 	return pp_fail(err, PP_OPTIMIZED_OUT,
 		       "is lost: DWARF misses what the loop's earlier passes assign on line %d",
-		       line);
+		       assignment->line);
 }

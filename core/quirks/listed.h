@@ -39,6 +39,8 @@ int pp_check_slot_is_filled(const struct pp_listed *entry, const struct pp_slot 
 			    struct pp_error *err);
 int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *slot,
 			  struct pp_error *err);
+/* For an entry that names the register with that DWARF number. */
+int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct pp_error *err);
 /* `assignments` are those to the variable. */
 int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			 const struct pp_assignment_list *assignments, struct pp_error *err);
@@ -49,13 +51,15 @@ int pp_check_is_never_assigned(const struct pp_listed *entry,
 int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *inputs,
 		    const struct pp_assignment_list *assignments, int declared,
 		    struct pp_error *err);
-/* The line of an assignment that a loop carries back to `line`; 0 if there is none. */
-int pp_carried_assignment(const struct pp_assignment_list *assignments, int line);
+/* An assignment that a loop carries back to `line`, or NULL. */
+const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_list *assignments,
+						  int line);
 /*
- * For such an assignment on `line`. `twin` is the address of an earlier copy of the site's line at
+ * For such an assignment. `twin` is the address of an earlier copy of the site's line at
  * which the variable has the same location, or 0.
  */
-int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *inputs, int line,
-			uint64_t twin, struct pp_error *err);
+int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			const struct pp_assignment *assignment, uint64_t twin,
+			struct pp_error *err);
 
 #endif

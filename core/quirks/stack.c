@@ -121,17 +121,12 @@ static int64_t pushed_argument_bytes(struct pp_image *image, uint64_t pc)
 	const struct pp_arch *arch = pp_image_arch(image);
 	PP_AUTO_FREE Dwarf_Frame *rules = pp_frame_rules(image, pc);
 	int64_t highest = INT32_MIN;
+	int32_t offset;
 
-	for (const struct pp_reg *reg = arch->regs; rules && reg < arch->regs + arch->reg_count;
-	     reg++) {
-		Dwarf_Op room[3], *ops;
-		size_t count;
-
+	for (const struct pp_reg *reg = arch->regs; reg < arch->regs + arch->reg_count; reg++)
 		if (reg->dwarf >= arch->argument_pointer.first_saved_register &&
-		    !dwarf_frame_register(rules, reg->dwarf, room, &ops, &count) && count == 2 &&
-		    ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst)
-			highest = MAX(highest, (int32_t)ops[1].number);
-	}
+		    pp_is_saved_in_frame(rules, reg->dwarf, &offset))
+			highest = MAX(highest, offset);
 	return highest == INT32_MIN ? -1 : -highest - arch->word_size;
 }
 

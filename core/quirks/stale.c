@@ -69,9 +69,9 @@ struct pp_store pp_store_at(struct pp_image *image, const struct pp_flow_node *n
 	*sets = arch->linkage->decode(code, &data) ? data.sets : 0;
 	if (arch->store && arch->store(code, &store))
 		return store;
-	return (struct pp_store){ data.kind == PP_DATA_STORE && data.offset ? data.base
-									    : PP_NO_DWARF,
-				  data.offset, data.pair_size };
+	if (data.kind != PP_DATA_STORE || !(data.offset || data.stored))
+		return (struct pp_store){ .base = PP_NO_DWARF };
+	return (struct pp_store){ data.base, data.offset, data.stored };
 }
 
 /* Whether the instruction may store the word that far above the CFA, or make an address in the

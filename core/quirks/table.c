@@ -363,6 +363,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 14, 16 },
 		.needed = { 14, 16 },
 	},
+	[PP_LLVM_EARLY_REGISTER] = {
+		.name = "llvm-early-register",
+		.fault = "A variable is placed in its register before the scheduled instruction has filled it",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 16 },
+		.needed = { 14, 16 },
+	},
 	[PP_LLVM_LOST_ASSIGNMENT] = {
 		.name = "llvm-lost-assignment",
 		.fault = "A variable keeps its old location past an assignment that the source shows",

@@ -58,6 +58,20 @@ static int find_inputs(struct pp_scope *scope, const struct pp_object *object,
 	return 0;
 }
 
+/* PP_NO_DWARF unless there is just one, and it is neither the stack's nor an argument's. */
+static int only_register(const struct pp_scope *scope, const struct pp_inputs *inputs)
+{
+	const struct pp_arch *arch = scope->builder.arch;
+	const struct pp_reg *reg =
+		__builtin_popcountll(inputs->registers) == 1
+			? pp_reg_by_dwarf(arch, __builtin_ctzll(inputs->registers))
+			: NULL;
+
+	return reg && reg->dwarf != pp_stack_register(arch) && !pp_may_hold_argument(arch, reg)
+		       ? reg->dwarf
+		       : PP_NO_DWARF;
+}
+
 static bool are_same(const struct pp_operations *a, const struct pp_operations *b)
 {
 	for (size_t i = 0; i < a->count && a->count == b->count; i++)
@@ -118,6 +132,78 @@ static int find_instance(struct pp_scope *scope, struct pp_listed *entry,
 	return 0;
 }
 
+/* As find_instance, and gives the source's assignments to the variable, if any are known. */
+static int find_assignments(struct pp_scope *scope, Dwarf_Die *die, struct pp_listed *entry,
+			    struct pp_assignment_list *out, struct pp_error *err)
+{
+	struct pp_body_instance *instance;
+
+	*out = (struct pp_assignment_list){ 0 };
+	if (find_instance(scope, entry, &instance, err))
+		return -1;
+	return instance ? pp_function_assignments(scope->function, instance, scope->site.source_dir,
+						  pp_die_name(die), out, err)
+			: 0;
+}
+
+/* The later kinds weigh more. */
+enum agreement {
+	IS_THERE_TOO,
+	IS_NOWHERE,
+	IS_ELSEWHERE,
+};
+
+static enum agreement compare_at(Dwarf_Die *die, const struct pp_operations *operations,
+				 const struct pp_addresses *addresses)
+{
+	enum agreement worst = IS_THERE_TOO;
+
+	PP_EACH(address, addresses) {
+		struct pp_moment moment = { *address, PP_LAST_VIEW, .kind = PP_MOMENT_INSTRUCTION };
+		struct pp_operations there;
+
+		if (!pp_location_at(die, DW_AT_location, moment, &there))
+			worst = IS_NOWHERE;
+		else if (!are_same(operations, &there))
+			return IS_ELSEWHERE;
+	}
+	return worst;
+}
+
+/*
+ * A label has no view, so a marker at its address may stand before it. An entry that ends among
+ * those views then holds for the path that falls in, and need not for the jumps. One that ends with
+ * the line's assignment is taken to hold.
+ */
+static int check_holds_past_label(struct pp_scope *scope, Dwarf_Die *die,
+				  const struct pp_operations *operations, struct pp_listed *entry,
+				  struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_addresses jumps = { 0 };
+	struct pp_assignment_list assignments;
+
+	if (scope->site.moment.kind != PP_MOMENT_LINE || !pp_die_name(die))
+		return 0;
+	if (pp_function_jumps_into(scope->function, entry->pc, &jumps, err))
+		return -1;
+
+	enum agreement agreement = compare_at(die, operations, &jumps);
+
+	if (agreement == IS_THERE_TOO)
+		return 0;
+	if (find_assignments(scope, die, entry, &assignments, err))
+		return -1;
+	PP_EACH(assignment, &assignments)
+		if (assignment->line == entry->line)
+			return 0;
+	if (agreement == IS_ELSEWHERE || is_computed(operations))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is known on only one of the paths that join here");
+	scope->doubt =
+		"may be wrong on some of the paths that join here: DWARF places it for only one";
+	return 0;
+}
+
 int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		    const struct pp_object *object, struct pp_error *err)
 {
@@ -134,14 +220,26 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 
 	if (site->moment.at_entry)
 		return 0;
+	if (operations->end == entry.pc &&
+	    check_holds_past_label(scope, die, operations, &entry, err))
+		return -1;
 	if (find_inputs(scope, object, &inputs, err))
 		return -1;
-	if (!inputs.slots.count && !reads_source)
+
+	int reg = pp_quirk_is_on(&scope->quirks, PP_LLVM_EARLY_REGISTER)
+			  ? only_register(scope, &inputs)
+			  : PP_NO_DWARF;
+
+	if (!inputs.slots.count && reg == PP_NO_DWARF && !reads_source)
 		return 0;
 	if (find_instance(scope, &entry, &instance, err))
 		return -1;
 	if (!instance)
 		return 0;
+	entry.is_computed = is_computed(operations);
+	find_neighbours(&entry, die);
+	if (reg != PP_NO_DWARF && pp_check_register_is_filled(&entry, reg, err))
+		return -1;
 	PP_EACH(slot, &inputs.slots)
 		if (pp_check_slot_is_filled(&entry, slot, err) ||
 		    pp_check_slot_is_kept(&entry, slot, err))
@@ -153,8 +251,6 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 		return -1;
 	if (!assignments.count)
 		return 0;
-	entry.is_computed = is_computed(operations);
-	find_neighbours(&entry, die);
 	if (scope->quirks.producer.compiler != PP_COMPILER_GCC)
 		return pp_check_is_assigned(&entry, &inputs, &assignments, err)
 			       ?: pp_check_is_due(&entry, &inputs, &assignments,
@@ -165,27 +261,58 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 			       "is known only as it was at the entry, and line %d assigns to it",
 			       assignments.items->line);
 
-	int carried = pp_carried_assignment(&assignments, entry.line);
+	const struct pp_assignment *carried = pp_carried_assignment(&assignments, entry.line);
 
 	return carried ? pp_check_is_carried(&entry, &inputs, carried,
 					     find_twin(&entry, die, operations), err)
 		       : 0;
 }
 
+static bool is_constant(const struct pp_location *location)
+{
+	return location->count == 1 && location->pieces->kind == PP_PIECE_VALUE &&
+	       location->pieces->expr->kind == PP_EXPR_CONSTANT;
+}
+
+/*
+ * When LLVM merges paths on which a variable has different constants, it may keep that of one. Only
+ * the source shows that there were others.
+ */
+int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+		      struct pp_error *err)
+{
+	struct pp_listed entry = { 0 };
+	struct pp_assignment_list assignments;
+
+	if (!is_constant(&object->location) || scope->site.moment.kind != PP_MOMENT_LINE ||
+	    scope->quirks.producer.compiler != PP_COMPILER_LLVM || !scope->function ||
+	    !pp_die_name(die))
+		return 0;
+	if (find_assignments(scope, die, &entry, &assignments, err))
+		return -1;
+
+	size_t before =
+		PP_COUNT_LEADING(i, assignments.count, assignments.items[i].line < entry.line);
+	const struct pp_assignment *last = before ? &assignments.items[before - 1] : NULL;
+
+	if (last && last->line >= pp_declared_position(die).line &&
+	    (last->has_call || (last->reach < entry.line && !last->is_in_parentheses)))
+		object->caution = "may be that of another path: clang's DWARF gives a constant, "
+				  "though the source assigns it under a condition or from a call";
+	return 0;
+}
+
 int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		   struct pp_error *err)
 {
 	struct pp_listed entry = { .quirks = &scope->quirks, .function = scope->function };
-	struct pp_assignment_list assignments = { 0 };
-	struct pp_body_instance *instance;
+	struct pp_assignment_list assignments;
 
 	if (dwarf_tag(die) != DW_TAG_formal_parameter || !is_computed(operations) ||
 	    scope->site.moment.kind != PP_MOMENT_LINE || !pp_die_name(die) ||
 	    !pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT))
 		return 0;
-	if (find_instance(scope, &entry, &instance, err) ||
-	    (instance && pp_function_assignments(scope->function, instance, scope->site.source_dir,
-						 pp_die_name(die), &assignments, err)))
+	if (find_assignments(scope, die, &entry, &assignments, err))
 		return -1;
 	return pp_check_is_never_assigned(&entry, &assignments, err);
 }

@@ -61,6 +61,14 @@ static bool comes_from(const struct pp_arch *arch, const struct pp_location *loc
 	return false;
 }
 
+static bool has_computed_part(const struct pp_operations *operations)
+{
+	for (size_t i = 0; i < operations->count; i++)
+		if (operations->ops[i].atom == DW_OP_stack_value)
+			return true;
+	return false;
+}
+
 /* 1 if the scalar's first location derives from what was passed, 0 if not, -1 on failure. */
 static int starts_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_object *passed,
 			    struct pp_error *err)
@@ -71,7 +79,7 @@ static int starts_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct
 
 	if (!pp_location_at(die, DW_AT_location, scope->site.moment, &first))
 		return pp_location_first(die, scope->site.moment.pc, &first, &start) &&
-		       first.count && first.ops[first.count - 1].atom != DW_OP_stack_value;
+		       first.count && !has_computed_part(&first);
 	if (!pp_is_location_list(&first.attr))
 		return 1;
 	if (pp_locate_operations(scope, die, &first, passed->type.size, &location, err))

@@ -64,12 +64,17 @@ int pp_follow_accessors(struct pp_scope *scope, const struct pp_argument *path,
 int pp_follow_and_cast(struct pp_scope *scope, const struct pp_argument *argument,
 		       struct pp_text *subject, struct pp_value *out, struct pp_error *err);
 /* Refuses what has changed between the moment and the probe. `is_address` says that it is read. */
-int pp_check_not_overwritten(const struct pp_scope *scope, const struct pp_expr *expr,
-			     bool is_address, struct pp_error *err);
+int pp_check_not_overwritten(struct pp_scope *scope, const struct pp_expr *expr, bool is_address,
+			     struct pp_error *err);
 /* In a kernel's return probe, rewrites a parameter's registers as the saved $argN. */
 int pp_keep_until_return(struct pp_scope *scope, const struct pp_expr **expr, struct pp_error *err);
 /* Puts the subject before the message. */
 int pp_fail_about(const struct pp_text *subject, struct pp_error *err);
+
+/* stores.c */
+
+/* Refuses a read of memory if a store to it is on the wrong side of the site. */
+int pp_check_store_order(struct pp_scope *scope, const struct pp_expr *expr, struct pp_error *err);
 
 /* term.c */
 
@@ -156,6 +161,9 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 /* The same for a location that holds in the whole scope. */
 int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		   struct pp_error *err);
+/* Gives the object a caution if it is a constant that the source speaks against. */
+int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+		      struct pp_error *err);
 
 /* passed.c */
 

@@ -261,8 +261,8 @@ static int check_registers(const struct pp_scope *scope, const struct pp_expr *e
 		       "is not in its register at the nearest instruction that can be probed");
 }
 
-int pp_check_not_overwritten(const struct pp_scope *scope, const struct pp_expr *expr,
-			     bool is_address, struct pp_error *err)
+int pp_check_not_overwritten(struct pp_scope *scope, const struct pp_expr *expr, bool is_address,
+			     struct pp_error *err)
 {
 	if (check_registers(scope, expr, err))
 		return -1;
@@ -270,7 +270,7 @@ int pp_check_not_overwritten(const struct pp_scope *scope, const struct pp_expr 
 		return pp_fail(err, PP_OPTIMIZED_OUT,
 			       "is in memory, which code of this or a later line may have changed "
 			       "before the probe");
-	return 0;
+	return reads_memory(expr) ? pp_check_store_order(scope, expr, err) : 0;
 }
 
 int pp_keep_until_return(struct pp_scope *scope, const struct pp_expr **expr, struct pp_error *err)

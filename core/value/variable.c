@@ -437,6 +437,8 @@ int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object 
 	if (locate_as_described(scope, die, out, err))
 		return -1;
 	out->caution = out->caution ?: scope->doubt;
+	if (!out->caution && pp_doubt_constant(scope, die, out, err))
+		return -1;
 	if (out->type.kind == PP_SHAPE_RECORD && is_own_parameter(scope, die) &&
 	    !is_unoptimized(scope) && pp_check_record_is_filled(scope, out, err))
 		return -1;

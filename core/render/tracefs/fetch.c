@@ -5,6 +5,10 @@
 #include "render/tracefs/limits.h"
 #include "render/tracefs/registerless.h"
 
+enum {
+	NULL_PAGE_SIZE = 4096
+};
+
 struct fetch {
 	const struct pp_resolution *resolution;
 	const struct pp_features *features;
@@ -347,6 +351,10 @@ static int add_source(struct fetch *fetch, const struct pp_expr *source, struct 
 {
 	if (source->kind != PP_EXPR_LOAD)
 		return add_word(fetch, source);
+	if (source->left->kind == PP_EXPR_CONSTANT && source->left->value < NULL_PAGE_SIZE)
+		return pp_fail(fetch->err, PP_OPTIMIZED_OUT,
+			       "is behind a pointer that is null here, and tracefs would not show "
+			       "that the read failed");
 	if (format.kind == PP_CAST_SYMBOL_STRING)
 		return add_unmarked_memory(fetch, source->left, source->user,
 					   "is a symstr in user memory");

@@ -1,0 +1,255 @@
+/*
+ * A value in memory is what memory holds when the probe fires, and a scheduler moves stores across
+ * the starts of statements:
+ *
+ *	d84:	movl $7, 0x44(%rbx)	line 11, whose marker is at d98
+ *	d94:	mov %rax, 0x70(%rbx)	line 10
+ *	d98:	cmp %rcx, 8(%rsp)
+ *
+ * No store passes a call that may read it, so only the site's run between two calls is searched.
+ */
+#include <sys/param.h>
+
+#include "code/body.h"
+#include "quirks/stale.h"
+#include "value/scope.h"
+
+enum {
+	MAX_INSTRUCTIONS = 128 /* on each side of the site */
+};
+
+struct run {
+	struct pp_scope *scope;
+	const struct pp_flow_graph *graph;
+	const struct pp_flow_node *first, *site, *end;
+	const struct pp_body *body; /* loaded once a store matters */
+};
+
+/* Bytes at a constant distance from a pointer. */
+struct place {
+	const struct pp_expr *pointer;
+	const struct pp_reg *base; /* NULL if that is not a register */
+	int64_t offset;
+	uint64_t size;
+	bool is_in_frame;
+};
+
+static bool find_run(struct run *run)
+{
+	const struct pp_flow_node *site = pp_flow_at(run->graph, run->scope->site.address);
+
+	if (!site)
+		return false;
+	run->first = run->site = run->end = site;
+	while (site - run->first < MAX_INSTRUCTIONS && run->first->fallen_into &&
+	       !run->first->jumped_to && run->first[-1].step.flow == PP_FLOW_NEXT)
+		run->first--;
+	while (run->end - site < MIN(site->straight_rest + 1, MAX_INSTRUCTIONS) &&
+	       run->end->step.flow == PP_FLOW_NEXT)
+		run->end++;
+	return true;
+}
+
+static struct pp_dataflow dataflow_of(const struct run *run, const struct pp_flow_node *node)
+{
+	struct pp_bytes code = pp_image_bytes(run->scope->image, node->address, node->step.length);
+	struct pp_dataflow data = pp_no_dataflow;
+
+	return run->scope->builder.arch->linkage->decode(code, &data) ? data : pp_no_dataflow;
+}
+
+/* Whether the register is at the instruction as it is at the site. */
+static bool is_kept(const struct run *run, const struct pp_flow_node *node, int reg)
+{
+	for (const struct pp_flow_node *at = MIN(node, run->site); at < MAX(node, run->site); at++)
+		if (dataflow_of(run, at).sets & pp_reg_bit(reg))
+			return false;
+	return true;
+}
+
+/* Whether an instruction in the run, or not far before, copies one register to the other. */
+static bool may_be_copies(const struct run *run, int a, int b)
+{
+	for (const struct pp_flow_node *node =
+		     run->site - MIN(run->site - run->graph->items, MAX_INSTRUCTIONS);
+	     node < run->end; node++) {
+		struct pp_dataflow data = dataflow_of(run, node);
+
+		if (data.kind == PP_DATA_COPY && !data.offset &&
+		    (pp_reg_bit(data.to) | pp_reg_bit(data.base)) ==
+			    (pp_reg_bit(a) | pp_reg_bit(b)))
+			return true;
+	}
+	return false;
+}
+
+/* Whether the register was last set, before the instruction, by a load of that pointer. */
+static bool is_loaded_with(const struct run *run, const struct pp_flow_node *node, int reg,
+			   const struct pp_expr *pointer)
+{
+	int64_t offset;
+	const struct pp_reg *base = pointer->kind == PP_EXPR_LOAD
+					    ? pp_expr_split_address(pointer->left, &offset)
+					    : NULL;
+
+	while (base && node-- != run->first) {
+		struct pp_dataflow data = dataflow_of(run, node);
+
+		if (data.sets & pp_reg_bit(reg))
+			return data.kind == PP_DATA_LOAD && data.base == base->dwarf &&
+			       data.offset == offset;
+	}
+	return false;
+}
+
+static bool may_write(const struct run *run, const struct pp_flow_node *node,
+		      const struct place *place)
+{
+	uint64_t sets;
+	struct pp_store store = pp_store_at(run->scope->image, node, &sets);
+	uint64_t into_store = (uint64_t)place->offset - (uint64_t)store.offset;
+
+	if (store.base == PP_NO_DWARF ||
+	    (into_store >= (store.size ?: 1U) && -into_store >= place->size))
+		return false;
+	if (place->base && store.base == place->base->dwarf)
+		return is_kept(run, node, store.base);
+	if (place->is_in_frame || store.base == pp_stack_register(run->scope->builder.arch))
+		return false;
+	if (place->base)
+		return may_be_copies(run, place->base->dwarf, store.base);
+	/* The pointer may have been loaded long before, and then only the offset suggests it. */
+	return is_loaded_with(run, node, store.base, place->pointer) ||
+	       (place->offset && !into_store);
+}
+
+static bool is_before_site(const struct run *run, const struct pp_row *marker)
+{
+	const struct pp_moment *moment = &run->scope->site.moment;
+
+	return marker->address != moment->pc ? marker->address < moment->pc
+					     : marker->view < moment->view;
+}
+
+/* The markers of the store's line tell on which side of the site its statement runs. */
+static bool is_apart_from_marker(const struct run *run, const struct pp_flow_node *node,
+				 const struct pp_row *own)
+{
+	const struct pp_row *row = pp_body_row_from(run->body, run->first->address);
+	bool is_marked_before = false, is_marked_after = false;
+
+	for (; row < pp_body_rows_end(run->body) &&
+	       row->address <= run->end[-1].address + run->end[-1].step.length;
+	     row++)
+		if (row->is_statement && pp_same_line(row, own))
+			*(is_before_site(run, row) ? &is_marked_before : &is_marked_after) = true;
+	return node < run->site ? is_marked_after && !is_marked_before
+				: is_marked_before && !is_marked_after;
+}
+
+/* Negative if the source has the row before the site, positive if not, 0 if that is unknown. */
+static int compare_with_site(const struct run *run, const struct pp_row *row)
+{
+	const struct pp_site *site = &run->scope->site;
+	const struct pp_body_instance *all = run->body->copies.items,
+				      *own = pp_body_instance_of(run->body, &site->instance.die),
+				      *other = pp_body_innermost(run->body, row->address);
+	int own_line = site->moment.kind == PP_MOMENT_LINE ? site->line : 0, line = row->line;
+	bool is_in_own = true;
+
+	if (!own || !line || !pp_same_file(row->file, other->declared.file))
+		return 0;
+	while (own != other) {
+		if (other > own) {
+			line = other->call_line;
+			other = &all[other->outer];
+		} else {
+			own_line = own->call_line;
+			own = &all[own->outer];
+			is_in_own = false;
+		}
+	}
+	return line ? PP_COMPARE(line, own_line) ?: is_in_own : 0;
+}
+
+/* A loop's step has the line of its head, which also has the branch that ends the run. */
+static bool ends_with_line(const struct run *run, int line)
+{
+	const struct pp_flow_graph *graph = run->graph;
+	const struct pp_row *row =
+		run->end < graph->items + graph->count && !pp_is_straight(run->end)
+			? pp_body_row_of(run->body, run->end->address)
+			: NULL;
+
+	return row && row->line == line;
+}
+
+static bool is_out_of_order(const struct run *run, const struct pp_flow_node *node,
+			    const struct pp_row *row)
+{
+	if (run->body->has_markers)
+		return is_apart_from_marker(run, node, row);
+	if (node < run->site)
+		return compare_with_site(run, row) > 0 &&
+		       !ends_with_line(run, run->scope->site.line);
+	return compare_with_site(run, row) < 0 && !ends_with_line(run, row->line);
+}
+
+static int check_place(struct run *run, const struct place *place, struct pp_error *err)
+{
+	for (const struct pp_flow_node *node = run->first; node < run->end; node++) {
+		if (!may_write(run, node, place))
+			continue;
+		if (!run->body && pp_function_body(run->scope->function, &run->body, err))
+			return -1;
+
+		const struct pp_row *row = pp_body_row_of(run->body, node->address);
+
+		if (row && is_out_of_order(run, node, row))
+			return pp_fail(
+				err, PP_OPTIMIZED_OUT,
+				"is in memory, and the compiler has moved line %d's store to "
+				"it %s this place",
+				row->line, node < run->site ? "ahead of" : "past");
+	}
+	return 0;
+}
+
+static struct place place_of(const struct run *run, const struct pp_expr *load)
+{
+	const struct pp_expr *address = load->left;
+	bool has_offset = address->kind == PP_EXPR_ADD && address->right->kind == PP_EXPR_CONSTANT;
+	const struct pp_expr *pointer = has_offset ? address->left : address;
+	unsigned bits = 8 * run->scope->builder.arch->word_size;
+
+	return (struct place){ pointer, pointer->kind == PP_EXPR_REGISTER ? pointer->reg : NULL,
+			       has_offset ? pp_sign_extend(address->right->value, bits) : 0,
+			       load->size, pp_is_stack_address(run->scope, address) };
+}
+
+static int check_loads(struct run *run, const struct pp_expr *expr, struct pp_error *err)
+{
+	if (!expr || expr->kind == PP_EXPR_AT_ENTRY)
+		return 0;
+	if (expr->kind == PP_EXPR_LOAD) {
+		struct place place = place_of(run, expr);
+
+		if (check_place(run, &place, err))
+			return -1;
+	}
+	return check_loads(run, expr->left, err)
+		       ?: check_loads(run, expr->right, err) ?: check_loads(run, expr->condition, err);
+}
+
+int pp_check_store_order(struct pp_scope *scope, const struct pp_expr *expr, struct pp_error *err)
+{
+	enum pp_moment_kind kind = scope->site.moment.kind;
+	struct run run = { .scope = scope };
+
+	if (!scope->function || scope->function->is_unoptimized ||
+	    (kind != PP_MOMENT_LINE && kind != PP_MOMENT_INLINED_CALL))
+		return 0;
+	if (pp_function_flow(scope->function, &run.graph, err))
+		return -1;
+	return find_run(&run) ? check_loads(&run, expr, err) : 0;
+}
