@@ -21,6 +21,7 @@ struct jobs {
 	atomic_size_t next;
 	atomic_uint helpers;
 	atomic_bool failed;
+	cpu_set_t allowed; /* for the calling thread; empty if unknown */
 };
 
 static unsigned threads_for(size_t bytes, unsigned most)
@@ -86,8 +87,34 @@ static void *help(void *argument)
 {
 	struct jobs *jobs = argument;
 
+	if (CPU_COUNT(&jobs->allowed) > 1)
+		sched_setaffinity(0, sizeof(jobs->allowed), &jobs->allowed);
 	take_jobs(jobs, ++jobs->helpers, NULL);
 	return NULL;
+}
+
+/*
+ * Linux may queue a new thread behind its creator, and move it only milliseconds later. So helpers
+ * start on the other processors. Gives how many have started; the rest do the share of any others.
+ */
+static size_t start_helpers(struct jobs *jobs, pthread_t *helpers, size_t count)
+{
+	pthread_attr_t attributes;
+	size_t started = 0;
+
+	if (!count || pthread_attr_init(&attributes))
+		return 0;
+	if (!sched_getaffinity(0, sizeof(jobs->allowed), &jobs->allowed) &&
+	    CPU_COUNT(&jobs->allowed) > 1) {
+		cpu_set_t others = jobs->allowed;
+
+		CPU_CLR(sched_getcpu(), &others);
+		pthread_attr_setaffinity_np(&attributes, sizeof(others), &others);
+	}
+	while (started < count && !pthread_create(&helpers[started], &attributes, help, jobs))
+		started++;
+	pthread_attr_destroy(&attributes);
+	return started;
 }
 
 static bool ends_soon(pthread_t thread)
@@ -107,14 +134,14 @@ bool pp_run_jobs(struct pp_task *task, size_t count,
 	struct jobs jobs = { .count = count, .job = job, .context = context };
 	bool watches =
 		task->watch && MIN(task->threads, PP_MAX_THREADS - 1) < most_threads(task->work);
-	size_t threads = MIN(task->threads + watches, PP_MAX_THREADS), started = 0;
+	size_t threads = MIN(task->threads + watches, PP_MAX_THREADS);
 	pthread_t helpers[PP_MAX_THREADS - 1];
 
 	if (!pp_task_report(task, 0, count))
 		return false;
-	/* If a thread cannot start, the others do its share. */
-	while (started + 1 < threads && !pthread_create(&helpers[started], NULL, help, &jobs))
-		started++;
+
+	size_t started = start_helpers(&jobs, helpers, MAX(threads, 1) - 1);
+
 	if (!watches || !started)
 		take_jobs(&jobs, 0, task);
 	for (; watches && started; started -= ends_soon(helpers[started - 1]))

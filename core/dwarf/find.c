@@ -6,6 +6,11 @@
 #include "dwarf/scan/sweep.h"
 #include "dwarf/walk.h"
 
+enum {
+	/* In bytes of a scan that takes as long, to choose the number of threads. */
+	WORK_OF_A_ROOT = 64 << 10
+};
+
 struct answer {
 	struct pp_query query;
 	size_t count;
@@ -150,12 +155,49 @@ int pp_finder_prefetch(struct pp_finder *finder, enum pp_query_kind kind,
 	return 0;
 }
 
+static bool read_root(void *context, unsigned worker, size_t index)
+{
+	const struct pp_dies *roots = context;
+
+	(void)worker;
+	dwarf_tag(&roots->items[index]);
+	return true;
+}
+
+/*
+ * A function's ranges and producer need its unit's root, whose abbreviation GCC puts among the
+ * last. libdw parses all before it, and since 0.178 it lets threads do that side by side.
+ */
+static int read_roots_ahead(struct pp_finder *finder, const struct answer *answer,
+			    struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_dies roots = { 0 };
+
+	for (const struct pp_scan_hit *hit = answer->hits; hit < answer->hits + answer->count;
+	     hit++) {
+		Dwarf_Die die, root;
+
+		if (dwarf_offdie(finder->units.handle, hit->die, &die) &&
+		    (!roots.count || roots.items[roots.count - 1].cu != die.cu) &&
+		    dwarf_diecu(&die, &root, NULL, NULL) && pp_vec_push(&roots, root, err))
+			return -1;
+	}
+
+	struct pp_task task = pp_unreported_task(finder->work, roots.count * WORK_OF_A_ROOT);
+
+	if (task.threads > 1)
+		pp_run_jobs(&task, roots.count, read_root, &roots);
+	return 0;
+}
+
 static int confirm(struct pp_finder *finder, const struct answer *answer, struct pp_instances *out,
 		   struct pp_error *err)
 {
 	/* Opening every unit that repeats a header's type would cost more than the scan. */
 	PP_AUTO_VEC struct pp_addresses shapes = { 0 };
 
+	if (answer->query.kind == PP_QUERY_FUNCTION && read_roots_ahead(finder, answer, err))
+		return -1;
 	for (const struct pp_scan_hit *hit = answer->hits; hit < answer->hits + answer->count;
 	     hit++) {
 		struct pp_instance found;
