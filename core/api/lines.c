@@ -92,17 +92,23 @@ void pp_line_list_free(struct pp_line_list *list)
 	free(list);
 }
 
-int pp_source_open(const char *path, const char *build_dir, const char *source_dir,
-		   struct pp_source **out, struct pp_error *err)
+int pp_source_open_start(const char *path, const char *build_dir, const char *source_dir,
+			 uint64_t most_lines, struct pp_source **out, struct pp_error *err)
 {
 	PP_AUTO_FREE struct pp_source *source = malloc(sizeof(*source));
 
 	if (!source)
 		return pp_fail_no_memory(err);
-	if (pp_source_read(path, build_dir, source_dir, source, err))
+	if (pp_source_read(path, build_dir, source_dir, most_lines, source, err))
 		return -1;
 	*out = PP_TAKE(source);
 	return 0;
+}
+
+int pp_source_open(const char *path, const char *build_dir, const char *source_dir,
+		   struct pp_source **out, struct pp_error *err)
+{
+	return pp_source_open_start(path, build_dir, source_dir, UINT64_MAX, out, err);
 }
 
 const char *pp_source_path(const struct pp_source *source)

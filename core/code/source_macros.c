@@ -104,7 +104,7 @@ static int read_files(struct pp_macros *macros, const struct pp_source *source,
 	for (size_t i = 1; i < macros->paths.count; i++) {
 		PP_CLEANUP(pp_source_fini) struct pp_source header = { 0 };
 
-		if (pp_source_read(macros->paths.items[i], NULL, NULL, &header, err)
+		if (pp_source_read(macros->paths.items[i], NULL, NULL, UINT64_MAX, &header, err)
 			    ? err->reason == PP_NO_MEMORY
 			    : read_file(macros, &header, err))
 			return -1;

@@ -40,6 +40,21 @@ static void print_unnumbered(const struct listing *listing, int64_t first, int64
 		pp_cli_line(stdout, "         %s", text_of(listing, line));
 }
 
+static int last_numbered(const struct listing *listing)
+{
+	size_t last = 0;
+
+	while (pp_line_list_at(listing->lines, last + 1))
+		last++;
+	return pp_line_list_at(listing->lines, last);
+}
+
+static int64_t last_shown(const struct listing *listing)
+{
+	return listing->info.last == INT_MAX ? (int64_t)last_numbered(listing) + TRAILING_LINES
+					     : (int64_t)listing->info.base + listing->info.last;
+}
+
 static void print_text(const struct listing *listing)
 {
 	const struct pp_line_list_info *info = &listing->info;
@@ -57,8 +72,7 @@ static void print_text(const struct listing *listing)
 		pp_cli_line(stdout, "%7" PRId64 "  %s", line - base, text_of(listing, line) ?: "");
 		next = line + 1;
 	}
-	print_unnumbered(listing, next,
-			 info->last == INT_MAX ? next + TRAILING_LINES : base + info->last + 1);
+	print_unnumbered(listing, next, last_shown(listing) + 1);
 }
 
 static int print_json(const struct listing *listing, struct pp_error *err)
@@ -81,17 +95,13 @@ static int print_json(const struct listing *listing, struct pp_error *err)
 static int read_source(const struct pp_probe_options *options, struct listing *listing,
 		       struct pp_error *err)
 {
-	size_t last = 0;
-
-	while (pp_line_list_at(listing->lines, last + 1))
-		last++;
-	if (pp_source_open(listing->info.file, listing->info.build_dir, options->source_dir,
-			   &listing->source, err)) {
+	if (pp_source_open_start(listing->info.file, listing->info.build_dir, options->source_dir,
+				 (uint64_t)last_shown(listing), &listing->source, err)) {
 		if (err->reason == PP_NO_MEMORY)
 			return -1;
 		if (!options->quiet)
 			pp_cli_warn(err->reason, "%s", PP_CLI_MESSAGE(err));
-	} else if (!text_of(listing, pp_line_list_at(listing->lines, last)) && !options->quiet) {
+	} else if (!text_of(listing, last_numbered(listing)) && !options->quiet) {
 		pp_cli_warn(PP_OK, "%s is shorter than the file that was compiled",
 			    path_of(listing));
 	}

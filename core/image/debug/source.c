@@ -88,21 +88,39 @@ static int split_lines(char *text, size_t size, struct pp_strings *out, struct p
 	return 0;
 }
 
-static int read_lines(FILE *file, struct pp_source *source, struct pp_error *err)
+/* How many bytes the first lines take. */
+static uint64_t size_of_lines(FILE *file, uint64_t count)
+{
+	PP_AUTO_FREE char *line = NULL;
+	size_t capacity = 0;
+	uint64_t size = 0;
+
+	for (ssize_t length; count-- && (length = getline(&line, &capacity, file)) > 0;)
+		size += (uint64_t)length;
+	return size;
+}
+
+static int read_lines(FILE *file, uint64_t count, struct pp_source *source, struct pp_error *err)
 {
 	struct stat status;
 
 	if (fstat(fileno(file), &status))
 		return pp_fail_errno(err, "cannot read %s", source->path);
 
-	char *text = (uint64_t)status.st_size < SIZE_MAX
-			     ? pp_arena_alloc(&source->arena, (size_t)status.st_size + 1)
-			     : NULL;
+	uint64_t wanted = (uint64_t)status.st_size;
+
+	if (count < wanted) {
+		wanted = size_of_lines(file, count);
+		if (ferror(file) || fseek(file, 0, SEEK_SET))
+			return pp_fail_errno(err, "cannot read %s", source->path);
+	}
+
+	char *text = wanted < SIZE_MAX ? pp_arena_alloc(&source->arena, (size_t)wanted + 1) : NULL;
 
 	if (!text)
 		return pp_fail_no_memory(err);
 
-	size_t size = fread(text, 1, (size_t)status.st_size, file);
+	size_t size = fread(text, 1, (size_t)wanted, file);
 
 	if (ferror(file))
 		return pp_fail_errno(err, "cannot read %s", source->path);
@@ -116,7 +134,7 @@ static void close_file(FILE **file)
 }
 
 int pp_source_read(const char *path, const char *build_dir, const char *source_dir,
-		   struct pp_source *out, struct pp_error *err)
+		   uint64_t most_lines, struct pp_source *out, struct pp_error *err)
 {
 	PP_CLEANUP(pp_source_fini) struct pp_source source = { 0 };
 	PP_CLEANUP(close_file) FILE *file = NULL;
@@ -126,7 +144,7 @@ int pp_source_read(const char *path, const char *build_dir, const char *source_d
 	file = fopen(source.path, "re");
 	if (!file)
 		return pp_fail_errno(err, "cannot open %s", source.path);
-	if (read_lines(file, &source, err))
+	if (read_lines(file, most_lines, &source, err))
 		return -1;
 	*out = source;
 	source = (struct pp_source){ 0 };
@@ -190,7 +208,7 @@ int pp_image_source(struct pp_image *image, const char *path, const char *build_
 	pp_image_forget_source(image);
 	*slot = (struct pp_image_cache){ kept, free_kept_source };
 	*out = &kept->source;
-	return pp_source_read(path, build_dir, source_dir, &kept->source, err);
+	return pp_source_read(path, build_dir, source_dir, UINT64_MAX, &kept->source, err);
 }
 
 void pp_image_forget_source(struct pp_image *image)

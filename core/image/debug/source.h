@@ -17,7 +17,7 @@ struct pp_source {
  * for.
  */
 int pp_source_read(const char *path, const char *build_dir, const char *source_dir,
-		   struct pp_source *out, struct pp_error *err);
+		   uint64_t most_lines, struct pp_source *out, struct pp_error *err);
 void pp_source_fini(struct pp_source *source);
 
 /* The same, but borrowed until the next call: the image keeps one file, since specs come in runs.

@@ -80,6 +80,9 @@ struct pp_source;
  */
 int pp_source_open(const char *path, const char *build_dir, const char *source_dir,
 		   struct pp_source **out, struct pp_error *err);
+/* Reads no more than the first `most_lines` lines. */
+int pp_source_open_start(const char *path, const char *build_dir, const char *source_dir,
+			 uint64_t most_lines, struct pp_source **out, struct pp_error *err);
 const char *pp_source_path(const struct pp_source *source);
 /* From 1, without its end; NULL outside the file. */
 const char *pp_source_line(const struct pp_source *source, int64_t line);
