@@ -73,8 +73,9 @@ def add_options(parser: ArgumentParser) -> None:
                         help="with --generate, save no failure as a reduced case")
     parser.add_argument("--output", action="append", default=[], choices=list(OUTPUTS),
                         help="get values only this way (default: all; with --resolver, tracefs)")
-    parser.add_argument("--jobs", type=_count, default=len(os.sched_getaffinity(0)), metavar="N",
-                        help="guests to run at once (default: %(default)s)")
+    # A guest sleeps for a sixth of its time, and the last to start would leave cores idle.
+    parser.add_argument("--jobs", type=_count, default=len(os.sched_getaffinity(0)) + 1,
+                        metavar="N", help="guests to run at once (default: %(default)s)")
     parser.add_argument("--bundle", type=Path, metavar="FILE",
                         help="fire nothing; write a tar file whose ./run does so on any machine")
     parser.add_argument("--bisect", action="store_true",
