@@ -227,7 +227,17 @@ static bool store(struct pp_bytes code, struct pp_store *out)
 	if (!read_insn(code, &insn))
 		return false;
 
+	/* sthrl, stgrl and strl */
+	static const uint8_t relative_sizes[16] = { [0x7] = 2, [0xb] = 8, [0xf] = 4 };
 	unsigned first = field(insn, 0, 8);
+
+	if (first == 0xc4) {
+		*out = (struct pp_store){ PP_PROGRAM_COUNTER,
+					  2 * pp_sign_extend(field(insn, 16, 32), 32),
+					  relative_sizes[field(insn, 12, 4)] };
+		return out->size;
+	}
+
 	bool is_long = first == 0xe3 || first == 0xeb;
 	bool is_indexed = (first == 0xe3 || first <= 0x50) && field(insn, 12, 4);
 
@@ -273,6 +283,7 @@ static unsigned traits(struct pp_bytes code)
 	};
 	static const struct pp_trait_encoding four_bytes[] = {
 		{ 0xfff00000, 0x47000000, PP_TRAIT_NOP },
+		{ 0xfffffff8, 0xa714fff8, PP_TRAIT_RESUME }, /* jo, to just before */
 		{ 0xffef0000, 0xb9e20000, PP_TRAIT_SELECT }, /* locgr, locr */
 		{ 0x0000f000, 0x0000f000, 0 },		     /* at the stack pointer */
 		{ 0xfd000000, 0x40000000, PP_TRAIT_STORE },  /* sth, stc */

@@ -320,7 +320,10 @@ static bool store(struct pp_bytes code, bool long_mode, struct pp_store *out)
 	read_operands(&o, false, false);
 	*out = (struct pp_store){ o.base, o.insn.displacement,
 				  written_bytes(&o.insn, code.data[0]) };
-	return out->size && o.base != PP_NO_DWARF && o.index == PP_NO_DWARF;
+	if (long_mode && (o.insn.modrm & 0xc7) == BP)
+		*out = (struct pp_store){ PP_PROGRAM_COUNTER, o.insn.length + out->offset,
+					  out->size };
+	return out->size && out->base != PP_NO_DWARF && o.index == PP_NO_DWARF;
 }
 
 bool pp_x86_64_store(struct pp_bytes code, struct pp_store *out)

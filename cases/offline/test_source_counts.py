@@ -142,3 +142,10 @@ def test_a_case_that_is_also_fallen_into_on_ppc64(pp, build):
     start, own, end = (int(answer["events"][0]["sites"][0]["address"], 16)
                        for answer in (called, idle, following))
     assert start <= own < end
+
+
+def test_a_string_instruction_is_no_loop_of_the_line(pp, build):
+    """On s390x, clang's strlen repeats one instruction until that has finished."""
+    library = build("trace/table.c", arch="s390x", cc="clang", flags="-O2 -g -shared -fPIC")
+    answer = pp.resolve(library, f"table.c:{offline.line_of('trace/table.c', '/* measured */')}")
+    assert not answer["cautions"]

@@ -1,6 +1,7 @@
 /* Registers, symbols, entries and instructions. Encodings are from each architecture's manual. */
 #include <elf.h>
 
+#include "arch/dataflow.h"
 #include "arch/unwinding.h"
 #include "unit.h"
 
@@ -433,19 +434,21 @@ static void stores_give_their_place_and_size(void **state)
 		const char *arch, *code;
 		struct pp_store store; /* zero if it is none */
 	} rows[] = {
-		{ "s390x", "e320f0a80024", { 15, 168, 8 } },  /* stg */
-		{ "s390x", "5020f0a4", { 15, 164, 4 } },      /* st */
-		{ "s390x", "e320bff8ff50", { 11, -8, 4 } },   /* sty */
-		{ "s390x", "4220f007", { 15, 7, 1 } },	      /* stc */
-		{ "s390x", "e54cf0a00005", { 15, 160, 4 } },  /* mvhi */
-		{ "s390x", "d201f0a01000", { 15, 160, 2 } },  /* mvc */
-		{ "s390x", "d20ff0a01000", { 0 } },	      /* mvc of 16 bytes */
-		{ "s390x", "5021f000", { 0 } },		      /* st with an index */
-		{ "s390x", "e320f0a80004", { 0 } },	      /* lg */
-		{ "ppc64", "f861fff8", { 1, -8, 8 } },	      /* std */
-		{ "ppc64", "907f0070", { 31, 112, 4 } },      /* stw */
-		{ "ppc64", "f821ffe1", { 0 } },		      /* stdu */
-		{ "ppc64", "e8610008", { 0 } },		      /* ld */
+		{ "s390x", "e320f0a80024", { 15, 168, 8 } },		    /* stg */
+		{ "s390x", "5020f0a4", { 15, 164, 4 } },		    /* st */
+		{ "s390x", "e320bff8ff50", { 11, -8, 4 } },		    /* sty */
+		{ "s390x", "4220f007", { 15, 7, 1 } },			    /* stc */
+		{ "s390x", "e54cf0a00005", { 15, 160, 4 } },		    /* mvhi */
+		{ "s390x", "d201f0a01000", { 15, 160, 2 } },		    /* mvc */
+		{ "s390x", "d20ff0a01000", { 0 } },			    /* mvc of 16 bytes */
+		{ "s390x", "c41ffffffffe", { PP_PROGRAM_COUNTER, -4, 4 } }, /* strl */
+		{ "s390x", "c41d00000010", { 0 } },			    /* lrl */
+		{ "s390x", "5021f000", { 0 } },				    /* st with an index */
+		{ "s390x", "e320f0a80004", { 0 } },			    /* lg */
+		{ "ppc64", "f861fff8", { 1, -8, 8 } },			    /* std */
+		{ "ppc64", "907f0070", { 31, 112, 4 } },		    /* stw */
+		{ "ppc64", "f821ffe1", { 0 } },				    /* stdu */
+		{ "ppc64", "e8610008", { 0 } },				    /* ld */
 		{ "x86_64", "48 89 43 70", { 3, 112, 8 } },   /* mov %rax, 0x70(%rbx) */
 		{ "x86_64", "41 c6 04 24 01", { 12, 0, 1 } }, /* movb $1, (%r12) */
 		{ "x86_64", "66 83 47 fe 04", { 5, -2, 2 } }, /* addw $4, -2(%rdi) */
@@ -453,8 +456,8 @@ static void stores_give_their_place_and_size(void **state)
 		{ "x86_64", "f3 0f 11 48 10", { 0, 16, 4 } }, /* movss */
 		{ "x86_64", "83 7f 08 00", { 0 } },	      /* cmpl */
 		{ "x86_64", "89 04 8b", { 0 } },	      /* mov with an index */
-		{ "x86_64", "89 05 00 00 00 00", { 0 } },     /* mov at %rip */
-		{ "i386", "ff 46 08", { 6, 8, 4 } },	      /* incl 8(%esi) */
+		{ "x86_64", "89 05 10 00 00 00", { PP_PROGRAM_COUNTER, 22, 4 } }, /* mov at %rip */
+		{ "i386", "ff 46 08", { 6, 8, 4 } },				  /* incl 8(%esi) */
 	};
 
 	(void)state;

@@ -210,10 +210,12 @@ int pp_find_landmarks(struct pp_function *function, const struct pp_source_funct
 		const struct pp_tie *tie = &out->ties[piece - out->blocks->pieces.items];
 
 		if (tie->statement != PP_NO_STATEMENT)
-			out->presence[tie->statement] |= (piece->last ? PP_HAS_CODE : 0) |
-							 (tie->is_landmark ? PP_HAS_LANDMARK : 0) |
-							 (piece->calls ? PP_HAS_CALL : 0) |
-							 (piece->branches ? PP_HAS_BRANCH : 0);
+			out->presence[tie->statement] |=
+				(piece->last ? PP_HAS_CODE : 0) |
+				(tie->is_landmark ? PP_HAS_LANDMARK : 0) |
+				(piece->calls ? PP_HAS_CALL : 0) |
+				(piece->traits & PP_TRAIT_STORE ? PP_HAS_STORE : 0) |
+				(piece->branches ? PP_HAS_BRANCH : 0);
 	}
 	return body->has_markers ? 0 : mark_bare_instances(out, err);
 }
@@ -232,4 +234,15 @@ bool pp_is_entry_block(const struct pp_landmarks *landmarks, uint32_t index)
 	return block->first->address == entry ||
 	       (block->last->step.flow == PP_FLOW_NEXT &&
 		block->last->address + block->last->step.length == entry);
+}
+
+uint32_t pp_first_landmark(const struct pp_landmarks *landmarks, const struct pp_block *block,
+			   uint32_t statement)
+{
+	uint32_t i = block->first_piece;
+
+	while (i < block->end_piece &&
+	       !(landmarks->ties[i].is_landmark && landmarks->ties[i].statement == statement))
+		i++;
+	return i;
 }

@@ -22,6 +22,7 @@ enum pp_presence {
 	PP_HAS_CALL = 4,
 	PP_HAS_BRANCH = 8,
 	PP_HAS_LIFTED_MARKER = 16, /* which is no landmark */
+	PP_HAS_STORE = 32,
 };
 
 struct pp_landmarks {
@@ -43,5 +44,8 @@ int pp_find_landmarks(struct pp_function *function, const struct pp_source_funct
 void pp_landmarks_fini(struct pp_landmarks *landmarks);
 /* Whether calls come in there. An ABI may have a second entry that runs into the first. */
 bool pp_is_entry_block(const struct pp_landmarks *landmarks, uint32_t index);
+/* The index of the statement's first landmark in the block; the block's end if it has none. */
+uint32_t pp_first_landmark(const struct pp_landmarks *landmarks, const struct pp_block *block,
+			   uint32_t statement);
 
 #endif

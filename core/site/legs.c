@@ -198,11 +198,8 @@ static bool is_marked_in(const struct counter *counter, const struct pp_piece *p
 {
 	const struct pp_block *block = &counter->blocks->items[piece->block];
 
-	for (uint32_t i = block->first_piece; i < block->end_piece; i++)
-		if (counter->landmarks->ties[i].is_landmark &&
-		    counter->landmarks->ties[i].statement == counter->ways.wanted)
-			return true;
-	return false;
+	return pp_first_landmark(counter->landmarks, block, counter->ways.wanted) <
+	       block->end_piece;
 }
 
 /*
@@ -219,6 +216,31 @@ static bool is_bound_to_pass(const struct counter *counter, uint32_t from, uint3
 	       (to == PP_CALLER || !pp_must_lead_to_wanted(ways, to)) &&
 	       !is_marked_in(counter, counter->origin_piece) &&
 	       !is_marked_in(counter, end_piece(counter));
+}
+
+/* Jump threading skips tests. A leg that makes no store has not run a statement that has one. */
+static bool skips_store(const struct counter *counter, uint32_t from)
+{
+	const struct pp_ways *ways = &counter->ways;
+	const struct pp_edges *before = &statement_of(counter, ways->wanted)->predecessors;
+	unsigned wanted = PP_HAS_LANDMARK | PP_HAS_STORE;
+
+	if (ways->sides[from] || before->count != 1 || ways->sides[before->items[0]] != PP_BEFORE ||
+	    (counter->landmarks->presence[before->items[0]] & wanted) != wanted)
+		return false;
+	if (counter->origin_piece && (counter->origin_piece->traits & PP_TRAIT_STORE))
+		return false;
+	for (size_t i = 0; i + 1 < counter->path.count; i++)
+		if (counter->blocks->pieces.items[counter->path.items[i]].traits & PP_TRAIT_STORE)
+			return false;
+	return true;
+}
+
+/* The source goes on to the wanted statement, and the code to another that reads the same. */
+static bool goes_to_twin(const struct counter *counter, uint32_t from, uint32_t to)
+{
+	return to != counter->ways.wanted && !counter->ways.before[from] &&
+	       pp_are_twins(counter->landmarks->graph, counter->ways.wanted, to);
 }
 
 static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passing *out)
@@ -268,6 +290,8 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 		if (ends_in_shared_jump(counter, to))
 			return 0;
 		judge_foreign(counter, from, to);
+		if (goes_to_twin(counter, from, to))
+			find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 
 		/* With no other way at all, one more landmark may have been threaded. */
 		bool is_close = counter->ways.before[from] + counter->ways.after[to] <=
@@ -280,6 +304,9 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 	}
 	if (around < through && through <= PP_MOST_SKIPPED && may_skip_else_if(counter, from, to))
 		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
+	if (to == wanted && skipped && counter->landmarks->body->has_markers &&
+	    skips_store(counter, from))
+		find(counter, PP_FOUND_FOREIGN, origin_address(counter));
 	if (through <= around)
 		*out = through < around ? PASSES : MAY_PASS;
 	if (skipped && (*out != MISSES || from == wanted))
@@ -661,7 +688,7 @@ static int check_own_loop(struct counter *counter)
 		uint32_t loop = blocks->items[piece->block].loop;
 
 		if (is_on_line(counter, ties[i].statement) && ties[i].is_own && !has_other[loop] &&
-		    pp_ends_pass(blocks, piece, loop))
+		    !(piece->traits & PP_TRAIT_RESUME) && pp_ends_pass(blocks, piece, loop))
 			find(counter, PP_FOUND_OWN_LOOP, piece->last->address);
 	}
 	return 0;

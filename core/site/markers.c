@@ -16,18 +16,6 @@ static uint32_t ending_test(const struct pp_landmarks *landmarks, const struct p
 	return test->kind == PP_TEST || pp_is_loop_test(test) ? index : PP_NO_STATEMENT;
 }
 
-/* The block's end if it has none. */
-static uint32_t first_marker(const struct pp_landmarks *landmarks, const struct pp_block *block,
-			     uint32_t statement)
-{
-	uint32_t i = block->first_piece;
-
-	while (i < block->end_piece &&
-	       !(landmarks->ties[i].is_landmark && landmarks->ties[i].statement == statement))
-		i++;
-	return i;
-}
-
 /*
  * The scheduler lifts markers into an earlier block, whose test then branches after them. Nothing
  * belongs between a test's marker and its branch. A later statement may come before that marker
@@ -42,7 +30,7 @@ static void drop_lifted(struct pp_landmarks *landmarks, const struct pp_block *b
 		return;
 
 	const struct pp_statement *test = &statements[index];
-	uint32_t marker = first_marker(landmarks, block, index);
+	uint32_t marker = pp_first_landmark(landmarks, block, index);
 	bool is_before_marker = false;
 
 	for (uint32_t i = block->end_piece; i-- > block->first_piece;) {

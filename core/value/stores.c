@@ -107,11 +107,15 @@ static bool may_write(const struct run *run, const struct pp_flow_node *node,
 {
 	uint64_t sets;
 	struct pp_store store = pp_store_at(run->scope->image, node, &sets);
-	uint64_t into_store = (uint64_t)place->offset - (uint64_t)store.offset;
+	bool is_global = store.base == PP_PROGRAM_COUNTER;
+	uint64_t into_store = (uint64_t)place->offset - (uint64_t)store.offset +
+			      (is_global ? place->pointer->value - node->address : 0);
 
 	if (store.base == PP_NO_DWARF ||
 	    (into_store >= (store.size ?: 1U) && -into_store >= place->size))
 		return false;
+	if (is_global || place->pointer->kind == PP_EXPR_ADDRESS)
+		return is_global && place->pointer->kind == PP_EXPR_ADDRESS;
 	if (place->base && store.base == place->base->dwarf)
 		return is_kept(run, node, store.base);
 	if (place->is_in_frame || store.base == pp_stack_register(run->scope->builder.arch))
