@@ -363,8 +363,7 @@ struct pp_arch {
 	 * 0. Such a table holds pointers, or signed distances from its own start.
 	 */
 	uint64_t (*jump_table)(struct pp_bytes code, uint64_t address);
-	/* Optional, where no single instruction tells. False unless the jump may be through a
-	 * table. */
+	/* Optional, where no single instruction tells. False if the jump has no table. */
 	bool (*table_of_jump)(const struct pp_trail *jump, struct pp_jump_table *out);
 	/* Optional. False for an instruction that it does not know. */
 	bool (*operands)(struct pp_bytes code, struct pp_operands *out);

@@ -273,7 +273,6 @@ const char *pp_ppc64_unprobeable(enum pp_probe_kind kind, struct pp_bytes functi
 
 static const struct pp_trait_encoding trait_encodings[] = {
 	{ 0xffffffff, 0x60000000, PP_TRAIT_NOP },
-	{ 0xffffffff, 0x60420000, PP_TRAIT_NOP },    /* ori 2,2,0, with which GCC ends padding */
 	{ 0xffffffff, 0x60420000, PP_TRAIT_NOP },    /* the one that ends a dispatch group */
 	{ 0xfc00003e, 0x7c00001e, PP_TRAIT_SELECT }, /* isel */
 	{ 0xfc000030, 0x10000030, 0 },		     /* maddld and the like */

@@ -95,7 +95,7 @@ static void *help(void *argument)
 
 /*
  * Linux may queue a new thread behind its creator, and move it only milliseconds later. So helpers
- * start on the other processors. Gives how many have started; the rest do the share of any others.
+ * start on the other processors. Gives their number: if one cannot start, the others do its share.
  */
 static size_t start_helpers(struct jobs *jobs, pthread_t *helpers, size_t count)
 {

@@ -302,25 +302,3 @@ size_t pp_blocks_bytes(const struct pp_blocks *blocks)
 	       2 * blocks->edge_count * sizeof(*blocks->edges) +
 	       blocks->pieces.capacity * sizeof(*blocks->pieces.items);
 }
-
-int pp_function_jumps_into(struct pp_function *function, uint64_t address, struct pp_addresses *out,
-			   struct pp_error *err)
-{
-	const struct pp_blocks *blocks;
-
-	if (pp_function_blocks(function, &blocks, err))
-		return -1;
-	for (const struct pp_block *block = blocks->items + 1;
-	     block < blocks->items + blocks->count; block++) {
-		if (block->first->address != address || !block->first->fallen_into)
-			continue;
-		PP_EACH(source, &block->predecessors) {
-			const struct pp_flow_node *last = blocks->items[*source].last;
-
-			if (*source && last + 1 != block->first &&
-			    pp_vec_push(out, last->address, err))
-				return -1;
-		}
-	}
-	return 0;
-}

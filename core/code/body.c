@@ -111,8 +111,7 @@ static int add_copies_within(struct pp_body *body, Dwarf_Die *scope, size_t oute
 	return 0;
 }
 
-/* Without markers, GCC may set is_stmt for each part of a statement, or wherever the line changes.
- */
+/* Without markers, GCC may set is_stmt for each part of a statement, or for each new line. */
 static bool marks_every_row(const struct pp_body *body)
 {
 	bool has_parted_line = false;

@@ -389,3 +389,28 @@ int pp_instance_pieces(struct pp_piece_index *index, uint32_t copy, const char *
 	index->bytes += bytes_of(instance) - before;
 	return 0;
 }
+
+int pp_function_jumps_into(struct pp_function *function, uint64_t address, struct pp_addresses *out,
+			   struct pp_error *err)
+{
+	const struct pp_blocks *blocks;
+	const struct pp_body *body;
+	struct pp_piece_index *index;
+
+	if (pp_function_body(function, &body, err) || pp_function_blocks(function, &blocks, err) ||
+	    pp_piece_index_of(body, blocks, &index, err))
+		return -1;
+
+	const struct pp_piece *piece = pp_piece_holding(index, address);
+	const struct pp_block *block = piece ? &blocks->items[piece->block] : NULL;
+
+	if (!block || block->first->address != address || !block->first->fallen_into)
+		return 0;
+	PP_EACH(source, &block->predecessors) {
+		const struct pp_flow_node *last = blocks->items[*source].last;
+
+		if (*source && last + 1 != block->first && pp_vec_push(out, last->address, err))
+			return -1;
+	}
+	return 0;
+}

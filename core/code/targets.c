@@ -32,7 +32,9 @@ static bool read_entry(const struct table_reader *reader, const struct pp_jump_t
 	if (table->is_signed)
 		entry = (uint64_t)pp_sign_extend(entry, 8 * table->entry_size);
 	*out = table->base + (entry << table->shift);
-	return bytes.size == table->entry_size && pp_flow_at(reader->graph, *out);
+	/* A table among the instructions does not lead into itself. */
+	return bytes.size == table->entry_size && (*out < table->address || *out > address) &&
+	       pp_flow_at(reader->graph, *out);
 }
 
 /* A table of unknown length ends at the next table or at the first invalid target. */

@@ -230,8 +230,7 @@ static int last_assignment(const struct pp_assignment_list *assignments, int lin
 	return count ? assignments->items[count - 1].line : 0;
 }
 
-/* 1 if the inputs are as they were at a call or branch before that line, 0 if not, -1 on failure.
- */
+/* 1 if the inputs are as at a call or branch before that line, 0 if not, -1 on failure. */
 static int is_unchanged_since(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			      int line, struct pp_error *err)
 {

@@ -112,18 +112,28 @@ static struct pp_body_instance *copy_entered(const struct pp_body *body,
 		       ?: pp_body_alike_at(body, function, row->address);
 }
 
-/* Whether a marker at the declaration is that of another instantiation of the same template. */
-static bool is_entry_of_twin(const struct pp_body *body, const struct pp_body_instance *function,
-			     const struct pp_row *row)
+/* An instance of each other instantiation of the same template, by its index. */
+static int find_twins(const struct pp_body *body, const struct pp_body_instance *function,
+		      struct pp_indexes *out, struct pp_error *err)
 {
-	const struct pp_body_instance *owner = pp_body_function_of(body, row);
-
 	PP_EACH(copy, &body->copies)
 		if (copy == copy->first_alike && copy != function->first_alike &&
 		    pp_same_position(&copy->declared, &function->declared) &&
-		    (copy == owner->first_alike ||
-		     pp_body_alike_enters_at(body, copy, row->address)))
+		    pp_vec_push(out, copy - body->copies.items, err))
+			return -1;
+	return 0;
+}
+
+static bool is_entry_of_twin(const struct pp_body *body, const struct pp_indexes *twins,
+			     const struct pp_row *row)
+{
+	PP_EACH(index, twins) {
+		const struct pp_body_instance *twin = &body->copies.items[*index];
+
+		if (twin == pp_body_function_of(body, row)->first_alike ||
+		    pp_body_alike_enters_at(body, twin, row->address))
 			return true;
+	}
 	return false;
 }
 
@@ -134,6 +144,7 @@ static bool is_entry_of_twin(const struct pp_body *body, const struct pp_body_in
 static int add_repeated_entries(struct pp_locator *locator, const struct pp_searched *searched,
 				const struct pp_match *match)
 {
+	PP_AUTO_VEC struct pp_indexes twins = { 0 };
 	struct pp_quirks quirks = searched->quirks;
 	const struct pp_body *body;
 
@@ -146,10 +157,12 @@ static int add_repeated_entries(struct pp_locator *locator, const struct pp_sear
 
 	if (!function || !only_entries_are_marked(body, function))
 		return 0;
+	if (find_twins(body, function, &twins, locator->err))
+		return -1;
 	PP_EACH(row, &body->rows) {
 		if (!is_marker_at(row, &function->declared) ||
 		    pp_body_alike_enters_at(body, function, row->address) ||
-		    is_entry_of_twin(body, function, row))
+		    is_entry_of_twin(body, &twins, row))
 			continue;
 
 		struct pp_body_instance *copy = copy_entered(body, function, row);

@@ -17,6 +17,11 @@ enum passing {
 	MAY_PASS,
 };
 
+struct choice {
+	uint64_t open; /* where a leg may pass, and shows no sign of it */
+	bool is_taken; /* another leg shows one */
+};
+
 struct counter {
 	struct pp_ways ways;
 	const struct pp_landmarks *landmarks;
@@ -38,12 +43,8 @@ struct counter {
 	struct pp_indexes own_calls;
 	bool *has_own_call;
 
-	/* For each instance. */
-	struct choice {
-		uint64_t open; /* where a leg may pass, and shows no sign of it */
-		bool is_taken; /* another leg shows one */
-	} * choices;
-	bool skips_beside; /* a leg into or out of its straight-line source skips a landmark */
+	struct choice *choices; /* for each instance */
+	bool skips_beside;	/* a leg into or out of its straight-line source skips a landmark */
 	struct pp_statement_runs *out;
 	struct pp_error *err;
 };
@@ -727,7 +728,6 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 						     sizeof(struct choice)),
 				   .out = out,
 				   .err = err };
-
 	uint64_t other_side;
 
 	if (!counter.choices)
