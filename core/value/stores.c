@@ -44,7 +44,7 @@ static bool find_run(struct run *run)
 	while (site - run->first < MAX_INSTRUCTIONS && run->first->fallen_into &&
 	       !run->first->jumped_to && run->first[-1].step.flow == PP_FLOW_NEXT)
 		run->first--;
-	while (run->end - site < MIN(site->straight_rest + 1, MAX_INSTRUCTIONS) &&
+	while (run->end < site + MIN(site->straight_rest + 1, MAX_INSTRUCTIONS) &&
 	       run->end->step.flow == PP_FLOW_NEXT)
 		run->end++;
 	return true;
