@@ -7,7 +7,7 @@
 enum {
 	PP_STEPS_PER_REPORT = 64,
 	/* A glob would else end with all of a kernel's DWARF mapped. */
-	PP_STEPS_PER_UNMAPPING = 4096,
+	PP_STEPS_PER_UNMAPPING = 1024,
 };
 
 /* It stays readable; see pp_unmap_pages. */
