@@ -323,3 +323,20 @@ const struct pp_row *pp_body_row_of(const struct pp_body *body, uint64_t address
 
 	return after > body->rows.items ? after - 1 : NULL;
 }
+
+const struct pp_body_instance *pp_body_common_caller(const struct pp_body *body,
+						     const struct pp_body_instance *a, int *a_line,
+						     const struct pp_body_instance *b, int *b_line)
+{
+	/* An instance has a lower index than all that it holds. */
+	while (a != b) {
+		if (b > a) {
+			*b_line = b->call_line;
+			b = &body->copies.items[b->outer];
+		} else {
+			*a_line = a->call_line;
+			a = &body->copies.items[a->outer];
+		}
+	}
+	return a;
+}

@@ -64,6 +64,12 @@ bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
 /* The one instance that runs the row; NULL when several might. */
 struct pp_body_instance *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row);
 
+/* The innermost instance that holds both. The line of one that is not it becomes that of its call
+ * there. */
+const struct pp_body_instance *pp_body_common_caller(const struct pp_body *body,
+						     const struct pp_body_instance *a, int *a_line,
+						     const struct pp_body_instance *b, int *b_line);
+
 /* The instance that has this DIE, or NULL. */
 struct pp_body_instance *pp_body_instance_of(const struct pp_body *body, const Dwarf_Die *die);
 

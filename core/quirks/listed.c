@@ -122,12 +122,7 @@ int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *s
 static bool decode_plain(const struct pp_listed *entry, const struct pp_flow_node *node,
 			 struct pp_dataflow *out)
 {
-	struct pp_image *image = entry->function->image;
-
-	*out = pp_no_dataflow;
-	return node->step.flow == PP_FLOW_NEXT &&
-	       pp_image_arch(image)->linkage->decode(
-		       pp_image_bytes(image, node->address, node->step.length), out);
+	return node->step.flow == PP_FLOW_NEXT && pp_decode_node(entry->function->image, node, out);
 }
 
 /* The instruction of the site's run that overwrites the register, unless one uses it before. */
@@ -204,14 +199,14 @@ static bool may_change(const struct pp_listed *entry, const struct pp_flow_node 
 {
 	struct pp_image *image = entry->function->image;
 	const struct pp_arch *arch = pp_image_arch(image);
-	struct pp_dataflow data = pp_no_dataflow;
+	struct pp_dataflow data;
 
 	if (inputs->has_entry_value)
 		return false;
 	if (node->step.flow == PP_FLOW_CALL)
 		return inputs->registers & (pp_reg_bit(pp_reg_by_name(arch, arch->result)->dwarf) |
 					    pp_reg_bit(arch->linkage->second_result));
-	if (!arch->linkage->decode(pp_image_bytes(image, node->address, node->step.length), &data))
+	if (!pp_decode_node(image, node, &data))
 		return node->step.flow == PP_FLOW_NEXT;
 	PP_EACH(slot, &inputs->slots)
 		if (data.kind == PP_DATA_STORE && (!data.offset ? data.base == slot->base->dwarf

@@ -11,7 +11,6 @@ static int order_of(int line, int call_line)
 	return line < call_line ? PP_EARLIER : PP_LATER;
 }
 
-/* It climbs from both instances to the one that holds them, which has the lowest index. */
 int pp_unmarked_line_of(const struct pp_runs *runs, const struct pp_piece *piece)
 {
 	const struct pp_body_instance *copies = runs->body->copies.items;
@@ -20,16 +19,10 @@ int pp_unmarked_line_of(const struct pp_runs *runs, const struct pp_piece *piece
 
 	if (other == own)
 		return pp_same_file(piece->row->file, runs->file) ? line : 0;
-	while (other != own) {
-		if (other > own) {
-			line = other->call_line;
-			other = &copies[other->outer];
-		} else {
-			call_line = own->call_line;
-			own = &copies[own->outer];
-		}
-	}
-	return own == runs->copy ? line : order_of(line, call_line);
+
+	bool is_in_own = pp_body_common_caller(runs->body, own, &call_line, other, &line) == own;
+
+	return is_in_own ? line : order_of(line, call_line);
 }
 
 /* A marker tells only its function. All that is not inlined into this one counts as earlier. */

@@ -139,10 +139,13 @@ static uint64_t find_further_pass(const struct pp_ways *ways)
 			continue;
 		if (blocks->items[piece->block].loop)
 			return 0;
+
+		size_t copies = count_copies(&blocks->pieces, i);
+
 		if (tie.statement == ways->wanted) {
-			own = MAX(own, count_copies(&blocks->pieces, i));
-		} else if (count_copies(&blocks->pieces, i) > most) {
-			most = count_copies(&blocks->pieces, i);
+			own = MAX(own, copies);
+		} else if (copies > most) {
+			most = copies;
 			found = piece->last->address;
 		}
 	}

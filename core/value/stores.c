@@ -52,10 +52,9 @@ static bool find_run(struct run *run)
 
 static struct pp_dataflow dataflow_of(const struct run *run, const struct pp_flow_node *node)
 {
-	struct pp_bytes code = pp_image_bytes(run->scope->image, node->address, node->step.length);
-	struct pp_dataflow data = pp_no_dataflow;
+	struct pp_dataflow data;
 
-	return run->scope->builder.arch->linkage->decode(code, &data) ? data : pp_no_dataflow;
+	return pp_decode_node(run->scope->image, node, &data) ? data : pp_no_dataflow;
 }
 
 /* Whether the register is at the instruction as it is at the site. */
@@ -155,24 +154,15 @@ static bool is_apart_from_marker(const struct run *run, const struct pp_flow_nod
 static int compare_with_site(const struct run *run, const struct pp_row *row)
 {
 	const struct pp_site *site = &run->scope->site;
-	const struct pp_body_instance *all = run->body->copies.items,
-				      *own = pp_body_instance_of(run->body, &site->instance.die),
+	const struct pp_body_instance *own = pp_body_instance_of(run->body, &site->instance.die),
 				      *other = pp_body_innermost(run->body, row->address);
 	int own_line = site->moment.kind == PP_MOMENT_LINE ? site->line : 0, line = row->line;
-	bool is_in_own = true;
 
 	if (!own || !line || !pp_same_file(row->file, other->declared.file))
 		return 0;
-	while (own != other) {
-		if (other > own) {
-			line = other->call_line;
-			other = &all[other->outer];
-		} else {
-			own_line = own->call_line;
-			own = &all[own->outer];
-			is_in_own = false;
-		}
-	}
+
+	bool is_in_own = pp_body_common_caller(run->body, own, &own_line, other, &line) == own;
+
 	return line ? PP_COMPARE(line, own_line) ?: is_in_own : 0;
 }
 
