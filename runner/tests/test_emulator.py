@@ -1,4 +1,4 @@
-"""What the s390x emulator can single-step, on which the skipping of some checks rests."""
+"""What the s390x emulator can single-step, and where the guests load their programs."""
 
 import pytest
 
@@ -40,3 +40,16 @@ def test_only_what_is_skipped_does_harm(kernel, tmp_path):
     assert log.run("plain").status == 0 and not any(log.lines("failed", step) for step in skipped)
     assert [label for label in skipped if skipped[label]] == ["branch"]
     assert {label: bool(harm(log.run("plain"), log.run(label))) for label in skipped} == skipped
+
+
+@pytest.mark.arches("x86_64")
+def test_a_subject_gets_random_addresses_under_a_tool_that_does_not(kernel):
+    plan, inner = Plan(kernel), Plan(kernel)
+    for name in ("a", "b"):
+        plan.add("run-fixed", f"fixed-{name}", "/bin/grep", "stack", "/proc/self/maps")
+        inner.add("run", name, "/bin/grep", "stack", "/proc/self/maps")
+    plan.files["/bin/probeproof"] = b'#!/bin/sh\nshift\nexec "$@"\n'
+    plan.run_around("tool", inner)
+    log = plan.execute()
+    assert log.run("fixed-a").output == log.run("fixed-b").output != ""
+    assert log.inner("tool").run("a").output != log.inner("tool").run("b").output

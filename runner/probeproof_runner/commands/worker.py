@@ -7,6 +7,7 @@ process that started it.
 import json
 from collections.abc import Callable
 from dataclasses import asdict
+from itertools import product
 
 import pytest
 
@@ -15,11 +16,18 @@ from ..generated.campaign import run_programs
 from ..generated.further import run_further
 from ..grade.batch import Batch
 from ..grade.settings import OUTPUTS, Settings
+from ..grade.tracefs import Tracefs
 from ..programs.run import compiler_versions, run_real_programs
 from ..report.report import Part, describe_tools, read_sources
 from ..util.terminal import note
 
 WORKER_INPUT = pytest.StashKey[dict[str, str]]()
+
+
+def _place(batch: tuple[Kernel, str]) -> tuple[bool, bool]:
+    """The slow batches go first, so that no processor idles while the last one ends."""
+    kernel, output = batch
+    return "nochain" not in kernel.guest.qemu, output == Tracefs.name
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -29,7 +37,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     settings = Settings.from_json(source["settings"])
     metafunc.parametrize("settings, kernel, output", [
         pytest.param(settings, kernel, output, id=f"{kernel.name}-{output}")
-        for kernel in settings.kernels() for output in settings.outputs])
+        for kernel, output in sorted(product(settings.kernels(), settings.outputs), key=_place)])
 
 
 def test_batch(settings: Settings, kernel: Kernel, output: str,

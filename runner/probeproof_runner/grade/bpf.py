@@ -27,9 +27,6 @@ from .resolver import Answer, Request, Resolver, ask, read_answer, target_flags
 
 PROLOGUE_VALUES = 3
 EVENT_NAME = re.compile(r"^([\w-]+:)?\w+=")
-# The shell only keeps the subject's output apart, and tells its process id.
-RUN_SUBJECT = 'echo $$ >"$0.pid"; exec "$@" >"$0.out" 2>&1'
-COMMAND_ENDED = re.compile(r"warning: /bin/sh (exited with|died of signal) (\d+)")
 
 
 @dataclass(frozen=True)
@@ -71,7 +68,7 @@ class Bpf:
         for number, trial in enumerate(trials):
             folder = f"/t{number}"
             command = [plan.install(trial.built, folder), *trial.args]
-            plan.add("run", f"plain{number}", *command)
+            plan.add("run-fixed", f"plain{number}", *command)
             by_target: dict[Request, list[Probe]] = defaultdict(list)
             for probe in trial.probes:
                 by_target[replace(probe.request, spec="")].append(probe)
@@ -127,9 +124,10 @@ class _Run:
                 return
             plan.files[f"/{self.step}.o"] = compiled.read_bytes()
         plan.files[f"/{self.step}.json"] = sites.encode()
-        plan.add("run", self.step, "/bin/probeproof", "bpf", "run", "--plan", f"/{self.step}.json",
-                 f"/{self.step}.o", "--", "/bin/sh", "-c", RUN_SUBJECT, f"/out/{self.step}",
-                 *command)
+        inner = Plan(plan.kernel)
+        inner.add("run", f"{self.step}-subject", *command)
+        plan.run_around(self.step, inner, "bpf", "run", "--plan", f"/{self.step}.json",
+                        f"/{self.step}.o")
 
     def observe(self, log: Log) -> dict[Probe, Observation]:
         if self.error:
@@ -141,14 +139,12 @@ class _Run:
             common.error = f"without probes the subject {plain.ending}:\n{plain.output[-500:]}"
         elif loader.status == 1:
             common.rejected = loader.output[-2000:]
-        elif loader.status:
+        elif loader.status or "warning: /bin/sh" in loader.output:
             common.error = f"bpf run {loader.ending}:\n{loader.output[-500:]}"
         else:
-            ended = COMMAND_ENDED.search(loader.output)
-            subject = replace(plain, output=log.finished.text(f"{self.step}.out"))
-            common.harmed = common.harmed or (
-                f"with probes the subject {ended[1]} {ended[2]}" if ended else harm(plain, subject))
+            subject = log.inner(self.step).run(f"{self.step}-subject")
+            common.harmed = common.harmed or harm(plain, subject)
             common.records = parse_records(subject.output)
-            hits = parse_hits(loader.output, int(log.finished.text(f"{self.step}.pid")))
+            hits = parse_hits(loader.output, subject.pid)
         return {probe: replace(common, hits=hits.get(f"p{number}", []))
                 for number, probe in enumerate(self.probes)}

@@ -134,15 +134,14 @@ class _Tracing:
         joined, inner = JoinedPlan(), Plan(plan.kernel)
         for name, trial in self.trials.items():
             command = [plan.install(trial.built, f"/{name}"), *trial.args]
-            plan.add("run", f"{name}-plain", *command)
+            plan.add("run-fixed", f"{name}-plain", *command)
             inner.add("run", name, *command)
             for probe in trial.probes:
                 assert isinstance(probe.answer, Planned)
                 self.sites[probe] = joined.add(probe.answer.plan, f"/{name}")
-        plan.files |= {f"/{step}.json": joined.encode(), f"/{step}.steps": inner.steps()}
-        plan.add("run", step, "/bin/probeproof", "trace", "--plan", f"/{step}.json", "--json",
-                 "-o", f"/out/{step}.hits", "--",
-                 "/bin/sh", "-c", f"exec agent </{step}.steps >/out/{step}.log")
+        plan.files[f"/{step}.json"] = joined.encode()
+        plan.run_around(step, inner, "trace", "--plan", f"/{step}.json", "--json",
+                        "-o", f"/out/{step}.hits")
 
     def outcome(self, log: Log) -> tuple[list[Any], Observation]:
         """Returns the hits, and what went wrong for all."""
@@ -163,7 +162,7 @@ class _Tracing:
         if problem != Observation():
             yield from ((probe, problem) for probe in self.sites)
             return
-        inner = Log(replace(log.finished, stdout=log.finished.text(f"{self.step}.log")))
+        inner = log.inner(self.step)
         by_process = defaultdict(list)
         for line in lines:
             by_process[line["pid"]].append(line)

@@ -68,7 +68,7 @@ class _Boot:
         commands = {name: [self.plan.install(trial.built, f"/{name}"), *trial.args]
                     for name, trial in self.trials.items()}
         for name, command in commands.items():
-            self.plan.add("run", f"{name}-plain", *command)
+            self.plan.add("run-fixed", f"{name}-plain", *command)
         # Kprobes hit every later run too, so they go last.
         for name, trial in sorted(self.trials.items(), key=lambda item: any(
                 probe.check.in_kernel for probe in item[1].probes)):

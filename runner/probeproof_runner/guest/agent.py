@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -45,6 +45,10 @@ class Log:
         pid, status = map(int, self.lines("ran", step)[0].split())
         return Run(pid, os.waitstatus_to_exitcode(status), self.finished.text(step))
 
+    def inner(self, step: str) -> "Log":
+        """Returns what the second agent of `Plan.run_around` logged."""
+        return Log(replace(self.finished, stdout=self.finished.text(f"{step}.log")))
+
     def kernel_trouble(self, step: str) -> str:
         """Returns the oops or warning that the kernel logged during a step, or ""."""
         messages = "\n".join(self.lines("kernel", step))
@@ -81,6 +85,12 @@ class Plan:
     def add(self, command: str, step: str, *fields: str) -> None:
         self._steps.append("\t".join(
             [command, step, *(re.sub(r"[\t\n]", " ", field) for field in fields)]) + "\n")
+
+    def run_around(self, step: str, inner: "Plan", *arguments: str) -> None:
+        """Runs probeproof, whose command is a second agent that takes the steps of `inner`."""
+        self.files[f"/{step}.steps"] = inner.steps()
+        self.add("run-fixed", step, "/bin/probeproof", *arguments, "--",
+                 "/bin/sh", "-c", f"exec agent </{step}.steps >/out/{step}.log")
 
     def enable_bpf_jit(self) -> None:
         if self.kernel.guest.needs_bpf_jit:

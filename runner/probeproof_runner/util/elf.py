@@ -1,5 +1,6 @@
 """What the runner needs to know of ELF files."""
 
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,12 +41,18 @@ def machine(file: Path) -> Machine | None:
         return Machine(number, elf.elfclass, not elf.little_endian)
 
 
-def needed(file: Path) -> list[str]:
+def needed(file: Path) -> tuple[str, ...]:
     """Returns the path of the file's loader, and the names of its shared libraries."""
+    return _needed(file, file.stat().st_ctime_ns)
+
+
+@functools.cache
+def _needed(file: Path, _version: int) -> tuple[str, ...]:
+    """pyelftools takes milliseconds, and every subject leads to the same libraries."""
     with _opened(file) as elf:
-        return [*(segment.get_interp_name() for segment in elf.iter_segments("PT_INTERP")),
+        return (*(segment.get_interp_name() for segment in elf.iter_segments("PT_INTERP")),
                 *(tag.needed for segment in elf.iter_segments("PT_DYNAMIC")
-                  for tag in segment.iter_tags("DT_NEEDED"))]
+                  for tag in segment.iter_tags("DT_NEEDED")))
 
 
 def addresses_of(file: Path, offsets: list[int]) -> list[int]:
