@@ -133,9 +133,11 @@ static bool decode_compressed(uint32_t word, struct pp_dataflow *out)
 	case 0x24:
 		return decode_register_pair(word, out);
 	case 0x26: /* c.swsp */
+		out->stored = 4;
 		return pp_data_stores(out, bit_at(word, 2), SP,
 				      pp_bits(word, 9, 4) << 2 | pp_bits(word, 7, 2) << 6);
 	case 0x27: /* c.sdsp */
+		out->stored = 8;
 		return pp_data_stores(out, bit_at(word, 2), SP,
 				      pp_bits(word, 10, 3) << 3 | pp_bits(word, 7, 3) << 6);
 	default:

@@ -474,6 +474,56 @@ static void stores_give_their_place_and_size(void **state)
 	}
 }
 
+/* The other back ends describe a store with the rest of its data flow. */
+static void dataflow_gives_the_size_of_a_store(void **state)
+{
+	static const struct {
+		const char *arch, *code;
+		struct pp_store store; /* zero unless it writes at just a constant offset */
+	} rows[] = {
+		{ "aarch64", "f9000be1", { 31, 16, 8 } },      /* str x1, [sp, #16] */
+		{ "aarch64", "b9000e61", { 19, 12, 4 } },      /* str w1, [x19, #12] */
+		{ "aarch64", "79000c41", { 2, 6, 2 } },	       /* strh */
+		{ "aarch64", "39001c41", { 2, 7, 1 } },	       /* strb */
+		{ "aarch64", "b81fc3a1", { 29, -4, 4 } },      /* stur */
+		{ "aarch64", "a9020be1", { 31, 32, 16 } },     /* stp x1, x2, [sp, #32] */
+		{ "aarch64", "29010861", { 3, 8, 8 } },	       /* stp w1, w2, [x3, #8] */
+		{ "aarch64", "3d800800", { 0, 32, 16 } },      /* str q0, [x0, #32] */
+		{ "aarch64", "b8236841", { 0 } },	       /* str w1, [x2, x3] */
+		{ "aarch64", "f9400be1", { 0 } },	       /* ldr */
+		{ "arm", "e58d1010", { 13, 16, 4 } },	       /* str r1, [sp, #16] */
+		{ "arm", "e5441003", { 4, -3, 1 } },	       /* strb */
+		{ "arm", "e1c411b2", { 4, 18, 2 } },	       /* strh */
+		{ "arm", "e1cd20f8", { 13, 8, 8 } },	       /* strd */
+		{ "arm", "e7821003", { 0 } },		       /* str r1, [r2, r3] */
+		{ "arm", "e59d1010", { 0 } },		       /* ldr */
+		{ "riscv64", "00a13823", { 2, 16, 8 } },       /* sd a0, 16(sp) */
+		{ "riscv64", "fea42623", { 8, -20, 4 } },      /* sw */
+		{ "riscv64", "00a59323", { 11, 6, 2 } },       /* sh */
+		{ "riscv64", "00a583a3", { 11, 7, 1 } },       /* sb */
+		{ "riscv64", "e82a", { 2, 16, 8 } },	       /* c.sdsp */
+		{ "riscv64", "c5c8", { 11, 12, 4 } },	       /* c.sw */
+		{ "riscv64", "01013503", { 0 } },	       /* ld */
+		{ "loongarch64", "29c04064", { 3, 16, 8 } },   /* st.d $a0, $sp, 16 */
+		{ "loongarch64", "29bfb2c4", { 22, -20, 4 } }, /* st.w $a0, $fp, -20 */
+		{ "loongarch64", "29001ca4", { 5, 7, 1 } },    /* st.b $a0, $a1, 7 */
+		{ "loongarch64", "28c04064", { 0 } },	       /* ld.d */
+	};
+
+	(void)state;
+	for (size_t i = 0; i < PP_COUNT(rows); i++) {
+		const struct pp_arch *arch = arch_named(rows[i].arch);
+		const struct pp_store *store = &rows[i].store;
+		struct pp_dataflow data = pp_no_dataflow;
+		uint8_t buffer[4];
+
+		arch->linkage->decode(assemble(arch, rows[i].code, buffer), &data);
+		if (data.stored != store->size ||
+		    (store->size && (data.base != store->base || data.offset != store->offset)))
+			fail_msg("%s: %s", rows[i].arch, rows[i].code);
+	}
+}
+
 static bool is_taken(const struct pp_branch_test *test, const uint64_t registers[2])
 {
 	unsigned index = 0, unused = 64 - test->width;
@@ -579,6 +629,7 @@ int main(void)
 		cmocka_unit_test(offsets_are_checked),
 		cmocka_unit_test(arm_instructions_tell_their_condition_and_what_they_set),
 		cmocka_unit_test(stores_give_their_place_and_size),
+		cmocka_unit_test(dataflow_gives_the_size_of_a_store),
 		cmocka_unit_test(branches_tell_when_they_are_taken),
 	};
 
