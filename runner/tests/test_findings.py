@@ -28,6 +28,13 @@ def test_values_count_once_for_their_compiler_and_level():
         ["gcc 12", "-O2", "5", "80.0%", "75.00%", "1", "0", "0"]]
 
 
+def test_a_build_that_names_no_level_counts_too():
+    found = Findings(report([replace(result("site", values={"a": "right"}), build=build)
+                             for build in ("rustc", "rustc-O")]))
+    assert [row[:3] for row in found.values().rows] == [["rustc", "-O", "1"],
+                                                        ["rustc", "default", "1"]]
+
+
 def test_faults_are_grouped_by_cause():
     stale = dict(known="compiler", cause="stale", repeat="again")
     assert Findings(report([

@@ -76,8 +76,9 @@ class Findings:
         for part in report.parts:
             for result in part.results:
                 compiler = _compiler(result, part.versions)
-                if result.values and (level := re.search(r"-O\w", result.build)):
-                    builds[compiler, level[0]].append(result)
+                if result.values:
+                    level = re.search(r"-O\w?", result.build)
+                    builds[compiler, level[0] if level else "default"].append(result)
                 for kind in _causes(result):
                     if (check := (kind, result.guest, result.id)) in counted:
                         continue
