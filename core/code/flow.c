@@ -243,3 +243,11 @@ int pp_flow_leads_to(const struct pp_flow_graph *graph, uint64_t from, uint64_t 
 	}
 	return reached[last - first];
 }
+
+bool pp_decode_node(struct pp_image *image, const struct pp_flow_node *node,
+		    struct pp_dataflow *out)
+{
+	*out = pp_no_dataflow;
+	return pp_image_arch(image)->linkage->decode(
+		pp_image_bytes(image, node->address, node->step.length), out);
+}

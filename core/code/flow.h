@@ -2,6 +2,7 @@
 #ifndef PP_CODE_FLOW_H
 #define PP_CODE_FLOW_H
 
+#include "arch/dataflow.h"
 #include "dwarf/dwarf.h"
 #include "image/image.h"
 
@@ -34,6 +35,9 @@ void pp_flow_measure_runs(struct pp_flow_graph *graph);
 
 /* NULL unless an instruction starts there. */
 struct pp_flow_node *pp_flow_at(const struct pp_flow_graph *graph, uint64_t address);
+/* False for an instruction that the architecture does not know. */
+bool pp_decode_node(struct pp_image *image, const struct pp_flow_node *node,
+		    struct pp_dataflow *out);
 
 /* The end of the straight run of instructions from `address`; calls do not end it. */
 uint64_t pp_flow_block_end(const struct pp_flow_graph *graph, uint64_t address);

@@ -59,14 +59,6 @@ int pp_check_record_is_read(struct pp_quirks *quirks, struct pp_function *functi
 	return pp_fail(err, PP_OPTIMIZED_OUT, "is never read, so callers need not fill it in");
 }
 
-bool pp_decode_node(struct pp_image *image, const struct pp_flow_node *node,
-		    struct pp_dataflow *out)
-{
-	*out = pp_no_dataflow;
-	return pp_image_arch(image)->linkage->decode(
-		pp_image_bytes(image, node->address, node->step.length), out);
-}
-
 struct pp_store pp_store_at(struct pp_image *image, const struct pp_flow_node *node, uint64_t *sets)
 {
 	const struct pp_arch *arch = pp_image_arch(image);

@@ -6,10 +6,6 @@
 #include "expr/expr.h"
 #include "quirks/quirks.h"
 
-/* False for an instruction that the architecture does not know. */
-bool pp_decode_node(struct pp_image *image, const struct pp_flow_node *node,
-		    struct pp_dataflow *out);
-
 /*
  * The base is PP_NO_DWARF unless the instruction stores at a known offset from a register, and the
  * size is 0 if unknown. `sets` gets the registers that it writes.

@@ -340,7 +340,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 	},
 	[PP_LLVM_LOST_SIGN] = {
 		.name = "llvm-lost-sign",
-		.fault = "A division, remainder or right shift has an operand of another sign or width",
+		.fault = "A division, remainder, right shift or extension has an operand of another sign or width",
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_CORRECTS,
 		.refuses_unchecked = true,

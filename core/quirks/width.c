@@ -68,3 +68,15 @@ unsigned pp_bits_kept(const Dwarf_Op *op, const Dwarf_Op *end, unsigned bits)
 	}
 	return kept;
 }
+
+unsigned pp_sign_extension_at(const Dwarf_Op *op, const Dwarf_Op *end)
+{
+	if (end - op < PP_SIGN_EXTENSION_OPS || op[0].atom != DW_OP_dup ||
+	    op[2].atom != DW_OP_shr || op[3].atom != DW_OP_lit0 || op[4].atom != DW_OP_not ||
+	    op[5].atom != DW_OP_mul || op[7].atom != DW_OP_shl || op[8].atom != DW_OP_or)
+		return 0;
+
+	uint64_t bits = constant_of(op + 6);
+
+	return bits > 1 && bits < 64 && constant_of(op + 1) == bits - 1 ? (unsigned)bits : 0;
+}

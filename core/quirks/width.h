@@ -20,4 +20,17 @@ const Dwarf_Op *pp_width_witness(const Dwarf_Op *op, const Dwarf_Op *end);
 /* How many of a result's `bits` are left by the untyped extensions that follow `op`. */
 unsigned pp_bits_kept(const Dwarf_Op *op, const Dwarf_Op *end, unsigned bits);
 
+enum {
+	PP_SIGN_EXTENSION_OPS = 9
+};
+
+/*
+ * Before DWARF 5, LLVM extends the sign of N bits in a way that holds only if the others are clear:
+ *
+ *	DW_OP_dup; N - 1; DW_OP_shr; 0; DW_OP_not; DW_OP_mul; N; DW_OP_shl; DW_OP_or
+ *
+ * Gives N if those operations start at `op`, else 0.
+ */
+unsigned pp_sign_extension_at(const Dwarf_Op *op, const Dwarf_Op *end);
+
 #endif

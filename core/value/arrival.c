@@ -44,7 +44,8 @@ static uint64_t entry_of(const struct pp_scope *scope)
 	return scope->site.moment.at_entry ? scope->site.moment.pc : scope->function->entry;
 }
 
-static void read_place(struct pp_scope *scope, const struct pp_piece *piece, struct trail *trail)
+static void read_place(struct pp_scope *scope, const struct pp_value_piece *piece,
+		       struct trail *trail)
 {
 	const struct pp_expr *expr = piece->expr;
 
@@ -243,7 +244,7 @@ static int locate_at_origin(struct pp_scope *scope, const struct trail *trail,
 {
 	const struct pp_builder *b = &scope->builder;
 	uint64_t word = b->arch->word_size, size = trail->is_indirect ? word : object->type.size;
-	struct pp_piece pieces[MAX_SCALAR_WORDS];
+	struct pp_value_piece pieces[MAX_SCALAR_WORDS];
 	size_t count = 0;
 
 	/* A convention may spread a record's members over registers in any way. */
@@ -256,10 +257,10 @@ static int locate_at_origin(struct pp_scope *scope, const struct trail *trail,
 
 		if (!reg)
 			return 0;
-		pieces[count++] = (struct pp_piece){ .kind = PP_PIECE_VALUE,
-						     .bit_count = 8 * MIN(word, size - at),
-						     .expr = pp_expr_register(b, reg),
-						     .valid_bits = 8 * word };
+		pieces[count++] = (struct pp_value_piece){ .kind = PP_PIECE_VALUE,
+							   .bit_count = 8 * MIN(word, size - at),
+							   .expr = pp_expr_register(b, reg),
+							   .valid_bits = 8 * word };
 	}
 	if (pp_location_of(b, pieces, count, &object->location, err) ||
 	    (trail->is_indirect && follow_address(scope, &object->location, err)))

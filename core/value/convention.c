@@ -177,7 +177,7 @@ int pp_locate_slot(struct pp_scope *scope, const struct pp_abi_slot *slot,
 	const struct pp_builder *b = &scope->builder;
 	unsigned word = b->arch->word_size;
 	uint64_t size = slot->by_reference ? word : type->size;
-	struct pp_piece pieces[PP_MAX_SLOT_REGS];
+	struct pp_value_piece pieces[PP_MAX_SLOT_REGS];
 	const struct pp_expr *address;
 	int status;
 
@@ -188,10 +188,10 @@ int pp_locate_slot(struct pp_scope *scope, const struct pp_abi_slot *slot,
 			       "has no place here that the calling convention is sure of");
 	*out = (struct pp_object){ .type = *type };
 	for (unsigned i = 0; i < slot->reg_count; i++, size -= word)
-		pieces[i] = (struct pp_piece){ .kind = PP_PIECE_VALUE,
-					       .bit_count = 8 * (size < word ? size : word),
-					       .expr = pp_expr_register(b, slot->regs[i]),
-					       .valid_bits = 8 * word };
+		pieces[i] = (struct pp_value_piece){ .kind = PP_PIECE_VALUE,
+						     .bit_count = 8 * (size < word ? size : word),
+						     .expr = pp_expr_register(b, slot->regs[i]),
+						     .valid_bits = 8 * word };
 	if (slot->kind == PP_SLOT_REGISTERS) {
 		status = pp_location_of(b, pieces, slot->reg_count, &out->location, err);
 	} else {

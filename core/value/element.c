@@ -125,7 +125,7 @@ static int advance(struct pp_scope *scope, struct pp_object *object, const struc
 		   const struct pp_expr *stride, struct pp_error *err)
 {
 	const struct pp_builder *b = &scope->builder;
-	const struct pp_piece *piece = object->location.pieces;
+	const struct pp_value_piece *piece = object->location.pieces;
 	const struct pp_expr *bytes = pp_expr_binary(b, PP_EXPR_MUL, stride, steps), *address;
 	bool is_constant = steps->kind == PP_EXPR_CONSTANT && stride->kind == PP_EXPR_CONSTANT;
 	int32_t distance = 0;

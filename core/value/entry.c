@@ -9,7 +9,7 @@ enum {
 	MAX_SAVED_PIECES = 128
 };
 
-PP_VEC(pieces, struct pp_piece);
+PP_VEC(pieces, struct pp_value_piece);
 
 void pp_scope_start_trace(struct pp_scope *scope, struct pp_entry_finder finder)
 {
@@ -124,14 +124,15 @@ int pp_entry_register(struct pp_scope *scope, const struct pp_reg *reg, const st
 static int add_saved(struct pp_scope *scope, const struct pp_object *object, uint64_t offset,
 		     unsigned count, struct pieces *out, struct pp_error *err)
 {
-	struct pp_piece piece = { PP_PIECE_VALUE, count, .valid_bits = 64 };
+	struct pp_value_piece piece = { PP_PIECE_VALUE, count, .valid_bits = 64 };
 
 	if (!pp_location_read(&scope->entry->builder, &object->location, offset, count, &piece.expr,
 			      err) &&
 	    !pp_check_not_overwritten(scope->entry, piece.expr, false, err))
 		piece.expr = pp_expr_at_entry(&scope->builder, piece.expr);
 	else if (pp_is_refusal(err))
-		piece = (struct pp_piece){ PP_PIECE_MISSING, count, .why_missing = err->reason };
+		piece = (struct pp_value_piece){ PP_PIECE_MISSING, count,
+						 .why_missing = err->reason };
 	else
 		return -1;
 	return pp_vec_push(out, piece, err);
@@ -145,7 +146,7 @@ int pp_object_from_entry(struct pp_scope *scope, struct pp_object *object, struc
 
 	for (uint64_t done = 0, count; done < size || !done; done += count) {
 		uint64_t offset = object->bit_offset + done, inside = 0;
-		const struct pp_piece *piece =
+		const struct pp_value_piece *piece =
 			pp_location_piece(&object->location, offset, 1, &inside);
 
 		if (!size || pieces.count == MAX_SAVED_PIECES)

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "quirks/pieces.h"
+#include "quirks/width.h"
 #include "value/widths.h"
 
 enum {
@@ -477,11 +478,27 @@ static int run_branch(struct pp_evaluation *run, struct stack *stack, const Dwar
 	return push(run, stack, passed);
 }
 
+/* False, with nothing done, unless the operations at `op` are LLVM's way to extend a sign. */
+static bool run_sign_extension(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
+{
+	unsigned bits = pp_sign_extension_at(op, run->end);
+	struct pp_operand *top = bits && stack->depth ? &stack->items[stack->depth - 1] : NULL;
+
+	if (!top || bits >= top->bits || !pp_evaluation_applies(run, PP_LLVM_LOST_SIGN))
+		return false;
+	*top = generic(run, pp_expr_bits(run->b, top->expr, 0, bits, true));
+	return true;
+}
+
 static int run_from(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	while (op < run->end) {
 		if (++run->steps > MAX_STEPS)
 			return pp_fail_missing(PP_UNSUPPORTED, run->err);
+		if (run_sign_extension(run, stack, op)) {
+			op += PP_SIGN_EXTENSION_OPS;
+			continue;
+		}
 		if (op->atom != DW_OP_bra && op->atom != DW_OP_skip) {
 			if (run_operation(run, stack, op++))
 				return -1;
@@ -507,7 +524,8 @@ static bool has_operation(const Dwarf_Op *op, const Dwarf_Op *end, unsigned atom
 	return false;
 }
 
-static int evaluate_implicit(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_piece *piece)
+static int evaluate_implicit(struct pp_evaluation *run, const Dwarf_Op *op,
+			     struct pp_value_piece *piece)
 {
 	Dwarf_Block block;
 
@@ -529,7 +547,8 @@ static int evaluate_implicit(struct pp_evaluation *run, const Dwarf_Op *op, stru
 }
 
 /* Fills in what the operations up to `run->end` say of one piece. */
-static int evaluate_piece(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_piece *piece)
+static int evaluate_piece(struct pp_evaluation *run, const Dwarf_Op *op,
+			  struct pp_value_piece *piece)
 {
 	struct stack stack = { .depth = 0 };
 	struct pp_operand result;
@@ -594,7 +613,7 @@ static struct pp_evaluation start_run(const struct pp_machine *machine,
  * GCC keeps a lone bitfield in the low bits of its slot. Where the instruction set numbers bits
  * from the top, it counts DW_OP_bit_piece's offset from there too, even on a little-endian target.
  */
-static int correct_bit_offset(struct pp_evaluation *run, struct pp_piece *piece)
+static int correct_bit_offset(struct pp_evaluation *run, struct pp_value_piece *piece)
 {
 	if (piece->kind != PP_PIECE_MEMORY || !piece->skip_bits ||
 	    !pp_evaluation_applies(run, PP_GCC_BIT_PIECE_OFFSET))
@@ -603,7 +622,7 @@ static int correct_bit_offset(struct pp_evaluation *run, struct pp_piece *piece)
 	return pp_quirk_check_release(run->machine->quirks, PP_GCC_BIT_PIECE_OFFSET, run->err);
 }
 
-PP_VEC(piece_list, struct pp_piece);
+PP_VEC(piece_list, struct pp_value_piece);
 
 int pp_evaluate_location(const struct pp_machine *machine, const struct pp_operations *operations,
 			 uint64_t size, struct pp_location *out, struct pp_error *err)
@@ -619,11 +638,11 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 		if (op->atom != DW_OP_piece && op->atom != DW_OP_bit_piece)
 			continue;
 
-		struct pp_piece piece = { .bit_count = 8 * op->number };
+		struct pp_value_piece piece = { .bit_count = 8 * op->number };
 
 		if (op->atom == DW_OP_bit_piece)
-			piece = (struct pp_piece){ .bit_count = op->number,
-						   .skip_bits = op->number2 };
+			piece = (struct pp_value_piece){ .bit_count = op->number,
+							 .skip_bits = op->number2 };
 		/* LLVM splits a wide operand as if it were the variable, and drops the rest. */
 		if (size && piece.bit_count > 8 * size &&
 		    pp_evaluation_applies(&run, PP_LLVM_OVERSIZED_PIECE))
@@ -638,8 +657,8 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 		}
 		if (piece.kind == PP_PIECE_VALUE &&
 		    pp_piece_has_lost_operand(machine->quirks, start, op, piece.expr))
-			piece = (struct pp_piece){ .bit_count = piece.bit_count,
-						   .why_missing = PP_OPTIMIZED_OUT };
+			piece = (struct pp_value_piece){ .bit_count = piece.bit_count,
+							 .why_missing = PP_OPTIMIZED_OUT };
 		if (pp_vec_push(&pieces, piece, err))
 			return -1;
 		start = op + 1;
@@ -649,7 +668,7 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 	if (pieces.count)
 		return pp_location_of(run.b, pieces.items, pieces.count, out, err);
 
-	struct pp_piece whole = { .bit_count = 8 * size };
+	struct pp_value_piece whole = { .bit_count = 8 * size };
 
 	if (evaluate_piece(&run, start, &whole))
 		return -1;
@@ -662,7 +681,7 @@ int pp_evaluate_address(const struct pp_machine *machine, const struct pp_operat
 			const struct pp_expr **out, struct pp_error *err)
 {
 	struct pp_evaluation run = start_run(machine, operations, err);
-	struct pp_piece piece = { 0 };
+	struct pp_value_piece piece = { 0 };
 
 	if (evaluate_piece(&run, operations->ops, &piece))
 		return -1;

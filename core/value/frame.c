@@ -278,7 +278,7 @@ static int check_is_stored(struct frame *at, const struct pp_location *location,
 	    dwarf_tag(at->variable) != DW_TAG_formal_parameter)
 		return 0;
 	for (size_t i = 0; i < location->count; i++) {
-		const struct pp_piece *piece = &location->pieces[i];
+		const struct pp_value_piece *piece = &location->pieces[i];
 		uint64_t bytes = piece->bit_count == PP_WHOLE ? size : piece->bit_count / 8;
 
 		if ((piece->kind == PP_PIECE_MEMORY &&
@@ -328,7 +328,7 @@ static int drop_unfilled_words(struct pp_scope *scope, struct pp_object *record,
 {
 	const struct pp_builder *b = &scope->builder;
 	uint64_t word = b->arch->word_size, size = record->type.size;
-	struct pp_piece pieces[PP_MAX_SLOT_REGS];
+	struct pp_value_piece pieces[PP_MAX_SLOT_REGS];
 	size_t count = 0;
 	bool is_whole = true;
 
@@ -339,7 +339,7 @@ static int drop_unfilled_words(struct pp_scope *scope, struct pp_object *record,
 		int is_unfilled =
 			pp_is_word_unfilled(&scope->quirks, scope->function, scope->site.moment.pc,
 					    distance + (int64_t)at, err);
-		struct pp_piece *piece = &pieces[count++];
+		struct pp_value_piece *piece = &pieces[count++];
 
 		*piece = *record->location.pieces;
 		piece->kind = is_unfilled ? PP_PIECE_MISSING : PP_PIECE_MEMORY;
@@ -356,7 +356,7 @@ static int drop_unfilled_words(struct pp_scope *scope, struct pp_object *record,
 int pp_check_record_is_filled(struct pp_scope *scope, struct pp_object *record,
 			      struct pp_error *err)
 {
-	const struct pp_piece *piece = record->location.pieces;
+	const struct pp_value_piece *piece = record->location.pieces;
 	int64_t distance;
 
 	if (piece->bit_count != PP_WHOLE ||

@@ -109,11 +109,8 @@ static int find_capture(struct pp_scope *scope, struct pp_local *local, uint64_t
 		const struct pp_flow_node *node = pp_flow_at(graph, pc);
 
 		if (!node || node->step.flow != PP_FLOW_NEXT ||
-		    data.sets & pp_reg_bit(closure->dwarf))
-			return 0;
-		data = pp_no_dataflow;
-		if (!scope->builder.arch->linkage->decode(
-			    pp_image_bytes(scope->image, pc, node->step.length), &data))
+		    data.sets & pp_reg_bit(closure->dwarf) ||
+		    !pp_decode_node(scope->image, node, &data))
 			return 0;
 		pc += node->step.length;
 	}
@@ -291,11 +288,11 @@ int pp_look_up_go(struct pp_scope *scope, struct pp_argument *argument, struct p
 	return 0;
 }
 
-PP_VEC(piece_list, struct pp_piece);
+PP_VEC(piece_list, struct pp_value_piece);
 
 /* Pairs the pieces that DWARF gives with the fields of a type, in order. */
 struct layout {
-	const struct pp_piece *next, *end;
+	const struct pp_value_piece *next, *end;
 	struct piece_list pieces;
 	uint64_t bits;
 	unsigned fields;
@@ -309,8 +306,8 @@ static void layout_fini(struct layout *layout)
 
 static int place_scalar(struct layout *layout, uint64_t offset, uint64_t bits, struct pp_error *err)
 {
-	struct pp_piece padding = { .bit_count = offset - layout->bits,
-				    .why_missing = PP_OPTIMIZED_OUT };
+	struct pp_value_piece padding = { .bit_count = offset - layout->bits,
+					  .why_missing = PP_OPTIMIZED_OUT };
 
 	layout->fits = layout->next < layout->end && layout->next->bit_count == bits &&
 		       offset >= layout->bits;

@@ -33,10 +33,10 @@ int pp_locate_current(struct pp_scope *scope, bool needs_type, struct pp_object 
 {
 	const struct pp_builder *b = &scope->builder;
 	unsigned word = b->arch->word_size;
-	struct pp_piece piece = { .kind = PP_PIECE_VALUE,
-				  .bit_count = 8UL * word,
-				  .valid_bits = 8 * word,
-				  .expr = pp_expr_current(b) };
+	struct pp_value_piece piece = { .kind = PP_PIECE_VALUE,
+					.bit_count = 8UL * word,
+					.valid_bits = 8 * word,
+					.expr = pp_expr_current(b) };
 	struct pp_type_view task;
 
 	if (!is_kernel(scope))

@@ -46,7 +46,7 @@ static int find_inputs(struct pp_scope *scope, const struct pp_object *object,
 		       struct pp_inputs *out, struct pp_error *err)
 {
 	for (size_t i = 0; i < object->location.count; i++) {
-		const struct pp_piece *piece = &object->location.pieces[i];
+		const struct pp_value_piece *piece = &object->location.pieces[i];
 		uint64_t size =
 			piece->bit_count == PP_WHOLE ? object->type.size : piece->bit_count / 8;
 

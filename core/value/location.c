@@ -47,10 +47,10 @@ int pp_fail_missing(enum pp_reason why, struct pp_error *err)
 	}
 }
 
-int pp_location_of(const struct pp_builder *b, const struct pp_piece *pieces, size_t count,
+int pp_location_of(const struct pp_builder *b, const struct pp_value_piece *pieces, size_t count,
 		   struct pp_location *out, struct pp_error *err)
 {
-	struct pp_piece *copy = pp_arena_alloc(b->arena, count * sizeof(*copy));
+	struct pp_value_piece *copy = pp_arena_alloc(b->arena, count * sizeof(*copy));
 
 	if (!copy)
 		return pp_fail_no_memory(err);
@@ -67,18 +67,19 @@ int pp_location_of(const struct pp_builder *b, const struct pp_piece *pieces, si
 int pp_location_in_memory(const struct pp_builder *b, const struct pp_expr *address, bool user,
 			  struct pp_location *out, struct pp_error *err)
 {
-	struct pp_piece piece = {
+	struct pp_value_piece piece = {
 		.kind = PP_PIECE_MEMORY, .bit_count = PP_WHOLE, .expr = address, .user = user
 	};
 
 	return pp_location_of(b, &piece, 1, out, err);
 }
 
-const struct pp_piece *pp_location_piece(const struct pp_location *location, uint64_t bit_offset,
-					 uint64_t bit_count, uint64_t *offset_in_piece)
+const struct pp_value_piece *pp_location_piece(const struct pp_location *location,
+					       uint64_t bit_offset, uint64_t bit_count,
+					       uint64_t *offset_in_piece)
 {
 	for (size_t i = 0; i < location->count; i++) {
-		const struct pp_piece *piece = &location->pieces[i];
+		const struct pp_value_piece *piece = &location->pieces[i];
 
 		if (bit_offset < piece->bit_count) {
 			*offset_in_piece = bit_offset;
@@ -110,8 +111,9 @@ static const struct pp_expr *bits_within(const struct pp_builder *b, const struc
 			    false);
 }
 
-static const struct pp_expr *read_memory(const struct pp_builder *b, const struct pp_piece *piece,
-					 uint64_t offset, unsigned count)
+static const struct pp_expr *read_memory(const struct pp_builder *b,
+					 const struct pp_value_piece *piece, uint64_t offset,
+					 unsigned count)
 {
 	unsigned skip = offset % 8, size = 1;
 
@@ -148,8 +150,9 @@ static const struct pp_expr *read_bytes(const struct pp_builder *b, struct pp_by
 	return pp_expr_constant(b, value);
 }
 
-static int read_piece(const struct pp_builder *b, const struct pp_piece *piece, uint64_t offset,
-		      unsigned count, const struct pp_expr **out, struct pp_error *err)
+static int read_piece(const struct pp_builder *b, const struct pp_value_piece *piece,
+		      uint64_t offset, unsigned count, const struct pp_expr **out,
+		      struct pp_error *err)
 {
 	uint64_t lowest = b->arch->big_endian ? piece->bit_count - offset - count : offset;
 
@@ -187,7 +190,7 @@ int pp_location_read(const struct pp_builder *b, const struct pp_location *locat
 
 	for (unsigned done = 0, count; done < bit_count; done += count) {
 		uint64_t offset;
-		const struct pp_piece *piece =
+		const struct pp_value_piece *piece =
 			pp_location_piece(location, bit_offset + done, 1, &offset);
 
 		if (!piece)

@@ -8,7 +8,7 @@
 /* The size of a piece that stands for the whole object. */
 #define PP_WHOLE UINT64_MAX
 
-struct pp_piece {
+struct pp_value_piece {
 	enum {
 		PP_PIECE_MISSING,
 		PP_PIECE_MEMORY,  /* at the address `expr` */
@@ -29,19 +29,20 @@ struct pp_piece {
 
 /* Pieces in memory order, in the builder's arena. */
 struct pp_location {
-	const struct pp_piece *pieces;
+	const struct pp_value_piece *pieces;
 	size_t count;
 };
 
 /* Copies `pieces`, and fails if an expression in them is NULL or too heavy. */
-int pp_location_of(const struct pp_builder *b, const struct pp_piece *pieces, size_t count,
+int pp_location_of(const struct pp_builder *b, const struct pp_value_piece *pieces, size_t count,
 		   struct pp_location *out, struct pp_error *err);
 int pp_location_in_memory(const struct pp_builder *b, const struct pp_expr *address, bool user,
 			  struct pp_location *out, struct pp_error *err);
 
 /* The piece that holds all the given bits, with their offset in it; or NULL. */
-const struct pp_piece *pp_location_piece(const struct pp_location *location, uint64_t bit_offset,
-					 uint64_t bit_count, uint64_t *offset_in_piece);
+const struct pp_value_piece *pp_location_piece(const struct pp_location *location,
+					       uint64_t bit_offset, uint64_t bit_count,
+					       uint64_t *offset_in_piece);
 
 /* Up to 64 bits, counted in memory order, as an unsigned number. */
 int pp_location_read(const struct pp_builder *b, const struct pp_location *location,

@@ -71,7 +71,7 @@ static int check_outlasts_call(struct pp_scope *scope, const struct pp_object *p
 	if (!scope->is_return)
 		return 0;
 	for (size_t i = 0; i < parameter->location.count; i++) {
-		const struct pp_piece *piece = &parameter->location.pieces[i];
+		const struct pp_value_piece *piece = &parameter->location.pieces[i];
 
 		if (piece->kind == PP_PIECE_MEMORY &&
 		    pp_expr_split_address(piece->expr, &offset) != pp_reg_by_name(arch, arch->sp))

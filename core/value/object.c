@@ -32,10 +32,10 @@ int pp_check_no_obstacle(const struct pp_type_view *type, struct pp_error *err)
 int pp_object_of(struct pp_scope *scope, const struct pp_type_view *type,
 		 const struct pp_expr *number, struct pp_object *out, struct pp_error *err)
 {
-	struct pp_piece piece = { .kind = PP_PIECE_VALUE,
-				  .bit_count = 8 * type->size,
-				  .valid_bits = 64,
-				  .expr = number };
+	struct pp_value_piece piece = { .kind = PP_PIECE_VALUE,
+					.bit_count = 8 * type->size,
+					.valid_bits = 64,
+					.expr = number };
 
 	*out = (struct pp_object){ .type = *type };
 	return pp_location_of(&scope->builder, &piece, 1, &out->location, err);
@@ -45,7 +45,7 @@ int pp_object_address(struct pp_scope *scope, const struct pp_object *object,
 		      const struct pp_expr **out, struct pp_error *err)
 {
 	uint64_t offset;
-	const struct pp_piece *piece =
+	const struct pp_value_piece *piece =
 		pp_location_piece(&object->location, object->bit_offset, 8, &offset);
 
 	if (piece && piece->kind == PP_PIECE_MISSING)
@@ -96,7 +96,7 @@ static bool says_per_cpu(const char *name)
 static bool looks_per_cpu(struct pp_scope *scope, const struct pp_object *pointer,
 			  const struct pp_type_view *target)
 {
-	const struct pp_piece *piece = pointer->location.pieces;
+	const struct pp_value_piece *piece = pointer->location.pieces;
 	PP_AUTO_TEXT struct pp_text spelling = { 0 };
 
 	if (pp_image_probe_kind(scope->image) != PP_KPROBE || pointer->type.points_to_own_copy ||
@@ -120,7 +120,7 @@ int pp_object_follow(struct pp_scope *scope, struct pp_object *object, bool user
 	unsigned bits = 8 * b->arch->word_size;
 	const struct pp_expr *address;
 	uint64_t offset;
-	const struct pp_piece *piece =
+	const struct pp_value_piece *piece =
 		pp_location_piece(&object->location, object->bit_offset, bits, &offset);
 
 	if (pp_check_no_obstacle(&pointer, err) || pointer.ops->target(&pointer, &target, err))
@@ -356,7 +356,8 @@ static int number_value(struct pp_scope *scope, struct pp_object *object,
 		return -1;
 
 	uint64_t in_piece;
-	const struct pp_piece *piece = pp_location_piece(&object->location, offset, 1, &in_piece);
+	const struct pp_value_piece *piece =
+		pp_location_piece(&object->location, offset, 1, &in_piece);
 
 	if (object->bit_count && piece && piece->kind == PP_PIECE_VALUE &&
 	    pp_member_is_masked_out(&scope->quirks, piece->expr, number))

@@ -51,7 +51,7 @@ static bool comes_from(const struct pp_arch *arch, const struct pp_location *loc
 		source.start = offset - offset % arch->word_size;
 		source.end = offset + (int64_t)MIN(passed->type.size, INT32_MAX);
 		for (size_t j = 0; j < location->count; j++) {
-			const struct pp_piece *piece = &location->pieces[j];
+			const struct pp_value_piece *piece = &location->pieces[j];
 
 			if ((piece->kind == PP_PIECE_MEMORY && reads_at(piece->expr, &source)) ||
 			    (piece->kind == PP_PIECE_VALUE && reads(piece->expr, &source)))
@@ -129,7 +129,7 @@ static int drop_unused_words(struct pp_scope *scope, Dwarf_Die *die, const struc
 {
 	const struct pp_builder *b = &scope->builder;
 	uint64_t word = 8UL * b->arch->word_size, bits = 8 * passed->type.size, body;
-	struct pp_piece pieces[PP_MAX_SLOT_REGS];
+	struct pp_value_piece pieces[PP_MAX_SLOT_REGS];
 	size_t count = 0;
 	bool is_whole = true;
 
@@ -138,11 +138,11 @@ static int drop_unused_words(struct pp_scope *scope, Dwarf_Die *die, const struc
 	if (pp_scope_prologue_end(scope, &body, err))
 		return -1;
 	for (uint64_t at = 0; at < bits; at += word) {
-		struct pp_piece *piece = &pieces[count++];
+		struct pp_value_piece *piece = &pieces[count++];
 
-		*piece = (struct pp_piece){ .bit_count = MIN(word, bits - at),
-					    .valid_bits = word,
-					    .why_missing = PP_OPTIMIZED_OUT };
+		*piece = (struct pp_value_piece){ .bit_count = MIN(word, bits - at),
+						  .valid_bits = word,
+						  .why_missing = PP_OPTIMIZED_OUT };
 		if (is_placed_in_prologue(scope, die, body, at, at + word))
 			piece->kind = PP_PIECE_VALUE;
 		else

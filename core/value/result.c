@@ -112,7 +112,7 @@ static int locate_pair(struct pp_scope *scope, const struct pp_type_view *type,
 {
 	const struct pp_builder *b = &scope->builder;
 	bool is_swapped = pair->first[1].bit_offset < pair->first[0].bit_offset;
-	struct pp_piece pieces[4];
+	struct pp_value_piece pieces[4];
 	uint64_t end = 0;
 	size_t count = 0;
 
@@ -120,12 +120,14 @@ static int locate_pair(struct pp_scope *scope, const struct pp_type_view *type,
 		const struct pp_member *scalar = &pair->first[i ^ is_swapped];
 
 		if (scalar->bit_offset > end)
-			pieces[count++] = (struct pp_piece){ .bit_count = scalar->bit_offset - end,
-							     .why_missing = PP_OPTIMIZED_OUT };
-		pieces[count++] = (struct pp_piece){ .kind = PP_PIECE_VALUE,
-						     .bit_count = 8 * scalar->type.size,
-						     .expr = pp_expr_register(b, slot->regs[i]),
-						     .valid_bits = 8 * b->arch->word_size };
+			pieces[count++] =
+				(struct pp_value_piece){ .bit_count = scalar->bit_offset - end,
+							 .why_missing = PP_OPTIMIZED_OUT };
+		pieces[count++] =
+			(struct pp_value_piece){ .kind = PP_PIECE_VALUE,
+						 .bit_count = 8 * scalar->type.size,
+						 .expr = pp_expr_register(b, slot->regs[i]),
+						 .valid_bits = 8 * b->arch->word_size };
 		end = scalar->bit_offset + 8 * scalar->type.size;
 	}
 	*out = (struct pp_object){ .type = *type };

@@ -16,7 +16,7 @@ enum {
 	MAX_TYPE_PARTS = 4096,
 };
 
-PP_VEC(pieces, struct pp_piece);
+PP_VEC(pieces, struct pp_value_piece);
 
 /* The registers and stack that the arguments, or the results, have taken so far. */
 struct cursor {
@@ -47,10 +47,10 @@ static uint64_t align_up(uint64_t size, unsigned alignment)
 	return (size + alignment - 1) / alignment * alignment;
 }
 
-static int add_piece(struct assigner *a, uint64_t bit_offset, struct pp_piece piece)
+static int add_piece(struct assigner *a, uint64_t bit_offset, struct pp_value_piece piece)
 {
-	struct pp_piece padding = { .bit_count = bit_offset - a->bits,
-				    .why_missing = PP_OPTIMIZED_OUT };
+	struct pp_value_piece padding = { .bit_count = bit_offset - a->bits,
+					  .why_missing = PP_OPTIMIZED_OUT };
 
 	if (bit_offset > a->bits && pp_vec_push(&a->pieces, padding, a->err))
 		return -1;
@@ -61,7 +61,8 @@ static int add_piece(struct assigner *a, uint64_t bit_offset, struct pp_piece pi
 static int assign_scalar(struct assigner *a, const struct pp_type_view *type, uint64_t bit_offset)
 {
 	const struct pp_builder *b = &a->scope->builder;
-	struct pp_piece piece = { .bit_count = 8 * type->size, .why_missing = PP_FLOAT_REGISTER };
+	struct pp_value_piece piece = { .bit_count = 8 * type->size,
+					.why_missing = PP_FLOAT_REGISTER };
 	Dwarf_Die die = type->die;
 	uint64_t encoding = 0;
 
@@ -77,7 +78,7 @@ static int assign_scalar(struct assigner *a, const struct pp_type_view *type, ui
 	if (!a->fits)
 		return 0;
 	if (!floats)
-		piece = (struct pp_piece){
+		piece = (struct pp_value_piece){
 			.kind = PP_PIECE_VALUE,
 			.bit_count = 8 * size,
 			.expr = pp_expr_register(

@@ -19,7 +19,7 @@ struct place {
 	unsigned nesting; /* all of them */
 	bool in_union;	  /* so a pointer may be none */
 	/* The block that has been read around it, if `pieces` is set. */
-	const struct pp_piece *pieces;
+	const struct pp_value_piece *pieces;
 	uint64_t start, bit_count;
 	int read;
 };
@@ -145,7 +145,7 @@ static const struct pp_expr *block_address(struct pp_showing *s, const struct pp
 					   uint64_t size, bool *user)
 {
 	uint64_t offset = 0;
-	const struct pp_piece *piece =
+	const struct pp_value_piece *piece =
 		pp_location_piece(&object->location, object->bit_offset, 8 * size, &offset);
 
 	if (!piece || piece->kind != PP_PIECE_MEMORY || (piece->skip_bits + offset) % 8)

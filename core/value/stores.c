@@ -175,7 +175,9 @@ static bool ends_with_line(const struct run *run, int line)
 			? pp_body_row_of(run->body, run->end->address)
 			: NULL;
 
-	return row && row->line == line;
+	/* A jump that the compiler added has no row of its own. */
+	return row && row->line == line &&
+	       (run->end->step.conditional || row->address == run->end->address);
 }
 
 static bool is_out_of_order(const struct run *run, const struct pp_flow_node *node,

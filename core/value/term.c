@@ -52,8 +52,8 @@ static int keep_until_return(struct walk *w, struct pp_object *object)
 	if (pp_location_of(&w->scope->builder, location->pieces, location->count, location, w->err))
 		return -1;
 	for (size_t i = 0; i < location->count; i++)
-		if (pp_keep_until_return(w->scope, &((struct pp_piece *)location->pieces)[i].expr,
-					 w->err))
+		if (pp_keep_until_return(
+			    w->scope, &((struct pp_value_piece *)location->pieces)[i].expr, w->err))
 			return -1;
 	return 0;
 }

@@ -8,7 +8,9 @@ int pp_adjust_for_thunk(struct pp_scope *scope, const char *name, struct pp_obje
 	const struct pp_builder *b = &scope->builder;
 	const char *symbol = scope->site.symbol.name;
 	unsigned bits = 8 * b->arch->word_size;
-	struct pp_piece piece = { .kind = PP_PIECE_VALUE, .bit_count = bits, .valid_bits = bits };
+	struct pp_value_piece piece = { .kind = PP_PIECE_VALUE,
+					.bit_count = bits,
+					.valid_bits = bits };
 	int64_t adjustment;
 
 	if (!symbol || !pp_is_thunk(symbol) || strcmp(name, "this") != 0)

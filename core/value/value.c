@@ -42,9 +42,9 @@ void pp_scope_free(struct pp_scope *scope)
 static int locate_retval(struct pp_scope *scope, struct pp_object *out, struct pp_error *err)
 {
 	const struct pp_builder *b = &scope->builder;
-	struct pp_piece word = { .kind = PP_PIECE_VALUE,
-				 .bit_count = 8UL * b->arch->word_size,
-				 .valid_bits = 8 * b->arch->word_size };
+	struct pp_value_piece word = { .kind = PP_PIECE_VALUE,
+				       .bit_count = 8UL * b->arch->word_size,
+				       .valid_bits = 8 * b->arch->word_size };
 
 	if (!scope->is_return)
 		return pp_fail(err, PP_BAD_SPEC, "needs a %%return probe");

@@ -7,7 +7,8 @@
 int pp_locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_object *object,
 		       struct pp_error *err)
 {
-	struct pp_piece piece = { .kind = PP_PIECE_BYTES, .bit_count = 8 * object->type.size };
+	struct pp_value_piece piece = { .kind = PP_PIECE_BYTES,
+					.bit_count = 8 * object->type.size };
 	const char *text = dwarf_formstring(attr);
 	Dwarf_Block block;
 	Dwarf_Word number;
@@ -180,7 +181,7 @@ static bool is_partial(const struct pp_object *object)
 	uint64_t bits = 0;
 
 	for (size_t i = 0; i < object->location.count; i++) {
-		const struct pp_piece *piece = &object->location.pieces[i];
+		const struct pp_value_piece *piece = &object->location.pieces[i];
 
 		if (piece->bit_count == PP_WHOLE)
 			return false;
@@ -348,7 +349,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed,
 			   struct pp_object *object, struct pp_error *err)
 {
-	const struct pp_piece *piece = object->location.pieces;
+	const struct pp_value_piece *piece = object->location.pieces;
 	int64_t offset;
 
 	if (object->type.kind != PP_SHAPE_RECORD || piece->bit_count != PP_WHOLE ||
