@@ -149,3 +149,68 @@ def test_a_string_instruction_is_no_loop_of_the_line(pp, build):
     library = build("trace/table.c", arch="s390x", cc="clang", flags="-O2 -g -shared -fPIC")
     answer = pp.resolve(library, f"table.c:{offline.line_of('trace/table.c', '/* measured */')}")
     assert not answer["cautions"]
+
+
+PICK = "static inline int pick(int *at, int kind)\n{\n\treturn kind ? at[kind] : 0;\n}\n"
+KEPT = "int kept(int *at, int kind)\n{\n\treturn pick(at, kind) + 1;\n}\n"
+
+
+@pytest.mark.parametrize("kind, is_lost", [("0", True), ("kind + 1", False)])
+@pytest.mark.parametrize("files, call", [
+    ({"pick_h": PICK, "main_c": '#include "pick.h"\n'}, "pick(at, {})"),
+    ({"main_c": PICK + "#define CHOOSE(kind) pick(at, kind)\n"}, "CHOOSE({})"),
+    ({"main_c": PICK + "#define A pick\n#define B(kind) A(at, kind)\n"}, "B({})"),
+], ids=["from-a-header", "through-a-macro", "through-two-macros"])
+def test_a_folded_call_is_seen(pp, tmp_path, files, call, kind, is_lost):
+    """With a constant argument, nothing is left of the call."""
+    caller = (f"int other(int *at, int kind)\n{{\n\tint sum = {call.format(kind)};\n\n"
+              "\treturn sum + *at;\n}\n")
+    files = files | {"main_c": files["main_c"] + KEPT + caller}
+    program = shared_object("clang", tmp_path, **files)
+    assert is_cautioned(pp, program, "pick:2") == is_lost
+
+
+LOOP = "void use(int);\nvoid run(int *restrict to, int *restrict from, int n)\n{{\n" \
+       "\tfor (int i = 0; i < {}; i++)\n\t\t{};\n\tuse(n);\n}}\n"
+
+
+@pytest.mark.parametrize("compiler, count, body", [
+    ("clang", "n", "to[i] = 0"), ("clang", "n", "to[i] = from[i]"), ("clang", "500", "to[i] = -1"),
+    ("gcc", "1024", "to[i] += from[i]")])
+def test_a_loop_whose_passes_are_done_at_once(pp, tmp_path, compiler, count, body):
+    """It has become memset, memcpy or vector code."""
+    program = shared_object(compiler, tmp_path, main_c=LOOP.format(count, body))
+    assert is_cautioned(pp, program, "main.c:5")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_loop_that_keeps_its_passes(pp, tmp_path, compiler):
+    program = shared_object(compiler, tmp_path, main_c=LOOP.format("n", "use(from[i])"))
+    assert not is_cautioned(pp, program, "main.c:5")
+
+
+FOLDED = (PICK + KEPT
+          + "int other(int *at)\n{\n\tint sum = pick(at, %s);\n\n\treturn sum + *at;\n}\n")
+
+
+@pytest.mark.parametrize("spec", ["pick", "pi*k", "pick@main.c"])
+@pytest.mark.parametrize("kind, is_lost", [("0", True), ("at[9]", False)])
+def test_an_entry_says_that_a_call_was_folded(pp, tmp_path, spec, kind, is_lost):
+    program = shared_object("clang", tmp_path, main_c=FOLDED % kind)
+    assert is_cautioned(pp, program, spec) == is_lost
+
+
+@pytest.mark.parametrize("spec", ["run;to?i?=0*", "main.c;to?i?=0*"])
+def test_a_pattern_has_its_lines_checked(pp, tmp_path, spec):
+    program = shared_object("clang", tmp_path, main_c=LOOP.format("n", "to[i] = 0"))
+    assert is_cautioned(pp, program, spec)
+
+
+@pytest.mark.parametrize("lines, is_checked", [(64, True), (65, False)])
+def test_a_pattern_says_if_it_has_too_many_lines_to_check(pp, tmp_path, lines, is_checked):
+    calls = "".join(f"\tuse({number});\n" for number in range(lines))
+    program = shared_object("gcc", tmp_path,
+                            main_c=f"void use(int);\nvoid run(void)\n{{\n{calls}}}\n")
+    answer = pp.resolve(program, "run;use(*")
+    assert not answer["cautions"]
+    assert any("not checked" in note for note in answer["notes"]) != is_checked

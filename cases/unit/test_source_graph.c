@@ -70,6 +70,7 @@ static void test_branches(void **state)
 	      "2>3,5,8 3>4 4>5 5>6 6>8 8>0");
 	check("f() {\nswitch (a) {\ndefault:\ngoto out;\n}\ng();\nout:\n}", 0,
 	      "2>3 3>4 4>7 6>7 7>8 8>0");
+	check("f() {\nint a, *b;\na <<= 1;\na >>= 2;\n}", 0, "3>4 4>5 5>0");
 }
 
 static void test_loops(void **state)

@@ -335,7 +335,7 @@ static bool may_run(const struct parser *parser, const struct pp_token *last)
 	if (sees(parser, 0, "static") || sees(parser, 0, "extern") || sees(parser, 0, "typedef"))
 		return false;
 	for (const struct pp_token *token = parser->at; token < last; token++)
-		if (strchr("=(", *token->text) || pp_token_is(token, "++") ||
+		if (strchr("=(", token->text[token->length - 1]) || pp_token_is(token, "++") ||
 		    pp_token_is(token, "--"))
 			return true;
 	return last == parser->at + 1;
@@ -602,6 +602,21 @@ bool pp_are_twins(const struct pp_source_graph *graph, uint32_t a, uint32_t b)
 		    !(i && i + 1 < count && pp_token_is(left + i + 1, ".")))
 			return false;
 	return true;
+}
+
+bool pp_only_assigns(const struct pp_source_graph *graph, uint32_t index)
+{
+	const struct pp_statement *statement = &graph->statements.items[index];
+	const struct pp_token *tokens = graph->tokens.items;
+	bool assigns = false;
+
+	for (uint32_t i = statement->first_token + 1; i < statement->end_token; i++) {
+		if (pp_token_is(tokens + i, "(") &&
+		    (is_word(tokens + i - 1) || strchr(")]", *tokens[i - 1].text)))
+			return false;
+		assigns |= pp_token_is(tokens + i, "=");
+	}
+	return assigns && statement->kind == PP_SIMPLE;
 }
 
 const struct pp_token *pp_token_from(const struct pp_source_graph *graph, int line, int column)

@@ -57,6 +57,9 @@ bool pp_may_be_skipped(const struct pp_source_graph *graph, const struct pp_toke
  */
 bool pp_are_twins(const struct pp_source_graph *graph, uint32_t a, uint32_t b);
 
+/* Whether it is an assignment that calls nothing, as far as its text shows. */
+bool pp_only_assigns(const struct pp_source_graph *graph, uint32_t statement);
+
 /* The first token at or after that position, or NULL if there is none on the line. */
 const struct pp_token *pp_token_from(const struct pp_source_graph *graph, int line, int column);
 

@@ -6,6 +6,7 @@
 enum {
 	MAX_FILES = 32,
 	MAX_NESTING = 16,
+	MAX_USERS = 16,
 	OF_ALL_DEFINITIONS = PP_MACRO_IS_CLOSED | PP_MACRO_DIVERTS,
 };
 
@@ -253,4 +254,37 @@ int pp_macro_flow(struct pp_macros *macros, const struct pp_token *name, struct 
 		out->traits &= all[i].flow.traits | ~OF_ALL_DEFINITIONS;
 	}
 	return 1;
+}
+
+static bool uses(const struct definition *definition, const struct pp_token *word)
+{
+	const char *body = definition->name.text + definition->name.length;
+	const char *end = body + strlen(body);
+
+	for (const char *at = body; (at = memmem(at, end - at, word->text, word->length)); at++)
+		if (!pp_is_word_char(at[-1]) && !pp_is_word_char(at[word->length]))
+			return true;
+	return false;
+}
+
+static bool holds(const struct pp_tokens *tokens, const struct pp_token *wanted)
+{
+	PP_EACH(token, tokens)
+		if (!pp_compare_tokens(token, wanted))
+			return true;
+	return false;
+}
+
+int pp_macros_that_use(const struct pp_macros *macros, struct pp_token word, struct pp_tokens *out,
+		       struct pp_error *err)
+{
+	for (size_t next = out->count;; word = out->items[next++]) {
+		PP_EACH(definition, &macros->definitions)
+			if (out->count < MAX_USERS && uses(definition, &word) &&
+			    !holds(out, &definition->name) &&
+			    pp_vec_push(out, definition->name, err))
+				return -1;
+		if (next == out->count)
+			return 0;
+	}
 }

@@ -33,5 +33,8 @@ int pp_image_macros(struct pp_image *image, const struct pp_source *source, stru
 /* 1 if the token names one of the macros, 0 if not, -1 on failure. */
 int pp_macro_flow(struct pp_macros *macros, const struct pp_token *name, struct pp_macro_flow *out,
 		  struct pp_error *err);
+/* Appends the name of each macro whose body has that word, or such a macro. They are borrowed. */
+int pp_macros_that_use(const struct pp_macros *macros, struct pp_token word, struct pp_tokens *out,
+		       struct pp_error *err);
 
 #endif

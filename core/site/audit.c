@@ -1,5 +1,6 @@
 #include "site/audit.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 #include "site/legs.h"
@@ -20,7 +21,7 @@ struct tied {
 struct audit {
 	struct pp_locator *locator;
 	struct pp_source_function function;
-	int line;
+	int line; /* 0 if the point names only the function */
 	uint32_t statement;
 	uint8_t *anywhere; /* each statement's presence in all holders */
 	bool has_markers;
@@ -30,8 +31,8 @@ struct audit {
 	bool may_be_merged;    /* LLVM has inlined it */
 	bool may_vanish;       /* a call that runs the line need leave no code */
 	struct tied kept[MAX_KEPT_TIED];
-	struct pp_finding finding; /* the weightiest */
-	int vanished_call;	   /* the line of one, or 0 */
+	struct pp_finding finding;   /* the weightiest */
+	struct pp_row vanished_call; /* its line is 0 if there is none */
 
 	/* The holders in which the sites do not have the line's runs, and other sites that do. */
 	struct pp_dies miscounted;
@@ -360,18 +361,25 @@ static int caution_sites(struct audit *audit)
 			"heads a loop: the probe may fire once for the loop, or once for a pass",
 	};
 	struct pp_locator *locator = audit->locator;
-	char where[32] = "";
+	const struct pp_row *call = &audit->vanished_call;
+	char subject[NAME_MAX], where[NAME_MAX + 32] = "";
 
 	if (is_cautioned(locator->report))
 		return 0;
+	if (audit->line)
+		snprintf(subject, sizeof(subject), "line %d", audit->line);
+	else
+		snprintf(subject, sizeof(subject), "the entry of '%s'", audit->function.name);
 	if (audit->finding.address)
 		snprintf(where, sizeof(where), " (see 0x%" PRIx64 ")", audit->finding.address);
-	else if (audit->vanished_call)
-		snprintf(where, sizeof(where), " (see line %d)", audit->vanished_call);
+	else if (pp_same_file(call->file, audit->function.declared.file))
+		snprintf(where, sizeof(where), " (see line %d)", call->line);
+	else if (call->line)
+		snprintf(where, sizeof(where), " (see %s:%d)", basename(call->file), call->line);
 	PP_EACH(site, &locator->sites)
 		if (pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site->address,
-				      locator->err, "line %d %s%s", audit->line,
-				      words[audit->finding.kind], where))
+				      locator->err, "%s %s%s", subject, words[audit->finding.kind],
+				      where))
 			return -1;
 	return 0;
 }
@@ -473,12 +481,13 @@ static int find_lost_calls(struct audit *audit)
 {
 	uint64_t holder = 0;
 
-	if (pp_find_lost_instance(audit->locator, &audit->function.declared,
-				  &audit->function.holders, &holder) ||
+	if ((!audit->locator->is_local &&
+	     pp_find_lost_instance(audit->locator, &audit->function.declared,
+				   &audit->function.holders, &holder)) ||
 	    (!holder && (audit->may_vanish || audit->may_be_merged) &&
 	     pp_find_vanished_call(audit->locator, &audit->function, &audit->vanished_call)))
 		return -1;
-	if (holder || audit->vanished_call)
+	if (holder || audit->vanished_call.line)
 		pp_note_finding(&audit->finding, PP_FOUND_LOST_COPY, holder);
 	return 0;
 }
@@ -551,4 +560,35 @@ int pp_audit_line(struct pp_locator *locator)
 	if (!audit.finding.kind && count_everywhere(&audit))
 		return -1;
 	return conclude(&audit);
+}
+
+int pp_audit_entry(struct pp_locator *locator)
+{
+	PP_CLEANUP(audit_fini)
+	struct audit audit = { .locator = locator, .statement = PP_ENTRY, .may_vanish = true };
+	bool may_be_inlined = false;
+
+	PP_EACH(site, &locator->sites)
+		may_be_inlined |= pp_may_be_inlined(site);
+	if (!may_be_inlined || locator->report->omissions.count || is_cautioned(locator->report))
+		return 0;
+	if (pp_find_source_function(locator, &audit.function))
+		return -1;
+	if (!audit.function.graph.statements.count || audit.function.is_cpp)
+		return 0;
+
+	int fits = survey(&audit);
+
+	if (fits <= 0)
+		return fits;
+	if (count_everywhere(&audit))
+		return -1;
+	/* A return's sites need not be at the entry, so only a lost call tells against them. */
+	if (locator->query->point->is_return)
+		audit.finding = (struct pp_finding){ 0 };
+	else if (audit.miscounted.count)
+		pp_note_finding(&audit.finding, PP_FOUND_MISCOUNT, audit.first_miscounted);
+	if (audit.finding.kind <= PP_RUNS_ARE_UNREAD && find_lost_calls(&audit))
+		return -1;
+	return audit.finding.kind > PP_RUNS_ARE_UNREAD ? caution_sites(&audit) : 0;
 }

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "code/piece_index.h"
 #include "site/markers.h"
 #include "site/runs.h"
 #include "site/unrolled.h"
@@ -89,6 +90,16 @@ static uint64_t origin_address(const struct counter *counter)
 	return piece->is_marker ? piece->address : piece->last->address;
 }
 
+/* The wanted statement has no marker, and is counted by that of this one, which leads to it. */
+static bool stands_for_wanted(const struct counter *counter, uint32_t statement)
+{
+	const struct pp_ways *ways = &counter->ways;
+
+	return counter->landmarks->body->has_markers && statement != PP_CALLER &&
+	       !(counter->landmarks->presence[ways->wanted] & PP_HAS_LANDMARK) &&
+	       !ways->before[statement] && pp_must_lead_to_wanted(ways, statement);
+}
+
 /* The source has no such way, so code was merged or a macro jumps. */
 static void judge_foreign(struct counter *counter, uint32_t from, uint32_t to)
 {
@@ -103,7 +114,7 @@ static void judge_foreign(struct counter *counter, uint32_t from, uint32_t to)
 			     !counter->blocks->items[end_piece(counter)->block].loop;
 	bool may_be_between = (is_known && !ways->before[from]) || !ways->after[to];
 
-	if (to == ways->wanted || (!is_marked && may_be_between))
+	if (to == ways->wanted || (!is_marked && may_be_between) || stands_for_wanted(counter, to))
 		/* A call stays where the source has it, even if the code around it was merged. */
 		find(counter,
 		     counter->landmarks->body->has_markers || has_left_loop ? PP_FOUND_FOREIGN
@@ -130,11 +141,21 @@ static void judge_repeat(struct counter *counter, uint32_t statement, unsigned t
 static void check_torn(struct counter *counter, uint32_t from, uint32_t to)
 {
 	if (to == PP_CALLER && counter->landmarks->is_inlined &&
-	    !counter->landmarks->body->has_markers &&
+	    counter->landmarks->first->next_alike && !counter->landmarks->body->has_markers &&
 	    counter->ways.before_exit[from] > PP_MOST_SKIPPED &&
 	    counter->ways.leads_to_wanted[from] &&
 	    !(statement_of(counter, from)->may_jump && counter->origin_piece->branches))
 		find(counter, PP_FOUND_TORN, origin_address(counter));
+}
+
+/* The scheduler may copy markers: one block goes back in straight-line source, over the wanted. */
+static bool marks_again(const struct counter *counter, uint32_t from, uint32_t to)
+{
+	const uint8_t *sides = counter->ways.sides;
+
+	return sides[from] >= PP_ITSELF && sides[to] == PP_BEFORE &&
+	       counter->origin_piece->block == end_piece(counter)->block &&
+	       counter->origin_piece < end_piece(counter);
 }
 
 /*
@@ -152,7 +173,10 @@ static void judge_markers(struct counter *counter, uint32_t from, uint32_t to, u
 	counter->skips_beside |= skipped && counter->origin_piece &&
 				 counter->origin_piece->block == end_piece(counter)->block &&
 				 !counter->ways.sides[from] != !counter->ways.sides[to];
-	if (enters && skipped && (is_itself || is_far) && pp_leads_to_lost_twin(&counter->ways, to))
+	if (is_far && marks_again(counter, from, to))
+		find(counter, PP_FOUND_FOREIGN, origin_address(counter));
+	else if (enters && skipped && (is_itself || is_far) &&
+		 pp_leads_to_lost_twin(&counter->ways, to))
 		find(counter, PP_FOUND_FOREIGN, origin_address(counter));
 	else if (is_far && (enters || leaves))
 		find(counter, PP_RUNS_ARE_UNREAD, origin_address(counter));
@@ -203,6 +227,18 @@ static bool is_marked_in(const struct counter *counter, const struct pp_piece *p
 	       block->end_piece;
 }
 
+/* The leg may start towards the wanted statement, has code of it, and ends right after it. */
+static bool passes_its_code(const struct counter *counter, uint32_t from, uint32_t to)
+{
+	if (!counter->landmarks->body->has_markers ||
+	    counter->ways.before[from] > PP_MOST_SKIPPED || counter->ways.sides[to] != PP_AFTER)
+		return false;
+	PP_EACH(index, &counter->path)
+		if (counter->landmarks->ties[*index].statement == counter->ways.wanted)
+			return true;
+	return false;
+}
+
 /*
  * Whether the source must have gone through the wanted statement on a leg that it cannot otherwise
  * explain. Within a block, landmarks may merely have been reordered.
@@ -213,7 +249,7 @@ static bool is_bound_to_pass(const struct counter *counter, uint32_t from, uint3
 
 	return counter->origin_piece && from != PP_CALLER && from != ways->wanted &&
 	       (counter->landmarks->presence[ways->wanted] & PP_HAS_LANDMARK) &&
-	       pp_must_lead_to_wanted(ways, from) &&
+	       (pp_must_lead_to_wanted(ways, from) || passes_its_code(counter, from, to)) &&
 	       (to == PP_CALLER || !pp_must_lead_to_wanted(ways, to)) &&
 	       !is_marked_in(counter, counter->origin_piece) &&
 	       !is_marked_in(counter, end_piece(counter));
@@ -275,7 +311,7 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 	if (through >= PP_FAR && !counter->ways.sides[from] && !counter->ways.sides[to] &&
 	    counter->ways.before[from] && counter->ways.after[to] &&
-	    !enters_ahead(counter, from, to))
+	    !enters_ahead(counter, from, to) && !stands_for_wanted(counter, to))
 		return 0;
 	if (pp_measure_around(&counter->ways, from))
 		return -1;
@@ -695,6 +731,28 @@ static int check_own_loop(struct counter *counter)
 	return 0;
 }
 
+/* Its legs count the passes of the code, and each of those may be several of the source. */
+static int check_vectorised(struct counter *counter)
+{
+	const struct pp_blocks *blocks = counter->blocks;
+	struct pp_piece_index *index;
+
+	if (!counter->landmarks->body->has_markers ||
+	    !statement_of(counter, counter->ways.wanted)->loop)
+		return 0;
+	if (pp_piece_index_of(counter->landmarks->body, blocks, &index, counter->err))
+		return -1;
+	PP_EACH(piece, &blocks->pieces) {
+		uint32_t loop = blocks->items[piece->block].loop;
+
+		if (loop && index->facts[loop].vector &&
+		    counter->landmarks->ties[piece - blocks->pieces.items].statement ==
+			    counter->ways.wanted)
+			find(counter, PP_FOUND_BARE_LOOP, index->facts[loop].vector->address);
+	}
+	return 0;
+}
+
 static bool has_piece(const struct counter *counter)
 {
 	for (size_t i = 0; i < counter->blocks->pieces.count; i++)
@@ -716,6 +774,34 @@ static void check_loop_is_left(struct counter *counter)
 	find(counter, PP_FOUND_LOOP_HEAD, 0);
 }
 
+/* The ways in which GCC's markers mislead, though every leg fits. */
+static void check_markers(struct counter *counter)
+{
+	const struct pp_landmarks *landmarks = counter->landmarks;
+	const struct pp_ways *ways = &counter->ways;
+	uint64_t address;
+
+	/* GCC keeps the markers of statements that it has made conditional, of both sides too. */
+	if (pp_is_under_branchless_test(ways))
+		find(counter, counter->skips_beside ? PP_FOUND_LOST_TEST : PP_RUNS_ARE_LIKELY, 0);
+	if (pp_has_combined_test(ways))
+		find(counter, PP_FOUND_COMBINED, 0);
+	if ((address = pp_find_other_side(ways)))
+		find(counter, PP_FOUND_FOREIGN, address);
+	if (pp_has_vanished_twin(ways))
+		find(counter, PP_FOUND_FOREIGN, 0);
+	/* The way out of the loop would seem to pass its body, and so the test once more. */
+	if (pp_is_loop_test(statement_of(counter, ways->wanted)) &&
+	    pp_has_lifted_marker(landmarks, ways->wanted))
+		find(counter, PP_FOUND_LOOP_HEAD, 0);
+	if (!landmarks->is_inlined)
+		return;
+	if ((address = pp_find_label_after_call(landmarks, ways->wanted)))
+		find(counter, PP_FOUND_FOREIGN, address);
+	if (pp_has_unmarked_instance(landmarks, ways->wanted))
+		find(counter, PP_FOUND_LOST_COPY, landmarks->body->copies.items->entry);
+}
+
 int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic *traffic,
 		  const uint8_t *anywhere, uint32_t statement, struct pp_statement_runs *out,
 		  struct pp_error *err)
@@ -728,7 +814,6 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 						     sizeof(struct choice)),
 				   .out = out,
 				   .err = err };
-	uint64_t other_side;
 
 	if (!counter.choices)
 		return pp_fail_no_memory(err);
@@ -760,31 +845,12 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 	/* Two tests may share one branch, which then also runs when the first leads elsewhere. */
 	if (!landmarks->body->has_markers && pp_follows_lost_test(&counter.ways))
 		find(&counter, PP_FOUND_LOST_TEST, 0);
-	/* GCC keeps the markers of statements that it has made conditional, of both sides too. */
-	if (landmarks->body->has_markers && pp_is_under_branchless_test(&counter.ways))
-		find(&counter, counter.skips_beside ? PP_FOUND_LOST_TEST : PP_RUNS_ARE_LIKELY, 0);
-	if (landmarks->body->has_markers && pp_has_combined_test(&counter.ways))
-		find(&counter, PP_FOUND_COMBINED, 0);
-	if (landmarks->body->has_markers && (other_side = pp_find_other_side(&counter.ways)))
-		find(&counter, PP_FOUND_FOREIGN, other_side);
-	if (landmarks->body->has_markers && pp_has_vanished_twin(&counter.ways))
-		find(&counter, PP_FOUND_FOREIGN, 0);
-	/* The way out of the loop would seem to pass its body, and so the test once more. */
-	if (landmarks->body->has_markers && pp_is_loop_test(statement_of(&counter, statement)) &&
-	    pp_has_lifted_marker(landmarks, statement))
-		find(&counter, PP_FOUND_LOOP_HEAD, 0);
-	if (landmarks->body->has_markers && landmarks->is_inlined) {
-		uint64_t label = pp_find_label_after_call(landmarks, statement);
-
-		if (label)
-			find(&counter, PP_FOUND_FOREIGN, label);
-		if (pp_has_unmarked_instance(landmarks, statement))
-			find(&counter, PP_FOUND_LOST_COPY, landmarks->body->copies.items->entry);
-	}
+	if (landmarks->body->has_markers)
+		check_markers(&counter);
 
 	uint64_t lost_pass = pp_find_lost_pass(&counter.ways);
 
 	if (lost_pass)
 		find(&counter, PP_FOUND_LOST_PASS, lost_pass);
-	return check_own_loop(&counter);
+	return check_vectorised(&counter) ?: check_own_loop(&counter);
 }

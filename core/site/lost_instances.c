@@ -1,7 +1,7 @@
 /*
- * LLVM describes an inlined instance only while it has an instruction of its own. One that was
- * folded away or merged with another shows only where its caller was copied, and another copy has
- * kept it.
+ * DWARF describes an inlined instance only while it has an instruction of its own, and GCC may
+ * drop its markers too. One that was folded away or merged with another shows only where its
+ * caller was copied, and another copy has kept it.
  */
 #include "site/lost_instances.h"
 
@@ -64,6 +64,27 @@ static bool makes_call(const struct pp_body *body, size_t index, const struct ca
 	return false;
 }
 
+static size_t count_markers(const struct pp_body *body, const char *file, int line)
+{
+	struct pp_line_rows rows = pp_body_rows_on(body, line);
+	size_t count = 0;
+
+	PP_EACH(index, &rows)
+		count += body->rows.items[*index].is_statement &&
+			 pp_same_file(body->rows.items[*index].file, file);
+	return count;
+}
+
+/* The call's line has more markers than the callee's entry, and each of those has an instance. */
+static bool lacks_entry_marker(const struct pp_body *body, const struct call *call)
+{
+	size_t entries = count_markers(body, call->callee.file, call->callee.line), instances = 0;
+
+	PP_EACH(copy, &body->copies)
+		instances += pp_same_line(&copy->declared, &call->callee);
+	return entries <= instances && entries < count_markers(body, call->caller.file, call->line);
+}
+
 /* Lists the calls of the function `declared` there. With `call`, its instances must make that. */
 static int search_holder(struct search *search, Dwarf_Die *holder, const struct pp_row *declared,
 			 const struct call *call)
@@ -74,12 +95,13 @@ static int search_holder(struct search *search, Dwarf_Die *holder, const struct 
 	if (pp_locator_search(search->locator, holder, &searched) ||
 	    pp_function_body(searched.function, &body, search->locator->err))
 		return -1;
-	if (searched.function->producer.compiler != PP_COMPILER_LLVM)
+	if (searched.function->producer.compiler != PP_COMPILER_LLVM && !body->has_markers)
 		return 0;
 	PP_EACH(copy, &body->copies) {
 		if (!pp_same_line(&copy->declared, declared))
 			continue;
-		if (call && !makes_call(body, copy - body->copies.items, call))
+		if (call && !makes_call(body, copy - body->copies.items, call) &&
+		    (!body->has_markers || lacks_entry_marker(body, call)))
 			search->lost = searched.function->entry;
 		if (add_call(search, body, copy))
 			return -1;

@@ -8,12 +8,25 @@ enum {
 	/* A call among a macro's arguments has the macro's first line. */
 	MAX_LINES_IN_MACRO = 2,
 	NEARBY_LINES = 6,
+	MAX_INCLUDERS = 8,
 };
 
+/* What DWARF has of the function. */
 struct instances {
-	struct pp_addresses call_lines; /* of the inlined ones */
+	struct pp_locator *locator;
+	const struct pp_source_function *function;
+	struct pp_rows inlined_at; /* only their positions are set */
 	bool has_own_body;
-	/* Of the unit of one of them; read when needed. */
+	struct pp_dies units;
+};
+
+/* A source file that may call it. */
+struct calling_file {
+	const char *name; /* as the line table spells it */
+	const struct pp_source *source;
+	struct pp_tokens callees;	/* the function's name, and the macros that stand for it */
+	struct pp_addresses call_lines; /* of the inlined instances */
+	/* Of one unit that compiled it; read when needed. */
 	Dwarf_Die unit;
 	struct pp_rows rows;
 	struct pp_addresses lines_with_code;
@@ -21,41 +34,66 @@ struct instances {
 
 static void instances_fini(struct instances *instances)
 {
-	pp_vec_fini(&instances->call_lines);
-	pp_vec_fini(&instances->rows);
-	pp_vec_fini(&instances->lines_with_code);
+	pp_vec_fini(&instances->inlined_at);
+	pp_vec_fini(&instances->units);
 }
 
-static int list_instances(struct pp_locator *locator, const struct pp_source_function *function,
-			  struct instances *out)
+static void calling_file_fini(struct calling_file *file)
 {
-	PP_EACH(holder, &function->holders) {
+	pp_vec_fini(&file->callees);
+	pp_vec_fini(&file->call_lines);
+	pp_vec_fini(&file->rows);
+	pp_vec_fini(&file->lines_with_code);
+}
+
+/* The holders of a unit lie together. */
+static int add_unit(struct instances *instances, Dwarf_Die *holder)
+{
+	struct pp_dies *units = &instances->units;
+	Dwarf_Die unit;
+
+	if (units->count == MAX_INCLUDERS || !pp_die_line_unit(holder, &unit) ||
+	    (units->count && pp_same_die(&units->items[units->count - 1], &unit)))
+		return 0;
+	return pp_vec_push(units, unit, instances->locator->err);
+}
+
+static int list_instances(struct instances *out)
+{
+	struct pp_locator *locator = out->locator;
+
+	PP_EACH(holder, &out->function->holders) {
 		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 		const struct pp_body *body;
 
-		if (pp_locator_search(locator, holder, &searched) ||
+		if (add_unit(out, holder) || pp_locator_search(locator, holder, &searched) ||
 		    pp_function_body(searched.function, &body, locator->err))
 			return -1;
-		out->has_own_body |= pp_is_instance_of(body->copies.items, function);
-		PP_EACH(copy, &body->copies)
-			if (copy->call_line > 0 && pp_is_instance_of(copy, function) &&
-			    pp_vec_push(&out->call_lines, (uint64_t)copy->call_line, locator->err))
+		out->has_own_body |= pp_is_instance_of(body->copies.items, out->function);
+		PP_EACH(copy, &body->copies) {
+			struct pp_row call = {
+				.file = body->copies.items[copy->outer].declared.file,
+				.line = copy->call_line
+			};
+
+			if (call.line > 0 && pp_is_instance_of(copy, out->function) &&
+			    pp_vec_push(&out->inlined_at, call, locator->err))
 				return -1;
+		}
 	}
-	pp_addresses_normalize(&out->call_lines);
 	return 0;
 }
 
 /* Declarations are not indented. Comments and assertions leave no code. */
-static bool has_call(const char *text, const char *name)
+static bool has_call_of(const char *text, const struct pp_token *name)
 {
-	const char *at = strstr(text, name);
+	const char *at = memmem(text, strlen(text), name->text, name->length);
 
 	if (!at || at == text || !strchr(" \t", *text) || pp_is_word_char(at[-1]) ||
 	    pp_is_continued(text) || pp_directive_of(text))
 		return false;
 
-	const char *after = at + strlen(name), *start = text + strspn(text, " \t");
+	const char *after = at + name->length, *start = text + strspn(text, " \t");
 	const char *asides[] = { strstr(text, "/*"), strstr(text, "//"),
 				 strcasestr(text, "assert") };
 
@@ -65,27 +103,46 @@ static bool has_call(const char *text, const char *name)
 	return after[strspn(after, " \t")] == '(' && !(*start == '*' && strchr(" *", start[1]));
 }
 
-static bool is_inlined_at(const struct instances *instances,
-			  const struct pp_source_function *function, int line)
+static bool has_call(const struct calling_file *file, int line)
+{
+	const char *const *text = &file->source->lines.items[line - 1];
+
+	PP_EACH(name, &file->callees)
+		if (has_call_of(*text, name))
+			return line == 1 || !pp_is_continued(text[-1]);
+	return false;
+}
+
+static bool is_inlined_at(const struct calling_file *file, int line)
 {
 	for (int first = line; first > 0 && first >= line - MAX_LINES_IN_MACRO; first--) {
-		if (first < line &&
-		    has_call(function->source->lines.items[first - 1], function->name))
+		if (first < line && has_call(file, first))
 			return false;
-		if (pp_addresses_contain(&instances->call_lines, (uint64_t)first))
+		if (pp_addresses_contain(&file->call_lines, (uint64_t)first))
 			return true;
 	}
 	return false;
 }
 
-static int read_unit(const struct pp_source_function *function, struct instances *out,
-		     struct pp_error *err)
+/* A function whose lines are all inlined calls has no row, so its first line counts too. */
+static int read_unit(struct calling_file *file, struct pp_error *err)
 {
-	if ((pp_die_line_unit(function->holders.items, &out->unit) &&
-	     pp_rows_of(&out->unit, &out->rows, err)) ||
-	    pp_add_lines_of(&out->rows, function->declared.file, &out->lines_with_code, err))
+	Dwarf_Die child;
+
+	if (pp_rows_of(&file->unit, &file->rows, err) ||
+	    pp_add_lines_of(&file->rows, file->name, &file->lines_with_code, err))
 		return -1;
-	pp_addresses_normalize(&out->lines_with_code);
+	pp_for_each_child(child, &file->unit) {
+		if (dwarf_tag(&child) != DW_TAG_subprogram || !dwarf_hasattr(&child, DW_AT_inline))
+			continue;
+
+		struct pp_row declared = pp_declared_position(&child);
+
+		if (pp_same_file(declared.file, file->name) && declared.line > 0 &&
+		    pp_vec_push(&file->lines_with_code, (uint64_t)declared.line, err))
+			return -1;
+	}
+	pp_addresses_normalize(&file->lines_with_code);
 	return 0;
 }
 
@@ -145,54 +202,102 @@ static bool is_straight_on(const struct pp_source *source, uint64_t from, uint64
 }
 
 /* 1 if the line was compiled and holds no real call, 0 if not, -1 on failure. */
-static int has_vanished(struct pp_locator *locator, const struct pp_source_function *function,
-			const struct instances *instances, uint64_t line)
+static int has_vanished(const struct instances *instances, const struct calling_file *file,
+			uint64_t line)
 {
-	const struct pp_addresses *lines = &instances->lines_with_code;
+	const struct pp_addresses *lines = &file->lines_with_code;
 	size_t next = PP_COUNT_LEADING(i, lines->count, lines->items[i] < line);
 
 	if (!next || next == lines->count)
 		return 0;
 
 	uint64_t before = lines->items[next - 1], after = lines->items[next];
-	bool is_compiled =
-		after == line ||
-		(before + NEARBY_LINES >= line &&
-		 (after <= line + NEARBY_LINES || is_straight_on(function->source, before, line)));
+	bool is_near = before + NEARBY_LINES >= line;
+	bool is_compiled = after == line || (is_near && after <= line + NEARBY_LINES) ||
+			   ((is_near || !instances->has_own_body) &&
+			    is_straight_on(file->source, before, line));
 
 	if (!is_compiled)
 		return 0;
-	if (!instances->has_own_body || (after != line && instances->call_lines.count))
+	if (!instances->has_own_body || (after != line && instances->inlined_at.count))
 		return 1;
-	PP_EACH(row, &instances->rows)
-		if ((uint64_t)row->line == after &&
-		    pp_same_file(row->file, function->declared.file))
-			return lacks_call(locator, instances->unit, row, function->name);
+	PP_EACH(row, &file->rows)
+		if ((uint64_t)row->line == after && pp_same_file(row->file, file->name))
+			return lacks_call(instances->locator, file->unit, row,
+					  instances->function->name);
 	return 0;
 }
 
-int pp_find_vanished_call(struct pp_locator *locator, const struct pp_source_function *function,
-			  int *out)
+static int search_file(const struct instances *instances, const char *name,
+		       const struct pp_source *source, Dwarf_Die unit, struct pp_row *out)
 {
-	PP_CLEANUP(instances_fini) struct instances instances = { 0 };
-	const struct pp_strings *lines = &function->source->lines;
+	PP_CLEANUP(calling_file_fini) struct calling_file file = { name, source, .unit = unit };
+	const struct pp_source_function *function = instances->function;
+	struct pp_token callee = { .text = function->name, .length = strlen(function->name) };
+	struct pp_error *err = instances->locator->err;
 
-	*out = 0;
-	if (list_instances(locator, function, &instances))
+	if (pp_vec_push(&file.callees, callee, err) ||
+	    pp_macros_that_use(function->macros, callee, &file.callees, err) ||
+	    pp_add_lines_of(&instances->inlined_at, name, &file.call_lines, err))
 		return -1;
-	for (int line = 1; (size_t)line <= lines->count && !*out; line++) {
-		if (line == function->declared.line ||
-		    !has_call(lines->items[line - 1], function->name) ||
-		    is_inlined_at(&instances, function, line))
+	pp_addresses_normalize(&file.call_lines);
+	for (int line = 1; (size_t)line <= source->lines.count; line++) {
+		struct pp_row call = { .file = name, .line = line };
+
+		if (!has_call(&file, line) || is_inlined_at(&file, line) ||
+		    pp_same_line(&call, &function->declared))
 			continue;
-		if (!instances.rows.count && read_unit(function, &instances, locator->err))
+		if (!file.rows.count && read_unit(&file, err))
 			return -1;
 
-		int is_lost = has_vanished(locator, function, &instances, (uint64_t)line);
+		int is_lost = has_vanished(instances, &file, (uint64_t)line);
 
-		if (is_lost < 0)
-			return -1;
-		*out = is_lost ? line : 0;
+		if (is_lost > 0)
+			*out = call;
+		if (is_lost)
+			return is_lost < 0 ? -1 : 0;
 	}
+	return 0;
+}
+
+/* The file that the unit was compiled from, if an instance is called there; else NULL. */
+static const char *includer_of(const struct instances *instances, Dwarf_Die *unit)
+{
+	const char *name = basename(pp_die_name(unit) ?: "");
+
+	PP_EACH(call, &instances->inlined_at)
+		if (call->file && !strcmp(basename(call->file), name))
+			return pp_same_file(call->file, instances->function->declared.file)
+				       ? NULL
+				       : call->file;
+	return NULL;
+}
+
+static int search_includer(const struct instances *instances, Dwarf_Die unit, struct pp_row *out)
+{
+	PP_CLEANUP(pp_source_fini) struct pp_source source = { 0 };
+	struct pp_locator *locator = instances->locator;
+	const char *name = includer_of(instances, &unit);
+
+	if (!name)
+		return 0;
+	if (pp_source_read(name, pp_die_build_dir(&unit), locator->query->source_dir, UINT64_MAX,
+			   &source, locator->err))
+		return locator->err->reason == PP_NO_MEMORY ? -1 : 0;
+	return search_file(instances, name, &source, unit, out);
+}
+
+int pp_find_vanished_call(struct pp_locator *locator, const struct pp_source_function *function,
+			  struct pp_row *out)
+{
+	PP_CLEANUP(instances_fini) struct instances instances = { locator, .function = function };
+
+	if (list_instances(&instances) ||
+	    (instances.units.count && search_file(&instances, function->declared.file,
+						  function->source, *instances.units.items, out)))
+		return -1;
+	PP_EACH(unit, &instances.units)
+		if (!out->line && search_includer(&instances, *unit, out))
+			return -1;
 	return 0;
 }

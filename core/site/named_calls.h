@@ -7,8 +7,11 @@
 
 #include "site/source_function.h"
 
-/* Sets `out` to a line of the function's own file that calls it, and has no trace of that; or 0. */
+/*
+ * Sets `out` to a line that calls the function, and has no trace of that; or leaves it alone. It
+ * reads the function's own file, and for a header some of the files that include it.
+ */
 int pp_find_vanished_call(struct pp_locator *locator, const struct pp_source_function *function,
-			  int *out);
+			  struct pp_row *out);
 
 #endif

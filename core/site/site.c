@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "dwarf/die.h"
 #include "image/steps.h"
+#include "site/audit.h"
 #include "site/counts.h"
 #include "site/returns.h"
 #include "site/stripped.h"
@@ -146,8 +147,7 @@ static bool is_repeat(const struct pp_locator *locator, const struct pp_site *a,
 	       !pp_same_die(&a->instance.function, &b->instance.function) || a->line != b->line;
 }
 
-/* `out` takes the locator's array, since a glob's is large. */
-static int keep_probeable(struct pp_locator *locator, struct pp_sites *out)
+static int keep_probeable(struct pp_locator *locator)
 {
 	struct pp_sites *sites = &locator->sites;
 	struct pp_site previous = { 0 };
@@ -173,8 +173,6 @@ static int keep_probeable(struct pp_locator *locator, struct pp_sites *out)
 			return -1;
 	}
 	sites->count = kept;
-	*out = *sites;
-	*sites = (struct pp_sites){ 0 };
 	return 0;
 }
 
@@ -216,9 +214,12 @@ int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struc
 	PP_CLEANUP(pp_locator_fini) struct pp_locator locator = { 0 };
 
 	if (pp_locator_init(&locator, query, report, err) || find_candidates(&locator) ||
-	    (query->point->is_return && pp_place_returns(&locator)) ||
-	    keep_probeable(&locator, out) || pp_caution_counts(&locator, out))
+	    (query->point->is_return && pp_place_returns(&locator)) || keep_probeable(&locator) ||
+	    pp_caution_counts(&locator, &locator.sites) || pp_audit_sites(&locator))
 		return -1;
+	/* A glob's array is too large to copy. */
+	*out = locator.sites;
+	locator.sites = (struct pp_sites){ 0 };
 	return out->count ? 0 : fail_all_left_out(report, err);
 }
 

@@ -157,19 +157,19 @@ static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,
 {
 	PP_AUTO_VEC struct pp_strings names = { 0 };
 	struct pp_dies *holders = &out->holders;
+	/* An entry has a site in every holder already. */
+	bool must_search = !locator->is_local && locator->query->point->kind != PP_POINT_ENTRY;
 	size_t kept = 0;
 
 	PP_EACH(candidate, candidates) {
 		const char *name = pp_die_name(candidate);
 
-		if (name && !locator->is_local && !out->is_cpp &&
-		    !pp_strings_contain(&names, name) &&
+		if (name && must_search && !out->is_cpp && !pp_strings_contain(&names, name) &&
 		    (pp_vec_push(&names, name, locator->err) ||
 		     add_holders(locator, candidate, name, out)))
 			return -1;
 	}
-	if (out->is_cpp && !locator->is_local &&
-	    add_instantiations(locator, candidates->items, out))
+	if (out->is_cpp && must_search && add_instantiations(locator, candidates->items, out))
 		return -1;
 	PP_EACH(site, &locator->sites)
 		if (site->has_dwarf && pp_vec_push(holders, site->instance.function, locator->err))
@@ -214,7 +214,6 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 	PP_AUTO_VEC struct pp_addresses lines_with_code = { 0 };
 	PP_AUTO_VEC struct pp_dies candidates = { 0 };
 	const struct pp_source *source;
-	struct pp_macros *macros;
 
 	if (find_candidates(locator, &candidates))
 		return -1;
@@ -240,8 +239,8 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 		return -1;
 	if (!lines_with_code.count)
 		return 0;
-	return pp_image_macros(locator->image, source, &macros, locator->err)
-		       ?: pp_read_source_graph(&source->lines, macros, out->declared.line,
+	return pp_image_macros(locator->image, source, &out->macros, locator->err)
+		       ?: pp_read_source_graph(&source->lines, out->macros, out->declared.line,
 					       &lines_with_code, &out->graph, locator->err);
 }
 

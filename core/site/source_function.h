@@ -9,6 +9,7 @@ struct pp_source_function {
 	const char *name;
 	bool is_cpp;
 	const struct pp_source *source;
+	struct pp_macros *macros;
 	struct pp_row declared; /* only its position is set */
 	struct pp_dies holders; /* the out-of-line functions that have an instance of it */
 	struct pp_source_graph graph;
@@ -16,8 +17,8 @@ struct pp_source_function {
 
 /*
  * `out` must be zeroed, and needs pp_source_function_fini also after a failure. Its graph stays
- * empty unless the point is in one optimised function whose source can be read. The source and
- * the tokens last until the next call.
+ * empty unless the point is in one optimised function whose source can be read. The source, its
+ * macros and the tokens last until the next call.
  */
 int pp_find_source_function(struct pp_locator *locator, struct pp_source_function *out);
 void pp_source_function_fini(struct pp_source_function *function);

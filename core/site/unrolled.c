@@ -200,6 +200,54 @@ static uint64_t find_collapsed_loop(const struct pp_ways *ways)
 	return 0;
 }
 
+/* One marker, outside any loop, is all that is left of a loop with a fixed count. */
+static uint64_t find_lone_marker(const struct pp_ways *ways)
+{
+	const struct pp_blocks *blocks = ways->landmarks->blocks;
+	uint64_t found = 0;
+
+	if (!has_fixed_count(ways) || !pp_only_assigns(ways->landmarks->graph, ways->wanted) ||
+	    blocks->has_unread_table)
+		return 0;
+	PP_EACH(piece, &blocks->pieces) {
+		struct pp_tie tie = ways->landmarks->ties[piece - blocks->pieces.items];
+
+		if (!piece->is_marker || tie.statement != ways->wanted)
+			continue;
+		if (found || blocks->items[piece->block].loop)
+			return 0;
+		found = piece->address;
+	}
+	return found;
+}
+
+/* An assignment makes a call, and the loop's test does not follow: memset has done all passes. */
+static uint64_t find_loop_made_call(const struct pp_ways *ways)
+{
+	const struct pp_landmarks *landmarks = ways->landmarks;
+	const struct pp_blocks *blocks = landmarks->blocks;
+	uint32_t test = landmarks->graph->statements.items[ways->wanted].loop;
+
+	if (!test || !pp_only_assigns(landmarks->graph, ways->wanted))
+		return 0;
+	PP_EACH(call, &blocks->pieces) {
+		if (!call->calls ||
+		    landmarks->ties[call - blocks->pieces.items].statement != ways->wanted)
+			continue;
+
+		uint32_t loop = blocks->items[call->block].loop;
+		bool is_repeated = false;
+
+		PP_EACH(piece, &blocks->pieces)
+			is_repeated |=
+				landmarks->ties[piece - blocks->pieces.items].statement == test &&
+				blocks->items[piece->block].loop == loop &&
+				pp_ends_pass(blocks, piece, loop);
+		return is_repeated ? 0 : call->last->address;
+	}
+	return 0;
+}
+
 /*
  * The statement has no code, and calls that lead to it were copied out of a loop. A merged call
  * near them may be its own in one pass and another's in the next, even if it leaves the loop.
@@ -225,10 +273,33 @@ static uint64_t find_merged_pass(const struct pp_ways *ways)
 	return 0;
 }
 
+/* It has no code, and no loop is left of its own: a pass may run it by conditional moves. */
+static uint64_t find_bare_in_unrolled(const struct pp_ways *ways)
+{
+	const struct pp_landmarks *landmarks = ways->landmarks;
+	const struct pp_statement *all = landmarks->graph->statements.items;
+
+	if (landmarks->presence[ways->wanted] || !has_fixed_count(ways))
+		return 0;
+	PP_EACH(piece, &landmarks->blocks->pieces) {
+		uint32_t statement =
+			landmarks->ties[piece - landmarks->blocks->pieces.items].statement;
+
+		if (statement != PP_NO_STATEMENT && all[statement].loop == all[ways->wanted].loop &&
+		    !landmarks->blocks->items[piece->block].loop && pp_is_fixed(piece))
+			return piece->last->address;
+	}
+	return 0;
+}
+
 uint64_t pp_find_lost_pass(const struct pp_ways *ways)
 {
-	if (ways->landmarks->body->has_markers)
-		return is_repeated(ways) ? find_skipped_marker(ways) ?: find_collapsed_loop(ways)
-					 : 0;
-	return (is_repeated(ways) ? find_unmarked_loss(ways) : 0) ?: find_merged_pass(ways);
+	bool has_markers = ways->landmarks->body->has_markers;
+	uint64_t found = 0;
+
+	if (is_repeated(ways) && has_markers)
+		found = find_skipped_marker(ways) ?: find_collapsed_loop(ways) ?: find_lone_marker(ways);
+	else if (is_repeated(ways))
+		found = find_unmarked_loss(ways) ?: find_loop_made_call(ways);
+	return found || has_markers ? found : find_merged_pass(ways) ?: find_bare_in_unrolled(ways);
 }
