@@ -105,6 +105,18 @@ def test_a_header_counts_the_runs_in_the_workload_too(description):
     assert runs == {("small.c", 2): 1, ("small.h", 1): 3, ("small.h", 3): 3}
 
 
+@on_a_guest
+@pytest.mark.parametrize("attribute", ["always_inline", "__always_inline__"])
+def test_a_call_that_is_always_inlined_counts_once(description, attribute):
+    (description.parent / "tree/small.c").write_text(
+        f"#define INLINE static inline __attribute__(({attribute}))\n"
+        "INLINE int sign(int n)\n{\n\tif (n > 0)\n\t\treturn 1;\n\treturn 0;\n}\n"
+        "INLINE int twice(int n)\n{\n\tint once = sign(n);\n\treturn 2 * once;\n}\n"
+        "int main(int argc, char **argv)\n{\n\treturn twice(argc) - 2;\n}\n")
+    runs = count_lines(prepare(load_program(str(description))), GUESTS["aarch64"]).runs
+    assert runs["small.c", 10] == runs["small.c", 11] == runs["small.c", 15] == 1
+
+
 SPANNING = """int add(int a, int b) { return a + b; }
 int main(void)
 {
@@ -134,7 +146,7 @@ def test_a_statement_that_comes_back_to_its_line_runs_it_once(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["zlib", "lua", "sqlite", "expat", "libyaml", "bzip2", "jansson",
-                                  "cjson", "lz4", "cmark", "mujs"])
+                                  "cjson", "lz4", "cmark", "mujs", "awk", "yajl"])
 def test_the_built_in_descriptions_load(name):
     assert load_program(name).package
 
@@ -153,7 +165,7 @@ def test_a_mistake_in_a_description_is_named(description, old, new, complaint):
 
 
 @pytest.mark.parametrize("arguments, complaint", [
-    (["gzip"], "nor one of bzip2, cjson, cmark, expat, jansson, libyaml, lua, lz4, mujs, sqlite"),
+    (["gzip"], "nor one of awk, bzip2, cjson, cmark, expat, jansson, libyaml, lua, lz4, mujs"),
     (["zlib", "--generate", "1"], "--generate exclude each other"),
     (["zlib", "--output", "bpf"], "but tracefs exclude each other")])
 def test_mistakes_in_the_options(probeproof, tmp_path, arguments, complaint):

@@ -21,7 +21,7 @@ from ..util.errors import RunnerError
 from ..util.process import output
 from . import blocks
 from .blocks import Line, read_functions
-from .builds import Tree, build
+from .builds import Tree, build, prepare
 from .emulation import SCRIPT, Columns, Question, Surroundings, ask_gdb, read_columns, run
 
 # Otherwise the end of a variable's scope takes the line of some jump that leaves it.
@@ -29,6 +29,9 @@ COUNTING = "gcc -O0 --coverage -fstack-reuse=none"
 # Its strings are at other addresses, as those of an optimised build are.
 SHIFTED = f"{COUNTING} -fmerge-constants"
 PATTERNED = "gcc -O0 -ftrivial-auto-var-init=pattern"
+# gcc inlines such a function even at -O0, and gcov then counts the line of its call twice.
+NEVER_INLINE = ("grep -rlIZ always_inline . | xargs -0r "
+                r"sed -i -E 's/\<(always_inline|__always_inline__)\>/__unused__/g'")
 VARIED = (
     Surroundings({"MALLOC_PERTURB_": "85"}),
     Surroundings({"MALLOC_PERTURB_": "170", "MALLOC_MMAP_THRESHOLD_": "0", "PADDING": "." * 999},
@@ -43,6 +46,10 @@ MOST_VALUE_HITS = 24
 class Counts:
     printed: str
     runs: dict[Line, int | None]  # of each line that ran; None if that varies
+
+
+def _uninlined(tree: Tree) -> Tree:
+    return prepare(replace(tree.program, prepare=[*tree.program.prepare, NEVER_INLINE]))
 
 
 def _gcov(guest: Guest, tool: str = "gcov") -> str:
@@ -106,6 +113,7 @@ def count_lines(tree: Tree, guest: Guest) -> Counts:
                 for line in lines]
         (folder / "counts.json").write_text(json.dumps([outputs[0], runs]))
 
+    tree = _uninlined(tree)
     key = _key(tree, str(build(tree, guest, COUNTING)), Path(blocks.__file__).read_bytes())
     printed, runs = json.loads((cached(f"programs/counts-{key}", fill) / "counts.json").read_text())
     return Counts(printed, {(file, line): count for file, line, count in runs})
@@ -114,6 +122,7 @@ def count_lines(tree: Tree, guest: Guest) -> Counts:
 def read_values(tree: Tree, guest: Guest, counts: dict[Line, int | None],
                 seed: int) -> dict[Line, Columns]:
     """Draws some of the lines, and returns the integers that each held at every run."""
+    tree = _uninlined(tree)
     rare = [line for line, count in counts.items() if count and count <= MOST_VALUE_HITS]
     lines = sorted(random.Random(seed).sample(rare, min(VALUE_LINES, len(rare))))
     binaries = [build(tree, guest, command) for command in (COUNTING, PATTERNED)]
