@@ -214,3 +214,14 @@ def test_a_pattern_says_if_it_has_too_many_lines_to_check(pp, tmp_path, lines, i
     answer = pp.resolve(program, "run;use(*")
     assert not answer["cautions"]
     assert any("not checked" in note for note in answer["notes"]) != is_checked
+
+
+@pytest.mark.parametrize("body, is_loose", [("return x * 9 + 1", True), ("return use(x)", False)])
+def test_an_inlined_call_that_only_computes(pp, tmp_path, body, is_loose):
+    """clang moves and merges such code freely. The source is not needed to see that."""
+    program = shared_object(
+        "clang", tmp_path,
+        main_c=f"int use(int);\nstatic inline int step(int x)\n{{\n\t{body};\n}}\n"
+               "int run(int x)\n{\n\treturn use(step(x)) + 1;\n}\n")
+    (tmp_path / "main.c").unlink()
+    assert is_cautioned(pp, program, "step") == is_loose

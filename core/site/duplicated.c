@@ -118,6 +118,14 @@ static bool is_repeated(const struct instance *instance)
 	return false;
 }
 
+static bool only_computes(const struct instance *instance)
+{
+	PP_EACH(index, &instance->pieces)
+		if (has_effect(&instance->blocks->pieces.items[*index]))
+			return false;
+	return true;
+}
+
 static bool lacks_entry(const struct pp_function *function, struct pp_site *site)
 {
 	return function->producer.compiler == PP_COMPILER_LLVM ||
@@ -151,6 +159,13 @@ int pp_caution_duplicated_instance(struct pp_locator *locator, struct pp_site *s
 	instance.start = pp_piece_holding(index, site->moment.pc);
 	if (!instance.copy || !instance.start || !is_inside(&instance, instance.start))
 		return 0;
+
+	if (only_computes(&instance))
+		return pp_report_caution(
+			locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
+			"the inlined '%s' has no call, branch or store to hold it in place: the "
+			"probe may not fire once for each call",
+			site->function ?: "function");
 
 	int found = is_repeated(&instance) ? 1 : is_bypassed(&instance, locator->err);
 
