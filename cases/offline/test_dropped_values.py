@@ -1,6 +1,7 @@
 """Variables that the optimiser dropped: what is shown, doubted or refused."""
 
 import json
+import subprocess
 
 import pytest
 from offline import line_of
@@ -104,3 +105,16 @@ def test_a_packed_struct_does_not_skip_a_register(pp, build):
     """DWARF shows it as aligned, and the AAPCS would put that one wholly on the stack."""
     program = build(SOURCE, arch="arm")
     assert "convention of its own" in refusal(pp, program, "take_packed tight.whole")
+
+
+@pytest.mark.parametrize("lend, is_doubtful", [("grow(&size, wanted)", True), ("use(size)", False)])
+def test_a_constant_whose_address_was_passed_on(pp, tmp_path, lend, is_doubtful):
+    """clang drops the store, which nothing reads, and describes the first value."""
+    (tmp_path / "lent.c").write_text(
+        "void use(int);\nstatic void grow(int *size, int wanted)\n{\n\tif (wanted > *size)\n"
+        "\t\tuse(*size = wanted);\n}\nvoid run(int wanted)\n{\n\tint size = 0;\n\n"
+        f"\t{lend};\n\tuse(1);\n\tuse(2);\n}}\n")
+    subprocess.run(["clang", "-O2", "-g", "-shared", "-fPIC", "lent.c", "-o", "lent.so"],
+                   cwd=tmp_path, check=True)
+    found = answer(pp, tmp_path / "lent.so", "lent.c:13 size")
+    assert [each["code"] for each in found["cautions"]] == ["unchecked"] * is_doubtful

@@ -1,5 +1,7 @@
 #include "code/assignments.h"
 
+#include <limits.h>
+
 #include "code/analysis.h"
 #include "code/source_tokens.h"
 #include "dwarf/die.h"
@@ -106,6 +108,23 @@ static int add(struct reader *reader, const struct pp_token *name, const struct 
 	return pp_vec_push(list, found, reader->err);
 }
 
+/* Whether the name follows a unary `&`, which takes the address of all of it. */
+static bool has_address_taken(const struct pp_token *name)
+{
+	return pp_is_word_char(*name->text) && is_one_of(name - 1, "&") &&
+	       is_one_of(name - 2, "(,=?:") && is_one_of(name + 1, "),;:");
+}
+
+static int add_address(struct reader *reader, const struct pp_token *name)
+{
+	struct pp_assignment found = { pp_arena_printf(&reader->out->names, "&%.*s",
+						       (int)name->length, name->text),
+				       .line = name->line };
+
+	return found.name ? pp_vec_push(&reader->out->by_name, found, reader->err)
+			  : pp_fail_no_memory(reader->err);
+}
+
 static void end_reach(struct reader *reader, size_t depth, int line)
 {
 	struct open_assignments *open = &reader->open;
@@ -156,6 +175,8 @@ static int read_token(struct reader *reader, const struct pp_token *token)
 		end_reach(reader, reader->blocks.count, token->line - 1);
 	else if (is_one_of(token + 1, ":") && is_one_of(token - 1, ";{}"))
 		end_reach(reader, 0, token->line - 1);
+	if (has_address_taken(token))
+		return add_address(reader, token);
 	return before ? add(reader, token, before) : 0;
 }
 
@@ -190,6 +211,7 @@ static int read_assignments(struct pp_function *function, struct pp_body_instanc
 	for (size_t i = 1; i + 2 < reader.tokens.count; i++)
 		if (read_token(&reader, &reader.tokens.items[i]))
 			return -1;
+	out->has_source = reader.tokens.count;
 	if (reader.tokens.count)
 		end_reach(&reader, 0, reader.tokens.items[reader.tokens.count - 1].line);
 	pp_vec_sort(&out->by_name, compare);
@@ -217,13 +239,13 @@ int pp_function_block_end(struct pp_function *function, struct pp_body_instance 
 			  const char *source_dir, const char *name, int line, int *out,
 			  struct pp_error *err)
 {
-	const struct pp_brace_list *blocks = &pp_analysis_of(function)->assignments.blocks;
+	const struct pp_assignments *kept = &pp_analysis_of(function)->assignments;
 	const struct pp_source *source;
 
 	*out = 0;
 	if (load(function, instance, source_dir, err))
 		return -1;
-	if (!blocks->count)
+	if (!kept->has_source)
 		return 0;
 	if (pp_image_source_if_any(function->image, instance->declared.file,
 				   pp_die_build_dir(&function->die), source_dir, &source, err))
@@ -232,9 +254,16 @@ int pp_function_block_end(struct pp_function *function, struct pp_body_instance 
 	if (line < 1 || (size_t)line > source->lines.count ||
 	    !strstr(source->lines.items[line - 1], name))
 		return 0;
-	PP_EACH(block, blocks)
-		if (!*out && block->first < line && line < block->last)
+	*out = INT_MAX;
+	PP_EACH(block, &kept->blocks) {
+		if (block->first < line && line < block->last) {
 			*out = block->last;
+			break;
+		}
+		/* It may stand on either side of that brace. */
+		if (block->first == line || block->last == line)
+			*out = 0;
+	}
 	return 0;
 }
 

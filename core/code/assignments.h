@@ -26,17 +26,22 @@ struct pp_assignments {
 		*origin; /* the source function's identity; NULL while the rest is not filled in */
 	struct pp_assignment_list by_name;		/* and then by line */
 	PP_VEC(pp_brace_list, struct pp_braces) blocks; /* in the order in which they end */
+	bool has_source;
 	struct pp_arena names;
 };
 
 /*
  * A view of those to `name` in the source of one of the body's instances, which lasts until the
- * next call for another function. There are none if the source is not at hand.
+ * next call for another function. There are none if the source is not at hand. "&NAME" gives the
+ * places that take a variable's address.
  */
 int pp_function_assignments(struct pp_function *function, struct pp_body_instance *instance,
 			    const char *source_dir, const char *name,
 			    struct pp_assignment_list *out, struct pp_error *err);
-/* The last line of the block that declares `name` on `line`; 0 if the source does not show it. */
+/*
+ * The last line of the braces around the declaration of `name` on `line`. It is INT_MAX if they end
+ * with the function, and 0 if the source does not show the declaration.
+ */
 int pp_function_block_end(struct pp_function *function, struct pp_body_instance *instance,
 			  const char *source_dir, const char *name, int line, int *out,
 			  struct pp_error *err);

@@ -6,10 +6,14 @@
 
 PP_VEC(declaration_list, struct pp_declaration);
 
-/* Enumerators are many and seldom asked for, so they have an index of their own. */
+struct index;
+
+typedef int filler(struct index *index, Dwarf_Die *scope, struct pp_error *err);
+
+/* What is seldom asked for, such as the many enumerators, has an index of its own. */
 struct index {
 	const void *scope;
-	bool of_enumerators;
+	filler *fill;
 	struct declaration_list list;
 };
 
@@ -138,6 +142,41 @@ static int add_enumerators(struct index *index, Dwarf_Die *scope, struct pp_erro
 	return end < 0 ? pp_fail_dwarf(err) : 0;
 }
 
+static int add_own_variables(struct index *index, Dwarf_Die *function, struct pp_error *err)
+{
+	Dwarf_Die child;
+
+	pp_for_each_child(child, function)
+		if (dwarf_tag(&child) == DW_TAG_variable && dwarf_hasattr(&child, DW_AT_name) &&
+		    add_named(index, &child, err))
+			return -1;
+	return 0;
+}
+
+static int add_stray_statics(struct index *index, Dwarf_Die *unit, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_dies scopes = { 0 };
+	Dwarf_Die child;
+
+	if (pp_vec_push(&scopes, *unit, err))
+		return -1;
+	while (scopes.count) {
+		Dwarf_Die scope = scopes.items[--scopes.count];
+
+		pp_for_each_child(child, &scope) {
+			int tag = dwarf_tag(&child);
+			bool may_hold = tag == DW_TAG_subprogram &&
+					!dwarf_hasattr(&child, DW_AT_name) &&
+					!dwarf_hasattr(&child, DW_AT_specification);
+
+			if ((tag == DW_TAG_namespace && pp_vec_push(&scopes, child, err)) ||
+			    (may_hold && add_own_variables(index, &child, err)))
+				return -1;
+		}
+	}
+	return 0;
+}
+
 static int compare_declarations(const void *left, const void *right)
 {
 	const struct pp_declaration *a = left, *b = right;
@@ -149,7 +188,7 @@ static int compare_indexes(const void *left, const void *right)
 {
 	const struct index *a = left, *b = right;
 
-	return PP_COMPARE(a->scope, b->scope) ?: PP_COMPARE(a->of_enumerators, b->of_enumerators);
+	return PP_COMPARE(a->scope, b->scope) ?: PP_COMPARE((uintptr_t)a->fill, (uintptr_t)b->fill);
 }
 
 static void free_index(void *index)
@@ -163,10 +202,10 @@ void pp_declarations_free(void *tree)
 	tdestroy(tree, free_index);
 }
 
-static int index_of(struct pp_scope_cache *cache, Dwarf_Die *scope, bool of_enumerators,
+static int index_of(struct pp_scope_cache *cache, Dwarf_Die *scope, filler *fill,
 		    struct index **out, struct pp_error *err)
 {
-	struct index key = { scope->addr, .of_enumerators = of_enumerators };
+	struct index key = { scope->addr, .fill = fill };
 	struct index **node = tfind(&key, &cache->declarations, compare_indexes);
 
 	if (node) {
@@ -179,7 +218,7 @@ static int index_of(struct pp_scope_cache *cache, Dwarf_Die *scope, bool of_enum
 	if (!index)
 		return pp_fail_no_memory(err);
 	*index = key;
-	if ((of_enumerators ? add_enumerators : add_children)(index, scope, err) ||
+	if (fill(index, scope, err) ||
 	    (!tsearch(index, &cache->declarations, compare_indexes) && pp_fail_no_memory(err))) {
 		free_index(index);
 		return -1;
@@ -202,12 +241,23 @@ int pp_declarations_named(struct pp_scope_cache *cache, Dwarf_Die *scope, const 
 {
 	struct index *index;
 
-	if (index_of(cache, scope, false, &index, err))
+	if (index_of(cache, scope, add_children, &index, err))
 		return -1;
 	*out = named(&index->list, name);
 	if (out->count || !*name)
 		return 0;
-	if (index_of(cache, scope, true, &index, err))
+	if (index_of(cache, scope, add_enumerators, &index, err))
+		return -1;
+	*out = named(&index->list, name);
+	return 0;
+}
+
+int pp_stray_statics_named(struct pp_scope_cache *cache, Dwarf_Die *unit, const char *name,
+			   struct pp_declarations *out, struct pp_error *err)
+{
+	struct index *index;
+
+	if (index_of(cache, unit, add_stray_statics, &index, err))
 		return -1;
 	*out = named(&index->list, name);
 	return 0;

@@ -30,6 +30,9 @@ struct pp_declarations {
  */
 int pp_declarations_named(struct pp_scope_cache *cache, Dwarf_Die *scope, const char *name,
 			  struct pp_declarations *out, struct pp_error *err);
+/* The variables that stand in a unit's out-of-line instances and nameless functions alone. */
+int pp_stray_statics_named(struct pp_scope_cache *cache, Dwarf_Die *unit, const char *name,
+			   struct pp_declarations *out, struct pp_error *err);
 void pp_declarations_free(void *tree);
 
 /* The name that a DIE declares, or NULL. A using-declaration takes that of its target. */

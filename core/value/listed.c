@@ -133,7 +133,7 @@ static int find_instance(struct pp_scope *scope, struct pp_listed *entry,
 }
 
 /* As find_instance, and gives the source's assignments to the variable, if any are known. */
-static int find_assignments(struct pp_scope *scope, Dwarf_Die *die, struct pp_listed *entry,
+static int find_assignments(struct pp_scope *scope, const char *name, struct pp_listed *entry,
 			    struct pp_assignment_list *out, struct pp_error *err)
 {
 	struct pp_body_instance *instance;
@@ -142,7 +142,7 @@ static int find_assignments(struct pp_scope *scope, Dwarf_Die *die, struct pp_li
 	if (find_instance(scope, entry, &instance, err))
 		return -1;
 	return instance ? pp_function_assignments(scope->function, instance, scope->site.source_dir,
-						  pp_die_name(die), out, err)
+						  name, out, err)
 			: 0;
 }
 
@@ -191,7 +191,7 @@ static int check_holds_past_label(struct pp_scope *scope, Dwarf_Die *die,
 
 	if (agreement == IS_THERE_TOO)
 		return 0;
-	if (find_assignments(scope, die, entry, &assignments, err))
+	if (find_assignments(scope, pp_die_name(die), entry, &assignments, err))
 		return -1;
 	PP_EACH(assignment, &assignments)
 		if (assignment->line == entry->line)
@@ -274,6 +274,26 @@ static bool is_constant(const struct pp_location *location)
 	       location->pieces->expr->kind == PP_EXPR_CONSTANT;
 }
 
+/* LLVM need not follow what an inlined function stores through a pointer to the variable. */
+static int doubt_if_lent(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			 struct pp_error *err)
+{
+	const char *address = pp_arena_printf(scope->builder.arena, "&%s", pp_die_name(die));
+	int declared = pp_declared_position(die).line;
+	struct pp_listed entry = { 0 };
+	struct pp_assignment_list places;
+
+	if (!address)
+		return pp_fail_no_memory(err);
+	if (find_assignments(scope, address, &entry, &places, err))
+		return -1;
+	PP_EACH(place, &places)
+		if (place->line >= declared && place->line < entry.line)
+			object->caution = "may have changed since: clang's DWARF gives a constant, "
+					  "though the source has passed on its address";
+	return 0;
+}
+
 /*
  * When LLVM merges paths on which a variable has different constants, it may keep that of one. Only
  * the source shows that there were others.
@@ -288,7 +308,7 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 	    scope->quirks.producer.compiler != PP_COMPILER_LLVM || !scope->function ||
 	    !pp_die_name(die))
 		return 0;
-	if (find_assignments(scope, die, &entry, &assignments, err))
+	if (find_assignments(scope, pp_die_name(die), &entry, &assignments, err))
 		return -1;
 
 	size_t before =
@@ -299,7 +319,7 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 	    (last->has_call || (last->reach < entry.line && !last->is_in_parentheses)))
 		object->caution = "may be that of another path: clang's DWARF gives a constant, "
 				  "though the source assigns it under a condition or from a call";
-	return 0;
+	return object->caution || pp_die_is_const(die) ? 0 : doubt_if_lent(scope, die, object, err);
 }
 
 int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
@@ -312,7 +332,7 @@ int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_opera
 	    scope->site.moment.kind != PP_MOMENT_LINE || !pp_die_name(die) ||
 	    !pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT))
 		return 0;
-	if (find_assignments(scope, die, &entry, &assignments, err))
+	if (find_assignments(scope, pp_die_name(die), &entry, &assignments, err))
 		return -1;
 	return pp_check_is_never_assigned(&entry, &assignments, err);
 }

@@ -1,7 +1,9 @@
 /* Which parameters and locals a site can see. */
-#include "code/locals.h"
+#include <limits.h>
+
 #include "code/assignments.h"
 #include "code/indent.h"
+#include "code/locals.h"
 #include "dwarf/declarations.h"
 #include "value/go.h"
 
@@ -191,6 +193,26 @@ static void merge_dies(struct pp_local_list *locals)
 	pp_vec_sort(locals, compare_by_order);
 }
 
+static int add_stray_statics(struct pp_scope *scope, const char *name, struct pp_local_list *out,
+			     struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_dies statics = { 0 };
+
+	if (pp_find_stray_statics(scope, name, &statics, err))
+		return -1;
+	PP_EACH(die, &statics) {
+		struct pp_declared_local declared = { pp_die_name(die), .die = *die };
+		struct pp_local *local = pp_arena_alloc(&scope->locals, sizeof(*local));
+
+		if (!local)
+			return pp_fail_no_memory(err);
+		*local = local_of(&declared, (struct level){ .in_scope = true });
+		if (pp_vec_push(out, local, err))
+			return -1;
+	}
+	return 0;
+}
+
 /* One for each variable of that name, in scope or not, in the order of declaration. */
 static int list_named(struct pp_scope *scope, const char *name, struct pp_local_list *out,
 		      struct pp_error *err)
@@ -223,7 +245,7 @@ static int list_named(struct pp_scope *scope, const char *name, struct pp_local_
 			return -1;
 	}
 	merge_dies(out);
-	return 0;
+	return out->count ? 0 : add_stray_statics(scope, name, out, err);
 }
 
 int pp_local_line(struct pp_local *local)
@@ -291,20 +313,25 @@ int pp_local_type(struct pp_scope *scope, struct pp_local *local, struct pp_type
 static bool are_unordered(struct pp_local *a, struct pp_local *b)
 {
 	return !a->depth && !b->depth && !a->is_foreign && !b->is_foreign &&
-	       pp_local_line(a) != pp_local_line(b) &&
-	       (pp_is_static_variable(&a->die) || pp_is_static_variable(&b->die));
+	       (pp_local_line(a) != pp_local_line(b)
+			? pp_is_static_variable(&a->die) || pp_is_static_variable(&b->die)
+			: pp_is_static_variable(&a->die) && pp_is_static_variable(&b->die));
 }
 
 static int fail_unordered(struct pp_local *a, struct pp_local *b, struct pp_error *err)
 {
+	if (pp_local_line(a) == pp_local_line(b))
+		return pp_fail(
+			err, PP_AMBIGUOUS,
+			"has several copies from line %d, and DWARF does not tell which is meant",
+			pp_local_line(a));
 	return pp_fail(err, PP_AMBIGUOUS,
 		       "is declared at lines %d and %d, and DWARF does not tell which is meant",
 		       pp_local_line(a), pp_local_line(b));
 }
 
-/* The line of the brace that closes the local's block; 0 if the source does not show it. */
-static int find_block_end(struct pp_scope *scope, struct pp_local *local, int *out,
-			  struct pp_error *err)
+int pp_local_braces_end(struct pp_scope *scope, struct pp_local *local, int *out,
+			struct pp_error *err)
 {
 	const struct pp_body *body;
 
@@ -317,6 +344,16 @@ static int find_block_end(struct pp_scope *scope, struct pp_local *local, int *o
 	return copy ? pp_function_block_end(scope->function, copy, scope->site.source_dir,
 					    local->name, pp_local_line(local), out, err)
 		    : 0;
+}
+
+/* 0 unless inner braces show it: the block of a loop's own variable has none. */
+static int find_block_end(struct pp_scope *scope, struct pp_local *local, int *out,
+			  struct pp_error *err)
+{
+	if (pp_local_braces_end(scope, local, out, err))
+		return -1;
+	*out = *out == INT_MAX ? 0 : *out;
+	return 0;
 }
 
 /*

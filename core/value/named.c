@@ -253,7 +253,7 @@ static int locate_outside(struct pp_scope *scope, struct pp_argument *argument,
 static int check_static_hides(struct pp_scope *scope, struct pp_local *local, struct pp_error *err)
 {
 	struct pp_row function = pp_declared_position(&scope->site.instance.die);
-	int line = pp_local_line(local);
+	int line = pp_local_line(local), end;
 	bool follows_statement = false;
 	const struct pp_rows *rows;
 	struct pp_meaning outer;
@@ -267,6 +267,10 @@ static int check_static_hides(struct pp_scope *scope, struct pp_local *local, st
 		follows_statement |= row->line > function.line && row->line < line &&
 				     pp_same_file(row->file, function.file);
 	if (!follows_statement)
+		return 0;
+	if (pp_local_braces_end(scope, local, &end, err))
+		return -1;
+	if (end >= scope->site.line)
 		return 0;
 	if (pp_look_up(scope, local->name, &outer, err))
 		return -1;

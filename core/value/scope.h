@@ -100,6 +100,9 @@ int pp_entry_register(struct pp_scope *scope, const struct pp_reg *reg, const st
 int pp_visible_locals(struct pp_scope *scope, struct pp_local_list *out, struct pp_error *err);
 /* The line of its declaration, or 0. */
 int pp_local_line(struct pp_local *local);
+/* As pp_function_block_end has it. */
+int pp_local_braces_end(struct pp_scope *scope, struct pp_local *local, int *out,
+			struct pp_error *err);
 /*
  * Gives the local that `name` means at the site in `visible`, or else one that is out of scope in
  * `hidden`; either may be NULL.
@@ -170,6 +173,10 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 /* For a parameter located at its function's entry: refuses what the callers may have left out. */
 int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
 			 struct pp_error *err);
+
+/* statics.c. Appends the statics of that name which the site's inlined instance does not list. */
+int pp_find_stray_statics(struct pp_scope *scope, const char *name, struct pp_dies *out,
+			  struct pp_error *err);
 
 /* variable.c */
 
