@@ -1,7 +1,7 @@
 # Real programs, from Debian's source packages. docs/programs.md describes the run.
 .PHONY: programs
 
-PROGRAMS = zlib lua sqlite expat libyaml bzip2 jansson cjson lz4 cmark mujs awk yajl
+PROGRAMS = zlib lua sqlite expat libyaml bzip2 jansson cjson lz4 cmark mujs awk yajl zopfli
 PROGRAM_GUESTS = $(or $(ARCH_FLAGS),--arch=x86_64 --arch=aarch64 --arch=s390x)
 
 programs:
