@@ -118,3 +118,15 @@ def test_a_constant_whose_address_was_passed_on(pp, tmp_path, lend, is_doubtful)
                    cwd=tmp_path, check=True)
     found = answer(pp, tmp_path / "lent.so", "lent.c:13 size")
     assert [each["code"] for each in found["cautions"]] == ["unchecked"] * is_doubtful
+
+
+@pytest.mark.parametrize("change, is_doubtful", [("last = use(0)", True), ("use(last)", False)])
+def test_gccs_one_constant_for_a_variable_that_may_change(pp, tmp_path, change, is_doubtful):
+    """Here the assignment is dead. The DWARF is the same where gcc has only lost track of one."""
+    (tmp_path / "last.c").write_text(
+        "int use(int);\nstatic int never;\nint run(void)\n{\n\tint last = 0;\n\n"
+        f"\tif (never)\n\t\t{change};\n\tuse(1);\n\treturn use(2) + 1;\n}}\n")
+    subprocess.run(["gcc", "-O2", "-g", "-shared", "-fPIC", "last.c", "-o", "last.so"],
+                   cwd=tmp_path, check=True)
+    found = answer(pp, tmp_path / "last.so", "last.c:10 last")
+    assert [each["code"] for each in found["cautions"]] == ["unchecked"] * is_doubtful

@@ -295,18 +295,21 @@ static int doubt_if_lent(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 }
 
 /*
- * When LLVM merges paths on which a variable has different constants, it may keep that of one. Only
- * the source shows that there were others.
+ * When LLVM merges paths on which a variable has different constants, it may keep that of one. If
+ * GCC loses all of a variable's values but a constant, it gives that for the whole scope. Only the
+ * source shows that there were others.
  */
 int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
 		      struct pp_error *err)
 {
+	bool is_by_llvm = scope->quirks.producer.compiler == PP_COMPILER_LLVM;
+	bool is_for_all = dwarf_hasattr(die, DW_AT_const_value);
 	struct pp_listed entry = { 0 };
 	struct pp_assignment_list assignments;
 
 	if (!is_constant(&object->location) || scope->site.moment.kind != PP_MOMENT_LINE ||
-	    scope->quirks.producer.compiler != PP_COMPILER_LLVM || !scope->function ||
-	    !pp_die_name(die))
+	    !(is_by_llvm || is_for_all) || !scope->function || !pp_die_name(die) ||
+	    pp_die_is_const(die))
 		return 0;
 	if (find_assignments(scope, pp_die_name(die), &entry, &assignments, err))
 		return -1;
@@ -316,10 +319,11 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 	const struct pp_assignment *last = before ? &assignments.items[before - 1] : NULL;
 
 	if (last && last->line >= pp_declared_position(die).line &&
-	    (last->has_call || (last->reach < entry.line && !last->is_in_parentheses)))
-		object->caution = "may be that of another path: clang's DWARF gives a constant, "
-				  "though the source assigns it under a condition or from a call";
-	return object->caution || pp_die_is_const(die) ? 0 : doubt_if_lent(scope, die, object, err);
+	    (last->has_call ||
+	     (last->reach < entry.line && (is_for_all || !last->is_in_parentheses))))
+		object->caution = "may be that of another path: DWARF gives a constant, though the "
+				  "source assigns it under a condition, in a loop or from a call";
+	return object->caution || !is_by_llvm ? 0 : doubt_if_lent(scope, die, object, err);
 }
 
 int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
