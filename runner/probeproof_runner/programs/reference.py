@@ -32,9 +32,10 @@ PATTERNED = "gcc -O0 -ftrivial-auto-var-init=pattern"
 # gcc inlines such a function even at -O0, and gcov then counts the line of its call twice.
 NEVER_INLINE = ("grep -rlIZ always_inline . | xargs -0r "
                 r"sed -i -E 's/\<(always_inline|__always_inline__)\>/__unused__/g'")
+# glibc fills freed memory with the byte and new memory with its complement, so neither may recur.
 VARIED = (
     Surroundings({"MALLOC_PERTURB_": "85"}),
-    Surroundings({"MALLOC_PERTURB_": "170", "MALLOC_MMAP_THRESHOLD_": "0", "PADDING": "." * 999},
+    Surroundings({"MALLOC_PERTURB_": "102", "MALLOC_MMAP_THRESHOLD_": "0", "PADDING": "." * 999},
                  "3</dev/null"),
     Surroundings({"MALLOC_PERTURB_": "1", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}))
 # gdb takes milliseconds for a hit.
