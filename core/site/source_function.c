@@ -93,16 +93,15 @@ static int find_candidates(struct pp_locator *locator, struct pp_dies *out)
 	return 0;
 }
 
-static bool are_one_function(struct pp_dies *dies, struct pp_row *declared)
+static bool are_all_declared_at(struct pp_dies *dies, const struct pp_row *declared)
 {
-	*declared = pp_declared_position(dies->items);
 	PP_EACH(die, dies) {
 		struct pp_row other = pp_declared_position(die);
 
 		if (!pp_same_line(&other, declared))
 			return false;
 	}
-	return declared->line > 0;
+	return true;
 }
 
 static int compare_dies(const void *a, const void *b)
@@ -217,8 +216,10 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 
 	if (find_candidates(locator, &candidates))
 		return -1;
-	if (!candidates.count || !are_one_function(&candidates, &out->declared) ||
-	    !pp_die_name(candidates.items))
+	if (!candidates.count || !pp_die_name(candidates.items))
+		return 0;
+	out->declared = pp_declared_position(candidates.items);
+	if (!out->declared.file || out->declared.line <= 0)
 		return 0;
 
 	enum pp_language language = pp_function_language(candidates.items);
@@ -230,7 +231,8 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 				   pp_die_build_dir(candidates.items), locator->query->source_dir,
 				   &source, locator->err))
 		return -1;
-	if (!source->lines.count)
+	/* The second test reads the file table of every unit that has an instance. */
+	if (!source->lines.count || !are_all_declared_at(&candidates, &out->declared))
 		return 0;
 	out->name = pp_die_name(candidates.items);
 	out->source = source;
