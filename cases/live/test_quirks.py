@@ -97,7 +97,9 @@ def test_a_case_needs_its_quirk(quirk, cc):
     for with_it, _ in shaped:
         assert with_it.passed, f"{with_it.id} is {with_it.verdict}: {with_it.message}"
         assert not with_it.definitions or quirk in quirks_named(with_it)
-    if all(without.passed for _, without in shaped):
+    # A caution excuses a miscount, which the quirk still has to prevent.
+    if all(without.passed and (with_it.verdict, without.verdict) != ("right", "inexact")
+           for with_it, without in shaped):
         assert release not in row.needed, f"{cc} is listed, yet does as well without {quirk}"
         pytest.skip(f"{cc} ({release}) does not need {quirk}: the case is "
                     f"{' and '.join(without.verdict for _, without in pairs)} without it")
