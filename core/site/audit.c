@@ -5,6 +5,7 @@
 
 #include "site/legs.h"
 #include "site/lost_instances.h"
+#include "site/markers.h"
 #include "site/named_calls.h"
 
 enum {
@@ -250,6 +251,9 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 
 	const struct pp_landmarks *landmarks = &tied->landmarks;
 
+	/* No leg then tells where one call ends and the next starts. */
+	if (!audit->line && pp_lacks_entry_markers(landmarks))
+		return 0;
 	/* The other half has it. */
 	if (audit->is_split && !(landmarks->presence[audit->statement] & PP_HAS_LANDMARK))
 		return 0;

@@ -185,21 +185,25 @@ uint64_t pp_find_label_after_call(const struct pp_landmarks *landmarks, uint32_t
 	return 0;
 }
 
+bool pp_lacks_entry_markers(const struct pp_landmarks *landmarks)
+{
+	PP_EACH(piece, &landmarks->blocks->pieces)
+		if (is_entry_marker(landmarks, piece))
+			return false;
+	return landmarks->is_inlined && landmarks->body->has_markers;
+}
+
 bool pp_has_unmarked_instance(const struct pp_landmarks *landmarks, uint32_t statement)
 {
 	const struct pp_pieces *pieces = &landmarks->blocks->pieces;
-	size_t instances = 0, entries = 0, own = 0, any = 0;
+	size_t instances = 0, entries = 0, own = 0;
 
 	for (size_t i = 0; i < pieces->count; i++) {
 		if (!pieces->items[i].is_marker)
 			continue;
 		entries += is_entry_marker(landmarks, &pieces->items[i]);
 		own += landmarks->ties[i].statement == statement;
-		any += landmarks->ties[i].is_own;
 	}
-	/* On some targets GCC marks no entries, and the first statements stand for them. */
-	if (statement == PP_ENTRY && !entries)
-		own = any;
 	for (const struct pp_body_instance *copy = landmarks->first; copy; copy = copy->next_alike)
 		instances += !copy->is_continuation && copy->has_entry;
 	return entries < instances && own < instances;

@@ -12,5 +12,7 @@ bool pp_has_lifted_marker(const struct pp_landmarks *landmarks, uint32_t test);
 uint64_t pp_find_label_after_call(const struct pp_landmarks *landmarks, uint32_t statement);
 /* Whether some inlined instance has the marker neither of its entry nor of the statement. */
 bool pp_has_unmarked_instance(const struct pp_landmarks *landmarks, uint32_t statement);
+/* On some targets GCC marks an inlined function's statements, but not its entries. */
+bool pp_lacks_entry_markers(const struct pp_landmarks *landmarks);
 
 #endif
