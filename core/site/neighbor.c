@@ -153,7 +153,17 @@ static int may_go_back(const struct mover *mover, struct pp_function *function, 
 	return 0;
 }
 
-/* A later statement that the probe has moved into may be a case of an unread jump table. */
+/* A move passes no jump's target, so only a jump table can have started a block on its way. */
+static bool has_entered_block(const struct mover *mover, const struct pp_blocks *blocks)
+{
+	PP_EACH(block, blocks)
+		if (block->first && block->first->address > mover->from->address &&
+		    block->first->address <= mover->site->address)
+			return true;
+	return false;
+}
+
+/* A later statement that the probe has moved into may be a case of a jump table. */
 static int caution_passed_case(const struct mover *mover, struct pp_function *function)
 {
 	struct pp_locator *locator = mover->locator;
@@ -166,10 +176,10 @@ static int caution_passed_case(const struct mover *mover, struct pp_function *fu
 	if (pp_function_body(function, &body, locator->err) ||
 	    pp_function_blocks(function, &blocks, locator->err))
 		return -1;
+	if (!blocks->has_unread_table && !has_entered_block(mover, blocks))
+		return 0;
 	for (const struct pp_row *row = pp_body_row_from(body, mover->from->address + 1);
-	     blocks->has_unread_table && row < pp_body_rows_end(body) &&
-	     row->address <= site->address;
-	     row++)
+	     row < pp_body_rows_end(body) && row->address <= site->address; row++)
 		if (row->is_statement && row->line > site->line)
 			return pp_report_caution(
 				locator->report, PP_CAUTION_INEXACT_COUNT, site->address,
