@@ -120,3 +120,11 @@ def line_of(source, marker):
     lines = (FIXTURES / source).read_text().splitlines()
     [number] = [number for number, line in enumerate(lines, 1) if marker in line]
     return number
+
+
+def shared_object(compiler, tmp_path, **files):
+    for name, text in files.items():
+        (tmp_path / name.replace("_", ".")).write_text(text)
+    subprocess.run([compiler, "-O2", "-g", "-shared", "-fPIC", "main.c", "-o", "main.so"],
+                   cwd=tmp_path, check=True)
+    return tmp_path / "main.so"

@@ -1,10 +1,9 @@
 """Variables that the optimiser dropped: what is shown, doubted or refused."""
 
 import json
-import subprocess
 
 import pytest
-from offline import line_of
+from offline import line_of, shared_object
 
 SOURCE = "trace/dropped.c"
 
@@ -110,23 +109,21 @@ def test_a_packed_struct_does_not_skip_a_register(pp, build):
 @pytest.mark.parametrize("lend, is_doubtful", [("grow(&size, wanted)", True), ("use(size)", False)])
 def test_a_constant_whose_address_was_passed_on(pp, tmp_path, lend, is_doubtful):
     """clang drops the store, which nothing reads, and describes the first value."""
-    (tmp_path / "lent.c").write_text(
+    source = (
         "void use(int);\nstatic void grow(int *size, int wanted)\n{\n\tif (wanted > *size)\n"
         "\t\tuse(*size = wanted);\n}\nvoid run(int wanted)\n{\n\tint size = 0;\n\n"
         f"\t{lend};\n\tuse(1);\n\tuse(2);\n}}\n")
-    subprocess.run(["clang", "-O2", "-g", "-shared", "-fPIC", "lent.c", "-o", "lent.so"],
-                   cwd=tmp_path, check=True)
-    found = answer(pp, tmp_path / "lent.so", "lent.c:13 size")
+    program = shared_object("clang", tmp_path, main_c=source)
+    found = answer(pp, program, "main.c:13 size")
     assert [each["code"] for each in found["cautions"]] == ["unchecked"] * is_doubtful
 
 
 @pytest.mark.parametrize("change, is_doubtful", [("last = use(0)", True), ("use(last)", False)])
 def test_gccs_one_constant_for_a_variable_that_may_change(pp, tmp_path, change, is_doubtful):
     """Here the assignment is dead. The DWARF is the same where gcc has only lost track of one."""
-    (tmp_path / "last.c").write_text(
+    source = (
         "int use(int);\nstatic int never;\nint run(void)\n{\n\tint last = 0;\n\n"
         f"\tif (never)\n\t\t{change};\n\tuse(1);\n\treturn use(2) + 1;\n}}\n")
-    subprocess.run(["gcc", "-O2", "-g", "-shared", "-fPIC", "last.c", "-o", "last.so"],
-                   cwd=tmp_path, check=True)
-    found = answer(pp, tmp_path / "last.so", "last.c:10 last")
+    program = shared_object("gcc", tmp_path, main_c=source)
+    found = answer(pp, program, "main.c:10 last")
     assert [each["code"] for each in found["cautions"]] == ["unchecked"] * is_doubtful

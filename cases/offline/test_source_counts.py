@@ -5,6 +5,7 @@ import subprocess
 
 import offline
 import pytest
+from offline import shared_object
 
 SOURCE = offline.FIXTURES / "live/source_counts.c"
 LABEL = f"counts.c:{offline.line_of('live/source_counts.c', '@label')}"
@@ -48,14 +49,6 @@ def test_a_changed_source_is_not_used(pp, program, old, new):
 def test_the_line_table_decides_without_the_source(pp, program):
     program.with_name("counts.c").unlink()
     assert reason(pp, program, LABEL) == "no-line"
-
-
-def shared_object(compiler, tmp_path, **files):
-    for name, text in files.items():
-        (tmp_path / name.replace("_", ".")).write_text(text)
-    subprocess.run([compiler, "-O2", "-g", "-shared", "-fPIC", "main.c", "-o", "main.so"],
-                   cwd=tmp_path, check=True)
-    return tmp_path / "main.so"
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
