@@ -41,7 +41,7 @@ def test_bpf_lines_of_threads_may_mix():
     lines = [(91, "err 0 in 91"), (95, "err 0 in 91"), (7, "err 0 in 7"), (91, "a=1"), (7, "a=3"),
              (95, "a=2")]
     text = "".join(f"{thread} [000] 1.0: bpf_trace_printk: p0 {rest}\n" for thread, rest in lines)
-    assert parse_hits(text, 91) == {"p0": [{"a": 1}, {"a": 2}]}
+    assert parse_hits(text) == {(91, "p0"): [{"a": 1}, {"a": 2}], (7, "p0"): [{"a": 3}]}
 
 
 def test_raw_records_in_both_byte_orders():

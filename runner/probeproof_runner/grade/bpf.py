@@ -3,17 +3,17 @@
 Values arrive through the BPF prologue wherever they can, and otherwise through `bpf header`.
 """
 
+import json
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..distro.kernels import Kernel
-from ..guest.agent import Log, Plan, harm
-from ..guest.records import parse_records
+from ..guest.agent import Log, Plan
 from ..host.product import product_files
 from ..host.toolchain import bpf_options
 from ..util.errors import RunnerError
@@ -22,10 +22,12 @@ from ..util.process import output
 from .bpf_programs import HEAD, Field, header_programs, parse_hits, prologue_program
 from .cases import Check
 from .misses import lost_user_returns
-from .outputs import Observation, Probe, Trial
-from .resolver import Answer, Request, Resolver, ask, read_answer, target_flags
+from .outputs import Observation, Probe, Trial, compare_runs
+from .resolver import Answer, Request, Resolver, ask, read_answer, system_flags, target_flags
 
 PROLOGUE_VALUES = 3
+TRIALS_PER_OBJECT = 16
+EXEC_KEY = re.compile(r"exec=([^;]+);")
 EVENT_NAME = re.compile(r"^([\w-]+:)?\w+=")
 
 
@@ -60,91 +62,123 @@ class Bpf:
                     "--", request.spec], read)
 
     def fire(self, kernel: Kernel, trials: Sequence[Trial]) -> dict[Probe, Observation]:
-        plan = Plan(kernel)
-        plan.files |= product_files(kernel)
-        if any(probe.check.target == "vmlinux" for trial in trials for probe in trial.probes):
-            plan.enable_bpf_jit()
-        runs: list[_Run] = []
+        """Trials share an object. If that fails as a whole, each gets its own on a second boot."""
+        sharing: dict[Hashable, list[Trial]] = defaultdict(list)
         for number, trial in enumerate(trials):
-            folder = f"/t{number}"
-            command = [plan.install(trial.built, folder), *trial.args]
-            plan.add("run-fixed", f"plain{number}", *command)
             by_target: dict[Request, list[Probe]] = defaultdict(list)
             for probe in trial.probes:
                 by_target[replace(probe.request, spec="")].append(probe)
-            for probes in by_target.values():
-                runs.append(_Run(f"bpf{len(runs)}", f"plain{number}", folder, probes))
-                runs[-1].prepare(plan, command)
-        log = plan.execute()
+            for target, probes in by_target.items():
+                # A kprobe is hit by every subject, and a uprobe only by its own copy.
+                key = (number, target) if probes[0].check.in_kernel else target.flags
+                sharing[key].append(replace(trial, probes=probes))
+        seen, failed = _boot(kernel, [group[start:][:TRIALS_PER_OBJECT]
+                                      for group in sharing.values()
+                                      for start in range(0, len(group), TRIALS_PER_OBJECT)])
+        return seen | _boot(kernel, [[trial] for trial in failed])[0] if failed else seen
+
+
+def _boot(kernel: Kernel, groups: Sequence[Sequence[Trial]]
+          ) -> tuple[dict[Probe, Observation], list[Trial]]:
+    """Also returns the trials that shared an object which failed."""
+    plan = Plan(kernel)
+    plan.files |= product_files(kernel)
+    if any(trial.probes[0].check.target == "vmlinux" for group in groups for trial in group):
+        plan.enable_bpf_jit()
+    runs = [_Run(plan, f"bpf{number}", group) for number, group in enumerate(groups)]
+    log = plan.execute()
+    lost = lost_user_returns(log, [run.step for run in runs])
+    seen: dict[Probe, Observation] = {}
+    failed: list[Trial] = []
+    for run, group in zip(runs, groups):
+        problem = run.problem(log)
+        if len(group) > 1 and problem != Observation():
+            failed += group
         # A kprobe that perf_event_open made is not listed in kprobe_profile.
-        lost = lost_user_returns(log, [run.step for run in runs])
-        return {probe: replace(seen, missed=None if probe.check.in_kernel or lost else 0)
-                for run in runs for probe, seen in run.observe(log).items()}
+        seen |= {probe: replace(each, missed=None if probe.check.in_kernel or lost else 0)
+                 for probe, each in run.observe(log, problem)}
+    return seen, failed
 
 
-@dataclass
+def _programs(name: str, probe: Probe, copy: str) -> str:
+    """`copy` is the probed file's path in the guest, without the first slash."""
+    assert isinstance(probe.answer, _Described)
+    fields, in_user_space = probe.answer.fields, not probe.check.in_kernel
+    spec = f"{name}={EVENT_NAME.sub('', probe.request.spec)}"
+    # A BPF prologue cannot skip an omitted value among $params or a USDT probe's arguments.
+    has_gap = (any(refusal.what == "value" for refusal in probe.answer.refusals)
+               and re.search(r"^$|\$(params|vars)", probe.check.fetch))
+    if len(fields) > PROLOGUE_VALUES or ";" in spec or has_gap:
+        flags = target_flags(probe.request) + ["--target-path", f"/{copy}"] * in_user_space
+        return header_programs(
+            name, output([probeproof(), "bpf", "header", *flags, "--", spec]), fields)
+    return prologue_program(name, f"exec={copy};" * in_user_space + spec, fields)
+
+
 class _Run:
-    """One object, for probes that share a run of the subject and a target."""
+    """One `bpf run`, whose command is a second agent that runs the subjects.
 
-    step: str
-    plain_step: str
-    folder: str
-    probes: list[Probe]
-    error: str = ""
+    The probes of each trial have one target, and all have the same flags.
+    """
 
-    def _flags(self) -> list[str]:
-        request = self.probes[0].request
-        here = ["--target-path", f"{self.folder}/{request.file.name}"]
-        return target_flags(request) + here * (not self.probes[0].check.in_kernel)
-
-    def _programs(self, name: str, probe: Probe) -> str:
-        assert isinstance(probe.answer, _Described)
-        fields = probe.answer.fields
-        spec = f"{name}={EVENT_NAME.sub('', probe.request.spec)}"
-        # A BPF prologue cannot skip an omitted value among $params or a USDT probe's arguments.
-        has_gap = (any(refusal.what == "value" for refusal in probe.answer.refusals)
-                   and re.search(r"^$|\$(params|vars)", probe.check.fetch))
-        if len(fields) > PROLOGUE_VALUES or ";" in spec or has_gap:
-            return header_programs(
-                name, output([probeproof(), "bpf", "header", *self._flags(), "--", spec]), fields)
-        keys = "" if probe.check.in_kernel else f"exec={probe.request.file.name};"
-        return prologue_program(name, keys + spec, fields)
-
-    def prepare(self, plan: Plan, command: list[str]) -> None:
-        with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
-            source, compiled = Path(scratch, "checks.c"), Path(scratch, "checks.o")
-            try:
-                source.write_text(HEAD + "".join(self._programs(f"p{number}", probe)
-                                                 for number, probe in enumerate(self.probes)))
-                output([probeproof(), "bpf", "compile", *bpf_options(plan.kernel.guest), source,
-                        "-o", compiled])
-                sites = output([probeproof(), "bpf", "plan", *self._flags(), compiled])
-            except RunnerError as error:
-                self.error = str(error)
-                return
-            plan.files[f"/{self.step}.o"] = compiled.read_bytes()
-        plan.files[f"/{self.step}.json"] = sites.encode()
+    def __init__(self, plan: Plan, step: str, trials: Sequence[Trial]) -> None:
+        self.step = step
+        self.trials = {f"{step}-{number}": trial for number, trial in enumerate(trials)}
+        self.programs = {probe: f"p{number}" for number, probe in enumerate(
+            probe for trial in trials for probe in trial.probes)}
+        self.error = ""
+        try:
+            with tempfile.TemporaryDirectory(prefix="probeproof-") as scratch:
+                plan.files |= self._build(plan.kernel, Path(scratch))
+        except RunnerError as error:
+            self.error = str(error)
+            return
         inner = Plan(plan.kernel)
-        inner.add("run", f"{self.step}-subject", *command)
-        plan.run_around(self.step, inner, "bpf", "run", "--plan", f"/{self.step}.json",
-                        f"/{self.step}.o")
+        for name, trial in self.trials.items():
+            command = [plan.install(trial.built, f"/{name}"), *trial.args]
+            plan.add("run-fixed", f"{name}-plain", *command)
+            inner.add("run", name, *command)
+        plan.run_around(step, inner, "bpf", "run", "--plan", f"/{step}.json", f"/{step}.o")
 
-    def observe(self, log: Log) -> dict[Probe, Observation]:
+    def _build(self, kernel: Kernel, scratch: Path) -> dict[str, bytes]:
+        """Returns the object and its plan. In `scratch`, subjects lie as in the guest's root."""
+        text = HEAD
+        for name, trial in self.trials.items():
+            file = trial.probes[0].request.file
+            (scratch / name).symlink_to(file.absolute().parent)
+            text += "".join(_programs(self.programs[probe], probe, f"{name}/{file.name}")
+                            for probe in trial.probes)
+        source, compiled = scratch / "checks.c", scratch / "checks.o"
+        source.write_text(text)
+        output([probeproof(), "bpf", "compile", *bpf_options(kernel.guest), source, "-o", compiled])
+        first = next(iter(self.programs))
+        flags = (target_flags if first.check.in_kernel else system_flags)(first.request)
+        sites = json.loads(output([probeproof().absolute(), "bpf", "plan", *flags, compiled],
+                                  cwd=scratch))
+        for each in sites["probes"]:
+            if copy := EXEC_KEY.match(each["section"]):
+                each["path"] = f"/{copy[1]}"
+        return {f"/{self.step}.o": compiled.read_bytes(),
+                f"/{self.step}.json": json.dumps(sites).encode()}
+
+    def problem(self, log: Log) -> Observation:
+        """Returns what went wrong for all."""
         if self.error:
-            return {probe: Observation(self.error) for probe in self.probes}
-        plain, loader = log.run(self.plain_step), log.run(self.step)
-        common = Observation(harmed=log.kernel_trouble(self.step))
-        hits = {}
-        if plain.status:
-            common.error = f"without probes the subject {plain.ending}:\n{plain.output[-500:]}"
-        elif loader.status == 1:
-            common.rejected = loader.output[-2000:]
+            return Observation(self.error)
+        loader, problem = log.run(self.step), Observation(harmed=log.kernel_trouble(self.step))
+        if loader.status == 1:
+            problem.rejected = loader.output[-2000:]
         elif loader.status or "warning: /bin/sh" in loader.output:
-            common.error = f"bpf run {loader.ending}:\n{loader.output[-500:]}"
-        else:
-            subject = log.inner(self.step).run(f"{self.step}-subject")
-            common.harmed = common.harmed or harm(plain, subject)
-            common.records = parse_records(subject.output)
-            hits = parse_hits(loader.output, subject.pid)
-        return {probe: replace(common, hits=hits.get(f"p{number}", []))
-                for number, probe in enumerate(self.probes)}
+            problem.error = f"bpf run {loader.ending}:\n{loader.output[-500:]}"
+        return problem
+
+    def observe(self, log: Log, problem: Observation) -> Iterator[tuple[Probe, Observation]]:
+        if problem != Observation():
+            yield from ((probe, problem) for probe in self.programs)
+            return
+        inner, hits = log.inner(self.step), parse_hits(log.run(self.step).output)
+        for name, trial in self.trials.items():
+            probed = inner.run(name)
+            common = compare_runs(log.run(f"{name}-plain"), probed)
+            for probe in trial.probes:
+                yield probe, replace(common, hits=hits.get((probed.pid, self.programs[probe]), []))

@@ -79,15 +79,15 @@ def header_programs(name: str, header: str, fields: Sequence[Field]) -> str:
     return f"\n{header}{handler}{name.upper()}_PROGRAMS(on_{name})\n"
 
 
-def parse_hits(text: str, pid: int) -> dict[str, list[Hit]]:
-    """Returns one process's hits of each program."""
-    hits: dict[str, list[Hit]] = defaultdict(list)
+def parse_hits(text: str) -> dict[tuple[int, str], list[Hit]]:
+    """Returns the hits by process and program."""
+    hits: dict[tuple[int, str], list[Hit]] = defaultdict(list)
     latest: dict[tuple[str, str], Hit] = {}  # by thread and program, since threads' lines mix
     for thread, name, err, process, value, datum in LINE.findall(text):
         if not err:
             latest.get((thread, name), {})[value] = parse_datum(datum)
-        elif int(process) == pid:
+        else:
             instead = NO_VALUES if -int(err) == errno.ENODATA else READ_ERROR
             latest[thread, name] = {instead: f"(error {err})"} if int(err) else {}
-            hits[name].append(latest[thread, name])
+            hits[int(process), name].append(latest[thread, name])
     return hits

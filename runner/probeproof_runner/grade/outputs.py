@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from ..distro.kernels import Kernel
-from ..guest.records import Hit
+from ..guest.agent import Run, harm
+from ..guest.records import Hit, parse_records
 from ..host.subjects import Built
 from .cases import Check
 from .resolver import Answer, Request, Resolver
@@ -42,6 +43,13 @@ class Observation:
     records: dict[str, list[Hit]] = field(default_factory=dict)  # the subject's, by label
     missed: int | None = 0  # as the kernel counted them; None if it lost some and kept no count
     exact_hits: frozenset[int] = frozenset()  # indexes of hits known to be from uncautioned sites
+
+
+def compare_runs(plain: Run, probed: Run) -> Observation:
+    """Returns what a trial's two runs say for all its probes."""
+    error = f"without probes the subject {plain.ending}:\n{plain.output[-500:]}"
+    return Observation(error if plain.status else "", harm(plain, probed),
+                       records=parse_records(probed.output))
 
 
 class Output(Protocol):

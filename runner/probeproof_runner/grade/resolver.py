@@ -74,18 +74,23 @@ class Answer:
 JsonReader = Callable[[str, Any], Answer]  # takes the command and what it printed
 
 
+def system_flags(request: Request) -> list[str]:
+    """Returns the flags that do not name the request's file."""
+    return ["--tracefs-readme", str(survey(request.kernel).readme), *request.flags]
+
+
 def target_flags(request: Request) -> list[str]:
     """Returns the flags that describe the request's target to our own command."""
     facts = survey(request.kernel)
-    flags: list[str | Path] = ["--tracefs-readme", facts.readme]
+    flags: list[str | Path]
     if request.target == "kallsyms":
-        flags += ["--blacklist", facts.blacklist,
-                  "--arch", request.kernel.arch, "--kallsyms", request.file]
+        flags = ["--blacklist", facts.blacklist,
+                 "--arch", request.kernel.arch, "--kallsyms", request.file]
     elif request.target == "vmlinux":
-        flags += ["--blacklist", facts.blacklist, "--kallsyms", facts.kallsyms, "-k", request.file]
+        flags = ["--blacklist", facts.blacklist, "--kallsyms", facts.kallsyms, "-k", request.file]
     else:
-        flags += ["--target-path", f"/{request.file.name}", "-x", request.file]
-    return [*map(str, flags), *request.flags]
+        flags = ["--target-path", f"/{request.file.name}", "-x", request.file]
+    return [*map(str, flags), *system_flags(request)]
 
 
 @dataclass(frozen=True)

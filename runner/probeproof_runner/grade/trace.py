@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from ..distro.kernels import Kernel
-from ..guest.agent import Log, Plan, harm
-from ..guest.records import parse_records
+from ..guest.agent import Log, Plan
 from ..host.product import product_files
 from ..util.paths import probeproof
 from ..util.process import quote
 from .cases import Check
 from .misses import lost_user_returns
-from .outputs import Observation, Probe, Trial
+from .outputs import Observation, Probe, Trial, compare_runs
 from .resolver import Answer, Request, Resolver, ask, read_answer, target_flags
 from .trace_hits import UNREADABLE_CONDITION, HitReader, read_lines
 from .trace_plans import JoinedPlan, enumerators, side_probes
@@ -167,10 +166,8 @@ class _Tracing:
         for line in lines:
             by_process[line["pid"]].append(line)
         for name, trial in self.trials.items():
-            plain, probed = log.run(f"{name}-plain"), inner.run(name)
-            common = Observation(harmed=harm(plain, probed), records=parse_records(probed.output))
-            if plain.status:
-                common.error = f"without probes the subject {plain.ending}:\n{plain.output[-500:]}"
+            probed = inner.run(name)
+            common = compare_runs(log.run(f"{name}-plain"), probed)
             for probe in trial.probes:
                 yield probe, observe_probe(probe, self.sites[probe], by_process[probed.pid], common)
 

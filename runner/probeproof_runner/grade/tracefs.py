@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..distro.kernels import Kernel
-from ..guest.agent import Log, Plan, harm
-from ..guest.records import Hit, parse_records
+from ..guest.agent import Log, Plan
+from ..guest.records import Hit
 from ..guest.survey import survey
 from ..guest.trace import decode_sample, dropped_records, missed_hits, parse_formats, parse_trace
 from .cases import Check
 from .misses import SAVE_PROFILE, lost_user_returns
-from .outputs import Observation, Probe, Trial
+from .outputs import Observation, Probe, Trial, compare_runs
 from .resolver import DEFINITION, Answer, Request, Resolver
 
 GROUP = "conform"
@@ -117,20 +117,17 @@ class _Boot:
 
         observations = {}
         for name, trial in self.trials.items():
-            plain, probed = log.run(f"{name}-plain"), log.run(name)
-            error = ""
-            if plain.status:
-                error = f"without probes the subject {plain.ending}:\n{plain.output[-500:]}"
-            elif dropped or log.lines("lost", name):
-                error = "the kernel dropped trace records"
-            harmed = log.kernel_trouble(name) or harm(plain, probed)
-            records = parse_records(probed.output)
+            probed = log.run(name)
+            common = compare_runs(log.run(f"{name}-plain"), probed)
+            if dropped or log.lines("lost", name):
+                common.error = common.error or "the kernel dropped trace records"
+            harmed = log.kernel_trouble(name) or common.harmed
             for probe in trial.probes:
                 step = self.steps[probe]
                 own = hits[probed.pid, step]
                 observations[probe] = Observation(
-                    error, log.kernel_trouble(step) or harmed,
-                    "\n".join(log.lines("failed", step)), [hit for _, hit in own], records,
+                    common.error, log.kernel_trouble(step) or harmed,
+                    "\n".join(log.lines("failed", step)), [hit for _, hit in own], common.records,
                     None if lost and not probe.check.in_kernel else missed[step],
                     frozenset(index for index, (event, _) in enumerate(own)
                               if not event.endswith(CAUTIONED)))
