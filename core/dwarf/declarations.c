@@ -2,6 +2,7 @@
 
 #include <search.h>
 
+#include "dwarf/children.h"
 #include "dwarf/language.h"
 
 PP_VEC(declaration_list, struct pp_declaration);
@@ -153,27 +154,21 @@ static int add_own_variables(struct index *index, Dwarf_Die *function, struct pp
 	return 0;
 }
 
+static bool may_hold_strays(Dwarf_Die *die)
+{
+	return dwarf_tag(die) == DW_TAG_subprogram && !dwarf_hasattr(die, DW_AT_name) &&
+	       !dwarf_hasattr(die, DW_AT_specification);
+}
+
 static int add_stray_statics(struct index *index, Dwarf_Die *unit, struct pp_error *err)
 {
-	PP_AUTO_VEC struct pp_dies scopes = { 0 };
-	Dwarf_Die child;
+	PP_AUTO_VEC struct pp_dies holders = { 0 };
 
-	if (pp_vec_push(&scopes, *unit, err))
+	if (pp_die_collect(unit, DW_TAG_namespace, may_hold_strays, &holders, err))
 		return -1;
-	while (scopes.count) {
-		Dwarf_Die scope = scopes.items[--scopes.count];
-
-		pp_for_each_child(child, &scope) {
-			int tag = dwarf_tag(&child);
-			bool may_hold = tag == DW_TAG_subprogram &&
-					!dwarf_hasattr(&child, DW_AT_name) &&
-					!dwarf_hasattr(&child, DW_AT_specification);
-
-			if ((tag == DW_TAG_namespace && pp_vec_push(&scopes, child, err)) ||
-			    (may_hold && add_own_variables(index, &child, err)))
-				return -1;
-		}
-	}
+	PP_EACH(holder, &holders)
+		if (add_own_variables(index, holder, err))
+			return -1;
 	return 0;
 }
 
@@ -259,6 +254,7 @@ int pp_stray_statics_named(struct pp_scope_cache *cache, Dwarf_Die *unit, const 
 
 	if (index_of(cache, unit, add_stray_statics, &index, err))
 		return -1;
-	*out = named(&index->list, name);
+	*out = name ? named(&index->list, name)
+		    : (struct pp_declarations){ index->list.items, index->list.count };
 	return 0;
 }

@@ -30,7 +30,10 @@ struct pp_declarations {
  */
 int pp_declarations_named(struct pp_scope_cache *cache, Dwarf_Die *scope, const char *name,
 			  struct pp_declarations *out, struct pp_error *err);
-/* The variables that stand in a unit's out-of-line instances and nameless functions alone. */
+/*
+ * The variables that stand in a unit's out-of-line instances and nameless functions alone. With no
+ * name it gives them all, in the order of their names.
+ */
 int pp_stray_statics_named(struct pp_scope_cache *cache, Dwarf_Die *unit, const char *name,
 			   struct pp_declarations *out, struct pp_error *err);
 void pp_declarations_free(void *tree);

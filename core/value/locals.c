@@ -158,7 +158,7 @@ static int compare_by_order(const void *left, const void *right)
 {
 	const struct pp_local *a = *(void *const *)left, *b = *(void *const *)right;
 
-	return PP_COMPARE(a->order, b->order);
+	return PP_COMPARE(a->order, b->order) ?: PP_COMPARE(a->die.addr, b->die.addr);
 }
 
 static int compare_by_identity(const void *left, const void *right)
@@ -201,7 +201,8 @@ static int add_stray_statics(struct pp_scope *scope, const char *name, struct pp
 	if (pp_find_stray_statics(scope, name, &statics, err))
 		return -1;
 	PP_EACH(die, &statics) {
-		struct pp_declared_local declared = { pp_die_name(die), .die = *die };
+		struct pp_declared_local declared = { pp_die_name(die), .die = *die,
+						      .order = UINT32_MAX };
 		struct pp_local *local = pp_arena_alloc(&scope->locals, sizeof(*local));
 
 		if (!local)
@@ -494,24 +495,37 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 	return 0;
 }
 
+static int add_if_visible(struct pp_scope *scope, const char *name, struct pp_local_list *out,
+			  struct pp_error *err)
+{
+	struct pp_local *meant = NULL, *hidden;
+
+	if (pp_find_local(scope, name, &meant, &hidden, err) && !pp_is_refusal(err))
+		return -1;
+	return meant && meant->depth >= 0 && !meant->is_foreign ? pp_vec_push(out, meant, err) : 0;
+}
+
 int pp_visible_locals(struct pp_scope *scope, struct pp_local_list *out, struct pp_error *err)
 {
+	PP_AUTO_VEC struct pp_dies statics = { 0 };
 	const struct pp_instance_locals *all;
 	const char *previous = PP_LINKS;
 
-	if (load_locals(scope, &all, err))
+	if (load_locals(scope, &all, err) || pp_find_stray_statics(scope, NULL, &statics, err))
 		return -1;
 	PP_EACH(declared, &all->by_name) {
-		struct pp_local *meant = NULL, *hidden;
-
-		if (strcmp(previous, declared->name) == 0)
-			continue;
+		if (strcmp(previous, declared->name) != 0 &&
+		    add_if_visible(scope, declared->name, out, err))
+			return -1;
 		previous = declared->name;
-		if (pp_find_local(scope, previous, &meant, &hidden, err) && !pp_is_refusal(err))
+	}
+	PP_EACH(die, &statics) {
+		const char *name = pp_die_name(die);
+
+		if (strcmp(previous, name) != 0 && !pp_locals_named(all, name).count &&
+		    add_if_visible(scope, name, out, err))
 			return -1;
-		if (meant && meant->depth >= 0 && !meant->is_foreign &&
-		    pp_vec_push(out, meant, err))
-			return -1;
+		previous = name;
 	}
 	pp_vec_sort(out, compare_by_order);
 	return 0;

@@ -174,7 +174,10 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 int pp_check_llvm_passes(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
 			 struct pp_error *err);
 
-/* statics.c. Appends the statics of that name which the site's inlined instance does not list. */
+/*
+ * statics.c. Appends the statics which the site's inlined instance does not list: those of that
+ * name, or for NULL all, in the order of their names.
+ */
 int pp_find_stray_statics(struct pp_scope *scope, const char *name, struct pp_dies *out,
 			  struct pp_error *err);
 
