@@ -4,8 +4,7 @@
 #include "site/source_function.h"
 
 enum {
-	/* Each audit follows a whole function, so more would make a long one take quadratic time.
-	 */
+	/* Each audit follows a whole function, so more would take quadratic time. */
 	MAX_AUDITS = 64
 };
 
@@ -84,11 +83,13 @@ static int audit_part(struct pp_locator *whole, const struct pp_row *position)
 {
 	PP_CLEANUP(part_fini) struct part part = { 0 };
 
-	if (part_init(whole, position, &part) ||
-	    (part.point.kind == PP_POINT_ENTRY ? pp_audit_entry : pp_audit_line)(&part.locator))
+	if (part_init(whole, position, &part))
 		return -1;
-	if (is_cautioned_at(whole->report, part.locator.sites.items->address))
+	if (part.locator.sites.count &&
+	    is_cautioned_at(whole->report, part.locator.sites.items->address))
 		return 0;
+	if ((part.point.kind == PP_POINT_ENTRY ? pp_audit_entry : pp_audit_line)(&part.locator))
+		return -1;
 	PP_EACH(caution, &part.report.cautions)
 		if (pp_report_caution(whole->report, caution->code, caution->address, whole->err,
 				      "%s", caution->message))

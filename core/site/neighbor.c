@@ -206,9 +206,10 @@ static int find_neighbour(struct pp_locator *locator, struct pp_site *site)
 		return caution_passed_case(&mover, searched.function);
 	if (may_go_back(&mover, searched.function, &may))
 		return -1;
-	if ((may && move(&mover, false, false)) || site->moment.kind == PP_MOMENT_CALL ||
-	    move(&mover, true, true))
+	if ((may && move(&mover, false, false)) || site->moment.kind == PP_MOMENT_CALL)
 		return 0;
+	if (move(&mover, true, true))
+		return caution_passed_case(&mover, searched.function);
 	return opens_own_loop(&mover) ? enter_loop(&mover) : pass_jump_label(&mover);
 }
 
