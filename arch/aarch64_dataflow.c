@@ -139,8 +139,25 @@ static bool decode(struct pp_bytes code, struct pp_dataflow *out)
 	return pp_data_uses(out, bit_at(word, 0), 0);
 }
 
+/* adr and adrp */
+static bool address_part(struct pp_bytes code, uint64_t pc, struct pp_address_part *out)
+{
+	uint32_t word;
+
+	if (!pp_code_word(code, 0, 4, false, &word) || (word & 0x1f000000) != 0x10000000)
+		return false;
+
+	uint64_t distance =
+		(uint64_t)pp_sign_extend(pp_bits(word, 5, 19) << 2 | pp_bits(word, 29, 2), 21);
+
+	*out = (struct pp_address_part){ PP_NO_DWARF, word >> 31 ? ((pc >> 12) + distance) << 12
+								 : pc + distance };
+	return true;
+}
+
 const struct pp_linkage pp_aarch64_linkage = {
 	.decode = decode,
+	.address_part = address_part,
 	.link = LR,
 	.link_carriers = UINT64_C(1) << LR,
 	.frame_pointers = 1 << FP,

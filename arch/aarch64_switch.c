@@ -49,14 +49,11 @@ static uint64_t address_from(const struct pp_trail *at)
 		at = setter_of(at, 5);
 	}
 
-	uint32_t word = word_of(at);
-	uint64_t distance =
-		(uint64_t)pp_sign_extend(pp_bits(word, 5, 19) << 2 | pp_bits(word, 29, 2), 21);
+	struct pp_address_part part;
 
-	if ((word & 0x1f000000) != 0x10000000) /* adr, adrp */
-		return 0;
-	return added +
-	       (word >> 31 ? ((at->address >> 12) + distance) << 12 : at->address + distance);
+	return at && pp_aarch64_linkage.address_part(at->code, at->address, &part)
+		       ? added + part.amount
+		       : 0;
 }
 
 /* By the test of the load's index; 0 if the last branch was no such test. */

@@ -141,8 +141,13 @@ struct pp_operands {
 	int from, to;
 };
 
+enum {
+	PP_ABSOLUTE = -2 /* the base of a store whose offset is all of its address */
+};
+
 struct pp_store {
-	int base; /* a DWARF number, or PP_PROGRAM_COUNTER for the instruction's own address */
+	int base; /* a DWARF number, PP_ABSOLUTE, or PP_PROGRAM_COUNTER for the instruction's
+		     address */
 	int64_t offset;
 	uint8_t size;
 };

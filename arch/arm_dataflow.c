@@ -205,8 +205,29 @@ static bool decode(struct pp_bytes code, struct pp_dataflow *out)
 	}
 }
 
+static bool address_part(struct pp_bytes code, uint64_t pc, struct pp_address_part *out)
+{
+	uint32_t word;
+
+	if (!pp_code_word(code, 0, 4, false, &word))
+		return false;
+
+	uint32_t half = pp_bits(word, 16, 4) << 12 | pp_bits(word, 0, 12);
+
+	if ((word & 0x0fff0ff0) == 0x008f0000) /* add to pc */
+		*out = (struct pp_address_part){ reg_at(word, 0), pc + PC_AHEAD };
+	else if ((word & 0x0ff00000) == 0x03000000) /* movw */
+		*out = (struct pp_address_part){ PP_NO_DWARF, half };
+	else if ((word & 0x0ff00000) == 0x03400000) /* movt, which follows that */
+		*out = (struct pp_address_part){ reg_at(word, 12), half << 16 };
+	else
+		return false;
+	return true;
+}
+
 const struct pp_linkage pp_arm_linkage = {
 	.decode = decode,
+	.address_part = address_part,
 	.link = LR,
 	.link_carriers = 1 << LR,
 	.frame_pointers = 1 << FP,

@@ -35,9 +35,23 @@ struct pp_dataflow {
 	} literal;
 };
 
+/* A step that builds a global's address: a register gets `base` plus `amount`. */
+struct pp_address_part {
+	int base; /* or PP_NO_DWARF */
+	uint64_t amount;
+};
+
 struct pp_linkage {
 	/* False for an instruction that it does not know. `out` arrives as pp_no_dataflow. */
 	bool (*decode)(struct pp_bytes code, struct pp_dataflow *out);
+	/* Optional: those steps that `decode` does not show as a copy or the load of a literal. */
+	bool (*address_part)(struct pp_bytes code, uint64_t pc, struct pp_address_part *out);
+	/* If globals are reached from a symbol's address: a bit for each register that may hold it.
+	 */
+	struct {
+		const char *symbol;
+		uint64_t registers;
+	} data_pointer;
 	/* Where a call leaves the return address; PP_NO_DWARF for the top of the stack. */
 	int link;
 	/* A mask of the registers through which compilers save and restore the return address. */

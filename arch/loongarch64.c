@@ -409,8 +409,28 @@ static uint64_t update_sets(struct pp_bytes code)
 		       : 0;
 }
 
+/* For pcaddi, pcalau12i, pcaddu12i and pcaddu18i. */
+static uint64_t relative_address(uint32_t word, uint64_t pc)
+{
+	static const uint8_t shifts[] = { 2, 12, 12, 18 };
+
+	return (word >> 25 == PCALAU12I ? pc & ~pp_bit_mask(12) : pc) +
+	       ((uint64_t)immediate_at(word, 5, 20) << shifts[pp_bits(word, 25, 2)]);
+}
+
+static bool address_part(struct pp_bytes code, uint64_t pc, struct pp_address_part *out)
+{
+	uint32_t word;
+
+	if (!read_insn(code, 0, &word) || word >> 27 != 3)
+		return false;
+	*out = (struct pp_address_part){ PP_NO_DWARF, relative_address(word, pc) };
+	return true;
+}
+
 static const struct pp_linkage linkage = {
 	.decode = decode,
+	.address_part = address_part,
 	.link = RA,
 	.link_carriers = 1 << RA,
 	.frame_pointers = 1 << FP,
@@ -544,7 +564,6 @@ static const struct pp_mnemonic mnemonics[] = {
 /* pcaddi, pcalau12i, pcaddu12i or pcaddu18i; an optional ld.d or addi.d; and jirl. */
 static bool read_far_branch(const struct pp_far_query *query, struct pp_far_branch *out)
 {
-	static const uint8_t shifts[] = { 2, 12, 12, 18 };
 	struct pp_tracked r[32] = { 0 };
 	uint32_t word;
 
@@ -553,10 +572,7 @@ static bool read_far_branch(const struct pp_far_query *query, struct pp_far_bran
 		uint64_t pc = query->address + at;
 
 		if (word >> 27 == 3)
-			*to = pp_tracked_value(
-				(word >> 25 == PCALAU12I ? pc & ~pp_bit_mask(12) : pc) +
-				((uint64_t)immediate_at(word, 5, 20)
-				 << shifts[pp_bits(word, 25, 2)]));
+			*to = pp_tracked_value(relative_address(word, pc));
 		else if (word >> 22 == 0xa3)
 			*to = pp_tracked_load(from, immediate_at(word, 10, 12));
 		else if (word >> 22 == 0x0b)

@@ -199,7 +199,7 @@ static const char *const epilogues[] = { "_restgpr0_*", "_restfpr_*", NULL };
 #define BOTH_BYTE_ORDERS                                                                      \
 	.link = LR, .link_carriers = UINT64_C(1) << LR | 1 << 0 | 1 << 9 | 1 << 11 | 1 << 12, \
 	.link_in_caller_frame = 16, .frame_pointers = UINT64_C(1) << 31, .second_result = 4,  \
-	.epilogues = epilogues,                                                               \
+	.epilogues = epilogues, .data_pointer = { ".TOC.", 1 << 2 },                          \
 	.go = { go_regs, PP_COUNT(go_regs), 12, .stack_offset = 32, .goroutine = 30 }
 
 const struct pp_linkage pp_ppc64le_linkage = { .decode = decode_little, BOTH_BYTE_ORDERS };

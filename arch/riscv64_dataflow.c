@@ -4,6 +4,7 @@
 enum {
 	RA = 1,
 	SP = 2,
+	GP = 3,
 	T0 = 5, /* the link register of __riscv_save_N */
 	S0 = 8,
 	A1 = 11,
@@ -156,8 +157,27 @@ static bool decode(struct pp_bytes code, struct pp_dataflow *out)
 	return pp_code_word(code, 0, 4, false, &word) && decode_full(word, out);
 }
 
+static bool address_part(struct pp_bytes code, uint64_t pc, struct pp_address_part *out)
+{
+	uint32_t word;
+
+	*out = (struct pp_address_part){ .base = PP_NO_DWARF };
+	if (pp_code_word(code, 0, 2, false, &word) && (word & 0xe003) == 0x6001) { /* c.lui */
+		out->amount =
+			(uint64_t)pp_sign_extend(pp_bits(word, 12, 1) << 5 | pp_bits(word, 2, 5), 6)
+			<< 12;
+		return reg_at(word, 7) != SP;
+	}
+	if (!pp_code_word(code, 0, 4, false, &word) || (word & 0x5f) != 0x17) /* auipc, lui */
+		return false;
+	out->amount = (word & 0x20 ? 0 : pc) + (uint64_t)pp_sign_extend(word & 0xfffff000, 32);
+	return true;
+}
+
 const struct pp_linkage pp_riscv64_linkage = {
 	.decode = decode,
+	.address_part = address_part,
+	.data_pointer = { "__global_pointer$", 1 << GP },
 	.link = RA,
 	.link_carriers = 1 << RA | 1 << T0,
 	.frame_pointers = 1 << S0,

@@ -300,12 +300,9 @@ static unsigned traits(struct pp_bytes code)
 
 static uint64_t jump_table(struct pp_bytes code, uint64_t address)
 {
-	uint32_t halfwords;
+	struct pp_address_part part;
 
-	if (!pp_code_word(code, 2, 4, true, &halfwords) || code.data[0] != 0xc0 ||
-	    (code.data[1] & 0xf)) /* larl */
-		return 0;
-	return address + (uint64_t)pp_sign_extend(halfwords, 32) * 2;
+	return pp_s390x_linkage.address_part(code, address, &part) ? part.amount : 0;
 }
 
 static bool branch_test(const struct pp_arch *arch, struct pp_bytes code,

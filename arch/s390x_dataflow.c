@@ -252,8 +252,22 @@ static bool decode(struct pp_bytes code, struct pp_dataflow *out)
 	}
 }
 
+/* larl */
+static bool address_part(struct pp_bytes code, uint64_t pc, struct pp_address_part *out)
+{
+	uint32_t halfwords;
+
+	if (!pp_code_word(code, 2, 4, true, &halfwords) || code.data[0] != 0xc0 ||
+	    (code.data[1] & 0xf))
+		return false;
+	*out = (struct pp_address_part){ PP_NO_DWARF,
+					 pc + (uint64_t)pp_sign_extend(halfwords, 32) * 2 };
+	return true;
+}
+
 const struct pp_linkage pp_s390x_linkage = {
 	.decode = decode,
+	.address_part = address_part,
 	.link = RETURN_ADDRESS,
 	/* For older machines GCC loads the return address early, into r4. */
 	.link_carriers = 1 << RETURN_ADDRESS | 1 << 4,

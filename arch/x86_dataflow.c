@@ -317,10 +317,19 @@ static bool store(struct pp_bytes code, bool long_mode, struct pp_store *out)
 	if (!pp_x86_decode(code, long_mode, &o.insn) || o.insn.vector || o.insn.apx ||
 	    o.insn.address_size)
 		return false;
+	if (!long_mode && !o.insn.map && (o.insn.opcode | 1) == 0xa3) { /* mov from %eax */
+		*out = (struct pp_store){ PP_ABSOLUTE, o.insn.immediate,
+					  o.insn.opcode == 0xa2 ? 1
+					  : o.insn.operand_size ? 2
+								: 4 };
+		return true;
+	}
 	read_operands(&o, false, false);
 	*out = (struct pp_store){ o.base, o.insn.displacement,
 				  written_bytes(&o.insn, code.data[0]) };
-	if (long_mode && (o.insn.modrm & 0xc7) == BP)
+	if (!long_mode && (o.insn.modrm & 0xc7) == BP)
+		out->base = PP_ABSOLUTE;
+	else if ((o.insn.modrm & 0xc7) == BP)
 		*out = (struct pp_store){ PP_PROGRAM_COUNTER, o.insn.length + out->offset,
 					  out->size };
 	return out->size && out->base != PP_NO_DWARF && o.index == PP_NO_DWARF;
@@ -346,8 +355,22 @@ static bool decode_i386(struct pp_bytes code, struct pp_dataflow *out)
 	return decode(code, false, out);
 }
 
+/* lea from %rip */
+static bool address_part(struct pp_bytes code, uint64_t pc, struct pp_address_part *out)
+{
+	struct pp_x86_insn insn;
+
+	if (!pp_x86_decode(code, true, &insn) || insn.map || insn.opcode != 0x8d ||
+	    (insn.modrm & 0xc7) != BP)
+		return false;
+	*out = (struct pp_address_part){ PP_NO_DWARF,
+					 pc + insn.length + (uint64_t)insn.displacement };
+	return true;
+}
+
 const struct pp_linkage pp_x86_64_linkage = {
 	.decode = decode_x86_64,
+	.address_part = address_part,
 	.link = PP_NO_DWARF,
 	.frame_pointers = 1 << 6,
 	.second_result = 1,
@@ -358,6 +381,7 @@ const struct pp_linkage pp_x86_64_linkage = {
 
 const struct pp_linkage pp_i386_linkage = {
 	.decode = decode_i386,
+	.data_pointer = { "_GLOBAL_OFFSET_TABLE_", 0xff & ~(1 << SP) },
 	.link = PP_NO_DWARF,
 	.frame_pointers = 1 << BP,
 	.second_result = DX,

@@ -458,6 +458,8 @@ static void stores_give_their_place_and_size(void **state)
 		{ "x86_64", "89 04 8b", { 0 } },	      /* mov with an index */
 		{ "x86_64", "89 05 10 00 00 00", { PP_PROGRAM_COUNTER, 22, 4 } }, /* mov at %rip */
 		{ "i386", "ff 46 08", { 6, 8, 4 } },				  /* incl 8(%esi) */
+		{ "i386", "a3 10 c0 04 08", { PP_ABSOLUTE, 0x804c010, 4 } }, /* mov %eax, ADDRESS */
+		{ "i386", "fe 05 10 c0 04 08", { PP_ABSOLUTE, 0x804c010, 1 } }, /* incb ADDRESS */
 	};
 
 	(void)state;

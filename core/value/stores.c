@@ -10,6 +10,7 @@
  */
 #include <sys/param.h>
 
+#include "code/addresses.h"
 #include "code/body.h"
 #include "quirks/stale.h"
 #include "value/scope.h"
@@ -101,29 +102,49 @@ static bool is_loaded_with(const struct run *run, const struct pp_flow_node *nod
 	return false;
 }
 
-static bool may_write(const struct run *run, const struct pp_flow_node *node,
-		      const struct place *place)
+static bool overlaps(const struct run *run, const struct pp_store *store, uint64_t base,
+		     const struct place *place)
 {
-	uint64_t sets;
-	struct pp_store store = pp_store_at(run->scope->image, node, &sets);
-	bool is_global = store.base == PP_PROGRAM_COUNTER;
-	uint64_t into_store = (uint64_t)place->offset - (uint64_t)store.offset +
-			      (is_global ? place->pointer->value - node->address : 0);
+	uint64_t into_store =
+		(uint64_t)pp_sign_extend((uint64_t)place->offset - (uint64_t)store->offset - base,
+					 8 * run->scope->builder.arch->word_size);
 
-	if (store.base == PP_NO_DWARF ||
-	    (into_store >= (store.size ?: 1U) && -into_store >= place->size))
+	return into_store < (store->size ?: 1U) || -into_store < place->size;
+}
+
+static bool may_write_through_pointer(const struct run *run, const struct pp_flow_node *node,
+				      const struct pp_store *store, const struct place *place)
+{
+	if (store->base == PP_ABSOLUTE || store->base == PP_PROGRAM_COUNTER ||
+	    !overlaps(run, store, 0, place))
 		return false;
-	if (is_global || place->pointer->kind == PP_EXPR_ADDRESS)
-		return is_global && place->pointer->kind == PP_EXPR_ADDRESS;
-	if (place->base && store.base == place->base->dwarf)
-		return is_kept(run, node, store.base);
-	if (place->is_in_frame || store.base == pp_stack_register(run->scope->builder.arch))
+	if (place->base && store->base == place->base->dwarf)
+		return is_kept(run, node, store->base);
+	if (place->is_in_frame || store->base == pp_stack_register(run->scope->builder.arch))
 		return false;
 	if (place->base)
-		return may_be_copies(run, place->base->dwarf, store.base);
+		return may_be_copies(run, place->base->dwarf, store->base);
 	/* The pointer may have been loaded long before, and then only the offset suggests it. */
-	return is_loaded_with(run, node, store.base, place->pointer) ||
-	       (place->offset && !into_store);
+	return is_loaded_with(run, node, store->base, place->pointer) ||
+	       (place->offset && place->offset == store->offset);
+}
+
+/* 1 if the store goes to the global, 0 if nothing shows that, -1 on failure. */
+static int writes_global(const struct run *run, const struct pp_flow_node *node,
+			 const struct pp_store *store, const struct place *place,
+			 struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_addresses bases = { 0 };
+
+	if (store->base == PP_ABSOLUTE || store->base == PP_PROGRAM_COUNTER
+		    ? pp_vec_push(&bases, store->base == PP_ABSOLUTE ? 0 : node->address, err)
+		    : pp_guess_addresses(run->scope->image, run->graph, node, store->base, &bases,
+					 err))
+		return -1;
+	PP_EACH(base, &bases)
+		if (overlaps(run, store, *base - place->pointer->value, place))
+			return 1;
+	return 0;
 }
 
 static bool is_before_site(const struct run *run, const struct pp_row *marker)
@@ -193,15 +214,29 @@ static bool is_out_of_order(const struct run *run, const struct pp_flow_node *no
 
 static int check_place(struct run *run, const struct place *place, struct pp_error *err)
 {
+	bool is_global = place->pointer->kind == PP_EXPR_ADDRESS;
+
 	for (const struct pp_flow_node *node = run->first; node < run->end; node++) {
-		if (!may_write(run, node, place))
+		uint64_t sets;
+		struct pp_store store = pp_store_at(run->scope->image, node, &sets);
+
+		if (store.base == PP_NO_DWARF ||
+		    (is_global ? store.base == pp_stack_register(run->scope->builder.arch)
+			       : !may_write_through_pointer(run, node, &store, place)))
 			continue;
 		if (!run->body && pp_function_body(run->scope->function, &run->body, err))
 			return -1;
 
 		const struct pp_row *row = pp_body_row_of(run->body, node->address);
 
-		if (row && is_out_of_order(run, node, row))
+		if (!row || !is_out_of_order(run, node, row))
+			continue;
+
+		int writes = is_global ? writes_global(run, node, &store, place, err) : 1;
+
+		if (writes < 0)
+			return -1;
+		if (writes)
 			return pp_fail(
 				err, PP_OPTIMIZED_OUT,
 				"is in memory, and the compiler has moved line %d's store to "

@@ -1,5 +1,7 @@
 #include "image/symbols/table.h"
 
+#include "arch/dataflow.h"
+
 enum {
 	VERSION_HIDDEN = 0x8000
 };
@@ -117,15 +119,22 @@ size_t pp_symbol_table_next_near(const struct pp_symbol_table *table, size_t fro
 	return from;
 }
 
-static bool is_in_memory(const struct pp_image *image, const struct pp_elf_symbol *entry)
+static bool is_in_memory(const struct pp_symbol_table *table, size_t index,
+			 const struct pp_elf_symbol *entry)
 {
+	const struct pp_image *image = table->image;
+	const char *data_pointer = image->info.arch->linkage->data_pointer.symbol;
+
 	if (entry->type == STT_SECTION || entry->type == STT_FILE)
 		return false;
 	if (entry->section)
 		return entry->section->header.sh_flags & SHF_ALLOC;
+	if (!entry->absolute)
+		return false;
+	if (data_pointer && !strcmp(pp_elf_symbol_name(&table->elf, index), data_pointer))
+		return true;
 	/* A kernel's linker script makes some addresses absolute. Elsewhere these are numbers. */
-	return entry->absolute && image->info.kind == PP_IMAGE_KERNEL &&
-	       pp_image_loaded_section(image, entry->value);
+	return image->info.kind == PP_IMAGE_KERNEL && pp_image_loaded_section(image, entry->value);
 }
 
 static enum pp_symbol_type type_of(const struct pp_elf_symbol *entry)
@@ -197,7 +206,7 @@ int pp_symbol_table_decode(struct pp_symbol_table *table, size_t index, struct p
 	struct pp_elf_symbol entry = pp_elf_symbol(&table->elf, index);
 	struct pp_decoded_symbol decoded;
 
-	if (!is_in_memory(table->image, &entry) || pp_symbol_is_descriptor(table, &entry) ||
+	if (!is_in_memory(table, index, &entry) || pp_symbol_is_descriptor(table, &entry) ||
 	    !decode_entry(table, index, &entry, &decoded))
 		return 0;
 

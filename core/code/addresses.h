@@ -1,0 +1,15 @@
+/* Which global a register points to, by the instructions that have put its address together. */
+#ifndef PP_CODE_ADDRESSES_H
+#define PP_CODE_ADDRESSES_H
+
+#include "code/flow.h"
+
+/*
+ * Appends the link-time addresses that the register may hold as the instruction starts. They are
+ * evidence and no proof: the code is read backwards by address, whichever paths lead there.
+ */
+int pp_guess_addresses(struct pp_image *image, const struct pp_flow_graph *graph,
+		       const struct pp_flow_node *node, int reg, struct pp_addresses *out,
+		       struct pp_error *err);
+
+#endif
