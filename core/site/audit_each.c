@@ -8,7 +8,22 @@ enum {
 	MAX_AUDITS = 64
 };
 
-/* The sites of one line or function, as if a spec had asked for those alone. */
+/* The sites of one line or function. */
+struct group {
+	struct pp_row position;
+	struct pp_sites sites;
+};
+
+PP_VEC(groups, struct group);
+
+static void groups_fini(struct groups *groups)
+{
+	PP_EACH(group, groups)
+		pp_vec_fini(&group->sites);
+	pp_vec_fini(groups);
+}
+
+/* A group, as if a spec had asked for it alone. */
 struct part {
 	struct pp_point point;
 	struct pp_site_query query;
@@ -31,44 +46,40 @@ static struct pp_row position_of(const struct pp_locator *whole, struct pp_site 
 				       : (struct pp_row){ 0 };
 }
 
-/* Stops at one more than can be audited. */
-static int list_positions(struct pp_locator *whole, struct pp_rows *out)
+/* Stops at one more than can be audited, since libdw keeps each file table that this reads. */
+static int group_sites(struct pp_locator *whole, struct groups *out)
 {
-	PP_EACH(site, &whole->sites) {
-		struct pp_row position = position_of(whole, site);
-		bool is_new = position.line > 0 && position.file;
+	for (size_t i = 0; i < whole->sites.count && out->count <= MAX_AUDITS; i++) {
+		struct pp_site *site = &whole->sites.items[i];
+		struct group fresh = { .position = position_of(whole, site) };
+		size_t at = 0;
 
-		PP_EACH(known, out)
-			is_new = is_new && !pp_same_line(known, &position);
-		if (is_new && pp_vec_push(out, position, whole->err))
+		if (fresh.position.line <= 0 || !fresh.position.file)
+			continue;
+		while (at < out->count && !pp_same_line(&out->items[at].position, &fresh.position))
+			at++;
+		if ((at == out->count && pp_vec_push(out, fresh, whole->err)) ||
+		    pp_vec_push(&out->items[at].sites, *site, whole->err))
 			return -1;
-		if (out->count > MAX_AUDITS)
-			break;
 	}
 	return 0;
 }
 
-static int part_init(struct pp_locator *whole, const struct pp_row *position, struct part *out)
+/* Takes the group's sites. */
+static void part_init(struct pp_locator *whole, struct group *group, struct part *out)
 {
 	bool is_entry = whole->query->point->kind == PP_POINT_ENTRY;
 
 	out->point = (struct pp_point){ is_entry ? PP_POINT_ENTRY : PP_POINT_LINE,
-					.file = position->file, .line = position->line };
+					.file = group->position.file, .line = group->position.line };
 	out->query = *whole->query;
 	out->query.point = &out->point;
 	out->locator = *whole;
 	out->locator.query = &out->query;
-	out->locator.sites = (struct pp_sites){ 0 };
+	out->locator.sites = group->sites;
 	out->locator.is_local = true;
 	out->locator.report = &out->report;
-	PP_EACH(site, &whole->sites) {
-		struct pp_row own = position_of(whole, site);
-
-		if (pp_same_line(&own, position) &&
-		    pp_vec_push(&out->locator.sites, *site, whole->err))
-			return -1;
-	}
-	return 0;
+	group->sites = (struct pp_sites){ 0 };
 }
 
 static bool is_cautioned_at(const struct pp_report *report, uint64_t address)
@@ -79,14 +90,12 @@ static bool is_cautioned_at(const struct pp_report *report, uint64_t address)
 	return false;
 }
 
-static int audit_part(struct pp_locator *whole, const struct pp_row *position)
+static int audit_group(struct pp_locator *whole, struct group *group)
 {
 	PP_CLEANUP(part_fini) struct part part = { 0 };
 
-	if (part_init(whole, position, &part))
-		return -1;
-	if (part.locator.sites.count &&
-	    is_cautioned_at(whole->report, part.locator.sites.items->address))
+	part_init(whole, group, &part);
+	if (is_cautioned_at(whole->report, part.locator.sites.items->address))
 		return 0;
 	if ((part.point.kind == PP_POINT_ENTRY ? pp_audit_entry : pp_audit_line)(&part.locator))
 		return -1;
@@ -98,12 +107,13 @@ static int audit_part(struct pp_locator *whole, const struct pp_row *position)
 }
 
 /* That is only worth saying where the source could have helped. */
-static int note_too_many(struct pp_locator *whole, const struct pp_row *position)
+static int note_too_many(struct pp_locator *whole, struct group *first)
 {
 	PP_CLEANUP(part_fini) struct part part = { 0 };
 	PP_CLEANUP(pp_source_function_fini) struct pp_source_function function = { 0 };
 
-	if (part_init(whole, position, &part) || pp_find_source_function(&part.locator, &function))
+	part_init(whole, first, &part);
+	if (pp_find_source_function(&part.locator, &function))
 		return -1;
 	if (!function.graph.statements.count)
 		return 0;
@@ -118,7 +128,7 @@ int pp_audit_sites(struct pp_locator *locator)
 {
 	const struct pp_point *point = locator->query->point;
 	bool is_entry = point->kind == PP_POINT_ENTRY;
-	PP_AUTO_VEC struct pp_rows positions = { 0 };
+	PP_CLEANUP(groups_fini) struct groups groups = { 0 };
 
 	if (!locator->dwarf || locator->query->no_inlines)
 		return 0;
@@ -126,12 +136,12 @@ int pp_audit_sites(struct pp_locator *locator)
 		return pp_audit_entry(locator);
 	if (is_entry ? point->is_return : !point->pattern && !point->every_line)
 		return 0;
-	if (list_positions(locator, &positions))
+	if (group_sites(locator, &groups))
 		return -1;
-	if (positions.count > MAX_AUDITS)
-		return note_too_many(locator, positions.items);
-	PP_EACH(position, &positions)
-		if (audit_part(locator, position))
+	if (groups.count > MAX_AUDITS)
+		return note_too_many(locator, groups.items);
+	PP_EACH(group, &groups)
+		if (audit_group(locator, group))
 			return -1;
 	return 0;
 }
