@@ -7,6 +7,7 @@
 #include "site/lost_instances.h"
 #include "site/markers.h"
 #include "site/named_calls.h"
+#include "site/ways.h"
 
 enum {
 	/* A holder that stays tied keeps its analysis in memory. Any others are tied twice. */
@@ -26,8 +27,7 @@ struct audit {
 	uint32_t statement;
 	uint8_t *anywhere; /* each statement's presence in all holders */
 	bool has_markers;
-	bool has_lost_markers; /* GCC then leaves one statement's line on a call that others share
-				*/
+	bool has_lost_markers; /* GCC then gives a shared call one statement's line */
 	bool is_split;	       /* GCC has moved a part of the function out of line */
 	bool may_be_merged;    /* LLVM has inlined it */
 	bool may_vanish;       /* a call that runs the line need leave no code */
@@ -172,7 +172,9 @@ static int survey(struct audit *audit)
 		for (size_t i = 0; i < count; i++)
 			audit->anywhere[i] |= tied->landmarks.presence[i];
 	}
-	return 1;
+	return pp_mark_named_like_calls(&audit->function.graph, audit->anywhere,
+					audit->locator->err)
+		       ?: 1;
 }
 
 /* The address may lie just outside an inlined instance, and any instance will do for no values. */

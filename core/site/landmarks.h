@@ -23,6 +23,7 @@ enum pp_presence {
 	PP_HAS_BRANCH = 8,
 	PP_HAS_LIFTED_MARKER = 16, /* which is no landmark */
 	PP_HAS_STORE = 32,
+	PP_IS_NAMED_LIKE_CALL = 64, /* see pp_mark_named_like_calls */
 };
 
 struct pp_landmarks {

@@ -515,6 +515,31 @@ static bool may_hide_call(const struct counter *counter)
 	       !counter->has_own_call[counter->origin.instance];
 }
 
+/*
+ * Without markers, GCC leaves one statement's line on a call that several share. The wanted one
+ * then keeps only the code that prepares the call, at the end of a block that leads nowhere else.
+ */
+static bool ends_in_shared_call(const struct counter *counter, struct pp_tie end)
+{
+	const struct pp_blocks *blocks = counter->blocks;
+	const struct pp_indexes *path = &counter->path;
+
+	if (counter->landmarks->body->has_markers || end.statement == counter->ways.wanted ||
+	    counter->origin.statement == counter->ways.wanted || path->count < 2 ||
+	    !end_piece(counter)->calls || !has_callee_of(counter, end_piece(counter)))
+		return false;
+	for (size_t i = path->count - 1; i--;) {
+		uint32_t block = blocks->pieces.items[path->items[i]].block;
+
+		if (block != end_piece(counter)->block)
+			return blocks->items[block].successors.count == 1 &&
+			       blocks->items[end_piece(counter)->block].predecessors.count > 1 &&
+			       counter->landmarks->ties[path->items[i]].statement ==
+				       counter->ways.wanted;
+	}
+	return false;
+}
+
 /* A leg from one instance into another ends the first and starts the second. */
 static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
 {
@@ -524,7 +549,7 @@ static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
 		return 0;
 	if (is_near(counter) && has_lineless_call(counter))
 		find(counter, PP_RUNS_ARE_UNREAD, origin_address(counter));
-	if (is_near(counter) && may_hide_call(counter))
+	if (is_near(counter) && (may_hide_call(counter) || ends_in_shared_call(counter, end)))
 		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 	if (!origin.instance || !end.instance || origin.instance == end.instance)
 		return weigh(counter, origin.statement, end.statement, count);

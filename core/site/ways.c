@@ -17,10 +17,36 @@ unsigned pp_cost_of(const struct pp_ways *ways, uint32_t statement)
 	return !!(presence & PP_HAS_LANDMARK);
 }
 
+static int compare_names(const void *a, const void *b)
+{
+	return pp_compare_tokens(a, b);
+}
+
+int pp_mark_named_like_calls(const struct pp_source_graph *graph, uint8_t *anywhere,
+			     struct pp_error *err)
+{
+	const struct pp_statement *all = graph->statements.items;
+	PP_AUTO_VEC struct pp_tokens called = { 0 };
+
+	for (size_t i = 0; i < graph->statements.count; i++)
+		if (all[i].may_jump &&
+		    (anywhere[i] & (PP_HAS_CALL | PP_HAS_BRANCH)) == PP_HAS_CALL &&
+		    pp_vec_push(&called, graph->tokens.items[all[i].first_token], err))
+			return -1;
+	pp_vec_sort(&called, compare_names);
+	for (size_t i = 0; i < graph->statements.count && called.count; i++)
+		if (all[i].may_jump && all[i].kind == PP_SIMPLE && !(anywhere[i] & PP_HAS_BRANCH) &&
+		    bsearch(&graph->tokens.items[all[i].first_token], called.items, called.count,
+			    sizeof(*called.items), compare_names))
+			anywhere[i] |= PP_IS_NAMED_LIKE_CALL;
+	return 0;
+}
+
 /* What calls and does not branch is a plain call, though it looks like a macro. */
 bool pp_may_jump(const struct pp_ways *ways, uint32_t statement)
 {
-	return statement_of(ways, statement)->may_jump && pp_cost_of(ways, statement) < PP_FAR;
+	return statement_of(ways, statement)->may_jump && pp_cost_of(ways, statement) < PP_FAR &&
+	       !(ways->anywhere[statement] & PP_IS_NAMED_LIKE_CALL);
 }
 
 /* Lowers `distances` for the ways from `start`, which end at `barrier`. */

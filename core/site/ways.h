@@ -34,6 +34,13 @@ struct pp_ways {
 	struct pp_error *err;
 };
 
+/*
+ * A call that was merged has lost its line, and then looks like a macro that may jump. This marks
+ * those statements whose name another one shows to be a function's.
+ */
+int pp_mark_named_like_calls(const struct pp_source_graph *graph, uint8_t *anywhere,
+			     struct pp_error *err);
+
 /* `out` must be zeroed, and needs pp_ways_fini also after a failure. */
 int pp_ways_init(const struct pp_landmarks *landmarks, const uint8_t *anywhere, uint32_t wanted,
 		 struct pp_ways *out, struct pp_error *err);
