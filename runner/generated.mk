@@ -6,8 +6,8 @@ check-generated: all
 		--output trace --only 'generated/p1-entry*' --only 'generated/p1-line*' \
 		--out $(BUILD)/generated
 	$(WITH_CLI) runner/probeproof-runner conform --arch aarch64 --arch arm --arch riscv64 \
-		--arch s390x --arch x86_64 --arch i386 --cases cases/generated --output tracefs \
-		--out $(BUILD)/generated-cases
+		--arch s390x --arch x86_64 --arch i386 --arch ppc64le --cases cases/generated \
+		--output tracefs --out $(BUILD)/generated-cases
 
 # Without any, the commit gives them.
 CAMPAIGN_SEEDS =

@@ -178,14 +178,14 @@ int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct p
 {
 	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
 	const struct pp_flow_node *overwriter =
-		site && !entry->has_before ? find_overwriter(entry, site, pp_reg_bit(reg)) : NULL;
+		site ? find_overwriter(entry, site, pp_reg_bit(reg)) : NULL;
 
 	if (!overwriter)
 		return 0;
 
 	uint64_t since = unset_since(entry, site, pp_reg_bit(reg))->address;
 	bool is_early = since == entry->function->entry ||
-			(since < entry->start && !entry->has_after &&
+			(since < entry->start && !entry->has_before && !entry->has_after &&
 			 overwriter->address + overwriter->step.length == entry->end &&
 			 is_kept_for_caller(entry, reg));
 
@@ -344,8 +344,8 @@ static bool lasts_past(const struct pp_listed *entry, const struct pp_inputs *in
  *	13  x = y >> 7;
  *	14  fourth();		call fourth
  *
- * The evidence is an entry that starts calls after the last assignment, and holds past the next. A
- * place that follows another may just have got a copy.
+ * The evidence is an entry that holds past the next assignment, and is a formula or starts calls
+ * after the last one. A place that follows another may just have got a copy.
  */
 int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *inputs,
 		    const struct pp_assignment_list *assignments, int declared,
@@ -361,8 +361,10 @@ int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *input
 
 	int last = next ? MAX(assignments->items[next - 1].line, declared) : declared;
 	int line = assignments->items[next].line;
+	bool is_formula = entry->is_computed && inputs->registers;
 
-	if (!starts_past(entry, site, last) || !lasts_past(entry, inputs, site, line) ||
+	if (!(is_formula || starts_past(entry, site, last)) ||
+	    !lasts_past(entry, inputs, site, line) ||
 	    !pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_ASSIGNMENT))
 		return 0;
 	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF already has what line %d assigns",

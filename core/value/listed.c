@@ -58,18 +58,17 @@ static int find_inputs(struct pp_scope *scope, const struct pp_object *object,
 	return 0;
 }
 
-/* PP_NO_DWARF unless there is just one, and it is neither the stack's nor an argument's. */
-static int only_register(const struct pp_scope *scope, const struct pp_inputs *inputs)
+/* Those of the registers that hold nothing of the function's when it is called. */
+static uint64_t unfilled_at_entry(const struct pp_arch *arch, uint64_t registers)
 {
-	const struct pp_arch *arch = scope->builder.arch;
-	const struct pp_reg *reg =
-		__builtin_popcountll(inputs->registers) == 1
-			? pp_reg_by_dwarf(arch, __builtin_ctzll(inputs->registers))
-			: NULL;
+	for (uint64_t rest = registers; rest; rest &= rest - 1) {
+		int number = __builtin_ctzll(rest);
+		const struct pp_reg *reg = pp_reg_by_dwarf(arch, number);
 
-	return reg && reg->dwarf != pp_stack_register(arch) && !pp_may_hold_argument(arch, reg)
-		       ? reg->dwarf
-		       : PP_NO_DWARF;
+		if (!reg || number == pp_stack_register(arch) || pp_may_hold_argument(arch, reg))
+			registers &= ~pp_reg_bit(number);
+	}
+	return registers;
 }
 
 static bool are_same(const struct pp_operations *a, const struct pp_operations *b)
@@ -226,11 +225,11 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	if (find_inputs(scope, object, &inputs, err))
 		return -1;
 
-	int reg = pp_quirk_is_on(&scope->quirks, PP_LLVM_EARLY_REGISTER)
-			  ? only_register(scope, &inputs)
-			  : PP_NO_DWARF;
+	uint64_t to_fill = pp_quirk_is_on(&scope->quirks, PP_LLVM_EARLY_REGISTER)
+				   ? unfilled_at_entry(scope->builder.arch, inputs.registers)
+				   : 0;
 
-	if (!inputs.slots.count && reg == PP_NO_DWARF && !reads_source)
+	if (!inputs.slots.count && !to_fill && !reads_source)
 		return 0;
 	if (find_instance(scope, &entry, &instance, err))
 		return -1;
@@ -238,8 +237,9 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 		return 0;
 	entry.is_computed = is_computed(operations);
 	find_neighbours(&entry, die);
-	if (reg != PP_NO_DWARF && pp_check_register_is_filled(&entry, reg, err))
-		return -1;
+	for (; to_fill; to_fill &= to_fill - 1)
+		if (pp_check_register_is_filled(&entry, __builtin_ctzll(to_fill), err))
+			return -1;
 	PP_EACH(slot, &inputs.slots)
 		if (pp_check_slot_is_filled(&entry, slot, err) ||
 		    pp_check_slot_is_kept(&entry, slot, err))

@@ -384,6 +384,25 @@ static bool may_be_assigned(const struct pp_moment *moment, Dwarf_Die *die)
 	       dwarf_tag(die) == DW_TAG_formal_parameter && !pp_die_is_const(die);
 }
 
+static bool has_constant_piece(const struct pp_location *location)
+{
+	for (size_t i = 0; i < location->count; i++)
+		if (location->pieces[i].kind == PP_PIECE_VALUE &&
+		    location->pieces[i].expr->kind == PP_EXPR_CONSTANT)
+			return true;
+	return false;
+}
+
+/* If a loop's passes share one address, GCC may keep only the last one's constant for them all. */
+static int check_is_not_collapsed(struct pp_scope *scope, Dwarf_Die *die, struct pp_error *err)
+{
+	if (!(scope->site.moment.doubts & PP_DOUBT_PASS) || pp_die_is_const(die) ||
+	    !pp_quirk_apply(&scope->quirks, PP_GCC_COLLAPSED_CONSTANT))
+		return 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "has one recorded value for several runs that share this address");
+}
+
 static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
 			       struct pp_error *err)
 {
@@ -418,14 +437,14 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 		if (is_fixed ? locate_fixed(scope, die, &operations, out, err)
 			     : locate_listed(scope, die, out, err))
 			return -1;
+		if (is_fixed && has_constant_piece(&out->location) &&
+		    check_is_not_collapsed(scope, die, err))
+			return -1;
 		return check_spills_are_read(scope, out, err)
 			       ?: check_reference(scope, die, is_fixed, out, err);
 	}
-	/* If a loop's passes share one address, GCC may keep only the counter's last value. */
-	if (dwarf_hasattr(die, DW_AT_const_value) && (scope->site.moment.doubts & PP_DOUBT_PASS) &&
-	    !pp_die_is_const(die) && pp_quirk_apply(&scope->quirks, PP_GCC_COLLAPSED_CONSTANT))
-		return pp_fail(err, PP_OPTIMIZED_OUT,
-			       "has one recorded value for several runs that share this address");
+	if (dwarf_hasattr(die, DW_AT_const_value) && check_is_not_collapsed(scope, die, err))
+		return -1;
 	if (dwarf_attr_integrate(die, DW_AT_const_value, &attr))
 		return pp_locate_constant(scope, &attr, out, err);
 	return pp_fail_missing(PP_OPTIMIZED_OUT, err);
