@@ -70,8 +70,9 @@ static void part_init(struct pp_locator *whole, struct group *group, struct part
 {
 	bool is_entry = whole->query->point->kind == PP_POINT_ENTRY;
 
-	out->point = (struct pp_point){ is_entry ? PP_POINT_ENTRY : PP_POINT_LINE,
-					.file = group->position.file, .line = group->position.line };
+	out->point =
+		(struct pp_point){ is_entry ? PP_POINT_ENTRY : PP_POINT_LINE,
+				   .file = group->position.file, .line = group->position.line };
 	out->query = *whole->query;
 	out->query.point = &out->point;
 	out->locator = *whole;
