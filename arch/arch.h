@@ -394,6 +394,8 @@ const struct pp_arch *pp_arch_for_uname(const char *machine);
 /* These give NULL for a register that pt_regs lacks. */
 const struct pp_reg *pp_reg_by_name(const struct pp_arch *arch, const char *name);
 const struct pp_reg *pp_reg_by_dwarf(const struct pp_arch *arch, uint64_t number);
+/* True too for a convention with no such registers, since a compiler may then choose its own. */
+bool pp_may_hold_argument(const struct pp_arch *arch, const struct pp_reg *reg);
 /* For a name that a user typed, with or without its '%'. */
 int pp_reg_find(const struct pp_arch *arch, const char *name, const struct pp_reg **out,
 		struct pp_error *err);

@@ -105,3 +105,18 @@ void pp_slots_assign_by_pairs(const struct pp_arch *arch, const uint8_t regs[8],
 	}
 	pp_slots_assign(&in, call, place_by_pairs, params);
 }
+
+bool pp_may_hold_argument(const struct pp_arch *arch, const struct pp_reg *reg)
+{
+	struct pp_abi_type words[PP_MAX_SLOT_REGS];
+	struct pp_abi_slot slots[PP_MAX_SLOT_REGS] = { 0 }, result = { 0 };
+	struct pp_abi_call call = { PP_UPROBE, .params = words, .param_count = PP_COUNT(words) };
+
+	for (size_t i = 0; i < PP_COUNT(words); i++)
+		words[i] = (struct pp_abi_type){ PP_ABI_INTEGER, arch->word_size, arch->word_size };
+	arch->assign_slots(arch, &call, slots, &result);
+	for (size_t i = 0; i < PP_COUNT(slots); i++)
+		if (slots[i].kind == PP_SLOT_REGISTERS && slots[i].regs[0] == reg)
+			return true;
+	return slots->kind != PP_SLOT_REGISTERS;
+}

@@ -186,9 +186,9 @@ static inline bool pp_may_start(const struct pp_quirks *quirks, const struct pp_
 
 /* Finds the starts in a body that has no markers. */
 int pp_find_unmarked_starts(struct pp_runs *runs, const struct pp_quirks *quirks);
-/* Where to probe a start: at a later piece of its line, if an earlier line's store lies between. */
-const struct pp_piece *pp_past_earlier_stores(const struct pp_runs *runs,
-					      const struct pp_start *start);
+/* overtaken.c. Where to probe a start: further on, if an earlier line's code lies between. */
+const struct pp_piece *pp_past_earlier_code(const struct pp_runs *runs,
+					    const struct pp_start *start);
 /* 1 if the start was moved below a later line's call or store, 0 if not, -1 on failure. */
 int pp_start_is_late(struct pp_runs *runs, const struct pp_start *start);
 

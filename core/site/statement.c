@@ -389,7 +389,7 @@ static int add_unmarked_sites(struct pp_locator *locator, const struct pp_search
 		return is_unwanted(locator, &site, copy) ? 0 : add_site(locator, runs.body, site);
 	}
 	PP_EACH(start, &runs.starts) {
-		const struct pp_piece *piece = pp_past_earlier_stores(&runs, start);
+		const struct pp_piece *piece = pp_past_earlier_code(&runs, start);
 		const struct pp_row *row = start->piece->row;
 		struct pp_site site = site_at(runs.body, piece->address,
 					      pp_is_own(&runs, piece) ? piece->row : own, copy);

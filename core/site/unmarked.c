@@ -255,32 +255,6 @@ int pp_find_unmarked_starts(struct pp_runs *runs, const struct pp_quirks *quirks
 	return 0;
 }
 
-/* Schedulers load a call's arguments ahead of the stores that the source has before it. */
-const struct pp_piece *pp_past_earlier_stores(const struct pp_runs *runs,
-					      const struct pp_start *start)
-{
-	const struct pp_piece *best = start->piece;
-	bool is_stale = false;
-
-	if (runs->is_unoptimized || !start->anchor || start->anchor->block != best->block)
-		return best;
-	for (const struct pp_piece *piece = best; piece <= start->anchor; piece++) {
-		int line = pp_line_of(runs, piece);
-
-		if (is_stale && line == runs->line &&
-		    (pp_is_own(runs, piece) || !pp_is_own(runs, start->piece))) {
-			best = piece;
-			is_stale = false;
-		}
-		if (!line || !(piece->traits & PP_TRAIT_STORE))
-			continue;
-		if (line >= runs->line)
-			break;
-		is_stale = true;
-	}
-	return best;
-}
-
 static enum pp_visit take_later_effect(const struct pp_runs *runs, const struct pp_piece *from,
 				       const struct pp_piece *piece)
 {

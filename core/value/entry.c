@@ -66,21 +66,6 @@ int pp_scope_entry(struct pp_scope *scope, struct pp_scope **out, struct pp_erro
 	return 0;
 }
 
-bool pp_may_hold_argument(const struct pp_arch *arch, const struct pp_reg *reg)
-{
-	struct pp_abi_type words[PP_MAX_SLOT_REGS];
-	struct pp_abi_slot slots[PP_MAX_SLOT_REGS] = { 0 }, result = { 0 };
-	struct pp_abi_call call = { PP_UPROBE, .params = words, .param_count = PP_COUNT(words) };
-
-	for (size_t i = 0; i < PP_COUNT(words); i++)
-		words[i] = (struct pp_abi_type){ PP_ABI_INTEGER, arch->word_size, arch->word_size };
-	arch->assign_slots(arch, &call, slots, &result);
-	for (size_t i = 0; i < PP_COUNT(slots); i++)
-		if (slots[i].kind == PP_SLOT_REGISTERS && slots[i].regs[0] == reg)
-			return true;
-	return slots->kind != PP_SLOT_REGISTERS;
-}
-
 /* LLVM names a register also where callers leave the argument out, or that only gets a copy. */
 static int check_is_passed(struct pp_scope *entry, const struct pp_reg *reg, struct pp_error *err)
 {

@@ -88,8 +88,6 @@ int pp_scope_entry(struct pp_scope *scope, struct pp_scope **out, struct pp_erro
 /* Turns an object of the entry's scope into one that holds what was saved of it there. */
 int pp_object_from_entry(struct pp_scope *scope, struct pp_object *object, struct pp_error *err);
 
-/* True too for a convention with no such registers, since a compiler may then choose its own. */
-bool pp_may_hold_argument(const struct pp_arch *arch, const struct pp_reg *reg);
 /* What the register held when the out-of-line function was called. */
 int pp_entry_register(struct pp_scope *scope, const struct pp_reg *reg, const struct pp_expr **out,
 		      struct pp_error *err);
