@@ -3,6 +3,7 @@
 #define PP_CODE_BODY_H
 
 #include "code/flow.h"
+#include "code/moment.h"
 #include "code/rows.h"
 
 /* The function itself, or an inlined instance in it. */
@@ -53,6 +54,11 @@ int pp_is_inlined_continuation(struct pp_instance *instance, struct pp_error *er
 /* The view in which an inlined instance is entered; UINT32_MAX if none is recorded. */
 uint32_t pp_entry_view(Dwarf_Die *inlined);
 struct pp_row pp_declared_position(Dwarf_Die *function);
+
+static inline bool pp_row_is_before(const struct pp_row *row, const struct pp_moment *moment)
+{
+	return row->address != moment->pc ? row->address < moment->pc : row->view < moment->view;
+}
 
 /* The instance that the instruction at `address` belongs to. */
 struct pp_body_instance *pp_body_innermost(const struct pp_body *body, uint64_t address);

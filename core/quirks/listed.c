@@ -434,7 +434,7 @@ int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *i
 	const struct pp_flow_node *before = pp_flow_at(&entry->body->graph, twin),
 				  *site = pp_flow_at(&entry->body->graph, entry->pc);
 
-	bool is_constant = !inputs->registers && !inputs->slots.count;
+	bool is_constant = !inputs->registers && !inputs->slots.count && !inputs->has_entry_value;
 
 	if (inputs->has_other_memory ||
 	    (is_constant && ((assignment->has_call && (entry->has_after || before)) ||

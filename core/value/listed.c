@@ -80,12 +80,12 @@ static bool are_same(const struct pp_operations *a, const struct pp_operations *
 }
 
 /* The address of the last earlier marker of the site's line, if the variable is there as here. */
-static uint64_t find_twin(const struct pp_listed *entry, Dwarf_Die *die,
-			  const struct pp_operations *operations)
+static uint64_t find_twin(const struct pp_listed *entry, const struct pp_moment *site,
+			  Dwarf_Die *die, const struct pp_operations *operations)
 {
 	struct pp_line_rows rows = pp_body_rows_on(entry->body, entry->line);
-	size_t count = PP_COUNT_LEADING(i, rows.count,
-					entry->body->rows.items[rows.items[i]].address < entry->pc);
+	size_t count = PP_COUNT_LEADING(
+		i, rows.count, pp_row_is_before(&entry->body->rows.items[rows.items[i]], site));
 	struct pp_operations there;
 
 	while (count--) {
@@ -264,7 +264,7 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	const struct pp_assignment *carried = pp_carried_assignment(&assignments, entry.line);
 
 	return carried ? pp_check_is_carried(&entry, &inputs, carried,
-					     find_twin(&entry, die, operations), err)
+					     find_twin(&entry, &site->moment, die, operations), err)
 		       : 0;
 }
 
@@ -323,6 +323,10 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 	     (last->reach < entry.line && (is_for_all || !last->is_in_parentheses))))
 		object->caution = "may be that of another path: DWARF gives a constant, though the "
 				  "source assigns it under a condition, in a loop or from a call";
+	if (is_by_llvm && !last && assignments.count && dwarf_tag(die) == DW_TAG_formal_parameter &&
+	    pp_same_die(&scope->site.instance.die, &scope->site.instance.function))
+		object->caution = "may be what is assigned to it later: clang's DWARF gives a "
+				  "constant for this parameter";
 	return object->caution || !is_by_llvm ? 0 : doubt_if_lent(scope, die, object, err);
 }
 

@@ -147,26 +147,20 @@ static int writes_global(const struct run *run, const struct pp_flow_node *node,
 	return 0;
 }
 
-static bool is_before_site(const struct run *run, const struct pp_row *marker)
-{
-	const struct pp_moment *moment = &run->scope->site.moment;
-
-	return marker->address != moment->pc ? marker->address < moment->pc
-					     : marker->view < moment->view;
-}
-
 /* The markers of the store's line tell on which side of the site its statement runs. */
 static bool is_apart_from_marker(const struct run *run, const struct pp_flow_node *node,
 				 const struct pp_row *own)
 {
 	const struct pp_row *row = pp_body_row_from(run->body, run->first->address);
+	const struct pp_moment *moment = &run->scope->site.moment;
 	bool is_marked_before = false, is_marked_after = false;
 
 	for (; row < pp_body_rows_end(run->body) &&
 	       row->address <= run->end[-1].address + run->end[-1].step.length;
 	     row++)
 		if (row->is_statement && pp_same_line(row, own))
-			*(is_before_site(run, row) ? &is_marked_before : &is_marked_after) = true;
+			*(pp_row_is_before(row, moment) ? &is_marked_before : &is_marked_after) =
+				true;
 	return node < run->site ? is_marked_after && !is_marked_before
 				: is_marked_before && !is_marked_after;
 }
