@@ -203,6 +203,16 @@ OPAQUE void late_store(struct pair pair)
 	consume(pair.used);
 }
 
+OPAQUE void value_as_address(uint16_t left, uint16_t right)
+{
+	consume(0);
+
+	uint16_t narrow = left ^ right;
+
+	consume(1); /* @as_address */
+	consume(narrow);
+}
+
 static INLINE void crowd(void)
 {
 	CROWD_IN
@@ -316,6 +326,8 @@ int main(int argc, char **argv)
 		zeroed_operand(wide);
 		EXPECT("unstored", ~value);
 		late_store((struct pair){ 1, ~value });
+		EXPECT("as_address", (uint16_t)(word ^ 0x1234));
+		value_as_address(word, 0x1234);
 		EXPECT("reused", word);
 		reused_slot(value);
 		EXPECT("unset", (int16_t)word);

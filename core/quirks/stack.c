@@ -7,6 +7,7 @@
 void pp_stack_fini(struct pp_stack *stack)
 {
 	pp_vec_fini(&stack->stores);
+	pp_vec_fini(&stack->objects);
 }
 
 /* The depth with the frame set up and no arguments pushed, as it is between basic blocks. */
@@ -59,17 +60,25 @@ static int load_stores(struct pp_stack *stack, struct pp_error *err)
 {
 	struct pp_image *image = stack->function->image;
 	const struct pp_flow_graph *graph;
+	struct pp_dataflow data;
 	struct pp_store store;
 
 	if (stack->has_stores)
 		return 0;
 	if (pp_function_flow(stack->function, &graph, err))
 		return -1;
-	PP_EACH(node, graph)
+	PP_EACH(node, graph) {
 		if (pp_image_arch(image)->store(
-			    pp_image_bytes(image, node->address, node->step.length), &store) &&
-		    pp_vec_push(&stack->stores, store, err))
-			return -1;
+			    pp_image_bytes(image, node->address, node->step.length), &store)) {
+			if (pp_vec_push(&stack->stores, store, err))
+				return -1;
+		} else if (pp_decode_node(image, node, &data) && data.kind == PP_DATA_COPY &&
+			   data.offset && data.to != data.base) {
+			store = (struct pp_store){ data.base, data.offset, .size = 0 };
+			if (pp_vec_push(&stack->objects, store, err))
+				return -1;
+		}
+	}
 	stack->has_stores = true;
 	return 0;
 }
@@ -77,7 +86,7 @@ static int load_stores(struct pp_stack *stack, struct pp_error *err)
 /*
  * LLVM gives the address of a spill slot's first byte, whatever the variable's width. On a
  * big-endian target, an int spilled by an 8-byte store at N is at N + 4. Only the store instruction
- * shows the slot's size.
+ * shows the slot's size. What has its address taken is no spill slot.
  */
 int pp_correct_spill_read(struct pp_stack *stack, const struct pp_builder *builder, uint64_t pc,
 			  const struct pp_expr **address, uint64_t *size, struct pp_error *err)
@@ -94,6 +103,9 @@ int pp_correct_spill_read(struct pp_stack *stack, const struct pp_builder *build
 					pp_stack_pointer_skew(stack, pc, &skew, err)))
 		return -1;
 	start = (int64_t)((uint64_t)start - (uint64_t)skew);
+	PP_EACH(object, &stack->objects)
+		if (object->base == base->dwarf && object->offset == start)
+			return 0;
 	PP_EACH(store, &stack->stores) {
 		if (store->base != base->dwarf || start < store->offset ||
 		    start >= store->offset + store->size)

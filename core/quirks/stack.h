@@ -16,6 +16,7 @@ struct pp_stack {
 	bool has_resting_depth, has_stores;
 	int64_t resting_depth;
 	struct pp_stores stores;
+	struct pp_stores objects; /* the addresses that the code takes, with no size */
 };
 
 void pp_stack_fini(struct pp_stack *stack);

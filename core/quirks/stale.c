@@ -139,6 +139,41 @@ int pp_is_word_unfilled(struct pp_quirks *quirks, struct pp_function *function, 
 	return pp_quirk_apply(quirks, PP_GCC_UNUSED_RECORD);
 }
 
+/* Whether the instruction stores into those bytes from the register, or takes their address. */
+static bool touches(struct pp_image *image, const struct pp_flow_node *node, int base,
+		    int64_t start, uint64_t size)
+{
+	uint64_t sets;
+	struct pp_store store = pp_store_at(image, node, &sets);
+	struct pp_dataflow data;
+
+	if (store.base == base)
+		return (uint64_t)store.offset - (uint64_t)start < size ||
+		       (uint64_t)start - (uint64_t)store.offset <
+			       (store.size ?: (unsigned)MAX_STORED);
+	return pp_decode_node(image, node, &data) && data.kind == PP_DATA_COPY &&
+	       data.base == base && data.to != base && data.offset == start;
+}
+
+/*
+ * If the source assigns to a parameter before it passes on its address, the first store goes
+ * altogether. The evidence is that the slot is touched only after the site.
+ */
+static bool is_touched_only_later(struct pp_image *image, const struct pp_flow_graph *graph,
+				  uint64_t pc, int base, int64_t start, uint64_t size)
+{
+	PP_EACH(node, graph)
+		if (touches(image, node, base, start, size))
+			return node->address >= pc;
+	return false;
+}
+
+static int fail_unstored(struct pp_quirks *quirks, struct pp_error *err)
+{
+	pp_quirk_apply(quirks, PP_LLVM_LATE_STORE);
+	return pp_fail(err, PP_OPTIMIZED_OUT, "has yet to be stored in its stack slot");
+}
+
 /*
  * LLVM schedules the stores of a parameter among the instructions of the first statement:
  *
@@ -173,15 +208,16 @@ int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, u
 				break;
 			stored = 0;
 		} else if (store.base == base->dwarf && offset < size && offset < 64) {
-			if (node->address >= pc && !(stored & UINT64_C(0xff) << (offset & ~7))) {
-				pp_quirk_apply(quirks, PP_LLVM_LATE_STORE);
-				return pp_fail(err, PP_OPTIMIZED_OUT,
-					       "has yet to be stored in its stack slot");
-			}
+			if (node->address >= pc && !(stored & UINT64_C(0xff) << (offset & ~7)))
+				return fail_unstored(quirks, err);
 			stored |= UINT64_C(1) << offset;
 		}
 	}
-	return 0;
+	return !stored && size <= quirks->arch->word_size * 2U &&
+			       is_touched_only_later(function->image, graph, pc, base->dwarf, start,
+						     size)
+		       ? fail_unstored(quirks, err)
+		       : 0;
 }
 
 /*

@@ -349,7 +349,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 	},
 	[PP_LLVM_LATE_STORE] = {
 		.name = "llvm-late-store",
-		.fault = "A parameter is placed in its stack slot before the first statement's code has stored it",
+		.fault = "A parameter is placed in its stack slot before the code has stored it",
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
@@ -386,6 +386,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 16 },
 		.needed = { 14, 16 },
+	},
+	[PP_LLVM_VALUE_AS_ADDRESS] = {
+		.name = "llvm-value-as-address",
+		.fault = "A narrowed register lacks DW_OP_stack_value, and so stands for an address",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_CORRECTS,
+		.checked = { 19, 22 },
+		.needed = { 19, 22 },
 	},
 };
 

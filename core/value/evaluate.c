@@ -133,7 +133,12 @@ static bool may_miss_its_half(const struct pp_evaluation *run, const Dwarf_Op *o
 {
 	if (op->atom != DW_OP_deref_size || !run->value_bits || op->number < 8)
 		return false;
-	return op->number > 8 || (run->value_bits <= 32 && op + 1 < run->end &&
+
+	bool takes_half =
+		run->value_bits <= 32 || (op + 3 < run->end && op[2].atom == DW_OP_constu &&
+					  op[2].number == UINT32_MAX && op[3].atom == DW_OP_and);
+
+	return op->number > 8 || (takes_half && op + 1 < run->end &&
 				  op[1].atom == DW_OP_plus_uconst && op[1].number == 4);
 }
 
@@ -547,6 +552,31 @@ static int evaluate_implicit(struct pp_evaluation *run, const Dwarf_Op *op,
 }
 
 /* Fills in what the operations up to `run->end` say of one piece. */
+/* A piece that adds its own offset to an address lies in the variable's memory, not in a spill. */
+static bool is_part_of_object(const struct pp_evaluation *run, const Dwarf_Op *op)
+{
+	return op + 2 == run->end && op[1].atom == DW_OP_plus_uconst && run->piece_start &&
+	       8 * op[1].number == run->piece_start;
+}
+
+/* No address is made by converting a register, or by masking its low half. */
+static bool only_narrows_register(const struct pp_evaluation *run, const Dwarf_Op *op)
+{
+	const Dwarf_Op *first = op + 1;
+
+	if (op->atom == DW_OP_bregx
+		    ? op->number2
+		    : op->atom < DW_OP_breg0 || op->atom > DW_OP_breg31 || op->number)
+		return false;
+	op++;
+	if (op + 1 < run->end && op->atom == DW_OP_constu && op->number == UINT32_MAX &&
+	    op[1].atom == DW_OP_and && run->b->arch->word_size == 8)
+		op += 2;
+	while (op < run->end && op->atom == DW_OP_convert)
+		op++;
+	return op == run->end && op > first;
+}
+
 static int evaluate_piece(struct pp_evaluation *run, const Dwarf_Op *op,
 			  struct pp_value_piece *piece)
 {
@@ -576,6 +606,8 @@ static int evaluate_piece(struct pp_evaluation *run, const Dwarf_Op *op,
 	bool is_value = run->end[-1].atom == DW_OP_stack_value;
 
 	run->end -= is_value;
+	is_value = is_value || (piece->bit_count && only_narrows_register(run, op) &&
+				pp_evaluation_applies(run, PP_LLVM_VALUE_AS_ADDRESS));
 	run->value_bits = is_value ? piece->bit_count : 0;
 	if (run_from(run, &stack, op) || pop(run, &stack, &result))
 		return -1;
@@ -592,7 +624,7 @@ static int evaluate_piece(struct pp_evaluation *run, const Dwarf_Op *op,
 
 	uint64_t size = piece->bit_count / 8;
 
-	if (!is_value && correct_read(run, &piece->expr, &size))
+	if (!is_value && !is_part_of_object(run, op) && correct_read(run, &piece->expr, &size))
 		return -1;
 	return size == piece->bit_count / 8
 		       ? 0
@@ -662,6 +694,7 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 		if (pp_vec_push(&pieces, piece, err))
 			return -1;
 		start = op + 1;
+		run.piece_start += piece.bit_count;
 	}
 	if (pieces.count && start < end && start->atom != DW_OP_GNU_uninit)
 		return pp_fail_malformed(&run);

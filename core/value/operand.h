@@ -22,7 +22,8 @@ struct pp_evaluation {
 	const struct pp_builder *b;
 	Dwarf_Attribute attr;
 	const Dwarf_Op *end;
-	uint64_t value_bits; /* of the value that the operations compute; 0 for an address */
+	uint64_t value_bits;  /* of the value that the operations compute; 0 for an address */
+	uint64_t piece_start; /* in bits of the variable */
 	unsigned steps, branch_depth;
 	struct pp_error *err;
 };

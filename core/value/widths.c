@@ -25,9 +25,14 @@ static const struct pp_expr *widened(const struct pp_evaluation *run, struct pp_
 struct pp_operand pp_mixed_operation(const struct pp_evaluation *run, enum pp_expr_kind kind,
 				     struct pp_operand left, struct pp_operand right)
 {
-	return (struct pp_operand){ pp_expr_binary(run->b, kind, widened(run, left),
-						   widened(run, right)),
-				    MAX(left.bits, right.bits), .type = left.type };
+	/* A constant has the width of what it is applied to, though LLVM gives it no type. */
+	bool keeps_width = right.type == PP_UNTYPED && right.expr->kind == PP_EXPR_CONSTANT &&
+			   left.type != PP_UNTYPED;
+
+	return (struct pp_operand){
+		pp_expr_binary(run->b, kind, widened(run, left), widened(run, right)),
+		keeps_width ? left.bits : MAX(left.bits, right.bits), .type = left.type
+	};
 }
 
 /* Only then does LLVM write a conversion where it cuts a value. */

@@ -1,0 +1,8 @@
+/* What the recording build of the generated program printed at the site. */
+#include <stdio.h>
+
+__attribute__((constructor)) static void print_records(void)
+{
+	puts("@line218\tp2\t16");
+	puts("@line218\tp2\t16");
+}
