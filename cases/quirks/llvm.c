@@ -213,6 +213,17 @@ OPAQUE void value_as_address(uint16_t left, uint16_t right)
 	consume(narrow);
 }
 
+OPAQUE void split_formula(uint64_t wide)
+{
+	uint64_t marked = wide | 93;
+
+	(void)marked;
+	consume(0);
+	consume(1); /* @split */
+	consume((uint32_t)wide);
+	consume(wide >> 32);
+}
+
 static INLINE void crowd(void)
 {
 	CROWD_IN
@@ -328,6 +339,8 @@ int main(int argc, char **argv)
 		late_store((struct pair){ 1, ~value });
 		EXPECT("as_address", (uint16_t)(word ^ 0x1234));
 		value_as_address(word, 0x1234);
+		EXPECT("split", (uint64_t)word | 93);
+		split_formula(word);
 		EXPECT("reused", word);
 		reused_slot(value);
 		EXPECT("unset", (int16_t)word);

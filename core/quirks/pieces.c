@@ -67,3 +67,44 @@ bool pp_has_zeroed_operand(struct pp_quirks *quirks, const Dwarf_Op *start, cons
 	}
 	return has_read && shifts_zero && pp_quirk_apply(quirks, PP_LLVM_ZEROED_OPERAND);
 }
+
+/* The operations that follow the read of a register or a slot. */
+static const Dwarf_Op *past_operand(const Dwarf_Op *op)
+{
+	return op + 1 + (op[1].atom == DW_OP_deref || op[1].atom == DW_OP_deref_size);
+}
+
+/* Whether the operation gives a wrong half if it is done to each half alike. */
+static bool depends_on_half(const Dwarf_Op *op)
+{
+	if (op->atom == DW_OP_xor)
+		return op[-1].atom != DW_OP_not;
+	return op->atom == DW_OP_or || op->atom == DW_OP_and || op->atom == DW_OP_mul;
+}
+
+/*
+ * LLVM splits a value of two words, and gives each half the formula of the whole. For `wide | 93`:
+ *
+ *	DW_OP_breg5 0, DW_OP_constu 93, DW_OP_or, DW_OP_stack_value, DW_OP_piece 4,
+ *	DW_OP_breg4 0, DW_OP_constu 93, DW_OP_or, DW_OP_stack_value, DW_OP_piece 4
+ *
+ * The evidence is two neighbouring words that differ only in what they start from.
+ */
+bool pp_halves_share_formula(struct pp_quirks *quirks, const Dwarf_Op *first,
+			     const Dwarf_Op *second, const Dwarf_Op *end)
+{
+	bool is_wrong = false;
+
+	if (end->atom != DW_OP_piece || end->number != quirks->arch->word_size ||
+	    second - first < 3 || end - second < 2)
+		return false;
+
+	const Dwarf_Op *a = past_operand(first), *b = past_operand(second);
+
+	for (; a < second && b <= end; a++, b++) {
+		if (a->atom != b->atom || a->number != b->number)
+			return false;
+		is_wrong |= depends_on_half(a);
+	}
+	return is_wrong && pp_quirk_apply(quirks, PP_LLVM_SPLIT_FORMULA);
+}

@@ -13,5 +13,9 @@ bool pp_member_is_masked_out(struct pp_quirks *quirks, const struct pp_expr *who
 			     const struct pp_expr *member);
 /* Whether the operations compute with a zero in place of one of the source's operands. */
 bool pp_has_zeroed_operand(struct pp_quirks *quirks, const Dwarf_Op *start, const Dwarf_Op *end);
+/* For two pieces' operations, which start at `first` and `second`. `end` is the second's
+ * DW_OP_piece. */
+bool pp_halves_share_formula(struct pp_quirks *quirks, const Dwarf_Op *first,
+			     const Dwarf_Op *second, const Dwarf_Op *end);
 
 #endif

@@ -1,5 +1,7 @@
 #include "quirks/stale.h"
 
+#include <sys/param.h>
+
 #include "code/frame.h"
 
 enum {
@@ -168,6 +170,19 @@ static bool is_touched_only_later(struct pp_image *image, const struct pp_flow_g
 	return false;
 }
 
+/* An inlined function starts among the instructions that prepare its arguments. */
+static const struct pp_flow_node *start_of_run(const struct pp_flow_graph *graph, uint64_t address)
+{
+	const struct pp_flow_node *node = pp_flow_at(graph, address);
+
+	for (int left = MAX_INSTRUCTIONS;
+	     left && node && node > graph->items && node->fallen_into && !node->jumped_to &&
+	     node[-1].step.flow == PP_FLOW_NEXT;
+	     left--)
+		node--;
+	return node;
+}
+
 static int fail_unstored(struct pp_quirks *quirks, struct pp_error *err)
 {
 	pp_quirk_apply(quirks, PP_LLVM_LATE_STORE);
@@ -181,11 +196,12 @@ static int fail_unstored(struct pp_quirks *quirks, struct pp_error *err)
  *	3348:	std 4, 48(1)		DW_OP_fbreg 48, for the whole function
  *	3358:	bl consume
  *
- * The evidence is a store into the slot that is still to come in the function's first straight run.
- * One into a word that an earlier store has written is an assignment.
+ * The evidence is a store into the slot that is still to come in the straight run where the
+ * function starts. One into a word that an earlier store has written is an assignment.
  */
-int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, uint64_t pc,
-		       const struct pp_expr *address, uint64_t size, struct pp_error *err)
+int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, uint64_t entry,
+		       uint64_t pc, const struct pp_expr *address, uint64_t size,
+		       struct pp_error *err)
 {
 	const struct pp_flow_graph *graph;
 	int64_t start;
@@ -196,7 +212,7 @@ int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, u
 		return 0;
 	if (pp_function_flow(function, &graph, err))
 		return -1;
-	for (const struct pp_flow_node *node = pp_flow_at(graph, function->entry);
+	for (const struct pp_flow_node *node = start_of_run(graph, MIN(entry, pc));
 	     node && node < graph->items + graph->count && node->step.flow == PP_FLOW_NEXT &&
 	     !node->loop_end;
 	     node++) {

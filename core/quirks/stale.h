@@ -22,9 +22,11 @@ int pp_check_record_is_read(struct pp_quirks *quirks, struct pp_function *functi
 int pp_is_word_unfilled(struct pp_quirks *quirks, struct pp_function *function, uint64_t pc,
 			int64_t offset, struct pp_error *err);
 
-/* For a parameter that has `size` bytes at `address`, in the function's own frame. */
-int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, uint64_t pc,
-		       const struct pp_expr *address, uint64_t size, struct pp_error *err);
+/* For a parameter that has `size` bytes at `address`, in the function's own frame. `entry` is where
+ * the parameter's function starts, which may be inlined. */
+int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, uint64_t entry,
+		       uint64_t pc, const struct pp_expr *address, uint64_t size,
+		       struct pp_error *err);
 
 /* An entry of a location list that names a register. */
 struct pp_stay {

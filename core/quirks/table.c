@@ -395,6 +395,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 19, 22 },
 		.needed = { 19, 22 },
 	},
+	[PP_LLVM_SPLIT_FORMULA] = {
+		.name = "llvm-split-formula",
+		.fault = "Each half of a value of two words is computed with the formula of the whole",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 22 },
+		.needed = { 14, 22 },
+	},
 };
 
 _Static_assert(PP_QUIRK_COUNT <= 64, "a set of quirks is a 64-bit mask");

@@ -664,7 +664,7 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 
 	PP_AUTO_VEC struct piece_list pieces = { 0 };
 	struct pp_evaluation run = start_run(machine, operations, err);
-	const Dwarf_Op *start = operations->ops, *end = run.end;
+	const Dwarf_Op *start = operations->ops, *end = run.end, *previous = start;
 
 	for (const Dwarf_Op *op = start; op < end; op++) {
 		if (op->atom != DW_OP_piece && op->atom != DW_OP_bit_piece)
@@ -691,8 +691,15 @@ int pp_evaluate_location(const struct pp_machine *machine, const struct pp_opera
 		    pp_piece_has_lost_operand(machine->quirks, start, op, piece.expr))
 			piece = (struct pp_value_piece){ .bit_count = piece.bit_count,
 							 .why_missing = PP_OPTIMIZED_OUT };
+		if (piece.kind == PP_PIECE_VALUE &&
+		    pp_halves_share_formula(machine->quirks, previous, start, op)) {
+			piece = (struct pp_value_piece){ .bit_count = piece.bit_count,
+							 .why_missing = PP_OPTIMIZED_OUT };
+			pieces.items[pieces.count - 1] = piece;
+		}
 		if (pp_vec_push(&pieces, piece, err))
 			return -1;
+		previous = start;
 		start = op + 1;
 		run.piece_start += piece.bit_count;
 	}

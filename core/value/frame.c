@@ -252,8 +252,14 @@ static int check_slot_is_stored(struct frame *at, const struct pp_expr *address,
 
 	if (!pp_is_stack_address(scope, address) || pp_is_argument_address(scope, address))
 		return 0;
-	return pp_check_is_stored(&scope->quirks, scope->function, at->moment.pc, address, size,
-				  err);
+
+	/* An inlined parameter with a list may be in a slot that its caller filled long before. */
+	uint64_t entry = has_location_list(at->variable)
+				 ? scope->function->entry
+				 : pp_entry_of(scope->image, &scope->site.instance.die);
+
+	return pp_check_is_stored(&scope->quirks, scope->function, entry, at->moment.pc, address,
+				  size, err);
 }
 
 static int check_loads_are_stored(struct frame *at, const struct pp_expr *expr,
