@@ -256,6 +256,9 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 	/* No leg then tells where one call ends and the next starts. */
 	if (!audit->line && pp_lacks_entry_markers(landmarks))
 		return 0;
+	/* It is inlined into itself, as a destructor is into the one that deletes. */
+	if (audit->line && landmarks->is_partial)
+		return 0;
 	/* The other half has it. */
 	if (audit->is_split && !(landmarks->presence[audit->statement] & PP_HAS_LANDMARK))
 		return 0;
@@ -559,11 +562,12 @@ int pp_audit_line(struct pp_locator *locator)
 	audit.line = point->line + (point->function ? audit.function.declared.line : 0);
 	find_statement(&audit);
 
+	bool is_countable = !audit.finding.kind;
 	int fits = audit.statement == PP_NO_STATEMENT ? 0 : survey(&audit);
 
 	if (fits <= 0)
 		return fits;
-	if (!audit.finding.kind && count_everywhere(&audit))
+	if (is_countable && count_everywhere(&audit))
 		return -1;
 	return conclude(&audit);
 }
