@@ -34,7 +34,7 @@ def test_gcc_divides_a_short_without_its_sign(pp, build, abi):
 
 
 def test_an_assignment_that_dwarf_misses(pp, build):
-    program = build(SOURCE, arch="aarch64", cc="clang")
+    program = build(SOURCE, arch="arm", cc="clang")
     line = line_of(SOURCE, "byte <<= 5")
     assert f"misses the assignment on line {line}" in refusal(pp, program, f"{at('assigned')} byte")
 
