@@ -7,7 +7,7 @@ check-generated: all
 		--out $(BUILD)/generated
 	$(WITH_CLI) runner/probeproof-runner conform --arch aarch64 --arch arm --arch riscv64 \
 		--arch s390x --arch x86_64 --arch i386 --arch ppc64le --cases cases/generated \
-		--output tracefs --output trace --out $(BUILD)/generated-cases
+		--output tracefs --output trace --out $(BUILD)/generated-cases $(CONFORM_FLAGS)
 
 # Without any, the commit gives them.
 CAMPAIGN_SEEDS =

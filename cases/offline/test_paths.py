@@ -22,7 +22,13 @@ def test_a_constant_for_the_result_of_a_call(pp, build):
     assert "another path" in doubts(answer(pp, build, "clang", "decoded", "operation"))[0]
 
 
-@pytest.mark.parametrize("mark, value", [("initial", "operation"), ("counted", "pass")])
+def test_a_constant_for_a_parameter_that_is_assigned_later(pp, build):
+    """Were it not passed at all, clang 19 would say 74 from the start in just this way."""
+    assert "assigned to it later" in doubts(answer(pp, build, "clang", "unassigned", "level"))[0]
+
+
+@pytest.mark.parametrize("mark, value", [("initial", "operation"), ("counted", "pass"),
+                                         ("assigned", "level")])
 def test_other_constants_are_trusted(pp, build, mark, value):
     assert not doubts(answer(pp, build, "clang", mark, value))
 

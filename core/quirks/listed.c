@@ -294,6 +294,39 @@ int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *
 		       line);
 }
 
+/* The first line of an assignment that the passes of a loop around `line` may make; else 0. */
+static int assignment_in_loop(const struct pp_assignment_list *assignments, int line)
+{
+	PP_EACH(assignment, assignments)
+		if (assignment->is_in_parentheses ||
+		    (assignment->loop && assignment->loop < line && assignment->reach >= line))
+			return assignment->line;
+	return 0;
+}
+
+/*
+ * When LLVM unrolls a loop, it may drop the locations of the later passes, and the first pass's
+ * goes on. The evidence is that the site's line has made its call once already under this entry,
+ * on the way there, and that nothing has changed the location since.
+ */
+int pp_check_pass_is_own(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			 const struct pp_assignment_list *assignments, struct pp_error *err)
+{
+	const struct pp_flow_node *node = pp_flow_at(&entry->body->graph, entry->pc);
+	int line = assignment_in_loop(assignments, entry->line);
+
+	if (!node || !line || inputs->has_other_memory)
+		return 0;
+	for (const struct pp_flow_node *first = first_node(entry, node);
+	     node != first && node->fallen_into && !may_change(entry, node - 1, inputs);)
+		if ((--node)->step.flow == PP_FLOW_CALL && line_of(entry, node) == entry->line &&
+		    pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
+			return pp_fail(err, PP_OPTIMIZED_OUT,
+				       "is lost: DWARF misses what line %d assigns in later passes",
+				       line);
+	return 0;
+}
+
 /* If LLVM has lost all of a parameter's later values, it gives the first for the whole scope. */
 int pp_check_is_never_assigned(const struct pp_listed *entry,
 			       const struct pp_assignment_list *assignments, struct pp_error *err)

@@ -44,6 +44,8 @@ int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct p
 /* `assignments` are those to the variable. */
 int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			 const struct pp_assignment_list *assignments, struct pp_error *err);
+int pp_check_pass_is_own(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			 const struct pp_assignment_list *assignments, struct pp_error *err);
 /* For a location that holds in the variable's whole scope. */
 int pp_check_is_never_assigned(const struct pp_listed *entry,
 			       const struct pp_assignment_list *assignments, struct pp_error *err);

@@ -253,6 +253,7 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 		return 0;
 	if (scope->quirks.producer.compiler != PP_COMPILER_GCC)
 		return pp_check_is_assigned(&entry, &inputs, &assignments, err)
+			       ?: pp_check_pass_is_own(&entry, &inputs, &assignments, err)
 			       ?: pp_check_is_due(&entry, &inputs, &assignments,
 						  pp_declared_position(die).line, err);
 	/* Without its markers, GCC does not follow assignments either. */
@@ -304,10 +305,15 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 {
 	bool is_by_llvm = scope->quirks.producer.compiler == PP_COMPILER_LLVM;
 	bool is_for_all = dwarf_hasattr(die, DW_AT_const_value);
+	/* Of a parameter whose first value has no use, LLVM gives the next one from the start. */
+	bool may_be_early = is_by_llvm && dwarf_tag(die) == DW_TAG_formal_parameter &&
+			    pp_same_die(&scope->site.instance.die, &scope->site.instance.function);
 	struct pp_listed entry = { 0 };
 	struct pp_assignment_list assignments;
 
-	if (!is_constant(&object->location) || scope->site.moment.kind != PP_MOMENT_LINE ||
+	if (!is_constant(&object->location) ||
+	    !(scope->site.moment.kind == PP_MOMENT_LINE ||
+	      (may_be_early && scope->site.moment.at_entry)) ||
 	    !(is_by_llvm || is_for_all) || !scope->function || !pp_die_name(die) ||
 	    pp_die_is_const(die))
 		return 0;
@@ -323,8 +329,7 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 	     (last->reach < entry.line && (is_for_all || !last->is_in_parentheses))))
 		object->caution = "may be that of another path: DWARF gives a constant, though the "
 				  "source assigns it under a condition, in a loop or from a call";
-	if (is_by_llvm && !last && assignments.count && dwarf_tag(die) == DW_TAG_formal_parameter &&
-	    pp_same_die(&scope->site.instance.die, &scope->site.instance.function))
+	if (may_be_early && !last && assignments.count)
 		object->caution = "may be what is assigned to it later: clang's DWARF gives a "
 				  "constant for this parameter";
 	return object->caution || !is_by_llvm ? 0 : doubt_if_lent(scope, die, object, err);

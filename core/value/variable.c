@@ -342,6 +342,25 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	return pp_locate_as_passed(scope, die, &operations, start, object, err);
 }
 
+/* Whether the site's entry of a location list has held since the function's entry, past a call. */
+static int lasts_past_call(struct pp_scope *scope, Dwarf_Die *die, struct pp_error *err)
+{
+	const struct pp_flow_graph *graph;
+	struct pp_operations operations;
+	uint64_t pc = scope->site.moment.pc;
+
+	if (!scope->function ||
+	    !pp_location_at(die, DW_AT_location, scope->site.moment, &operations) ||
+	    operations.start != scope->function->entry)
+		return 0;
+	if (pp_function_flow(scope->function, &graph, err))
+		return -1;
+	PP_EACH(node, graph)
+		if (node->address >= operations.start && node->step.flow == PP_FLOW_CALL)
+			return node->address < pc;
+	return 0;
+}
+
 /*
  * Of a struct that comes by address, LLVM may give the stack slot of that address. GCC gives the
  * register that first holds it, for the whole function.
@@ -361,9 +380,16 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 	bool is_slot = pp_quirk_is_on(&scope->quirks, PP_LLVM_INDIRECT_PARAMETER) &&
 		       pp_is_argument_address(scope, piece->expr);
 	const struct pp_reg *base = pp_expr_split_address(piece->expr, &offset);
+	int is_everywhere = is_fixed;
+
+	if (!is_fixed && base && pp_may_hold_argument(scope->builder.arch, base) &&
+	    pp_quirk_is_on(&scope->quirks, PP_GCC_INDIRECT_PARAMETER) &&
+	    (is_everywhere = lasts_past_call(scope, die, err)) < 0)
+		return -1;
+
 	/* Unoptimised code copies the address to a saved register, unless it never reads it. */
 	bool is_register =
-		is_fixed && base && !pp_is_stack_address(scope, piece->expr) &&
+		is_everywhere && base && !pp_is_stack_address(scope, piece->expr) &&
 		(!is_unoptimized(scope) || (scope->site.moment.kind == PP_MOMENT_LINE &&
 					    pp_may_hold_argument(scope->builder.arch, base)));
 

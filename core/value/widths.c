@@ -187,8 +187,9 @@ static void doubt_width(struct pp_evaluation *run, const Dwarf_Op *op, struct pp
 		return;
 	if (compiler == PP_COMPILER_GCC && may_lose_sign(run, op, left, right))
 		*machine->doubt =
-			"is wrong if it comes from dividing or shifting a negative number: "
-			"gcc's DWARF does that in a whole word, and does not extend the sign";
+			"is wrong if it comes from dividing or shifting a negative number, or part "
+			"of a register: gcc's DWARF does that in a whole word, and does not extend "
+			"the operand";
 	if (may_take_in_junk(run, op, left, right))
 		*machine->doubt =
 			"may have wrong high bits: DWARF computes it from a whole register, "
