@@ -1,4 +1,5 @@
 /* Where a variable is at a site. DWARF is checked where compilers are known to get it wrong. */
+#include "arch/dataflow.h"
 #include "code/body.h"
 #include "quirks/stale.h"
 #include "value/arrival.h"
@@ -342,12 +343,13 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	return pp_locate_as_passed(scope, die, &operations, start, object, err);
 }
 
-/* Whether the site's entry of a location list has held since the function's entry, past a call. */
-static int lasts_past_call(struct pp_scope *scope, Dwarf_Die *die, struct pp_error *err)
+/* 1 if the site's entry of a location list has held since the call, while the register has not. */
+static int outlasts_register(struct pp_scope *scope, Dwarf_Die *die, const struct pp_reg *reg,
+			     struct pp_error *err)
 {
 	const struct pp_flow_graph *graph;
 	struct pp_operations operations;
-	uint64_t pc = scope->site.moment.pc;
+	struct pp_dataflow data;
 
 	if (!scope->function ||
 	    !pp_location_at(die, DW_AT_location, scope->site.moment, &operations) ||
@@ -356,8 +358,11 @@ static int lasts_past_call(struct pp_scope *scope, Dwarf_Die *die, struct pp_err
 	if (pp_function_flow(scope->function, &graph, err))
 		return -1;
 	PP_EACH(node, graph)
-		if (node->address >= operations.start && node->step.flow == PP_FLOW_CALL)
-			return node->address < pc;
+		if (node->address >= operations.start &&
+		    (node->step.flow == PP_FLOW_CALL ||
+		     (pp_decode_node(scope->image, node, &data) &&
+		      (data.sets & pp_reg_bit(reg->dwarf)))))
+			return node->address < scope->site.moment.pc;
 	return 0;
 }
 
@@ -384,7 +389,7 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 
 	if (!is_fixed && base && pp_may_hold_argument(scope->builder.arch, base) &&
 	    pp_quirk_is_on(&scope->quirks, PP_GCC_INDIRECT_PARAMETER) &&
-	    (is_everywhere = lasts_past_call(scope, die, err)) < 0)
+	    (is_everywhere = outlasts_register(scope, die, base, err)) < 0)
 		return -1;
 
 	/* Unoptimised code copies the address to a saved register, unless it never reads it. */
