@@ -39,6 +39,16 @@ struct pp_flow_node *pp_flow_at(const struct pp_flow_graph *graph, uint64_t addr
 bool pp_decode_node(struct pp_image *image, const struct pp_flow_node *node,
 		    struct pp_dataflow *out);
 
+/* Goes back from `node` by at most `limit` instructions, and past no call, jump or label. */
+static inline const struct pp_flow_node *pp_plain_run_start(const struct pp_flow_node *node,
+							    int limit)
+{
+	for (; limit && node->fallen_into && !node->jumped_to && node[-1].step.flow == PP_FLOW_NEXT;
+	     limit--)
+		node--;
+	return node;
+}
+
 /* The end of the straight run of instructions from `address`; calls do not end it. */
 uint64_t pp_flow_block_end(const struct pp_flow_graph *graph, uint64_t address);
 

@@ -170,19 +170,6 @@ static bool is_touched_only_later(struct pp_image *image, const struct pp_flow_g
 	return false;
 }
 
-/* An inlined function starts among the instructions that prepare its arguments. */
-static const struct pp_flow_node *start_of_run(const struct pp_flow_graph *graph, uint64_t address)
-{
-	const struct pp_flow_node *node = pp_flow_at(graph, address);
-
-	for (int left = MAX_INSTRUCTIONS;
-	     left && node && node > graph->items && node->fallen_into && !node->jumped_to &&
-	     node[-1].step.flow == PP_FLOW_NEXT;
-	     left--)
-		node--;
-	return node;
-}
-
 static int fail_unstored(struct pp_quirks *quirks, struct pp_error *err)
 {
 	pp_quirk_apply(quirks, PP_LLVM_LATE_STORE);
@@ -212,7 +199,12 @@ int pp_check_is_stored(struct pp_quirks *quirks, struct pp_function *function, u
 		return 0;
 	if (pp_function_flow(function, &graph, err))
 		return -1;
-	for (const struct pp_flow_node *node = start_of_run(graph, MIN(entry, pc));
+
+	const struct pp_flow_node *first = pp_flow_at(graph, MIN(entry, pc));
+
+	/* An inlined function starts among the instructions that prepare its arguments. */
+	for (const struct pp_flow_node *node = first ? pp_plain_run_start(first, MAX_INSTRUCTIONS)
+						     : NULL;
 	     node && node < graph->items + graph->count && node->step.flow == PP_FLOW_NEXT &&
 	     !node->loop_end;
 	     node++) {

@@ -551,7 +551,6 @@ static int evaluate_implicit(struct pp_evaluation *run, const Dwarf_Op *op,
 	return 0;
 }
 
-/* Fills in what the operations up to `run->end` say of one piece. */
 /* A piece that adds its own offset to an address lies in the variable's memory, not in a spill. */
 static bool is_part_of_object(const struct pp_evaluation *run, const Dwarf_Op *op)
 {
@@ -577,6 +576,7 @@ static bool only_narrows_register(const struct pp_evaluation *run, const Dwarf_O
 	return op == run->end && op > first;
 }
 
+/* Fills in what the operations up to `run->end` say of one piece. */
 static int evaluate_piece(struct pp_evaluation *run, const Dwarf_Op *op,
 			  struct pp_value_piece *piece)
 {

@@ -306,8 +306,7 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 	bool is_by_llvm = scope->quirks.producer.compiler == PP_COMPILER_LLVM;
 	bool is_for_all = dwarf_hasattr(die, DW_AT_const_value);
 	/* Of a parameter whose first value has no use, LLVM gives the next one from the start. */
-	bool may_be_early = is_by_llvm && dwarf_tag(die) == DW_TAG_formal_parameter &&
-			    pp_same_die(&scope->site.instance.die, &scope->site.instance.function);
+	bool may_be_early = is_by_llvm && pp_is_own_parameter(scope, die);
 	struct pp_listed entry = { 0 };
 	struct pp_assignment_list assignments;
 

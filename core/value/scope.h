@@ -191,6 +191,8 @@ int pp_locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_
 		       struct pp_error *err);
 int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
 		       struct pp_error *err);
+/* Whether it is a parameter of the site's function, and that is not inlined. */
+bool pp_is_own_parameter(struct pp_scope *scope, Dwarf_Die *die);
 
 /* symbol.c */
 

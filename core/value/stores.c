@@ -41,10 +41,8 @@ static bool find_run(struct run *run)
 
 	if (!site)
 		return false;
-	run->first = run->site = run->end = site;
-	while (site - run->first < MAX_INSTRUCTIONS && run->first->fallen_into &&
-	       !run->first->jumped_to && run->first[-1].step.flow == PP_FLOW_NEXT)
-		run->first--;
+	run->first = pp_plain_run_start(site, MAX_INSTRUCTIONS);
+	run->site = run->end = site;
 	while (run->end < site + MIN(site->straight_rest + 1, MAX_INSTRUCTIONS) &&
 	       run->end->step.flow == PP_FLOW_NEXT)
 		run->end++;

@@ -98,7 +98,7 @@ static bool is_unoptimized(const struct pp_scope *scope)
 	return scope->function && scope->function->is_unoptimized;
 }
 
-static bool is_own_parameter(struct pp_scope *scope, Dwarf_Die *die)
+bool pp_is_own_parameter(struct pp_scope *scope, Dwarf_Die *die)
 {
 	const struct pp_instance *instance = &scope->site.instance;
 
@@ -109,7 +109,7 @@ static bool is_own_parameter(struct pp_scope *scope, Dwarf_Die *die)
 static bool is_arriving(struct pp_scope *scope, Dwarf_Die *die)
 {
 	return pp_moment_is_start(&scope->site.moment) && scope->site.moment.at_entry &&
-	       is_own_parameter(scope, die);
+	       pp_is_own_parameter(scope, die);
 }
 
 /* Refuses unless the block or instance that declares the variable has code at the site. */
@@ -147,9 +147,9 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 		entry = pp_entry_of(scope->image, function);
 		if (pp_scope_prologue_end(scope, &body, err))
 			return -1;
-		if (site->moment.at_entry ? body != entry || is_own_parameter(scope, die)
+		if (site->moment.at_entry ? body != entry || pp_is_own_parameter(scope, die)
 					  : site->moment.pc >= entry && site->moment.pc < body) {
-			if (!is_own_parameter(scope, die))
+			if (!pp_is_own_parameter(scope, die))
 				return pp_fail(err, PP_OPTIMIZED_OUT,
 					       "is in a stack frame that is not yet set up");
 			return pp_locate_as_passed(scope, die, operations, body ? body : entry,
@@ -287,7 +287,7 @@ static int check_is_not_removed(struct pp_scope *scope, Dwarf_Die *die,
 {
 	struct pp_operations first;
 
-	if (!has_entry_value(operations) || !is_own_parameter(scope, die) ||
+	if (!has_entry_value(operations) || !pp_is_own_parameter(scope, die) ||
 	    !pp_location_at(die, DW_AT_location,
 			    (struct pp_moment){ scope->function->entry, PP_LAST_VIEW,
 						.kind = PP_MOMENT_CALL },
@@ -377,7 +377,7 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 	int64_t offset;
 
 	if (object->type.kind != PP_SHAPE_RECORD || piece->bit_count != PP_WHOLE ||
-	    !is_own_parameter(scope, die) ||
+	    !pp_is_own_parameter(scope, die) ||
 	    !(object->type.is_passed_by_address ||
 	      pp_is_passed_by_reference(scope->builder.arch, object->type.size)))
 		return 0;
@@ -490,7 +490,7 @@ int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object 
 	out->caution = out->caution ?: scope->doubt;
 	if (!out->caution && pp_doubt_constant(scope, die, out, err))
 		return -1;
-	if (out->type.kind == PP_SHAPE_RECORD && is_own_parameter(scope, die) &&
+	if (out->type.kind == PP_SHAPE_RECORD && pp_is_own_parameter(scope, die) &&
 	    !is_unoptimized(scope) && pp_check_record_is_filled(scope, out, err))
 		return -1;
 	if (is_arriving(scope, die) && scope->quirks.producer.compiler == PP_COMPILER_LLVM &&
