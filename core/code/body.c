@@ -282,6 +282,18 @@ bool pp_body_is_within(const struct pp_body *body, const struct pp_row *row,
 		->is_held[pp_body_function_of(body, row)->first_alike - body->copies.items];
 }
 
+/* Markers keep the source's order, so one of a caller after the entry ends that call. */
+static bool has_returned_before(const struct pp_body *body, const struct pp_body_instance *copy,
+				const struct pp_row *row)
+{
+	struct pp_moment entry = { .pc = copy->entry, .view = copy->entry_view };
+
+	while (row-- != body->rows.items && !pp_row_is_before(row, &entry))
+		if (row->is_statement && !pp_body_is_within(body, row, copy))
+			return true;
+	return false;
+}
+
 struct pp_body_instance *pp_body_copy_of(const struct pp_body *body, const struct pp_row *row)
 {
 	struct pp_body_instance *function = pp_body_function_of(body, row);
@@ -290,11 +302,12 @@ struct pp_body_instance *pp_body_copy_of(const struct pp_body *body, const struc
 		return function;
 
 	struct pp_body_instance *entered = pp_body_entered_before(body, function, row);
+	struct pp_body_instance *holding = pp_body_alike_at(body, function, row->address);
 
-	if (entered)
+	/* The next call in the same straight run may have no recorded entry. */
+	if (entered && (!holding || holding == entered || !has_returned_before(body, entered, row)))
 		return entered;
 
-	struct pp_body_instance *holding = pp_body_alike_at(body, function, row->address);
 	struct pp_body_instance *ending = pp_body_ending_at(body, function, row->address);
 
 	if (holding && ending)
