@@ -158,12 +158,14 @@ struct pp_abi_type {
 		PP_ABI_VOID,
 		PP_ABI_INTEGER, /* also pointers */
 		PP_ABI_FLOAT,	/* real and binary */
-		/* A plain struct or union with no floating-point or misaligned member. */
+		/* A plain struct or union with no floating-point member. */
 		PP_ABI_INTEGER_RECORD,
 		PP_ABI_OTHER,
 	} class;
 	uint64_t size;
 	unsigned alignment;
+	bool is_packed; /* its alignment may be less; DWARF does not record that */
+	bool has_misaligned_member;
 };
 
 enum {
@@ -177,12 +179,13 @@ struct pp_abi_slot {
 		PP_SLOT_FLOAT_REGISTER,
 		PP_SLOT_REGISTERS,
 		PP_SLOT_STACK,
+		PP_SLOT_SPLIT, /* it starts in the last registers and ends on the stack */
 	} kind;
 	bool by_reference; /* the slot holds the object's address */
 	/* In memory order, a word each; an object smaller than a word is in the low bits. */
 	const struct pp_reg *regs[PP_MAX_SLOT_REGS];
 	unsigned reg_count;
-	int64_t stack_offset; /* of the object's first byte, from the stack pointer at entry */
+	int64_t stack_offset; /* of its first byte there, from the stack pointer at entry */
 };
 
 struct pp_abi_call {

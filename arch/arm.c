@@ -253,12 +253,14 @@ static bool place_in_core(struct pp_slot_cursor *cursor, const struct pp_abi_typ
 {
 	unsigned alignment = type->alignment >= 8 ? 8 : 4;
 
+	if (alignment == 8 && type->is_packed && (cursor->next_reg & 1 || cursor->stack_used % 8))
+		return false;
 	if (alignment == 8)
 		cursor->next_reg += cursor->next_reg & 1;
 	if (pp_slot_take_registers(cursor, type->size, slot))
 		return true;
 	if (cursor->next_reg < cursor->reg_count)
-		pp_slot_skip_split(cursor, type->size);
+		pp_slot_take_split(cursor, type->size, slot);
 	else
 		pp_slot_take_stack(cursor, type->size, alignment, slot);
 	return true;

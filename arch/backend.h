@@ -142,8 +142,8 @@ void pp_slot_take_stack(struct pp_slot_cursor *cursor, uint64_t size, unsigned a
 			struct pp_abi_slot *slot);
 /* The next register, or else stack word, for the object's address. */
 void pp_slot_take_reference(struct pp_slot_cursor *cursor, struct pp_abi_slot *slot);
-/* For an object that starts in the last registers and ends on the stack; its slot stays unknown. */
-void pp_slot_skip_split(struct pp_slot_cursor *cursor, uint64_t size);
+/* For an object that starts in the last registers and ends on the stack. */
+void pp_slot_take_split(struct pp_slot_cursor *cursor, uint64_t size, struct pp_abi_slot *slot);
 
 /* Whether the type's class and size are enough to place it. */
 bool pp_abi_type_is_plain(const struct pp_abi_type *type);

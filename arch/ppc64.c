@@ -143,7 +143,7 @@ static bool place(struct pp_slot_cursor *cursor, const struct pp_abi_type *type,
 	if (pp_slot_take_registers(cursor, type->size, slot))
 		return true;
 	if (cursor->next_reg < cursor->reg_count)
-		pp_slot_skip_split(cursor, type->size);
+		pp_slot_take_split(cursor, type->size, slot);
 	else
 		pp_slot_take_stack(cursor, type->size, 0, slot);
 	return true;

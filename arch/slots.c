@@ -48,19 +48,21 @@ void pp_slot_take_reference(struct pp_slot_cursor *cursor, struct pp_abi_slot *s
 		pp_slot_take_stack(cursor, cursor->arch->word_size, 0, slot);
 }
 
-void pp_slot_skip_split(struct pp_slot_cursor *cursor, uint64_t size)
+void pp_slot_take_split(struct pp_slot_cursor *cursor, uint64_t size, struct pp_abi_slot *slot)
 {
-	uint64_t on_stack = words_in(cursor, size) - (cursor->reg_count - cursor->next_reg);
+	uint64_t word = cursor->arch->word_size;
+	uint64_t in_registers = (cursor->reg_count - cursor->next_reg) * word;
 
-	cursor->next_reg = cursor->reg_count;
-	cursor->stack_used += on_stack * cursor->arch->word_size;
+	pp_slot_take_registers(cursor, in_registers, slot);
+	pp_slot_take_stack(cursor, words_in(cursor, size) * word - in_registers, 0, slot);
+	slot->kind = PP_SLOT_SPLIT;
 }
 
 bool pp_abi_type_is_plain(const struct pp_abi_type *type)
 {
 	/* Languages and compilers disagree about empty and over-aligned records. */
 	return type->class != PP_ABI_VOID && type->class != PP_ABI_OTHER && type->size > 0 &&
-	       type->size <= UINT32_MAX && type->alignment <= 16;
+	       type->size <= UINT32_MAX && type->alignment <= (type->is_packed ? 8 : 16);
 }
 
 void pp_slots_assign(struct pp_slot_cursor *cursor, const struct pp_abi_call *call,
@@ -82,7 +84,7 @@ static bool place_by_pairs(struct pp_slot_cursor *cursor, const struct pp_abi_ty
 	else if (cursor->next_reg == cursor->reg_count)
 		pp_slot_take_stack(cursor, type->size, type->alignment, slot);
 	else if (!pp_slot_take_registers(cursor, type->size, slot))
-		pp_slot_skip_split(cursor, type->size);
+		pp_slot_take_split(cursor, type->size, slot);
 	return true;
 }
 
@@ -113,7 +115,7 @@ bool pp_may_hold_argument(const struct pp_arch *arch, const struct pp_reg *reg)
 	struct pp_abi_call call = { PP_UPROBE, .params = words, .param_count = PP_COUNT(words) };
 
 	for (size_t i = 0; i < PP_COUNT(words); i++)
-		words[i] = (struct pp_abi_type){ PP_ABI_INTEGER, arch->word_size, arch->word_size };
+		words[i] = (struct pp_abi_type){ PP_ABI_INTEGER, arch->word_size, .alignment = arch->word_size };
 	arch->assign_slots(arch, &call, slots, &result);
 	for (size_t i = 0; i < PP_COUNT(slots); i++)
 		if (slots[i].kind == PP_SLOT_REGISTERS && slots[i].regs[0] == reg)

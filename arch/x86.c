@@ -58,7 +58,8 @@ static bool x86_64_place(struct pp_slot_cursor *cursor, const struct pp_abi_type
 			return false;
 		if (pp_slot_take_float(cursor, slot))
 			return true;
-	} else if (type->size <= 16 && pp_slot_take_registers(cursor, type->size, slot)) {
+	} else if (type->size <= 16 && !type->has_misaligned_member &&
+		   pp_slot_take_registers(cursor, type->size, slot)) {
 		return true;
 	} else if (type->class == PP_ABI_INTEGER && type->size > 8) {
 		/* gcc and clang before 18 place an __int128 differently here. */
@@ -92,7 +93,8 @@ static void x86_64_assign_slots(const struct pp_arch *arch, const struct pp_abi_
 	} else if (call->result.class != PP_ABI_VOID) {
 		if (!pp_abi_type_is_plain(&call->result))
 			return;
-		if (!pp_slot_take_registers(&out, call->result.size, result)) {
+		if (call->result.has_misaligned_member ||
+		    !pp_slot_take_registers(&out, call->result.size, result)) {
 			pp_slot_take_reference(&out, result);
 			in.next_reg++;
 		}

@@ -273,8 +273,7 @@ static bool awaits_spill(struct pp_scope *scope, const struct trail *trail,
 			 const struct pp_abi_slot *slot, const struct pp_location *location)
 {
 	const struct pp_access *spill = spill_of(trail, 0);
-	bool comes_in_register =
-		slot->kind == PP_SLOT_REGISTERS || slot->kind == PP_SLOT_FLOAT_REGISTER;
+	bool comes_in_register = slot->reg_count || slot->kind == PP_SLOT_FLOAT_REGISTER;
 
 	if (spill && is_unoptimized(scope))
 		return spill->address >= scope->site.moment.pc;

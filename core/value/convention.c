@@ -4,12 +4,11 @@
 #include "dwarf/die.h"
 #include "dwarf/language.h"
 #include "kernel/btf.h"
+#include "type/abi_class.h"
 #include "value/arrival.h"
 #include "value/thunk.h"
 
 enum {
-	MAX_RECORD_DEPTH = 16,
-	MAX_RECORD_MEMBERS = 1024,
 	/* Every ABI returns a record of this size through an address that the caller passes. */
 	LARGE_RECORD_SIZE = 1024,
 };
@@ -64,63 +63,6 @@ int pp_scope_signature(struct pp_scope *scope, struct pp_signature *out, struct 
 	return -1;
 }
 
-/* Sets `alignment` to the type's strictest, or to 0 unless it holds only aligned integers. */
-static int integer_alignment(const struct pp_type_view *type, unsigned depth, unsigned *budget,
-			     unsigned *alignment, struct pp_error *err)
-{
-	PP_AUTO_VEC struct pp_members members = { 0 };
-	struct pp_type_view element;
-	unsigned inner;
-
-	*alignment = 0;
-	if (type->is_special || type->obstacle || depth > MAX_RECORD_DEPTH || !*budget)
-		return 0;
-	--*budget;
-	if (type->kind == PP_SHAPE_INTEGER || type->kind == PP_SHAPE_POINTER ||
-	    type->kind == PP_SHAPE_REFERENCE)
-		*alignment = type->size;
-	if (type->kind == PP_SHAPE_ARRAY)
-		return type->ops->target(type, &element, err)
-			       ? -1
-			       : integer_alignment(&element, depth + 1, budget, alignment, err);
-	if (type->kind != PP_SHAPE_RECORD)
-		return 0;
-	if (type->ops->members(type, &members, err))
-		return -1;
-	PP_EACH(member, &members) {
-		if (integer_alignment(&member->type, depth + 1, budget, &inner, err))
-			return -1;
-		/* A packed record is passed in another way. */
-		if (!inner || type->size % inner ||
-		    (!member->bit_count && member->bit_offset % (8UL * inner))) {
-			*alignment = 0;
-			break;
-		}
-		*alignment = inner > *alignment ? inner : *alignment;
-	}
-	return 0;
-}
-
-static int classify(const struct pp_type_view *type, struct pp_abi_type *out, struct pp_error *err)
-{
-	unsigned budget = MAX_RECORD_MEMBERS;
-
-	*out = (struct pp_abi_type){ PP_ABI_OTHER, type->size, 0 };
-	if (type->kind == PP_SHAPE_VOID) {
-		out->class = PP_ABI_VOID;
-	} else if (type->kind == PP_SHAPE_FLOAT) {
-		out->class = PP_ABI_FLOAT;
-		out->alignment = type->size;
-	} else if (type->kind != PP_SHAPE_ARRAY && type->size) {
-		if (integer_alignment(type, 0, &budget, &out->alignment, err))
-			return -1;
-		if (out->alignment)
-			out->class = type->kind == PP_SHAPE_RECORD ? PP_ABI_INTEGER_RECORD
-								   : PP_ABI_INTEGER;
-	}
-	return 0;
-}
-
 static bool unit_of(Dwarf_Die *function, Dwarf_Die *out)
 {
 	Dwarf_Die origin = pp_die_origin(function);
@@ -154,14 +96,14 @@ int pp_find_slot(struct pp_scope *scope, const struct pp_signature *signature, s
 
 	if (!types || !slots)
 		return pp_fail_no_memory(err);
-	if (classify(&signature->result, &call.result, err))
+	if (pp_abi_class_of(&signature->result, &call.result, err))
 		return -1;
 	if (signature->result.is_passed_by_address)
-		call.result = (struct pp_abi_type){ PP_ABI_INTEGER_RECORD, LARGE_RECORD_SIZE, 1 };
+		call.result = (struct pp_abi_type){ PP_ABI_INTEGER_RECORD, LARGE_RECORD_SIZE, .alignment = 1 };
 	for (size_t i = 0; i < count; i++) {
 		const struct pp_type_view *type = &signature->parameters.items[i].type;
 
-		if (classify(type->is_passed_by_address ? &address : type, &types[i], err))
+		if (pp_abi_class_of(type->is_passed_by_address ? &address : type, &types[i], err))
 			return -1;
 	}
 	scope->builder.arch->assign_slots(scope->builder.arch, &call, slots, &slots[count]);
@@ -177,8 +119,9 @@ int pp_locate_slot(struct pp_scope *scope, const struct pp_abi_slot *slot,
 	const struct pp_builder *b = &scope->builder;
 	unsigned word = b->arch->word_size;
 	uint64_t size = slot->by_reference ? word : type->size;
-	struct pp_value_piece pieces[PP_MAX_SLOT_REGS];
-	const struct pp_expr *address;
+	struct pp_value_piece pieces[PP_MAX_SLOT_REGS + 1];
+	const struct pp_expr *address = NULL;
+	size_t count = slot->reg_count;
 	int status;
 
 	if (slot->kind == PP_SLOT_FLOAT_REGISTER)
@@ -192,13 +135,16 @@ int pp_locate_slot(struct pp_scope *scope, const struct pp_abi_slot *slot,
 						     .bit_count = 8 * (size < word ? size : word),
 						     .expr = pp_expr_register(b, slot->regs[i]),
 						     .valid_bits = 8 * word };
-	if (slot->kind == PP_SLOT_REGISTERS) {
-		status = pp_location_of(b, pieces, slot->reg_count, &out->location, err);
-	} else {
-		address = pp_expr_register(b, pp_reg_by_name(b->arch, b->arch->sp));
-		status = pp_location_in_memory(b, pp_expr_offset(b, address, slot->stack_offset),
-					       false, &out->location, err);
-	}
+	if (slot->kind != PP_SLOT_REGISTERS)
+		address = pp_expr_offset(b, pp_expr_register(b, pp_reg_by_name(b->arch, b->arch->sp)),
+					 slot->stack_offset);
+	if (slot->kind == PP_SLOT_SPLIT)
+		pieces[count++] = (struct pp_value_piece){ .kind = PP_PIECE_MEMORY,
+							   .bit_count = 8 * size,
+							   .expr = address };
+	status = slot->kind == PP_SLOT_STACK
+			 ? pp_location_in_memory(b, address, false, &out->location, err)
+			 : pp_location_of(b, pieces, count, &out->location, err);
 	if (status || !slot->by_reference)
 		return status;
 	if (pp_location_read(b, &out->location, 0, 8 * word, &address, err))
@@ -240,7 +186,7 @@ static bool keeps_convention(struct pp_scope *scope, const struct pp_abi_slot *s
 	/* GCC renames a function whose parameters it changes, but may move them off the stack. */
 	return symbol->global ||
 	       (pp_producer_of(scope->image, function).compiler == PP_COMPILER_GCC &&
-		slot->kind != PP_SLOT_STACK);
+		slot->kind != PP_SLOT_STACK && slot->kind != PP_SLOT_SPLIT);
 }
 
 static const struct pp_parameter *parameter_named(const struct pp_signature *signature,
@@ -299,7 +245,7 @@ int pp_locate_parameter(struct pp_scope *scope, const char *name, struct pp_obje
 
 bool pp_is_passed_by_reference(const struct pp_arch *arch, uint64_t size)
 {
-	struct pp_abi_type record = { PP_ABI_INTEGER_RECORD, size, 1 };
+	struct pp_abi_type record = { PP_ABI_INTEGER_RECORD, size, .alignment = 1 };
 	struct pp_abi_call call = { .params = &record, .param_count = 1 };
 	struct pp_abi_slot slot = { .kind = PP_SLOT_UNKNOWN }, result = slot;
 

@@ -99,7 +99,7 @@ static struct pp_abi_slot slot_of_plain_record(struct pp_scope *scope, uint64_t 
 	const struct pp_arch *arch = scope->builder.arch;
 	struct pp_abi_call call = { .kind = pp_image_probe_kind(scope->image),
 				    .e_flags = pp_image_info(scope->image)->e_flags,
-				    .result = { PP_ABI_INTEGER_RECORD, size, 1 } };
+				    .result = { PP_ABI_INTEGER_RECORD, size, .alignment = 1 } };
 	struct pp_abi_slot none = { .kind = PP_SLOT_UNKNOWN }, slot = none;
 
 	arch->assign_slots(arch, &call, &none, &slot);
