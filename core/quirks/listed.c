@@ -368,6 +368,18 @@ static bool lasts_past(const struct pp_listed *entry, const struct pp_inputs *in
 	return false;
 }
 
+/* Whether the entry starts with an instruction that makes its value without the one before. */
+static bool is_made_anew(const struct pp_listed *entry, const struct pp_inputs *inputs)
+{
+	const struct pp_flow_node *first = pp_flow_at(&entry->body->graph, entry->start);
+	struct pp_dataflow data;
+
+	return entry->register_before && first && first->fallen_into && !first->jumped_to &&
+	       decode_plain(entry, first - 1, &data) && (data.sets & inputs->registers) &&
+	       (data.kind == PP_DATA_OTHER || data.kind == PP_DATA_SUM) &&
+	       !(data.reads & entry->register_before);
+}
+
 /*
  * LLVM may start the entry of an assignment as soon as its operands are there:
  *
@@ -389,7 +401,8 @@ int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *input
 		PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < entry->line);
 
 	if (!site || next == assignments->count || !assignments->items[next].reach ||
-	    inputs->has_other_memory || (entry->has_before && !entry->is_computed))
+	    inputs->has_other_memory ||
+	    (entry->has_before && !entry->is_computed && !is_made_anew(entry, inputs)))
 		return 0;
 
 	int last = next ? MAX(assignments->items[next - 1].line, declared) : declared;

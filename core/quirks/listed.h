@@ -19,6 +19,7 @@ struct pp_listed {
 	int line;
 	bool is_computed;	    /* and not a place that holds the value */
 	bool has_before, has_after; /* another entry ends at its start; starts at its end */
+	uint64_t register_before;   /* a bit for it, if that earlier entry is just a register */
 };
 
 /* Bytes of the frame, from a register as it is at `pc`. */

@@ -75,6 +75,7 @@ struct pp_runs {
 	bool *is_start; /* for each piece */
 	/* Code of the line that no start accounts for, and a start that a run may pass again. */
 	const struct pp_piece *uncounted, *overlapping;
+	bool only_continues; /* some code of the line was found to end other instances' runs */
 
 	uint32_t *visited, visit; /* for each block, the last search that came by */
 	bool has_returned;	  /* some path of the last walk came to a return */

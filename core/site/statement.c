@@ -382,7 +382,7 @@ static int add_unmarked_sites(struct pp_locator *locator, const struct pp_search
 	if (pp_runs_init(searched->function, copy, own, &runs, locator->err) ||
 	    pp_find_unmarked_starts(&runs, &searched->quirks))
 		return -1;
-	if (!runs.starts.count) {
+	if (!runs.starts.count && !runs.only_continues) {
 		/* The row has no instruction of its own, or none that could be decoded. */
 		struct pp_site site = site_at(runs.body, own->address, own, copy);
 

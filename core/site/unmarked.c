@@ -197,6 +197,40 @@ static int is_repeat(struct pp_runs *runs, const struct pp_piece *piece)
 	return 0;
 }
 
+static bool is_line_in_other_copy(const struct pp_runs *runs, const struct pp_piece *piece)
+{
+	const struct pp_body_instance *copy = &runs->body->copies.items[piece->copy];
+
+	return copy != runs->copy && copy->first_alike == runs->copy->first_alike &&
+	       piece->row->line == runs->line && pp_same_file(piece->row->file, runs->file);
+}
+
+static enum pp_visit take_last_of_path(const struct pp_runs *runs, const struct pp_piece *from,
+				       const struct pp_piece *piece)
+{
+	(void)from;
+	return is_line_in_other_copy(runs, piece) || pp_is_fixed(piece) ? PP_TAKE_AND_STOP : PP_PASS;
+}
+
+/*
+ * Where LLVM merges the ends of inlined calls, it makes up one more instance, with no call line.
+ * Gives the states in which paths come to its piece from the others; -1 on failure.
+ */
+static int arrivals_from_copies(struct pp_runs *runs, const struct pp_piece *piece)
+{
+	PP_AUTO_VEC struct pp_piece_list before = { 0 };
+	int states = 0;
+
+	if (runs->copy->call_line || runs->copy == runs->body->copies.items ||
+	    runs->blocks->items[piece->block].predecessors.count < 2)
+		return FRESH;
+	if (pp_runs_walk(runs, piece, PP_BACKWARD, take_last_of_path, &before))
+		return -1;
+	PP_EACH(last, &before)
+		states |= is_line_in_other_copy(runs, *last) ? INSIDE : FRESH;
+	return states ?: FRESH;
+}
+
 /* `states` are FRESH and AFTER, as paths have passed a start. */
 static int consider(struct pp_runs *runs, const struct stretches *stretches,
 		    const struct stretch *stretch, uint8_t states)
@@ -221,7 +255,14 @@ static int consider(struct pp_runs *runs, const struct stretches *stretches,
 
 	if (is_early)
 		return is_early < 0 ? -1 : 0;
-	if (states & AFTER)
+
+	int arrivals = arrivals_from_copies(runs, stretch->first);
+
+	if (arrivals < 0 || arrivals == INSIDE) {
+		runs->only_continues = true;
+		return arrivals < 0 ? -1 : 0;
+	}
+	if ((states & AFTER) || (arrivals & INSIDE))
 		runs->overlapping = stretch->first;
 	return pp_runs_add_start(runs, stretch->first, stretch->anchor);
 }

@@ -106,6 +106,19 @@ static bool is_computed(const struct pp_operations *operations)
 	return operations->ops[operations->count - 1].atom == DW_OP_stack_value;
 }
 
+/* A bit for the register that the operations give as it is; else 0. */
+static uint64_t plain_register(const struct pp_operations *operations)
+{
+	const Dwarf_Op *op = operations->ops;
+
+	if (operations->count == 1 && op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31)
+		return pp_reg_bit(op->atom - DW_OP_reg0);
+	return operations->count == 2 && is_computed(operations) && op->atom >= DW_OP_breg0 &&
+			       op->atom <= DW_OP_breg31 && !op->number
+		       ? pp_reg_bit(op->atom - DW_OP_breg0)
+		       : 0;
+}
+
 static void find_neighbours(struct pp_listed *entry, Dwarf_Die *die)
 {
 	struct pp_moment before = { entry->start - 1, PP_LAST_VIEW, .kind = PP_MOMENT_INSTRUCTION };
@@ -113,6 +126,7 @@ static void find_neighbours(struct pp_listed *entry, Dwarf_Die *die)
 	struct pp_operations other;
 
 	entry->has_before = pp_location_at(die, DW_AT_location, before, &other);
+	entry->register_before = entry->has_before ? plain_register(&other) : 0;
 	entry->has_after = pp_location_at(die, DW_AT_location, after, &other);
 }
 

@@ -19,6 +19,13 @@ const struct pp_expr *pp_expr_or_fault(const struct pp_builder *b, const struct 
 			      pp_expr_load(b, pp_expr_constant(b, UINT64_MAX), 1, true));
 }
 
+bool pp_expr_may_fault(const struct pp_expr *expr)
+{
+	return expr->kind == PP_EXPR_SELECT && expr->right->kind == PP_EXPR_LOAD &&
+	       expr->right->left->kind == PP_EXPR_CONSTANT &&
+	       expr->right->left->value >= UINT32_MAX;
+}
+
 int pp_fail_missing(enum pp_reason why, struct pp_error *err)
 {
 	switch (why) {

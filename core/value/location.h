@@ -55,6 +55,8 @@ int pp_fail_missing(enum pp_reason why, struct pp_error *err);
 /* `number` where `is_defined` is not 0. Elsewhere it fails as a bad read does. */
 const struct pp_expr *pp_expr_or_fault(const struct pp_builder *b, const struct pp_expr *is_defined,
 				       const struct pp_expr *number);
+/* Whether it is such an expression. Its `left` is then the number. */
+bool pp_expr_may_fault(const struct pp_expr *expr);
 
 /* Fails if the expression is NULL or too heavy. */
 int pp_expr_check(const struct pp_expr *expr, struct pp_error *err);

@@ -75,6 +75,9 @@ int pp_fail_about(const struct pp_text *subject, struct pp_error *err);
 
 /* Refuses a read of memory if a store to it is on the wrong side of the site. */
 int pp_check_store_order(struct pp_scope *scope, const struct pp_expr *expr, struct pp_error *err);
+/* The rest of a whole object is still worth showing, so there it only sets `caution`. */
+int pp_doubt_store_order(struct pp_scope *scope, const struct pp_expr *address, uint64_t size,
+			 const char **caution, struct pp_error *err);
 
 /* term.c */
 

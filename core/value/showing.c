@@ -57,7 +57,9 @@ int pp_add_read(struct pp_showing *s, struct pp_read read, struct pp_shown *out)
 
 	if (pp_expr_check(read.expr, s->err) ||
 	    pp_check_not_overwritten(s->scope, read.expr, reads_memory, s->err) ||
-	    pp_check_not_overwritten(s->scope, read.second, false, s->err))
+	    pp_check_not_overwritten(s->scope, read.second, false, s->err) ||
+	    (read.kind == PP_READ_BLOCK && !s->caution && !s->at_entry &&
+	     pp_doubt_store_order(s->scope, read.expr, read.size, &s->caution, s->err)))
 		return -1;
 	cost = read.cost = cost_of_read(s, &read);
 	PP_EACH(other, reads) {

@@ -238,41 +238,87 @@ static int check_place(struct run *run, const struct place *place, struct pp_err
 	return 0;
 }
 
-static struct place place_of(const struct run *run, const struct pp_expr *load)
+/* Where the address leads if its indexes are in bounds. NULL without memory. */
+static const struct pp_expr *without_guards(const struct pp_builder *b, const struct pp_expr *address)
 {
-	const struct pp_expr *address = load->left;
+	if (pp_expr_may_fault(address))
+		return without_guards(b, address->left);
+	if (address->kind != PP_EXPR_ADD && address->kind != PP_EXPR_MUL &&
+	    address->kind != PP_EXPR_SHL)
+		return address;
+
+	const struct pp_expr *left = without_guards(b, address->left),
+			     *right = without_guards(b, address->right);
+
+	return left == address->left && right == address->right
+		       ? address
+		       : pp_expr_binary(b, address->kind, left, right);
+}
+
+static struct place place_of(const struct run *run, const struct pp_expr *address, uint64_t size)
+{
 	bool has_offset = address->kind == PP_EXPR_ADD && address->right->kind == PP_EXPR_CONSTANT;
 	const struct pp_expr *pointer = has_offset ? address->left : address;
 	unsigned bits = 8 * run->scope->builder.arch->word_size;
 
 	return (struct place){ pointer, pointer->kind == PP_EXPR_REGISTER ? pointer->reg : NULL,
 			       has_offset ? pp_sign_extend(address->right->value, bits) : 0,
-			       load->size, pp_is_stack_address(run->scope, address) };
+			       size, pp_is_stack_address(run->scope, address) };
+}
+
+static int check_bytes(struct run *run, const struct pp_expr *address, uint64_t size,
+		       struct pp_error *err)
+{
+	address = without_guards(&run->scope->builder, address);
+	if (pp_expr_check(address, err))
+		return -1;
+
+	struct place place = place_of(run, address, size);
+
+	return check_place(run, &place, err);
 }
 
 static int check_loads(struct run *run, const struct pp_expr *expr, struct pp_error *err)
 {
 	if (!expr || expr->kind == PP_EXPR_AT_ENTRY)
 		return 0;
-	if (expr->kind == PP_EXPR_LOAD) {
-		struct place place = place_of(run, expr);
-
-		if (check_place(run, &place, err))
-			return -1;
-	}
+	if (expr->kind == PP_EXPR_LOAD && check_bytes(run, expr->left, expr->size, err))
+		return -1;
 	return check_loads(run, expr->left, err)
 		       ?: check_loads(run, expr->right, err) ?: check_loads(run, expr->condition, err);
 }
 
-int pp_check_store_order(struct pp_scope *scope, const struct pp_expr *expr, struct pp_error *err)
+/* 1 if stores may have moved at the site, 0 if not, -1 on failure. */
+static int open_run(struct pp_scope *scope, struct run *out, struct pp_error *err)
 {
 	enum pp_moment_kind kind = scope->site.moment.kind;
-	struct run run = { .scope = scope };
 
+	*out = (struct run){ .scope = scope };
 	if (!scope->function || scope->function->is_unoptimized ||
 	    (kind != PP_MOMENT_LINE && kind != PP_MOMENT_INLINED_CALL))
 		return 0;
-	if (pp_function_flow(scope->function, &run.graph, err))
+	return pp_function_flow(scope->function, &out->graph, err) ?: find_run(out);
+}
+
+int pp_check_store_order(struct pp_scope *scope, const struct pp_expr *expr, struct pp_error *err)
+{
+	struct run run;
+	int is_open = open_run(scope, &run, err);
+
+	return is_open > 0 ? check_loads(&run, expr, err) : is_open;
+}
+
+int pp_doubt_store_order(struct pp_scope *scope, const struct pp_expr *address, uint64_t size,
+			 const char **caution, struct pp_error *err)
+{
+	struct run run;
+	int is_open = open_run(scope, &run, err);
+
+	if (is_open <= 0 || !check_bytes(&run, address, size, err))
+		return MIN(is_open, 0);
+	if (!pp_is_refusal(err))
 		return -1;
-	return find_run(&run) ? check_loads(&run, expr, err) : 0;
+	*caution = "may be partly of another line: the compiler has moved a store into it across "
+		   "this place";
+	return 0;
 }

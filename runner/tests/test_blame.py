@@ -14,6 +14,9 @@ HELD, OURS, OTHER, NOTHING = [1000, 2000], [7000, 8000], [5000, 6000], [None, No
     (OURS, NOTHING, "undecided"),
     (OURS, [], "undecided"),
     (OURS, OURS + OURS, "undecided"),
+    ([7000, 5000, 8000], [], "undecided"),  # at a branch, whose other way does not count
+    ([8000, 5000, 7000], [], "wrong"),
+    ([7000, 2000, 6000], [], "wrong"),
     (OURS, HELD, "wrong"),  # our choice of address
     (HELD, HELD, "wrong"),
     (NOTHING, NOTHING, "wrong"),  # a location of our own making

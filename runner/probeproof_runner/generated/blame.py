@@ -51,6 +51,12 @@ class WrongValue:
         """Does every run read just what the probe saw, at our addresses?"""
         return all(self._repeats(each.at_our_addresses) for each in readings)
 
+    def _is_among(self, values: Column) -> bool:
+        """A probe on a branch fires for one way only, and gdb stops for both."""
+        rest = iter(values)
+        return (len(values) > len(self.seen) and all(ours in rest for ours in self.seen)
+                and not all(map(self._is_narrow, self.wrong_hits)))
+
     def misdescribed(self, readings: Sequence[Reading]) -> bool:
         """Does the debug information give a wrong value at our addresses too?
 
@@ -59,7 +65,8 @@ class WrongValue:
         """
         runs = [each.at_our_addresses for each in readings
                 if len(each.at_our_addresses) == len(self.seen)]
-        if any(map(self._repeats, runs)):
+        if any(map(self._repeats, runs)) or any(self._is_among(each.at_our_addresses)
+                                                for each in readings):
             return True
         hits = self.wrong_hits
         others = [hit for hit in hits if not any(self._is_wrong(hit, run[hit]) for run in runs)]

@@ -1,12 +1,15 @@
 """Runs a generated program under gdb, which reads variables and counts passes for the judge."""
 
 import json
+import re
 import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
 
 from ..distro.guests import Guest
 from ..guest.records import Datum
@@ -18,6 +21,7 @@ from ..util.process import output, require
 
 SCRIPT = FIXTURES / "generator" / "read_values.gdb"
 TIMEOUT_S = 600
+LOW_HALF = re.compile(rb"[\x90\x92]([\xb0-\xcf])\x09")  # DW_OP_regx or DW_OP_bregx, 1200 to 1231
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,19 @@ class Question:
     place: bool = False  # in place of the value, "stack" or "memory" if it lies there
 
 
+def _for_gdb(guest: Guest, file: Path) -> bytes:
+    """On POWER, clang numbers the low half of rN as 1200 + N, where gdb reads a register that the
+    ABI lacks. The copy has N in as many bytes. Such a value is never called the compiler's."""
+    data = bytearray(file.read_bytes())
+    with file.open("rb") as stream:
+        for section in ELFFile(stream).iter_sections() if guest.arch.startswith("ppc64") else ():
+            if section.name in (".debug_loc", ".debug_loclists", ".debug_info"):
+                start = section["sh_offset"]
+                for found in LOW_HALF.finditer(section.data()):
+                    data[start + found.start(1):start + found.end()] = found[1][0] - 0x30, 0
+    return bytes(data)
+
+
 def ask_gdb(guest: Guest, built: Built, questions: Sequence[Question],
             filling: int) -> list[list[Datum | None]]:
     """Returns each question's value at each hit. Each new stack frame starts out as `filling`."""
@@ -46,7 +63,7 @@ def ask_gdb(guest: Guest, built: Built, questions: Sequence[Question],
             link = root / place.lstrip("/")
             link.parent.mkdir(exist_ok=True)
             link.symlink_to(library.resolve())
-        (root / "probed").symlink_to(file)
+        (root / "probed").write_bytes(_for_gdb(guest, file))
         (root / "request.json").write_text(json.dumps(request))
         with subprocess.Popen(
                 [require("setpriv"), "--pdeathsig", "KILL", require(f"qemu-{guest.arch}"),
