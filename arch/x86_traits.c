@@ -82,6 +82,12 @@ static bool is_packed(const struct pp_x86_insn *insn, uint8_t first)
 	}
 }
 
+/* For an instruction that ends with its opcode. */
+static bool has_repeat_prefix(struct pp_bytes code, const struct pp_x86_insn *insn)
+{
+	return memchr(code.data, 0xf3, insn->length) || memchr(code.data, 0xf2, insn->length);
+}
+
 static unsigned traits(struct pp_bytes code, bool long_mode)
 {
 	struct pp_x86_insn insn;
@@ -101,6 +107,9 @@ static unsigned traits(struct pp_bytes code, bool long_mode)
 			       : 0;
 	case ESCAPED + 0x40 ... ESCAPED + 0x4f:
 		return PP_TRAIT_SELECT;
+	case 0xa4 ... 0xa7: /* movs, cmps */
+	case 0xaa ... 0xaf: /* stos, lods, scas */
+		return has_repeat_prefix(code, &insn) ? PP_TRAIT_REPEATS : 0;
 	default:
 		return (writes_operand(&insn) && is_in_data(&insn) ? PP_TRAIT_STORE : 0) |
 		       (is_packed(&insn, code.data[0]) ? PP_TRAIT_VECTOR : 0);

@@ -194,6 +194,11 @@ int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct p
 	return pp_fail(err, PP_OPTIMIZED_OUT, "has yet to be computed in its register");
 }
 
+static bool is_push(const struct pp_arch *arch, const struct pp_dataflow *store)
+{
+	return store->base == pp_stack_register(arch) && (store->sets & pp_reg_bit(store->base));
+}
+
 static bool may_change(const struct pp_listed *entry, const struct pp_flow_node *node,
 		       const struct pp_inputs *inputs)
 {
@@ -208,9 +213,13 @@ static bool may_change(const struct pp_listed *entry, const struct pp_flow_node 
 					    pp_reg_bit(arch->linkage->second_result));
 	if (!pp_decode_node(image, node, &data))
 		return node->step.flow == PP_FLOW_NEXT;
+
+	uint64_t sets;
+	bool is_known = inputs->slots.count && pp_store_at(image, node, &sets).base != PP_NO_DWARF;
+
 	PP_EACH(slot, &inputs->slots)
-		if (data.kind == PP_DATA_STORE && (!data.offset ? data.base == slot->base->dwarf
-								: stores_into(entry, node, slot)))
+		if (data.kind == PP_DATA_STORE && !is_push(arch, &data) &&
+		    (is_known ? stores_into(entry, node, slot) : data.base == slot->base->dwarf))
 			return true;
 	return data.sets & inputs->registers;
 }

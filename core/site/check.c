@@ -93,6 +93,16 @@ bool pp_is_predicated(struct pp_image *image, const struct pp_symbol *function, 
 	       arch->is_predicated(pp_image_bytes(image, address, UINT32_MAX));
 }
 
+bool pp_step_repeats(struct pp_image *image, const struct pp_symbol *function, uint64_t address)
+{
+	const struct pp_arch *arch = pp_image_arch(image);
+	struct pp_step step;
+
+	return !function->alternate_isa && pp_image_probe_kind(image) == PP_UPROBE &&
+	       arch->step(pp_image_bytes(image, address, UINT8_MAX), address, &step) &&
+	       (arch->traits(pp_image_bytes(image, address, step.length)) & PP_TRAIT_REPEATS);
+}
+
 /* `out` has no length unless decoding from the symbol's start leads to the address. */
 static int find_instruction(struct pp_image *image, const struct pp_symbol *symbol,
 			    uint64_t address, struct pp_flow_node *out, struct pp_error *err)

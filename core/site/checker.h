@@ -32,6 +32,8 @@ int pp_check_isa(struct pp_image *image, const struct pp_symbol *function, struc
 int pp_caution_unread(struct pp_checker *checker, const struct pp_site *site,
 		      struct pp_report *report, struct pp_error *err);
 bool pp_is_predicated(struct pp_image *image, const struct pp_symbol *function, uint64_t address);
+/* Whether a probe there fires again for each element that the instruction works on. */
+bool pp_step_repeats(struct pp_image *image, const struct pp_symbol *function, uint64_t address);
 /*
  * Refuses a site whose instruction the kernel would reject, damage, or sometimes pass unseen. The
  * kernel's tables are for pp_kernel_text_check.

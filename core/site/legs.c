@@ -809,8 +809,6 @@ static void check_markers(struct counter *counter)
 	/* GCC keeps the markers of statements that it has made conditional, of both sides too. */
 	if (pp_is_under_branchless_test(ways))
 		find(counter, counter->skips_beside ? PP_FOUND_LOST_TEST : PP_RUNS_ARE_LIKELY, 0);
-	if (pp_has_combined_test(ways))
-		find(counter, PP_FOUND_COMBINED, 0);
 	if ((address = pp_find_other_side(ways)))
 		find(counter, PP_FOUND_FOREIGN, address);
 	if (pp_has_vanished_twin(ways))
@@ -870,6 +868,8 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 	/* Two tests may share one branch, which then also runs when the first leads elsewhere. */
 	if (!landmarks->body->has_markers && pp_follows_lost_test(&counter.ways))
 		find(&counter, PP_FOUND_LOST_TEST, 0);
+	if (pp_has_combined_test(&counter.ways))
+		find(&counter, PP_FOUND_COMBINED, 0);
 	if (landmarks->body->has_markers)
 		check_markers(&counter);
 

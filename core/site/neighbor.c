@@ -1,4 +1,5 @@
 /* Which neighbour can take the probe of an instruction that cannot. */
+#include "arch/dataflow.h"
 #include "code/blocks.h"
 #include "site/locator.h"
 
@@ -28,6 +29,7 @@ static bool will_do(const struct pp_locator *locator, const struct pp_site *site
 	uint64_t offset = address - site->symbol.address;
 
 	return offset < code.size && !pp_is_predicated(image, &site->symbol, address) &&
+	       !pp_step_repeats(image, &site->symbol, address) &&
 	       !pp_image_arch(image)->unprobeable(pp_image_probe_kind(image), code, offset) &&
 	       !is_reserved(locator, site, address);
 }
@@ -46,6 +48,10 @@ static uint64_t lost_across(const struct mover *mover, const struct pp_flow_node
 		return may_lose_memory && node->step.flow == PP_FLOW_CALL ? UINT64_MAX : 0;
 	if (node->step.flow != PP_FLOW_NEXT)
 		return 0;
+	struct pp_dataflow data;
+
+	if (may_lose_memory && (arch->traits(code) & PP_TRAIT_REPEATS))
+		return pp_decode_node(mover->locator->image, node, &data) ? data.sets : UINT64_MAX;
 	if (may_lose_memory && arch->update_sets && arch->update_sets(code))
 		return arch->update_sets(code);
 	return arch->only_sets ? arch->only_sets(code) : 0;

@@ -111,6 +111,11 @@ static int check_site(struct pp_locator *locator, struct pp_site *site)
 		return pp_fail_from(err, err, "at %s, %s", pp_site_name(site, place), err->message);
 	if (pp_caution_unread(locator->checker, site, locator->report, err))
 		return -1;
+	if (pp_step_repeats(locator->image, &site->symbol, site->address) &&
+	    pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site->address, err,
+			      "the instruction repeats, and the kernel steps through it: the probe "
+			      "fires for each element"))
+		return -1;
 	if (site->returns.on_instruction ||
 	    !pp_is_predicated(locator->image, &site->symbol, site->address))
 		return 0;
