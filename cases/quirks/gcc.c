@@ -178,6 +178,18 @@ OPAQUE void lost_sign(int16_t half)
 	consume(half);
 }
 
+/* The register has other bits than the sign above its low half. */
+OPAQUE int32_t whole_register(void)
+{
+	int32_t half = seeded() | INT32_MIN;
+	int32_t shifted = half >> 9;
+	_Bool odd = half & 1;
+
+	(void)shifted, (void)odd;
+	consume(1); /* @whole */
+	return half;
+}
+
 OPAQUE void lost_pass(long kept, long next, int passes)
 {
 	for (int pass = 0; pass < passes; pass++) {
@@ -250,6 +262,8 @@ int main(int argc, char **argv)
 
 		EXPECT("sign", negative >> 3);
 		lost_sign(negative);
+		word = whole_register();
+		EXPECT("whole", word >> 9, word & 1);
 	}
 	return 0;
 }

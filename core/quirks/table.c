@@ -149,7 +149,15 @@ static const struct row table[PP_QUIRK_COUNT] = {
 	},
 	[PP_GCC_LOST_SIGN] = {
 		.name = "gcc-lost-sign",
-		.fault = "A narrow operand of a signed shift is read from memory without its sign",
+		.fault = "A narrow operand of a shift or division is taken without its sign, or with the rest of its register",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_CORRECTS,
+		.checked = { 11, 12 },
+		.needed = { 11, 12 },
+	},
+	[PP_GCC_WIDE_BOOL] = {
+		.name = "gcc-wide-bool",
+		.fault = "A bool that is the lowest bit of a number has the location of that whole number",
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_CORRECTS,
 		.checked = { 11, 12 },

@@ -42,7 +42,8 @@ struct counter {
 	/* The wanted statement's calls: a piece for each callee, and the instances that have one.
 	 */
 	struct pp_indexes own_calls;
-	bool *has_own_call;
+	bool *has_own_call; /* if it makes none, any code of its straight-line source counts */
+	bool needs_call;    /* it or that source makes one */
 
 	struct choice *choices; /* for each instance */
 	bool skips_beside;	/* a leg into or out of its straight-line source skips a landmark */
@@ -480,8 +481,19 @@ static int survey_calls(struct counter *counter)
 	counter->has_own_call = calloc(landmarks->body->copies.count + 1, sizeof(bool));
 	if (!counter->has_own_call)
 		return pp_fail_no_memory(counter->err);
+
+	const struct pp_ways *ways = &counter->ways;
+	bool makes_call = ways->anywhere[ways->wanted] & (PP_HAS_CALL | PP_IS_NAMED_LIKE_CALL);
+
+	counter->needs_call = makes_call;
+	for (uint32_t i = 0; i < landmarks->graph->statements.count; i++)
+		counter->needs_call |= ways->sides[i] && (ways->anywhere[i] & PP_HAS_CALL);
 	for (uint32_t i = 0; i < pieces->count; i++) {
-		if (!pieces->items[i].calls || landmarks->ties[i].statement != counter->ways.wanted)
+		uint32_t statement = landmarks->ties[i].statement;
+
+		if (!makes_call && statement != PP_NO_STATEMENT && ways->sides[statement])
+			counter->has_own_call[landmarks->ties[i].instance] = true;
+		if (!pieces->items[i].calls || statement != ways->wanted)
 			continue;
 		counter->has_own_call[landmarks->ties[i].instance] = true;
 		if (!has_callee_of(counter, &pieces->items[i]) &&
@@ -511,8 +523,7 @@ static bool may_hide_call(const struct counter *counter)
 
 	PP_EACH(index, &counter->path)
 		has_merged |= pieces->items[*index].calls && !pieces->items[*index].row->line;
-	return has_merged && (counter->ways.anywhere[counter->ways.wanted] & PP_HAS_CALL) &&
-	       !counter->has_own_call[counter->origin.instance];
+	return has_merged && counter->needs_call && !counter->has_own_call[counter->origin.instance];
 }
 
 /*

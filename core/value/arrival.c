@@ -172,14 +172,44 @@ static uint64_t registers_of(const struct pp_abi_slot *slot)
 	return registers;
 }
 
+/*
+ * DWARF does not tell whether a record is packed, which may move it and what follows on the stack.
+ * 1 if GCC has this parameter elsewhere among the arguments, 0 if not, -1 on failure.
+ */
+static int is_displaced(struct pp_scope *scope, Dwarf_Die *die, const struct pp_abi_slot *slot,
+			struct pp_error *err)
+{
+	struct pp_operations operations;
+	struct pp_location location;
+	int64_t offset;
+	uint64_t body;
+
+	if (slot->kind != PP_SLOT_STACK || slot->by_reference || is_llvm(scope) ||
+	    !scope->site.moment.at_entry ||
+	    !pp_location_at(die, DW_AT_location, scope->site.moment, &operations))
+		return 0;
+	if (pp_scope_prologue_end(scope, &body, err))
+		return -1;
+
+	bool is_listed = pp_is_location_list(&operations.attr);
+	int found = pp_locate_stack_argument(scope, die, &operations,
+					     is_listed ? scope->site.moment.pc : body, &location, err);
+
+	return found <= 0 ? found
+			  : pp_expr_split_address(location.pieces->expr, &offset) &&
+				    offset != slot->stack_offset;
+}
+
 /* 1 if a parameter shows another convention, 0 if none does, -1 on failure. */
 static int shows_other_convention(struct pp_scope *scope, struct pp_error *err)
 {
 	uint64_t given = 0, sources;
 	unsigned count = 0;
+	bool follows_record = false;
 	Dwarf_Die child;
 
 	pp_for_each_child(child, &scope->site.instance.function) {
+		struct pp_type_view type;
 		struct pp_abi_slot slot;
 
 		if (dwarf_tag(&child) != DW_TAG_formal_parameter || !pp_die_name(&child))
@@ -199,6 +229,16 @@ static int shows_other_convention(struct pp_scope *scope, struct pp_error *err)
 			return 0;
 		if (slot.kind != PP_SLOT_UNKNOWN && sources && !(sources & registers_of(&slot)))
 			return 1;
+
+		int displaced = follows_record ? is_displaced(scope, &child, &slot, err) : 0;
+
+		if (displaced)
+			return displaced;
+		if (slot.kind != PP_SLOT_STACK)
+			continue;
+		if (pp_type_of_die(scope->dwarf, &child, &type, err))
+			return -1;
+		follows_record |= type.kind == PP_SHAPE_RECORD;
 	}
 	return 0;
 }

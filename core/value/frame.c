@@ -5,7 +5,7 @@
 #include "dwarf/die.h"
 #include "image/thread_local.h"
 #include "quirks/stale.h"
-#include "value/scope.h"
+#include "value/holder.h"
 
 struct frame {
 	struct pp_scope *scope;
@@ -223,6 +223,19 @@ static int entry_register(void *context, const struct pp_reg *reg, const struct 
 	return pp_entry_register(((struct frame *)context)->scope, reg, out, err);
 }
 
+static int holder(void *context, const struct pp_reg *reg, unsigned *bits, bool *is_signed,
+		  struct pp_error *err)
+{
+	struct frame *at = context;
+	struct pp_type_view type;
+
+	if (pp_widest_holder(at->scope, at->moment, at->variable, reg, &type, err))
+		return -1;
+	*bits = type.kind == PP_SHAPE_INTEGER ? 8 * type.size : 0;
+	*is_signed = type.is_signed;
+	return 0;
+}
+
 static int locate(struct frame *at, const struct pp_operations *operations, uint64_t size,
 		  struct pp_location *out, struct pp_error *err)
 {
@@ -239,6 +252,7 @@ static int locate(struct frame *at, const struct pp_operations *operations, uint
 		.address = data_address,
 		.thread_local_address = thread_local_address,
 		.entry_register = entry_register,
+		.holder = at->variable && at->scope->site.has_dwarf ? holder : NULL,
 		.context = at,
 	};
 

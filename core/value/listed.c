@@ -7,7 +7,8 @@
 
 enum {
 	/* A larger object is filled and changed member by member. */
-	MAX_SLOT_SIZE = 16
+	MAX_SLOT_SIZE = 16,
+	MAX_EPILOGUE = 24, /* instructions */
 };
 
 static void inputs_fini(struct pp_inputs *inputs)
@@ -128,6 +129,26 @@ static void find_neighbours(struct pp_listed *entry, Dwarf_Die *die)
 	entry->has_before = pp_location_at(die, DW_AT_location, before, &other);
 	entry->register_before = entry->has_before ? plain_register(&other) : 0;
 	entry->has_after = pp_location_at(die, DW_AT_location, after, &other);
+}
+
+/* An epilogue in the function's middle cuts an entry in two. Gives the start of the first. */
+static uint64_t start_before_epilogue(const struct pp_listed *entry, Dwarf_Die *die,
+				      const struct pp_operations *operations)
+{
+	const struct pp_flow_graph *graph = &entry->body->graph;
+	const struct pp_flow_node *first = pp_flow_at(graph, entry->start);
+	struct pp_operations there;
+
+	for (const struct pp_flow_node *node = first;
+	     node && !first->fallen_into && node != graph->items && first - node < MAX_EPILOGUE;) {
+		struct pp_moment moment = { (--node)->address, PP_LAST_VIEW,
+					    .kind = PP_MOMENT_INSTRUCTION };
+
+		if (pp_location_at(die, DW_AT_location, moment, &there))
+			return node + 1 != first && are_same(operations, &there) ? there.start
+										 : entry->start;
+	}
+	return entry->start;
 }
 
 /* Also fills in the entry's body and line. `out` is NULL if the site has no line. */
@@ -254,10 +275,14 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	for (; to_fill; to_fill &= to_fill - 1)
 		if (pp_check_register_is_filled(&entry, __builtin_ctzll(to_fill), err))
 			return -1;
-	PP_EACH(slot, &inputs.slots)
+	PP_EACH(slot, &inputs.slots) {
+		struct pp_listed whole = entry;
+
+		whole.start = start_before_epilogue(&entry, die, operations);
 		if (pp_check_slot_is_filled(&entry, slot, err) ||
-		    pp_check_slot_is_kept(&entry, slot, err))
+		    pp_check_slot_is_kept(&whole, slot, err))
 			return -1;
+	}
 	if (!reads_source)
 		return 0;
 	if (pp_function_assignments(scope->function, instance, site->source_dir, pp_die_name(die),

@@ -4,6 +4,7 @@
 #include "quirks/stale.h"
 #include "value/arrival.h"
 #include "value/go.h"
+#include "value/holder.h"
 
 int pp_locate_constant(struct pp_scope *scope, Dwarf_Attribute *attr, struct pp_object *object,
 		       struct pp_error *err)
@@ -249,6 +250,34 @@ static int check_is_extended(struct pp_scope *scope, Dwarf_Die *die,
 	return pp_check_is_extended(&scope->quirks, scope->function, &stay, err);
 }
 
+/* For `bool odd = x & 1`, GCC gives the location of x. A true bool loses nothing by the mask. */
+static int keep_lowest_bit(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			   struct pp_error *err)
+{
+	struct pp_value_piece piece = *object->location.pieces;
+	struct pp_type_view holder;
+
+	if (!pp_quirk_is_on(&scope->quirks, PP_GCC_WIDE_BOOL) || object->location.count != 1 ||
+	    piece.kind != PP_PIECE_VALUE || object->type.ops->kind(&object->type) != PP_TYPE_BOOL)
+		return 0;
+	if (piece.expr->kind == PP_EXPR_REGISTER) {
+		if (pp_widest_holder(scope, scope->site.moment, die, piece.expr->reg, &holder, err))
+			return -1;
+		if (holder.kind == PP_SHAPE_VOID || holder.ops->kind(&holder) == PP_TYPE_BOOL)
+			return 0;
+	}
+
+	const struct pp_expr *bit = pp_expr_bits(&scope->builder, piece.expr, 0, 1, false);
+
+	if (pp_expr_check(bit, err))
+		return -1;
+	if (bit == piece.expr || (bit->kind == PP_EXPR_CONSTANT && bit->value == piece.expr->value))
+		return 0;
+	pp_quirk_apply(&scope->quirks, PP_GCC_WIDE_BOOL);
+	piece.expr = bit;
+	return pp_location_of(&scope->builder, &piece, 1, &object->location, err);
+}
+
 static bool has_entry_value(const struct pp_operations *operations)
 {
 	return operations->ops->atom == DW_OP_entry_value ||
@@ -329,6 +358,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 					 &object->location, err) ||
 		    check_is_extended(scope, die, &operations, object, err) ||
 		    pp_check_listed(scope, die, &operations, object, err) ||
+		    keep_lowest_bit(scope, die, object, err) ||
 		    pp_lay_out_go_pieces(scope, object, err))
 			return -1;
 		/* If the first statement needs no code, LLVM starts with its result. */

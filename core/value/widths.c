@@ -196,12 +196,43 @@ static void doubt_width(struct pp_evaluation *run, const Dwarf_Op *op, struct pp
 			"of which the code may have set only the low part";
 }
 
+/*
+ * Extends a register as the narrow variable in it is, if the operation has that variable's sign.
+ * 1 if that settles the result, 0 if the source may have cut the variable first, -1 on failure.
+ */
+static int extend_as_held(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand *left)
+{
+	const struct pp_machine *machine = run->machine;
+	bool wants_sign = op->atom == DW_OP_shra || op->atom == DW_OP_div, is_signed;
+	unsigned bits;
+
+	if ((!wants_sign && op->atom != DW_OP_shr && op->atom != DW_OP_mod) || !machine->holder ||
+	    !run->value_bits || left->type != PP_UNTYPED || left->expr->kind != PP_EXPR_REGISTER ||
+	    !pp_quirk_is_on(machine->quirks, PP_GCC_LOST_SIGN))
+		return 0;
+	if (machine->holder(machine->context, left->expr->reg, &bits, &is_signed, run->err))
+		return -1;
+	if (!bits || bits >= left->bits || is_signed != wants_sign)
+		return 0;
+	pp_evaluation_applies(run, PP_GCC_LOST_SIGN);
+	left->expr = pp_expr_bits(run->b, left->expr, 0, bits, is_signed);
+	/* A division may still be the unsigned one. */
+	return op->atom != DW_OP_div && bits <= bits_kept(run, op, *left);
+}
+
 int pp_correct_operands(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand *left,
 			struct pp_operand *right)
 {
 	if (restore_sign(run, op, left, right) || restore_width(run, op, left, *right))
 		return -1;
-	doubt_width(run, op, *left, *right);
+
+	struct pp_operand whole = *left;
+	int is_settled = extend_as_held(run, op, left);
+
+	if (is_settled < 0)
+		return -1;
+	if (!is_settled)
+		doubt_width(run, op, whole, *right);
 	if (op->atom == DW_OP_shra && left->read_bits &&
 	    pp_evaluation_applies(run, PP_GCC_LOST_SIGN))
 		left->expr = pp_expr_bits(run->b, left->expr, 0, left->read_bits, true);

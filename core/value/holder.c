@@ -1,0 +1,66 @@
+/*
+ * GCC's DWARF takes a register whole, where the code uses only a part of it. Another variable that
+ * lives in the register tells how much of it is meant.
+ */
+#include "value/holder.h"
+
+#include <dwarf.h>
+
+#include "dwarf/die.h"
+
+struct search {
+	struct pp_scope *scope;
+	struct pp_moment moment;
+	Dwarf_Die *asker;
+	unsigned atom;
+	struct pp_type_view *widest;
+	struct pp_error *err;
+};
+
+static int consider(struct search *search, Dwarf_Die *variable)
+{
+	struct pp_operations operations;
+	struct pp_type_view type;
+
+	if (variable->addr == search->asker->addr ||
+	    !pp_location_at(variable, DW_AT_location, search->moment, &operations) ||
+	    operations.count != 1 || operations.ops->atom != search->atom)
+		return 0;
+	if (pp_type_of_die(search->scope->dwarf, variable, &type, search->err))
+		return pp_is_refusal(search->err) ? 0 : -1;
+	if (type.size > search->widest->size)
+		*search->widest = type;
+	return 0;
+}
+
+static int search_in(struct search *search, Dwarf_Die *parent)
+{
+	Dwarf_Die child;
+
+	pp_for_each_child(child, parent) {
+		int tag = dwarf_tag(&child);
+
+		if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) &&
+		    consider(search, &child))
+			return -1;
+	}
+	return 0;
+}
+
+int pp_widest_holder(struct pp_scope *scope, struct pp_moment moment, Dwarf_Die *asker,
+		     const struct pp_reg *reg, struct pp_type_view *out, struct pp_error *err)
+{
+	struct search search = { scope, moment, asker, DW_OP_reg0 + reg->dwarf, out, err };
+	PP_AUTO_VEC struct pp_dies path = { 0 };
+
+	*out = (struct pp_type_view){ .kind = PP_SHAPE_VOID };
+	if (reg->dwarf < 0 || search.atom > DW_OP_reg31)
+		return 0;
+	/* Here that only means that it is declared outside the function. */
+	if (pp_die_path(&scope->site.instance.function, asker, &path, err))
+		return err->reason == PP_CORRUPT ? 0 : -1;
+	for (size_t i = 0; i + 1 < path.count; i++)
+		if (search_in(&search, &path.items[i]))
+			return -1;
+	return 0;
+}
