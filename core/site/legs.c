@@ -515,15 +515,15 @@ static bool has_lineless_call(const struct counter *counter)
 	return false;
 }
 
-/* Another instance has the line's call. This one has none, but the leg has a call with no line. */
-static bool may_hide_call(const struct counter *counter)
+/* This instance lacks a call that goes with the line, and the leg has a call with no line. */
+static bool may_hide_call(const struct counter *counter, struct pp_tie end)
 {
 	const struct pp_pieces *pieces = &counter->blocks->pieces;
 	bool has_merged = false;
 
 	PP_EACH(index, &counter->path)
 		has_merged |= pieces->items[*index].calls && !pieces->items[*index].row->line;
-	return has_merged && counter->needs_call && !counter->has_own_call[counter->origin.instance];
+	return has_merged && counter->needs_call && !counter->has_own_call[counter->origin.instance ?: end.instance];
 }
 
 /*
@@ -560,7 +560,7 @@ static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
 		return 0;
 	if (is_near(counter) && has_lineless_call(counter))
 		find(counter, PP_RUNS_ARE_UNREAD, origin_address(counter));
-	if (is_near(counter) && (may_hide_call(counter) || ends_in_shared_call(counter, end)))
+	if (is_near(counter) && (may_hide_call(counter, end) || ends_in_shared_call(counter, end)))
 		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 	if (!origin.instance || !end.instance || origin.instance == end.instance)
 		return weigh(counter, origin.statement, end.statement, count);
