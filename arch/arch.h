@@ -90,10 +90,10 @@ struct pp_step {
 /* What else an instruction is. Only the forms that compilers commonly emit are known. */
 enum pp_trait {
 	PP_TRAIT_NOP = 1,
-	PP_TRAIT_STORE = 2,   /* to memory other than the stack */
-	PP_TRAIT_SELECT = 4,  /* a conditional move, or the like: it stands for a branch */
-	PP_TRAIT_VECTOR = 8,  /* it works on several elements at once */
-	PP_TRAIT_RESUME = 16, /* a branch back to a string instruction that has stopped early */
+	PP_TRAIT_STORE = 2,    /* to memory other than the stack */
+	PP_TRAIT_SELECT = 4,   /* a conditional move, or the like: it stands for a branch */
+	PP_TRAIT_VECTOR = 8,   /* it works on several elements at once */
+	PP_TRAIT_RESUME = 16,  /* a branch back to a string instruction that has stopped early */
 	PP_TRAIT_REPEATS = 32, /* a single step does one element, and comes back to it */
 };
 

@@ -115,7 +115,8 @@ bool pp_may_hold_argument(const struct pp_arch *arch, const struct pp_reg *reg)
 	struct pp_abi_call call = { PP_UPROBE, .params = words, .param_count = PP_COUNT(words) };
 
 	for (size_t i = 0; i < PP_COUNT(words); i++)
-		words[i] = (struct pp_abi_type){ PP_ABI_INTEGER, arch->word_size, .alignment = arch->word_size };
+		words[i] = (struct pp_abi_type){ PP_ABI_INTEGER, arch->word_size,
+						 .alignment = arch->word_size };
 	arch->assign_slots(arch, &call, slots, &result);
 	for (size_t i = 0; i < PP_COUNT(slots); i++)
 		if (slots[i].kind == PP_SLOT_REGISTERS && slots[i].regs[0] == reg)

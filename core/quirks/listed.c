@@ -347,13 +347,14 @@ int pp_check_is_never_assigned(const struct pp_listed *entry,
 		       assignments->items->line);
 }
 
-/* Whether the entry starts in the site's straight run, after a call that is past `line`. */
-static bool starts_past(const struct pp_listed *entry, const struct pp_flow_node *site, int line)
+/* Whether the last call before `address`, in the site's straight run, is past `line`. */
+static bool follows_call_past(const struct pp_listed *entry, const struct pp_flow_node *site,
+			      uint64_t address, int line)
 {
 	for (const struct pp_flow_node *node = site; site - node < MAX_INSTRUCTIONS &&
 						     node->fallen_into && !node->jumped_to &&
 						     pp_is_straight(node - 1);)
-		if ((--node)->address < entry->start && node->step.flow == PP_FLOW_CALL)
+		if ((--node)->address < address && node->step.flow == PP_FLOW_CALL)
 			return line_of(entry, node) > line;
 	return false;
 }
@@ -410,17 +411,21 @@ int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *input
 		PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < entry->line);
 
 	if (!site || next == assignments->count || !assignments->items[next].reach ||
-	    inputs->has_other_memory ||
-	    (entry->has_before && !entry->is_computed && !is_made_anew(entry, inputs)))
+	    inputs->has_other_memory)
 		return 0;
 
 	int last = next ? MAX(assignments->items[next - 1].line, declared) : declared;
 	int line = assignments->items[next].line;
 	bool is_formula = entry->is_computed && inputs->registers;
+	bool may_be_copy = entry->has_before && !entry->is_computed && !is_made_anew(entry, inputs);
+	bool is_early = !may_be_copy &&
+			(is_formula || follows_call_past(entry, site, entry->start, last)) &&
+			lasts_past(entry, inputs, site, line);
+	/* Or the site's own code was sunk below a call that follows the assignment. */
+	bool is_sunk =
+		!assignments->items[next].loop && follows_call_past(entry, site, entry->pc, line);
 
-	if (!(is_formula || starts_past(entry, site, last)) ||
-	    !lasts_past(entry, inputs, site, line) ||
-	    !pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_ASSIGNMENT))
+	if (!(is_early || is_sunk) || !pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_ASSIGNMENT))
 		return 0;
 	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF already has what line %d assigns",
 		       line);

@@ -523,7 +523,8 @@ static bool may_hide_call(const struct counter *counter, struct pp_tie end)
 
 	PP_EACH(index, &counter->path)
 		has_merged |= pieces->items[*index].calls && !pieces->items[*index].row->line;
-	return has_merged && counter->needs_call && !counter->has_own_call[counter->origin.instance ?: end.instance];
+	return has_merged && counter->needs_call &&
+	       !counter->has_own_call[counter->origin.instance ?: end.instance];
 }
 
 /*

@@ -16,10 +16,20 @@ static uint32_t ending_test(const struct pp_landmarks *landmarks, const struct p
 	return test->kind == PP_TEST || pp_is_loop_test(test) ? index : PP_NO_STATEMENT;
 }
 
+static bool calls_in(const struct pp_landmarks *landmarks, const struct pp_block *block,
+		     uint32_t statement)
+{
+	for (uint32_t i = block->first_piece; i < block->end_piece; i++)
+		if (landmarks->blocks->pieces.items[i].calls &&
+		    landmarks->ties[i].statement == statement)
+			return true;
+	return false;
+}
+
 /*
  * The scheduler lifts markers into an earlier block, whose test then branches after them. Nothing
  * belongs between a test's marker and its branch. A later statement may come before that marker
- * only if the source goes round a loop from there.
+ * only if the source goes round a loop from there, as it must if that statement's call is here too.
  */
 static void drop_lifted(struct pp_landmarks *landmarks, const struct pp_block *block)
 {
@@ -43,7 +53,8 @@ static void drop_lifted(struct pp_landmarks *landmarks, const struct pp_block *b
 
 		is_before_marker |= own == test;
 		if (is_before_marker &&
-		    (!tie->is_own || own->kind == PP_LOOP_PART || own->kind == PP_JUMP))
+		    (!tie->is_own || own->kind == PP_LOOP_PART || own->kind == PP_JUMP ||
+		     (own != test && calls_in(landmarks, block, tie->statement))))
 			return;
 		if (!tie->is_own || (own->kind == PP_LOOP_PART && own->line == test->line))
 			continue;

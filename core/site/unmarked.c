@@ -209,7 +209,8 @@ static enum pp_visit take_last_of_path(const struct pp_runs *runs, const struct 
 				       const struct pp_piece *piece)
 {
 	(void)from;
-	return is_line_in_other_copy(runs, piece) || pp_is_fixed(piece) ? PP_TAKE_AND_STOP : PP_PASS;
+	return is_line_in_other_copy(runs, piece) || pp_is_fixed(piece) ? PP_TAKE_AND_STOP
+									: PP_PASS;
 }
 
 /*

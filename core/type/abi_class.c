@@ -98,8 +98,10 @@ int pp_abi_class_of(const struct pp_type_view *type, struct pp_abi_type *out, st
 		return 0;
 	out->class = type->kind == PP_SHAPE_RECORD ? PP_ABI_INTEGER_RECORD : PP_ABI_INTEGER;
 	out->has_misaligned_member = makeup.has_misaligned;
-	out->is_packed = makeup.has_misaligned || makeup.is_disputed || type->size % makeup.any_size;
+	out->is_packed =
+		makeup.has_misaligned || makeup.is_disputed || type->size % makeup.any_size;
 	/* GCC may count the declared type of a bitfield even in a packed record. */
-	out->alignment = MAX(MIN(makeup.aligned_size, type->size & -type->size), makeup.bitfield_size);
+	out->alignment =
+		MAX(MIN(makeup.aligned_size, type->size & -type->size), makeup.bitfield_size);
 	return 0;
 }

@@ -192,8 +192,8 @@ static int is_displaced(struct pp_scope *scope, Dwarf_Die *die, const struct pp_
 		return -1;
 
 	bool is_listed = pp_is_location_list(&operations.attr);
-	int found = pp_locate_stack_argument(scope, die, &operations,
-					     is_listed ? scope->site.moment.pc : body, &location, err);
+	int found = pp_locate_stack_argument(
+		scope, die, &operations, is_listed ? scope->site.moment.pc : body, &location, err);
 
 	return found <= 0 ? found
 			  : pp_expr_split_address(location.pieces->expr, &offset) &&

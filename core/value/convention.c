@@ -99,7 +99,8 @@ int pp_find_slot(struct pp_scope *scope, const struct pp_signature *signature, s
 	if (pp_abi_class_of(&signature->result, &call.result, err))
 		return -1;
 	if (signature->result.is_passed_by_address)
-		call.result = (struct pp_abi_type){ PP_ABI_INTEGER_RECORD, LARGE_RECORD_SIZE, .alignment = 1 };
+		call.result = (struct pp_abi_type){ PP_ABI_INTEGER_RECORD, LARGE_RECORD_SIZE,
+						    .alignment = 1 };
 	for (size_t i = 0; i < count; i++) {
 		const struct pp_type_view *type = &signature->parameters.items[i].type;
 
@@ -136,8 +137,9 @@ int pp_locate_slot(struct pp_scope *scope, const struct pp_abi_slot *slot,
 						     .expr = pp_expr_register(b, slot->regs[i]),
 						     .valid_bits = 8 * word };
 	if (slot->kind != PP_SLOT_REGISTERS)
-		address = pp_expr_offset(b, pp_expr_register(b, pp_reg_by_name(b->arch, b->arch->sp)),
-					 slot->stack_offset);
+		address =
+			pp_expr_offset(b, pp_expr_register(b, pp_reg_by_name(b->arch, b->arch->sp)),
+				       slot->stack_offset);
 	if (slot->kind == PP_SLOT_SPLIT)
 		pieces[count++] = (struct pp_value_piece){ .kind = PP_PIECE_MEMORY,
 							   .bit_count = 8 * size,

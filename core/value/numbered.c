@@ -18,7 +18,8 @@ static void place_words(const struct pp_arch *arch, struct pp_abi_slot *slots)
 	struct pp_abi_slot result = { .kind = PP_SLOT_UNKNOWN };
 
 	for (size_t i = 0; i < PP_COUNT(words); i++) {
-		words[i] = (struct pp_abi_type){ PP_ABI_INTEGER, arch->word_size, .alignment = arch->word_size };
+		words[i] = (struct pp_abi_type){ PP_ABI_INTEGER, arch->word_size,
+						 .alignment = arch->word_size };
 		slots[i] = result;
 	}
 	arch->assign_slots(arch, &call, slots, &result);

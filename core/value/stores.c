@@ -239,7 +239,8 @@ static int check_place(struct run *run, const struct place *place, struct pp_err
 }
 
 /* Where the address leads if its indexes are in bounds. NULL without memory. */
-static const struct pp_expr *without_guards(const struct pp_builder *b, const struct pp_expr *address)
+static const struct pp_expr *without_guards(const struct pp_builder *b,
+					    const struct pp_expr *address)
 {
 	if (pp_expr_may_fault(address))
 		return without_guards(b, address->left);
@@ -262,8 +263,8 @@ static struct place place_of(const struct run *run, const struct pp_expr *addres
 	unsigned bits = 8 * run->scope->builder.arch->word_size;
 
 	return (struct place){ pointer, pointer->kind == PP_EXPR_REGISTER ? pointer->reg : NULL,
-			       has_offset ? pp_sign_extend(address->right->value, bits) : 0,
-			       size, pp_is_stack_address(run->scope, address) };
+			       has_offset ? pp_sign_extend(address->right->value, bits) : 0, size,
+			       pp_is_stack_address(run->scope, address) };
 }
 
 static int check_bytes(struct run *run, const struct pp_expr *address, uint64_t size,

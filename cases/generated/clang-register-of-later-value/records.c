@@ -1,0 +1,8 @@
+/* What the recording build of the generated program printed at the site. */
+#include <stdio.h>
+
+__attribute__((constructor)) static void print_records(void)
+{
+	puts("@line756\tv3\t-113");
+	puts("@line756\tv3\t38");
+}
