@@ -7,7 +7,8 @@ SOURCE = "types/quotients.c"
 
 
 @pytest.mark.parametrize("cc, abi, variable, is_doubtful", [
-    ("gcc", "x86_64", "quotient", True), ("gcc", "x86_64", "shifted", True),
+    ("gcc", "x86_64", "quotient", True), ("gcc", "x86_64", "half", True),
+    ("gcc", "x86_64", "shifted", False),  # the register holds a variable that tells the width
     ("gcc", "x86_64", "sum", False), ("gcc", "x86_64", "high", False),
     ("gcc", "x86_64", "whole", False), ("gcc", "arm", "quotient", False),
     ("clang", "aarch64", "nibble", True), ("clang", "aarch64", "cut", False)])

@@ -178,16 +178,16 @@ OPAQUE void lost_sign(int16_t half)
 	consume(half);
 }
 
-/* The register has other bits than the sign above its low half. */
-OPAQUE int32_t whole_register(void)
+OPAQUE long wide_bool(long number)
 {
-	int32_t half = seeded() | INT32_MIN;
-	int32_t shifted = half >> 9;
-	_Bool odd = half & 1;
+	consume(0);
 
-	(void)shifted, (void)odd;
-	consume(1); /* @whole */
-	return half;
+	_Bool odd = number & 1;
+
+	consume(1); /* @odd */
+	consume(2);
+	consume(odd);
+	return number;
 }
 
 OPAQUE void lost_pass(long kept, long next, int passes)
@@ -262,8 +262,8 @@ int main(int argc, char **argv)
 
 		EXPECT("sign", negative >> 3);
 		lost_sign(negative);
-		word = whole_register();
-		EXPECT("whole", word >> 9, word & 1);
+		EXPECT("odd", value & 1);
+		wide_bool(value | 2);
 	}
 	return 0;
 }

@@ -4,15 +4,20 @@
 #include "base/text.h"
 #include "unit.h"
 
-/* A class (void, integer, float, record or other) and a size, as in "i4" and "r12". */
+/*
+ * A class (void, integer, float, record or other) and a size, as in "i4" and "r12". An "m" is a
+ * packed record with a misaligned member, which may also have one of eight bytes that is aligned.
+ */
 static struct pp_abi_type read_type(const char **text)
 {
 	static const char classes[] = "vifro";
-	char letter = **text, *end;
+	bool is_packed = **text == 'm';
+	char letter = is_packed ? 'r' : **text, *end;
 	struct pp_abi_type type = { .class = strchr(classes, letter) - classes,
 				    .size = strtoul(*text + 1, &end, 10) };
 
-	type.alignment = letter == 'r' ? 4 : (unsigned)type.size;
+	type.alignment = is_packed ? 8 : letter == 'r' ? 4 : (unsigned)type.size;
+	type.is_packed = type.has_misaligned_member = is_packed;
 	*text = end + strspn(end, " ");
 	return type;
 }
@@ -20,12 +25,12 @@ static struct pp_abi_type read_type(const char **text)
 static void add_slot(struct pp_text *text, const struct pp_abi_slot *slot)
 {
 	pp_text_add(text, "%s%s", text->length ? " " : "", slot->by_reference ? "*" : "");
-	if (slot->kind == PP_SLOT_STACK)
-		pp_text_add(text, "+%" PRId64, slot->stack_offset);
-	else if (slot->kind != PP_SLOT_REGISTERS)
+	if (slot->kind == PP_SLOT_UNKNOWN || slot->kind == PP_SLOT_FLOAT_REGISTER)
 		pp_text_add(text, slot->kind == PP_SLOT_UNKNOWN ? "?" : "float");
 	for (unsigned i = 0; i < slot->reg_count; i++)
 		pp_text_add(text, "%s%s", i ? ":" : "", slot->regs[i]->name);
+	if (slot->kind == PP_SLOT_STACK || slot->kind == PP_SLOT_SPLIT)
+		pp_text_add(text, "+%" PRId64, slot->stack_offset);
 }
 
 static void slots_follow_the_psabi(void **state)
@@ -50,6 +55,9 @@ static void slots_follow_the_psabi(void **state)
 		{ "x86_64", USER(0), "r16 i8 i8 i8 i8 i8 r16 i8", "ax:dx di si dx cx r8 +8 r9" },
 		{ "x86_64", USER(0), "v0 i8 o16 i8", "? di ? ?" },
 		{ "x86_64", USER(0), "o32 i8", "? ?" },
+		{ "x86_64", USER(0), "m16 m16 i8", "*ax +8 si" },
+		{ "arm", KERNEL, "v0 m16 i4", "? r0:r1:r2:r3 +0" },
+		{ "arm", KERNEL, "v0 i4 m16 i4", "? r0 ? ?" },
 		{ "x86_64", USER(0), "f8 i8 f16 i8", "float di ? ?" },
 		{ "i386", USER(0), "f8 i4", "float +4" },
 		{ "ppc64le", USER(2), "f8 i8 f16 i8", "float gpr3 ? ?" },
@@ -63,7 +71,7 @@ static void slots_follow_the_psabi(void **state)
 		{ "aarch64", USER(0), "r24 i4 i16 r24 f8 r12 r16 i4",
 		  "? x0 x2:x3 *x4 float x5:x6 +0 +16" },
 		{ "arm", KERNEL, "i8 i4 i8 i4 i8", "r0:r1 r0 r2:r3 +0 +8" },
-		{ "arm", KERNEL, "r8 i4 r12 i4", "? r1 ? +4" },
+		{ "arm", KERNEL, "r8 i4 r12 i4", "? r1 r2:r3+0 +4" },
 		{ "arm", KERNEL, "v0 i4 i4 i4 i8 i4", "? r0 r1 r2 +0 +8" },
 		{ "arm", USER(EF_ARM_ABI_FLOAT_HARD), "f8 f8 i4", "float float r0" },
 		{ "arm", USER(EF_ARM_ABI_FLOAT_SOFT), "f8 f8 i4", "r0:r1 r0:r1 r2" },
@@ -72,15 +80,15 @@ static void slots_follow_the_psabi(void **state)
 		{ "ppc64", USER(1), "r8 r48 i8 i4 i1",
 		  "? gpr4:gpr5:gpr6:gpr7:gpr8:gpr9 gpr10 +116 +127" },
 		{ "ppc64", USER(2), "v0 r56 r16 i4",
-		  "? gpr3:gpr4:gpr5:gpr6:gpr7:gpr8:gpr9 ? +108" },
+		  "? gpr3:gpr4:gpr5:gpr6:gpr7:gpr8:gpr9 gpr10+96 +108" },
 		{ "s390x", USER(0), "i4 r3 f8 r4 i16 i8 i8 i4 r12",
 		  "r2 *r2 float r3 *r4 r5 r6 +164 *+168" },
 		{ "s390x", USER(0), "r4 i4", "? r3" },
 		{ "riscv64", USER(EF_RISCV_FLOAT_ABI_DOUBLE), "r24 f8 r24 i16 r16 i8 r16 i4",
-		  "? float *a1 a2:a3 a4:a5 a6 ? +8" },
+		  "? float *a1 a2:a3 a4:a5 a6 a7+0 +8" },
 		{ "riscv64", KERNEL, "r16 f8", "a0:a1 a0" },
 		{ "loongarch64", USER(EF_LARCH_ABI_DOUBLE_FLOAT), "r24 f8 r24 i16 r16 i8 r16 i4",
-		  "? float *r5 r6:r7 r8:r9 r10 ? +8" },
+		  "? float *r5 r6:r7 r8:r9 r10 r11+0 +8" },
 		{ "loongarch64", USER(EF_LARCH_ABI_SOFT_FLOAT), "f8 f8 i4", "r4 r4 r5" },
 		{ "loongarch64", USER(EF_LARCH_ABI_SINGLE_FLOAT), "i4 i4", "? ?" },
 		{ "loongarch64", KERNEL, "r16 i8", "r4:r5 r4" },

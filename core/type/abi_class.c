@@ -94,7 +94,8 @@ int pp_abi_class_of(const struct pp_type_view *type, struct pp_abi_type *out, st
 	if (survey(type, 0, 0, &makeup, err))
 		return -1;
 	/* No ABI looks at the members of a larger record. */
-	if (makeup.has_other || (makeup.is_disputed && !makeup.has_misaligned && type->size <= 16))
+	if (makeup.has_other || !makeup.any_size ||
+	    (makeup.is_disputed && !makeup.has_misaligned && type->size <= 16))
 		return 0;
 	out->class = type->kind == PP_SHAPE_RECORD ? PP_ABI_INTEGER_RECORD : PP_ABI_INTEGER;
 	out->has_misaligned_member = makeup.has_misaligned;
