@@ -431,6 +431,24 @@ int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *input
 		       line);
 }
 
+/* Where paths join in the middle of a line, its site may follow the instruction that assigns. */
+int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inputs,
+		      const struct pp_assignment_list *assignments, struct pp_error *err)
+{
+	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
+	size_t next =
+		PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < entry->line);
+	const struct pp_assignment *own = next < assignments->count ? &assignments->items[next] : NULL;
+	struct pp_dataflow data;
+
+	if (entry->body->has_markers || !own || own->line != entry->line || own->loop ||
+	    own->is_in_parentheses || entry->start != entry->pc || !site || !site->fallen_into ||
+	    line_of(entry, site - 1) != entry->line || !decode_plain(entry, site - 1, &data) ||
+	    data.kind == PP_DATA_COPY || !(data.sets & inputs->registers))
+		return 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT, "already has what this line assigns");
+}
+
 const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_list *assignments,
 						  int line)
 {

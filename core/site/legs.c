@@ -42,7 +42,7 @@ struct counter {
 	/* The wanted statement's calls: a piece for each callee, and the instances that have one.
 	 */
 	struct pp_indexes own_calls;
-	bool *has_own_call; /* if it makes none, any code of its straight-line source counts */
+	bool *has_own_call; /* if it makes none: its code, or its straight-line source's call */
 	bool needs_call;    /* it or that source makes one */
 
 	struct choice *choices; /* for each instance */
@@ -491,7 +491,8 @@ static int survey_calls(struct counter *counter)
 	for (uint32_t i = 0; i < pieces->count; i++) {
 		uint32_t statement = landmarks->ties[i].statement;
 
-		if (!makes_call && statement != PP_NO_STATEMENT && ways->sides[statement])
+		if (!makes_call && statement != PP_NO_STATEMENT && ways->sides[statement] &&
+		    (statement == ways->wanted || pieces->items[i].calls))
 			counter->has_own_call[landmarks->ties[i].instance] = true;
 		if (!pieces->items[i].calls || statement != ways->wanted)
 			continue;
@@ -552,6 +553,31 @@ static bool ends_in_shared_call(const struct counter *counter, struct pp_tie end
 	return false;
 }
 
+/* With markers, the leg has the wanted statement's code, and joins another's call past its marker.
+ */
+static bool joins_other_call(const struct counter *counter)
+{
+	const struct pp_blocks *blocks = counter->blocks;
+	uint32_t wanted = counter->ways.wanted;
+	bool has_code = false;
+
+	if (!counter->landmarks->body->has_markers || !counter->origin_piece ||
+	    counter->origin.statement == wanted)
+		return false;
+	PP_EACH(index, &counter->path) {
+		const struct pp_piece *piece = &blocks->pieces.items[*index];
+		uint32_t statement = counter->landmarks->ties[*index].statement;
+
+		if (has_code && piece->calls && statement != wanted &&
+		    statement != counter->origin.statement &&
+		    piece->block != counter->origin_piece->block &&
+		    blocks->items[piece->block].predecessors.count > 1)
+			return has_callee_of(counter, piece);
+		has_code |= statement == wanted;
+	}
+	return false;
+}
+
 /* A leg from one instance into another ends the first and starts the second. */
 static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
 {
@@ -561,7 +587,7 @@ static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
 		return 0;
 	if (is_near(counter) && has_lineless_call(counter))
 		find(counter, PP_RUNS_ARE_UNREAD, origin_address(counter));
-	if (is_near(counter) && (may_hide_call(counter, end) || ends_in_shared_call(counter, end)))
+	if (is_near(counter) && (may_hide_call(counter, end) || ends_in_shared_call(counter, end) || joins_other_call(counter)))
 		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 	if (!origin.instance || !end.instance || origin.instance == end.instance)
 		return weigh(counter, origin.statement, end.statement, count);

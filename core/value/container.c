@@ -278,7 +278,7 @@ static int point_inside(struct pp_scope *scope, struct pp_object *pointer, const
 }
 
 /* 1 if nothing in the type asks for a stricter alignment than that, 0 if something may, or -1. */
-static int is_aligned_within(const struct pp_type_view *type, uint64_t most, unsigned depth,
+static int is_aligned_within(const struct pp_type_view *type, uint64_t most, unsigned *budget,
 			     struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_members members = { 0 };
@@ -290,15 +290,16 @@ static int is_aligned_within(const struct pp_type_view *type, uint64_t most, uns
 	if (type->size <= most)
 		return 1;
 	pp_die_number(&die, DW_AT_alignment, &alignment);
-	if (alignment > most || depth == MAX_DIG_DEPTH || dwarf_hasattr(&die, DW_AT_GNU_vector))
+	if (alignment > most || !*budget || dwarf_hasattr(&die, DW_AT_GNU_vector))
 		return 0;
+	--*budget;
 	if (type->kind == PP_SHAPE_ARRAY)
 		return type->ops->target(type, &element, err)
-			       ?: is_aligned_within(&element, most, depth + 1, err);
+			       ?: is_aligned_within(&element, most, budget, err);
 	if (type->kind != PP_SHAPE_RECORD || type->ops->members(type, &members, err))
 		return type->kind != PP_SHAPE_RECORD ? 0 : -1;
 	for (size_t i = 0; i < members.count && is_within > 0; i++)
-		is_within = is_aligned_within(&members.items[i].type, most, depth + 1, err);
+		is_within = is_aligned_within(&members.items[i].type, most, budget, err);
 	return is_within;
 }
 
@@ -404,7 +405,7 @@ static int open_nodes(struct pp_scope *scope, const struct pp_object *record,
 				: type_parameter(&record->type, 0, &out->content.type, err);
 	if (found <= 0 || node.type.size % two_words || !out->content.type.size)
 		return found < 0 ? -1 : 0;
-	return is_aligned_within(&out->content.type, two_words, 0, err);
+	return is_aligned_within(&out->content.type, two_words, &(unsigned){ MAX_DUG_MEMBERS }, err);
 }
 
 /* A span of a fixed size has that only in its type. 1, 0 or -1. */

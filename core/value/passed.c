@@ -87,6 +87,14 @@ static int starts_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct
 	return comes_from(scope->builder.arch, &location, passed);
 }
 
+/* What every caller gives alike becomes a constant, and is no longer passed. */
+static bool is_constant(const Dwarf_Op *op)
+{
+	return op->atom == DW_OP_stack_value || op->atom == DW_OP_implicit_value ||
+	       (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31) ||
+	       (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts);
+}
+
 static bool describes(const struct pp_operations *operations, uint64_t from_bit, uint64_t to_bit)
 {
 	uint64_t start = 0;
@@ -94,7 +102,7 @@ static bool describes(const struct pp_operations *operations, uint64_t from_bit,
 
 	for (const Dwarf_Op *op = operations->ops; op < operations->ops + operations->count; op++) {
 		if (op->atom != DW_OP_piece && op->atom != DW_OP_bit_piece) {
-			has_place = true;
+			has_place |= !is_constant(op);
 			continue;
 		}
 
