@@ -73,6 +73,7 @@ def test_the_first_elements_of_a_list(cpp):
         first = hits(run, "shelf")[0]
         assert [first["values"]["shelf"][name] for name in ("queue", "empty", "longer")] == [
             [5, -6, 7], [], [1, 2, 3, 4, 5, 6, 7, 8]]
+        assert first["values"]["shelf"]["notes"] == ["sold", None]
         assert first["cut"] == ["shelf"]
 
 

@@ -438,7 +438,8 @@ int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inp
 	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
 	size_t next =
 		PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < entry->line);
-	const struct pp_assignment *own = next < assignments->count ? &assignments->items[next] : NULL;
+	const struct pp_assignment *own =
+		next < assignments->count ? &assignments->items[next] : NULL;
 	struct pp_dataflow data;
 
 	if (entry->body->has_markers || !own || own->line != entry->line || own->loop ||

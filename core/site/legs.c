@@ -587,7 +587,8 @@ static int end_leg(struct counter *counter, struct pp_tie end, uint32_t count)
 		return 0;
 	if (is_near(counter) && has_lineless_call(counter))
 		find(counter, PP_RUNS_ARE_UNREAD, origin_address(counter));
-	if (is_near(counter) && (may_hide_call(counter, end) || ends_in_shared_call(counter, end) || joins_other_call(counter)))
+	if (is_near(counter) && (may_hide_call(counter, end) || ends_in_shared_call(counter, end) ||
+				 joins_other_call(counter)))
 		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 	if (!origin.instance || !end.instance || origin.instance == end.instance)
 		return weigh(counter, origin.statement, end.statement, count);

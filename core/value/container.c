@@ -405,7 +405,8 @@ static int open_nodes(struct pp_scope *scope, const struct pp_object *record,
 				: type_parameter(&record->type, 0, &out->content.type, err);
 	if (found <= 0 || node.type.size % two_words || !out->content.type.size)
 		return found < 0 ? -1 : 0;
-	return is_aligned_within(&out->content.type, two_words, &(unsigned){ MAX_DUG_MEMBERS }, err);
+	return is_aligned_within(&out->content.type, two_words, &(unsigned){ MAX_DUG_MEMBERS },
+				 err);
 }
 
 /* A span of a fixed size has that only in its type. 1, 0 or -1. */

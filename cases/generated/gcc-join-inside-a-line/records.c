@@ -1,0 +1,9 @@
+/* What the recording build of the generated program printed at the site. */
+#include <stdio.h>
+
+__attribute__((constructor)) static void print_records(void)
+{
+	puts("@line271\tp5\t-43");
+	puts("@line271\tp5\t-43");
+	puts("@line271\tp5\t-43");
+}
