@@ -277,6 +277,41 @@ static int caution_stray_entries(struct pp_locator *locator, struct pp_function 
 	return 0;
 }
 
+/* With no marker either, only an instance's first call or branch shows where it runs. */
+static int caution_lifted_entries(struct pp_locator *locator, struct pp_function *outer,
+				  const struct pp_body *body, const struct pp_body_instance *function)
+{
+	PP_AUTO_FREE bool *is_seen = calloc(body->copies.count, sizeof(*is_seen));
+	const struct pp_blocks *blocks;
+	struct pp_piece_index *index;
+
+	if (!is_seen)
+		return pp_fail_no_memory(locator->err);
+	if (pp_function_blocks(outer, &blocks, locator->err) ||
+	    pp_piece_index_of(body, blocks, &index, locator->err))
+		return -1;
+	PP_EACH(piece, &blocks->pieces) {
+		const struct pp_body_instance *copy =
+			pp_is_fixed(piece) ? pp_body_alike_at(body, function, piece->last->address)
+					   : NULL;
+
+		if (!copy || is_seen[copy - body->copies.items])
+			continue;
+		is_seen[copy - body->copies.items] = true;
+
+		const struct pp_piece *entry = pp_piece_holding(index, copy->entry);
+
+		if (entry && !pp_run_together(blocks, entry->block, piece->block) &&
+		    pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, copy->entry,
+				      locator->err,
+				      "this inlined call has no recorded entry, and its first "
+				      "instruction may not run as often as 0x%" PRIx64,
+				      piece->last->address))
+			return -1;
+	}
+	return 0;
+}
+
 /*
  * On some targets GCC records no entries, and an instance's first instruction may have been moved
  * anywhere. Its first is_stmt row is used instead. 1 if that gave every instance a site, 0 if it
@@ -309,7 +344,9 @@ static int add_first_statements(struct pp_locator *locator, const struct pp_sear
 	}
 	for (size_t i = 0; i < count; i++)
 		calls += !matches[i].is_continuation;
-	if (is_doubtful || !starts || starts < calls)
+	if (!starts)
+		return caution_lifted_entries(locator, searched->function, body, function);
+	if (is_doubtful || starts < calls)
 		return caution_stray_entries(locator, searched->function, body, function, &marks);
 	PP_EACH(mark, &marks) {
 		const struct pp_row *row = mark->item;

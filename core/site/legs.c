@@ -101,15 +101,26 @@ static bool stands_for_wanted(const struct counter *counter, uint32_t statement)
 	       !ways->before[statement] && pp_must_lead_to_wanted(ways, statement);
 }
 
+static bool has_merged_call(const struct counter *counter)
+{
+	PP_EACH(index, &counter->path)
+		if (counter->blocks->pieces.items[*index].calls &&
+		    !counter->blocks->pieces.items[*index].row->line)
+			return true;
+	return false;
+}
+
 /* The source has no such way, so code was merged or a macro jumps. */
 static void judge_foreign(struct counter *counter, uint32_t from, uint32_t to)
 {
 	const struct pp_ways *ways = &counter->ways;
 	bool is_known = from != PP_NO_STATEMENT;
-	/* A leg that avoids its straight-line source would have met any landmark of that. */
+	/* A leg that avoids its straight-line source would have met any landmark of that, unless
+	 * it is a call that has lost its line. */
 	bool is_apart = !ways->sides[to] && !(is_known && ways->sides[from]);
-	bool is_marked = (is_apart ? ways->beside : counter->landmarks->presence[ways->wanted]) &
-			 PP_HAS_LANDMARK;
+	bool is_marked = ((is_apart ? ways->beside : counter->landmarks->presence[ways->wanted]) &
+			  PP_HAS_LANDMARK) &&
+			 !((ways->beside & PP_HAS_CALL) && has_merged_call(counter));
 	/* A loop-invariant test may be lifted far ahead, and then runs once for all passes. */
 	bool has_left_loop = to == ways->wanted && statement_of(counter, to)->loop &&
 			     !counter->blocks->items[end_piece(counter)->block].loop;
@@ -519,12 +530,7 @@ static bool has_lineless_call(const struct counter *counter)
 /* This instance lacks a call that goes with the line, and the leg has a call with no line. */
 static bool may_hide_call(const struct counter *counter, struct pp_tie end)
 {
-	const struct pp_pieces *pieces = &counter->blocks->pieces;
-	bool has_merged = false;
-
-	PP_EACH(index, &counter->path)
-		has_merged |= pieces->items[*index].calls && !pieces->items[*index].row->line;
-	return has_merged && counter->needs_call &&
+	return has_merged_call(counter) && counter->needs_call &&
 	       !counter->has_own_call[counter->origin.instance ?: end.instance];
 }
 
