@@ -21,6 +21,11 @@ VALUES = {
     "const_type u8 1 -8 const_type u8 1 2 div convert 0": 124,
     "const_type s8 1 -7 const_type s8 1 4 mod convert s64": -3,
     "const_type u8 1 -2 reinterpret s8 convert s64": -2,
+    "const1s -3 convert u128 const1s -5 convert u128 mul const1u 64 shr convert s64": (
+        ((1 << 64) - 3) * ((1 << 64) - 5) >> 64) - (1 << 64),
+    "const1s -3 convert s64 convert u128 lit5 convert u128 mul const1u 64 shr convert s64": -1,
+    f"lit6 convert u128 const_type u128 16 {'0 ' * 7}128 2 {'0 ' * 7}mul const1u 64 shr convert 0": (
+        6 * (2 << 64 | 1 << 63) >> 64),
 }
 # Register 5 is rdi, and 17 is xmm0.
 PLACES = {
@@ -37,6 +42,7 @@ REFUSALS = {
     "lit1 convert u128 stack_value": "unsupported", "reg5 piece 4 piece 4": "optimized-out",
     "reg5 piece 4 reg4 piece 4": "computed-value", "lit8 form_tls_address": "thread-local",
     "GNU_parameter_ref 0 0 0 0 stack_value": "optimized-out", "plus": "unsupported",
+    "lit1 convert u128 dup plus convert u64 stack_value": "unsupported",
     "lit1 swap": "unsupported", "push_object_address": "unsupported",
     "breg5 0 deref_size 9": "unsupported", "entry_value 1 reg5 stack_value": "entry-value",
     "fbreg 0": "no-debug-info", "call_frame_cfa": "no-debug-info",

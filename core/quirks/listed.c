@@ -462,6 +462,22 @@ const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_lis
 	return at + 1 < assignments->count && next[1].line <= next->reach ? NULL : next;
 }
 
+const struct pp_assignment *pp_assignment_since(const struct pp_listed *entry,
+						const struct pp_assignment_list *assignments,
+						uint64_t twin)
+{
+	if (!twin || pp_flow_block_end(&entry->body->graph, twin) <= entry->pc)
+		return NULL;
+	for (const struct pp_row *row = pp_body_row_from(entry->body, twin);
+	     row < pp_body_rows_end(entry->body) && row->address < entry->pc; row++)
+		PP_EACH(assignment, assignments)
+			if (row->is_statement && row->line == assignment->line &&
+			    assignment->line >= entry->line &&
+			    pp_body_copy_of(entry->body, row) == entry->instance)
+				return assignment;
+	return NULL;
+}
+
 static bool may_change_in(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			  const struct pp_flow_node *first, const struct pp_flow_node *end)
 {

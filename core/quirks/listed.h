@@ -59,6 +59,10 @@ int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inp
 /* An assignment that a loop carries back to `line`, or NULL. */
 const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_list *assignments,
 						  int line);
+/* One that has run since `twin`, in an unrolled loop that the source makes with a goto; or NULL. */
+const struct pp_assignment *pp_assignment_since(const struct pp_listed *entry,
+						const struct pp_assignment_list *assignments,
+						uint64_t twin);
 /*
  * For such an assignment. `twin` is the address of an earlier copy of the site's line at
  * which the variable has the same location, or 0.

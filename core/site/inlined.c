@@ -279,7 +279,8 @@ static int caution_stray_entries(struct pp_locator *locator, struct pp_function 
 
 /* With no marker either, only an instance's first call or branch shows where it runs. */
 static int caution_lifted_entries(struct pp_locator *locator, struct pp_function *outer,
-				  const struct pp_body *body, const struct pp_body_instance *function)
+				  const struct pp_body *body,
+				  const struct pp_body_instance *function)
 {
 	PP_AUTO_FREE bool *is_seen = calloc(body->copies.count, sizeof(*is_seen));
 	const struct pp_blocks *blocks;

@@ -4,6 +4,7 @@
 
 #include "quirks/pieces.h"
 #include "quirks/width.h"
+#include "value/wide.h"
 #include "value/widths.h"
 
 enum {
@@ -40,7 +41,7 @@ static int pop(struct pp_evaluation *run, struct stack *stack, struct pp_operand
 	if (!stack->depth)
 		return pp_fail_malformed(run);
 	*out = stack->items[--stack->depth];
-	return 0;
+	return out->high ? pp_fail_too_wide(run) : 0;
 }
 
 static int read_register(struct pp_evaluation *run, uint64_t number, const struct pp_expr **out)
@@ -386,6 +387,11 @@ static int run_binary(struct pp_evaluation *run, struct stack *stack, const Dwar
 
 static int run_operation(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
+	int is_wide =
+		stack->depth < MAX_STACK ? pp_run_wide(run, op, stack->items, &stack->depth) : 0;
+
+	if (is_wide)
+		return is_wide < 0 ? -1 : 0;
 	switch (op->atom) {
 	case DW_OP_lit0 ... DW_OP_lit31:
 		return push_constant(run, stack, op->atom - DW_OP_lit0);
@@ -489,7 +495,8 @@ static bool run_sign_extension(struct pp_evaluation *run, struct stack *stack, c
 	unsigned bits = pp_sign_extension_at(op, run->end);
 	struct pp_operand *top = bits && stack->depth ? &stack->items[stack->depth - 1] : NULL;
 
-	if (!top || bits >= top->bits || !pp_evaluation_applies(run, PP_LLVM_LOST_SIGN))
+	if (!top || top->high || bits >= top->bits ||
+	    !pp_evaluation_applies(run, PP_LLVM_LOST_SIGN))
 		return false;
 	*top = generic(run, pp_expr_bits(run->b, top->expr, 0, bits, true));
 	return true;

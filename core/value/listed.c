@@ -305,9 +305,13 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 
 	const struct pp_assignment *carried = pp_carried_assignment(&assignments, entry.line);
 
-	return carried ? pp_check_is_carried(&entry, &inputs, carried,
-					     find_twin(&entry, &site->moment, die, operations), err)
-		       : 0;
+	if (!carried && !inputs.has_entry_value)
+		return 0;
+
+	uint64_t twin = find_twin(&entry, &site->moment, die, operations);
+
+	carried = carried ?: pp_assignment_since(&entry, &assignments, twin);
+	return carried ? pp_check_is_carried(&entry, &inputs, carried, twin, err) : 0;
 }
 
 static bool is_constant(const struct pp_location *location)

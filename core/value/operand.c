@@ -34,7 +34,7 @@ int pp_operand_take_type(struct pp_evaluation *run, const Dwarf_Op *op, struct p
 			bits = named;
 	}
 	if (bits < 1 || bits > 64)
-		return pp_fail(run->err, PP_UNSUPPORTED, "is computed in more than 64 bits");
+		return pp_fail_too_wide(run);
 	out->bits = bits;
 	out->type = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ? PP_TYPED_SIGNED
 										: PP_TYPED_UNSIGNED;

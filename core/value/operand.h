@@ -15,6 +15,7 @@ struct pp_operand {
 	} type;
 	/* If it is made of a narrow read that nothing has extended, that read's width; else 0. */
 	unsigned read_bits;
+	const struct pp_expr *high; /* the upper word of a number of 128 bits; else NULL */
 };
 
 struct pp_evaluation {
@@ -36,6 +37,11 @@ static inline bool pp_evaluation_applies(const struct pp_evaluation *run, enum p
 static inline int pp_fail_malformed(struct pp_evaluation *run)
 {
 	return pp_fail(run->err, PP_UNSUPPORTED, "has a malformed DWARF expression");
+}
+
+static inline int pp_fail_too_wide(struct pp_evaluation *run)
+{
+	return pp_fail(run->err, PP_UNSUPPORTED, "is computed in more than 64 bits");
 }
 
 static inline const struct pp_expr *pp_operand_extended(const struct pp_evaluation *run,
