@@ -77,7 +77,7 @@ static bool names_register(const Dwarf_Op *op, uint64_t *number)
 
 static int run_typed_register(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
-	struct pp_operand value;
+	struct pp_operand value = { 0 };
 
 	if (read_register(run, op->number, &value.expr) || pp_operand_take_type(run, op, &value))
 		return -1;
@@ -89,7 +89,7 @@ static int run_typed_register(struct pp_evaluation *run, struct stack *stack, co
 static int run_typed_constant(struct pp_evaluation *run, struct stack *stack, const Dwarf_Op *op)
 {
 	Dwarf_Attribute attr;
-	struct pp_operand value;
+	struct pp_operand value = { 0 };
 	Dwarf_Block block;
 
 	if (pp_operand_take_type(run, op, &value))
