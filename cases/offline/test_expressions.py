@@ -24,8 +24,8 @@ VALUES = {
     "const1s -3 convert u128 const1s -5 convert u128 mul const1u 64 shr convert s64": (
         ((1 << 64) - 3) * ((1 << 64) - 5) >> 64) - (1 << 64),
     "const1s -3 convert s64 convert u128 lit5 convert u128 mul const1u 64 shr convert s64": -1,
-    f"lit6 convert u128 const_type u128 16 {'0 ' * 7}128 2 {'0 ' * 7}mul const1u 64 shr convert 0": (
-        6 * (2 << 64 | 1 << 63) >> 64),
+    f"lit6 convert u128 const_type u128 16 {'0 ' * 7}128 2 {'0 ' * 7}mul "
+    "const1u 64 shr convert 0": 6 * (2 << 64 | 1 << 63) >> 64,
 }
 # Register 5 is rdi, and 17 is xmm0.
 PLACES = {
