@@ -65,6 +65,38 @@ static void drop_lifted(struct pp_landmarks *landmarks, const struct pp_block *b
 	}
 }
 
+/* Nothing belongs between a `for`'s step and its test, so the next pass's markers there are lifted.
+ */
+static void drop_after_step(struct pp_landmarks *landmarks, const struct pp_block *block)
+{
+	const struct pp_statement *statements = landmarks->graph->statements.items;
+	uint32_t test = ending_test(landmarks, block), step = block->end_piece;
+
+	if (test == PP_NO_STATEMENT || !pp_is_loop_test(&statements[test]))
+		return;
+
+	uint32_t marker = pp_first_landmark(landmarks, block, test);
+
+	for (uint32_t i = block->first_piece; i < marker && marker < block->end_piece; i++) {
+		struct pp_tie tie = landmarks->ties[i];
+
+		if (tie.is_landmark && tie.is_own &&
+		    statements[tie.statement].first_token > statements[test].first_token &&
+		    statements[tie.statement].kind == PP_LOOP_PART &&
+		    statements[tie.statement].line == statements[test].line)
+			step = i;
+	}
+	for (uint32_t i = step + 1; i < marker; i++) {
+		struct pp_tie *tie = &landmarks->ties[i];
+
+		if (tie->is_landmark && tie->is_own && statements[tie->statement].loop == test &&
+		    !calls_in(landmarks, block, tie->statement)) {
+			tie->is_landmark = false;
+			landmarks->presence[tie->statement] |= PP_HAS_LIFTED_MARKER;
+		}
+	}
+}
+
 static bool is_at_label(const struct pp_block *block, const struct pp_piece *piece)
 {
 	return piece->is_marker && piece->address == block->first->address;
@@ -141,6 +173,7 @@ void pp_drop_displaced_markers(struct pp_landmarks *landmarks)
 	for (size_t i = 1; i < landmarks->blocks->count; i++) {
 		drop_before_loop(landmarks, &landmarks->blocks->items[i]);
 		drop_lifted(landmarks, &landmarks->blocks->items[i]);
+		drop_after_step(landmarks, &landmarks->blocks->items[i]);
 		drop_lifted_into_caller(landmarks, &landmarks->blocks->items[i]);
 		drop_interleaved(landmarks, &landmarks->blocks->items[i]);
 	}
