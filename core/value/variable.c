@@ -250,8 +250,16 @@ static int check_is_extended(struct pp_scope *scope, Dwarf_Die *die,
 	return pp_check_is_extended(&scope->quirks, scope->function, &stay, err);
 }
 
+static bool ends_in_comparison(const struct pp_operations *operations)
+{
+	const Dwarf_Op *end = operations->ops + operations->count;
+
+	return operations->count > 1 && end[-2].atom >= DW_OP_eq && end[-2].atom <= DW_OP_ne;
+}
+
 /* For `bool odd = x & 1`, GCC gives the location of x. A true bool loses nothing by the mask. */
-static int keep_lowest_bit(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+static int keep_lowest_bit(struct pp_scope *scope, Dwarf_Die *die,
+			   const struct pp_operations *operations, struct pp_object *object,
 			   struct pp_error *err)
 {
 	struct pp_value_piece piece = *object->location.pieces;
@@ -259,6 +267,9 @@ static int keep_lowest_bit(struct pp_scope *scope, Dwarf_Die *die, struct pp_obj
 
 	if (!pp_quirk_is_on(&scope->quirks, PP_GCC_WIDE_BOOL) || object->location.count != 1 ||
 	    piece.kind != PP_PIECE_VALUE || object->type.ops->kind(&object->type) != PP_TYPE_BOOL)
+		return 0;
+	if (ends_in_comparison(operations) ||
+	    (piece.expr->kind == PP_EXPR_AT_ENTRY && pp_is_own_parameter(scope, die)))
 		return 0;
 	if (piece.expr->kind == PP_EXPR_REGISTER) {
 		if (pp_widest_holder(scope, scope->site.moment, die, piece.expr->reg, &holder, err))
@@ -358,7 +369,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 					 &object->location, err) ||
 		    check_is_extended(scope, die, &operations, object, err) ||
 		    pp_check_listed(scope, die, &operations, object, err) ||
-		    keep_lowest_bit(scope, die, object, err) ||
+		    keep_lowest_bit(scope, die, &operations, object, err) ||
 		    pp_lay_out_go_pieces(scope, object, err))
 			return -1;
 		/* If the first statement needs no code, LLVM starts with its result. */
