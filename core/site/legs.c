@@ -115,8 +115,7 @@ static void judge_foreign(struct counter *counter, uint32_t from, uint32_t to)
 {
 	const struct pp_ways *ways = &counter->ways;
 	bool is_known = from != PP_NO_STATEMENT;
-	/* A leg that avoids its straight-line source would have met any landmark of that, unless
-	 * it is a call that has lost its line. */
+	/* A leg that avoids its straight-line source would have met any landmark with a line. */
 	bool is_apart = !ways->sides[to] && !(is_known && ways->sides[from]);
 	bool is_marked = ((is_apart ? ways->beside : counter->landmarks->presence[ways->wanted]) &
 			  PP_HAS_LANDMARK) &&

@@ -54,7 +54,8 @@ static void drop_lifted(struct pp_landmarks *landmarks, const struct pp_block *b
 		is_before_marker |= own == test;
 		if (is_before_marker &&
 		    (!tie->is_own || own->kind == PP_LOOP_PART || own->kind == PP_JUMP ||
-		     (own != test && calls_in(landmarks, block, tie->statement))))
+		     (own->first_token >= test->end_token &&
+		      calls_in(landmarks, block, tie->statement))))
 			return;
 		if (!tie->is_own || (own->kind == PP_LOOP_PART && own->line == test->line))
 			continue;
