@@ -17,6 +17,12 @@ struct pp_assignment {
 
 PP_VEC(pp_assignment_list, struct pp_assignment);
 
+/* For those to one variable, which are in the order of their lines. */
+static inline size_t pp_assignments_before(const struct pp_assignment_list *assignments, int line)
+{
+	return PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < line);
+}
+
 struct pp_braces {
 	int first, last; /* lines */
 };

@@ -224,15 +224,10 @@ static bool may_change(const struct pp_listed *entry, const struct pp_flow_node 
 	return data.sets & inputs->registers;
 }
 
-static size_t count_before(const struct pp_assignment_list *assignments, int line)
-{
-	return PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < line);
-}
-
 /* The last line before the site's whose assignment every path passes; 0 if there is none. */
 static int last_assignment(const struct pp_assignment_list *assignments, int line)
 {
-	size_t count = count_before(assignments, line);
+	size_t count = pp_assignments_before(assignments, line);
 
 	while (count && assignments->items[count - 1].reach < line)
 		count--;
@@ -412,7 +407,7 @@ int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *input
 		    struct pp_error *err)
 {
 	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
-	size_t next = count_before(assignments, entry->line);
+	size_t next = pp_assignments_before(assignments, entry->line);
 
 	if (!site || next == assignments->count || !assignments->items[next].reach ||
 	    inputs->has_other_memory)
@@ -440,7 +435,7 @@ int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inp
 		      const struct pp_assignment_list *assignments, struct pp_error *err)
 {
 	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
-	size_t next = count_before(assignments, entry->line);
+	size_t next = pp_assignments_before(assignments, entry->line);
 	const struct pp_assignment *own =
 		next < assignments->count ? &assignments->items[next] : NULL;
 	struct pp_dataflow data;
@@ -456,7 +451,7 @@ int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inp
 const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_list *assignments,
 						  int line)
 {
-	size_t at = count_before(assignments, line);
+	size_t at = pp_assignments_before(assignments, line);
 	const struct pp_assignment *next = at < assignments->count ? &assignments->items[at] : NULL;
 
 	if (!next || !next->loop || next->loop >= line)

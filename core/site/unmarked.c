@@ -259,9 +259,11 @@ static int consider(struct pp_runs *runs, const struct stretches *stretches,
 
 	int arrivals = arrivals_from_copies(runs, stretch->first);
 
-	if (arrivals < 0 || arrivals == INSIDE) {
+	if (arrivals < 0)
+		return -1;
+	if (arrivals == INSIDE) {
 		runs->only_continues = true;
-		return arrivals < 0 ? -1 : 0;
+		return 0;
 	}
 	if ((states & AFTER) || (arrivals & INSIDE))
 		runs->overlapping = stretch->first;

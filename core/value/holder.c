@@ -12,7 +12,7 @@ struct search {
 	struct pp_scope *scope;
 	struct pp_moment moment;
 	Dwarf_Die *asker;
-	unsigned atom;
+	int reg;
 	struct pp_type_view *widest;
 	struct pp_error *err;
 };
@@ -24,7 +24,7 @@ static int consider(struct search *search, Dwarf_Die *variable)
 
 	if (variable->addr == search->asker->addr ||
 	    !pp_location_at(variable, DW_AT_location, search->moment, &operations) ||
-	    operations.count != 1 || operations.ops->atom != search->atom)
+	    pp_register_of(&operations) != search->reg)
 		return 0;
 	if (pp_type_of_die(search->scope->dwarf, variable, &type, search->err))
 		return pp_is_refusal(search->err) ? 0 : -1;
@@ -50,11 +50,11 @@ static int search_in(struct search *search, Dwarf_Die *parent)
 int pp_widest_holder(struct pp_scope *scope, struct pp_moment moment, Dwarf_Die *asker,
 		     const struct pp_reg *reg, struct pp_type_view *out, struct pp_error *err)
 {
-	struct search search = { scope, moment, asker, DW_OP_reg0 + reg->dwarf, out, err };
+	struct search search = { scope, moment, asker, reg->dwarf, out, err };
 	PP_AUTO_VEC struct pp_dies path = { 0 };
 
 	*out = (struct pp_type_view){ .kind = PP_SHAPE_VOID };
-	if (reg->dwarf < 0 || search.atom > DW_OP_reg31)
+	if (reg->dwarf == PP_NO_DWARF)
 		return 0;
 	/* Here that only means that it is declared outside the function. */
 	if (pp_die_path(&scope->site.instance.function, asker, &path, err))

@@ -111,13 +111,10 @@ static bool is_computed(const struct pp_operations *operations)
 static uint64_t plain_register(const struct pp_operations *operations)
 {
 	const Dwarf_Op *op = operations->ops;
+	bool is_copied = operations->count == 2 && is_computed(operations) &&
+			 op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31 && !op->number;
 
-	if (operations->count == 1 && op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31)
-		return pp_reg_bit(op->atom - DW_OP_reg0);
-	return operations->count == 2 && is_computed(operations) && op->atom >= DW_OP_breg0 &&
-			       op->atom <= DW_OP_breg31 && !op->number
-		       ? pp_reg_bit(op->atom - DW_OP_breg0)
-		       : 0;
+	return pp_reg_bit(is_copied ? op->atom - DW_OP_breg0 : pp_register_of(operations));
 }
 
 static void find_neighbours(struct pp_listed *entry, Dwarf_Die *die)
@@ -275,14 +272,15 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	for (; to_fill; to_fill &= to_fill - 1)
 		if (pp_check_register_is_filled(&entry, __builtin_ctzll(to_fill), err))
 			return -1;
-	PP_EACH(slot, &inputs.slots) {
-		struct pp_listed whole = entry;
 
+	struct pp_listed whole = entry;
+
+	if (inputs.slots.count)
 		whole.start = start_before_epilogue(&entry, die, operations);
+	PP_EACH(slot, &inputs.slots)
 		if (pp_check_slot_is_filled(&entry, slot, err) ||
 		    pp_check_slot_is_kept(&whole, slot, err))
 			return -1;
-	}
 	if (!reads_source)
 		return 0;
 	if (pp_function_assignments(scope->function, instance, site->source_dir, pp_die_name(die),
@@ -364,8 +362,7 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 	if (find_assignments(scope, pp_die_name(die), &entry, &assignments, err))
 		return -1;
 
-	size_t before =
-		PP_COUNT_LEADING(i, assignments.count, assignments.items[i].line < entry.line);
+	size_t before = pp_assignments_before(&assignments, entry.line);
 	const struct pp_assignment *last = before ? &assignments.items[before - 1] : NULL;
 
 	if (last && last->line >= pp_declared_position(die).line &&

@@ -231,6 +231,15 @@ int pp_find_location(Dwarf_Die *die, unsigned attribute, struct pp_moment moment
 	return entry.count > 0;
 }
 
+int pp_register_of(const struct pp_operations *operations)
+{
+	unsigned atom = operations->ops->atom;
+
+	return operations->count == 1 && atom >= DW_OP_reg0 && atom <= DW_OP_reg31
+		       ? (int)(atom - DW_OP_reg0)
+		       : PP_NO_DWARF;
+}
+
 bool pp_location_at(Dwarf_Die *die, unsigned attribute, struct pp_moment moment,
 		    struct pp_operations *out)
 {

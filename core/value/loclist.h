@@ -8,6 +8,9 @@
 /* Whether the attribute is a list, rather than one expression for the whole scope. */
 bool pp_is_location_list(Dwarf_Attribute *attr);
 
+/* The DWARF number, if the operations only name one of the first 32 registers; else PP_NO_DWARF. */
+int pp_register_of(const struct pp_operations *operations);
+
 /*
  * The operations of `die`'s attribute that hold at that moment: 1 if there are any, 0 if DWARF says
  * that there are none, -1 if it cannot be read.

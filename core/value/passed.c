@@ -168,11 +168,9 @@ static int register_at_entry(struct pp_scope *scope, Dwarf_Die *die)
 	struct pp_operations operations;
 
 	if (dwarf_tag(die) != DW_TAG_formal_parameter ||
-	    !pp_location_at(die, DW_AT_location, scope->site.moment, &operations) ||
-	    operations.count != 1 || operations.ops->atom < DW_OP_reg0 ||
-	    operations.ops->atom > DW_OP_reg31)
+	    !pp_location_at(die, DW_AT_location, scope->site.moment, &operations))
 		return PP_NO_DWARF;
-	return operations.ops->atom - DW_OP_reg0;
+	return pp_register_of(&operations);
 }
 
 /* Without a known convention, refuse both of two parameters that start in one register. */

@@ -222,20 +222,11 @@ static int check_spills_are_read(struct pp_scope *scope, const struct pp_object 
 	return 0;
 }
 
-static int register_of(const struct pp_operations *operations)
-{
-	unsigned atom = operations->ops->atom;
-
-	return operations->count == 1 && atom >= DW_OP_reg0 && atom <= DW_OP_reg31
-		       ? (int)(atom - DW_OP_reg0)
-		       : PP_NO_DWARF;
-}
-
 static int check_is_extended(struct pp_scope *scope, Dwarf_Die *die,
 			     const struct pp_operations *operations, const struct pp_object *object,
 			     struct pp_error *err)
 {
-	struct pp_stay stay = { operations->start, operations->end, register_of(operations),
+	struct pp_stay stay = { operations->start, operations->end, pp_register_of(operations),
 				PP_NO_DWARF };
 	struct pp_operations next;
 	uint64_t start;
@@ -246,7 +237,7 @@ static int check_is_extended(struct pp_scope *scope, Dwarf_Die *die,
 	    object->type.size != scope->builder.arch->word_size)
 		return 0;
 	if (pp_location_first(die, stay.end, &next, &start) && start == stay.end)
-		stay.next = register_of(&next);
+		stay.next = pp_register_of(&next);
 	return pp_check_is_extended(&scope->quirks, scope->function, &stay, err);
 }
 
