@@ -27,6 +27,9 @@ static bool only_sets_arguments(const struct pp_runs *runs, const struct pp_piec
 	     piece->last && node <= piece->last; node++) {
 		if (!pp_decode_node(image, node, &data) || data.kind == PP_DATA_STORE)
 			return false;
+		/* A constant has no line of its own, and may be for another line's code. */
+		if (!data.reads && data.kind == PP_DATA_OTHER)
+			continue;
 		for (uint64_t rest = data.sets; rest; rest &= rest - 1) {
 			const struct pp_reg *reg = pp_reg_by_dwarf(arch, __builtin_ctzll(rest));
 
