@@ -15,7 +15,8 @@ from probeproof_runner.generated.review import review
 from probeproof_runner.generated.samples import LINKS, Build, choose_build, for_cpp, record
 from probeproof_runner.generated.saved import as_fired, save_case
 from probeproof_runner.generated.totals import count_values
-from probeproof_runner.generated.trials import Outcome, _wrong_columns, tasks_of
+from probeproof_runner.generated.trials import (Comparison, Outcome, _set_conditions_aside,
+                                                _wrong_columns, tasks_of)
 from probeproof_runner.grade.cases import load_checks
 from probeproof_runner.grade.hits import Leeway
 from probeproof_runner.grade.known import apply_known, load_known
@@ -190,23 +191,56 @@ def test_a_saved_case_asks_only_for_what_was_fired(sample, verdict, spec, kept):
     assert [value.fetch for value in saved.site.values] == kept
 
 
-@pytest.mark.parametrize("seen, confirmed", [(42, True), (43, False)])
-def test_gdb_reads_a_twin_where_clang_mixes_types(seen, confirmed):
-    """The records are made up to differ, as if the DWARF that gives 42 were at fault."""
-    site = Site("line3", "line", "run_generated", (Value("y", "y"),))
+def misread_as(seen, statements, variable, comparison=None):
+    """Reviews a made-up wrong result, as if the DWARF that gives `seen` were at fault."""
+    site = Site("line3", "line", "run_generated", (Value(variable, variable),))
     body = (Node(1, 'char one[] = "1", *words[] = { one, one }; subject_start(2, words);'),
-            Node(2, "volatile long k = 14; long wide = k; int y = (int)wide * 3; consume(1);"),
-            Node(3, "consume(2);", site=site), Node(4, "consume(wide); (void)y;"))
+            Node(2, statements[0]), Node(3, "consume(2);", site=site), Node(4, statements[1]))
     lone = record("p0", Program((Node(5, "void run_generated(void)\n", body=body),)))
     (task,) = tasks_of(lone, Build("clang", ("-O2", "-gdwarf-5"), False))
     guest = GUESTS["x86_64"]
     file = build(task.subject, guest).program
     definitions = output([probeproof(), "probe", "-x", file, "--target-path", "/subject", "-D",
                           expand(task.site.point, task.subject, guest, file)]).splitlines()
-    wrong = result(verdict="wrong", definitions=definitions, expected=[[1]], seen=[[seen]],
-                   values={"y": "wrong"})
-    review(guest, [Outcome(task, wrong)])
+    wrong = result(verdict="wrong", definitions=definitions, expected=[[1]] * len(seen),
+                   seen=[[each] for each in seen], values={variable: "wrong"})
+    review(guest, [Outcome(replace(task, comparison=comparison), wrong)])
+    return wrong
+
+
+@pytest.mark.parametrize("seen, confirmed", [(42, True), (43, False)])
+def test_gdb_reads_a_twin_where_clang_mixes_types(seen, confirmed):
+    wrong = misread_as([seen], (
+        "volatile long k = 14; long wide = k; int y = (int)wide * 3; consume(1);",
+        "consume(wide); (void)y;"), "y")
     assert "gdb reads nothing" in wrong.message and wrong.gdb_confirms == confirmed
+
+
+@pytest.mark.parametrize("seen, verdict", [(6, "undecided"), (7, "wrong")])
+def test_a_value_that_gdb_reads_only_without_types_is_not_the_compilers(seen, verdict):
+    """DWARF 4 has no way to cut `wide`, so the twin shifts its high bits in."""
+    wrong = misread_as([seen], (
+        "volatile long k = 0x500000060; long wide = k; unsigned y = (unsigned)wide >> 4; "
+        "consume(1);", "consume(wide); (void)y;"), "y")
+    assert (wrong.verdict, wrong.gdb_confirms) == (verdict, False)
+
+
+@pytest.mark.parametrize("least, confirmed", [(2, True), (1, False)])
+def test_gdb_is_compared_at_the_hits_that_a_condition_lets_through(least, confirmed):
+    wrong = misread_as([2, 3], ("for (volatile int i = 0; i < 4; i++) {", "}"), "i",
+                       Comparison("i", ">=", least))
+    assert wrong.gdb_confirms == confirmed
+
+
+def test_a_condition_on_a_wrong_value_is_not_counted(sample):
+    task = one_value(sample, PLAIN)
+    plain = Outcome(task, result(verdict="wrong", values={"v1": "wrong"}))
+    conditional = Outcome(replace(task, comparison=Comparison("v1", ">", 0)),
+                          result(verdict="refused", passed=True, expected=[[1], [2]], seen=[]),
+                          Answer(refusals=(Refusal("optimized-out", "", "site", "", 1),)))
+    _set_conditions_aside([plain, conditional])
+    review(GUESTS["x86_64"], [conditional])
+    assert conditional.result.verdict == "skipped"
 
 
 def test_a_wrong_column_is_found_among_surplus_hits():

@@ -22,6 +22,8 @@ from ..util.process import output, require
 SCRIPT = FIXTURES / "generator" / "read_values.gdb"
 TIMEOUT_S = 600
 LOW_HALF = re.compile(rb"[\x90\x92]([\xb0-\xcf])\x09")  # DW_OP_regx or DW_OP_bregx, 1200 to 1231
+CONVERSION = re.compile(rb"\xa8([\x80-\xff])([\x80-\xff])\x80\x00")  # clang pads it to five bytes
+LOCATIONS = (".debug_loc", ".debug_loclists", ".debug_info")
 
 
 @dataclass(frozen=True)
@@ -37,21 +39,33 @@ class Question:
     place: bool = False  # in place of the value, "stack" or "memory" if it lies there
 
 
-def _for_gdb(guest: Guest, file: Path) -> bytes:
+def _whole_register(found: re.Match[bytes]) -> bytes:
     """On POWER, clang numbers the low half of rN as 1200 + N, where gdb reads a register that the
-    ABI lacks. The copy has N in as many bytes. Such a value is never called the compiler's."""
+    ABI lacks."""
+    return bytes([found[0][0], found[1][0] - 0x30, 0])
+
+
+def _and_back(found: re.Match[bytes]) -> bytes:
+    """gdb rejects an operation on mixed types. A second conversion leaves the result untyped."""
+    return bytes([0xa8, found[1][0], found[2][0] & 0x7f, 0xa8, 0])
+
+
+def _for_gdb(guest: Guest, file: Path, untyped: bool) -> bytes:
+    """A value that needs one of these changes is never called the compiler's."""
     data = bytearray(file.read_bytes())
     with file.open("rb") as stream:
-        for section in ELFFile(stream).iter_sections() if guest.arch.startswith("ppc64") else ():
-            if section.name in (".debug_loc", ".debug_loclists", ".debug_info"):
-                start = section["sh_offset"]
-                for found in LOW_HALF.finditer(section.data()):
-                    data[start + found.start(1):start + found.end()] = found[1][0] - 0x30, 0
+        for section in (each for each in ELFFile(stream).iter_sections() if each.name in LOCATIONS):
+            text = section.data()
+            if guest.arch.startswith("ppc64"):
+                text = LOW_HALF.sub(_whole_register, text)
+            if untyped:
+                text = CONVERSION.sub(_and_back, text)
+            data[section["sh_offset"]:section["sh_offset"] + len(text)] = text
     return bytes(data)
 
 
-def ask_gdb(guest: Guest, built: Built, questions: Sequence[Question],
-            filling: int) -> list[list[Datum | None]]:
+def ask_gdb(guest: Guest, built: Built, questions: Sequence[Question], filling: int,
+            untyped: bool = False) -> list[list[Datum | None]]:
     """Returns each question's value at each hit. Each new stack frame starts out as `filling`."""
     file = built.library or built.program
     request = {
@@ -63,7 +77,7 @@ def ask_gdb(guest: Guest, built: Built, questions: Sequence[Question],
             link = root / place.lstrip("/")
             link.parent.mkdir(exist_ok=True)
             link.symlink_to(library.resolve())
-        (root / "probed").write_bytes(_for_gdb(guest, file))
+        (root / "probed").write_bytes(_for_gdb(guest, file, untyped))
         (root / "request.json").write_text(json.dumps(request))
         with subprocess.Popen(
                 [require("setpriv"), "--pdeathsig", "KILL", require(f"qemu-{guest.arch}"),

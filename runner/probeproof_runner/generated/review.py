@@ -64,7 +64,8 @@ def _is_wrong_variable(outcome: Outcome) -> bool:
 def _lacks_hits(outcome: Outcome) -> bool:
     """Did it pass only because sites were left out?"""
     result = outcome.result
-    return (result.passed and len(result.seen) < len(result.expected)
+    return (result.passed and result.verdict != "skipped"
+            and len(result.seen) < len(result.expected)
             and any(each.what == "site" for each in outcome.answer.refusals)
             and INEXACT_COUNT not in result.cautions)
 
@@ -83,38 +84,51 @@ def _review_program(guest: Guest, subject: Subject, outcomes: Sequence[Outcome])
         settle_value(each, readings, places)
         if each.result.verdict == "wrong" and None in readings[0].at_our_addresses:
             unread.append(each)
-    if unread and (twin := _untyped_twin(guest, subject)):
-        for each, readings, places in _read_values(guest, twin, unread):
-            if _wrong_value(each).is_repeated(readings):
-                each.result.message += "\nthe same code with DWARF 4:"
-                settle_value(each, readings, places)
+    if unread and subject.compiler == "clang" and "-gdwarf-5" in subject.flags:
+        _review_mixed_types(guest, subject, unread)
+
+
+def _review_mixed_types(guest: Guest, subject: Subject, unread: list[Outcome]) -> None:
+    """gdb rejects clang's DWARF 5 expressions that mix types. Those of its DWARF 4 have none."""
+    built = build(subject, guest)
+    twin = build(replace(subject, flags=(*subject.flags, "-gdwarf-4")), guest)
+    for each, readings, places in _read_values(guest, twin, unread * (_code(twin) == _code(built))):
+        if _wrong_value(each).is_repeated(readings):
+            each.result.message += "\nthe same code with DWARF 4:"
+            settle_value(each, readings, places)
+    unread = [each for each in unread if not each.result.gdb_agrees]
+    for each, readings, places in _read_values(guest, built, unread, untyped=True):
+        if _wrong_value(each).is_repeated(readings):
+            each.result.message += "\nwith each conversion's type dropped:"
+            settle_value(each, readings, places, is_changed=True)
 
 
 def _probed(built: Built) -> Path:
     return built.library or built.program
 
 
-def _read_values(guest: Guest, built: Built, outcomes: Sequence[Outcome]
+def _read_values(guest: Guest, built: Built, outcomes: Sequence[Outcome], untyped: bool = False
                  ) -> Iterator[tuple[Outcome, list[Reading], Column]]:
     questions = [question for each in outcomes for question in _about_value(_probed(built), each)]
-    answers = zip(*(ask_gdb(guest, built, questions, filling) for filling in FILLINGS if questions))
+    answers = zip(*(ask_gdb(guest, built, questions, filling, untyped)
+                    for filling in FILLINGS if questions))
     for each in outcomes:
         ours, own, places = islice(answers, 3)
-        yield each, list(map(Reading, ours, own)), places[0]
+        yield each, [Reading(_passing(each.task, here), _passing(each.task, there))
+                     for here, there in zip(ours, own)], places[0]
+
+
+def _passing(task: Task, values: Column) -> Column:
+    """Leaves out the hits that the task's condition stops."""
+    test = task.comparison
+    return [value for value in values
+            if not test or not isinstance(value, int) or test.holds_for(value)]
 
 
 def _code(built: Built) -> tuple[int, int, bytes]:
     with _probed(built).open("rb") as stream:
         text = ELFFile(stream).get_section_by_name(".text")
         return text["sh_addr"], text["sh_offset"], text.data()
-
-
-def _untyped_twin(guest: Guest, subject: Subject) -> Built | None:
-    """gdb rejects clang's DWARF 5 expressions that mix types. Those of its DWARF 4 have none."""
-    if subject.compiler != "clang" or "-gdwarf-5" not in subject.flags:
-        return None
-    twin = build(replace(subject, flags=(*subject.flags, "-gdwarf-4")), guest)
-    return twin if _code(twin) == _code(build(subject, guest)) else None
 
 
 def _addresses(file: Path, definitions: Sequence[str]) -> list[int]:
@@ -184,9 +198,11 @@ def _wrong_value(outcome: Outcome) -> WrongValue:
                       same_point=task.site.kind == "line" or not task.subject.optimised)
 
 
-def settle_value(outcome: Outcome, readings: Sequence[Reading], places: Column) -> None:
+def settle_value(outcome: Outcome, readings: Sequence[Reading], places: Column,
+                 is_changed: bool = False) -> None:
+    """With `is_changed`, gdb has read DWARF that the compiler did not write."""
     result, value = outcome.result, _wrong_value(outcome)
-    blame = value.blame(readings)
+    blame = replace(value, corrected=value.corrected or is_changed).blame(readings)
     result.gdb_agrees, result.gdb_confirms = value.misdescribed(readings), blame == "compiler"
     result.message += (f"\ngdb reads {_shown(readings[0].at_our_addresses)} at the same addresses"
                        f"\ngdb reads {_shown(readings[0].at_its_own)} at its own breakpoint")

@@ -18,7 +18,7 @@ from ..grade.resolver import Answer, Refusal, Request, Resolver
 from ..grade.results import Result
 from ..grade.trace_hits import UNREADABLE_CONDITION
 from ..grade.verdicts import leeway
-from ..guest.records import Hit, normal_name
+from ..guest.records import Datum, Hit, normal_name
 from ..host.subjects import Subject
 from .samples import Build, Sample
 
@@ -49,8 +49,11 @@ class Comparison:
     def __str__(self) -> str:
         return f"{self.fetch} {self.sign} {self.number}{'u' * (self.number >= 1 << 63)}"
 
+    def holds_for(self, value: Datum) -> bool:
+        return bool(COMPARISONS[self.sign](value, self.number))
+
     def holds(self, record: Hit) -> bool:
-        return bool(COMPARISONS[self.sign](record[normal_name(self.fetch)], self.number))
+        return self.holds_for(record[normal_name(self.fetch)])
 
 
 @dataclass(frozen=True)
@@ -276,7 +279,7 @@ def _set_conditions_aside(outcomes: Sequence[Outcome]) -> None:
              if each.task.id == each.task.site_id for fetch, verdict in each.result.values.items()}
     for each in outcomes:
         test, result = each.task.comparison, each.result
-        if (test and not result.passed
+        if (test and (not result.passed or len(result.seen) < len(result.expected))
                 and (result.verdict in ("wrong", "miscounted", "refused")
                      or result.message == UNREADABLE_CONDITION)
                 and plain.get((each.task.site_id, test.fetch), "right") != "right"):
