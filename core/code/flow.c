@@ -1,5 +1,9 @@
 #include "code/flow.h"
 
+enum {
+	MAX_SWITCH_LENGTH = 8 /* instructions, from the sum of a table and its entry to the jump */
+};
+
 static bool falls_through(const struct pp_step *step)
 {
 	return step->conditional || step->flow == PP_FLOW_NEXT || step->flow == PP_FLOW_CALL;
@@ -52,11 +56,31 @@ static struct pp_flow_node *next_in_line(const struct pp_flow_graph *graph,
 	return node + 1 < graph->items + graph->count && node[1].fallen_into ? node + 1 : NULL;
 }
 
-static void link_jumps(struct pp_flow_graph *graph)
+/* LLVM may compute a switch's target in the link register, and its jump then reads as a return. */
+static bool is_switch(struct pp_image *image, const struct pp_flow_graph *graph,
+		      const struct pp_flow_node *jump)
+{
+	int link = pp_image_arch(image)->linkage->link;
+	struct pp_dataflow data;
+
+	if (jump->step.flow != PP_FLOW_RETURN || !pp_image_arch(image)->jump_table ||
+	    link == PP_NO_DWARF)
+		return false;
+	for (const struct pp_flow_node *node = jump;
+	     node-- != graph->items && jump - node < MAX_SWITCH_LENGTH &&
+	     node->step.flow == PP_FLOW_NEXT && pp_decode_node(image, node, &data);)
+		if (data.sets & pp_reg_bit(link))
+			return data.kind == PP_DATA_SUM;
+	return false;
+}
+
+static void link_jumps(struct pp_image *image, struct pp_flow_graph *graph)
 {
 	PP_EACH(node, graph) {
 		struct pp_flow_node *target = jump_target(graph, node);
 
+		if (is_switch(image, graph, node))
+			node->step.flow = PP_FLOW_INDIRECT_JUMP;
 		if (!target)
 			continue;
 		target->jumped_to = true;
@@ -87,7 +111,7 @@ int pp_flow_of_ranges(struct pp_image *image, Dwarf_Die *die, struct pp_flow_gra
 			return -1;
 	if (ranges > 1)
 		pp_vec_sort(out, compare_nodes);
-	link_jumps(out);
+	link_jumps(image, out);
 	pp_flow_measure_runs(out);
 	return 0;
 }
@@ -97,7 +121,7 @@ int pp_flow_of_symbol(struct pp_image *image, const struct pp_symbol *symbol,
 {
 	if (decode(image, symbol->address, symbol->size, out, err))
 		return -1;
-	link_jumps(out);
+	link_jumps(image, out);
 	pp_flow_measure_runs(out);
 	return 0;
 }
