@@ -82,20 +82,22 @@ def is_cautioned(pp, program, spec):
     return "inexact-count" in {each["code"] for each in pp.resolve(program, spec)["cautions"]}
 
 
+@pytest.mark.parametrize("suffix", ["c", "h"])
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_a_copy_that_has_lost_the_line_is_not_overlooked(pp, tmp_path, compiler):
+def test_a_copy_that_has_lost_the_line_is_not_overlooked(pp, tmp_path, compiler, suffix):
     """Only the second copy of the file has code for the test."""
+    body = ("void NAME(char *at, char *end)\n{\n\tif (at >= end)\n\t\tuse(1);\n"
+            "\telse if (end - at < WIDTH)\n\t\tuse(WIDTH), use(2);\n"
+            "\telse\n\t\tother(at);\n}\n")
     program = shared_object(
-        compiler, tmp_path,
-        body_c="void NAME(char *at, char *end)\n{\n\tif (at >= end)\n\t\tuse(1);\n"
-               "\telse if (end - at < WIDTH)\n\t\tuse(WIDTH), use(2);\n"
-               "\telse\n\t\tother(at);\n}\n",
+        compiler, tmp_path, **{f"body_{suffix}": body},
         main_c="void use(int), other(char *);\n" + "".join(
-            f'#define NAME copy{width}\n#define WIDTH {width}\n#include "body.c"\n'
+            f'#define NAME copy{width}\n#define WIDTH {width}\n#include "body.{suffix}"\n'
             "#undef NAME\n#undef WIDTH\n" for width in (1, 2)))
-    functions = {site["function"] for event in pp.resolve(program, "body.c:5")["events"]
+    line = f"body.{suffix}:5"
+    functions = {site["function"] for event in pp.resolve(program, line)["events"]
                  for site in event["sites"]}
-    assert functions == {"copy1", "copy2"} or is_cautioned(pp, program, "body.c:5")
+    assert functions == {"copy1", "copy2"} or is_cautioned(pp, program, line)
 
 
 @pytest.mark.parametrize("attribute, is_lost", [("", True), ("noinline", False)])

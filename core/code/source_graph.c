@@ -556,6 +556,21 @@ void pp_source_graph_fini(struct pp_source_graph *graph)
 	*graph = (struct pp_source_graph){ 0 };
 }
 
+static bool is_choice(const struct pp_token *token)
+{
+	return pp_token_is(token, "&&") || pp_token_is(token, "||") || pp_token_is(token, "?");
+}
+
+bool pp_has_choice(const struct pp_source_graph *graph, uint32_t statement)
+{
+	const struct pp_statement *own = &graph->statements.items[statement];
+
+	for (uint32_t i = own->first_token; i < own->end_token; i++)
+		if (is_choice(&graph->tokens.items[i]))
+			return true;
+	return false;
+}
+
 bool pp_may_be_skipped(const struct pp_source_graph *graph, const struct pp_token *token)
 {
 	const struct pp_token *first =
@@ -570,8 +585,7 @@ bool pp_may_be_skipped(const struct pp_source_graph *graph, const struct pp_toke
 		is_parted = depth >= outermost &&
 			    (is_parted || (depth == outermost && *at->text == ','));
 		outermost = MIN(outermost, depth);
-		if (depth == outermost && !is_parted &&
-		    (pp_token_is(at, "&&") || pp_token_is(at, "||") || pp_token_is(at, "?")))
+		if (depth == outermost && !is_parted && is_choice(at))
 			return true;
 	}
 	return false;

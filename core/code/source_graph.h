@@ -48,8 +48,9 @@ int pp_read_source_graph(const struct pp_strings *lines, struct pp_macros *macro
 			 struct pp_error *err);
 void pp_source_graph_fini(struct pp_source_graph *graph);
 
-/* Whether an &&, || or ?: of the token's statement may skip it. An operator goes with what follows.
- */
+/* Whether its text has an &&, || or ?:. */
+bool pp_has_choice(const struct pp_source_graph *graph, uint32_t statement);
+/* Whether one of the token's statement may skip it. An operator goes with what follows. */
 bool pp_may_be_skipped(const struct pp_source_graph *graph, const struct pp_token *token);
 /*
  * Whether they may have compiled to the same code: they differ at most in the names of members, or

@@ -2,7 +2,9 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/param.h>
 
+#include "site/callers.h"
 #include "site/legs.h"
 #include "site/lost_instances.h"
 #include "site/markers.h"
@@ -120,6 +122,8 @@ static void find_statement(struct audit *audit)
 		if (!start || statement_of(audit, audit->statement)->kind >= PP_CASE) {
 			audit->statement = owner;
 			start = end;
+		} else if (statement_of(audit, owner)->kind >= PP_CASE) {
+			pp_note_finding(&audit->finding, PP_FOUND_LABEL, 0);
 		}
 		if (statement_of(audit, owner)->hides_entries)
 			pp_note_finding(&audit->finding, PP_FOUND_OWN_LOOP, 0);
@@ -364,6 +368,8 @@ static int caution_sites(struct audit *audit)
 				      "more or less often",
 		[PP_FOUND_CHOICE] = "is a part of a condition that spans lines: the probe may not "
 				    "fire each time that the line is entered",
+		[PP_FOUND_LABEL] = "has a label after its first statement: the probe misses the "
+				   "runs that start there",
 		[PP_FOUND_COMBINED] = "is in one of two tests that lead to the same place, and "
 				      "that were combined: the probe may count the runs of both",
 		[PP_FOUND_LOOP_HEAD] =
@@ -485,6 +491,40 @@ static bool applies(const struct pp_locator *locator)
 	       !locator->query->no_inlines;
 }
 
+/* The traffic that enters the function's instances in a holder. */
+static int count_entries(const struct audit *audit, const struct pp_landmarks *landmarks,
+			 uint32_t *out)
+{
+	PP_CLEANUP(pp_traffic_fini) struct pp_traffic traffic = { 0 };
+	PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs runs = { 0 };
+	struct pp_error *err = audit->locator->err;
+
+	if (pp_traffic_init(landmarks->body, landmarks->blocks, &traffic, err) ||
+	    pp_count_runs(landmarks, &traffic, audit->anywhere, PP_ENTRY, &runs, err))
+		return -1;
+	*out = runs.count;
+	return 0;
+}
+
+/* Reading the callers' sources ends the life of the function's own, so that comes last. */
+static int find_bypassed_call(struct audit *audit)
+{
+	size_t count = MIN(audit->function.holders.count, MAX_KEPT_TIED);
+	uint32_t entries[MAX_KEPT_TIED];
+
+	for (size_t i = 0; i < count; i++)
+		if (audit->kept[i].landmarks.is_inlined &&
+		    count_entries(audit, &audit->kept[i].landmarks, &entries[i]))
+			return -1;
+	for (size_t i = 0; i < count && !audit->vanished_call.line; i++)
+		if (audit->kept[i].landmarks.is_inlined &&
+		    pp_find_bypassed_call(audit->locator, &audit->function,
+					  &audit->function.holders.items[i], entries[i],
+					  &audit->vanished_call))
+			return -1;
+	return 0;
+}
+
 /* Looks for calls of the function that have left no code, or that LLVM has merged whole. */
 static int find_lost_calls(struct audit *audit)
 {
@@ -495,6 +535,8 @@ static int find_lost_calls(struct audit *audit)
 				   &audit->function.holders, &holder)) ||
 	    (!holder && (audit->may_vanish || audit->may_be_merged) &&
 	     pp_find_vanished_call(audit->locator, &audit->function, &audit->vanished_call)))
+		return -1;
+	if (!holder && audit->may_vanish && !audit->locator->is_local && find_bypassed_call(audit))
 		return -1;
 	if (holder || audit->vanished_call.line)
 		pp_note_finding(&audit->finding, PP_FOUND_LOST_COPY, holder);

@@ -28,8 +28,9 @@ static uint32_t statement_at(const struct finder *finder, int line, int column)
 	return pp_owner_of(graph, token);
 }
 
-static int call_column(Dwarf_Die die)
+int pp_call_column(const struct pp_body_instance *copy)
 {
+	Dwarf_Die die = copy->die;
 	uint64_t column;
 
 	return pp_die_number(&die, DW_AT_call_column, &column) ? (int)column : 0;
@@ -49,8 +50,7 @@ static void tie_copies(const struct finder *finder)
 			tie = (struct pp_tie){ PP_NO_STATEMENT, .instance = i + 1 };
 		} else if (i && is_of_function(finder, &body->copies.items[copy->outer]) &&
 			   copy->call_line) {
-			tie.statement =
-				statement_at(finder, copy->call_line, call_column(copy->die));
+			tie.statement = statement_at(finder, copy->call_line, pp_call_column(copy));
 		}
 		finder->of_copy[i] = tie;
 	}
@@ -125,6 +125,8 @@ static struct pp_tie tie_marked(const struct finder *finder, const struct pp_pie
 		tie.statement = statement_of(finder, piece);
 	else if (!pp_body_is_within(body, piece->row, function))
 		tie = (struct pp_tie){ PP_CALLER };
+	else
+		tie.inlining = finder->of_copy[piece->copy].statement;
 	tie.is_landmark = piece->is_marker && tie.statement != PP_NO_STATEMENT &&
 			  !pp_may_precede_label(body, piece->row) &&
 			  !may_precede_case(finder, piece) &&

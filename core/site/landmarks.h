@@ -11,6 +11,8 @@ struct pp_tie {
 	uint32_t statement; /* PP_CALLER outside the function; PP_NO_STATEMENT if it has no line */
 	uint32_t
 		instance; /* its index in the body plus one; 0 outside. With markers, all are one */
+	/* With markers, for the code of a function that it inlines: the statement of that call. */
+	uint32_t inlining;
 	bool is_own;	  /* and not of a function that the statement inlines */
 	bool is_landmark;
 };
@@ -43,6 +45,8 @@ struct pp_landmarks {
 int pp_find_landmarks(struct pp_function *function, const struct pp_source_function *source,
 		      struct pp_landmarks *out, struct pp_error *err);
 void pp_landmarks_fini(struct pp_landmarks *landmarks);
+/* 0 if DWARF does not give it. */
+int pp_call_column(const struct pp_body_instance *copy);
 /* Whether calls come in there. An ABI may have a second entry that runs into the first. */
 bool pp_is_entry_block(const struct pp_landmarks *landmarks, uint32_t index);
 /* The index of the statement's first landmark in the block; the block's end if it has none. */

@@ -159,14 +159,21 @@ static void check_torn(struct counter *counter, uint32_t from, uint32_t to)
 		find(counter, PP_FOUND_TORN, origin_address(counter));
 }
 
-/* The scheduler may copy markers: one block goes back in straight-line source, over the wanted. */
+/* Whether the leg, which starts at a landmark, passes no branch before its end. */
+static bool is_straight(const struct counter *counter)
+{
+	for (size_t i = 0; i + 1 < counter->path.count; i++)
+		if (counter->blocks->pieces.items[counter->path.items[i]].branches)
+			return false;
+	return !counter->origin_piece->branches;
+}
+
+/* GCC may copy markers: the code goes back in straight-line source, over the wanted statement. */
 static bool marks_again(const struct counter *counter, uint32_t from, uint32_t to)
 {
 	const uint8_t *sides = counter->ways.sides;
 
-	return sides[from] >= PP_ITSELF && sides[to] == PP_BEFORE &&
-	       counter->origin_piece->block == end_piece(counter)->block &&
-	       counter->origin_piece < end_piece(counter);
+	return sides[from] >= PP_ITSELF && sides[to] == PP_BEFORE && is_straight(counter);
 }
 
 /*
@@ -291,6 +298,87 @@ static bool goes_to_twin(const struct counter *counter, uint32_t from, uint32_t 
 	       pp_are_twins(counter->landmarks->graph, counter->ways.wanted, to);
 }
 
+/* Whether the leg has instructions of the wanted statement. */
+static bool has_own_code(const struct counter *counter)
+{
+	PP_EACH(index, &counter->path)
+		if (counter->landmarks->ties[*index].statement == counter->ways.wanted &&
+		    counter->blocks->pieces.items[*index].last)
+			return true;
+	return false;
+}
+
+/*
+ * The shortest way goes round the wanted statement, but it skips tests. Those were threaded, and a
+ * few more may have been, on a way through the statement.
+ */
+static bool may_be_threaded_through(const struct counter *counter, uint32_t from, uint32_t to,
+				    unsigned through, unsigned around)
+{
+	const struct pp_statement *wanted = statement_of(counter, counter->ways.wanted);
+
+	if (!around || from == counter->ways.wanted || through >= PP_FAR ||
+	    (counter->origin_piece && counter->origin_piece->block == end_piece(counter)->block) ||
+	    statement_of(counter, from)->first_token > wanted->first_token ||
+	    (to != PP_CALLER && statement_of(counter, to)->first_token < wanted->first_token))
+		return false;
+	if (counter->ways.before[from] && counter->ways.before[from] <= PP_MOST_SKIPPED &&
+	    has_own_code(counter))
+		return true;
+	return counter->landmarks->body->has_markers && around == PP_MOST_SKIPPED &&
+	       through <= 2 * PP_MOST_SKIPPED && wanted->kind == PP_SIMPLE;
+}
+
+/* A test has its marker here and no branch, and the statement under it need leave no trace. */
+static bool hides_choice(const struct counter *counter, uint32_t from, uint32_t to)
+{
+	const struct pp_ways *ways = &counter->ways;
+
+	return counter->landmarks->body->has_markers && counter->origin_piece &&
+	       from != ways->wanted && statement_of(counter, from)->kind == PP_TEST &&
+	       !ways->before[from] && !ways->after[to] && to != ways->wanted &&
+	       ways->around[to] <= PP_MOST_SKIPPED &&
+	       !(ways->anywhere[ways->wanted] & (PP_HAS_CALL | PP_HAS_STORE)) &&
+	       is_straight(counter);
+}
+
+/*
+ * LLVM folds the first test of a loop into that of an `if` just before it. Both branches then have
+ * the position of the `if`.
+ */
+static bool holds_first_test(const struct counter *counter, uint32_t from, uint32_t to)
+{
+	const struct pp_blocks *blocks = counter->blocks;
+	const struct pp_piece *origin = counter->origin_piece;
+
+	if (!origin || !origin->branches || counter->ways.before[from] ||
+	    statement_of(counter, from)->kind != PP_TEST ||
+	    !pp_is_loop_test(statement_of(counter, counter->ways.wanted)) ||
+	    to == counter->ways.wanted || pp_has_choice(counter->landmarks->graph, from))
+		return false;
+	PP_EACH(before, &blocks->items[origin->block].predecessors)
+		if (blocks->items[*before].end_piece > blocks->items[*before].first_piece &&
+		    pp_look_alike(origin, &blocks->pieces.items[blocks->items[*before].end_piece - 1]))
+			return true;
+	return false;
+}
+
+/* A leg from a statement back to itself, which the code of others shows to be a loop's pass. */
+static bool is_whole_pass(const struct counter *counter, uint32_t statement)
+{
+	const struct pp_piece *origin = counter->origin_piece, *end = end_piece(counter);
+
+	if (counter->landmarks->body->has_markers || !statement_of(counter, statement)->loop ||
+	    !pp_dominates(counter->blocks, end->block, origin->block) ||
+	    (end->block == origin->block && end > origin))
+		return false;
+	PP_EACH(index, &counter->path)
+		if (counter->landmarks->ties[*index].statement ==
+		    statement_of(counter, statement)->loop)
+			return true;
+	return false;
+}
+
 static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passing *out)
 {
 	uint32_t wanted = counter->ways.wanted;
@@ -313,7 +401,8 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 	/* A lifted marker is no landmark, so a pass of its loop may go from another one to itself.
 	 */
 	if (from == to && from != PP_CALLER &&
-	    !(is_lifted(counter) && end_piece(counter) == counter->origin_piece)) {
+	    !(is_lifted(counter) && end_piece(counter) == counter->origin_piece) &&
+	    !is_whole_pass(counter, from)) {
 		judge_repeat(counter, from, through);
 		return 0;
 	}
@@ -351,6 +440,12 @@ static int judge(struct counter *counter, uint32_t from, uint32_t to, enum passi
 		return 0;
 	}
 	if (around < through && through <= PP_MOST_SKIPPED && may_skip_else_if(counter, from, to))
+		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
+	if (around < through && may_be_threaded_through(counter, from, to, through, around))
+		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
+	if (hides_choice(counter, from, to))
+		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
+	if (through < around && holds_first_test(counter, from, to))
 		find(counter, PP_FOUND_UNDECIDED, origin_address(counter));
 	if (to == wanted && skipped && counter->landmarks->body->has_markers &&
 	    skips_store(counter, from))

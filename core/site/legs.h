@@ -26,6 +26,7 @@ enum pp_finding_kind {
 	PP_FOUND_LOST_COPY,
 	PP_FOUND_MISCOUNT,
 	PP_FOUND_CHOICE,
+	PP_FOUND_LABEL,
 	PP_FOUND_LOOP_HEAD,
 	PP_FOUND_COMBINED, /* its test and the next or last one may share a branch */
 };

@@ -98,6 +98,33 @@ static void drop_after_step(struct pp_landmarks *landmarks, const struct pp_bloc
 	}
 }
 
+/* The same for a branch in a function that the test inlines. */
+static void drop_lifted_into_callee(struct pp_landmarks *landmarks, const struct pp_block *block)
+{
+	const struct pp_statement *statements = landmarks->graph->statements.items;
+	uint32_t end = block->end_piece;
+
+	if (end == block->first_piece || !landmarks->blocks->pieces.items[end - 1].branches)
+		return;
+
+	uint32_t index = landmarks->ties[end - 1].inlining;
+
+	if (index == PP_CALLER || index == PP_NO_STATEMENT ||
+	    (statements[index].kind != PP_TEST && !pp_is_loop_test(&statements[index])))
+		return;
+	while (end-- > block->first_piece) {
+		struct pp_tie *tie = &landmarks->ties[end];
+
+		if (!tie->is_landmark)
+			continue;
+		if (!tie->is_own || statements[tie->statement].kind == PP_LOOP_PART ||
+		    statements[tie->statement].first_token < statements[index].end_token)
+			return;
+		tie->is_landmark = false;
+		landmarks->presence[tie->statement] |= PP_HAS_LIFTED_MARKER;
+	}
+}
+
 static bool is_at_label(const struct pp_block *block, const struct pp_piece *piece)
 {
 	return piece->is_marker && piece->address == block->first->address;
@@ -175,6 +202,7 @@ void pp_drop_displaced_markers(struct pp_landmarks *landmarks)
 		drop_before_loop(landmarks, &landmarks->blocks->items[i]);
 		drop_lifted(landmarks, &landmarks->blocks->items[i]);
 		drop_after_step(landmarks, &landmarks->blocks->items[i]);
+		drop_lifted_into_callee(landmarks, &landmarks->blocks->items[i]);
 		drop_lifted_into_caller(landmarks, &landmarks->blocks->items[i]);
 		drop_interleaved(landmarks, &landmarks->blocks->items[i]);
 	}

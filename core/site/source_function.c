@@ -40,25 +40,24 @@ static int find_last_before(Dwarf_Die *unit, const struct pp_point *point, struc
 	return 0;
 }
 
-/* A C file that is included may be so several times, and define a function under each name. */
-static int add_namesakes(const struct pp_point *point, struct pp_dies *out, struct pp_error *err)
+/* A file that is included several times defines a function under each name that a macro makes. */
+static int add_namesakes(const struct pp_point *point, const struct pp_source_function *function,
+			 struct pp_dies *out, struct pp_error *err)
 {
 	PP_AUTO_VEC struct pp_dies found = { 0 };
-	struct pp_row declared = pp_declared_position(out->items);
-	const char *file = basename(declared.file ?: ""), *suffix = strrchr(file, '.');
+	const struct pp_strings *lines = &function->source->lines;
 	Dwarf_Die unit;
 
-	if (point->function || !suffix || !strcmp(suffix, ".h") ||
-	    pp_function_language(out->items) != PP_LANGUAGE_C ||
-	    !dwarf_diecu(out->items, &unit, NULL, NULL) ||
-	    !strcmp(file, basename(pp_die_name(&unit) ?: "")))
+	if (point->function || function->is_cpp || (size_t)function->declared.line > lines->count ||
+	    strstr(lines->items[function->declared.line - 1], function->name) ||
+	    !dwarf_diecu(out->items, &unit, NULL, NULL))
 		return 0;
 	if (find_last_before(&unit, point, &found, err))
 		return -1;
 	PP_EACH(die, &found) {
 		struct pp_row other = pp_declared_position(die);
 
-		if (pp_same_line(&other, &declared) && pp_vec_push(out, *die, err))
+		if (pp_same_line(&other, &function->declared) && pp_vec_push(out, *die, err))
 			return -1;
 	}
 	return 0;
@@ -74,8 +73,6 @@ static int find_candidates(struct pp_locator *locator, struct pp_dies *out)
 	PP_EACH(site, &locator->sites)
 		if (site->has_dwarf && pp_vec_push(out, site->instance.die, locator->err))
 			return -1;
-	if (out->count && !locator->is_local && add_namesakes(point, out, locator->err))
-		return -1;
 	if (locator->sites.count)
 		return 0;
 	if (point->function ? pp_match_functions(locator, &matches)
@@ -208,9 +205,40 @@ static int find_lines_with_code(struct pp_locator *locator, struct pp_source_fun
 	return 0;
 }
 
-int pp_find_source_function(struct pp_locator *locator, struct pp_source_function *out)
+/* For a function that has its source and holders. */
+static int read_graph(struct pp_locator *locator, struct pp_source_function *function)
 {
 	PP_AUTO_VEC struct pp_addresses lines_with_code = { 0 };
+
+	if (find_lines_with_code(locator, function, &lines_with_code))
+		return -1;
+	if (!lines_with_code.count)
+		return 0;
+	return pp_image_macros(locator->image, function->source, &function->macros, locator->err)
+		       ?: pp_read_source_graph(&function->source->lines, function->macros,
+					       function->declared.line, &lines_with_code,
+					       &function->graph, locator->err);
+}
+
+int pp_read_source_function(struct pp_locator *locator, const struct pp_body_instance *copy,
+			    Dwarf_Die *holder, struct pp_source_function *out)
+{
+	Dwarf_Die origin = copy->origin;
+
+	out->name = pp_die_name(&origin);
+	out->declared = copy->declared;
+	if (!out->declared.file || out->declared.line <= 0)
+		return 0;
+	if (pp_image_source_if_any(locator->image, out->declared.file, pp_die_build_dir(&origin),
+				   locator->query->source_dir, &out->source, locator->err))
+		return -1;
+	if (!out->source->lines.count)
+		return 0;
+	return pp_vec_push(&out->holders, *holder, locator->err) ?: read_graph(locator, out);
+}
+
+int pp_find_source_function(struct pp_locator *locator, struct pp_source_function *out)
+{
 	PP_AUTO_VEC struct pp_dies candidates = { 0 };
 	const struct pp_source *source;
 
@@ -236,14 +264,10 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 		return 0;
 	out->name = pp_die_name(candidates.items);
 	out->source = source;
-	if (find_holders(locator, &candidates, out) ||
-	    find_lines_with_code(locator, out, &lines_with_code))
+	if (locator->sites.count && !locator->is_local &&
+	    add_namesakes(locator->query->point, out, &candidates, locator->err))
 		return -1;
-	if (!lines_with_code.count)
-		return 0;
-	return pp_image_macros(locator->image, source, &out->macros, locator->err)
-		       ?: pp_read_source_graph(&source->lines, out->macros, out->declared.line,
-					       &lines_with_code, &out->graph, locator->err);
+	return find_holders(locator, &candidates, out) ?: read_graph(locator, out);
 }
 
 void pp_source_function_fini(struct pp_source_function *function)

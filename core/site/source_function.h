@@ -21,6 +21,9 @@ struct pp_source_function {
  * macros and the tokens last until the next call.
  */
 int pp_find_source_function(struct pp_locator *locator, struct pp_source_function *out);
+/* The same for the C function of one instance, with `holder` as its only one. */
+int pp_read_source_function(struct pp_locator *locator, const struct pp_body_instance *copy,
+			    Dwarf_Die *holder, struct pp_source_function *out);
 void pp_source_function_fini(struct pp_source_function *function);
 
 /* Each unit has a DIE of its own for a function in a header, so only the position tells. */
