@@ -47,8 +47,8 @@ static int list_calls(struct tally *tally, const struct pp_body *body)
 
 		if (!pp_is_instance_of(copy, tally->callee) || is_listed(tally, &call))
 			continue;
-		tally->is_unknown = !call.column || copy->is_continuation ||
-				    tally->calls.count == MAX_CALLS;
+		tally->is_unknown =
+			!call.column || copy->is_continuation || tally->calls.count == MAX_CALLS;
 		if (tally->is_unknown)
 			return 0;
 		if (pp_vec_push(&tally->calls, call, tally->locator->err))

@@ -13,7 +13,7 @@ struct pp_tie {
 		instance; /* its index in the body plus one; 0 outside. With markers, all are one */
 	/* With markers, for the code of a function that it inlines: the statement of that call. */
 	uint32_t inlining;
-	bool is_own;	  /* and not of a function that the statement inlines */
+	bool is_own; /* and not of a function that the statement inlines */
 	bool is_landmark;
 };
 
