@@ -158,7 +158,8 @@ def test_a_switch_through_the_link_register_is_no_return(pp, build, tmp_path):
         ".globl main\n.type main, @function\nmain:\n.cfi_startproc\n"
         "stmg %r14, %r15, 112(%r15)\nlarl %r14, table\nagf %r14, 0(%r2, %r14)\nbr %r14\n"
         "one: lghi %r2, 1\ntwo: lmg %r14, %r15, 112(%r15)\nbr %r14\n.cfi_endproc\n"
-        ".size main, . - main\n.section .rodata\n.balign 4\ntable: .long one - table, two - table\n")
+        ".size main, . - main\n.section .rodata\n.balign 4\n"
+        "table: .long one - table, two - table\n")
     answer = pp.resolve(build(tmp_path / "switch.s", arch="s390x", flags="-g"), "main%return",
                         INSTRUCTIONS)
     assert len(answer["events"][0]["sites"]) == 1
