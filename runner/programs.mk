@@ -1,7 +1,8 @@
 # Real programs, from Debian's source packages. docs/programs.md describes the run.
 .PHONY: programs
 
-PROGRAMS = zlib lua sqlite expat libyaml bzip2 jansson cjson lz4 cmark mujs awk yajl zopfli
+PROGRAMS = zlib lua sqlite expat libyaml bzip2 jansson cjson lz4 cmark mujs awk yajl zopfli \
+	byacc picosat
 PROGRAM_GUESTS = $(or $(ARCH_FLAGS),--arch=x86_64 --arch=aarch64 --arch=s390x)
 
 programs:
