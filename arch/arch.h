@@ -372,6 +372,8 @@ struct pp_arch {
 	 * 0. Such a table holds pointers, or signed distances from its own start.
 	 */
 	uint64_t (*jump_table)(struct pp_bytes code, uint64_t address);
+	/* Optional. The same for one at an offset from the data pointer, as its entries are too. */
+	bool (*jump_table_offset)(struct pp_bytes code, int64_t *out);
 	/* Optional, where no single instruction tells. False if the jump has no table. */
 	bool (*table_of_jump)(const struct pp_trail *jump, struct pp_jump_table *out);
 	/* Optional. False for an instruction that it does not know. */

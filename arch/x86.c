@@ -358,6 +358,7 @@ const struct pp_arch pp_arch_i386 = {
 	.traits = pp_i386_traits,
 	.branch_test = pp_x86_branch_test,
 	.jump_table = pp_i386_jump_table,
+	.jump_table_offset = pp_i386_jump_table_offset,
 	.only_sets = pp_i386_only_sets,
 	.update_sets = pp_i386_update_sets,
 	.operands = pp_i386_operands,

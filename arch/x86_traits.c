@@ -151,6 +151,18 @@ uint64_t pp_i386_jump_table(struct pp_bytes code, uint64_t address)
 	return jump_table(code, address, false);
 }
 
+/* A load or an addition of "TABLE@GOTOFF(%ebx,%eax,4)". */
+bool pp_i386_jump_table_offset(struct pp_bytes code, int64_t *out)
+{
+	struct pp_x86_insn insn;
+
+	if (!pp_x86_decode(code, false, &insn) || mod_of(&insn) != 2 ||
+	    (opcode_of(&insn) != 0x8b && opcode_of(&insn) != 0x03) || (insn.modrm & 7) != HAS_SIB)
+		return false;
+	*out = insn.displacement;
+	return true;
+}
+
 /* Without a REX prefix, a byte register from 4 up is the second byte of one from 0 up. */
 static uint64_t register_bit(const struct pp_x86_insn *insn, unsigned number, bool is_byte,
 			     bool long_mode)

@@ -8,6 +8,7 @@ unsigned pp_x86_64_traits(struct pp_bytes code);
 unsigned pp_i386_traits(struct pp_bytes code);
 uint64_t pp_x86_64_jump_table(struct pp_bytes code, uint64_t address);
 uint64_t pp_i386_jump_table(struct pp_bytes code, uint64_t address);
+bool pp_i386_jump_table_offset(struct pp_bytes code, int64_t *out);
 uint64_t pp_x86_64_only_sets(struct pp_bytes code);
 uint64_t pp_i386_only_sets(struct pp_bytes code);
 uint64_t pp_x86_64_update_sets(struct pp_bytes code);

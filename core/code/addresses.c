@@ -8,8 +8,7 @@ enum {
 	MAX_INSTRUCTIONS = 1024 /* a large function sets an address up again long before that */
 };
 
-/* 0 if the file has none. */
-static int find_data_pointer(struct pp_image *image, uint64_t *out, struct pp_error *err)
+int pp_find_data_pointer(struct pp_image *image, uint64_t *out, struct pp_error *err)
 {
 	const char *name = pp_image_arch(image)->linkage->data_pointer.symbol;
 	PP_AUTO_VEC struct pp_symbols named = { 0 };
@@ -48,7 +47,7 @@ int pp_guess_addresses(struct pp_image *image, const struct pp_flow_graph *graph
 	const struct pp_flow_node *first = node - MIN(node - graph->items, MAX_INSTRUCTIONS);
 	uint64_t stack = pp_reg_bit(pp_stack_register(arch)), sum = 0, data_pointer;
 
-	if (find_data_pointer(image, &data_pointer, err))
+	if (pp_find_data_pointer(image, &data_pointer, err))
 		return -1;
 	while (reg != PP_NO_DWARF) {
 		struct pp_dataflow data = pp_no_dataflow;

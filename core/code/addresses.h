@@ -11,5 +11,7 @@
 int pp_guess_addresses(struct pp_image *image, const struct pp_flow_graph *graph,
 		       const struct pp_flow_node *node, int reg, struct pp_addresses *out,
 		       struct pp_error *err);
+/* The address from which the ABI reaches globals; 0 if the file has none. */
+int pp_find_data_pointer(struct pp_image *image, uint64_t *out, struct pp_error *err);
 
 #endif

@@ -1,4 +1,5 @@
 /* Where control goes, in the cases that an instruction's own bytes do not tell. */
+#include "code/addresses.h"
 #include "code/blocks.h"
 #include "dwarf/die.h"
 
@@ -6,6 +7,7 @@ struct table_reader {
 	struct pp_image *image;
 	const struct pp_flow_graph *graph;
 	struct pp_addresses starts; /* of all that may be tables */
+	uint64_t data_pointer;	    /* if tables may count from it; else 0 */
 	struct pp_links *out;
 	struct pp_error *err;
 };
@@ -61,7 +63,7 @@ static int add_named_table(const struct table_reader *reader, struct pp_link use
 	uint8_t word_size = pp_image_arch(reader->image)->word_size;
 	const struct pp_jump_table forms[] = {
 		{ use.to, .entry_size = word_size },
-		{ use.to, use.to, .entry_size = 4, .is_signed = true },
+		{ use.to, reader->data_pointer ?: use.to, .entry_size = 4, .is_signed = true },
 		{ use.to, use.to, .entry_size = word_size, .is_signed = true },
 	};
 	uint64_t first;
@@ -77,15 +79,28 @@ static struct pp_bytes code_of(const struct table_reader *reader, const struct p
 	return pp_image_bytes(reader->image, node->address, node->step.length);
 }
 
+/* 0 unless the instruction takes an address as for a table. */
+static uint64_t table_named_by(const struct table_reader *reader, const struct pp_flow_node *node)
+{
+	const struct pp_arch *arch = pp_image_arch(reader->image);
+	int64_t offset;
+
+	if (reader->data_pointer && arch->jump_table_offset(code_of(reader, node), &offset))
+		return reader->data_pointer + (uint64_t)offset;
+	return arch->jump_table(code_of(reader, node), node->address);
+}
+
 static int read_named_tables(struct table_reader *reader)
 {
 	PP_AUTO_VEC struct pp_links uses = { 0 };
 	uint64_t jump = 0; /* the one that ends this run of instructions */
 
+	if (pp_image_arch(reader->image)->jump_table_offset &&
+	    pp_find_data_pointer(reader->image, &reader->data_pointer, reader->err))
+		return -1;
 	for (size_t i = reader->graph->count; i-- > 0;) {
 		const struct pp_flow_node *node = &reader->graph->items[i];
-		uint64_t table = pp_image_arch(reader->image)
-					 ->jump_table(code_of(reader, node), node->address);
+		uint64_t table = table_named_by(reader, node);
 
 		if (node->step.flow != PP_FLOW_NEXT)
 			jump = node->step.flow == PP_FLOW_INDIRECT_JUMP ? node->address : 0;
