@@ -148,6 +148,7 @@ static int is_only_early(struct pp_runs *runs, const struct stretches *stretches
 			 const struct stretch *early)
 {
 	PP_AUTO_VEC struct pp_piece_list later = { 0 };
+	uint32_t loop = runs->blocks->items[early->first->block].loop;
 
 	/* As in "} else if (c)", where the line ends one branch and starts another. */
 	PP_EACH(other, stretches)
@@ -168,6 +169,10 @@ static int is_only_early(struct pp_runs *runs, const struct stretches *stretches
 				return 1;
 			continue;
 		}
+		/* What was sunk out of a loop does not stand for its passes. */
+		if (loop && !pp_loop_holds(runs->blocks, loop, (*piece)->block) &&
+		    early->first->row->is_statement && !(late->arrivals & FRESH))
+			continue;
 		if ((late->arrivals & FRESH) && firmness(late->anchor) >= firmness(early->anchor))
 			return 1;
 		if (!runs->is_unoptimized && !early->anchor && late->anchor &&
