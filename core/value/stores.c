@@ -145,6 +145,26 @@ static int writes_global(const struct run *run, const struct pp_flow_node *node,
 	return 0;
 }
 
+/*
+ * An inlined function's store may have the line of the caller that computed its value. One that
+ * follows the function's markers may then be the site's own, if the site has no code left.
+ */
+static bool may_be_lifted_own(const struct run *run, const struct pp_flow_node *node)
+{
+	const struct pp_site *site = &run->scope->site;
+	const struct pp_body_instance *own = pp_body_instance_of(run->body, &site->instance.die);
+	const struct pp_row *row = pp_body_row_of(run->body, site->address);
+
+	if (node >= run->site || site->moment.kind != PP_MOMENT_LINE || !own ||
+	    pp_body_innermost(run->body, node->address) >= own || (row && row->line == site->line))
+		return false;
+	for (row = pp_body_row_from(run->body, run->first->address);
+	     row < pp_body_rows_end(run->body) && row->address <= node->address; row++)
+		if (row->is_statement && pp_body_copy_of(run->body, row) == own)
+			return true;
+	return false;
+}
+
 /* The markers of the store's line tell on which side of the site its statement runs. */
 static bool is_apart_from_marker(const struct run *run, const struct pp_flow_node *node,
 				 const struct pp_row *own)
@@ -159,6 +179,8 @@ static bool is_apart_from_marker(const struct run *run, const struct pp_flow_nod
 		if (row->is_statement && pp_same_line(row, own))
 			*(pp_row_is_before(row, moment) ? &is_marked_before : &is_marked_after) =
 				true;
+	if (!is_marked_before && !is_marked_after)
+		return may_be_lifted_own(run, node);
 	return node < run->site ? is_marked_after && !is_marked_before
 				: is_marked_before && !is_marked_after;
 }
