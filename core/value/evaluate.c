@@ -519,6 +519,9 @@ static int run_from(struct pp_evaluation *run, struct stack *stack, const Dwarf_
 
 		const Dwarf_Op *target = jump_target(run, op);
 
+		if (!target && (int16_t)op->number < 0)
+			return pp_fail(run->err, PP_UNSUPPORTED,
+				       "is computed by a loop in DWARF, which a probe cannot run");
 		if (!target)
 			return pp_fail_missing(PP_UNSUPPORTED, run->err);
 		if (op->atom == DW_OP_bra)
