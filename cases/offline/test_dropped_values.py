@@ -132,6 +132,6 @@ def test_gccs_one_constant_for_a_variable_that_may_change(pp, tmp_path, change, 
 def test_a_loop_in_dwarf_is_not_called_malformed(pp, tmp_path):
     program = shared_object("gcc", tmp_path, main_c=(
         "void use(unsigned);\nvoid count(unsigned *at)\n{\n\tunsigned word = *at;\n"
-        "\tint zeros = __builtin_clz(word);\n\tuse(1);\n\tuse(word);\n}\n"))
-    error = pp.refusal(program, "main.c:6 zeros")
+        "\tint top = 31 ^ __builtin_clz(word);\n\tuse(top);\n\tuse(1);\n\tuse(word);\n}\n"))
+    error = pp.refusal(program, "main.c:7 top")
     assert error["reason"] == "unsupported" and "a loop" in error["message"]
