@@ -135,3 +135,11 @@ def test_a_loop_in_dwarf_is_not_called_malformed(pp, tmp_path):
         "\tint top = 31 ^ __builtin_clz(word);\n\tuse(top);\n\tuse(1);\n\tuse(word);\n}\n"))
     error = pp.refusal(program, "main.c:7 top")
     assert error["reason"] == "unsupported" and "a loop" in error["message"]
+
+
+def test_a_parameter_that_dwarf_omits_is_not_taken_for_a_global(pp, build, tmp_path):
+    (tmp_path / "omitted.c").write_text(
+        "struct large { long a, b, c; } record;\n"
+        "int take(int first, struct large record)\n{\n\treturn first;\n}\n")
+    library = build(tmp_path / "omitted.c", arch="aarch64", cc="clang", flags="-O0 -g -shared")
+    assert pp.refusal(library, "take:2 record.a")["reason"] == "optimized-out"

@@ -267,6 +267,31 @@ int pp_function_block_end(struct pp_function *function, struct pp_body_instance 
 	return 0;
 }
 
+int pp_source_has_parameter(struct pp_function *function, Dwarf_Die *instance,
+			    const char *source_dir, const char *name, struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_tokens tokens = { 0 };
+	struct pp_row declared = pp_declared_position(instance);
+	const struct pp_source *source;
+	int depth = 0;
+
+	if (!declared.file || declared.line <= 0)
+		return 0;
+	if (pp_image_source_if_any(function->image, declared.file, pp_die_build_dir(&function->die),
+				   source_dir, &source, err) ||
+	    pp_read_tokens(&source->lines, declared.line, &(struct pp_addresses){ 0 }, &tokens, err))
+		return -1;
+	for (size_t i = 1; i + 1 < tokens.count && !is_one_of(&tokens.items[i], "{;"); i++) {
+		const struct pp_token *token = &tokens.items[i];
+
+		depth += is_one_of(token, "(") - is_one_of(token, ")");
+		if (depth == 1 && pp_token_is(token, name) && is_one_of(token + 1, ",)") &&
+		    !is_one_of(token - 1, "(,="))
+			return 1;
+	}
+	return 0;
+}
+
 int pp_function_assignments(struct pp_function *function, struct pp_body_instance *instance,
 			    const char *source_dir, const char *name,
 			    struct pp_assignment_list *out, struct pp_error *err)

@@ -51,6 +51,9 @@ int pp_function_assignments(struct pp_function *function, struct pp_body_instanc
 int pp_function_block_end(struct pp_function *function, struct pp_body_instance *instance,
 			  const char *source_dir, const char *name, int line, int *out,
 			  struct pp_error *err);
+/* 1 if the head of the instance's source declares it, 0 if that does not show, -1 on failure. */
+int pp_source_has_parameter(struct pp_function *function, Dwarf_Die *instance,
+			    const char *source_dir, const char *name, struct pp_error *err);
 void pp_assignments_fini(struct pp_assignments *assignments);
 
 #endif
