@@ -238,19 +238,32 @@ static int keep_update(struct planner *p, const struct pp_earlier_source *source
 	return keep_place(p, &source->probe, false, &out->place);
 }
 
+/* Of the updates at one address, the last one's value stays. */
+static int compare_sources(const void *left, const void *right)
+{
+	const struct pp_site *a = &((const struct pp_earlier_source *)left)->probe.site;
+	const struct pp_site *b = &((const struct pp_earlier_source *)right)->probe.site;
+
+	return PP_COMPARE(a->address, b->address)
+		       ?: PP_COMPARE(a->moment.view, b->moment.view) ?: PP_COMPARE(a->line, b->line);
+}
+
 static int keep_updates(struct planner *p, const struct pp_traced *traced,
 			struct pp_trace_site *site)
 {
-	const struct pp_earlier_source *source;
+	PP_AUTO_VEC PP_VEC(sources, struct pp_earlier_source) sources = { 0 };
 	struct pp_trace_update *update;
 
-	for (source = traced->sources; source; source = source->next)
-		site->update_count++;
+	for (const struct pp_earlier_source *source = traced->sources; source; source = source->next)
+		if (pp_vec_push(&sources, *source, p->err))
+			return -1;
+	pp_vec_sort(&sources, compare_sources);
+	site->update_count = sources.count;
 	site->updates = update =
 		pp_arena_alloc(&p->plan->arena, (site->update_count + 1) * sizeof(*update));
 	if (!update)
 		return pp_fail_no_memory(p->err);
-	for (source = traced->sources; source; source = source->next)
+	PP_EACH(source, &sources)
 		if (keep_update(p, source, update++))
 			return -1;
 	return 0;
