@@ -181,7 +181,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 	},
 	[PP_GCC_REMOVED_PARAMETER] = {
 		.name = "gcc-removed-parameter",
-		.fault = "A parameter that a clone does not take is the entry value of its old register",
+		.fault = "A parameter that a clone or an inlined call does not take is the entry value of its old register",
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 12, 12 },

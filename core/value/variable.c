@@ -328,6 +328,56 @@ static int check_is_not_removed(struct pp_scope *scope, Dwarf_Die *die,
 	return pp_fail(err, PP_OPTIMIZED_OUT, "is not passed to this clone of the function");
 }
 
+/* A bit for each register whose value at the entry the expression takes. */
+static uint64_t entry_registers(const struct pp_expr *expr)
+{
+	if (!expr)
+		return 0;
+	if (expr->kind == PP_EXPR_AT_ENTRY && expr->left->kind == PP_EXPR_REGISTER)
+		return pp_reg_bit(expr->left->reg->dwarf);
+	return entry_registers(expr->left) | entry_registers(expr->right) |
+	       entry_registers(expr->condition);
+}
+
+/* The registers in which the function's parameters start; all of them if DWARF does not tell. */
+static uint64_t parameter_registers(struct pp_function *function)
+{
+	struct pp_moment entry = { function->entry, PP_LAST_VIEW, .kind = PP_MOMENT_CALL };
+	struct pp_operations first;
+	uint64_t registers = 0;
+	Dwarf_Die child;
+
+	pp_for_each_child(child, &function->die) {
+		int tag = dwarf_tag(&child);
+
+		if (tag != DW_TAG_formal_parameter && tag != DW_TAG_GNU_formal_parameter_pack &&
+		    tag != DW_TAG_unspecified_parameters)
+			continue;
+		if (!pp_location_at(&child, DW_AT_location, entry, &first) ||
+		    pp_register_of(&first) == PP_NO_DWARF)
+			return UINT64_MAX;
+		registers |= pp_reg_bit(pp_register_of(&first));
+	}
+	return registers;
+}
+
+/* When GCC inlines a function, an unused parameter may keep the entry value of its own register. */
+static int check_entry_values(struct pp_scope *scope, const struct pp_location *location,
+			      struct pp_error *err)
+{
+	uint64_t registers = 0;
+
+	for (size_t i = 0; i < location->count && scope->site.inlined; i++)
+		if (location->pieces[i].kind == PP_PIECE_VALUE)
+			registers |= entry_registers(location->pieces[i].expr);
+	if (!registers || !(registers & ~parameter_registers(scope->function)) ||
+	    !pp_quirk_apply(&scope->quirks, PP_GCC_REMOVED_PARAMETER))
+		return 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is lost: DWARF takes it from an argument that '%s' does not have",
+		       pp_die_name(&scope->function->die) ?: "the function");
+}
+
 /* GCC may bind a parameter after the entry's view, but does so before the first statement's. */
 static bool is_bound_in_next_view(struct pp_scope *scope, Dwarf_Die *die, struct pp_operations *out)
 {
@@ -358,6 +408,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 		    check_is_unassigned(scope, die, operations, err) ||
 		    pp_locate_operations(scope, die, &operations, object->type.size,
 					 &object->location, err) ||
+		    check_entry_values(scope, &object->location, err) ||
 		    check_is_extended(scope, die, &operations, object, err) ||
 		    pp_check_listed(scope, die, &operations, object, err) ||
 		    keep_lowest_bit(scope, die, &operations, object, err) ||
