@@ -25,6 +25,7 @@ def ran(kernel):
                          "bad=report if errno == 9"),
         "inlined": ledger("--json", f"ledger.c:{line_of('ledger', 'share lost')} share"),
         "stale": ledger("--json", f"ledger.c:{line_of('ledger', 'bonus lost')} bonus"),
+        "passes": ledger("--json", f"ledger.c:{line_of('ledger', 'step lost')} step"),
         "text": ledger(f"{DROPPED} amount"),
         "tally": ledger("--json", "--tally", f"{DROPPED} name"),
         "save": trace("-x", "/bin/ledger", "--save-plan=/tmp/plan", f"{DROPPED} amount name"),
@@ -50,6 +51,11 @@ def test_each_call_has_its_own_earlier_values(ran, step, event):
 def test_each_inlined_call_has_its_own(ran):
     assert [hit["earlier"]["share"] for hit in hits(ran["inlined"])] == [
         {"value": value, "line": line_of("ledger", "share kept")} for value in (10, 20, 90)]
+
+
+def test_the_last_of_the_passes_at_one_address_counts(ran):
+    assert [hit["earlier"]["step"] for hit in hits(ran["passes"])] == [
+        {"value": 42, "line": line_of("ledger", "step kept")}]
 
 
 def test_none_comes_from_another_inlined_call(ran):
