@@ -93,14 +93,21 @@ static int caution_thunk_copies(struct pp_locator *locator, struct pp_sites *sit
 	}
 	if (pp_find_copied_into_thunks(locator, &holders, &copied))
 		return -1;
+
+	struct pp_site *original = NULL;
+
 	PP_EACH(site, sites)
 		if (!(is_entry && !site->inlined) &&
-		    pp_addresses_contain(&copied, site->symbol.address) &&
+		    pp_addresses_contain(&copied, site->symbol.address))
+			original = original ?: site;
+	/* The thunk's runs are missed even if that site is left out. */
+	PP_EACH(site, sites)
+		if (original &&
 		    pp_report_caution(
 			    locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
 			    "a thunk holds a copy of '%s' that DWARF does not describe, so "
 			    "calls through another base class miss the probe",
-			    pp_die_name(&site->instance.function) ?: site->symbol.name))
+			    pp_die_name(&original->instance.function) ?: original->symbol.name))
 			return -1;
 	return 0;
 }
