@@ -55,7 +55,7 @@ struct pp_expr {
 
 /* Heavier expressions are refused when lowered, so outputs may recurse freely. */
 enum {
-	PP_MAX_EXPR_WEIGHT = 512
+	PP_MAX_EXPR_WEIGHT = 2048
 };
 
 struct pp_builder {
