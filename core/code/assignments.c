@@ -279,7 +279,8 @@ int pp_source_has_parameter(struct pp_function *function, Dwarf_Die *instance,
 		return 0;
 	if (pp_image_source_if_any(function->image, declared.file, pp_die_build_dir(&function->die),
 				   source_dir, &source, err) ||
-	    pp_read_tokens(&source->lines, declared.line, &(struct pp_addresses){ 0 }, &tokens, err))
+	    pp_read_tokens(&source->lines, declared.line, &(struct pp_addresses){ 0 }, &tokens,
+			   err))
 		return -1;
 	for (size_t i = 1; i + 1 < tokens.count && !is_one_of(&tokens.items[i], "{;"); i++) {
 		const struct pp_token *token = &tokens.items[i];

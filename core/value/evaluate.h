@@ -37,9 +37,12 @@ struct pp_machine {
 	/* Optional. What a register held at the function's entry. */
 	int (*entry_register)(void *context, const struct pp_reg *reg, const struct pp_expr **out,
 			      struct pp_error *err);
-	/* Optional. The width and sign of an integer variable that is in the register; else 0. */
-	int (*holder)(void *context, const struct pp_reg *reg, unsigned *bits, bool *is_signed,
-		      struct pp_error *err);
+	/*
+	 * Optional. The width and sign of an integer variable that is in the register, here or at
+	 * the function's entry; else 0.
+	 */
+	int (*holder)(void *context, const struct pp_reg *reg, bool at_entry, unsigned *bits,
+		      bool *is_signed, struct pp_error *err);
 	void *context;
 };
 

@@ -223,13 +223,17 @@ static int entry_register(void *context, const struct pp_reg *reg, const struct 
 	return pp_entry_register(((struct frame *)context)->scope, reg, out, err);
 }
 
-static int holder(void *context, const struct pp_reg *reg, unsigned *bits, bool *is_signed,
-		  struct pp_error *err)
+static int holder(void *context, const struct pp_reg *reg, bool at_entry, unsigned *bits,
+		  bool *is_signed, struct pp_error *err)
 {
 	struct frame *at = context;
+	struct pp_moment moment = at->moment;
 	struct pp_type_view type;
 
-	if (pp_widest_holder(at->scope, at->moment, at->variable, reg, &type, err))
+	if (at_entry)
+		moment = (struct pp_moment){ at->scope->function->entry, PP_LAST_VIEW,
+					     .kind = PP_MOMENT_CALL };
+	if (pp_widest_holder(at->scope, moment, at->variable, reg, &type, err))
 		return -1;
 	*bits = type.kind == PP_SHAPE_INTEGER ? 8 * type.size : 0;
 	*is_signed = type.is_signed;

@@ -204,15 +204,20 @@ static int extend_as_held(struct pp_evaluation *run, const Dwarf_Op *op, struct 
 {
 	const struct pp_machine *machine = run->machine;
 	bool wants_sign = op->atom == DW_OP_shra || op->atom == DW_OP_div, is_signed;
+	bool at_entry = left->expr->kind == PP_EXPR_AT_ENTRY;
+	const struct pp_expr *whole = at_entry ? left->expr->left : left->expr;
 	unsigned bits;
 
 	if ((!wants_sign && op->atom != DW_OP_shr && op->atom != DW_OP_mod) || !machine->holder ||
-	    !run->value_bits || left->type != PP_UNTYPED || left->expr->kind != PP_EXPR_REGISTER ||
+	    !run->value_bits || left->type != PP_UNTYPED || whole->kind != PP_EXPR_REGISTER ||
 	    !pp_quirk_is_on(machine->quirks, PP_GCC_LOST_SIGN))
 		return 0;
-	if (machine->holder(machine->context, left->expr->reg, &bits, &is_signed, run->err))
+	if (machine->holder(machine->context, whole->reg, at_entry, &bits, &is_signed, run->err))
 		return -1;
 	if (!bits || bits >= left->bits || is_signed != wants_sign)
+		return 0;
+	/* GCC masks a narrow shift's result, so that variable is only a part of what is shifted. */
+	if (op->atom == DW_OP_shr && bits < bits_kept(run, op, *left))
 		return 0;
 	pp_evaluation_applies(run, PP_GCC_LOST_SIGN);
 	left->expr = pp_expr_bits(run->b, left->expr, 0, bits, is_signed);

@@ -254,7 +254,8 @@ static int keep_updates(struct planner *p, const struct pp_traced *traced,
 	PP_AUTO_VEC PP_VEC(sources, struct pp_earlier_source) sources = { 0 };
 	struct pp_trace_update *update;
 
-	for (const struct pp_earlier_source *source = traced->sources; source; source = source->next)
+	for (const struct pp_earlier_source *source = traced->sources; source;
+	     source = source->next)
 		if (pp_vec_push(&sources, *source, p->err))
 			return -1;
 	pp_vec_sort(&sources, compare_sources);
