@@ -1,13 +1,19 @@
 #include "code/assignments.h"
 
 #include <limits.h>
+#include <sys/param.h>
 
+#include "base/names.h"
 #include "code/analysis.h"
 #include "code/source_tokens.h"
 #include "dwarf/die.h"
 #include "dwarf/language.h"
 #include "dwarf/query.h"
 #include "image/debug/source.h"
+
+enum {
+	MAX_HEAD_LINES = 64 /* of a function's parameters */
+};
 
 /* An assignment whose reach has not ended. */
 struct open_assignment {
@@ -278,16 +284,20 @@ int pp_source_has_parameter(struct pp_function *function, Dwarf_Die *instance,
 	if (!declared.file || declared.line <= 0)
 		return 0;
 	if (pp_image_source_if_any(function->image, declared.file, pp_die_build_dir(&function->die),
-				   source_dir, &source, err) ||
-	    pp_read_tokens(&source->lines, declared.line, &(struct pp_addresses){ 0 }, &tokens,
-			   err))
+				   source_dir, &source, err))
+		return -1;
+
+	struct pp_strings head = source->lines;
+
+	head.count = MIN(head.count, (size_t)declared.line + MAX_HEAD_LINES);
+	if (pp_read_tokens(&head, declared.line, &(struct pp_addresses){ 0 }, &tokens, err))
 		return -1;
 	for (size_t i = 1; i + 1 < tokens.count && !is_one_of(&tokens.items[i], "{;"); i++) {
 		const struct pp_token *token = &tokens.items[i];
 
 		depth += is_one_of(token, "(") - is_one_of(token, ")");
 		if (depth == 1 && pp_token_is(token, name) && is_one_of(token + 1, ",)") &&
-		    !is_one_of(token - 1, "(,="))
+		    (pp_is_word_char(*token[-1].text) || is_one_of(token - 1, "*&>")))
 			return 1;
 	}
 	return 0;

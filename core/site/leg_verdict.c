@@ -281,6 +281,18 @@ static bool holds_first_test(const struct pp_counter *counter, uint32_t from, ui
 	return false;
 }
 
+/* Whether anything speaks against the shorter of the two ways. */
+static bool may_take_other_way(const struct pp_counter *counter, uint32_t from, uint32_t to,
+			       unsigned through, unsigned around)
+{
+	if (hides_choice(counter, from, to))
+		return true;
+	if (through <= around)
+		return through < around && holds_first_test(counter, from, to);
+	return (through <= PP_MOST_SKIPPED && may_skip_else_if(counter, from, to)) ||
+	       may_be_threaded_through(counter, from, to, through, around);
+}
+
 /* A leg from a statement back to itself, which the code of others shows to be a loop's pass. */
 static bool is_whole_pass(const struct pp_counter *counter, uint32_t statement)
 {
@@ -357,13 +369,7 @@ static int judge(struct pp_counter *counter, uint32_t from, uint32_t to, enum pa
 			pp_leg_finds(counter, PP_FOUND_UNDECIDED, pp_origin_address(counter));
 		return 0;
 	}
-	if (around < through && through <= PP_MOST_SKIPPED && may_skip_else_if(counter, from, to))
-		pp_leg_finds(counter, PP_FOUND_UNDECIDED, pp_origin_address(counter));
-	if (around < through && may_be_threaded_through(counter, from, to, through, around))
-		pp_leg_finds(counter, PP_FOUND_UNDECIDED, pp_origin_address(counter));
-	if (hides_choice(counter, from, to))
-		pp_leg_finds(counter, PP_FOUND_UNDECIDED, pp_origin_address(counter));
-	if (through < around && holds_first_test(counter, from, to))
+	if (may_take_other_way(counter, from, to, through, around))
 		pp_leg_finds(counter, PP_FOUND_UNDECIDED, pp_origin_address(counter));
 	if (to == wanted && skipped && counter->landmarks->body->has_markers &&
 	    skips_store(counter, from))

@@ -287,9 +287,11 @@ static int check_static_hides(struct pp_scope *scope, struct pp_local *local, st
 /* Unoptimised clang code may have no DIE for a struct that comes by address and is never read. */
 static int check_is_not_omitted(struct pp_scope *scope, const char *name, struct pp_error *err)
 {
+	enum pp_language language = pp_scope_language(scope);
+
 	if (!scope->function || !scope->function->is_unoptimized ||
 	    scope->quirks.producer.compiler != PP_COMPILER_LLVM ||
-	    pp_scope_language(scope) == PP_LANGUAGE_RUST)
+	    (language != PP_LANGUAGE_C && language != PP_LANGUAGE_CXX))
 		return 0;
 
 	int is_omitted = pp_source_has_parameter(scope->function, &scope->site.instance.die,
