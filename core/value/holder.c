@@ -15,6 +15,8 @@ struct search {
 	int reg;
 	struct pp_type_view *widest;
 	struct pp_error *err;
+	bool is_signed; /* the asker; of two that are as wide, the one like it is the likelier
+			   operand */
 };
 
 static int consider(struct search *search, Dwarf_Die *variable)
@@ -28,7 +30,8 @@ static int consider(struct search *search, Dwarf_Die *variable)
 		return 0;
 	if (pp_type_of_die(search->scope->dwarf, variable, &type, search->err))
 		return pp_is_refusal(search->err) ? 0 : -1;
-	if (type.size > search->widest->size)
+	if (type.size > search->widest->size ||
+	    (type.size == search->widest->size && type.is_signed == search->is_signed))
 		*search->widest = type;
 	return 0;
 }
@@ -50,12 +53,18 @@ static int search_in(struct search *search, Dwarf_Die *parent)
 int pp_widest_holder(struct pp_scope *scope, struct pp_moment moment, Dwarf_Die *asker,
 		     const struct pp_reg *reg, struct pp_type_view *out, struct pp_error *err)
 {
-	struct search search = { scope, moment, asker, reg->dwarf, out, err };
+	struct search search = { scope, moment, asker, reg->dwarf, out, .err = err };
 	PP_AUTO_VEC struct pp_dies path = { 0 };
 
 	*out = (struct pp_type_view){ .kind = PP_SHAPE_VOID };
 	if (reg->dwarf == PP_NO_DWARF)
 		return 0;
+
+	struct pp_type_view own;
+
+	if (pp_type_of_die(scope->dwarf, asker, &own, err))
+		return -1;
+	search.is_signed = own.is_signed;
 	/* Here that only means that it is declared outside the function. */
 	if (pp_die_path(&scope->site.instance.function, asker, &path, err))
 		return err->reason == PP_CORRUPT ? 0 : -1;
