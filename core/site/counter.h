@@ -63,6 +63,15 @@ static inline uint64_t pp_origin_address(const struct pp_counter *counter)
 	return piece->is_marker ? piece->address : piece->last->address;
 }
 
+/* Whether the piece's block has a landmark of the wanted statement. */
+static inline bool pp_is_marked_in(const struct pp_counter *counter, const struct pp_piece *piece)
+{
+	const struct pp_block *block = &counter->blocks->items[piece->block];
+
+	return pp_first_landmark(counter->landmarks, block, counter->ways.wanted) <
+	       block->end_piece;
+}
+
 /* leg_verdict.c. Decides whether the leg that has just ended runs the statement, and records it. */
 int pp_weigh_leg(struct pp_counter *counter, uint32_t from, uint32_t to, uint32_t count);
 

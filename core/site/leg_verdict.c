@@ -153,14 +153,6 @@ static bool may_skip_else_if(const struct pp_counter *counter, uint32_t from, ui
 	return true;
 }
 
-static bool is_marked_in(const struct pp_counter *counter, const struct pp_piece *piece)
-{
-	const struct pp_block *block = &counter->blocks->items[piece->block];
-
-	return pp_first_landmark(counter->landmarks, block, counter->ways.wanted) <
-	       block->end_piece;
-}
-
 /* The leg may start towards the wanted statement, has code of it, and ends right after it. */
 static bool passes_its_code(const struct pp_counter *counter, uint32_t from, uint32_t to)
 {
@@ -185,8 +177,8 @@ static bool is_bound_to_pass(const struct pp_counter *counter, uint32_t from, ui
 	       (counter->landmarks->presence[ways->wanted] & PP_HAS_LANDMARK) &&
 	       (pp_must_lead_to_wanted(ways, from) || passes_its_code(counter, from, to)) &&
 	       (to == PP_CALLER || !pp_must_lead_to_wanted(ways, to)) &&
-	       !is_marked_in(counter, counter->origin_piece) &&
-	       !is_marked_in(counter, pp_end_piece(counter));
+	       !pp_is_marked_in(counter, counter->origin_piece) &&
+	       !pp_is_marked_in(counter, pp_end_piece(counter));
 }
 
 /* Jump threading skips tests. A leg that makes no store has not run a statement that has one. */

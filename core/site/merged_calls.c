@@ -94,27 +94,32 @@ static bool ends_in_shared_call(const struct pp_counter *counter, struct pp_tie 
 	return false;
 }
 
-/* With markers, the leg has the wanted statement's code, and joins another's call past its marker.
+/*
+ * With markers, the leg joins a call past its marker. It has the wanted statement's code, or starts
+ * at the test that chooses that statement.
  */
 static bool joins_other_call(const struct pp_counter *counter)
 {
 	const struct pp_blocks *blocks = counter->blocks;
 	uint32_t wanted = counter->ways.wanted;
-	bool has_code = false;
 
 	if (!counter->landmarks->body->has_markers || !counter->origin_piece ||
 	    counter->origin.statement == wanted)
 		return false;
+
+	bool may_be_own = !counter->ways.before[counter->origin.statement] &&
+			pp_statement_of(counter, counter->origin.statement)->kind == PP_TEST;
+
 	PP_EACH(index, &counter->path) {
 		const struct pp_piece *piece = &blocks->pieces.items[*index];
 		uint32_t statement = counter->landmarks->ties[*index].statement;
 
-		if (has_code && piece->calls && statement != wanted &&
-		    statement != counter->origin.statement &&
+		if (may_be_own && piece->calls && statement != counter->origin.statement &&
+		    (statement != wanted || !pp_is_marked_in(counter, piece)) &&
 		    piece->block != counter->origin_piece->block &&
 		    blocks->items[piece->block].predecessors.count > 1)
 			return has_callee_of(counter, piece);
-		has_code |= statement == wanted;
+		may_be_own |= statement == wanted;
 	}
 	return false;
 }
