@@ -487,6 +487,14 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 		return 0;
 	if (scope->site.moment.at_entry)
 		return is_slot ? pp_locate_parameter(scope, pp_die_name(die), object, err) : 0;
+	/* Optimised code need not keep the caller's copy up to date. */
+	if (is_register && !offset && is_unoptimized(scope) && scope->saves_registers) {
+		struct pp_value_piece passed = *piece;
+
+		return pp_entry_register(scope, base, &passed.expr, err)
+			       ?: pp_location_of(&scope->builder, &passed, 1, &object->location,
+						 err);
+	}
 	return pp_fail(err, PP_OPTIMIZED_OUT,
 		       "is lost: it is passed by address, and DWARF does not follow that address");
 }
