@@ -108,7 +108,7 @@ static bool joins_other_call(const struct pp_counter *counter)
 		return false;
 
 	bool may_be_own = !counter->ways.before[counter->origin.statement] &&
-			pp_statement_of(counter, counter->origin.statement)->kind == PP_TEST;
+			  pp_statement_of(counter, counter->origin.statement)->kind == PP_TEST;
 
 	PP_EACH(index, &counter->path) {
 		const struct pp_piece *piece = &blocks->pieces.items[*index];
