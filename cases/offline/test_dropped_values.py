@@ -74,8 +74,11 @@ def test_only_a_loop_brings_an_earlier_value_from_a_later_line(pp, build, tmp_pa
 
 
 def test_unoptimised_code_loses_the_address_of_a_struct_that_it_never_reads(pp, build):
+    """Only a trace can save it at the entry."""
     program = build(SOURCE, arch="s390x", flags="-O0 -g")
-    assert "passed by address" in refusal(pp, program, f"{at('by address')} unread.words[1]")
+    unread = f"{at('by address')} unread.words[1]"
+    assert "passed by address" in pp.refusal(program, unread)["message"]
+    assert not answer(pp, program, unread)["omitted"]
     assert not answer(pp, program, f"{at('by address')} read.words[1]")["omitted"]
 
 

@@ -96,7 +96,7 @@ static bool ends_in_shared_call(const struct pp_counter *counter, struct pp_tie 
 
 /*
  * With markers, the leg joins a call past its marker. It has the wanted statement's code, or starts
- * at the test that chooses that statement.
+ * at the `if` that chooses that statement.
  */
 static bool joins_other_call(const struct pp_counter *counter)
 {
@@ -108,7 +108,7 @@ static bool joins_other_call(const struct pp_counter *counter)
 		return false;
 
 	bool may_be_own = !counter->ways.before[counter->origin.statement] &&
-			  pp_statement_of(counter, counter->origin.statement)->kind == PP_TEST;
+			  pp_opens_with(counter->landmarks->graph, counter->origin.statement, "if");
 
 	PP_EACH(index, &counter->path) {
 		const struct pp_piece *piece = &blocks->pieces.items[*index];
