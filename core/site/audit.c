@@ -506,6 +506,11 @@ static int count_entries(const struct audit *audit, const struct pp_landmarks *l
 	return 0;
 }
 
+static bool has_countable_entries(const struct pp_landmarks *landmarks)
+{
+	return landmarks->is_inlined && !pp_lacks_entry_markers(landmarks);
+}
+
 /* Reading the callers' sources ends the life of the function's own, so that comes last. */
 static int find_bypassed_call(struct audit *audit)
 {
@@ -513,11 +518,11 @@ static int find_bypassed_call(struct audit *audit)
 	uint32_t entries[MAX_KEPT_TIED];
 
 	for (size_t i = 0; i < count; i++)
-		if (audit->kept[i].landmarks.is_inlined &&
+		if (has_countable_entries(&audit->kept[i].landmarks) &&
 		    count_entries(audit, &audit->kept[i].landmarks, &entries[i]))
 			return -1;
 	for (size_t i = 0; i < count && !audit->vanished_call.line; i++)
-		if (audit->kept[i].landmarks.is_inlined &&
+		if (has_countable_entries(&audit->kept[i].landmarks) &&
 		    pp_find_bypassed_call(audit->locator, &audit->function,
 					  &audit->function.holders.items[i], entries[i],
 					  &audit->vanished_call))
