@@ -506,9 +506,11 @@ static int count_entries(const struct audit *audit, const struct pp_landmarks *l
 	return 0;
 }
 
+/* Without their entry markers, two instances in a row look like one. */
 static bool has_countable_entries(const struct pp_landmarks *landmarks)
 {
-	return landmarks->is_inlined && !pp_lacks_entry_markers(landmarks);
+	return landmarks->is_inlined &&
+	       !(landmarks->first->next_alike && pp_lacks_entry_markers(landmarks));
 }
 
 /* Reading the callers' sources ends the life of the function's own, so that comes last. */
