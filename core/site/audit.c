@@ -543,7 +543,8 @@ static int find_lost_calls(struct audit *audit)
 	    (!holder && (audit->may_vanish || audit->may_be_merged) &&
 	     pp_find_vanished_call(audit->locator, &audit->function, &audit->vanished_call)))
 		return -1;
-	if (!holder && audit->may_vanish && !audit->locator->is_local && find_bypassed_call(audit))
+	if (!holder && !audit->vanished_call.line && audit->may_vanish &&
+	    !audit->locator->is_local && find_bypassed_call(audit))
 		return -1;
 	if (holder || audit->vanished_call.line)
 		pp_note_finding(&audit->finding, PP_FOUND_LOST_COPY, holder);

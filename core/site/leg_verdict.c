@@ -15,6 +15,14 @@ static bool is_lifted(const struct pp_counter *counter)
 	return counter->ways.beside & PP_HAS_LIFTED_MARKER;
 }
 
+static bool has_piece_of(const struct pp_counter *counter, uint32_t statement)
+{
+	PP_EACH(index, &counter->path)
+		if (counter->landmarks->ties[*index].statement == statement)
+			return true;
+	return false;
+}
+
 /* The wanted statement has no marker, and is counted by that of this one, which leads to it. */
 static bool stands_for_wanted(const struct pp_counter *counter, uint32_t statement)
 {
@@ -147,10 +155,7 @@ static bool may_skip_else_if(const struct pp_counter *counter, uint32_t from, ui
 	    pp_statement_of(counter, counter->ways.wanted)->kind != PP_TEST ||
 	    next->items[0] == to || pp_statement_of(counter, next->items[0])->kind != PP_SIMPLE)
 		return false;
-	PP_EACH(index, &counter->path)
-		if (counter->landmarks->ties[*index].statement == next->items[0])
-			return false;
-	return true;
+	return !has_piece_of(counter, next->items[0]);
 }
 
 /* The leg may start towards the wanted statement, has code of it, and ends right after it. */
@@ -159,10 +164,7 @@ static bool passes_its_code(const struct pp_counter *counter, uint32_t from, uin
 	if (!counter->landmarks->body->has_markers ||
 	    counter->ways.before[from] > PP_MOST_SKIPPED || counter->ways.sides[to] != PP_AFTER)
 		return false;
-	PP_EACH(index, &counter->path)
-		if (counter->landmarks->ties[*index].statement == counter->ways.wanted)
-			return true;
-	return false;
+	return has_piece_of(counter, counter->ways.wanted);
 }
 
 /*
@@ -294,11 +296,7 @@ static bool is_whole_pass(const struct pp_counter *counter, uint32_t statement)
 	    !pp_dominates(counter->blocks, end->block, origin->block) ||
 	    (end->block == origin->block && end > origin))
 		return false;
-	PP_EACH(index, &counter->path)
-		if (counter->landmarks->ties[*index].statement ==
-		    pp_statement_of(counter, statement)->loop)
-			return true;
-	return false;
+	return has_piece_of(counter, pp_statement_of(counter, statement)->loop);
 }
 
 static int judge(struct pp_counter *counter, uint32_t from, uint32_t to, enum passing *out)

@@ -16,6 +16,12 @@ static uint32_t ending_test(const struct pp_landmarks *landmarks, const struct p
 	return test->kind == PP_TEST || pp_is_loop_test(test) ? index : PP_NO_STATEMENT;
 }
 
+static void mark_lifted(struct pp_landmarks *landmarks, struct pp_tie *tie)
+{
+	tie->is_landmark = false;
+	landmarks->presence[tie->statement] |= PP_HAS_LIFTED_MARKER;
+}
+
 static bool calls_in(const struct pp_landmarks *landmarks, const struct pp_block *block,
 		     uint32_t statement)
 {
@@ -59,10 +65,8 @@ static void drop_lifted(struct pp_landmarks *landmarks, const struct pp_block *b
 			return;
 		if (!tie->is_own || (own->kind == PP_LOOP_PART && own->line == test->line))
 			continue;
-		if (own->first_token >= test->end_token || (!is_before_marker && i > marker)) {
-			tie->is_landmark = false;
-			landmarks->presence[tie->statement] |= PP_HAS_LIFTED_MARKER;
-		}
+		if (own->first_token >= test->end_token || (!is_before_marker && i > marker))
+			mark_lifted(landmarks, tie);
 	}
 }
 
@@ -91,10 +95,8 @@ static void drop_after_step(struct pp_landmarks *landmarks, const struct pp_bloc
 		struct pp_tie *tie = &landmarks->ties[i];
 
 		if (tie->is_landmark && tie->is_own && statements[tie->statement].loop == test &&
-		    !calls_in(landmarks, block, tie->statement)) {
-			tie->is_landmark = false;
-			landmarks->presence[tie->statement] |= PP_HAS_LIFTED_MARKER;
-		}
+		    !calls_in(landmarks, block, tie->statement))
+			mark_lifted(landmarks, tie);
 	}
 }
 
@@ -120,8 +122,7 @@ static void drop_lifted_into_callee(struct pp_landmarks *landmarks, const struct
 		if (!tie->is_own || statements[tie->statement].kind == PP_LOOP_PART ||
 		    statements[tie->statement].first_token < statements[index].end_token)
 			return;
-		tie->is_landmark = false;
-		landmarks->presence[tie->statement] |= PP_HAS_LIFTED_MARKER;
+		mark_lifted(landmarks, tie);
 	}
 }
 
@@ -191,8 +192,7 @@ static void drop_lifted_into_caller(struct pp_landmarks *landmarks, const struct
 				 statements[own->successors.items[0]].kind != PP_SIMPLE)))
 			return;
 		is_last = false;
-		tie->is_landmark = false;
-		landmarks->presence[tie->statement] |= PP_HAS_LIFTED_MARKER;
+		mark_lifted(landmarks, tie);
 	}
 }
 

@@ -85,17 +85,18 @@ def _review_program(guest: Guest, subject: Subject, outcomes: Sequence[Outcome])
         if each.result.verdict == "wrong" and None in readings[0].at_our_addresses:
             unread.append(each)
     if unread and subject.compiler == "clang" and "-gdwarf-5" in subject.flags:
-        _review_mixed_types(guest, subject, unread)
+        _review_mixed_types(guest, subject, built, unread)
 
 
-def _review_mixed_types(guest: Guest, subject: Subject, unread: list[Outcome]) -> None:
+def _review_mixed_types(guest: Guest, subject: Subject, built: Built,
+                        unread: Sequence[Outcome]) -> None:
     """gdb rejects clang's DWARF 5 expressions that mix types. Those of its DWARF 4 have none."""
-    built = build(subject, guest)
     twin = build(replace(subject, flags=(*subject.flags, "-gdwarf-4")), guest)
-    for each, readings, places in _read_values(guest, twin, unread * (_code(twin) == _code(built))):
-        if _wrong_value(each).is_repeated(readings):
-            each.result.message += "\nthe same code with DWARF 4:"
-            settle_value(each, readings, places)
+    if _code(twin) == _code(built):
+        for each, readings, places in _read_values(guest, twin, unread):
+            if _wrong_value(each).is_repeated(readings):
+                each.result.message += "\nthe same code with DWARF 4:"
+                settle_value(each, readings, places)
     unread = [each for each in unread if not each.result.gdb_agrees]
     for each, readings, places in _read_values(guest, built, unread, untyped=True):
         if _wrong_value(each).is_repeated(readings):
