@@ -81,6 +81,14 @@ int pp_function_blocks(struct pp_function *function, const struct pp_blocks **ou
 void pp_blocks_free(struct pp_blocks *blocks);
 size_t pp_blocks_bytes(const struct pp_blocks *blocks);
 
+/* How many of the addresses, which are sorted, lie in the block. */
+static inline size_t pp_addresses_in(const struct pp_block *block,
+				     const struct pp_addresses *addresses)
+{
+	return PP_COUNT_LEADING(i, addresses->count, addresses->items[i] <= block->last->address) -
+	       PP_COUNT_LEADING(i, addresses->count, addresses->items[i] < block->first->address);
+}
+
 static inline bool pp_is_ancestor(const struct pp_tree_node *a, const struct pp_tree_node *b)
 {
 	return b->order - a->order < a->size;

@@ -79,14 +79,9 @@ uint32_t pp_traffic_at(const struct pp_blocks *blocks, const struct pp_traffic *
 {
 	uint32_t sum = 0;
 
-	for (size_t index = 1; index < blocks->count; index++) {
-		const struct pp_block *block = &blocks->items[index];
-
-		for (size_t at = PP_COUNT_LEADING(i, addresses->count,
-						  addresses->items[i] < block->first->address);
-		     at < addresses->count && addresses->items[at] <= block->last->address; at++)
+	for (size_t index = 1; index < blocks->count; index++)
+		for (size_t left = pp_addresses_in(&blocks->items[index], addresses); left; left--)
 			sum = pp_traffic_add(sum, traffic->through[index]);
-	}
 	return sum;
 }
 

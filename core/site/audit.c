@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "site/callers.h"
+#include "site/cross_checks.h"
 #include "site/legs.h"
 #include "site/lost_instances.h"
 #include "site/markers.h"
@@ -271,11 +272,19 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 		return -1;
 	pp_note_finding(&audit->finding, runs.finding.kind, runs.finding.address);
 	audit->may_vanish &= runs.may_vanish;
-	if (runs.finding.kind > PP_RUNS_ARE_LIKELY ||
-	    runs.count == pp_traffic_at(landmarks->blocks, &traffic, probed))
+	if (runs.finding.kind > PP_RUNS_ARE_LIKELY)
 		return 0;
-	if (pp_place_on_legs(landmarks, &traffic, &runs, &places, err))
+
+	bool miscounts = runs.count != pp_traffic_at(landmarks->blocks, &traffic, probed);
+	struct pp_counted counted = { landmarks, &traffic, audit->anywhere,
+				      &runs,	 probed,   miscounts ? &places : NULL };
+
+	if ((miscounts && pp_place_on_legs(landmarks, &traffic, &runs, &places, err)) ||
+	    (audit->line && !audit->locator->is_local &&
+	     pp_cross_check(&counted, &audit->finding, err)))
 		return -1;
+	if (!miscounts)
+		return 0;
 	audit->lacks_stand_ins |= !places.count;
 	return add_stand_ins(audit, holder, tied, &places);
 }

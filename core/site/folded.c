@@ -408,11 +408,45 @@ static int caution_stub(struct pp_locator *locator, const struct pp_site *site)
 		site->function);
 }
 
+/* A line's other sites are then in inlined instances. The copy or jump has no lines at all. */
+static int caution_lineless_body(struct pp_locator *locator, struct pp_site *site)
+{
+	PP_AUTO_VEC struct pp_symbols bodies = { 0 };
+	Dwarf_Die origin = pp_die_origin(&site->instance.die), described;
+
+	if (!pp_die_flag(&origin, DW_AT_external) ||
+	    pp_producer_of(locator->image, &origin).compiler != PP_COMPILER_GCC)
+		return 0;
+	if (pp_image_symbols_named(locator->image, symbol_name_of(&origin), &bodies, locator->err))
+		return -1;
+	if (bodies.count != 1 || bodies.items->type != PP_SYMBOL_FUNCTION ||
+	    !pp_dwarf_function_at(locator->dwarf, bodies.items->address, &described, locator->err))
+		return 0;
+	if (!pp_is_refusal(locator->err))
+		return -1;
+	return pp_report_caution(
+		locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
+		"'%s' has no lines where it is not inlined, as when the compiler folds "
+		"equal functions: the probe misses those calls",
+		pp_die_name(&origin) ?: bodies.items->name);
+}
+
+static bool are_all_inlined(const struct pp_sites *sites)
+{
+	PP_EACH(site, sites)
+		if (!site->inlined)
+			return false;
+	return sites->count;
+}
+
 int pp_caution_folded(struct pp_locator *locator, struct pp_sites *sites)
 {
 	PP_CLEANUP(codeless_fini) struct codeless codeless = { 0 };
 	PP_AUTO_VEC struct sharers sharers = { 0 };
 
+	if (locator->query->point->kind == PP_POINT_LINE && are_all_inlined(sites) &&
+	    caution_lineless_body(locator, sites->items))
+		return -1;
 	PP_EACH(site, sites) {
 		size_t before = sharers.count;
 

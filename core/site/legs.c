@@ -251,10 +251,11 @@ static int check_own_loop(struct pp_counter *counter)
 static int check_vectorised(struct pp_counter *counter)
 {
 	const struct pp_blocks *blocks = counter->blocks;
+	const struct pp_statement *wanted = pp_statement_of(counter, counter->ways.wanted);
 	struct pp_piece_index *index;
 
 	if (!counter->landmarks->body->has_markers ||
-	    !pp_statement_of(counter, counter->ways.wanted)->loop)
+	    !(wanted->loop || pp_is_loop_test(wanted) || counter->landmarks->is_inlined))
 		return 0;
 	if (pp_piece_index_of(counter->landmarks->body, blocks, &index, counter->err))
 		return -1;

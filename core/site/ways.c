@@ -85,18 +85,26 @@ int pp_measure_around(struct pp_ways *ways, uint32_t from)
 	return measure(ways, from, true, ways->wanted, ways->around);
 }
 
+uint32_t pp_straight_neighbour(const struct pp_source_graph *graph, uint32_t statement,
+			       enum pp_side side)
+{
+	const struct pp_statement *at = &graph->statements.items[statement];
+	const struct pp_edges *on = side == PP_AFTER ? &at->successors : &at->predecessors;
+
+	if (on->count != 1 || on->items[0] == PP_CALLER)
+		return PP_NO_STATEMENT;
+	at = &graph->statements.items[on->items[0]];
+	return (side == PP_AFTER ? at->predecessors : at->successors).count == 1 ? on->items[0]
+										 : PP_NO_STATEMENT;
+}
+
 static void mark_side(struct pp_ways *ways, enum pp_side side)
 {
-	for (const struct pp_statement *at = statement_of(ways, ways->wanted);;) {
-		const struct pp_edges *on = side == PP_AFTER ? &at->successors : &at->predecessors;
+	uint32_t at = ways->wanted;
 
-		if (on->count != 1 || on->items[0] == PP_CALLER || ways->sides[on->items[0]])
-			return;
-		at = statement_of(ways, on->items[0]);
-		if ((side == PP_AFTER ? at->predecessors : at->successors).count != 1)
-			return;
-		ways->sides[on->items[0]] = side;
-	}
+	while ((at = pp_straight_neighbour(ways->landmarks->graph, at, side)) != PP_NO_STATEMENT &&
+	       !ways->sides[at])
+		ways->sides[at] = side;
 }
 
 /* Marks those that the wanted one leads to within a call, or those that lead to it. */

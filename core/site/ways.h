@@ -41,6 +41,10 @@ struct pp_ways {
 int pp_mark_named_like_calls(const struct pp_source_graph *graph, uint8_t *anywhere,
 			     struct pp_error *err);
 
+/* The statement on that side which runs just when this one does, or PP_NO_STATEMENT. */
+uint32_t pp_straight_neighbour(const struct pp_source_graph *graph, uint32_t statement,
+			       enum pp_side side);
+
 /* `out` must be zeroed, and needs pp_ways_fini also after a failure. */
 int pp_ways_init(const struct pp_landmarks *landmarks, const uint8_t *anywhere, uint32_t wanted,
 		 struct pp_ways *out, struct pp_error *err);

@@ -1,0 +1,285 @@
+#include "site/cross_checks.h"
+
+#include "site/runs.h"
+
+enum {
+	/* Of the straight-line source on either side, and of one statement's calls or stores. */
+	MAX_NEIGHBOURS = 16,
+	MAX_EFFECTS = 64,
+};
+
+static const struct pp_statement *statement_of(const struct pp_counted *counted, uint32_t index)
+{
+	return &counted->landmarks->graph->statements.items[index];
+}
+
+/*
+ * GCC may combine a test with the next one, or leave the last marker of a macro past the end of
+ * its `if`. The guarded statement then seems to run whenever the test does. A test that was found
+ * to be always true looks the same, but has no code, and seldom guards another.
+ */
+static int check_against_test(const struct pp_counted *counted, struct pp_finding *out,
+			      struct pp_error *err)
+{
+	PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs tests = { 0 };
+	const struct pp_statement *first = statement_of(counted, counted->runs->statement);
+
+	for (uint32_t at = counted->runs->statement, steps = 0;
+	     steps < MAX_NEIGHBOURS && (at = pp_straight_neighbour(counted->landmarks->graph, at,
+								   PP_BEFORE)) != PP_NO_STATEMENT;
+	     steps++)
+		first = statement_of(counted, at);
+	if (!counted->landmarks->body->has_markers || first->predecessors.count != 1)
+		return 0;
+
+	uint32_t test = first->predecessors.items[0];
+
+	if (statement_of(counted, test)->kind != PP_TEST ||
+	    (first->kind != PP_TEST && !(counted->landmarks->presence[test] & PP_HAS_CODE)))
+		return 0;
+	if (pp_count_runs(counted->landmarks, counted->traffic, counted->anywhere, test, &tests,
+			  err))
+		return -1;
+	if (tests.count == counted->runs->count)
+		pp_note_finding(out, PP_FOUND_LOST_TEST, 0);
+	return 0;
+}
+
+enum effect {
+	CALL,
+	STORE,
+	BRANCH,
+	EFFECTS
+};
+
+static bool has_effect(const struct pp_piece *piece, enum effect effect)
+{
+	return effect == CALL	 ? piece->calls
+	       : effect == STORE ? piece->traits & PP_TRAIT_STORE
+				 : piece->branches;
+}
+
+/* Whether one of the pieces, those of one position, or all of them, have the count. */
+static bool have_count(const struct pp_counted *counted, const struct pp_piece *const *pieces,
+		       size_t count)
+{
+	const uint32_t *through = counted->traffic->through;
+	uint32_t all = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t alike = 0, block = 0;
+
+		for (size_t j = 0; j < count; j++) {
+			if (pieces[j]->block == block ||
+			    !pp_same_position(pieces[i]->row, pieces[j]->row))
+				continue;
+			block = pieces[j]->block;
+			alike = pp_traffic_add(alike, through[block]);
+		}
+		if (alike == counted->runs->count ||
+		    through[pieces[i]->block] == counted->runs->count)
+			return true;
+		all = pp_traffic_add(all, through[pieces[i]->block]);
+	}
+	return all == counted->runs->count;
+}
+
+struct testimony {
+	bool agrees;
+	uint64_t against; /* the address of a call or store that counts, or 0 */
+};
+
+/* Each run of a statement with no choice in it makes all its calls and stores. */
+static void hear(const struct pp_counted *counted, uint32_t statement, struct testimony *out)
+{
+	const struct pp_landmarks *landmarks = counted->landmarks;
+	const struct pp_piece *found[EFFECTS][MAX_EFFECTS];
+	size_t counts[EFFECTS] = { 0 };
+
+	if (!(landmarks->presence[statement] & (PP_HAS_CALL | PP_HAS_STORE | PP_HAS_BRANCH)) ||
+	    pp_has_choice(landmarks->graph, statement) ||
+	    (statement_of(counted, statement)->kind == PP_SIMPLE &&
+	     (counted->anywhere[statement] & PP_HAS_BRANCH)))
+		return;
+	PP_EACH(piece, &landmarks->blocks->pieces) {
+		struct pp_tie tie = landmarks->ties[piece - landmarks->blocks->pieces.items];
+
+		for (int effect = 0; effect < EFFECTS && tie.statement == statement; effect++)
+			if (tie.is_own && has_effect(piece, effect) &&
+			    counts[effect]++ < MAX_EFFECTS)
+				found[effect][counts[effect] - 1] = piece;
+	}
+	for (int effect = 0; effect < EFFECTS; effect++) {
+		/* Without markers, calls are the landmarks that gave the count. */
+		bool weighs = landmarks->body->has_markers
+				      ? statement == counted->runs->statement && effect != BRANCH
+				      : effect == STORE;
+
+		if (!counts[effect] || counts[effect] > MAX_EFFECTS)
+			continue;
+		if (have_count(counted, found[effect], counts[effect]))
+			out->agrees = true;
+		else if (weighs)
+			out->against = found[effect][0]->address;
+	}
+}
+
+/* Calls and stores are merged and moved too, so it is enough that one nearby has the count. */
+static void check_against_effects(const struct pp_counted *counted, struct pp_finding *out)
+{
+	struct testimony testimony = { 0 };
+
+	if (!counted->landmarks->body->has_markers && !counted->stand_ins)
+		return;
+	hear(counted, counted->runs->statement, &testimony);
+	for (enum pp_side side = PP_BEFORE; side <= PP_AFTER; side += PP_AFTER - PP_BEFORE)
+		for (uint32_t at = counted->runs->statement, steps = 0;
+		     !testimony.agrees && steps < MAX_NEIGHBOURS &&
+		     (at = pp_straight_neighbour(counted->landmarks->graph, at, side)) !=
+			     PP_NO_STATEMENT;
+		     steps++)
+			hear(counted, at, &testimony);
+	if (testimony.against && !testimony.agrees)
+		pp_note_finding(out, PP_FOUND_MISCOUNT, testimony.against);
+}
+
+static bool is_loop_head(const struct pp_counted *counted, uint32_t loop, uint32_t index)
+{
+	/* A `for` has its step after its test, and a `do` has its top before. */
+	return index == loop ||
+	       (index == loop + 1 && statement_of(counted, index)->kind == PP_LOOP_PART) ||
+	       (index == loop - 1 && statement_of(counted, index)->kind == PP_JOIN);
+}
+
+static bool is_in_loop(const struct pp_counted *counted, uint32_t loop, uint32_t index)
+{
+	while (index > loop && !is_loop_head(counted, loop, index))
+		index = statement_of(counted, index)->loop;
+	return is_loop_head(counted, loop, index);
+}
+
+/* 1 if the source comes back to the statement without leaving the loop, 0 if not, -1 on failure. */
+static int comes_round(const struct pp_counted *counted, uint32_t loop, struct pp_error *err)
+{
+	PP_AUTO_FREE bool *is_seen =
+		calloc(counted->landmarks->graph->statements.count, sizeof(*is_seen));
+	PP_AUTO_VEC struct pp_indexes pending = { 0 };
+
+	if (!is_seen)
+		return pp_fail_no_memory(err);
+	for (uint32_t at = counted->runs->statement;; at = pending.items[--pending.count]) {
+		PP_EACH(next, &statement_of(counted, at)->successors) {
+			if (!is_seen[*next] && is_in_loop(counted, loop, *next) &&
+			    pp_vec_push(&pending, *next, err))
+				return -1;
+			is_seen[*next] = true;
+		}
+		if (is_seen[counted->runs->statement] || !pending.count)
+			return is_seen[counted->runs->statement];
+	}
+}
+
+/* Whether the innermost loop around the block is that of the source, and not one further out. */
+static bool repeats_as(const struct pp_counted *counted, uint32_t block, uint32_t source_loop)
+{
+	const struct pp_blocks *blocks = counted->landmarks->blocks;
+	uint32_t loop = blocks->items[block].loop;
+	bool has_test = pp_is_loop_test(statement_of(counted, source_loop)), has_other = !loop;
+
+	PP_EACH(piece, &blocks->pieces) {
+		uint32_t index = counted->landmarks->ties[piece - blocks->pieces.items].statement;
+
+		if (!loop || !pp_is_fixed(piece) || index == PP_NO_STATEMENT ||
+		    !pp_loop_holds(blocks, loop, piece->block))
+			continue;
+		if (!is_in_loop(counted, source_loop, index))
+			has_other |= statement_of(counted, index)->loop_test != source_loop;
+		else if ((index == source_loop || !has_test) && pp_ends_pass(blocks, piece, loop))
+			return true;
+	}
+	return !has_other;
+}
+
+static bool has_vector_code(const struct pp_counted *counted, const struct pp_block *block,
+			    uint32_t loop)
+{
+	for (uint32_t i = block->first_piece; i < block->end_piece; i++) {
+		uint32_t index = counted->landmarks->ties[i].statement;
+
+		if ((counted->landmarks->blocks->pieces.items[i].traits & PP_TRAIT_VECTOR) &&
+		    index != PP_NO_STATEMENT && is_in_loop(counted, loop, index))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A statement that the source repeats has a place that the code does not. That is a peeled pass, or
+ * else all passes at once: if it is the only place, or has vector instructions. unrolled.c has the
+ * loops that have lost their test.
+ */
+static int check_against_loop(const struct pp_counted *counted, struct pp_finding *out,
+			      struct pp_error *err)
+{
+	const struct pp_landmarks *landmarks = counted->landmarks;
+	const struct pp_addresses *places = counted->stand_ins ?: counted->sites;
+	uint32_t loop = statement_of(counted, counted->runs->statement)->loop;
+	int is_repeated = loop ? comes_round(counted, loop, err) : 0;
+	const struct pp_block *last = NULL;
+	size_t count = 0;
+
+	if (is_repeated <= 0)
+		return is_repeated;
+	for (uint32_t index = 1; index < landmarks->blocks->count; index++) {
+		const struct pp_block *block = &landmarks->blocks->items[index];
+		size_t here = pp_addresses_in(block, places);
+
+		count += here;
+		last = here ? block : last;
+		if (here && landmarks->body->has_markers && has_vector_code(counted, block, loop) &&
+		    pp_is_loop_test(statement_of(counted, loop)) &&
+		    !repeats_as(counted, index, loop))
+			pp_note_finding(out, PP_FOUND_LOST_PASS, block->first->address);
+	}
+
+	bool keeps_test = pp_is_loop_test(statement_of(counted, loop))
+				  ? landmarks->presence[loop] & PP_HAS_BRANCH
+				  : !landmarks->body->has_markers;
+
+	if (count == 1 && keeps_test && !repeats_as(counted, last - landmarks->blocks->items, loop))
+		pp_note_finding(out, PP_FOUND_LOST_PASS, last->first->address);
+	return 0;
+}
+
+/* No leg of an inlined instance seems to run the statement, though the line starts in it. */
+static int check_against_sites(const struct pp_counted *counted, struct pp_finding *out,
+			       struct pp_error *err)
+{
+	const struct pp_landmarks *landmarks = counted->landmarks;
+
+	if (!counted->stand_ins || landmarks->body->has_markers)
+		return 0;
+
+	PP_AUTO_FREE bool *has_leg = calloc(landmarks->body->copies.count + 1, sizeof(*has_leg));
+
+	if (!has_leg)
+		return pp_fail_no_memory(err);
+	PP_EACH(index, &counted->runs->pieces)
+		has_leg[landmarks->ties[*index].instance] = true;
+	PP_EACH(piece, &landmarks->blocks->pieces) {
+		struct pp_tie tie = landmarks->ties[piece - landmarks->blocks->pieces.items];
+
+		if (tie.statement == counted->runs->statement && !has_leg[tie.instance] &&
+		    pp_addresses_contain(counted->sites, piece->address))
+			pp_note_finding(out, PP_FOUND_MISCOUNT, piece->address);
+	}
+	return 0;
+}
+
+int pp_cross_check(const struct pp_counted *counted, struct pp_finding *out, struct pp_error *err)
+{
+	if (!counted->runs->count)
+		return 0;
+	check_against_effects(counted, out);
+	return check_against_test(counted, out, err) ?: check_against_loop(counted, out, err) ?: check_against_sites(counted, out, err);
+}
