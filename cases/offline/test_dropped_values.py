@@ -146,3 +146,53 @@ def test_a_parameter_that_dwarf_omits_is_not_taken_for_a_global(pp, build, tmp_p
         "int take(int first, struct large record)\n{\n\treturn first;\n}\n")
     library = build(tmp_path / "omitted.c", arch="aarch64", cc="clang", flags="-O0 -g -shared")
     assert pp.refusal(library, "take:2 record.a")["reason"] == "optimized-out"
+
+
+SKIPPED = """\
+int level = 7, *place, other;
+void use(int), note(int);
+void choose(int kind, int width)
+{
+	switch (kind) {
+		unsigned count, level;
+		int *place, width;
+	case 1:
+		count = kind, level = 3 * kind, width = 5, place = &width;
+		use(level + count + *place); /* in switch */
+		break;
+	case 2:
+		note(other);
+	}
+	use(level + width); /* after switch */
+	goto end;
+	int other;
+end:
+	other = kind;
+	use(other); /* after goto */
+	use(0);
+}
+"""
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_declaration_that_no_path_passes_still_hides(pp, build, tmp_path, level):
+    def spec(mark, name):
+        return f"skipped.c:{SKIPPED[:SKIPPED.index(mark)].count(chr(10)) + 1} {name}"
+
+    (tmp_path / "skipped.c").write_text(SKIPPED)
+    library = build(tmp_path / "skipped.c", cc="clang", flags=f"{level} -g -fPIC -shared")
+    for mark, name in [("in switch", "level"), ("in switch", "place"), ("in switch", "width"),
+                       ("after goto", "other")]:
+        assert "left it out of DWARF" in refusal(pp, library, spec(mark, name))
+    for mark, name in [("in switch", "::level"), ("in switch", "other"), ("after switch", "level"),
+                       ("after switch", "width")]:
+        assert not answer(pp, library, spec(mark, name))["omitted"]
+
+
+@pytest.mark.parametrize("cc, flag", [("gcc", "-g1"), ("clang", "-gline-tables-only")])
+def test_a_global_is_doubted_where_dwarf_has_only_lines(pp, build, tmp_path, cc, flag):
+    (tmp_path / "lines.c").write_text("int count = 7;\nint twice(int count) { return 2 * count; }\n")
+    library = build(tmp_path / "lines.c", cc=cc, flags=f"-O2 {flag} -fPIC -shared")
+    [caution] = answer(pp, library, "twice count:s32")["cautions"]
+    assert caution["code"] == "unchecked" and "a local may hide it" in caution["message"]
+    assert not answer(pp, library, "twice ::count:s32")["cautions"]

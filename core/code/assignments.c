@@ -12,7 +12,8 @@
 #include "image/debug/source.h"
 
 enum {
-	MAX_HEAD_LINES = 64 /* of a function's parameters */
+	MAX_HEAD_LINES = 64, /* of a function's parameters */
+	SKIPPED_MARK = '!',  /* before the name of a declaration that no path passes */
 };
 
 /* An assignment whose reach has not ended. */
@@ -32,6 +33,8 @@ struct reader {
 	const struct pp_token *head; /* what comes before the last outermost '(' */
 	PP_VEC(open_assignments, struct open_assignment) open;
 	int parentheses;
+	size_t skipped_depth; /* of the block whose statements no path passes just now, or 0 */
+	bool declares;	      /* the present one of those does */
 	struct pp_assignments *out;
 	struct pp_error *err;
 };
@@ -121,9 +124,9 @@ static bool has_address_taken(const struct pp_token *name)
 	       is_one_of(name - 2, "(,=?:") && is_one_of(name + 1, "),;:");
 }
 
-static int add_address(struct reader *reader, const struct pp_token *name)
+static int add_marked(struct reader *reader, char mark, const struct pp_token *name)
 {
-	struct pp_assignment found = { pp_arena_printf(&reader->out->names, "&%.*s",
+	struct pp_assignment found = { pp_arena_printf(&reader->out->names, "%c%.*s", mark,
 						       (int)name->length, name->text),
 				       .line = name->line };
 
@@ -162,8 +165,59 @@ static int close_block(struct reader *reader, int line)
 	return pp_vec_push(&reader->out->blocks, braces, reader->err);
 }
 
+static bool is_label(const struct pp_token *token)
+{
+	return is_one_of(token + 1, ":") && is_one_of(token - 1, ";{}");
+}
+
+static bool is_case(const struct pp_token *token)
+{
+	return pp_token_is(token, "case") || pp_token_is(token, "default");
+}
+
+static bool is_jump(const struct pp_token *token)
+{
+	return pp_token_is(token, "goto") || pp_token_is(token, "break") ||
+	       pp_token_is(token, "continue") || pp_token_is(token, "return");
+}
+
+/* Whether a declaration's type ends before the token, or another of its declarators does. */
+static bool is_declarator(const struct pp_token *token)
+{
+	const struct pp_token *before = token - 1;
+
+	while (is_one_of(before, "*"))
+		before--;
+	return pp_is_word_char(*token->text) && is_one_of(token + 1, ";,=[") &&
+	       (pp_is_word_char(*before->text) || is_one_of(before, ","));
+}
+
+/* No path passes what follows the brace of a switch, or a jump, up to the next label. */
+static int read_skipped(struct reader *reader, const struct pp_token *token)
+{
+	if (reader->parentheses)
+		return 0;
+	if (is_case(token) || is_label(token) || reader->blocks.count < reader->skipped_depth)
+		reader->skipped_depth = 0;
+	if (is_one_of(token - 1, ";{}:")) {
+		reader->declares = !is_jump(token) && !pp_token_is(token, "extern") &&
+				   !pp_token_is(token, "typedef") &&
+				   (pp_is_word_char(*token[1].text) || is_one_of(token + 1, "*"));
+		if (is_jump(token) ||
+		    (is_one_of(token - 1, "{") && is_one_of(token - 2, ")") && reader->head &&
+		     pp_token_is(reader->head, "switch") && !is_case(token)))
+			reader->skipped_depth = reader->skipped_depth ?: reader->blocks.count;
+		return 0;
+	}
+	return reader->skipped_depth && reader->declares && is_declarator(token)
+		       ? add_marked(reader, SKIPPED_MARK, token)
+		       : 0;
+}
+
 static int read_token(struct reader *reader, const struct pp_token *token)
 {
+	if (reader->blocks.count && read_skipped(reader, token))
+		return -1;
 	if (is_one_of(token, "(") && !reader->parentheses)
 		reader->head = token - 1;
 	reader->parentheses += is_one_of(token, "(") - is_one_of(token, ")");
@@ -177,12 +231,12 @@ static int read_token(struct reader *reader, const struct pp_token *token)
 	const struct pp_token *before = before_assignment(token);
 
 	/* A case is reached from its switch, and a label from anywhere. */
-	if (pp_token_is(token, "case") || pp_token_is(token, "default"))
+	if (is_case(token))
 		end_reach(reader, reader->blocks.count, token->line - 1);
-	else if (is_one_of(token + 1, ":") && is_one_of(token - 1, ";{}"))
+	else if (is_label(token))
 		end_reach(reader, 0, token->line - 1);
 	if (has_address_taken(token))
-		return add_address(reader, token);
+		return add_marked(reader, '&', token);
 	return before ? add(reader, token, before) : 0;
 }
 
@@ -317,6 +371,29 @@ int pp_function_assignments(struct pp_function *function, struct pp_body_instanc
 
 	*out = (struct pp_assignment_list){ .items = end ? all->items + first : NULL,
 					    .count = end - first };
+	return 0;
+}
+
+int pp_function_skipped_declaration(struct pp_function *function, struct pp_body_instance *instance,
+				    const char *source_dir, const char *name, int line, int *out,
+				    struct pp_error *err)
+{
+	PP_CLEANUP(pp_arena_fini) struct pp_arena arena = { 0 };
+	const char *marked = pp_arena_printf(&arena, "%c%s", SKIPPED_MARK, name);
+	struct pp_assignment_list found;
+	int end = 0;
+
+	*out = 0;
+	if (!marked)
+		return pp_fail_no_memory(err);
+	if (pp_function_assignments(function, instance, source_dir, marked, &found, err))
+		return -1;
+	for (size_t i = pp_assignments_before(&found, line); !*out && i--;) {
+		if (pp_function_block_end(function, instance, source_dir, name, found.items[i].line,
+					  &end, err))
+			return -1;
+		*out = end > line ? found.items[i].line : 0;
+	}
 	return 0;
 }
 

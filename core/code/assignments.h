@@ -51,6 +51,10 @@ int pp_function_assignments(struct pp_function *function, struct pp_body_instanc
 int pp_function_block_end(struct pp_function *function, struct pp_body_instance *instance,
 			  const char *source_dir, const char *name, int line, int *out,
 			  struct pp_error *err);
+/* The line of the last declaration of `name` that holds on `line` and no path passes; else 0. */
+int pp_function_skipped_declaration(struct pp_function *function, struct pp_body_instance *instance,
+				    const char *source_dir, const char *name, int line, int *out,
+				    struct pp_error *err);
 /* 1 if the head of the instance's source declares it, 0 if that does not show, -1 on failure. */
 int pp_source_has_parameter(struct pp_function *function, Dwarf_Die *instance,
 			    const char *source_dir, const char *name, struct pp_error *err);

@@ -1,7 +1,7 @@
 /* Chooses among a local, a member and a global of one name, and locates the one that is meant. */
 #include "base/suggest.h"
-#include "code/assignments.h"
 #include "value/go.h"
+#include "value/omitted.h"
 #include "value/result.h"
 
 /* Rewords the reason why nothing describes the site's function. */
@@ -284,24 +284,6 @@ static int check_static_hides(struct pp_scope *scope, struct pp_local *local, st
 		line);
 }
 
-/* Unoptimised clang code may have no DIE for a struct that comes by address and is never read. */
-static int check_is_not_omitted(struct pp_scope *scope, const char *name, struct pp_error *err)
-{
-	enum pp_language language = pp_scope_language(scope);
-
-	if (!scope->function || !scope->function->is_unoptimized ||
-	    scope->quirks.producer.compiler != PP_COMPILER_LLVM ||
-	    (language != PP_LANGUAGE_C && language != PP_LANGUAGE_CXX))
-		return 0;
-
-	int is_omitted = pp_source_has_parameter(scope->function, &scope->site.instance.die,
-						 scope->site.source_dir, name, err);
-
-	return is_omitted > 0 ? pp_fail(err, PP_OPTIMIZED_OUT,
-					"is a parameter that the compiler has left out of DWARF")
-			      : is_omitted;
-}
-
 int pp_locate_name(struct pp_scope *scope, struct pp_argument *argument, struct pp_object *out,
 		   struct pp_error *err)
 {
@@ -316,7 +298,8 @@ int pp_locate_name(struct pp_scope *scope, struct pp_argument *argument, struct 
 		return -1;
 	if (local && local->is_foreign)
 		return locate_foreign(scope, local, out, err);
-	if (local && check_static_hides(scope, local, err))
+	if (pp_check_is_not_omitted(scope, name, local, err) ||
+	    (local && check_static_hides(scope, local, err)))
 		return -1;
 	if (local)
 		return (strcmp(name, "this") ? locate_local : locate_this)(scope, local, out, err);
@@ -335,6 +318,6 @@ int pp_locate_name(struct pp_scope *scope, struct pp_argument *argument, struct 
 			return -1;
 		}
 	}
-	return check_is_not_omitted(scope, name, err)
-		       ?: locate_outside(scope, argument, hidden, out, err);
+	return locate_outside(scope, argument, hidden, out, err)
+		       ?: pp_doubt_global(scope, name, out, err);
 }
