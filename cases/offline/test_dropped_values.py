@@ -153,23 +153,23 @@ int level = 7, *place, other;
 void use(int), note(int);
 void choose(int kind, int width)
 {
-	switch (kind) {
-		unsigned count, level;
-		int *place, width;
-	case 1:
-		count = kind, level = 3 * kind, width = 5, place = &width;
-		use(level + count + *place); /* in switch */
-		break;
-	case 2:
-		note(other);
-	}
-	use(level + width); /* after switch */
-	goto end;
-	int other;
+    switch (kind) {
+        unsigned count, level;
+        int *place, width;
+    case 1:
+        count = kind, level = 3 * kind, width = 5, place = &width;
+        use(level + count + *place); /* in switch */
+        break;
+    case 2:
+        note(other);
+    }
+    use(level + width); /* after switch */
+    goto end;
+    int other;
 end:
-	other = kind;
-	use(other); /* after goto */
-	use(0);
+    other = kind;
+    use(other); /* after goto */
+    use(0);
 }
 """
 
@@ -191,7 +191,8 @@ def test_a_declaration_that_no_path_passes_still_hides(pp, build, tmp_path, leve
 
 @pytest.mark.parametrize("cc, flag", [("gcc", "-g1"), ("clang", "-gline-tables-only")])
 def test_a_global_is_doubted_where_dwarf_has_only_lines(pp, build, tmp_path, cc, flag):
-    (tmp_path / "lines.c").write_text("int count = 7;\nint twice(int count) { return 2 * count; }\n")
+    (tmp_path / "lines.c").write_text(
+        "int count = 7;\nint twice(int count) { return 2 * count; }\n")
     library = build(tmp_path / "lines.c", cc=cc, flags=f"-O2 {flag} -fPIC -shared")
     [caution] = answer(pp, library, "twice count:s32")["cautions"]
     assert caution["code"] == "unchecked" and "a local may hide it" in caution["message"]
