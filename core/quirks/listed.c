@@ -448,6 +448,55 @@ int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inp
 	return pp_fail(err, PP_OPTIMIZED_OUT, "already has what this line assigns");
 }
 
+/* The last instruction of the site's straight run that sets one of the registers; or NULL. */
+static const struct pp_flow_node *find_writer(const struct pp_listed *entry, uint64_t registers)
+{
+	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
+	const struct pp_flow_node *since = site ? unset_since(entry, site, registers) : NULL;
+	struct pp_dataflow data;
+
+	return since && since->address != entry->function->entry && since->fallen_into &&
+			       !since->jumped_to && decode_plain(entry, since - 1, &data) &&
+			       (data.sets & registers)
+		       ? since - 1
+		       : NULL;
+}
+
+/*
+ * LLVM schedules the instructions of several assignments among one another, and each starts an
+ * entry wherever it lands:
+ *
+ *	10  x = x >> 3 | a << 13;	extr w10, ...	line 10
+ *	11  *out++ = x;			extr w12, ...	line 12		x: DW_OP_reg12
+ *	12  x = x >> 3 | b << 13;	strb w10, ...	line 11
+ *
+ * The evidence is that the register was last set by another assignment than the one before the
+ * site. In a loop, a later one may be that of the last pass.
+ */
+int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			const struct pp_assignment_list *assignments, struct pp_error *err)
+{
+	const struct pp_flow_node *writer =
+		entry->is_computed ? NULL : find_writer(entry, inputs->registers);
+	int line = writer ? line_of(entry, writer) : 0;
+	size_t at = pp_assignments_before(assignments, line);
+
+	if (at == assignments->count || assignments->items[at].line != line)
+		return 0;
+
+	const struct pp_assignment *written = &assignments->items[at];
+	int due = last_assignment(assignments, entry->line);
+
+	if (line < due && pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is lost: DWARF misses the assignment on line %d", due);
+	if (line >= entry->line && written->reach && (!written->loop || due > written->loop) &&
+	    pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_ASSIGNMENT))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is lost: DWARF already has what line %d assigns", line);
+	return 0;
+}
+
 const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_list *assignments,
 						  int line)
 {

@@ -56,6 +56,8 @@ int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *input
 		    struct pp_error *err);
 int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inputs,
 		      const struct pp_assignment_list *assignments, struct pp_error *err);
+int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			const struct pp_assignment_list *assignments, struct pp_error *err);
 /* An assignment that a loop carries back to `line`, or NULL. */
 const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_list *assignments,
 						  int line);

@@ -389,7 +389,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 	},
 	[PP_LLVM_EARLY_ASSIGNMENT] = {
 		.name = "llvm-early-assignment",
-		.fault = "A variable has the value of a later assignment, from ahead of earlier calls",
+		.fault = "A variable has the value of a later assignment, from ahead of earlier lines",
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 16 },

@@ -292,6 +292,7 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 		return -1;
 	if (scope->quirks.producer.compiler != PP_COMPILER_GCC)
 		return pp_check_is_assigned(&entry, &inputs, &assignments, err)
+			       ?: pp_check_is_in_turn(&entry, &inputs, &assignments, err)
 			       ?: pp_check_pass_is_own(&entry, &inputs, &assignments, err)
 			       ?: pp_check_is_due(&entry, &inputs, &assignments,
 						  pp_declared_position(die).line, err);
