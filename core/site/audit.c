@@ -14,13 +14,16 @@
 
 enum {
 	/* A holder that stays tied keeps its analysis in memory. Any others are tied twice. */
-	MAX_KEPT_TIED = 64
+	MAX_KEPT_TIED = 64,
+	MAX_VANISHING_SIZE = 32, /* statements, as is the next */
+	MAX_VANISHING_START = 8,
 };
 
 /* One holder, tied to the source. */
 struct tied {
 	struct pp_searched searched;
 	struct pp_landmarks landmarks;
+	struct pp_traffic traffic; /* once it has been counted */
 };
 
 struct audit {
@@ -47,6 +50,7 @@ struct audit {
 
 static void tied_fini(struct tied *tied)
 {
+	pp_traffic_fini(&tied->traffic);
 	pp_landmarks_fini(&tied->landmarks);
 	pp_searched_fini(&tied->searched);
 }
@@ -247,10 +251,9 @@ static int list_probed(struct pp_locator *locator, struct pp_addresses *out)
 static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addresses *probed)
 {
 	PP_CLEANUP(tied_fini) struct tied spare = { 0 };
-	PP_CLEANUP(pp_traffic_fini) struct pp_traffic traffic = { 0 };
 	PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs runs = { 0 };
 	PP_AUTO_VEC struct pp_addresses places = { 0 };
-	const struct tied *tied = tie(audit, holder, &spare);
+	struct tied *tied = tie(audit, holder, &spare);
 	struct pp_error *err = audit->locator->err;
 
 	if (!tied)
@@ -267,19 +270,19 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 	/* The other half has it. */
 	if (audit->is_split && !(landmarks->presence[audit->statement] & PP_HAS_LANDMARK))
 		return 0;
-	if (pp_traffic_init(landmarks->body, landmarks->blocks, &traffic, err) ||
-	    pp_count_runs(landmarks, &traffic, audit->anywhere, audit->statement, &runs, err))
+	if (pp_traffic_init(landmarks->body, landmarks->blocks, &tied->traffic, err) ||
+	    pp_count_runs(landmarks, &tied->traffic, audit->anywhere, audit->statement, &runs, err))
 		return -1;
 	pp_note_finding(&audit->finding, runs.finding.kind, runs.finding.address);
 	audit->may_vanish &= runs.may_vanish;
 	if (runs.finding.kind > PP_RUNS_ARE_LIKELY)
 		return 0;
 
-	bool miscounts = runs.count != pp_traffic_at(landmarks->blocks, &traffic, probed);
-	struct pp_counted counted = { landmarks, &traffic, audit->anywhere,
-				      &runs,	 probed,   miscounts ? &places : NULL };
+	bool miscounts = runs.count != pp_traffic_at(landmarks->blocks, &tied->traffic, probed);
+	struct pp_counted counted = { landmarks, &tied->traffic, audit->anywhere,
+				      &runs,	 probed,	 miscounts ? &places : NULL };
 
-	if ((miscounts && pp_place_on_legs(landmarks, &traffic, &runs, &places, err)) ||
+	if ((miscounts && pp_place_on_legs(landmarks, &tied->traffic, &runs, &places, err)) ||
 	    (audit->line && !audit->locator->is_local &&
 	     pp_cross_check(&counted, &audit->finding, err)))
 		return -1;
@@ -500,45 +503,50 @@ static bool applies(const struct pp_locator *locator)
 	       !locator->query->no_inlines;
 }
 
-/* The traffic that enters the function's instances in a holder. */
-static int count_entries(const struct audit *audit, const struct pp_landmarks *landmarks,
-			 uint32_t *out)
-{
-	PP_CLEANUP(pp_traffic_fini) struct pp_traffic traffic = { 0 };
-	PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs runs = { 0 };
-	struct pp_error *err = audit->locator->err;
-
-	if (pp_traffic_init(landmarks->body, landmarks->blocks, &traffic, err) ||
-	    pp_count_runs(landmarks, &traffic, audit->anywhere, PP_ENTRY, &runs, err))
-		return -1;
-	*out = runs.count;
-	return 0;
-}
-
 /* Without their entry markers, two instances in a row look like one. */
-static bool has_countable_entries(const struct pp_landmarks *landmarks)
+static bool has_countable_entries(const struct tied *tied)
 {
-	return landmarks->is_inlined &&
+	const struct pp_landmarks *landmarks = &tied->landmarks;
+
+	return tied->traffic.through && landmarks->is_inlined &&
 	       !(landmarks->first->next_alike && pp_lacks_entry_markers(landmarks));
 }
 
 /* Reading the callers' sources ends the life of the function's own, so that comes last. */
 static int find_bypassed_call(struct audit *audit)
 {
-	size_t count = MIN(audit->function.holders.count, MAX_KEPT_TIED);
-	uint32_t entries[MAX_KEPT_TIED];
+	struct pp_entered holders[MAX_KEPT_TIED];
+	size_t count = 0;
 
-	for (size_t i = 0; i < count; i++)
-		if (has_countable_entries(&audit->kept[i].landmarks) &&
-		    count_entries(audit, &audit->kept[i].landmarks, &entries[i]))
+	for (size_t i = 0; i < MIN(audit->function.holders.count, MAX_KEPT_TIED); i++) {
+		PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs entries = { 0 };
+		struct tied *tied = &audit->kept[i];
+
+		if (!has_countable_entries(tied))
+			continue;
+		if (pp_count_runs(&tied->landmarks, &tied->traffic, audit->anywhere, PP_ENTRY,
+				  &entries, audit->locator->err))
 			return -1;
+		holders[count++] = (struct pp_entered){ tied->searched.function, &tied->traffic,
+							entries.count };
+	}
 	for (size_t i = 0; i < count && !audit->vanished_call.line; i++)
-		if (has_countable_entries(&audit->kept[i].landmarks) &&
-		    pp_find_bypassed_call(audit->locator, &audit->function,
-					  &audit->function.holders.items[i], entries[i],
+		if (pp_find_bypassed_call(audit->locator, &audit->function, &holders[i],
 					  &audit->vanished_call))
 			return -1;
 	return 0;
+}
+
+/* A long function that calls or stores does so only if it ends at once. */
+static bool may_leave_no_code(const struct audit *audit)
+{
+	size_t count = audit->function.graph.statements.count;
+	unsigned presence = 0;
+
+	for (size_t i = 0; i < count; i++)
+		presence |= audit->anywhere[i];
+	return count <= MAX_VANISHING_SIZE || audit->statement <= MAX_VANISHING_START ||
+	       !(presence & (PP_HAS_CALL | PP_HAS_STORE));
 }
 
 /* Looks for calls of the function that have left no code, or that LLVM has merged whole. */
@@ -549,7 +557,7 @@ static int find_lost_calls(struct audit *audit)
 	if ((!audit->locator->is_local &&
 	     pp_find_lost_instance(audit->locator, &audit->function.declared,
 				   &audit->function.holders, &holder)) ||
-	    (!holder && (audit->may_vanish || audit->may_be_merged) &&
+	    (!holder && may_leave_no_code(audit) && (audit->may_vanish || audit->may_be_merged) &&
 	     pp_find_vanished_call(audit->locator, &audit->function, &audit->vanished_call)))
 		return -1;
 	if (!holder && !audit->vanished_call.line && audit->may_vanish &&

@@ -16,8 +16,7 @@ struct call {
 struct tally {
 	struct pp_locator *locator;
 	const struct pp_source_function *callee;
-	struct pp_searched searched;
-	struct pp_traffic traffic;
+	const struct pp_entered *holder;
 	PP_VEC(calls, struct call) calls;
 	uint32_t runs;
 	bool is_unknown;
@@ -26,15 +25,18 @@ struct tally {
 static void tally_fini(struct tally *tally)
 {
 	pp_vec_fini(&tally->calls);
-	pp_traffic_fini(&tally->traffic);
-	pp_searched_fini(&tally->searched);
+}
+
+static bool have_one_caller(const struct call *a, const struct call *b)
+{
+	return pp_same_line(&a->caller->declared, &b->caller->declared);
 }
 
 static bool is_listed(const struct tally *tally, const struct call *call)
 {
 	PP_EACH(other, &tally->calls)
 		if (other->line == call->line && other->column == call->column &&
-		    pp_same_line(&other->caller->declared, &call->caller->declared))
+		    have_one_caller(other, call))
 			return true;
 	return false;
 }
@@ -70,48 +72,56 @@ static uint32_t statement_of(const struct tally *tally, const struct pp_source_g
 		       : PP_NO_STATEMENT;
 }
 
-static int add_runs(struct tally *tally, Dwarf_Die *holder, const struct call *call)
+static int add_runs(struct tally *tally, const struct pp_landmarks *landmarks,
+		    const struct call *call)
 {
-	PP_CLEANUP(pp_source_function_fini) struct pp_source_function caller = { 0 };
-	PP_CLEANUP(pp_landmarks_fini) struct pp_landmarks landmarks = { 0 };
 	PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs runs = { 0 };
-	struct pp_error *err = tally->locator->err;
+	uint32_t statement = statement_of(tally, landmarks->graph, call);
 
-	if (pp_read_source_function(tally->locator, call->caller, holder, &caller))
+	if (statement != PP_NO_STATEMENT &&
+	    pp_count_runs(landmarks, tally->holder->traffic, landmarks->presence, statement, &runs,
+			  tally->locator->err))
 		return -1;
-
-	uint32_t statement = caller.graph.statements.count
-				     ? statement_of(tally, &caller.graph, call)
-				     : PP_NO_STATEMENT;
-
-	tally->is_unknown = statement == PP_NO_STATEMENT;
-	if (tally->is_unknown)
-		return 0;
-	if (pp_find_landmarks(tally->searched.function, &caller, &landmarks, err) ||
-	    pp_count_runs(&landmarks, &tally->traffic, landmarks.presence, statement, &runs, err))
-		return -1;
-	tally->is_unknown = landmarks.is_stale || landmarks.is_partial || landmarks.is_split_off ||
-			    runs.finding.kind > PP_RUNS_ARE_LIKELY;
+	tally->is_unknown = statement == PP_NO_STATEMENT || runs.finding.kind > PP_RUNS_ARE_LIKELY;
 	tally->runs = pp_traffic_add(tally->runs, runs.count);
 	return 0;
 }
 
-int pp_find_bypassed_call(struct pp_locator *locator, const struct pp_source_function *callee,
-			  Dwarf_Die *holder, uint32_t entries, struct pp_row *out)
+/* Adds all calls of the caller that makes `first`, unless an earlier one has done that. */
+static int add_caller(struct tally *tally, const struct call *first)
 {
-	PP_CLEANUP(tally_fini) struct tally tally = { locator, .callee = callee };
-	const struct pp_blocks *blocks;
+	PP_CLEANUP(pp_source_function_fini) struct pp_source_function caller = { 0 };
+	PP_CLEANUP(pp_landmarks_fini) struct pp_landmarks landmarks = { 0 };
+	struct pp_function *holder = tally->holder->function;
+
+	for (const struct call *earlier = tally->calls.items; earlier < first; earlier++)
+		if (have_one_caller(earlier, first))
+			return 0;
+	if (pp_read_source_function(tally->locator, first->caller, &holder->die, &caller) ||
+	    (caller.graph.statements.count &&
+	     pp_find_landmarks(holder, &caller, &landmarks, tally->locator->err)))
+		return -1;
+	tally->is_unknown = !caller.graph.statements.count || landmarks.is_stale ||
+			    landmarks.is_partial || landmarks.is_split_off;
+	PP_EACH(call, &tally->calls)
+		if (!tally->is_unknown && have_one_caller(call, first) &&
+		    add_runs(tally, &landmarks, call))
+			return -1;
+	return 0;
+}
+
+int pp_find_bypassed_call(struct pp_locator *locator, const struct pp_source_function *callee,
+			  const struct pp_entered *holder, struct pp_row *out)
+{
+	PP_CLEANUP(tally_fini) struct tally tally = { locator, callee, .holder = holder };
 	const struct pp_body *body;
 
-	if (pp_locator_search(locator, holder, &tally.searched) ||
-	    pp_function_body(tally.searched.function, &body, locator->err) ||
-	    pp_function_blocks(tally.searched.function, &blocks, locator->err) ||
-	    pp_traffic_init(body, blocks, &tally.traffic, locator->err) || list_calls(&tally, body))
+	if (pp_function_body(holder->function, &body, locator->err) || list_calls(&tally, body))
 		return -1;
 	PP_EACH(call, &tally.calls)
-		if (!tally.is_unknown && add_runs(&tally, holder, call))
+		if (!tally.is_unknown && add_caller(&tally, call))
 			return -1;
-	if (!tally.is_unknown && tally.calls.count && tally.runs != entries)
+	if (!tally.is_unknown && tally.calls.count && tally.runs != holder->entries)
 		*out = (struct pp_row){ .file = tally.calls.items->caller->declared.file,
 					.line = tally.calls.items->line };
 	return 0;

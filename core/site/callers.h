@@ -5,14 +5,21 @@
 #ifndef PP_SITE_CALLERS_H
 #define PP_SITE_CALLERS_H
 
+#include "code/traffic.h"
 #include "site/source_function.h"
 
+/* A function that has inlined instances of the callee. */
+struct pp_entered {
+	struct pp_function *function;
+	const struct pp_traffic *traffic;
+	uint32_t entries; /* the traffic that enters those instances */
+};
+
 /*
- * `entries` is the traffic that enters the instances of `callee` in the holder. `out` gets the
- * position of a call if its statements have other traffic, and is left alone otherwise. This ends
- * the life of the callee's source.
+ * `out` gets the position of a call if the calling statements have other traffic, and is left alone
+ * otherwise. This ends the life of the callee's source.
  */
 int pp_find_bypassed_call(struct pp_locator *locator, const struct pp_source_function *callee,
-			  Dwarf_Die *holder, uint32_t entries, struct pp_row *out);
+			  const struct pp_entered *holder, struct pp_row *out);
 
 #endif
