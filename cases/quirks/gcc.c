@@ -210,6 +210,22 @@ OPAQUE void unused_record(struct pair ignored, long other)
 	consume(2);
 }
 
+OPAQUE void take_ten(char *text, long a, long b, long c, long d, long e, long f, long g, long h,
+		     long i)
+{
+	consume(!text + a + b + c + d + e + f + g + h + i);
+}
+
+OPAQUE void large_frame(long spilled)
+{
+	char buffer[5000];
+
+	CROWD_IN;
+	consume(1); /* @large */
+	CROWD_OUT;
+	take_ten(buffer, 1, 2, 3, 4, 5, 6, 7, 8, spilled);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -264,6 +280,8 @@ int main(int argc, char **argv)
 		lost_sign(negative);
 		EXPECT("odd", value & 1);
 		wide_bool(value | 2);
+		EXPECT("large", value);
+		large_frame(value);
 	}
 	return 0;
 }

@@ -294,6 +294,15 @@ OPAQUE void early_assignment(void)
 	consume(source);
 }
 
+OPAQUE void realigned_argument(long a, long b, long c, long d, long e, long f, long g, long h,
+			       long last)
+{
+	_Alignas(256) char room[300];
+
+	consume((uintptr_t)room & 255); /* @realigned */
+	consume(a + b + c + d + e + f + g + h + last);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -355,6 +364,8 @@ int main(int argc, char **argv)
 		EXPECT("sign", low / 7, low >> 3, (int32_t)negative % 9, negative % 7,
 		       (negative & 0xffffffff) / 3);
 		lost_sign(low, negative);
+		EXPECT("realigned", value);
+		realigned_argument(1, 2, 3, 4, 5, 6, 7, 8, value);
 	}
 	return 0;
 }

@@ -25,19 +25,26 @@ bool pp_is_saved_in_frame(Dwarf_Frame *rules, int reg, int32_t *offset)
 	return true;
 }
 
-int64_t pp_stack_depth(struct pp_image *image, uint64_t pc)
+struct pp_cfa_rule pp_cfa_rule_at(struct pp_image *image, uint64_t pc)
 {
-	const struct pp_arch *arch = pp_image_arch(image);
 	PP_AUTO_FREE Dwarf_Frame *frame = pp_frame_rules(image, pc);
+	const struct pp_reg *base;
 	Dwarf_Op *ops;
 	size_t count;
 
 	/* libdw gives a rule of a register and an offset as one DW_OP_bregx. */
 	if (!frame || dwarf_frame_cfa(frame, &ops, &count) || count != 1 ||
 	    ops->atom != DW_OP_bregx ||
-	    pp_reg_by_dwarf(arch, ops->number) != pp_reg_by_name(arch, arch->sp))
-		return -1;
-	return (int64_t)ops->number2;
+	    !(base = pp_reg_by_dwarf(pp_image_arch(image), ops->number)))
+		return (struct pp_cfa_rule){ .base = PP_NO_DWARF };
+	return (struct pp_cfa_rule){ base->dwarf, (int64_t)ops->number2 };
+}
+
+int64_t pp_stack_depth(struct pp_image *image, uint64_t pc)
+{
+	struct pp_cfa_rule rule = pp_cfa_rule_at(image, pc);
+
+	return rule.base == pp_stack_register(pp_image_arch(image)) ? rule.offset : -1;
 }
 
 int pp_function_frame_signs(struct pp_function *function, const struct pp_frame_signs **out,

@@ -6,6 +6,13 @@
 
 /* The rules at `pc`, from .debug_frame or .eh_frame, which the caller frees; or NULL. */
 Dwarf_Frame *pp_frame_rules(struct pp_image *image, uint64_t pc);
+
+struct pp_cfa_rule {
+	int base; /* PP_NO_DWARF if the rule is of another form, or there is none */
+	int64_t offset;
+};
+
+struct pp_cfa_rule pp_cfa_rule_at(struct pp_image *image, uint64_t pc);
 /* How far the CFA is above the stack pointer; negative if it counts from something else. */
 int64_t pp_stack_depth(struct pp_image *image, uint64_t pc);
 /* Whether the rules have the caller's value of a register in the frame, and where from the CFA. */

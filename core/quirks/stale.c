@@ -22,22 +22,19 @@ static bool may_refer_to(struct pp_function *function, const struct pp_flow_node
 			 int64_t start, uint64_t size)
 {
 	struct pp_operands operands;
-	Dwarf_Op *cfa;
-	size_t count;
 
 	if (!operands_of(function, node, &operands))
 		return true;
 	if (operands.base == PP_NO_DWARF)
 		return false;
 
-	PP_AUTO_FREE Dwarf_Frame *frame = pp_frame_rules(function->image, node->address);
+	struct pp_cfa_rule cfa = pp_cfa_rule_at(function->image, node->address);
 
-	if (!frame || dwarf_frame_cfa(frame, &cfa, &count) || count != 1 ||
-	    cfa->atom != DW_OP_bregx)
+	if (cfa.base == PP_NO_DWARF)
 		return true;
-	return cfa->number == (uint64_t)operands.base &&
+	return cfa.base == operands.base &&
 	       (!operands.is_offset_known ||
-		(uint64_t)operands.offset - cfa->number2 - (uint64_t)start < size);
+		(uint64_t)operands.offset - (uint64_t)cfa.offset - (uint64_t)start < size);
 }
 
 /*

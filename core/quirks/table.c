@@ -187,6 +187,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 12, 12 },
 		.needed = { 12, 12 },
 	},
+	[PP_GCC_FRAME_SKEW] = {
+		.name = "gcc-frame-skew",
+		.fault = "A location list's frame offset is too high in a large frame, or with a frame pointer at the frame's bottom",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_CORRECTS,
+		.checked = { 11, 12 },
+		.needed = { 11, 12 },
+	},
 	[PP_LLVM_KEY_INSTRUCTIONS] = {
 		.name = "llvm-key-instructions",
 		.fault = "A line's first instructions, or all of them, have no is_stmt row",
@@ -406,6 +414,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 	[PP_LLVM_SPLIT_FORMULA] = {
 		.name = "llvm-split-formula",
 		.fault = "Each half of a value of two words is computed with the formula of the whole",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 22 },
+		.needed = { 14, 22 },
+	},
+	[PP_LLVM_REALIGNED_ARGUMENT] = {
+		.name = "llvm-realigned-argument",
+		.fault = "A parameter on the stack is placed as if the frame had not been realigned",
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },

@@ -5,6 +5,7 @@
 #include "dwarf/die.h"
 #include "image/thread_local.h"
 #include "quirks/stale.h"
+#include "value/frame_skew.h"
 #include "value/holder.h"
 
 struct frame {
@@ -115,11 +116,13 @@ static bool is_incoming_slot(struct pp_scope *scope, Dwarf_Die *variable, int64_
 static int correct_frame_offset(void *context, int64_t *offset, struct pp_error *err)
 {
 	struct frame *at = context;
+	struct pp_scope *scope = at->scope;
 
-	if (!pp_quirk_is_on(&at->scope->quirks, PP_GCC_ARGUMENT_POINTER) ||
-	    !has_location_list(at->variable) || is_incoming_slot(at->scope, at->variable, *offset))
+	if (!scope->function || scope->quirks.producer.compiler != PP_COMPILER_GCC ||
+	    !has_location_list(at->variable) || is_incoming_slot(scope, at->variable, *offset))
 		return 0;
-	return pp_correct_frame_offset(&at->scope->stack, at->moment.pc, offset, err);
+	return pp_correct_frame_offset(&scope->stack, at->moment.pc, offset, err)
+		       ?: pp_correct_frame_skew(scope, at->moment.pc, offset, err);
 }
 
 static int correct_read(void *context, const struct pp_expr **address, uint64_t *size,
@@ -313,6 +316,18 @@ static int check_is_stored(struct frame *at, const struct pp_location *location,
 	return 0;
 }
 
+static int check_realigned(struct frame *at, const struct pp_location *location,
+			   struct pp_error *err)
+{
+	if (!at->scope->function || !pp_is_own_parameter(at->scope, at->variable))
+		return 0;
+	for (size_t i = 0; i < location->count; i++)
+		if (location->pieces[i].kind == PP_PIECE_MEMORY &&
+		    pp_check_realigned_argument(at->scope, location->pieces[i].expr, err))
+			return -1;
+	return 0;
+}
+
 int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
 			 const struct pp_operations *operations, uint64_t size,
 			 struct pp_location *out, struct pp_error *err)
@@ -321,7 +336,7 @@ int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
 	struct frame at = { scope, scope->site.moment, variable,
 			    .is_static = operations->count == 1 && !pp_is_location_list(&attr) };
 
-	return locate(&at, operations, size, out, err) ?: check_is_stored(&at, out, size, err);
+	return locate(&at, operations, size, out, err) ?: check_is_stored(&at, out, size, err) ?: check_realigned(&at, out, err);
 }
 
 /* How far an address is above the CFA at that moment; false if they count from different places. */

@@ -1,0 +1,227 @@
+/*
+ * GCC's var-tracking pass turns addresses into offsets from the CFA, and gets two distances wrong.
+ * It misses what a register or a probing loop takes off the stack pointer. And it has a frame
+ * pointer at the bottom of the frame where that was before any register was spilled:
+ *
+ *	mov x12, #5168				stp x29, x30, [sp, #-288]!
+ *	sub sp, sp, x12				mov x29, sp
+ *	str x0, [sp, #120]	fbreg 120	str x0, [x29, #168]	fbreg 136
+ *
+ * All offsets in the function's location lists are then too high by one amount. Each variable that
+ * moves from a register to a slot shows it, by the instruction that stores the register.
+ */
+#include "value/frame_skew.h"
+
+#include <sys/param.h>
+
+#include "code/frame.h"
+#include "dwarf/die.h"
+#include "quirks/stale.h"
+#include "value/loclist.h"
+
+enum {
+	MIN_LARGE_FRAME = 4096,
+	MAX_FRAME_RECORD = 16, /* a frame pointer that near the CFA does not depend on spills */
+	MAX_WITNESSES = 9,
+	MAX_ENTRIES = 32,	 /* of one list */
+	MAX_INSTRUCTIONS = 64,	 /* from a store to the entry for its slot */
+	MAX_DEPTH = 64,		 /* of scopes */
+	MAX_UNKNOWN_ACCESS = 16, /* bytes; a pair of registers */
+};
+
+struct survey {
+	struct pp_function *function;
+	const struct pp_flow_graph *graph;
+	struct pp_cfa_rule cfa; /* at the site */
+	int64_t skews[MAX_WITNESSES];
+	size_t count;
+};
+
+/* Whether the code loads, stores or makes the address at that offset from the register. */
+static bool is_referred_to(const struct survey *survey, int base, int64_t offset)
+{
+	struct pp_image *image = survey->function->image;
+	struct pp_dataflow data;
+	uint64_t sets;
+
+	PP_EACH(node, survey->graph) {
+		struct pp_store access = pp_store_at(image, node, &sets);
+
+		if (access.base != base && pp_decode_node(image, node, &data) && data.to != base &&
+		    (data.kind == PP_DATA_LOAD || data.kind == PP_DATA_COPY))
+			access = (struct pp_store){ data.base, data.offset,
+						    data.kind == PP_DATA_COPY };
+		if (access.base == base && (uint64_t)offset - (uint64_t)access.offset <
+						   (access.size ?: (unsigned)MAX_UNKNOWN_ACCESS))
+			return true;
+	}
+	return false;
+}
+
+/* The offset from the CFA at which the register alone was stored, before its entry ends. */
+static bool find_spill(const struct survey *survey, int reg, uint64_t end, int64_t *out)
+{
+	const struct pp_flow_node *all = survey->graph->items;
+	struct pp_image *image = survey->function->image;
+	size_t last = PP_COUNT_LEADING(i, survey->graph->count,
+				       all[i].address + all[i].step.length <= end);
+	struct pp_dataflow data;
+	uint64_t sets;
+
+	for (size_t i = last; i-- && last - i < MAX_INSTRUCTIONS;) {
+		/* The entry ends with the instruction that overwrites the register. */
+		bool is_plain = all[i].step.flow == PP_FLOW_NEXT &&
+				pp_decode_node(image, &all[i], &data) &&
+				!(data.sets & pp_reg_bit(reg));
+		struct pp_store store = pp_store_at(image, &all[i], &sets);
+
+		if (is_plain && store.base == survey->cfa.base &&
+		    data.reads == (pp_reg_bit(reg) | pp_reg_bit(store.base))) {
+			struct pp_cfa_rule there = pp_cfa_rule_at(image, all[i].address);
+
+			*out = store.offset - there.offset;
+			return there.base == survey->cfa.base && there.offset == survey->cfa.offset;
+		}
+		if ((!is_plain && i + 1 != last) || all[i].jumped_to)
+			break;
+	}
+	return false;
+}
+
+static void hear(struct survey *survey, Dwarf_Die *variable)
+{
+	int64_t word = pp_image_arch(survey->function->image)->word_size, spill;
+	struct pp_operations entry, before = { .end = 0 };
+	uint64_t start;
+
+	for (int i = 0; i < MAX_ENTRIES && survey->count < MAX_WITNESSES &&
+			pp_location_first(variable, before.end, &entry, &start);
+	     i++, before = entry) {
+		int reg = before.end == start ? pp_register_of(&before) : PP_NO_DWARF;
+
+		/* A narrow value may be at the far end of the word that was stored. */
+		if (reg != PP_NO_DWARF && entry.count == 1 && entry.ops->atom == DW_OP_fbreg &&
+		    find_spill(survey, reg, start, &spill))
+			survey->skews[survey->count++] =
+				(int64_t)(entry.ops->number - (uint64_t)spill) & -word;
+		/* One that holds only between two views would be found again. */
+		entry.end = MAX(entry.end, start + 1);
+	}
+}
+
+static void hear_all(struct survey *survey, Dwarf_Die *scope, int depth)
+{
+	Dwarf_Die child;
+
+	pp_for_each_child(child, scope) {
+		int tag = dwarf_tag(&child);
+
+		if (survey->count == MAX_WITNESSES)
+			return;
+		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
+			hear(survey, &child);
+		else if (tag != DW_TAG_subprogram && depth < MAX_DEPTH)
+			hear_all(survey, &child, depth + 1);
+	}
+}
+
+/* False unless most witnesses agree. */
+static bool measure_skew(struct survey *survey, int64_t *out)
+{
+	hear_all(survey, &survey->function->die, 0);
+	for (size_t i = 0; i < survey->count; i++) {
+		size_t votes = 0;
+
+		for (size_t j = 0; j < survey->count; j++)
+			votes += survey->skews[j] == survey->skews[i];
+		*out = survey->skews[i];
+		if (2 * votes > survey->count)
+			return true;
+	}
+	return false;
+}
+
+/* A variable that equals an argument on the stack may have that one's place, which is right. */
+static bool may_be_argument(struct pp_function *function, int64_t offset)
+{
+	struct pp_moment start = { function->entry, .at_entry = true };
+	struct pp_operations first;
+	Dwarf_Die child, type;
+	Dwarf_Word size;
+
+	pp_for_each_child(child, &function->die)
+		if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
+		    pp_location_at(&child, DW_AT_location, start, &first) &&
+		    first.ops->atom == DW_OP_fbreg && pp_die_reference(&child, DW_AT_type, &type) &&
+		    !dwarf_aggregate_size(&type, &size) &&
+		    (uint64_t)offset - first.ops->number < size)
+			return true;
+	return false;
+}
+
+static int fail_misplaced(struct pp_quirks *quirks, enum pp_quirk quirk, struct pp_error *err)
+{
+	pp_quirk_apply(quirks, quirk);
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is lost: DWARF misplaces the slots of this frame, and the code does not "
+		       "show which is meant");
+}
+
+int pp_correct_frame_skew(struct pp_scope *scope, uint64_t pc, int64_t *offset,
+			  struct pp_error *err)
+{
+	struct survey survey = { scope->function, .cfa = pp_cfa_rule_at(scope->image, pc) };
+	bool has_frame_pointer = survey.cfa.base != pp_stack_register(scope->builder.arch);
+	int64_t named = (int64_t)((uint64_t)*offset + (uint64_t)survey.cfa.offset), skew;
+
+	if (survey.cfa.offset <= (has_frame_pointer ? MAX_FRAME_RECORD : MIN_LARGE_FRAME - 1) ||
+	    !pp_quirk_is_on(&scope->quirks, PP_GCC_FRAME_SKEW))
+		return 0;
+	if (pp_function_flow(scope->function, &survey.graph, err))
+		return -1;
+
+	bool is_argument = may_be_argument(scope->function, *offset);
+
+	/* A right offset far into a large frame is reached through another register. */
+	if (!measure_skew(&survey, &skew))
+		return is_argument || (*offset < 0 && !has_frame_pointer) ||
+				       is_referred_to(&survey, survey.cfa.base, named)
+			       ? 0
+			       : fail_misplaced(&scope->quirks, PP_GCC_FRAME_SKEW, err);
+	if (skew <= 0 || skew > named)
+		return 0;
+	if (is_argument)
+		return is_referred_to(&survey, survey.cfa.base, named - skew)
+			       ? fail_misplaced(&scope->quirks, PP_GCC_FRAME_SKEW, err)
+			       : 0;
+	pp_quirk_apply(&scope->quirks, PP_GCC_FRAME_SKEW);
+	*offset = (int64_t)((uint64_t)*offset - (uint64_t)skew);
+	return 0;
+}
+
+/*
+ * Where LLVM realigns a frame and keeps the old stack pointer in another register, it may count the
+ * arguments from the frame base all the same. The evidence is that the code never does.
+ */
+int pp_check_realigned_argument(struct pp_scope *scope, const struct pp_expr *address,
+				struct pp_error *err)
+{
+	int64_t offset;
+	const struct pp_reg *base = pp_expr_split_address(address, &offset);
+
+	if (!base || !pp_quirk_is_on(&scope->quirks, PP_LLVM_REALIGNED_ARGUMENT) ||
+	    !(scope->builder.arch->linkage->frame_pointers & pp_reg_bit(base->dwarf)))
+		return 0;
+
+	struct survey survey = { scope->function,
+				 .cfa = pp_cfa_rule_at(scope->image, scope->site.moment.pc) };
+
+	if (survey.cfa.base == PP_NO_DWARF || survey.cfa.base == base->dwarf ||
+	    survey.cfa.base == pp_stack_register(scope->builder.arch))
+		return 0;
+	if (pp_function_flow(scope->function, &survey.graph, err))
+		return -1;
+	return is_referred_to(&survey, base->dwarf, offset)
+		       ? 0
+		       : fail_misplaced(&scope->quirks, PP_LLVM_REALIGNED_ARGUMENT, err);
+}
