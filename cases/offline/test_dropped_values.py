@@ -132,6 +132,25 @@ def test_gccs_one_constant_for_a_variable_that_may_change(pp, tmp_path, change, 
     assert [each["code"] for each in found["cautions"]] == ["unchecked"] * is_doubtful
 
 
+def test_a_counter_is_doubted_only_after_its_loop(pp, tmp_path):
+    """clang drops the last step, which nothing reads, and keeps the constant before it."""
+    program = shared_object("clang", tmp_path, main_c=(
+        "void use(int), note(int);\nvoid run(void)\n{\n\tint i;\n\n\tfor (i = 0; i < 2; i++) {\n"
+        "\t\tuse(i);\n\t}\n\tnote(7);\n\tuse(8);\n}\n"))
+    inside, after = (answer(pp, program, f"main.c:{line} i")["cautions"] for line in (7, 9))
+    assert "unchecked" not in [each["code"] for each in inside]
+    assert [each["code"] for each in after] == ["unchecked"]
+
+
+@pytest.mark.parametrize("then, is_doubtful", [("return more", True), ("fill(&size)", False)])
+def test_a_slot_whose_store_was_dropped(pp, tmp_path, then, is_doubtful):
+    program = shared_object("gcc", tmp_path, main_c=(
+        "void use(int), fill(int *);\nint run(int more)\n{\n\tint size;\n\n\tfill(&size);\n"
+        f"\tsize += more;\n\tmore = size * 3;\n\t{then};\n\treturn more;\n}}\n"))
+    found = answer(pp, program, "main.c:9 size")
+    assert [each["code"] for each in found["cautions"]] == ["unchecked"] * is_doubtful
+
+
 def test_a_loop_in_dwarf_is_not_called_malformed(pp, tmp_path):
     program = shared_object("gcc", tmp_path, main_c=(
         "void use(unsigned);\nvoid count(unsigned *at)\n{\n\tunsigned word = *at;\n"

@@ -96,12 +96,32 @@ static bool has_call(const struct reader *reader, const struct pp_token *token)
 	return false;
 }
 
+static bool is_loop_word(const struct pp_token *token)
+{
+	return token && (pp_token_is(token, "for") || pp_token_is(token, "while"));
+}
+
+/* For the loop whose head is being read. */
+static int find_loop_end(const struct reader *reader)
+{
+	const struct pp_token *token = reader->head,
+			      *last = &reader->tokens.items[reader->tokens.count - 1];
+
+	do
+		token++;
+	while (token < last && (token->column > reader->head->column || is_one_of(token, "{")));
+	return is_one_of(token, "}") ? token->line : token[-1].line;
+}
+
 static int add(struct reader *reader, const struct pp_token *name, const struct pp_token *before)
 {
 	struct pp_assignment_list *list = &reader->out->by_name;
 	struct pp_assignment found = {
 		pp_arena_printf(&reader->out->names, "%.*s", (int)name->length, name->text),
 		.line = name->line, .is_in_parentheses = reader->parentheses > 0,
+		.loop_end = reader->parentheses && is_loop_word(reader->head)
+				    ? find_loop_end(reader)
+				    : 0,
 		.has_call = has_call(reader, name)
 	};
 
@@ -148,8 +168,7 @@ static int open_block(struct reader *reader, const struct pp_token *brace)
 	struct open_block block = { .line = brace->line };
 
 	if (pp_token_is(brace - 1, "do") ||
-	    (is_one_of(brace - 1, ")") && reader->head &&
-	     (pp_token_is(reader->head, "for") || pp_token_is(reader->head, "while"))))
+	    (is_one_of(brace - 1, ")") && is_loop_word(reader->head)))
 		block.loop = brace->line;
 	else if (blocks->count && is_one_of(brace - 1, ";{}"))
 		block.loop = blocks->items[blocks->count - 1].loop;

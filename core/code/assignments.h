@@ -11,6 +11,7 @@ struct pp_assignment {
 	/* Each later line up to this one is reached only through it; 0 if it is no statement. */
 	int reach;
 	bool is_in_parentheses; /* as in the head of a loop */
+	int loop_end;		/* if so, the last line of that loop, by its indentation; else 0 */
 	bool has_call;		/* in what it assigns */
 	int loop; /* the line of the brace that opens a loop whose every pass has it; else 0 */
 };

@@ -497,6 +497,23 @@ int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *i
 	return 0;
 }
 
+bool pp_lacks_store(const struct pp_listed *entry, const struct pp_slot *slot,
+		    const struct pp_assignment_list *assignments, int declared)
+{
+	size_t before = pp_assignments_before(assignments, entry->line);
+	const struct pp_assignment *last = before ? &assignments->items[before - 1] : NULL;
+
+	if (!last || last->line < declared)
+		return false;
+	PP_EACH(node, &entry->body->graph) {
+		int line = stores_into(entry, node, slot) ? line_of(entry, node) : -1;
+
+		if (!line || (line >= last->line && line <= entry->line))
+			return false;
+	}
+	return true;
+}
+
 const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_list *assignments,
 						  int line)
 {

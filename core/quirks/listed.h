@@ -58,6 +58,9 @@ int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inp
 		      const struct pp_assignment_list *assignments, struct pp_error *err);
 int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			const struct pp_assignment_list *assignments, struct pp_error *err);
+/* Whether the last assignment before the site has left no store into the variable's own slot. */
+bool pp_lacks_store(const struct pp_listed *entry, const struct pp_slot *slot,
+		    const struct pp_assignment_list *assignments, int declared);
 /* An assignment that a loop carries back to `line`, or NULL. */
 const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_list *assignments,
 						  int line);

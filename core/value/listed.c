@@ -365,16 +365,41 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 
 	size_t before = pp_assignments_before(&assignments, entry.line);
 	const struct pp_assignment *last = before ? &assignments.items[before - 1] : NULL;
+	/* Inside an unrolled loop, its counter rightly is one. */
+	bool is_past_loop = last && last->loop_end && last->loop_end < entry.line;
 
 	if (last && last->line >= pp_declared_position(die).line &&
-	    (last->has_call ||
-	     (last->reach < entry.line && (is_for_all || !last->is_in_parentheses))))
+	    (last->has_call || (last->reach < entry.line &&
+				(is_for_all || !last->is_in_parentheses || is_past_loop))))
 		object->caution = "may be that of another path: DWARF gives a constant, though the "
 				  "source assigns it under a condition, in a loop or from a call";
 	if (may_be_early && !last && assignments.count)
 		object->caution = "may be what is assigned to it later: clang's DWARF gives a "
 				  "constant for this parameter";
 	return object->caution || !is_by_llvm ? 0 : doubt_if_lent(scope, die, object, err);
+}
+
+int pp_doubt_slot(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+		  struct pp_error *err)
+{
+	PP_CLEANUP(inputs_fini) struct pp_inputs inputs = { 0 };
+	struct pp_listed entry = { &scope->quirks, scope->function, .pc = scope->site.moment.pc };
+	struct pp_assignment_list assignments;
+
+	if (!scope->function || scope->function->is_unoptimized || !pp_die_name(die) ||
+	    scope->site.moment.kind != PP_MOMENT_LINE || object->type.kind == PP_SHAPE_RECORD ||
+	    object->location.count != 1 || object->location.pieces->kind != PP_PIECE_MEMORY)
+		return 0;
+	if (find_inputs(scope, object, &inputs, err) ||
+	    (inputs.slots.count &&
+	     find_assignments(scope, pp_die_name(die), &entry, &assignments, err)))
+		return -1;
+	if (inputs.slots.count && pp_lacks_store(&entry, inputs.slots.items, &assignments,
+						 pp_declared_position(die).line))
+		object->caution =
+			"may be out of date: the code never stores its last assignment in "
+			"its stack slot";
+	return 0;
 }
 
 int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,

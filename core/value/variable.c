@@ -159,7 +159,7 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 	}
 	return pp_check_fixed(scope, die, operations, err)
 		       ?: pp_locate_operations(scope, die, operations, object->type.size,
-					       &object->location, err);
+					       &object->location, err) ?: pp_doubt_slot(scope, die, object, err);
 }
 
 static bool is_computed(const struct pp_location *location)
