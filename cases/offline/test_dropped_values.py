@@ -216,3 +216,13 @@ def test_a_global_is_doubted_where_dwarf_has_only_lines(pp, build, tmp_path, cc,
     [caution] = answer(pp, library, "twice count:s32")["cautions"]
     assert caution["code"] == "unchecked" and "a local may hide it" in caution["message"]
     assert not answer(pp, library, "twice ::count:s32")["cautions"]
+
+
+def test_the_filling_of_a_member_is_doubted(pp, build, tmp_path):
+    (tmp_path / "filled.c").write_text(
+        "void use(long);\nvoid run(long n)\n{\n\tstruct { long set, unset; } pair;\n\n"
+        "\tpair.set = n;\n\tuse(1);\n\tuse(pair.set);\n}\n")
+    library = build(tmp_path / "filled.c", cc="clang",
+                    flags="-O2 -g -fPIC -shared -ftrivial-auto-var-init=pattern")
+    [caution] = answer(pp, library, "filled.c:7 pair")["cautions"]
+    assert "-ftrivial-auto-var-init" in caution["message"]

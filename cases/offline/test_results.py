@@ -108,3 +108,15 @@ def test_a_damaged_output_changes_nothing(tree):
     start_run(tree, "conform", "conform/report.json").write_text("{")
     assert regenerate(tree) == 3
     assert sections(tree) == sections(paths.ROOT)
+
+
+def test_a_register_that_is_cleared_is_no_result(pp, build, arch, tmp_path):
+    """No caller uses the result, so gcc drops it. The hardening then sets its register."""
+    (tmp_path / "cleared.c").write_text(
+        "void use(int);\nint product;\n"
+        "static __attribute__((noinline)) int work(int a, int b)\n"
+        "{\n\tuse(a + b);\n\tproduct = a * b;\n\treturn a;\n}\n"
+        "void run(int a)\n{\n\twork(a, a + 1);\n\twork(a, 3);\n\tuse(0);\n}\n")
+    library = build(tmp_path / "cleared.c", arch=arch,
+                    flags="-O2 -g -fPIC -shared -fzero-call-used-regs=all-gpr")
+    assert pp.refusal(library, "work%return $retval")["reason"] == "optimized-out"

@@ -12,7 +12,10 @@ enum {
 	NEARBY = 128 << 10, /* a unit's functions lie together */
 };
 
-/* A value that is computed, and then only returned, would otherwise be dead. */
+/*
+ * A value that is computed, and then only returned, would otherwise be dead. One that depends on
+ * no other register may be what -fzero-call-used-regs clears it with.
+ */
 static bool is_set_for_return(const struct pp_routine *routine, const struct pp_flow_node *exit,
 			      int reg)
 {
@@ -26,8 +29,10 @@ static bool is_set_for_return(const struct pp_routine *routine, const struct pp_
 			return false;
 		/* A volatile load stays though nothing uses it, and a pop may only free stack. */
 		if (data.sets & pp_reg_bit(reg))
-			return data.sets == pp_reg_bit(reg) && data.kind != PP_DATA_LOAD &&
-			       data.kind != PP_DATA_LOAD_INDEXED && data.kind != PP_DATA_STORE;
+			return data.sets == pp_reg_bit(reg) &&
+			       ((data.reads & ~data.sets) || (data.reads && data.offset)) &&
+			       data.kind != PP_DATA_LOAD && data.kind != PP_DATA_LOAD_INDEXED &&
+			       data.kind != PP_DATA_STORE;
 		if (data.reads & pp_reg_bit(reg))
 			return false;
 	}

@@ -8,7 +8,8 @@
  *	str x0, [sp, #120]	fbreg 120	str x0, [x29, #168]	fbreg 136
  *
  * All offsets in the function's location lists are then too high by one amount. Each variable that
- * moves from a register to a slot shows it, by the instruction that stores the register.
+ * moves from a register to a slot shows it, by the instruction that stores the register. One that
+ * starts in its slot just after a store may be a coincidence, so it takes two of those.
  */
 #include "value/frame_skew.h"
 
@@ -21,8 +22,9 @@
 
 enum {
 	MIN_LARGE_FRAME = 4096,
-	MAX_FRAME_RECORD = 16, /* a frame pointer that near the CFA does not depend on spills */
-	MAX_WITNESSES = 9,
+	MAX_FRAME_RECORD = 24, /* a frame pointer that near the CFA does not depend on spills */
+	MAX_WITNESSES = 16,
+	ENOUGH_WEIGHT = 2,
 	MAX_ENTRIES = 32,	 /* of one list */
 	MAX_INSTRUCTIONS = 64,	 /* from a store to the entry for its slot */
 	MAX_DEPTH = 64,		 /* of scopes */
@@ -33,7 +35,10 @@ struct survey {
 	struct pp_function *function;
 	const struct pp_flow_graph *graph;
 	struct pp_cfa_rule cfa; /* at the site */
-	int64_t skews[MAX_WITNESSES];
+	struct witness {
+		int64_t named, skew;
+		unsigned weight;
+	} witnesses[MAX_WITNESSES];
 	size_t count;
 };
 
@@ -58,54 +63,88 @@ static bool is_referred_to(const struct survey *survey, int base, int64_t offset
 	return false;
 }
 
-/* The offset from the CFA at which the register alone was stored, before its entry ends. */
-static bool find_spill(const struct survey *survey, int reg, uint64_t end, int64_t *out)
+/* Where the instruction stores, as an offset from the CFA. */
+static bool stores_in_frame(const struct survey *survey, const struct pp_flow_node *node,
+			    int64_t *out)
+{
+	uint64_t sets;
+	struct pp_store store = pp_store_at(survey->function->image, node, &sets);
+
+	if (store.base != survey->cfa.base)
+		return false;
+
+	struct pp_cfa_rule there = pp_cfa_rule_at(survey->function->image, node->address);
+
+	*out = store.offset - there.offset;
+	return there.base == survey->cfa.base && there.offset == survey->cfa.offset;
+}
+
+/* The last instruction that ends by that address, or NULL. */
+static const struct pp_flow_node *node_before(const struct survey *survey, uint64_t end)
 {
 	const struct pp_flow_node *all = survey->graph->items;
-	struct pp_image *image = survey->function->image;
-	size_t last = PP_COUNT_LEADING(i, survey->graph->count,
-				       all[i].address + all[i].step.length <= end);
+	size_t count = PP_COUNT_LEADING(i, survey->graph->count,
+					all[i].address + all[i].step.length <= end);
+
+	return count ? &all[count - 1] : NULL;
+}
+
+/* Where the register alone was stored. Its entry ends with `last`, which may overwrite it. */
+static bool find_spill(const struct survey *survey, int reg, const struct pp_flow_node *last,
+		       int64_t *out)
+{
 	struct pp_dataflow data;
-	uint64_t sets;
 
-	for (size_t i = last; i-- && last - i < MAX_INSTRUCTIONS;) {
-		/* The entry ends with the instruction that overwrites the register. */
-		bool is_plain = all[i].step.flow == PP_FLOW_NEXT &&
-				pp_decode_node(image, &all[i], &data) &&
+	for (const struct pp_flow_node *node = last; last - node < MAX_INSTRUCTIONS; node--) {
+		bool is_plain = node->step.flow == PP_FLOW_NEXT &&
+				pp_decode_node(survey->function->image, node, &data) &&
 				!(data.sets & pp_reg_bit(reg));
-		struct pp_store store = pp_store_at(image, &all[i], &sets);
 
-		if (is_plain && store.base == survey->cfa.base &&
-		    data.reads == (pp_reg_bit(reg) | pp_reg_bit(store.base))) {
-			struct pp_cfa_rule there = pp_cfa_rule_at(image, all[i].address);
-
-			*out = store.offset - there.offset;
-			return there.base == survey->cfa.base && there.offset == survey->cfa.offset;
-		}
-		if ((!is_plain && i + 1 != last) || all[i].jumped_to)
+		if (is_plain && data.reads == (pp_reg_bit(reg) | pp_reg_bit(survey->cfa.base)) &&
+		    stores_in_frame(survey, node, out))
+			return true;
+		if ((!is_plain && node != last) || node->jumped_to || !node->fallen_into)
 			break;
 	}
 	return false;
 }
 
+static void hear_entry(struct survey *survey, const struct pp_operations *before,
+		       const struct pp_operations *entry)
+{
+	int64_t word = pp_image_arch(survey->function->image)->word_size, stored;
+	const struct pp_flow_node *last = node_before(survey, entry->start);
+	int reg = before->end == entry->start ? pp_register_of(before) : PP_NO_DWARF;
+	struct witness witness = { .named = (int64_t)entry->ops->number };
+
+	if (!last || entry->count != 1 || entry->ops->atom != DW_OP_fbreg)
+		return;
+	for (size_t i = 0; i < survey->count; i++)
+		if (survey->witnesses[i].named == witness.named)
+			return;
+	if (reg != PP_NO_DWARF && find_spill(survey, reg, last, &stored))
+		witness.weight = ENOUGH_WEIGHT;
+	else if (last->address + last->step.length == entry->start &&
+		 stores_in_frame(survey, last, &stored))
+		witness.weight = 1;
+	else
+		return;
+	/* A narrow value may be at the far end of the word that was stored. */
+	witness.skew = (int64_t)((uint64_t)witness.named - (uint64_t)stored) & -word;
+	survey->witnesses[survey->count++] = witness;
+}
+
 static void hear(struct survey *survey, Dwarf_Die *variable)
 {
-	int64_t word = pp_image_arch(survey->function->image)->word_size, spill;
 	struct pp_operations entry, before = { .end = 0 };
-	uint64_t start;
+	uint64_t from = 0;
 
 	for (int i = 0; i < MAX_ENTRIES && survey->count < MAX_WITNESSES &&
-			pp_location_first(variable, before.end, &entry, &start);
+			pp_location_first(variable, from, &entry, &from);
 	     i++, before = entry) {
-		int reg = before.end == start ? pp_register_of(&before) : PP_NO_DWARF;
-
-		/* A narrow value may be at the far end of the word that was stored. */
-		if (reg != PP_NO_DWARF && entry.count == 1 && entry.ops->atom == DW_OP_fbreg &&
-		    find_spill(survey, reg, start, &spill))
-			survey->skews[survey->count++] =
-				(int64_t)(entry.ops->number - (uint64_t)spill) & -word;
+		hear_entry(survey, &before, &entry);
 		/* One that holds only between two views would be found again. */
-		entry.end = MAX(entry.end, start + 1);
+		from = MAX(entry.end, from + 1);
 	}
 }
 
@@ -125,17 +164,18 @@ static void hear_all(struct survey *survey, Dwarf_Die *scope, int depth)
 	}
 }
 
-/* False unless most witnesses agree. */
+/* False unless enough witnesses agree, and outweigh the others. */
 static bool measure_skew(struct survey *survey, int64_t *out)
 {
 	hear_all(survey, &survey->function->die, 0);
 	for (size_t i = 0; i < survey->count; i++) {
-		size_t votes = 0;
+		unsigned agreeing = 0, others = 0;
 
+		*out = survey->witnesses[i].skew;
 		for (size_t j = 0; j < survey->count; j++)
-			votes += survey->skews[j] == survey->skews[i];
-		*out = survey->skews[i];
-		if (2 * votes > survey->count)
+			*(survey->witnesses[j].skew == *out ? &agreeing : &others) +=
+				survey->witnesses[j].weight;
+		if (agreeing >= ENOUGH_WEIGHT && agreeing > others)
 			return true;
 	}
 	return false;
@@ -182,10 +222,12 @@ int pp_correct_frame_skew(struct pp_scope *scope, uint64_t pc, int64_t *offset,
 
 	bool is_argument = may_be_argument(scope->function, *offset);
 
-	/* A right offset far into a large frame is reached through another register. */
+	/* In a large frame, a skewed offset mostly lies above it, where the code has no business.
+	 */
 	if (!measure_skew(&survey, &skew))
-		return is_argument || (*offset < 0 && !has_frame_pointer) ||
-				       is_referred_to(&survey, survey.cfa.base, named)
+		return is_argument || (!has_frame_pointer &&
+				       (*offset < 0 ||
+					is_referred_to(&survey, survey.cfa.base, named)))
 			       ? 0
 			       : fail_misplaced(&scope->quirks, PP_GCC_FRAME_SKEW, err);
 	if (skew <= 0 || skew > named)

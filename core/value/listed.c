@@ -8,6 +8,7 @@
 enum {
 	/* A larger object is filled and changed member by member. */
 	MAX_SLOT_SIZE = 16,
+	FILL_PATTERN = 0xaaaa,
 	MAX_EPILOGUE = 24, /* instructions */
 };
 
@@ -313,10 +314,9 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	return carried ? pp_check_is_carried(&entry, &inputs, carried, twin, err) : 0;
 }
 
-static bool is_constant(const struct pp_location *location)
+static bool is_constant(const struct pp_value_piece *piece)
 {
-	return location->count == 1 && location->pieces->kind == PP_PIECE_VALUE &&
-	       location->pieces->expr->kind == PP_EXPR_CONSTANT;
+	return piece->kind == PP_PIECE_VALUE && piece->expr->kind == PP_EXPR_CONSTANT;
 }
 
 /* LLVM need not follow what an inlined function stores through a pointer to the variable. */
@@ -339,6 +339,27 @@ static int doubt_if_lent(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 	return 0;
 }
 
+/* With -ftrivial-auto-var-init, a member may keep the filling that came before its first value. */
+static int doubt_constant_pieces(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+				 struct pp_error *err)
+{
+	bool has_constant = false;
+
+	for (size_t i = 0; i < object->location.count; i++) {
+		const struct pp_value_piece *piece = &object->location.pieces[i];
+
+		has_constant |= is_constant(piece);
+		if (is_constant(piece) && piece->bit_count >= 16 &&
+		    (uint16_t)piece->expr->value == FILL_PATTERN)
+			object->caution = "may lack members: clang's DWARF still gives the pattern "
+					  "of -ftrivial-auto-var-init for some";
+	}
+	return has_constant && !object->caution && scope->function && pp_die_name(die) &&
+			       scope->site.moment.kind == PP_MOMENT_LINE
+		       ? doubt_if_lent(scope, die, object, err)
+		       : 0;
+}
+
 /*
  * When LLVM merges paths on which a variable has different constants, it may keep that of one. If
  * GCC loses all of a variable's values but a constant, it gives that for the whole scope. Only the
@@ -354,7 +375,9 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 	struct pp_listed entry = { 0 };
 	struct pp_assignment_list assignments;
 
-	if (!is_constant(&object->location) ||
+	if (is_by_llvm && object->location.count > 1)
+		return doubt_constant_pieces(scope, die, object, err);
+	if (object->location.count != 1 || !is_constant(object->location.pieces) ||
 	    !(scope->site.moment.kind == PP_MOMENT_LINE ||
 	      (may_be_early && scope->site.moment.at_entry)) ||
 	    !(is_by_llvm || is_for_all) || !scope->function || !pp_die_name(die) ||
