@@ -1,7 +1,7 @@
 /*
  * GCC's var-tracking pass turns addresses into offsets from the CFA, and gets two distances wrong.
- * It misses what a register or a probing loop takes off the stack pointer. And it has a frame
- * pointer at the bottom of the frame where that was before any register was spilled:
+ * It misses what a register, a probing loop or a helper takes off the stack pointer. And it has a
+ *frame pointer at the bottom of the frame where that was before any register was spilled:
  *
  *	mov x12, #5168				stp x29, x30, [sp, #-288]!
  *	sub sp, sp, x12				mov x29, sp
@@ -207,25 +207,45 @@ static int fail_misplaced(struct pp_quirks *quirks, enum pp_quirk quirk, struct 
 		       "show which is meant");
 }
 
+/* With -msave-restore, a function's first instructions call a routine that pushes its registers. */
+static bool calls_for_frame(const struct survey *survey)
+{
+	const struct pp_flow_node *node = pp_flow_at(survey->graph, survey->function->entry);
+	struct pp_image *image = survey->function->image;
+
+	if (!node || pp_image_arch(image)->linkage->link == PP_NO_DWARF)
+		return false;
+	node += node->step.flow == PP_FLOW_NEXT &&
+		node + 1 < survey->graph->items + survey->graph->count;
+	return node->step.flow != PP_FLOW_NEXT &&
+	       pp_stack_depth(image, node->address + node->step.length) >
+		       pp_stack_depth(image, node->address);
+}
+
 int pp_correct_frame_skew(struct pp_scope *scope, uint64_t pc, int64_t *offset,
 			  struct pp_error *err)
 {
 	struct survey survey = { scope->function, .cfa = pp_cfa_rule_at(scope->image, pc) };
-	bool has_frame_pointer = survey.cfa.base != pp_stack_register(scope->builder.arch);
+	bool is_by_stack = survey.cfa.base == pp_stack_register(scope->builder.arch);
 	int64_t named = (int64_t)((uint64_t)*offset + (uint64_t)survey.cfa.offset), skew;
 
-	if (survey.cfa.offset <= (has_frame_pointer ? MAX_FRAME_RECORD : MIN_LARGE_FRAME - 1) ||
+	if (survey.cfa.offset <= MAX_FRAME_RECORD ||
 	    !pp_quirk_is_on(&scope->quirks, PP_GCC_FRAME_SKEW))
 		return 0;
 	if (pp_function_flow(scope->function, &survey.graph, err))
 		return -1;
+
+	bool is_likely = !is_by_stack || calls_for_frame(&survey);
+
+	if (!is_likely && survey.cfa.offset < MIN_LARGE_FRAME)
+		return 0;
 
 	bool is_argument = may_be_argument(scope->function, *offset);
 
 	/* In a large frame, a skewed offset mostly lies above it, where the code has no business.
 	 */
 	if (!measure_skew(&survey, &skew))
-		return is_argument || (!has_frame_pointer &&
+		return is_argument || (!is_likely &&
 				       (*offset < 0 ||
 					is_referred_to(&survey, survey.cfa.base, named)))
 			       ? 0
