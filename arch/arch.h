@@ -167,6 +167,7 @@ struct pp_abi_type {
 	unsigned alignment;
 	bool is_packed; /* its alignment may be less; DWARF does not record that */
 	bool has_misaligned_member;
+	bool is_overaligned; /* an attribute asks for more than any member needs */
 };
 
 enum {

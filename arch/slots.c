@@ -62,7 +62,8 @@ bool pp_abi_type_is_plain(const struct pp_abi_type *type)
 {
 	/* Languages and compilers disagree about empty and over-aligned records. */
 	return type->class != PP_ABI_VOID && type->class != PP_ABI_OTHER && type->size > 0 &&
-	       type->size <= UINT32_MAX && type->alignment <= (type->is_packed ? 8 : 16);
+	       type->size <= UINT32_MAX && !type->is_overaligned &&
+	       type->alignment <= (type->is_packed ? 8 : 16);
 }
 
 void pp_slots_assign(struct pp_slot_cursor *cursor, const struct pp_abi_call *call,

@@ -226,3 +226,12 @@ def test_the_filling_of_a_member_is_doubted(pp, build, tmp_path):
                     flags="-O2 -g -fPIC -shared -ftrivial-auto-var-init=pattern")
     [caution] = answer(pp, library, "filled.c:7 pair")["cautions"]
     assert "-ftrivial-auto-var-init" in caution["message"]
+
+
+def test_a_structured_binding_in_a_register_is_doubted(pp, build, tmp_path):
+    (tmp_path / "bound.cpp").write_text(
+        "struct pair { long x, y; };\npair make();\nvoid use(long);\nvoid run(long plain)\n{\n"
+        "\tauto [a, b] = make();\n\tuse(1);\n\tuse(a + b + plain);\n}\n")
+    library = build(tmp_path / "bound.cpp", flags="-O2 -g -fPIC -shared -std=c++17")
+    [caution] = answer(pp, library, "bound.cpp:7 a plain")["cautions"]
+    assert "'a'" in caution["message"] and "structured binding" in caution["message"]

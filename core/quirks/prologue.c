@@ -8,7 +8,7 @@
  *	line 13			the first statement
  *
  * The evidence is call frame information by which the frame is still being built after the mark, or
- * else a mark that lies before the function's opening brace.
+ * else such code with no line between the mark and a later line.
  */
 #include "code/frame.h"
 #include "quirks/quirks.h"
@@ -97,7 +97,7 @@ int pp_quirks_prologue_end(struct pp_quirks *quirks, struct pp_function *functio
 	const struct pp_row *end = rows->items + rows->count;
 	const struct pp_row *first = row_after_spills(prologue, end, limit);
 
-	if (ready == prologue->end && (!first || prologue->marked->line == prologue->opening->line))
+	if (ready == prologue->end && (!first || first->line == prologue->marked->line))
 		return 0;
 	for (first = first ? first : prologue->marked; first < end && first->address < ready;)
 		first++;

@@ -3,6 +3,8 @@
 
 #include <sys/param.h>
 
+#include "dwarf/die.h"
+
 enum {
 	MAX_RECORD_DEPTH = 16,
 	MAX_RECORD_MEMBERS = 1024,
@@ -12,7 +14,8 @@ enum {
 struct makeup {
 	unsigned budget;
 	uint64_t any_size, aligned_size, bitfield_size;
-	bool has_other; /* something that is not an integer */
+	uint64_t declared_alignment; /* the greatest that an attribute asks for */
+	bool has_other;		     /* something that is not an integer */
 	bool has_misaligned;
 	/* Only a later element or a nested bitfield is misaligned, on which compilers disagree. */
 	bool is_disputed;
@@ -35,6 +38,14 @@ static int survey_array(const struct pp_type_view *type, uint64_t offset, unsign
 	return survey(&element, offset, depth, makeup, err);
 }
 
+static void note_alignment(Dwarf_Die die, struct makeup *makeup)
+{
+	uint64_t alignment;
+
+	if (pp_die_number(&die, DW_AT_alignment, &alignment))
+		makeup->declared_alignment = MAX(makeup->declared_alignment, alignment);
+}
+
 static int survey_record(const struct pp_type_view *type, uint64_t offset, unsigned depth,
 			 struct makeup *makeup, struct pp_error *err)
 {
@@ -46,6 +57,10 @@ static int survey_record(const struct pp_type_view *type, uint64_t offset, unsig
 	PP_EACH(member, &members) {
 		uint64_t size = member->type.size;
 
+		if (member->die.addr) {
+			note_alignment(member->die, makeup);
+			note_alignment(type->die, makeup);
+		}
 		if (member->bit_count && size) {
 			makeup->bitfield_size = MAX(makeup->bitfield_size, size);
 			makeup->is_disputed |= offset % size != 0;
@@ -104,5 +119,6 @@ int pp_abi_class_of(const struct pp_type_view *type, struct pp_abi_type *out, st
 	/* GCC may count the declared type of a bitfield even in a packed record. */
 	out->alignment =
 		MAX(MIN(makeup.aligned_size, type->size & -type->size), makeup.bitfield_size);
+	out->is_overaligned = makeup.declared_alignment > makeup.any_size;
 	return 0;
 }

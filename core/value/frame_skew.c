@@ -1,7 +1,7 @@
 /*
  * GCC's var-tracking pass turns addresses into offsets from the CFA, and gets two distances wrong.
  * It misses what a register, a probing loop or a helper takes off the stack pointer. And it has a
- *frame pointer at the bottom of the frame where that was before any register was spilled:
+ * frame pointer at the bottom of the frame where that was before any register was spilled:
  *
  *	mov x12, #5168				stp x29, x30, [sp, #-288]!
  *	sub sp, sp, x12				mov x29, sp

@@ -214,6 +214,22 @@ static int add_stray_statics(struct pp_scope *scope, const char *name, struct pp
 	return 0;
 }
 
+/* 1 if a block has code of a later line than the site's, 0 if not, -1 on failure. */
+static int has_later_lines(struct pp_scope *scope, Dwarf_Die *block, struct pp_error *err)
+{
+	const struct pp_body *body;
+
+	if (pp_function_body(scope->function, &body, err))
+		return -1;
+	PP_EACH(row, &body->rows)
+		if (row->owns_instruction && row->line > scope->site.line &&
+		    dwarf_haspc(block, row->address) > 0 &&
+		    pp_same_die(&pp_body_innermost(body, row->address)->die,
+				&scope->site.instance.die))
+			return 1;
+	return 0;
+}
+
 /* One for each variable of that name, in scope or not, in the order of declaration. */
 static int list_named(struct pp_scope *scope, const char *name, struct pp_local_list *out,
 		      struct pp_error *err)
@@ -242,7 +258,15 @@ static int list_named(struct pp_scope *scope, const char *name, struct pp_local_
 		if ((local->is_foreign && level.depth < 0) ||
 		    (level.only_shared && !is_shared(local)))
 			continue;
-		if (pp_vec_push(out, local, err))
+
+		bool is_new = named.count > 1 && scope->site.moment.kind == PP_MOMENT_LINE &&
+			      level.depth > 0 && pp_local_line(local) == scope->site.line;
+		int is_wider = is_new ? has_later_lines(
+						scope, &all->blocks.items[declared->block].die, err)
+				      : 1;
+
+		local->is_of_macro = !is_wider;
+		if (is_wider < 0 || pp_vec_push(out, local, err))
 			return -1;
 	}
 	merge_dies(out);
@@ -435,6 +459,20 @@ static bool hides(const struct pp_site *site, struct pp_local *inner, struct pp_
 	return inner->depth >= outer->depth && !(is_entry && outer->is_parameter);
 }
 
+/* A line starts outside the blocks that its macros open, so their variables hide no other. */
+static void drop_macro_locals(struct pp_scope *scope, struct pp_local_list *named)
+{
+	bool has_other = false;
+	size_t kept = 0;
+
+	PP_EACH(local, named)
+		has_other |= !(*local)->is_of_macro && is_visible(scope, *local);
+	PP_EACH(local, named)
+		if (!has_other || !(*local)->is_of_macro)
+			named->items[kept++] = *local;
+	named->count = kept;
+}
+
 int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **visible,
 		  struct pp_local **hidden, struct pp_error *err)
 {
@@ -444,6 +482,7 @@ int pp_find_local(struct pp_scope *scope, const char *name, struct pp_local **vi
 	*hidden = NULL;
 	if (list_named(scope, name, &named, err))
 		return -1;
+	drop_macro_locals(scope, &named);
 	PP_EACH(each, &named) {
 		struct pp_local *local = *each;
 		bool is_seen = is_visible(scope, local);

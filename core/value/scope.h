@@ -16,10 +16,11 @@ struct pp_local {
 	bool is_parameter;
 	/* It is not the function's: an `extern`, a using-declaration or a named constant. */
 	bool is_foreign;
-	bool is_escaped; /* Go moved it to the heap, and the DIE is its address */
-	bool in_scope;	 /* its block holds the site's address */
-	int depth;	 /* of its block; negative for other functions inlined at the site */
-	uint32_t order;	 /* of declaration */
+	bool is_escaped;  /* Go moved it to the heap, and the DIE is its address */
+	bool in_scope;	  /* its block holds the site's address */
+	bool is_of_macro; /* it has a namesake, and its block lies all on the site's line */
+	int depth;	  /* of its block; negative for other functions inlined at the site */
+	uint32_t order;	  /* of declaration */
 };
 
 PP_VEC(pp_local_list, struct pp_local *);

@@ -132,6 +132,38 @@ static int check_scope_covers_site(struct pp_site *site, Dwarf_Die *variable, st
 		       "is gone: the compiler has moved its whole block ahead of this place");
 }
 
+/*
+ * GCC does not follow a structured binding from place to place. It gives it the registers of the
+ * nameless object behind it, which comes just before, for all of its scope.
+ */
+static int doubt_binding(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			 struct pp_error *err)
+{
+	PP_AUTO_VEC struct pp_dies path = { 0 };
+	Dwarf_Die sibling;
+	bool is_binding = false;
+
+	if (scope->quirks.producer.compiler != PP_COMPILER_GCC ||
+	    dwarf_tag(die) != DW_TAG_variable || pp_function_language(die) != PP_LANGUAGE_CXX)
+		return 0;
+	if (pp_die_path(&scope->site.instance.function, die, &path, err))
+		return err->reason == PP_CORRUPT ? 0 : -1;
+	pp_for_each_child(sibling, &path.items[path.count - 2]) {
+		if (pp_same_die(&sibling, die))
+			break;
+		if (dwarf_tag(&sibling) == DW_TAG_variable && !pp_die_name(&sibling))
+			is_binding = dwarf_hasattr(&sibling, DW_AT_location);
+		else
+			is_binding &= pp_declared_position(&sibling).line ==
+				      pp_declared_position(die).line;
+	}
+	if (is_binding)
+		object->caution =
+			"may not be in its register here: GCC gives a structured binding one "
+			"place for all of its scope";
+	return 0;
+}
+
 /* One location for a whole scope holds neither in the prologue nor after that scope. */
 static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 			const struct pp_operations *operations, struct pp_object *object,
@@ -157,6 +189,9 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 						   object, err);
 		}
 	}
+	if (is_in_register(operations) && !is_unoptimized(scope) &&
+	    doubt_binding(scope, die, object, err))
+		return -1;
 	return pp_check_fixed(scope, die, operations, err)
 		       ?: pp_locate_operations(scope, die, operations, object->type.size,
 					       &object->location, err) ?: pp_doubt_slot(scope, die, object, err);
