@@ -235,3 +235,13 @@ def test_a_structured_binding_in_a_register_is_doubted(pp, build, tmp_path):
     library = build(tmp_path / "bound.cpp", flags="-O2 -g -fPIC -shared -std=c++17")
     [caution] = answer(pp, library, "bound.cpp:7 a plain")["cautions"]
     assert "'a'" in caution["message"] and "structured binding" in caution["message"]
+
+
+def test_an_unoptimised_register_variable_is_doubted(pp, build, tmp_path):
+    """gcc gives the register of `first` to `second`, and DWARF names it for both."""
+    (tmp_path / "reused.c").write_text(
+        "void use(long);\nvoid run(long plain)\n{\n\tregister long first = plain + 1;\n"
+        "\tuse(first);\n\tregister long second = plain + 2;\n\tuse(0);\n\tuse(second);\n}\n")
+    library = build(tmp_path / "reused.c", flags="-O0 -g -fPIC -shared")
+    [caution] = answer(pp, library, "reused.c:7 first plain")["cautions"]
+    assert "'first'" in caution["message"] and caution["code"] == "unchecked"

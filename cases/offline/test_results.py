@@ -120,3 +120,12 @@ def test_a_register_that_is_cleared_is_no_result(pp, build, arch, tmp_path):
     library = build(tmp_path / "cleared.c", arch=arch,
                     flags="-O2 -g -fPIC -shared -fzero-call-used-regs=all-gpr")
     assert pp.refusal(library, "work%return $retval")["reason"] == "optimized-out"
+
+
+def test_a_struct_with_a_flexible_array_is_not_placed(pp, build, tmp_path):
+    """clang returns it in memory, and gcc in a register."""
+    (tmp_path / "flexible.c").write_text(
+        "struct list { int count; char rest[]; };\n"
+        "struct list make(int count) { return (struct list){ count }; }\n")
+    library = build(tmp_path / "flexible.c", cc="clang", flags="-O2 -g -fPIC -shared")
+    assert pp.refusal(library, "make%return $retval.count")["reason"] == "unsupported"

@@ -34,6 +34,8 @@ static int survey_array(const struct pp_type_view *type, uint64_t offset, unsign
 	    (type->count > 1 && survey(&element, offset + element.size, depth, &second, err)))
 		return -1;
 	makeup->is_disputed |= second.has_misaligned;
+	/* clang passes a record with a flexible array in memory, and GCC need not. */
+	makeup->has_other |= !type->count;
 	makeup->budget = second.budget;
 	return survey(&element, offset, depth, makeup, err);
 }
