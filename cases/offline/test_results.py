@@ -128,4 +128,4 @@ def test_a_struct_with_a_flexible_array_is_not_placed(pp, build, tmp_path):
         "struct list { int count; char rest[]; };\n"
         "struct list make(int count) { return (struct list){ count }; }\n")
     library = build(tmp_path / "flexible.c", cc="clang", flags="-O2 -g -fPIC -shared")
-    assert pp.refusal(library, "make%return $retval.count")["reason"] == "unsupported"
+    assert pp.refusal(library, "make%return $retval.count")["reason"] == "optimized-out"

@@ -628,7 +628,8 @@ bool pp_only_assigns(const struct pp_source_graph *graph, uint32_t index)
 		if (pp_token_is(tokens + i, "(") &&
 		    (is_word(tokens + i - 1) || strchr(")]", *tokens[i - 1].text)))
 			return false;
-		assigns |= pp_token_is(tokens + i, "=");
+		assigns |= pp_token_is(tokens + i, "=") || pp_token_is(tokens + i, "++") ||
+			   pp_token_is(tokens + i, "--");
 	}
 	return assigns && statement->kind == PP_SIMPLE;
 }

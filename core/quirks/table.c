@@ -189,7 +189,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 	},
 	[PP_GCC_FRAME_SKEW] = {
 		.name = "gcc-frame-skew",
-		.fault = "A location list's frame offset is too high in a frame that is large, is made by a helper, or has its pointer at the bottom",
+		.fault = "A location list's frame offset is off in a frame that is large, is made by a helper, or has its pointer at the bottom",
 		.compiler = PP_COMPILER_GCC,
 		.effect = PP_QUIRK_CORRECTS,
 		.checked = { 11, 12 },

@@ -443,6 +443,32 @@ static bool uses_register(const struct pp_expr *expr, const struct pp_reg *reg)
 	       uses_register(expr->condition, reg);
 }
 
+/*
+ * In a frame that is realigned and also grows, LLVM keeps the slots' base in a third register. The
+ * prologue copies the stack pointer there, after it has set up the frame pointer.
+ */
+static const struct pp_reg *find_base_pointer(struct pp_scope *scope)
+{
+	int stack = pp_stack_register(scope->builder.arch);
+	const struct pp_flow_graph *graph;
+	struct pp_dataflow data;
+	struct pp_error ignored;
+	uint64_t body;
+
+	if (scope->quirks.producer.compiler != PP_COMPILER_LLVM || !scope->function ||
+	    pp_stack_depth(scope->image, scope->site.moment.pc) >= 0 ||
+	    pp_scope_prologue_end(scope, &body, &ignored) ||
+	    pp_function_flow(scope->function, &graph, &ignored))
+		return NULL;
+	for (const struct pp_flow_node *node = pp_flow_at(graph, scope->function->entry);
+	     node && node < graph->items + graph->count && node->address < body; node++)
+		if (pp_decode_node(scope->image, node, &data) && data.kind == PP_DATA_COPY &&
+		    data.base == stack && data.to != stack && !data.offset &&
+		    !(scope->builder.arch->linkage->frame_pointers & pp_reg_bit(data.to)))
+			return pp_reg_by_dwarf(scope->builder.arch, data.to);
+	return NULL;
+}
+
 bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr)
 {
 	const struct pp_arch *arch = scope->builder.arch;
@@ -454,10 +480,13 @@ bool pp_is_stack_address(struct pp_scope *scope, const struct pp_expr *expr)
 	/* Only the base's register matters here, which no quirk changes. */
 	uint64_t applied = scope->quirks.applied;
 	bool has_base = !frame_base(&at, &base, &ignored);
+	bool is_in_frame =
+		uses_register(expr, pp_reg_by_name(arch, arch->sp)) ||
+		(has_base && uses_register(expr, pp_expr_split_address(base, &offset))) ||
+		uses_register(expr, find_base_pointer(scope));
 
 	scope->quirks.applied = applied;
-	return uses_register(expr, pp_reg_by_name(arch, arch->sp)) ||
-	       (has_base && uses_register(expr, pp_expr_split_address(base, &offset)));
+	return is_in_frame;
 }
 
 static int check_kernel_section(const struct pp_section *section, struct pp_error *err)

@@ -7,7 +7,7 @@
  *	sub sp, sp, x12				mov x29, sp
  *	str x0, [sp, #120]	fbreg 120	str x0, [x29, #168]	fbreg 136
  *
- * All offsets in the function's location lists are then too high by one amount. Each variable that
+ * All offsets in the function's location lists are then off by one amount. Each variable that
  * moves from a register to a slot shows it, by the instruction that stores the register. One that
  * starts in its slot just after a store may be a coincidence, so it takes two of those.
  */
@@ -250,7 +250,9 @@ int pp_correct_frame_skew(struct pp_scope *scope, uint64_t pc, int64_t *offset,
 					is_referred_to(&survey, survey.cfa.base, named)))
 			       ? 0
 			       : fail_misplaced(&scope->quirks, PP_GCC_FRAME_SKEW, err);
-	if (skew <= 0 || skew > named)
+	/* pp_correct_frame_offset has already made up for the other ABIs' low offsets. */
+	if (!skew || skew > named ||
+	    (skew < 0 && pp_quirk_is_on(&scope->quirks, PP_GCC_ARGUMENT_POINTER)))
 		return 0;
 	if (is_argument)
 		return is_referred_to(&survey, survey.cfa.base, named - skew)
