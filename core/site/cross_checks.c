@@ -13,6 +13,26 @@ static const struct pp_statement *statement_of(const struct pp_counted *counted,
 	return &counted->landmarks->graph->statements.items[index];
 }
 
+static uint32_t neighbour_of(const struct pp_counted *counted, uint32_t index, enum pp_side side)
+{
+	return pp_straight_neighbour(counted->landmarks->graph, index, side);
+}
+
+/* The statement that the straight-line source starts with, if that is near. */
+static const struct pp_statement *first_beside(const struct pp_counted *counted)
+{
+	uint32_t first = counted->runs->statement;
+
+	for (int steps = 0; steps < MAX_NEIGHBOURS; steps++) {
+		uint32_t before = neighbour_of(counted, first, PP_BEFORE);
+
+		if (before == PP_NO_STATEMENT)
+			break;
+		first = before;
+	}
+	return statement_of(counted, first);
+}
+
 /*
  * GCC may combine a test with the next one, or leave the last marker of a macro past the end of
  * its `if`. The guarded statement then seems to run whenever the test does. A test that was found
@@ -22,13 +42,8 @@ static int check_against_test(const struct pp_counted *counted, struct pp_findin
 			      struct pp_error *err)
 {
 	PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs tests = { 0 };
-	const struct pp_statement *first = statement_of(counted, counted->runs->statement);
+	const struct pp_statement *first = first_beside(counted);
 
-	for (uint32_t at = counted->runs->statement, steps = 0;
-	     steps < MAX_NEIGHBOURS && (at = pp_straight_neighbour(counted->landmarks->graph, at,
-								   PP_BEFORE)) != PP_NO_STATEMENT;
-	     steps++)
-		first = statement_of(counted, at);
 	if (!counted->landmarks->body->has_markers || first->predecessors.count != 1)
 		return 0;
 
@@ -124,6 +139,17 @@ static void hear(const struct pp_counted *counted, uint32_t statement, struct te
 	}
 }
 
+static void hear_side(const struct pp_counted *counted, enum pp_side side, struct testimony *out)
+{
+	uint32_t at = neighbour_of(counted, counted->runs->statement, side);
+
+	for (int steps = 0; !out->agrees && steps < MAX_NEIGHBOURS && at != PP_NO_STATEMENT;
+	     steps++) {
+		hear(counted, at, out);
+		at = neighbour_of(counted, at, side);
+	}
+}
+
 /* Calls and stores are merged and moved too, so it is enough that one nearby has the count. */
 static void check_against_effects(const struct pp_counted *counted, struct pp_finding *out)
 {
@@ -132,13 +158,8 @@ static void check_against_effects(const struct pp_counted *counted, struct pp_fi
 	if (!counted->landmarks->body->has_markers && !counted->stand_ins)
 		return;
 	hear(counted, counted->runs->statement, &testimony);
-	for (enum pp_side side = PP_BEFORE; side <= PP_AFTER; side += PP_AFTER - PP_BEFORE)
-		for (uint32_t at = counted->runs->statement, steps = 0;
-		     !testimony.agrees && steps < MAX_NEIGHBOURS &&
-		     (at = pp_straight_neighbour(counted->landmarks->graph, at, side)) !=
-			     PP_NO_STATEMENT;
-		     steps++)
-			hear(counted, at, &testimony);
+	hear_side(counted, PP_BEFORE, &testimony);
+	hear_side(counted, PP_AFTER, &testimony);
 	if (testimony.against && !testimony.agrees)
 		pp_note_finding(out, PP_FOUND_MISCOUNT, testimony.against);
 }
@@ -281,5 +302,7 @@ int pp_cross_check(const struct pp_counted *counted, struct pp_finding *out, str
 	if (!counted->runs->count)
 		return 0;
 	check_against_effects(counted, out);
-	return check_against_test(counted, out, err) ?: check_against_loop(counted, out, err) ?: check_against_sites(counted, out, err);
+	if (check_against_test(counted, out, err) || check_against_loop(counted, out, err))
+		return -1;
+	return check_against_sites(counted, out, err);
 }

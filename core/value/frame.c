@@ -336,7 +336,9 @@ int pp_locate_operations(struct pp_scope *scope, Dwarf_Die *variable,
 	struct frame at = { scope, scope->site.moment, variable,
 			    .is_static = operations->count == 1 && !pp_is_location_list(&attr) };
 
-	return locate(&at, operations, size, out, err) ?: check_is_stored(&at, out, size, err) ?: check_realigned(&at, out, err);
+	if (locate(&at, operations, size, out, err) || check_is_stored(&at, out, size, err))
+		return -1;
+	return check_realigned(&at, out, err);
 }
 
 /* How far an address is above the CFA at that moment; false if they count from different places. */

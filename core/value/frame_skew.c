@@ -63,19 +63,20 @@ static bool is_referred_to(const struct survey *survey, int base, int64_t offset
 	return false;
 }
 
-/* Where the instruction stores, as an offset from the CFA. */
+/* Where the instruction stores one register, as an offset from the CFA. */
 static bool stores_in_frame(const struct survey *survey, const struct pp_flow_node *node,
 			    int64_t *out)
 {
+	struct pp_image *image = survey->function->image;
 	uint64_t sets;
-	struct pp_store store = pp_store_at(survey->function->image, node, &sets);
+	struct pp_store store = pp_store_at(image, node, &sets);
 
-	if (store.base != survey->cfa.base)
+	if (store.base != survey->cfa.base || store.size > pp_image_arch(image)->word_size)
 		return false;
 
-	struct pp_cfa_rule there = pp_cfa_rule_at(survey->function->image, node->address);
+	struct pp_cfa_rule there = pp_cfa_rule_at(image, node->address);
 
-	*out = store.offset - there.offset;
+	*out = (int64_t)((uint64_t)store.offset - (uint64_t)there.offset);
 	return there.base == survey->cfa.base && there.offset == survey->cfa.offset;
 }
 
@@ -115,10 +116,12 @@ static void hear_entry(struct survey *survey, const struct pp_operations *before
 	int64_t word = pp_image_arch(survey->function->image)->word_size, stored;
 	const struct pp_flow_node *last = node_before(survey, entry->start);
 	int reg = before->end == entry->start ? pp_register_of(before) : PP_NO_DWARF;
-	struct witness witness = { .named = (int64_t)entry->ops->number };
 
 	if (!last || entry->count != 1 || entry->ops->atom != DW_OP_fbreg)
 		return;
+
+	struct witness witness = { .named = (int64_t)entry->ops->number };
+
 	for (size_t i = 0; i < survey->count; i++)
 		if (survey->witnesses[i].named == witness.named)
 			return;
@@ -169,13 +172,15 @@ static bool measure_skew(struct survey *survey, int64_t *out)
 {
 	hear_all(survey, &survey->function->die, 0);
 	for (size_t i = 0; i < survey->count; i++) {
-		unsigned agreeing = 0, others = 0;
+		unsigned agreeing = 0, all = 0;
 
 		*out = survey->witnesses[i].skew;
-		for (size_t j = 0; j < survey->count; j++)
-			*(survey->witnesses[j].skew == *out ? &agreeing : &others) +=
-				survey->witnesses[j].weight;
-		if (agreeing >= ENOUGH_WEIGHT && agreeing > others)
+		for (size_t j = 0; j < survey->count; j++) {
+			all += survey->witnesses[j].weight;
+			agreeing +=
+				survey->witnesses[j].skew == *out ? survey->witnesses[j].weight : 0;
+		}
+		if (agreeing >= ENOUGH_WEIGHT && 2 * agreeing > all)
 			return true;
 	}
 	return false;
@@ -215,8 +220,10 @@ static bool calls_for_frame(const struct survey *survey)
 
 	if (!node || pp_image_arch(image)->linkage->link == PP_NO_DWARF)
 		return false;
-	node += node->step.flow == PP_FLOW_NEXT &&
-		node + 1 < survey->graph->items + survey->graph->count;
+	/* A far call takes two instructions. */
+	if (node->step.flow == PP_FLOW_NEXT &&
+	    node + 1 < survey->graph->items + survey->graph->count)
+		node++;
 	return node->step.flow != PP_FLOW_NEXT &&
 	       pp_stack_depth(image, node->address + node->step.length) >
 		       pp_stack_depth(image, node->address);
@@ -241,21 +248,22 @@ int pp_correct_frame_skew(struct pp_scope *scope, uint64_t pc, int64_t *offset,
 		return 0;
 
 	bool is_argument = may_be_argument(scope->function, *offset);
-
-	/* In a large frame, a skewed offset mostly lies above it, where the code has no business.
+	/* Most large frames are right. A skewed offset mostly names a place that the code avoids.
 	 */
+	bool seems_right = !is_likely && is_referred_to(&survey, survey.cfa.base, named);
+
 	if (!measure_skew(&survey, &skew))
-		return is_argument || (!is_likely &&
-				       (*offset < 0 ||
-					is_referred_to(&survey, survey.cfa.base, named)))
+		return is_argument || seems_right || (!is_likely && *offset < 0)
 			       ? 0
 			       : fail_misplaced(&scope->quirks, PP_GCC_FRAME_SKEW, err);
-	/* pp_correct_frame_offset has already made up for the other ABIs' low offsets. */
-	if (!skew || skew > named ||
-	    (skew < 0 && pp_quirk_is_on(&scope->quirks, PP_GCC_ARGUMENT_POINTER)))
+	if (!skew || skew > named || (seems_right && skew < MIN_LARGE_FRAME))
+		return 0;
+	/* pp_correct_frame_offset has made up for those already. */
+	if (skew < 0 && pp_quirk_is_on(&scope->quirks, PP_GCC_ARGUMENT_POINTER))
 		return 0;
 	if (is_argument)
-		return is_referred_to(&survey, survey.cfa.base, named - skew)
+		return is_referred_to(&survey, survey.cfa.base,
+				      (int64_t)((uint64_t)named - (uint64_t)skew))
 			       ? fail_misplaced(&scope->quirks, PP_GCC_FRAME_SKEW, err)
 			       : 0;
 	pp_quirk_apply(&scope->quirks, PP_GCC_FRAME_SKEW);

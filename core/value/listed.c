@@ -1,14 +1,12 @@
 /* Checks the location that DWARF gives a variable against the function's code and source. */
-#include "quirks/listed.h"
+#include "value/listed.h"
 
 #include "arch/dataflow.h"
 #include "dwarf/die.h"
-#include "value/scope.h"
 
 enum {
 	/* A larger object is filled and changed member by member. */
 	MAX_SLOT_SIZE = 16,
-	FILL_PATTERN = 0xaaaa,
 	MAX_EPILOGUE = 24, /* instructions */
 };
 
@@ -164,9 +162,8 @@ static int find_instance(struct pp_scope *scope, struct pp_listed *entry,
 	return 0;
 }
 
-/* As find_instance, and gives the source's assignments to the variable, if any are known. */
-static int find_assignments(struct pp_scope *scope, const char *name, struct pp_listed *entry,
-			    struct pp_assignment_list *out, struct pp_error *err)
+int pp_find_assignments(struct pp_scope *scope, const char *name, struct pp_listed *entry,
+			struct pp_assignment_list *out, struct pp_error *err)
 {
 	struct pp_body_instance *instance;
 
@@ -223,7 +220,7 @@ static int check_holds_past_label(struct pp_scope *scope, Dwarf_Die *die,
 
 	if (agreement == IS_THERE_TOO)
 		return 0;
-	if (find_assignments(scope, pp_die_name(die), entry, &assignments, err))
+	if (pp_find_assignments(scope, pp_die_name(die), entry, &assignments, err))
 		return -1;
 	PP_EACH(assignment, &assignments)
 		if (assignment->line == entry->line)
@@ -314,117 +311,6 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	return carried ? pp_check_is_carried(&entry, &inputs, carried, twin, err) : 0;
 }
 
-static bool is_constant(const struct pp_value_piece *piece)
-{
-	return piece->kind == PP_PIECE_VALUE && piece->expr->kind == PP_EXPR_CONSTANT;
-}
-
-/* LLVM need not follow what an inlined function stores through a pointer to the variable. */
-static int doubt_if_lent(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
-			 struct pp_error *err)
-{
-	const char *address = pp_arena_printf(scope->builder.arena, "&%s", pp_die_name(die));
-	int declared = pp_declared_position(die).line;
-	struct pp_listed entry = { 0 };
-	struct pp_assignment_list places;
-
-	if (!address)
-		return pp_fail_no_memory(err);
-	if (find_assignments(scope, address, &entry, &places, err))
-		return -1;
-	PP_EACH(place, &places)
-		if (place->line >= declared && place->line < entry.line)
-			object->caution = "may have changed since: clang's DWARF gives a constant, "
-					  "though the source has passed on its address";
-	return 0;
-}
-
-/* With -ftrivial-auto-var-init, a member may keep the filling that came before its first value. */
-static int doubt_constant_pieces(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
-				 struct pp_error *err)
-{
-	bool has_constant = false;
-
-	for (size_t i = 0; i < object->location.count; i++) {
-		const struct pp_value_piece *piece = &object->location.pieces[i];
-
-		has_constant |= is_constant(piece);
-		if (is_constant(piece) && piece->bit_count >= 16 &&
-		    (uint16_t)piece->expr->value == FILL_PATTERN)
-			object->caution = "may lack members: clang's DWARF still gives the pattern "
-					  "of -ftrivial-auto-var-init for some";
-	}
-	return has_constant && !object->caution && scope->function && pp_die_name(die) &&
-			       scope->site.moment.kind == PP_MOMENT_LINE
-		       ? doubt_if_lent(scope, die, object, err)
-		       : 0;
-}
-
-/*
- * When LLVM merges paths on which a variable has different constants, it may keep that of one. If
- * GCC loses all of a variable's values but a constant, it gives that for the whole scope. Only the
- * source shows that there were others.
- */
-int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
-		      struct pp_error *err)
-{
-	bool is_by_llvm = scope->quirks.producer.compiler == PP_COMPILER_LLVM;
-	bool is_for_all = dwarf_hasattr(die, DW_AT_const_value);
-	/* Of a parameter whose first value has no use, LLVM gives the next one from the start. */
-	bool may_be_early = is_by_llvm && pp_is_own_parameter(scope, die);
-	struct pp_listed entry = { 0 };
-	struct pp_assignment_list assignments;
-
-	if (is_by_llvm && object->location.count > 1)
-		return doubt_constant_pieces(scope, die, object, err);
-	if (object->location.count != 1 || !is_constant(object->location.pieces) ||
-	    !(scope->site.moment.kind == PP_MOMENT_LINE ||
-	      (may_be_early && scope->site.moment.at_entry)) ||
-	    !(is_by_llvm || is_for_all) || !scope->function || !pp_die_name(die) ||
-	    pp_die_is_const(die))
-		return 0;
-	if (find_assignments(scope, pp_die_name(die), &entry, &assignments, err))
-		return -1;
-
-	size_t before = pp_assignments_before(&assignments, entry.line);
-	const struct pp_assignment *last = before ? &assignments.items[before - 1] : NULL;
-	/* Inside an unrolled loop, its counter rightly is one. */
-	bool is_past_loop = last && last->loop_end && last->loop_end < entry.line;
-
-	if (last && last->line >= pp_declared_position(die).line &&
-	    (last->has_call || (last->reach < entry.line &&
-				(is_for_all || !last->is_in_parentheses || is_past_loop))))
-		object->caution = "may be that of another path: DWARF gives a constant, though the "
-				  "source assigns it under a condition, in a loop or from a call";
-	if (may_be_early && !last && assignments.count)
-		object->caution = "may be what is assigned to it later: clang's DWARF gives a "
-				  "constant for this parameter";
-	return object->caution || !is_by_llvm ? 0 : doubt_if_lent(scope, die, object, err);
-}
-
-int pp_doubt_slot(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
-		  struct pp_error *err)
-{
-	PP_CLEANUP(inputs_fini) struct pp_inputs inputs = { 0 };
-	struct pp_listed entry = { &scope->quirks, scope->function, .pc = scope->site.moment.pc };
-	struct pp_assignment_list assignments;
-
-	if (!scope->function || scope->function->is_unoptimized || !pp_die_name(die) ||
-	    scope->site.moment.kind != PP_MOMENT_LINE || object->type.kind == PP_SHAPE_RECORD ||
-	    object->location.count != 1 || object->location.pieces->kind != PP_PIECE_MEMORY)
-		return 0;
-	if (find_inputs(scope, object, &inputs, err) ||
-	    (inputs.slots.count &&
-	     find_assignments(scope, pp_die_name(die), &entry, &assignments, err)))
-		return -1;
-	if (inputs.slots.count && pp_lacks_store(&entry, inputs.slots.items, &assignments,
-						 pp_declared_position(die).line))
-		object->caution =
-			"may be out of date: the code never stores its last assignment in "
-			"its stack slot";
-	return 0;
-}
-
 int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		   struct pp_error *err)
 {
@@ -435,7 +321,7 @@ int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_opera
 	    scope->site.moment.kind != PP_MOMENT_LINE || !pp_die_name(die) ||
 	    !pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT))
 		return 0;
-	if (find_assignments(scope, pp_die_name(die), &entry, &assignments, err))
+	if (pp_find_assignments(scope, pp_die_name(die), &entry, &assignments, err))
 		return -1;
 	return pp_check_is_never_assigned(&entry, &assignments, err);
 }

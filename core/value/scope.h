@@ -166,11 +166,16 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 /* The same for a location that holds in the whole scope. */
 int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		   struct pp_error *err);
-/* Gives the object a caution if it is a constant that the source speaks against. */
-int pp_doubt_slot(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
-		  struct pp_error *err);
+
+/* doubts.c. Each may give the object a caution. */
+
 int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
 		      struct pp_error *err);
+/* These two are for a location that holds in the variable's whole scope. */
+int pp_doubt_slot(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+		  struct pp_error *err);
+int pp_doubt_fixed_register(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			    struct pp_error *err);
 
 /* passed.c */
 

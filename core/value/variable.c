@@ -132,46 +132,6 @@ static int check_scope_covers_site(struct pp_site *site, Dwarf_Die *variable, st
 		       "is gone: the compiler has moved its whole block ahead of this place");
 }
 
-/* A structured binding has the registers of the nameless object that comes just before it. */
-static int is_binding(struct pp_scope *scope, Dwarf_Die *die, struct pp_error *err)
-{
-	PP_AUTO_VEC struct pp_dies path = { 0 };
-	int line = pp_declared_position(die).line;
-	bool follows_nameless = false;
-	Dwarf_Die sibling;
-
-	if (dwarf_tag(die) != DW_TAG_variable || pp_function_language(die) != PP_LANGUAGE_CXX)
-		return 0;
-	if (pp_die_path(&scope->site.instance.function, die, &path, err))
-		return err->reason == PP_CORRUPT ? 0 : -1;
-	pp_for_each_child(sibling, &path.items[path.count - 2]) {
-		if (pp_same_die(&sibling, die))
-			break;
-		if (dwarf_tag(&sibling) == DW_TAG_variable && !pp_die_name(&sibling))
-			follows_nameless = dwarf_hasattr(&sibling, DW_AT_location);
-		else
-			follows_nameless &= pp_declared_position(&sibling).line == line;
-	}
-	return follows_nameless;
-}
-
-/* What GCC does not follow from place to place has one register, which it does not keep for it. */
-static int doubt_fixed_register(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
-				struct pp_error *err)
-{
-	if (scope->quirks.producer.compiler != PP_COMPILER_GCC || !scope->function ||
-	    scope->site.moment.at_entry || dwarf_hasattr_integrate(die, DW_AT_external))
-		return 0;
-
-	int is_untracked = is_unoptimized(scope) ? 1 : is_binding(scope, die, err);
-
-	if (is_untracked > 0)
-		object->caution =
-			"may not be in its register here: GCC names one for all the scope of "
-			"a structured binding, or of an unoptimised 'register' variable";
-	return is_untracked < 0 ? -1 : 0;
-}
-
 /* One location for a whole scope holds neither in the prologue nor after that scope. */
 static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 			const struct pp_operations *operations, struct pp_object *object,
@@ -197,11 +157,12 @@ static int locate_fixed(struct pp_scope *scope, Dwarf_Die *die,
 						   object, err);
 		}
 	}
-	if (is_in_register(operations) && doubt_fixed_register(scope, die, object, err))
+	if (is_in_register(operations) && pp_doubt_fixed_register(scope, die, object, err))
 		return -1;
-	return pp_check_fixed(scope, die, operations, err)
-		       ?: pp_locate_operations(scope, die, operations, object->type.size,
-					       &object->location, err) ?: pp_doubt_slot(scope, die, object, err);
+	if (pp_check_fixed(scope, die, operations, err) ||
+	    pp_locate_operations(scope, die, operations, object->type.size, &object->location, err))
+		return -1;
+	return pp_doubt_slot(scope, die, object, err);
 }
 
 static bool is_computed(const struct pp_location *location)
