@@ -24,6 +24,15 @@ static inline size_t pp_assignments_before(const struct pp_assignment_list *assi
 	return PP_COUNT_LEADING(i, assignments->count, assignments->items[i].line < line);
 }
 
+/* The last of those, or NULL. */
+static inline const struct pp_assignment *
+pp_assignment_before(const struct pp_assignment_list *assignments, int line)
+{
+	size_t count = pp_assignments_before(assignments, line);
+
+	return count ? &assignments->items[count - 1] : NULL;
+}
+
 struct pp_braces {
 	int first, last; /* lines */
 };

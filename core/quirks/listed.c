@@ -142,6 +142,14 @@ static const struct pp_flow_node *find_overwriter(const struct pp_listed *entry,
 	return NULL;
 }
 
+/* As decode_plain, for the instruction before, if that is the only way to the node. */
+static bool decode_previous(const struct pp_listed *entry, const struct pp_flow_node *node,
+			    struct pp_dataflow *out)
+{
+	return node->address != entry->function->entry && node->fallen_into && !node->jumped_to &&
+	       decode_plain(entry, node - 1, out);
+}
+
 /* The first instruction of the run before the site in which the register is not set. */
 static const struct pp_flow_node *unset_since(const struct pp_listed *entry,
 					      const struct pp_flow_node *site, uint64_t reg_bit)
@@ -149,8 +157,7 @@ static const struct pp_flow_node *unset_since(const struct pp_listed *entry,
 	const struct pp_flow_node *node = site;
 	struct pp_dataflow data;
 
-	while (site - node < MAX_INSTRUCTIONS && node->address != entry->function->entry &&
-	       node->fallen_into && !node->jumped_to && decode_plain(entry, node - 1, &data) &&
+	while (site - node < MAX_INSTRUCTIONS && decode_previous(entry, node, &data) &&
 	       !(data.sets & reg_bit))
 		node--;
 	return node;
@@ -222,6 +229,23 @@ static bool may_change(const struct pp_listed *entry, const struct pp_flow_node 
 		    (is_known ? stores_into(entry, node, slot) : data.base == slot->base->dwarf))
 			return true;
 	return data.sets & inputs->registers;
+}
+
+/* Each refuses the value for the assignment on `line`, unless its quirk is off. */
+static int refuse_lost(const struct pp_listed *entry, int line, struct pp_error *err)
+{
+	if (!pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
+		return 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF misses the assignment on line %d",
+		       line);
+}
+
+static int refuse_early(const struct pp_listed *entry, int line, struct pp_error *err)
+{
+	if (!pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_ASSIGNMENT))
+		return 0;
+	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF already has what line %d assigns",
+		       line);
 }
 
 /* The last line before the site's whose assignment every path passes; 0 if there is none. */
@@ -297,10 +321,7 @@ int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *
 				   ? 1
 				   : is_unchanged_since(entry, inputs, line, err);
 	}
-	if (is_stale <= 0 || !pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
-		return is_stale < 0 ? -1 : 0;
-	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF misses the assignment on line %d",
-		       line);
+	return is_stale > 0 ? refuse_lost(entry, line, err) : is_stale;
 }
 
 /* The first line of an assignment that the passes of a loop around `line` may make; else 0. */
@@ -340,11 +361,9 @@ int pp_check_pass_is_own(const struct pp_listed *entry, const struct pp_inputs *
 int pp_check_is_never_assigned(const struct pp_listed *entry,
 			       const struct pp_assignment_list *assignments, struct pp_error *err)
 {
-	if (!assignments->count || assignments->items->line >= entry->line ||
-	    !pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
+	if (!assignments->count || assignments->items->line >= entry->line)
 		return 0;
-	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF misses the assignment on line %d",
-		       assignments->items->line);
+	return refuse_lost(entry, assignments->items->line, err);
 }
 
 /* Whether the last call before `address`, in the site's straight run, is past `line`. */
@@ -424,10 +443,7 @@ int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *input
 	bool is_sunk =
 		!assignments->items[next].loop && follows_call_past(entry, site, entry->pc, line);
 
-	if (!(is_early || is_sunk) || !pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_ASSIGNMENT))
-		return 0;
-	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF already has what line %d assigns",
-		       line);
+	return is_early || is_sunk ? refuse_early(entry, line, err) : 0;
 }
 
 /* Where paths join in the middle of a line, its site may follow the instruction that assigns. */
@@ -455,11 +471,9 @@ static const struct pp_flow_node *find_writer(const struct pp_listed *entry, uin
 	const struct pp_flow_node *since = site ? unset_since(entry, site, registers) : NULL;
 	struct pp_dataflow data;
 
-	return since && since->address != entry->function->entry && since->fallen_into &&
-			       !since->jumped_to && decode_plain(entry, since - 1, &data) &&
-			       (data.sets & registers)
-		       ? since - 1
-		       : NULL;
+	if (!since || !decode_previous(entry, since, &data))
+		return NULL;
+	return data.sets & registers ? since - 1 : NULL;
 }
 
 /*
@@ -487,21 +501,17 @@ int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *i
 	const struct pp_assignment *written = &assignments->items[at];
 	int due = last_assignment(assignments, entry->line);
 
-	if (line < due && pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
-		return pp_fail(err, PP_OPTIMIZED_OUT,
-			       "is lost: DWARF misses the assignment on line %d", due);
-	if (line >= entry->line && written->reach && (!written->loop || due > written->loop) &&
-	    pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_ASSIGNMENT))
-		return pp_fail(err, PP_OPTIMIZED_OUT,
-			       "is lost: DWARF already has what line %d assigns", line);
+	if (line < due)
+		return refuse_lost(entry, due, err);
+	if (line >= entry->line && written->reach && (!written->loop || due > written->loop))
+		return refuse_early(entry, line, err);
 	return 0;
 }
 
 bool pp_lacks_store(const struct pp_listed *entry, const struct pp_slot *slot,
 		    const struct pp_assignment_list *assignments, int declared)
 {
-	size_t before = pp_assignments_before(assignments, entry->line);
-	const struct pp_assignment *last = before ? &assignments->items[before - 1] : NULL;
+	const struct pp_assignment *last = pp_assignment_before(assignments, entry->line);
 
 	if (!last || last->line < declared)
 		return false;

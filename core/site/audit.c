@@ -537,7 +537,7 @@ static int find_bypassed_call(struct audit *audit)
 	return 0;
 }
 
-/* A long function that calls or stores does so only if it ends at once. */
+/* A call of a long function that calls or stores leaves none only if it returns at once. */
 static bool may_leave_no_code(const struct audit *audit)
 {
 	size_t count = audit->function.graph.statements.count;
@@ -557,7 +557,7 @@ static int find_lost_calls(struct audit *audit)
 	if ((!audit->locator->is_local &&
 	     pp_find_lost_instance(audit->locator, &audit->function.declared,
 				   &audit->function.holders, &holder)) ||
-	    (!holder && may_leave_no_code(audit) && (audit->may_vanish || audit->may_be_merged) &&
+	    (!holder && (audit->may_vanish || audit->may_be_merged) && may_leave_no_code(audit) &&
 	     pp_find_vanished_call(audit->locator, &audit->function, &audit->vanished_call)))
 		return -1;
 	if (!holder && !audit->vanished_call.line && audit->may_vanish &&

@@ -56,13 +56,14 @@ static int survey_record(const struct pp_type_view *type, uint64_t offset, unsig
 	if (type->ops->members(type, &members, err))
 		return -1;
 	makeup->has_other |= !members.count;
+	/* The record is from DWARF if its members are. */
+	if (members.count && members.items->die.addr)
+		note_alignment(type->die, makeup);
 	PP_EACH(member, &members) {
 		uint64_t size = member->type.size;
 
-		if (member->die.addr) {
+		if (member->die.addr)
 			note_alignment(member->die, makeup);
-			note_alignment(type->die, makeup);
-		}
 		if (member->bit_count && size) {
 			makeup->bitfield_size = MAX(makeup->bitfield_size, size);
 			makeup->is_disputed |= offset % size != 0;

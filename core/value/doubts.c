@@ -79,8 +79,7 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 	if (pp_find_assignments(scope, pp_die_name(die), &entry, &assignments, err))
 		return -1;
 
-	size_t before = pp_assignments_before(&assignments, entry.line);
-	const struct pp_assignment *last = before ? &assignments.items[before - 1] : NULL;
+	const struct pp_assignment *last = pp_assignment_before(&assignments, entry.line);
 	/* Inside an unrolled loop, its counter rightly is one. */
 	bool is_past_loop = last && last->loop_end && last->loop_end < entry.line;
 

@@ -51,9 +51,9 @@ int pp_check_is_not_omitted(struct pp_scope *scope, const char *name, struct pp_
 	if (!scope->function || scope->quirks.producer.compiler != PP_COMPILER_LLVM ||
 	    !is_c_family(pp_scope_language(scope)))
 		return 0;
-	return check_blocks(scope, name, local, err)
-		       ?: local ? 0
-				: check_parameters(scope, name, err);
+	if (check_blocks(scope, name, local, err))
+		return -1;
+	return local ? 0 : check_parameters(scope, name, err);
 }
 
 static bool has_types(Dwarf_Die *unit)
