@@ -107,8 +107,9 @@ struct pp_trail {
 /* Each entry leads to `base` plus itself, shifted left. */
 struct pp_jump_table {
 	uint64_t address, base;
-	uint32_t count; /* 0 if the code does not tell */
-	uint8_t entry_size, shift;
+	uint32_t count;	    /* 0 if the code does not tell */
+	uint8_t entry_size; /* 0 if the entries are instructions, and so stand for their index */
+	uint8_t shift;
 	bool is_signed;
 };
 
@@ -375,7 +376,7 @@ struct pp_arch {
 	uint64_t (*jump_table)(struct pp_bytes code, uint64_t address);
 	/* Optional. The same for one at an offset from the data pointer, as its entries are too. */
 	bool (*jump_table_offset)(struct pp_bytes code, int64_t *out);
-	/* Optional, where no single instruction tells. False if the jump has no table. */
+	/* Optional, for a table that `linkage` does not lead to. False if the jump has none. */
 	bool (*table_of_jump)(const struct pp_trail *jump, struct pp_jump_table *out);
 	/* Optional. False for an instruction that it does not know. */
 	bool (*operands)(struct pp_bytes code, struct pp_operands *out);

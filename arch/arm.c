@@ -101,6 +101,46 @@ static bool step(struct pp_bytes code, uint64_t address, struct pp_step *out)
 	return true;
 }
 
+/* By the `cmp` with a constant that last set the flags; 0 if there is none. */
+static uint32_t count_cases(const struct pp_trail *jump)
+{
+	uint32_t word;
+
+	for (const struct pp_trail *at = jump->previous;
+	     at && pp_code_word(at->code, 0, 4, false, &word); at = at->previous) {
+		if ((word & 0x0d900000) != 0x01100000) /* neither tst, teq, cmp nor cmn */
+			continue;
+
+		uint32_t byte = pp_bits(word, 0, 8), rotation = 2 * pp_bits(word, 8, 4);
+
+		return pp_bits(word, 20, 8) == 0x35
+			       ? (byte >> rotation | byte << (-rotation & 31)) + 1
+			       : 0;
+	}
+	return 0;
+}
+
+/* A table follows its jump. GCC's jumps are conditional, and have that to the default between. */
+static bool table_of_jump(const struct pp_trail *jump, struct pp_jump_table *out)
+{
+	uint32_t word;
+
+	if (!pp_code_word(jump->code, 0, 4, false, &word))
+		return false;
+
+	uint64_t table = jump->address + (pp_bits(word, 16, 4) == PC ? 8 : 4);
+
+	if ((word & 0x0ffffff0) == 0x008ff100) { /* add pc, pc, INDEX, lsl #2 */
+		*out = (struct pp_jump_table){ .base = table,
+					       .count = count_cases(jump),
+					       .shift = 2 };
+		return out->count;
+	}
+	*out = (struct pp_jump_table){ table, is_data_processing(word) ? table : 0, .entry_size = 4,
+				       .is_signed = true };
+	return true;
+}
+
 static bool is_predicated(struct pp_bytes code)
 {
 	uint32_t word;
@@ -498,6 +538,7 @@ const struct pp_arch pp_arch_arm = {
 	.relocations = relocations,
 	.step = step,
 	.traits = traits,
+	.table_of_jump = table_of_jump,
 	.unprobeable = unprobeable,
 	.is_predicated = is_predicated,
 	.only_sets = only_sets,

@@ -25,6 +25,7 @@ struct pp_dataflow {
 	} kind;
 	int to, base; /* or PP_NO_DWARF */
 	int64_t offset;
+	bool compares_with_offset; /* optional: it sets flags by a register and that constant */
 	uint8_t stored; /* the bytes that a store writes at just base + offset; 0 if unknown */
 	uint64_t reads, sets; /* a bit for each general register */
 	int64_t popped;	      /* what a return that pops its address adds to the stack pointer */

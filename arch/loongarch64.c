@@ -422,9 +422,17 @@ static bool address_part(struct pp_bytes code, uint64_t pc, struct pp_address_pa
 {
 	uint32_t word;
 
-	if (!read_insn(code, 0, &word) || word >> 27 != 3)
+	if (!read_insn(code, 0, &word))
 		return false;
-	*out = (struct pp_address_part){ PP_NO_DWARF, relative_address(word, pc) };
+	*out = (struct pp_address_part){ .base = PP_NO_DWARF };
+	if (word >> 27 == 3)
+		out->amount = relative_address(word, pc);
+	else if ((word & 0xffc003e0) == 0x02800000) /* addi.w to register 0 */
+		out->amount = (uint64_t)immediate_at(word, 10, 12);
+	else if ((word & 0xffc003e0) == 0x03800000) /* ori with it */
+		out->amount = pp_bits(word, 10, 12);
+	else
+		return false;
 	return true;
 }
 

@@ -142,6 +142,8 @@ static bool decode(struct pp_bytes code, bool big_endian, struct pp_dataflow *ou
 	case 12 ... 13:
 		return pp_data_uses(out, t, a);
 	case 10 ... 11: /* cmpli, cmpi */
+		out->compares_with_offset = true;
+		out->offset = opcode == 10 ? pp_bits(word, 0, 16) : offset;
 		return pp_data_uses(out, 0, a);
 	case 14: /* addi, addis */
 	case 15:

@@ -162,10 +162,10 @@ static bool address_part(struct pp_bytes code, uint64_t pc, struct pp_address_pa
 	uint32_t word;
 
 	*out = (struct pp_address_part){ .base = PP_NO_DWARF };
-	if (pp_code_word(code, 0, 2, false, &word) && (word & 0xe003) == 0x6001) { /* c.lui */
+	if (pp_code_word(code, 0, 2, false, &word) && (word & 0xc003) == 0x4001) { /* c.li, c.lui */
 		out->amount =
 			(uint64_t)pp_sign_extend(pp_bits(word, 12, 1) << 5 | pp_bits(word, 2, 5), 6)
-			<< 12;
+			<< (pp_bits(word, 13, 1) ? 12 : 0);
 		return reg_at(word, 7) != SP;
 	}
 	if (!pp_code_word(code, 0, 4, false, &word) || (word & 0x5f) != 0x17) /* auipc, lui */

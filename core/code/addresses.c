@@ -2,8 +2,6 @@
 
 #include <sys/param.h>
 
-#include "arch/dataflow.h"
-
 enum {
 	MAX_INSTRUCTIONS = 1024 /* a large function sets an address up again long before that */
 };
@@ -19,24 +17,22 @@ int pp_find_data_pointer(struct pp_image *image, uint64_t *out, struct pp_error 
 	return 0;
 }
 
-/* For an instruction that sets the register. False unless it adds a constant to at most one. */
-static bool read_part(struct pp_image *image, const struct pp_flow_node *node,
-		      const struct pp_dataflow *data, int reg, struct pp_address_part *out)
+bool pp_read_address_part(struct pp_image *image, struct pp_bytes code, uint64_t address, int reg,
+			  struct pp_address_part *out)
 {
 	const struct pp_arch *arch = pp_image_arch(image);
+	struct pp_dataflow data = pp_no_dataflow;
 
-	if (arch->linkage->address_part &&
-	    arch->linkage->address_part(pp_image_bytes(image, node->address, node->step.length),
-					node->address, out))
+	if (arch->linkage->address_part && arch->linkage->address_part(code, address, out))
 		return true;
-	if (data->to != reg)
+	if (!arch->linkage->decode(code, &data) || data.to != reg)
 		return false;
-	*out = (struct pp_address_part){ data->base, (uint64_t)data->offset };
-	if (data->kind == PP_DATA_COPY)
-		return data->base != PP_PROGRAM_COUNTER;
+	*out = (struct pp_address_part){ data.base, (uint64_t)data.offset };
+	if (data.kind == PP_DATA_COPY)
+		return data.base != PP_PROGRAM_COUNTER;
 	out->base = PP_NO_DWARF;
-	return data->kind == PP_DATA_LOAD && data->literal.size == arch->word_size &&
-	       pp_image_read_word(image, node->address + data->literal.offset, &out->amount);
+	return data.kind == PP_DATA_LOAD && data.literal.size == arch->word_size &&
+	       pp_image_read_word(image, address + data.literal.offset, &out->amount);
 }
 
 int pp_guess_addresses(struct pp_image *image, const struct pp_flow_graph *graph,
@@ -63,7 +59,9 @@ int pp_guess_addresses(struct pp_image *image, const struct pp_flow_graph *graph
 				return 0;
 		} while (!pp_decode_node(image, --node, &data) || !(data.sets & pp_reg_bit(reg)) ||
 			 (data.reads == stack && data.kind != PP_DATA_COPY));
-		if (!read_part(image, node, &data, reg, &part))
+		if (!pp_read_address_part(image,
+					  pp_image_bytes(image, node->address, node->step.length),
+					  node->address, reg, &part))
 			return 0;
 		reg = part.base;
 		sum += part.amount;

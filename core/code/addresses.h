@@ -2,8 +2,12 @@
 #ifndef PP_CODE_ADDRESSES_H
 #define PP_CODE_ADDRESSES_H
 
+#include "arch/dataflow.h"
 #include "code/flow.h"
 
+/* For an instruction that sets the register. False unless it adds a constant to at most one. */
+bool pp_read_address_part(struct pp_image *image, struct pp_bytes code, uint64_t address, int reg,
+			  struct pp_address_part *out);
 /*
  * Appends the link-time addresses that the register may hold as the instruction starts. They are
  * evidence and no proof: the code is read backwards by address, whichever paths lead there.

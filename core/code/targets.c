@@ -1,13 +1,14 @@
 /* Where control goes, in the cases that an instruction's own bytes do not tell. */
 #include "code/addresses.h"
 #include "code/blocks.h"
+#include "code/table_trail.h"
 #include "dwarf/die.h"
 
 struct table_reader {
 	struct pp_image *image;
 	const struct pp_flow_graph *graph;
 	struct pp_addresses starts; /* of all that may be tables */
-	uint64_t data_pointer;	    /* if tables may count from it; else 0 */
+	uint64_t data_pointer;	    /* if tables may count from it or be reached by it; else 0 */
 	struct pp_links *out;
 	struct pp_error *err;
 };
@@ -23,7 +24,11 @@ static bool read_entry(const struct table_reader *reader, const struct pp_jump_t
 {
 	uint64_t address = table->address + index * table->entry_size;
 
-	if (!table->base)
+	if (!table->entry_size) {
+		*out = table->base + (index << table->shift);
+		return pp_flow_at(reader->graph, *out);
+	}
+	if (!table->base && table->entry_size == pp_image_arch(reader->image)->word_size)
 		return pp_image_read_word(reader->image, address, out) &&
 		       pp_flow_at(reader->graph, *out);
 
@@ -145,6 +150,24 @@ static int reach(struct search *search, const struct pp_trail *from, uint64_t ad
 		       : 0;
 }
 
+/* Distances of 4 bytes give no valid target when two are read as one. */
+static bool find_table(const struct table_reader *reader, const struct pp_trail *jump,
+		       struct pp_jump_table *out)
+{
+	const struct pp_arch *arch = pp_image_arch(reader->image);
+	uint64_t first;
+
+	if (arch->table_of_jump && arch->table_of_jump(jump, out) &&
+	    read_entry(reader, out, 0, &first))
+		return true;
+	if (!pp_trace_table(reader->image, reader->data_pointer, jump, out))
+		return false;
+	out->entry_size = arch->word_size;
+	if (!read_entry(reader, out, 0, &first))
+		out->entry_size = 4;
+	return true;
+}
+
 static int go_on_from(struct search *search, uint32_t index)
 {
 	const struct table_reader *reader = search->reader;
@@ -153,8 +176,7 @@ static int go_on_from(struct search *search, uint32_t index)
 	size_t known = reader->out->count;
 	struct pp_jump_table table;
 
-	if (node->step.flow == PP_FLOW_INDIRECT_JUMP &&
-	    pp_image_arch(reader->image)->table_of_jump(trail, &table) &&
+	if (node->step.flow == PP_FLOW_INDIRECT_JUMP && find_table(reader, trail, &table) &&
 	    add_entries(reader, node->address, &table))
 		return -1;
 	for (; known < reader->out->count; known++)
@@ -167,7 +189,7 @@ static int go_on_from(struct search *search, uint32_t index)
 }
 
 /* A table's address is the same on every path to its jump, so any one of them shows it. */
-static int read_traced_tables(const struct table_reader *reader, uint64_t entry)
+static int read_traced_tables(struct table_reader *reader, uint64_t entry)
 {
 	PP_CLEANUP(search_fini)
 	struct search search = { reader,
@@ -175,7 +197,8 @@ static int read_traced_tables(const struct table_reader *reader, uint64_t entry)
 
 	if (!search.trails)
 		return pp_fail_no_memory(reader->err);
-	if (reach(&search, NULL, entry))
+	if (pp_find_data_pointer(reader->image, &reader->data_pointer, reader->err) ||
+	    reach(&search, NULL, entry))
 		return -1;
 	for (size_t i = 0; i < search.reached.count; i++)
 		if (go_on_from(&search, search.reached.items[i]))
@@ -193,9 +216,9 @@ int pp_find_table_jumps(struct pp_image *image, const struct pp_flow_graph *grap
 
 	PP_EACH(node, graph)
 		has_jump |= node->step.flow == PP_FLOW_INDIRECT_JUMP;
-	if (has_jump && arch->jump_table)
-		return read_named_tables(&reader);
-	return has_jump && arch->table_of_jump ? read_traced_tables(&reader, entry) : 0;
+	if (!has_jump)
+		return 0;
+	return arch->jump_table ? read_named_tables(&reader) : read_traced_tables(&reader, entry);
 }
 
 static bool never_returns(Dwarf_Die *call, Dwarf_Addr *return_address)
