@@ -60,6 +60,46 @@ static int check_against_test(const struct pp_counted *counted, struct pp_findin
 	return 0;
 }
 
+/* The first statement with a landmark in a later case that this one falls into; or PP_NO_STATEMENT.
+ */
+static uint32_t find_next_case(const struct pp_counted *counted)
+{
+	uint32_t at = counted->runs->statement;
+	bool has_passed_label = false;
+
+	for (int steps = 0; steps < MAX_NEIGHBOURS; steps++) {
+		const struct pp_statement *statement = statement_of(counted, at);
+
+		if (statement->successors.count != 1 || statement->kind == PP_JUMP ||
+		    (!steps && statement->kind >= PP_CASE))
+			break;
+		at = statement->successors.items[0];
+		if (statement_of(counted, at)->kind == PP_CASE)
+			has_passed_label = true;
+		else if (has_passed_label && (counted->landmarks->presence[at] & PP_HAS_LANDMARK))
+			return at;
+	}
+	return PP_NO_STATEMENT;
+}
+
+/* GCC merges a case with the next if their code is the same, and may keep the markers of both. */
+static int check_against_next_case(const struct pp_counted *counted, struct pp_finding *out,
+				   struct pp_error *err)
+{
+	PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs later = { 0 };
+	uint32_t next =
+		counted->landmarks->body->has_markers ? find_next_case(counted) : PP_NO_STATEMENT;
+
+	if (next == PP_NO_STATEMENT)
+		return 0;
+	if (pp_count_runs(counted->landmarks, counted->traffic, counted->anywhere, next, &later,
+			  err))
+		return -1;
+	if (later.count == counted->runs->count)
+		pp_note_finding(out, PP_FOUND_FOREIGN, 0);
+	return 0;
+}
+
 enum effect {
 	CALL,
 	STORE,
@@ -302,7 +342,8 @@ int pp_cross_check(const struct pp_counted *counted, struct pp_finding *out, str
 	if (!counted->runs->count)
 		return 0;
 	check_against_effects(counted, out);
-	if (check_against_test(counted, out, err) || check_against_loop(counted, out, err))
+	if (check_against_test(counted, out, err) || check_against_next_case(counted, out, err) ||
+	    check_against_loop(counted, out, err))
 		return -1;
 	return check_against_sites(counted, out, err);
 }
