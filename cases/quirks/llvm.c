@@ -303,6 +303,47 @@ OPAQUE void realigned_argument(long a, long b, long c, long d, long e, long f, l
 	consume(a + b + c + d + e + f + g + h + last);
 }
 
+struct borrower {
+	long *count;
+};
+
+static OPAQUE void raise_count(struct borrower *borrower)
+{
+	*borrower->count += 1;
+}
+
+OPAQUE void escaped_variable(long first)
+{
+	long count = first;
+	struct borrower borrower = { &count };
+
+	raise_count(&borrower);
+	consume(1); /* @escaped */
+	consume(first);
+}
+
+static inline __attribute__((always_inline)) void merged_step(long value, int uses_value)
+{
+	if (uses_value)
+		consume(value);
+	else
+		seeded();
+	consume(seeded());
+	consume(7);
+}
+
+OPAQUE void merged_instance(long value)
+{
+	if (value & 1) {
+		consume(1);
+		merged_step(value, 1);
+	} else {
+		poison(&value, 0);
+		merged_step(0, 0);
+	}
+	consume(9);
+}
+
 int main(int argc, char **argv)
 {
 	subject_start(argc, argv);
@@ -366,6 +407,10 @@ int main(int argc, char **argv)
 		lost_sign(low, negative);
 		EXPECT("realigned", value);
 		realigned_argument(1, 2, 3, 4, 5, 6, 7, 8, value);
+		EXPECT("escaped", (long)word / 2 + 1);
+		escaped_variable(word / 2);
+		EXPECT_HIT("merged");
+		merged_instance(value);
 	}
 	return 0;
 }

@@ -141,7 +141,7 @@ static int add(struct reader *reader, const struct pp_token *name, const struct 
 static bool has_address_taken(const struct pp_token *name)
 {
 	return pp_is_word_char(*name->text) && is_one_of(name - 1, "&") &&
-	       is_one_of(name - 2, "(,=?:") && is_one_of(name + 1, "),;:");
+	       is_one_of(name - 2, "({[,=?:") && is_one_of(name + 1, ")}],;:");
 }
 
 static int add_marked(struct reader *reader, char mark, const struct pp_token *name)

@@ -163,6 +163,7 @@ static uint8_t pass_marks(const struct pp_marks *marks, struct pp_mark **next, u
 		if (mark->address < address)
 			continue;
 		mark->is_start |= mark->is_inside && state == OUTSIDE;
+		mark->goes_on |= mark->is_inside && state == INSIDE;
 		state = mark->is_inside ? INSIDE : OUTSIDE;
 	}
 	*next = mark;

@@ -57,6 +57,7 @@ struct pp_mark {
 	uint64_t address;
 	bool is_inside;
 	bool is_start; /* the result */
+	bool goes_on;  /* another: some path is already inside */
 	void *item;    /* the caller's */
 };
 

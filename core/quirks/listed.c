@@ -2,58 +2,7 @@
 
 #include <sys/param.h>
 
-#include "code/blocks.h"
 #include "code/frame.h"
-#include "quirks/stale.h"
-
-enum {
-	MAX_INSTRUCTIONS =
-		512,	  /* that are read from the site on; an entry may span a huge function */
-	MAX_PUSHED = 256, /* bytes of arguments */
-};
-
-/* The line that the instruction has in the entry's instance; 0 if it has none there. */
-static int line_of(const struct pp_listed *entry, const struct pp_flow_node *node)
-{
-	const struct pp_body_instance *all = entry->body->copies.items,
-				      *copy = pp_body_innermost(entry->body, node->address);
-	const struct pp_row *row = pp_body_row_of(entry->body, node->address);
-	int line = row && pp_same_file(row->file, copy->declared.file) ? row->line : 0;
-
-	for (; copy > entry->instance; copy = &all[copy->outer])
-		line = copy->call_line;
-	return copy == entry->instance ? line : 0;
-}
-
-static bool stores_into(const struct pp_listed *entry, const struct pp_flow_node *node,
-			const struct pp_slot *slot)
-{
-	struct pp_image *image = entry->function->image;
-	uint64_t sets;
-	struct pp_store store = pp_store_at(image, node, &sets);
-	int64_t offset = (int64_t)((uint64_t)store.offset - (uint64_t)slot->offset);
-
-	if (store.base != slot->base->dwarf || offset < -MAX_PUSHED || offset > MAX_PUSHED)
-		return false;
-	if (store.base == pp_stack_register(pp_image_arch(image))) {
-		int64_t there = pp_stack_depth(image, node->address),
-			here = pp_stack_depth(image, entry->pc);
-
-		offset += there < 0 || here < 0 ? 0 : here - there;
-	}
-	return offset < (int64_t)slot->size && offset + (store.size ?: 1) > 0;
-}
-
-/* The first node of the entry's range that is worth reading. */
-static const struct pp_flow_node *first_node(const struct pp_listed *entry,
-					     const struct pp_flow_node *site)
-{
-	const struct pp_flow_node *all = entry->body->graph.items;
-	size_t before = (size_t)(site - all);
-	size_t first = PP_COUNT_LEADING(i, before, all[i].address < entry->start);
-
-	return before - first > MAX_INSTRUCTIONS ? site - MAX_INSTRUCTIONS : all + first;
-}
 
 /*
  * GCC binds a variable to its slot at the statement's end, and may schedule the store after that:
@@ -62,31 +11,36 @@ static const struct pp_flow_node *first_node(const struct pp_listed *entry,
  *	1afd:	mov %al,16(%rsp)	line 136
  *
  * The evidence is an entry that starts in the site's straight run, whose first store into the slot
- * is an earlier line's and comes after the site.
+ * is an earlier line's and comes after the site. LLVM does so with a spill, which has no line.
  */
 int pp_check_slot_is_filled(const struct pp_listed *entry, const struct pp_slot *slot,
 			    struct pp_error *err)
 {
 	const struct pp_flow_graph *graph = &entry->body->graph;
 	const struct pp_flow_node *site = pp_flow_at(graph, entry->pc);
+	bool is_by_gcc = entry->quirks->producer.compiler == PP_COMPILER_GCC;
+	enum pp_quirk quirk = is_by_gcc ? PP_GCC_EARLY_SLOT : PP_LLVM_LATE_STORE;
 
-	if (!site || !pp_quirk_is_on(entry->quirks, PP_GCC_EARLY_SLOT))
+	if (!site || !pp_quirk_is_on(entry->quirks, quirk))
 		return 0;
 
-	const struct pp_flow_node *first = first_node(entry, site);
+	const struct pp_flow_node *first = pp_first_to_read(entry, site);
 
 	for (const struct pp_flow_node *node = first;
-	     node < graph->items + graph->count && node - site < MAX_INSTRUCTIONS &&
+	     node < graph->items + graph->count && node - site < PP_MAX_READ &&
 	     node->step.flow == PP_FLOW_NEXT && (node == first || !node->jumped_to);
 	     node++) {
-		if (!stores_into(entry, node, slot))
+		if (!pp_stores_into(entry, node, slot))
 			continue;
 
-		int line = line_of(entry, node);
+		/* LLVM starts another entry for an assignment, and for each block. */
+		bool is_due = is_by_gcc ? pp_line_in_instance(entry, node) < entry->line
+					: first->fallen_into && !first->jumped_to &&
+						  node->address + node->step.length < entry->end;
 
-		if (node < site || line >= entry->line)
+		if (node < site || !is_due)
 			return 0;
-		pp_quirk_apply(entry->quirks, PP_GCC_EARLY_SLOT);
+		pp_quirk_apply(entry->quirks, quirk);
 		return pp_fail(err, PP_OPTIMIZED_OUT, "has yet to be stored in its stack slot");
 	}
 	return 0;
@@ -103,8 +57,8 @@ int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *s
 
 	if (!site || !pp_quirk_is_on(entry->quirks, PP_LLVM_REUSED_SLOT))
 		return 0;
-	for (const struct pp_flow_node *node = first_node(entry, site); node < site; node++) {
-		int leads = stores_into(entry, node, slot)
+	for (const struct pp_flow_node *node = pp_first_to_read(entry, site); node < site; node++) {
+		int leads = pp_stores_into(entry, node, slot)
 				    ? pp_flow_leads_to(&entry->body->graph, node->address,
 						       entry->pc, err)
 				    : 0;
@@ -118,49 +72,21 @@ int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *s
 	return 0;
 }
 
-/* False for a call, a jump, or an instruction that the architecture does not know. */
-static bool decode_plain(const struct pp_listed *entry, const struct pp_flow_node *node,
-			 struct pp_dataflow *out)
-{
-	return node->step.flow == PP_FLOW_NEXT && pp_decode_node(entry->function->image, node, out);
-}
-
 /* The instruction of the site's run that overwrites the register, unless one uses it before. */
 static const struct pp_flow_node *find_overwriter(const struct pp_listed *entry,
 						  const struct pp_flow_node *site, uint64_t reg_bit)
 {
 	struct pp_dataflow data;
 
-	for (uint32_t i = 0; i <= MIN(site->straight_rest, MAX_INSTRUCTIONS); i++) {
+	for (uint32_t i = 0; i <= MIN(site->straight_rest, PP_MAX_READ); i++) {
 		/* A prologue stores it, to keep it for the caller. */
-		if (!decode_plain(entry, site + i, &data) ||
+		if (!pp_decode_plain(entry, site + i, &data) ||
 		    ((data.reads & reg_bit) && data.kind != PP_DATA_STORE))
 			break;
 		if (data.sets & reg_bit)
 			return site + i;
 	}
 	return NULL;
-}
-
-/* As decode_plain, for the instruction before, if that is the only way to the node. */
-static bool decode_previous(const struct pp_listed *entry, const struct pp_flow_node *node,
-			    struct pp_dataflow *out)
-{
-	return node->address != entry->function->entry && node->fallen_into && !node->jumped_to &&
-	       decode_plain(entry, node - 1, out);
-}
-
-/* The first instruction of the run before the site in which the register is not set. */
-static const struct pp_flow_node *unset_since(const struct pp_listed *entry,
-					      const struct pp_flow_node *site, uint64_t reg_bit)
-{
-	const struct pp_flow_node *node = site;
-	struct pp_dataflow data;
-
-	while (site - node < MAX_INSTRUCTIONS && decode_previous(entry, node, &data) &&
-	       !(data.sets & reg_bit))
-		node--;
-	return node;
 }
 
 static bool is_kept_for_caller(const struct pp_listed *entry, int reg)
@@ -190,7 +116,7 @@ int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct p
 	if (!overwriter)
 		return 0;
 
-	uint64_t since = unset_since(entry, site, pp_reg_bit(reg))->address;
+	uint64_t since = pp_unset_since(entry, site, pp_reg_bit(reg))->address;
 	bool is_early = since == entry->function->entry ||
 			(since < entry->start && !entry->has_before && !entry->has_after &&
 			 overwriter->address + overwriter->step.length == entry->end &&
@@ -201,421 +127,28 @@ int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct p
 	return pp_fail(err, PP_OPTIMIZED_OUT, "has yet to be computed in its register");
 }
 
-static bool is_push(const struct pp_arch *arch, const struct pp_dataflow *store)
-{
-	return store->base == pp_stack_register(arch) && (store->sets & pp_reg_bit(store->base));
-}
-
-static bool may_change(const struct pp_listed *entry, const struct pp_flow_node *node,
-		       const struct pp_inputs *inputs)
+/*
+ * LLVM may rewrite a formula in terms of a register that has since been loaded for a call:
+ *
+ *	38a4:	li 3, 1541		the site's line
+ *	38bc:	isel ...		[38bc, 38c8): DW_OP_bregx r3 0; DW_OP_constu 81; DW_OP_minus
+ *
+ * The evidence is an operand that the site's line or a later one has set to a constant. LLVM folds
+ * a formula that really has one.
+ */
+int pp_check_operand_is_kept(const struct pp_listed *entry, int reg, struct pp_error *err)
 {
 	struct pp_image *image = entry->function->image;
+	const struct pp_flow_node *writer = pp_find_writer(entry, pp_reg_bit(reg));
 	const struct pp_arch *arch = pp_image_arch(image);
 	struct pp_dataflow data;
 
-	if (inputs->has_entry_value)
-		return false;
-	if (node->step.flow == PP_FLOW_CALL)
-		return inputs->registers & (pp_reg_bit(pp_reg_by_name(arch, arch->result)->dwarf) |
-					    pp_reg_bit(arch->linkage->second_result));
-	if (!pp_decode_node(image, node, &data))
-		return node->step.flow == PP_FLOW_NEXT;
-
-	uint64_t sets;
-	bool is_known = inputs->slots.count && pp_store_at(image, node, &sets).base != PP_NO_DWARF;
-
-	PP_EACH(slot, &inputs->slots)
-		if (data.kind == PP_DATA_STORE && !is_push(arch, &data) &&
-		    (is_known ? stores_into(entry, node, slot) : data.base == slot->base->dwarf))
-			return true;
-	return data.sets & inputs->registers;
-}
-
-/* Each refuses the value for the assignment on `line`, unless its quirk is off. */
-static int refuse_lost(const struct pp_listed *entry, int line, struct pp_error *err)
-{
-	if (!pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
+	if (!writer || !pp_decode_plain(entry, writer, &data) || data.kind != PP_DATA_COPY ||
+	    data.reads || pp_line_in_instance(entry, writer) < entry->line ||
+	    (arch->is_predicated &&
+	     arch->is_predicated(pp_image_bytes(image, writer->address, writer->step.length))) ||
+	    !pp_quirk_apply(entry->quirks, PP_LLVM_REUSED_SLOT))
 		return 0;
-	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF misses the assignment on line %d",
-		       line);
-}
-
-static int refuse_early(const struct pp_listed *entry, int line, struct pp_error *err)
-{
-	if (!pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_ASSIGNMENT))
-		return 0;
-	return pp_fail(err, PP_OPTIMIZED_OUT, "is lost: DWARF already has what line %d assigns",
-		       line);
-}
-
-/* The last line before the site's whose assignment every path passes; 0 if there is none. */
-static int last_assignment(const struct pp_assignment_list *assignments, int line)
-{
-	size_t count = pp_assignments_before(assignments, line);
-
-	while (count && assignments->items[count - 1].reach < line)
-		count--;
-	return count ? assignments->items[count - 1].line : 0;
-}
-
-/* 1 if the inputs are as at a call or branch before that line, 0 if not, -1 on failure. */
-static int is_unchanged_since(const struct pp_listed *entry, const struct pp_inputs *inputs,
-			      int line, struct pp_error *err)
-{
-	const struct pp_flow_node *node = pp_flow_at(&entry->body->graph, entry->pc);
-	const struct pp_flow_node *first = node ? first_node(entry, node) : NULL;
-
-	while (node != first && !may_change(entry, --node, inputs)) {
-		bool keeps_order = node->step.flow == PP_FLOW_CALL ||
-				   (node->step.flow == PP_FLOW_JUMP && node->step.conditional);
-		int other = keeps_order ? line_of(entry, node) : 0;
-		int leads = other && other < line ? pp_flow_leads_to(&entry->body->graph,
-								     node->address, entry->pc, err)
-						  : 0;
-
-		if (leads)
-			return leads;
-	}
-	return 0;
-}
-
-/* Whether that line's code changes the inputs only after the site. A formula may rightly end there.
- */
-static bool is_yet_to_change(const struct pp_listed *entry, const struct pp_inputs *inputs,
-			     int line)
-{
-	const struct pp_flow_graph *graph = &entry->body->graph;
-	const struct pp_flow_node *site = pp_flow_at(graph, entry->pc);
-
-	for (const struct pp_flow_node *node = site;
-	     node && node < graph->items + graph->count && node - site < MAX_INSTRUCTIONS &&
-	     node->step.flow == PP_FLOW_NEXT &&
-	     node->address + (entry->is_computed ? node->step.length : 0) < entry->end;
-	     node++)
-		if (may_change(entry, node, inputs))
-			return line_of(entry, node) == line;
-	return false;
-}
-
-/*
- * Where LLVM sinks or drops the code of an assignment, it may keep the old location:
- *
- *	10  first();		call first		[.., ..): DW_OP_reg3
- *	11  x = y * 20;
- *	12  second();		call second
- *
- * The evidence is an assignment in the source between a call and the site, and no instruction that
- * changes the location before the site. An entry value cannot change at all.
- */
-int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *inputs,
-			 const struct pp_assignment_list *assignments, struct pp_error *err)
-{
-	int line = last_assignment(assignments, entry->line), is_stale = 0;
-
-	if (inputs->has_entry_value && assignments->count) {
-		line = line ?: assignments->items->line;
-		is_stale = 1;
-	} else if (line && !inputs->has_other_memory &&
-		   (inputs->registers || inputs->slots.count)) {
-		is_stale = is_yet_to_change(entry, inputs, line)
-				   ? 1
-				   : is_unchanged_since(entry, inputs, line, err);
-	}
-	return is_stale > 0 ? refuse_lost(entry, line, err) : is_stale;
-}
-
-/* The first line of an assignment that the passes of a loop around `line` may make; else 0. */
-static int assignment_in_loop(const struct pp_assignment_list *assignments, int line)
-{
-	PP_EACH(assignment, assignments)
-		if (assignment->is_in_parentheses ||
-		    (assignment->loop && assignment->loop < line && assignment->reach >= line))
-			return assignment->line;
-	return 0;
-}
-
-/*
- * When LLVM unrolls a loop, it may drop the locations of the later passes, and the first pass's
- * goes on. The evidence is that the site's line has made its call once already under this entry,
- * on the way there, and that nothing has changed the location since.
- */
-int pp_check_pass_is_own(const struct pp_listed *entry, const struct pp_inputs *inputs,
-			 const struct pp_assignment_list *assignments, struct pp_error *err)
-{
-	const struct pp_flow_node *node = pp_flow_at(&entry->body->graph, entry->pc);
-	int line = assignment_in_loop(assignments, entry->line);
-
-	if (!node || !line || inputs->has_other_memory)
-		return 0;
-	for (const struct pp_flow_node *first = first_node(entry, node);
-	     node != first && node->fallen_into && !may_change(entry, node - 1, inputs);)
-		if ((--node)->step.flow == PP_FLOW_CALL && line_of(entry, node) == entry->line &&
-		    pp_quirk_apply(entry->quirks, PP_LLVM_LOST_ASSIGNMENT))
-			return pp_fail(err, PP_OPTIMIZED_OUT,
-				       "is lost: DWARF misses what line %d assigns in later passes",
-				       line);
-	return 0;
-}
-
-/* If LLVM has lost all of a parameter's later values, it gives the first for the whole scope. */
-int pp_check_is_never_assigned(const struct pp_listed *entry,
-			       const struct pp_assignment_list *assignments, struct pp_error *err)
-{
-	if (!assignments->count || assignments->items->line >= entry->line)
-		return 0;
-	return refuse_lost(entry, assignments->items->line, err);
-}
-
-/* Whether the last call before `address`, in the site's straight run, is past `line`. */
-static bool follows_call_past(const struct pp_listed *entry, const struct pp_flow_node *site,
-			      uint64_t address, int line)
-{
-	for (const struct pp_flow_node *node = site; site - node < MAX_INSTRUCTIONS &&
-						     node->fallen_into && !node->jumped_to &&
-						     pp_is_straight(node - 1);)
-		if ((--node)->address < address && node->step.flow == PP_FLOW_CALL)
-			return line_of(entry, node) > line;
-	return false;
-}
-
-/* Whether it holds, with the same inputs, up to a call or branch of that run that is past `line`.
- */
-static bool lasts_past(const struct pp_listed *entry, const struct pp_inputs *inputs,
-		       const struct pp_flow_node *site, int line)
-{
-	const struct pp_flow_graph *graph = &entry->body->graph;
-
-	for (const struct pp_flow_node *node = site;
-	     node < graph->items + graph->count && node - site < MAX_INSTRUCTIONS &&
-	     node->address < entry->end && (node == site || !node->jumped_to);
-	     node++) {
-		if (node->step.flow != PP_FLOW_NEXT && line_of(entry, node) > line)
-			return true;
-		if (!pp_is_straight(node) || may_change(entry, node, inputs))
-			break;
-	}
-	return false;
-}
-
-/* Whether the entry starts with an instruction that makes its value without the one before. */
-static bool is_made_anew(const struct pp_listed *entry, const struct pp_inputs *inputs)
-{
-	const struct pp_flow_node *first = pp_flow_at(&entry->body->graph, entry->start);
-	struct pp_dataflow data;
-
-	return entry->register_before && first && first->fallen_into && !first->jumped_to &&
-	       decode_plain(entry, first - 1, &data) && (data.sets & inputs->registers) &&
-	       (data.kind == PP_DATA_OTHER || data.kind == PP_DATA_SUM) &&
-	       !(data.reads & entry->register_before);
-}
-
-/*
- * LLVM may start the entry of an assignment as soon as its operands are there:
- *
- *	10  x = first();
- *	11  y = second();	call second	x: DW_OP_breg3 0; DW_OP_lit7; DW_OP_shr
- *	12  third();		call third
- *	13  x = y >> 7;
- *	14  fourth();		call fourth
- *
- * The evidence is an entry that holds past the next assignment, and is a formula or starts calls
- * after the last one. A place that follows another may just have got a copy.
- */
-int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *inputs,
-		    const struct pp_assignment_list *assignments, int declared,
-		    struct pp_error *err)
-{
-	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
-	size_t next = pp_assignments_before(assignments, entry->line);
-
-	if (!site || next == assignments->count || !assignments->items[next].reach ||
-	    inputs->has_other_memory)
-		return 0;
-
-	int last = next ? MAX(assignments->items[next - 1].line, declared) : declared;
-	int line = assignments->items[next].line;
-	bool is_formula = entry->is_computed && inputs->registers;
-	bool may_be_copy = entry->has_before && !entry->is_computed && !is_made_anew(entry, inputs);
-	bool is_early = !may_be_copy &&
-			(is_formula || follows_call_past(entry, site, entry->start, last)) &&
-			lasts_past(entry, inputs, site, line);
-	/* Or the site's own code was sunk below a call that follows the assignment. */
-	bool is_sunk =
-		!assignments->items[next].loop && follows_call_past(entry, site, entry->pc, line);
-
-	return is_early || is_sunk ? refuse_early(entry, line, err) : 0;
-}
-
-/* Where paths join in the middle of a line, its site may follow the instruction that assigns. */
-int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inputs,
-		      const struct pp_assignment_list *assignments, struct pp_error *err)
-{
-	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
-	size_t next = pp_assignments_before(assignments, entry->line);
-	const struct pp_assignment *own =
-		next < assignments->count ? &assignments->items[next] : NULL;
-	struct pp_dataflow data;
-
-	if (entry->body->has_markers || !own || own->line != entry->line || own->loop ||
-	    own->is_in_parentheses || entry->start != entry->pc || !site || !site->fallen_into ||
-	    line_of(entry, site - 1) != entry->line || !decode_plain(entry, site - 1, &data) ||
-	    data.kind == PP_DATA_COPY || !(data.sets & inputs->registers))
-		return 0;
-	return pp_fail(err, PP_OPTIMIZED_OUT, "already has what this line assigns");
-}
-
-/* The last instruction of the site's straight run that sets one of the registers; or NULL. */
-static const struct pp_flow_node *find_writer(const struct pp_listed *entry, uint64_t registers)
-{
-	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
-	const struct pp_flow_node *since = site ? unset_since(entry, site, registers) : NULL;
-	struct pp_dataflow data;
-
-	if (!since || !decode_previous(entry, since, &data))
-		return NULL;
-	return data.sets & registers ? since - 1 : NULL;
-}
-
-/*
- * LLVM schedules the instructions of several assignments among one another, and each starts an
- * entry wherever it lands:
- *
- *	10  x = x >> 3 | a << 13;	extr w10, ...	line 10
- *	11  *out++ = x;			extr w12, ...	line 12		x: DW_OP_reg12
- *	12  x = x >> 3 | b << 13;	strb w10, ...	line 11
- *
- * The evidence is that the register was last set by another assignment than the one before the
- * site. In a loop, a later one may be that of the last pass.
- */
-int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *inputs,
-			const struct pp_assignment_list *assignments, struct pp_error *err)
-{
-	const struct pp_flow_node *writer =
-		entry->is_computed ? NULL : find_writer(entry, inputs->registers);
-	int line = writer ? line_of(entry, writer) : 0;
-	size_t at = pp_assignments_before(assignments, line);
-
-	if (at == assignments->count || assignments->items[at].line != line)
-		return 0;
-
-	const struct pp_assignment *written = &assignments->items[at];
-	int due = last_assignment(assignments, entry->line);
-
-	if (line < due)
-		return refuse_lost(entry, due, err);
-	if (line >= entry->line && written->reach && (!written->loop || due > written->loop))
-		return refuse_early(entry, line, err);
-	return 0;
-}
-
-bool pp_lacks_store(const struct pp_listed *entry, const struct pp_slot *slot,
-		    const struct pp_assignment_list *assignments, int declared)
-{
-	const struct pp_assignment *last = pp_assignment_before(assignments, entry->line);
-
-	if (!last || last->line < declared)
-		return false;
-	PP_EACH(node, &entry->body->graph) {
-		int line = stores_into(entry, node, slot) ? line_of(entry, node) : -1;
-
-		if (!line || (line >= last->line && line <= entry->line))
-			return false;
-	}
-	return true;
-}
-
-const struct pp_assignment *pp_carried_assignment(const struct pp_assignment_list *assignments,
-						  int line)
-{
-	size_t at = pp_assignments_before(assignments, line);
-	const struct pp_assignment *next = at < assignments->count ? &assignments->items[at] : NULL;
-
-	if (!next || !next->loop || next->loop >= line)
-		return NULL;
-	/* A second one may undo it. */
-	return at + 1 < assignments->count && next[1].line <= next->reach ? NULL : next;
-}
-
-const struct pp_assignment *pp_assignment_since(const struct pp_listed *entry,
-						const struct pp_assignment_list *assignments,
-						uint64_t twin)
-{
-	if (!twin || pp_flow_block_end(&entry->body->graph, twin) <= entry->pc)
-		return NULL;
-	for (const struct pp_row *row = pp_body_row_from(entry->body, twin);
-	     row < pp_body_rows_end(entry->body) && row->address < entry->pc; row++)
-		PP_EACH(assignment, assignments)
-			if (row->is_statement && row->line == assignment->line &&
-			    assignment->line >= entry->line &&
-			    pp_body_copy_of(entry->body, row) == entry->instance)
-				return assignment;
-	return NULL;
-}
-
-static bool may_change_in(const struct pp_listed *entry, const struct pp_inputs *inputs,
-			  const struct pp_flow_node *first, const struct pp_flow_node *end)
-{
-	for (; first < end; first++)
-		if (may_change(entry, first, inputs))
-			return true;
-	return false;
-}
-
-/* 1 if the site is in a loop that never changes the inputs, 0 if not, -1 on failure. */
-static int is_invariant(const struct pp_listed *entry, const struct pp_inputs *inputs,
-			struct pp_error *err)
-{
-	const struct pp_blocks *blocks;
-	uint32_t loop = 0;
-
-	if (pp_function_blocks(entry->function, &blocks, err))
-		return -1;
-	for (uint32_t i = 1; i < blocks->count; i++)
-		if (blocks->items[i].first->address <= entry->pc &&
-		    entry->pc <= blocks->items[i].last->address)
-			loop = blocks->items[i].loop;
-	for (uint32_t i = loop; loop && i < blocks->count; i++)
-		if (pp_loop_holds(blocks, loop, i) &&
-		    may_change_in(entry, inputs, blocks->items[i].first, blocks->items[i].last + 1))
-			return 0;
-	return loop != 0;
-}
-
-/* Whether the entry ends with no call past that line, in the site's straight run. */
-static bool ends_in_pass(const struct pp_listed *entry, int line)
-{
-	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
-	const struct pp_inputs none = { 0 };
-
-	return site && entry->end < pp_flow_block_end(&entry->body->graph, entry->pc) &&
-	       !lasts_past(entry, &none, site, line);
-}
-
-/*
- * When no pass of a loop reads what the one before it assigned, GCC may start each pass with the
- * location that the variable had before the loop. The evidence is a location that stays the same
- * from one pass to the next. A constant may rightly do so, as with `rc = f(); if (rc) break;`,
- * but then another entry follows it.
- */
-int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *inputs,
-			const struct pp_assignment *assignment, uint64_t twin, struct pp_error *err)
-{
-	const struct pp_flow_node *before = pp_flow_at(&entry->body->graph, twin),
-				  *site = pp_flow_at(&entry->body->graph, entry->pc);
-
-	bool is_constant = !inputs->registers && !inputs->slots.count && !inputs->has_entry_value;
-
-	if (inputs->has_other_memory ||
-	    (is_constant && ((assignment->has_call && (entry->has_after || before)) ||
-			     !ends_in_pass(entry, assignment->line))))
-		return 0;
-
-	int is_stale = before && site ? !may_change_in(entry, inputs, before, site)
-				      : is_invariant(entry, inputs, err);
-
-	if (is_stale <= 0 || !pp_quirk_apply(entry->quirks, PP_GCC_LOST_PASS))
-		return is_stale < 0 ? -1 : 0;
 	return pp_fail(err, PP_OPTIMIZED_OUT,
-		       "is lost: DWARF misses what the loop's earlier passes assign on line %d",
-		       assignment->line);
+		       "is lost: a register that it is computed from has been overwritten");
 }

@@ -365,7 +365,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 	},
 	[PP_LLVM_LATE_STORE] = {
 		.name = "llvm-late-store",
-		.fault = "A parameter is placed in its stack slot before the code has stored it",
+		.fault = "A parameter or a spilled value is placed in its stack slot before the code has stored it",
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
@@ -373,7 +373,7 @@ static const struct row table[PP_QUIRK_COUNT] = {
 	},
 	[PP_LLVM_REUSED_SLOT] = {
 		.name = "llvm-reused-slot",
-		.fault = "A variable stays in a spill slot that another value has taken",
+		.fault = "A variable stays in a spill slot, or a formula's operand in a register, that another value has taken",
 		.compiler = PP_COMPILER_LLVM,
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 16 },
@@ -426,6 +426,22 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.effect = PP_QUIRK_REFUSES,
 		.checked = { 14, 22 },
 		.needed = { 14, 22 },
+	},
+	[PP_LLVM_MERGED_INSTANCE] = {
+		.name = "llvm-merged-instance",
+		.fault = "The common end of two inlined calls is described as a third call",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_PLACES,
+		.checked = { 14, 22 },
+		.needed = { 19, 22 },
+	},
+	[PP_LLVM_ESCAPED_VARIABLE] = {
+		.name = "llvm-escaped-variable",
+		.fault = "A variable stays in a register past a call that may change it through its address",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 14, 22 },
+		.needed = { 14, 14 },
 	},
 };
 

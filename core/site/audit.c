@@ -248,6 +248,16 @@ static int list_probed(struct pp_locator *locator, struct pp_addresses *out)
 	return 0;
 }
 
+/* Of the statements that run once for each call, up to the first branch; or PP_NO_STATEMENT. */
+static uint32_t first_landmark(const struct pp_landmarks *landmarks)
+{
+	uint32_t at = PP_ENTRY;
+
+	while (at != PP_NO_STATEMENT && !(landmarks->presence[at] & PP_HAS_LANDMARK))
+		at = pp_straight_neighbour(landmarks->graph, at, PP_AFTER);
+	return at;
+}
+
 static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addresses *probed)
 {
 	PP_CLEANUP(tied_fini) struct tied spare = { 0 };
@@ -261,9 +271,16 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 
 	const struct pp_landmarks *landmarks = &tied->landmarks;
 
-	/* No leg then tells where one call ends and the next starts. */
-	if (!audit->line && pp_lacks_entry_markers(landmarks))
+	/* No leg then tells where one call ends and the next starts, but its first statement does.
+	 */
+	uint32_t statement = !audit->line && pp_lacks_entry_markers(landmarks)
+				     ? first_landmark(landmarks)
+				     : audit->statement;
+
+	if (statement == PP_NO_STATEMENT) {
+		pp_note_finding(&audit->finding, PP_RUNS_ARE_UNREAD, 0);
 		return 0;
+	}
 	/* It is inlined into itself, as a destructor is into the one that deletes. */
 	if (audit->line && landmarks->is_partial)
 		return 0;
@@ -271,7 +288,7 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 	if (audit->is_split && !(landmarks->presence[audit->statement] & PP_HAS_LANDMARK))
 		return 0;
 	if (pp_traffic_init(landmarks->body, landmarks->blocks, &tied->traffic, err) ||
-	    pp_count_runs(landmarks, &tied->traffic, audit->anywhere, audit->statement, &runs, err))
+	    pp_count_runs(landmarks, &tied->traffic, audit->anywhere, statement, &runs, err))
 		return -1;
 	pp_note_finding(&audit->finding, runs.finding.kind, runs.finding.address);
 	audit->may_vanish &= runs.may_vanish;
@@ -283,8 +300,7 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 				      &runs,	 probed,	 miscounts ? &places : NULL };
 
 	if ((miscounts && pp_place_on_legs(landmarks, &tied->traffic, &runs, &places, err)) ||
-	    (audit->line && !audit->locator->is_local &&
-	     pp_cross_check(&counted, &audit->finding, err)))
+	    (audit->line && pp_cross_check(&counted, &audit->finding, err)))
 		return -1;
 	if (!miscounts)
 		return 0;
@@ -667,5 +683,8 @@ int pp_audit_entry(struct pp_locator *locator)
 		pp_note_finding(&audit.finding, PP_FOUND_MISCOUNT, audit.first_miscounted);
 	if (audit.finding.kind <= PP_RUNS_ARE_UNREAD && find_lost_calls(&audit))
 		return -1;
+	if (audit.finding.kind < PP_RUNS_ARE_UNREAD)
+		PP_EACH(site, &locator->sites)
+			site->side_entry = 0;
 	return audit.finding.kind > PP_RUNS_ARE_UNREAD ? caution_sites(&audit) : 0;
 }

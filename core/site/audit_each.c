@@ -83,20 +83,12 @@ static void part_init(struct pp_locator *whole, struct group *group, struct part
 	group->sites = (struct pp_sites){ 0 };
 }
 
-static bool is_cautioned_at(const struct pp_report *report, uint64_t address)
-{
-	PP_EACH(caution, &report->cautions)
-		if (caution->code == PP_CAUTION_INEXACT_COUNT && caution->address == address)
-			return true;
-	return false;
-}
-
 static int audit_group(struct pp_locator *whole, struct group *group)
 {
 	PP_CLEANUP(part_fini) struct part part = { 0 };
 
 	part_init(whole, group, &part);
-	if (is_cautioned_at(whole->report, part.locator.sites.items->address))
+	if (pp_is_count_cautioned(whole->report, part.locator.sites.items->address))
 		return 0;
 	if ((part.point.kind == PP_POINT_ENTRY ? pp_audit_entry : pp_audit_line)(&part.locator))
 		return -1;

@@ -165,3 +165,16 @@ int pp_caution_counts(struct pp_locator *locator, struct pp_sites *sites)
 		return -1;
 	return pp_caution_folded(locator, sites);
 }
+
+int pp_caution_side_entries(struct pp_locator *locator)
+{
+	PP_EACH(site, &locator->sites)
+		if (site->side_entry && !pp_is_count_cautioned(locator->report, site->address) &&
+		    pp_report_caution(
+			    locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
+			    "this inlined call has no recorded entry, and other paths join it at "
+			    "0x%" PRIx64 ": the probe may miss calls, or fire twice",
+			    site->side_entry))
+			return -1;
+	return 0;
+}

@@ -6,6 +6,8 @@
 
 /* For the final sites of any point. */
 int pp_caution_counts(struct pp_locator *locator, struct pp_sites *sites);
+/* After the audit, which clears those that the source explains. */
+int pp_caution_side_entries(struct pp_locator *locator);
 
 /* duplicated.c. For the entry of an inlined instance. */
 int pp_caution_duplicated_instance(struct pp_locator *locator, struct pp_site *site);

@@ -4,7 +4,7 @@
 #include "code/piece_index.h"
 #include "dwarf/die.h"
 #include "image/steps.h"
-#include "site/locator.h"
+#include "site/merged_instance.h"
 
 /* The instances of one function that are inlined into one other. */
 struct group {
@@ -195,29 +195,21 @@ static int count_markers(struct pp_locator *locator, struct pp_function *functio
 	return 0;
 }
 
-/* Whether only the jump table of an earlier switch in the piece's own function explains its row. */
-static bool is_own_case(const struct pp_body *body, const struct pp_blocks *blocks,
-			const struct pp_piece *piece)
+static bool is_earlier_in_source(const struct pp_row *a, const struct pp_row *b)
 {
-	PP_EACH(source, &blocks->items[piece->block].predecessors) {
-		const struct pp_flow_node *jump = blocks->items[*source].last;
-		const struct pp_row *head = *source && jump->step.flow == PP_FLOW_INDIRECT_JUMP
-						    ? pp_body_row_of(body, jump->address)
-						    : NULL;
-
-		if (head && head->line < piece->row->line &&
-		    pp_same_die(&pp_body_function_of(body, head)->origin,
-				&pp_body_function_of(body, piece->row)->origin))
-			return true;
-	}
-	return false;
+	return (PP_COMPARE(a->line, b->line) ?: PP_COMPARE(a->column, b->column)) < 0;
 }
 
-static int mark_first_statements(struct pp_function *outer, const struct pp_body *body,
+/*
+ * Other paths come into the function's code too, as where GCC shares its end with the caller's, or
+ * mixes their markers. So only its first statement starts a call, and `side_entry` gets a place
+ * where such paths meet.
+ */
+static int mark_first_statements(const struct pp_body *body,
 				 const struct pp_body_instance *function, struct pp_marks *marks,
-				 struct pp_error *err)
+				 uint64_t *side_entry, struct pp_error *err)
 {
-	const struct pp_blocks *blocks;
+	const struct pp_row *first = NULL;
 
 	PP_EACH(row, &body->rows) {
 		if (!row->is_statement)
@@ -229,20 +221,20 @@ static int mark_first_statements(struct pp_function *outer, const struct pp_body
 						pp_same_die(&pp_body_function_of(body, row)->origin,
 							    &function->origin) };
 
+		if (mark.is_inside && (!first || is_earlier_in_source(row, first)))
+			first = row;
 		if ((mark.is_inside || !pp_body_is_within(body, row, function)) &&
 		    pp_vec_push(marks, mark, err))
 			return -1;
 	}
-	if (pp_flow_find_starts(&body->graph, body->copies.items[0].entry, marks, err) ||
-	    pp_function_blocks(outer, &blocks, err))
+	if (pp_flow_find_starts(&body->graph, body->copies.items[0].entry, marks, err))
 		return -1;
-	PP_EACH(piece, &blocks->pieces) {
-		size_t at = PP_COUNT_LEADING(i, marks->count,
-					     marks->items[i].item < (const void *)piece->row);
-
-		if (at < marks->count && marks->items[at].item == piece->row &&
-		    marks->items[at].is_start)
-			marks->items[at].is_start = !is_own_case(body, blocks, piece);
+	PP_EACH(mark, marks) {
+		if (!mark->is_start)
+			continue;
+		mark->is_start = pp_same_position(mark->item, first);
+		if (!mark->is_start || mark->goes_on)
+			*side_entry = mark->address;
 	}
 	return 0;
 }
@@ -319,7 +311,7 @@ static int caution_lifted_entries(struct pp_locator *locator, struct pp_function
  * added nothing, -1 on failure.
  */
 static int add_first_statements(struct pp_locator *locator, const struct pp_searched *searched,
-				struct pp_match *matches, size_t count)
+				struct pp_match *matches, size_t count, uint64_t *side_entry)
 {
 	PP_AUTO_VEC struct pp_marks marks = { 0 };
 	struct pp_quirks quirks = searched->quirks;
@@ -337,7 +329,7 @@ static int add_first_statements(struct pp_locator *locator, const struct pp_sear
 
 	if (!function || !body->has_markers || pp_same_die(&function->origin, &outer->origin))
 		return 0;
-	if (mark_first_statements(searched->function, body, function, &marks, locator->err))
+	if (mark_first_statements(body, function, &marks, side_entry, locator->err))
 		return -1;
 	PP_EACH(mark, &marks) {
 		is_doubtful |= mark->is_start && pp_may_precede_label(body, mark->item);
@@ -451,8 +443,33 @@ static int pass_padding(struct pp_locator *locator, const struct pp_searched *se
 	return 0;
 }
 
+static bool is_merged(struct pp_match *match)
+{
+	uint64_t line;
+
+	return pp_die_number(&match->instance.die, DW_AT_call_line, &line) && !line;
+}
+
+/* 1 if it has merely the end of other instances' calls, 0 if not, -1 on failure. */
+static int check_merged(struct pp_locator *locator, const struct pp_searched *searched,
+			const struct group *group, const struct pp_site *site)
+{
+	struct pp_quirks quirks = searched->quirks;
+	bool has_others = false;
+
+	for (size_t i = 0; i < group->count; i++)
+		has_others |= !is_merged(&group->matches[i]);
+	if (!has_others || !pp_quirk_apply(&quirks, PP_LLVM_MERGED_INSTANCE))
+		return 0;
+	return pp_is_merged_end(searched->function, site, locator->err)
+		       ?: pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT,
+					    site->address, locator->err,
+					    "several inlined calls share this code: one that has "
+					    "code of its own too fires twice");
+}
+
 static int add_copies(struct pp_locator *locator, const struct pp_searched *searched,
-		      const struct group *group)
+		      const struct group *group, uint64_t *side_entry)
 {
 	struct pp_match *matches = group->matches;
 	bool is_by_llvm = searched->quirks.producer.compiler == PP_COMPILER_LLVM;
@@ -463,7 +480,9 @@ static int add_copies(struct pp_locator *locator, const struct pp_searched *sear
 		if (count_markers(locator, searched->function, group, &markers))
 			return -1;
 
-		int added = markers ? 0 : add_first_statements(locator, searched, matches, count);
+		int added = markers ? 0
+				    : add_first_statements(locator, searched, matches, count,
+							   side_entry);
 
 		if (added)
 			return added < 0 ? -1 : 0;
@@ -472,10 +491,14 @@ static int add_copies(struct pp_locator *locator, const struct pp_searched *sear
 		struct pp_site site = { .address = match->entry,
 					.moment.view = pp_entry_view(&match->instance.die),
 					.instance = match->instance };
+		int is_end = match->is_continuation ? 1
+			     : is_merged(match)	    ? check_merged(locator, searched, group, &site)
+						    : 0;
 
-		if (match->is_continuation)
+		if (is_end > 0)
 			continue;
-		if ((is_by_llvm && searched->function->is_unoptimized &&
+		if (is_end < 0 ||
+		    (is_by_llvm && searched->function->is_unoptimized &&
 		     leave_prologue(locator, searched, &site)) ||
 		    (is_by_llvm && pass_padding(locator, searched, &site)) ||
 		    (locator->query->wants_variables && searched->function->is_unoptimized &&
@@ -496,6 +519,48 @@ static int has_call_below(struct pp_locator *locator, struct pp_site *site)
 	PP_EACH(node, &graph)
 		if (node->address < site->address && node->step.flow == PP_FLOW_CALL)
 			return 1;
+	return 0;
+}
+
+/* 1 if other code makes a call between the site and the instance's first call, 0 if not, or -1. */
+static int is_lifted_over_call(struct pp_locator *locator, const struct pp_searched *searched,
+			       struct pp_site *site)
+{
+	const struct pp_flow_graph *graph;
+	bool has_passed_call = false;
+
+	if (pp_function_flow(searched->function, &graph, locator->err))
+		return -1;
+	for (const struct pp_flow_node *node = pp_flow_at(graph, site->address);
+	     node && node < graph->items + graph->count; node++) {
+		if (node->step.flow == PP_FLOW_NEXT)
+			continue;
+		if (dwarf_haspc(&site->instance.die, node->address) > 0)
+			return has_passed_call;
+		if (node->step.flow != PP_FLOW_CALL && !node->step.conditional)
+			break;
+		has_passed_call |= node->step.flow == PP_FLOW_CALL;
+	}
+	return 0;
+}
+
+/* The lowest address of an instance with no recorded entry may be far ahead of the rest. */
+static int find_early_entries(struct pp_locator *locator, const struct pp_searched *searched,
+			      size_t first)
+{
+	if (searched->quirks.producer.compiler != PP_COMPILER_GCC)
+		return 0;
+	for (size_t i = first; i < locator->sites.count; i++) {
+		struct pp_site *site = &locator->sites.items[i];
+		int is_early = site->quirks || dwarf_hasattr(&site->instance.die, DW_AT_entry_pc)
+				       ? 0
+				       : is_lifted_over_call(locator, searched, site);
+
+		if (is_early < 0)
+			return -1;
+		if (is_early)
+			site->moment.doubts |= PP_DOUBT_MEMORY;
+	}
 	return 0;
 }
 
@@ -593,14 +658,18 @@ int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matche
 	PP_EACH(group, &groups) {
 		PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 		size_t first = locator->sites.count;
+		uint64_t side_entry = 0;
 
 		if (pp_image_step(locator->image, group - groups.items, groups.count,
 				  locator->err) ||
 		    pp_locator_search(locator, &group->matches->instance.function, &searched) ||
-		    add_copies(locator, &searched, group) ||
+		    add_copies(locator, &searched, group, &side_entry) ||
 		    (locator->query->wants_variables &&
-		     find_late_entries(locator, &searched, first)))
+		     (find_early_entries(locator, &searched, first) ||
+		      find_late_entries(locator, &searched, first))))
 			return -1;
+		for (size_t i = first; i < locator->sites.count; i++)
+			locator->sites.items[i].side_entry = side_entry;
 	}
 	return 0;
 }

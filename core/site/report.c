@@ -47,6 +47,14 @@ int pp_report_caution(struct pp_report *report, enum pp_caution_code code, uint6
 			       : pp_fail_no_memory(err);
 }
 
+bool pp_is_count_cautioned(const struct pp_report *report, uint64_t address)
+{
+	PP_EACH(caution, &report->cautions)
+		if (caution->code == PP_CAUTION_INEXACT_COUNT && caution->address == address)
+			return true;
+	return false;
+}
+
 int pp_report_note(struct pp_report *report, struct pp_error *err, const char *format, ...)
 {
 	char text[sizeof(err->message)];

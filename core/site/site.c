@@ -220,7 +220,8 @@ int pp_find_sites(const struct pp_site_query *query, struct pp_sites *out, struc
 
 	if (pp_locator_init(&locator, query, report, err) || find_candidates(&locator) ||
 	    (query->point->is_return && pp_place_returns(&locator)) || keep_probeable(&locator) ||
-	    pp_caution_counts(&locator, &locator.sites) || pp_audit_sites(&locator))
+	    pp_caution_counts(&locator, &locator.sites) || pp_audit_sites(&locator) ||
+	    pp_caution_side_entries(&locator))
 		return -1;
 	/* A glob's array is too large to copy. */
 	*out = locator.sites;

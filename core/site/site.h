@@ -50,6 +50,8 @@ struct pp_site {
 		instance; /* the one that was asked for; any one, with PP_DOUBT_INSTANCE */
 	struct pp_usdt_note marker; /* its name is NULL for other sites */
 	struct pp_moment moment;
+	/* For an inlined call with no recorded entry: where a path may come in past it; else 0. */
+	uint64_t side_entry;
 	struct pp_return_site returns;
 	/* The quirks that chose the place or the moment, and those that are off; a bit for each. */
 	uint64_t quirks, no_quirks;
@@ -74,6 +76,7 @@ int pp_report_omit(struct pp_report *report, const char *value, uint64_t address
 /* `address` is the site's final one: a caution for an address that takes no probe is dropped. */
 int pp_report_caution(struct pp_report *report, enum pp_caution_code code, uint64_t address,
 		      struct pp_error *err, const char *format, ...) PP_PRINTF(5, 6);
+bool pp_is_count_cautioned(const struct pp_report *report, uint64_t address);
 int pp_report_note(struct pp_report *report, struct pp_error *err, const char *format, ...)
 	PP_PRINTF(3, 4);
 void pp_report_fini(struct pp_report *report);

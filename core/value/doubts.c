@@ -16,19 +16,14 @@ static bool is_constant(const struct pp_value_piece *piece)
 static int doubt_if_lent(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
 			 struct pp_error *err)
 {
-	const char *address = pp_arena_printf(scope->builder.arena, "&%s", pp_die_name(die));
-	int declared = pp_declared_position(die).line;
 	struct pp_listed entry = { 0 };
-	struct pp_assignment_list places;
+	int line;
 
-	if (!address)
-		return pp_fail_no_memory(err);
-	if (pp_find_assignments(scope, address, &entry, &places, err))
+	if (pp_find_lending(scope, die, &entry, &line, err))
 		return -1;
-	PP_EACH(place, &places)
-		if (place->line >= declared && place->line < entry.line)
-			object->caution = "may have changed since: clang's DWARF gives a constant, "
-					  "though the source has passed on its address";
+	if (line)
+		object->caution = "may have changed since: clang's DWARF gives a constant, "
+				  "though the source has passed on its address";
 	return 0;
 }
 

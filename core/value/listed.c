@@ -3,6 +3,8 @@
 
 #include "arch/dataflow.h"
 #include "dwarf/die.h"
+#include "quirks/escaped.h"
+#include "quirks/listed.h"
 
 enum {
 	/* A larger object is filled and changed member by member. */
@@ -37,6 +39,9 @@ static int add_inputs(struct pp_scope *scope, const struct pp_expr *expr, struct
 	out->has_entry_value |= expr->kind == PP_EXPR_AT_ENTRY;
 	if (expr->kind == PP_EXPR_REGISTER && expr->reg->dwarf < PP_PROGRAM_COUNTER)
 		out->registers |= pp_reg_bit(expr->reg->dwarf);
+	if (expr->right && expr->left->kind == PP_EXPR_REGISTER &&
+	    expr->left->reg->dwarf < PP_PROGRAM_COUNTER)
+		out->operands |= pp_reg_bit(expr->left->reg->dwarf);
 	if (add_inputs(scope, expr->left, out, err) || add_inputs(scope, expr->right, out, err))
 		return -1;
 	return add_inputs(scope, expr->condition, out, err);
@@ -79,26 +84,33 @@ static bool are_same(const struct pp_operations *a, const struct pp_operations *
 	return a->count == b->count;
 }
 
-/* The address of the last earlier marker of the site's line, if the variable is there as here. */
-static uint64_t find_twin(const struct pp_listed *entry, const struct pp_moment *site,
-			  Dwarf_Die *die, const struct pp_operations *operations)
+/* The last earlier marker of the site's line that leads to it; failing that, the last; or NULL. */
+static int find_earlier_marker(const struct pp_listed *entry, const struct pp_moment *site,
+			       const struct pp_row **out, struct pp_error *err)
 {
 	struct pp_line_rows rows = pp_body_rows_on(entry->body, entry->line);
 	size_t count = PP_COUNT_LEADING(
 		i, rows.count, pp_row_is_before(&entry->body->rows.items[rows.items[i]], site));
+	int leads = 0;
+
+	for (*out = NULL; count-- && !leads;) {
+		const struct pp_row *row = &entry->body->rows.items[rows.items[count]];
+
+		if (!row->is_statement || !pp_same_file(row->file, entry->instance->declared.file))
+			continue;
+		leads = pp_flow_leads_to(&entry->body->graph, row->address, site->pc, err);
+		*out = leads || !*out ? row : *out;
+	}
+	return leads < 0 ? -1 : 0;
+}
+
+static bool is_there_too(Dwarf_Die *die, const struct pp_operations *operations,
+			 const struct pp_row *row)
+{
+	struct pp_moment moment = { row->address, row->view, .kind = PP_MOMENT_LINE };
 	struct pp_operations there;
 
-	while (count--) {
-		const struct pp_row *row = &entry->body->rows.items[rows.items[count]];
-		struct pp_moment moment = { row->address, row->view, .kind = PP_MOMENT_LINE };
-
-		if (row->is_statement && pp_same_file(row->file, entry->instance->declared.file))
-			return pp_location_at(die, DW_AT_location, moment, &there) &&
-					       are_same(operations, &there)
-				       ? row->address
-				       : 0;
-	}
-	return 0;
+	return pp_location_at(die, DW_AT_location, moment, &there) && are_same(operations, &there);
 }
 
 static bool is_computed(const struct pp_operations *operations)
@@ -233,6 +245,39 @@ static int check_holds_past_label(struct pp_scope *scope, Dwarf_Die *die,
 	return 0;
 }
 
+int pp_find_lending(struct pp_scope *scope, Dwarf_Die *die, struct pp_listed *entry, int *out,
+		    struct pp_error *err)
+{
+	const char *address = pp_arena_printf(scope->builder.arena, "&%s", pp_die_name(die));
+	struct pp_assignment_list places;
+
+	if (!address)
+		return pp_fail_no_memory(err);
+	if (pp_find_assignments(scope, address, entry, &places, err))
+		return -1;
+
+	size_t first = pp_assignments_before(&places, pp_declared_position(die).line);
+
+	*out = first < places.count && places.items[first].line < entry->line
+		       ? places.items[first].line
+		       : 0;
+	return 0;
+}
+
+static int check_is_not_escaped(struct pp_scope *scope, Dwarf_Die *die, struct pp_listed *entry,
+				const struct pp_inputs *inputs,
+				const struct pp_assignment_list *assignments, struct pp_error *err)
+{
+	struct pp_lent lent = { die, .assignments = assignments };
+
+	if (!pp_quirk_is_on(&scope->quirks, PP_LLVM_ESCAPED_VARIABLE) || inputs->has_other_memory ||
+	    !(inputs->registers || inputs->slots.count || inputs->has_entry_value))
+		return 0;
+	if (pp_find_lending(scope, die, entry, &lent.since, err))
+		return -1;
+	return lent.since ? pp_check_is_not_escaped(entry, inputs, &lent, err) : 0;
+}
+
 int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		    const struct pp_object *object, struct pp_error *err)
 {
@@ -271,6 +316,10 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 		if (pp_check_register_is_filled(&entry, __builtin_ctzll(to_fill), err))
 			return -1;
 
+	for (uint64_t rest = inputs.operands; rest; rest &= rest - 1)
+		if (pp_check_operand_is_kept(&entry, __builtin_ctzll(rest), err))
+			return -1;
+
 	struct pp_listed whole = entry;
 
 	if (inputs.slots.count)
@@ -282,7 +331,8 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	if (!reads_source)
 		return 0;
 	if (pp_function_assignments(scope->function, instance, site->source_dir, pp_die_name(die),
-				    &assignments, err))
+				    &assignments, err) ||
+	    check_is_not_escaped(scope, die, &entry, &inputs, &assignments, err))
 		return -1;
 	if (!assignments.count)
 		return 0;
@@ -301,11 +351,14 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 			       assignments.items->line);
 
 	const struct pp_assignment *carried = pp_carried_assignment(&assignments, entry.line);
+	const struct pp_row *marker;
 
 	if (!carried && !inputs.has_entry_value)
 		return 0;
+	if (find_earlier_marker(&entry, &site->moment, &marker, err))
+		return -1;
 
-	uint64_t twin = find_twin(&entry, &site->moment, die, operations);
+	uint64_t twin = marker && is_there_too(die, operations, marker) ? marker->address : 0;
 
 	carried = carried ?: pp_assignment_since(&entry, &assignments, twin);
 	return carried ? pp_check_is_carried(&entry, &inputs, carried, twin, err) : 0;
