@@ -443,12 +443,29 @@ bool pp_path_matches(const char *tail, const char *path)
 	       ends_with_components(tail, tidy);
 }
 
+/* Both are tidy. */
+static bool may_lead_to(const char *relative, const char *absolute)
+{
+	while (pp_starts_with(relative, "../"))
+		relative += strlen("../");
+
+	size_t tail = strlen(relative), all = strlen(absolute);
+
+	return tail < all && absolute[all - tail - 1] == '/' &&
+	       !strcmp(absolute + all - tail, relative);
+}
+
 bool pp_same_path(const char *a, const char *b)
 {
 	char tidy_a[PATH_MAX], tidy_b[PATH_MAX];
 
-	return !strcmp(a, b) || (!strcmp(basename(a), basename(b)) && tidy_path(a, tidy_a) &&
-				 tidy_path(b, tidy_b) && !strcmp(tidy_a, tidy_b));
+	if (!strcmp(a, b))
+		return true;
+	if (strcmp(basename(a), basename(b)) != 0 || !tidy_path(a, tidy_a) || !tidy_path(b, tidy_b))
+		return false;
+	if ((*a == '/') == (*b == '/'))
+		return !strcmp(tidy_a, tidy_b);
+	return *a == '/' ? may_lead_to(tidy_b, tidy_a) : may_lead_to(tidy_a, tidy_b);
 }
 
 char *pp_demangle(const char *name, bool with_signature)

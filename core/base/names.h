@@ -25,7 +25,10 @@ void pp_name_own_keyword(const char *pattern, char *out, size_t size);
 
 /* Whether `tail` is `path`, or its last whole components. `tail` may be a glob. */
 bool pp_path_matches(const char *tail, const char *path);
-/* Whether they differ at most by components such as "./" and "x/../". */
+/*
+ * Whether they differ at most by components such as "./" and "x/../", or in that one has the folder
+ * that the other is relative to. With LTO, one line table spells a file in both ways.
+ */
 bool pp_same_path(const char *a, const char *b);
 
 static inline bool pp_is_mangled(const char *name)
