@@ -133,16 +133,33 @@ static int load_source_unit(struct pp_locator *locator, Dwarf_Die *function,
 	return load_codeless(locator, &origin, codeless);
 }
 
+/* For a symbol without DWARF. If it only jumps to a function that has some, that tells the unit. */
+static int load_unit_of_stub(struct pp_locator *locator, const struct pp_match *match,
+			     struct codeless *codeless)
+{
+	struct pp_bytes code = pp_image_bytes(locator->image, match->entry, match->symbol.size);
+	struct pp_step step;
+	Dwarf_Die die;
+
+	if (!match->symbol.alternate_isa &&
+	    pp_image_arch(locator->image)->step(code, match->entry, &step) &&
+	    step.flow == PP_FLOW_JUMP && !step.conditional &&
+	    step.target - match->entry >= code.size)
+		return pp_dwarf_function_at(locator->dwarf, step.target, &die, locator->err)
+			       ?: load_source_unit(locator, &die, codeless);
+	return pp_dwarf_unit_at(locator->dwarf, match->entry, &die, locator->err)
+		       ?: load_codeless(locator, &die, codeless);
+}
+
 static int restore(struct pp_locator *locator, struct pp_dies *discarded, struct codeless *codeless,
 		   struct pp_match *match)
 {
-	Dwarf_Die *own = find_definition(discarded, match->symbol.name), unit;
+	Dwarf_Die *own = find_definition(discarded, match->symbol.name);
 
 	if (!own) {
 		if (match->has_dwarf
 			    ? load_source_unit(locator, &match->instance.function, codeless)
-			    : pp_dwarf_unit_at(locator->dwarf, match->entry, &unit, locator->err) ||
-				      load_codeless(locator, &unit, codeless))
+			    : load_unit_of_stub(locator, match, codeless))
 			return pp_is_refusal(locator->err) ? 0 : -1;
 		own = find_codeless(codeless, &match->symbol);
 	}
@@ -370,7 +387,7 @@ static int caution_survivor(struct pp_locator *locator, struct codeless *codeles
 	PP_AUTO_VEC struct pp_symbols stubs = { 0 };
 	Dwarf_Die described;
 
-	if (load_codeless(locator, &site->instance.function, codeless))
+	if (load_source_unit(locator, &site->instance.function, codeless))
 		return -1;
 	if (codeless->compared != site->instance.function.addr)
 		codeless->parameters = count_parameters(&site->instance.function);
