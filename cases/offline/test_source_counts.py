@@ -24,6 +24,14 @@ def reason(pp, program, spec):
         "error"]["reason"]
 
 
+def sites(answer):
+    return [site for event in answer["events"] for site in event["sites"]]
+
+
+def addresses(answer):
+    return [int(site["address"], 16) for site in sites(answer)]
+
+
 def test_the_probe_says_that_it_is_elsewhere(pp, program):
     answer = pp.resolve(program, LABEL)
     assert not answer["cautions"] and "no code of its own" in answer["notes"][0]
@@ -127,6 +135,27 @@ def test_a_header_that_two_units_spell_differently(pp, tmp_path):
     assert len(call) == 2 and label == call
 
 
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+@pytest.mark.parametrize("model", ["-shared -fPIC", "-fno-PIC -no-pie -nostartfiles"],
+                         ids=["distances", "addresses"])
+def test_a_jump_table_is_read(pp, build, arch, cc, model):
+    """Only the table shows that the next case's runs do not pass this label's code."""
+    program = build("trace/table.c", arch=arch, cc=cc, flags=f"-O2 -g {model}")
+    line = offline.line_of("trace/table.c", "/* called */")
+    label, called, following = (pp.resolve(program, f"table.c:{line + ahead}")
+                                for ahead in (-1, 0, 4))
+    assert not label["cautions"] and not called["cautions"]
+    (own,), (start,), (end,) = map(addresses, (label, called, following))
+    assert own != end and abs(own - start) <= 16
+
+
+def test_a_case_that_was_merged_with_the_next(pp, build):
+    library = build("trace/merged_case.c", flags="-Os -g -shared -fPIC")
+    line = offline.line_of("trace/merged_case.c", "/* merged */")
+    answer = pp.resolve(library, f"merged_case.c:{line}")
+    assert answer["cautions"] or answer["omitted"]
+
+
 def test_a_case_that_is_also_fallen_into_on_ppc64(pp, build):
     """The jump table leads past the marker of the line before that case."""
     library = build("trace/table.c", arch="ppc64le", flags="-O2 -g -shared -fPIC")
@@ -137,6 +166,62 @@ def test_a_case_that_is_also_fallen_into_on_ppc64(pp, build):
     start, own, end = (int(answer["events"][0]["sites"][0]["address"], 16)
                        for answer in (called, idle, following))
     assert start <= own < end
+
+
+def test_a_shared_end_is_no_entry(pp, build):
+    """On riscv64, gcc records no entries. `second` goes on in the last statements of `first`."""
+    library = build("trace/ends.c", arch="riscv64", flags="-O2 -g -shared -fPIC")
+    opening = offline.line_of("trace/ends.c", "/* opening */")
+    entry, line = (pp.resolve(library, spec) for spec in ("first", f"ends.c:{opening}"))
+    assert addresses(entry) == addresses(line) and len(addresses(entry)) == 1
+
+
+def test_without_the_source_a_shared_end_is_cautioned(pp, build):
+    library = build("trace/ends.c", arch="riscv64",
+                    flags=f"-O2 -g -shared -fPIC -fdebug-prefix-map={offline.FIXTURES}=/absent")
+    assert is_cautioned(pp, library, "first")
+
+
+COUNTED = """int next(void);
+int count(void)
+{
+    int sum = next();
+again:
+    sum += next();
+    if (sum & 1)
+        goto again;
+    return sum;
+}
+"""
+
+
+@pytest.mark.parametrize("path", ["./main.c", "../{folder}/main.c"])
+def test_lto_spells_a_relative_path_in_two_ways(pp, tmp_path, path):
+    """Only the source places the label, and it must be tied to rows of either spelling."""
+    plain = pp.resolve(shared_object("gcc", tmp_path, main_c=COUNTED), "main.c:5")
+    subprocess.run(["gcc", "-O2", "-g", "-flto", "-shared", "-fPIC",
+                    path.format(folder=tmp_path.name), "-o", "lto.so"], cwd=tmp_path, check=True)
+    answer = pp.resolve(tmp_path / "lto.so", "main.c:5")
+    assert not answer["cautions"]
+    assert [site["offset"] for site in sites(answer)] == [site["offset"] for site in sites(plain)]
+
+
+TWIN = """static int {}(int *at)
+{{
+    for (int i = 0; i < *at; i++)
+        use(use(i) + use(at[i]));
+    return use(use(7) ? use(8) : 9);
+}}
+"""
+
+
+@pytest.mark.parametrize("name", ["left", "right"])
+def test_lto_folds_functions_too(pp, tmp_path, name):
+    (tmp_path / "main.c").write_text("int use(int);\n" + TWIN.format("left") + TWIN.format("right")
+                                     + "int (*both[])(int *) = { left, right };\n")
+    subprocess.run(["gcc", "-O2", "-g", "-flto", "-shared", "-fPIC", "main.c", "-o", "lto.so"],
+                   cwd=tmp_path, check=True)
+    assert is_cautioned(pp, tmp_path / "lto.so", name)
 
 
 def test_a_string_instruction_is_no_loop_of_the_line(pp, build):

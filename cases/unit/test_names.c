@@ -96,9 +96,14 @@ static void test_paths(void **state)
 static void test_spellings_of_one_path(void **state)
 {
 	static const struct pair pairs[] = {
-		{ "./lib/x.h", "lib/x.h", true },   { "a/../lib//x.h", "lib/x.h", true },
-		{ "../lib/x.h", "lib/x.h", false }, { "/lib/x.h", "lib/x.h", false },
+		{ "./lib/x.h", "lib/x.h", true },
+		{ "a/../lib//x.h", "lib/x.h", true },
+		{ "../lib/x.h", "lib/x.h", false },
+		{ "/glib/x.h", "lib/x.h", false },
 		{ "a/x.h", "b/x.h", false },
+		{ "/build/./x.c", "./x.c", true },
+		{ "../src/x.c", "/top/build/../src/x.c", true },
+		{ "/a/lib/x.h", "/lib/x.h", false },
 	};
 
 	(void)state;

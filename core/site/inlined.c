@@ -230,7 +230,7 @@ static int mark_first_statements(const struct pp_body *body,
 	if (pp_flow_find_starts(&body->graph, body->copies.items[0].entry, marks, err))
 		return -1;
 	PP_EACH(mark, marks) {
-		if (!mark->is_start)
+		if (!mark->is_start || !first)
 			continue;
 		mark->is_start = pp_same_position(mark->item, first);
 		if (!mark->is_start || mark->goes_on)
@@ -522,24 +522,27 @@ static int has_call_below(struct pp_locator *locator, struct pp_site *site)
 	return 0;
 }
 
-/* 1 if other code makes a call between the site and the instance's first call, 0 if not, or -1. */
-static int is_lifted_over_call(struct pp_locator *locator, const struct pp_searched *searched,
-			       struct pp_site *site)
+/* 1 if other code calls or stores before the instance's first call or branch, 0 if not, or -1. */
+static int is_lifted(struct pp_locator *locator, const struct pp_searched *searched,
+		     struct pp_site *site)
 {
 	const struct pp_flow_graph *graph;
-	bool has_passed_call = false;
+	bool has_passed_effect = false;
 
 	if (pp_function_flow(searched->function, &graph, locator->err))
 		return -1;
 	for (const struct pp_flow_node *node = pp_flow_at(graph, site->address);
 	     node && node < graph->items + graph->count; node++) {
-		if (node->step.flow == PP_FLOW_NEXT)
+		bool goes_on = node->step.flow == PP_FLOW_NEXT;
+
+		if (goes_on && !(pp_traits_at(locator->image, node) & PP_TRAIT_STORE))
 			continue;
-		if (dwarf_haspc(&site->instance.die, node->address) > 0)
-			return has_passed_call;
-		if (node->step.flow != PP_FLOW_CALL && !node->step.conditional)
+		if (dwarf_haspc(&site->instance.die, node->address) <= 0)
+			has_passed_effect |= goes_on || node->step.flow == PP_FLOW_CALL;
+		else if (!goes_on)
+			return has_passed_effect;
+		if (!pp_is_straight(node) && !node->step.conditional)
 			break;
-		has_passed_call |= node->step.flow == PP_FLOW_CALL;
 	}
 	return 0;
 }
@@ -554,7 +557,7 @@ static int find_early_entries(struct pp_locator *locator, const struct pp_search
 		struct pp_site *site = &locator->sites.items[i];
 		int is_early = site->quirks || dwarf_hasattr(&site->instance.die, DW_AT_entry_pc)
 				       ? 0
-				       : is_lifted_over_call(locator, searched, site);
+				       : is_lifted(locator, searched, site);
 
 		if (is_early < 0)
 			return -1;
