@@ -190,6 +190,20 @@ def test_split_dwarf(pp, build, tmp_path, cc, version):
     assert "program.dwo is missing" in lacks_debug_info(pp, tmp_path / "prog")
 
 
+@pytest.mark.parametrize("version", [4, 5])
+def test_split_dwarf_gives_every_line_the_same_values(pp, tmp_path, version):
+    """Its unit has several ranges, and its location lists have views and entries after calls."""
+    source = offline.FIXTURES / "live/exits.c"
+
+    def definitions(*flags):
+        process.output(["gcc", "-O2", f"-gdwarf-{version}", "-ffunction-sections", *flags,
+                        "-shared", "-fPIC", source, "-o", "exits.so"], tmp_path)
+        return [pp("probe", "--max-probes", "9999", "-x", tmp_path / "exits.so", "-D", spec).stdout
+                for spec in ("*:* $vars", "exits.c;return* $vars")]
+
+    assert definitions("-gsplit-dwarf") == definitions()
+
+
 @pytest.mark.parametrize("arch, version", [("x86_64", 4), ("x86_64", 5), ("i386", 5), ("s390x", 5)])
 def test_split_dwarf_within_the_object(pp, tmp_path, arch, version):
     flags = [f"-gdwarf-{version}"]

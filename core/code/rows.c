@@ -104,7 +104,11 @@ int pp_rows_of(Dwarf_Die *die, struct pp_rows *out, struct pp_error *err)
 	struct table table = table_of(die);
 	Dwarf_Addr base, start, end;
 	unsigned ranges = 0;
+	Dwarf_Die skeleton;
 
+	/* libdw 0.188 looks for a split unit's ranges in the wrong file. */
+	if (dwarf_tag(die) == DW_TAG_compile_unit && pp_die_line_unit(die, &skeleton))
+		die = &skeleton;
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0; ranges++)
 		if (start && add_range(table, start, end, out, err))
 			return -1;

@@ -52,7 +52,7 @@ static int add_unit(struct instances *instances, Dwarf_Die *holder)
 	struct pp_dies *units = &instances->units;
 	Dwarf_Die unit;
 
-	if (units->count == MAX_INCLUDERS || !pp_die_line_unit(holder, &unit) ||
+	if (units->count == MAX_INCLUDERS || !dwarf_diecu(holder, &unit, NULL, NULL) ||
 	    (units->count && pp_same_die(&units->items[units->count - 1], &unit)))
 		return 0;
 	return pp_vec_push(units, unit, instances->locator->err);

@@ -2,6 +2,12 @@
 
 #include "dwarf/declarations.h"
 
+/* Of .debug_loclists, with offsets of 32 and 64 bits. */
+enum {
+	HEADER_SIZE = 12,
+	LONG_HEADER_SIZE = 20,
+};
+
 bool pp_is_location_list(Dwarf_Attribute *attr)
 {
 	unsigned form = dwarf_whatform(attr);
@@ -18,18 +24,22 @@ static struct pp_reader open_views(Dwarf_Die *die)
 {
 	Dwarf_Attribute attr;
 	Dwarf_Half version;
-	uint8_t offset_size;
+	uint8_t offset_size, type;
 
 	if (!dwarf_attr(die, DW_AT_GNU_locviews, &attr) ||
-	    dwarf_cu_info(die->cu, &version, NULL, NULL, NULL, NULL, NULL, &offset_size))
+	    dwarf_cu_info(die->cu, &version, &type, NULL, NULL, NULL, NULL, &offset_size))
 		return (struct pp_reader){ 0 };
 
-	/* dwarf_formudata may add a split unit's base, which views do not count from. */
+	/* dwarf_formudata may add another base than GCC means. */
 	struct pp_reader value = pp_reader_of((struct pp_bytes){ attr.valp, offset_size },
 					      pp_die_is_big_endian(die));
 	struct pp_reader views =
 		pp_reader_of(pp_die_section(die, version >= 5 ? "loclists" : "loc"), false);
 
+	/* In a split unit it counts from the end of the section's header, which DWARF 4 lacks. */
+	if (version >= 5 && type == DW_UT_split_compile)
+		pp_read_bytes(&views,
+			      offset_size == sizeof(uint64_t) ? LONG_HEADER_SIZE : HEADER_SIZE);
 	pp_read_bytes(&views, pp_read_uint(&value, offset_size));
 	return views;
 }
@@ -124,6 +134,9 @@ static bool next_entry(struct list *list, struct entry *out)
 		list->next = pass_uninitialized(list, (Dwarf_Word)offset);
 		*out = (struct entry){ 0 };
 	}
+	/* In split DWARF, GCC may write -1 as the length of an entry that starts in a call. */
+	if (out->end - out->start == UINT32_MAX)
+		out->end = out->start - 1;
 	return list->next > 0;
 }
 
