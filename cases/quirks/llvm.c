@@ -303,6 +303,16 @@ OPAQUE void realigned_argument(long a, long b, long c, long d, long e, long f, l
 	consume(a + b + c + d + e + f + g + h + last);
 }
 
+OPAQUE void bare_value(void)
+{
+	long status = -5;
+
+	consume(1); /* @bare */
+	status = (long)seeded();
+	consume(2);
+	consume(status);
+}
+
 struct borrower {
 	long *count;
 };
@@ -409,6 +419,8 @@ int main(int argc, char **argv)
 		realigned_argument(1, 2, 3, 4, 5, 6, 7, 8, value);
 		EXPECT("escaped", (long)word / 2 + 1);
 		escaped_variable(word / 2);
+		EXPECT("bare", -5);
+		bare_value();
 		EXPECT_HIT("merged");
 		merged_instance(value);
 	}

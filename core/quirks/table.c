@@ -443,6 +443,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 14, 22 },
 		.needed = { 14, 14 },
 	},
+	[PP_LLVM_BARE_VALUE] = {
+		.name = "llvm-bare-value",
+		.fault = "Before DWARF 4, a constant or an entry value is written as an address",
+		.compiler = PP_COMPILER_LLVM,
+		.effect = PP_QUIRK_CORRECTS,
+		.checked = { 14, 22 },
+		.needed = { 14, 22 },
+	},
 };
 
 _Static_assert(PP_QUIRK_COUNT <= 64, "a set of quirks is a 64-bit mask");

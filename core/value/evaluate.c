@@ -586,6 +586,21 @@ static bool only_narrows_register(const struct pp_evaluation *run, const Dwarf_O
 	return op == run->end && op > first;
 }
 
+/* DW_OP_stack_value came with DWARF 4. Before that LLVM drops formulas, and leaves these bare. */
+static bool is_bare_value(const struct pp_evaluation *run, const Dwarf_Op *op)
+{
+	Dwarf_Half version;
+	bool is_constant = (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts) ||
+			   (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31);
+
+	return (op + 1 == run->end
+			? is_constant || op->atom == DW_OP_GNU_entry_value ||
+				  op->atom == DW_OP_entry_value
+			: op + 2 == run->end && is_constant && op[1].atom == DW_OP_not) &&
+	       !dwarf_cu_info(run->attr.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) &&
+	       version < 4;
+}
+
 /* Fills in what the operations up to `run->end` say of one piece. */
 static int evaluate_piece(struct pp_evaluation *run, const Dwarf_Op *op,
 			  struct pp_value_piece *piece)
@@ -618,6 +633,8 @@ static int evaluate_piece(struct pp_evaluation *run, const Dwarf_Op *op,
 	run->end -= is_value;
 	is_value = is_value || (piece->bit_count && only_narrows_register(run, op) &&
 				pp_evaluation_applies(run, PP_LLVM_VALUE_AS_ADDRESS));
+	is_value = is_value || (piece->bit_count && is_bare_value(run, op) &&
+				pp_evaluation_applies(run, PP_LLVM_BARE_VALUE));
 	run->value_bits = is_value ? piece->bit_count : 0;
 	if (run_from(run, &stack, op) || pop(run, &stack, &result))
 		return -1;
