@@ -443,31 +443,6 @@ static int pass_padding(struct pp_locator *locator, const struct pp_searched *se
 	return 0;
 }
 
-static bool is_merged(struct pp_match *match)
-{
-	uint64_t line;
-
-	return pp_die_number(&match->instance.die, DW_AT_call_line, &line) && !line;
-}
-
-/* 1 if it has merely the end of other instances' calls, 0 if not, -1 on failure. */
-static int check_merged(struct pp_locator *locator, const struct pp_searched *searched,
-			const struct group *group, const struct pp_site *site)
-{
-	struct pp_quirks quirks = searched->quirks;
-	bool has_others = false;
-
-	for (size_t i = 0; i < group->count; i++)
-		has_others |= !is_merged(&group->matches[i]);
-	if (!has_others || !pp_quirk_apply(&quirks, PP_LLVM_MERGED_INSTANCE))
-		return 0;
-	return pp_is_merged_end(searched->function, site, locator->err)
-		       ?: pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT,
-					    site->address, locator->err,
-					    "several inlined calls share this code: one that has "
-					    "code of its own too fires twice");
-}
-
 static int add_copies(struct pp_locator *locator, const struct pp_searched *searched,
 		      const struct group *group, uint64_t *side_entry)
 {
@@ -491,14 +466,10 @@ static int add_copies(struct pp_locator *locator, const struct pp_searched *sear
 		struct pp_site site = { .address = match->entry,
 					.moment.view = pp_entry_view(&match->instance.die),
 					.instance = match->instance };
-		int is_end = match->is_continuation ? 1
-			     : is_merged(match)	    ? check_merged(locator, searched, group, &site)
-						    : 0;
 
-		if (is_end > 0)
+		if (match->is_continuation)
 			continue;
-		if (is_end < 0 ||
-		    (is_by_llvm && searched->function->is_unoptimized &&
+		if ((is_by_llvm && searched->function->is_unoptimized &&
 		     leave_prologue(locator, searched, &site)) ||
 		    (is_by_llvm && pass_padding(locator, searched, &site)) ||
 		    (locator->query->wants_variables && searched->function->is_unoptimized &&
@@ -666,6 +637,7 @@ int pp_add_inlined_entries(struct pp_locator *locator, struct pp_matches *matche
 		if (pp_image_step(locator->image, group - groups.items, groups.count,
 				  locator->err) ||
 		    pp_locator_search(locator, &group->matches->instance.function, &searched) ||
+		    pp_drop_merged_ends(locator, &searched, group->matches, group->count) ||
 		    add_copies(locator, &searched, group, &side_entry) ||
 		    (locator->query->wants_variables &&
 		     (find_early_entries(locator, &searched, first) ||

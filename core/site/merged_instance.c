@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "code/piece_index.h"
+#include "dwarf/die.h"
 
 struct search {
 	const struct pp_body *body;
@@ -77,7 +78,8 @@ static int find_first_line(const struct search *search, const struct pp_piece_in
 	return first;
 }
 
-int pp_is_merged_end(struct pp_function *function, const struct pp_site *site, struct pp_error *err)
+/* 1 if every way to it comes from another instance of that call, 0 if not, -1 on failure. */
+static int is_end(struct pp_function *function, const struct pp_match *match, struct pp_error *err)
 {
 	PP_CLEANUP(search_fini) struct search search = { 0 };
 	struct pp_piece_index *index;
@@ -87,9 +89,9 @@ int pp_is_merged_end(struct pp_function *function, const struct pp_site *site, s
 	    pp_piece_index_of(search.body, search.blocks, &index, err))
 		return -1;
 
-	const struct pp_piece *start = pp_piece_holding(index, site->address);
+	const struct pp_piece *start = pp_piece_holding(index, match->entry);
 
-	search.merged = pp_body_instance_of(search.body, &site->instance.die);
+	search.merged = pp_body_instance_of(search.body, &match->instance.die);
 	if (!start || !search.merged)
 		return 0;
 	search.first_line = find_first_line(&search, index);
@@ -106,4 +108,38 @@ int pp_is_merged_end(struct pp_function *function, const struct pp_site *site, s
 		is_fresh = search_block(&search, block, search.blocks->items[block].end_piece, err);
 	}
 	return is_fresh < 0 ? -1 : !is_fresh;
+}
+
+static bool is_merged(struct pp_match *match)
+{
+	uint64_t line;
+
+	return pp_die_number(&match->instance.die, DW_AT_call_line, &line) && !line;
+}
+
+int pp_drop_merged_ends(struct pp_locator *locator, struct pp_searched *searched,
+			struct pp_match *matches, size_t count)
+{
+	bool has_others = false;
+
+	if (!pp_quirk_is_on(&searched->quirks, PP_LLVM_MERGED_INSTANCE))
+		return 0;
+	for (size_t i = 0; i < count && !has_others; i++)
+		has_others = !is_merged(&matches[i]);
+	for (struct pp_match *match = matches; has_others && match < matches + count; match++) {
+		if (match->is_continuation || !is_merged(match))
+			continue;
+
+		int found = is_end(searched->function, match, locator->err);
+
+		if (found < 0 ||
+		    (!found && pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT,
+						 match->entry, locator->err,
+						 "several inlined calls share this code: one that "
+						 "has code of its own too fires twice")))
+			return -1;
+		match->is_continuation =
+			found && pp_quirk_apply(&searched->quirks, PP_LLVM_MERGED_INSTANCE);
+	}
+	return 0;
 }

@@ -7,8 +7,11 @@
 
 #include "site/locator.h"
 
-/* 1 if every way to the site comes from another instance of that call, 0 if not, -1 on failure. */
-int pp_is_merged_end(struct pp_function *function, const struct pp_site *site,
-		     struct pp_error *err);
+/*
+ * For the instances of one function in the searched one. Sets `is_continuation` in each that has
+ * only the end of others' calls, and cautions the other merged ones.
+ */
+int pp_drop_merged_ends(struct pp_locator *locator, struct pp_searched *searched,
+			struct pp_match *matches, size_t count);
 
 #endif
