@@ -303,6 +303,16 @@ OPAQUE void realigned_argument(long a, long b, long c, long d, long e, long f, l
 	consume(a + b + c + d + e + f + g + h + last);
 }
 
+/* A stack that happens to be aligned hides the fault, so each call has another depth. */
+OPAQUE void call_realigned(long value)
+{
+	static size_t depth;
+	char padding[depth += 16];
+
+	poison(padding, 0);
+	realigned_argument(1, 2, 3, 4, 5, 6, 7, 8, value);
+}
+
 OPAQUE void bare_value(void)
 {
 	long status = -5;
@@ -416,7 +426,7 @@ int main(int argc, char **argv)
 		       (negative & 0xffffffff) / 3);
 		lost_sign(low, negative);
 		EXPECT("realigned", value);
-		realigned_argument(1, 2, 3, 4, 5, 6, 7, 8, value);
+		call_realigned(value);
 		EXPECT("escaped", (long)word / 2 + 1);
 		escaped_variable(word / 2);
 		EXPECT("bare", -5);
