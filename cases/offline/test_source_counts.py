@@ -305,3 +305,13 @@ def test_an_inlined_call_that_only_computes(pp, tmp_path, body, is_loose):
                "int run(int x)\n{\n\treturn use(step(x)) + 1;\n}\n")
     (tmp_path / "main.c").unlink()
     assert is_cautioned(pp, program, "step") == is_loose
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_an_inlined_call_that_opens_with_a_loop_starts_past_its_stores(pp, build, cc):
+    """From release 19, clang's instance starts with the call that copies the struct."""
+    library = build("trace/looping.c", cc=cc, flags="-O0 -g -shared -fPIC")
+    line = offline.line_of("trace/looping.c", "/* body */")
+    (entry,), (body,) = (addresses(pp.resolve(library, spec))
+                         for spec in ("repeat first", f"looping.c:{line}"))
+    assert body - 4 <= entry <= body

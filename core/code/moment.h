@@ -21,10 +21,11 @@ enum pp_moment_kind {
 
 /* Why what DWARF says at this address may describe another point of the program. */
 enum pp_doubt {
-	PP_DOUBT_INSTANCE = 1,	/* which inlined instance runs here is not known */
-	PP_DOUBT_STATEMENT = 2, /* later statements share the address */
-	PP_DOUBT_PASS = 4,	/* the same statement runs again at the address */
-	PP_DOUBT_MEMORY = 8,	/* calls or stores of this or later lines have run already */
+	PP_DOUBT_INSTANCE = 1,	  /* which inlined instance runs here is not known */
+	PP_DOUBT_STATEMENT = 2,	  /* later statements share the address */
+	PP_DOUBT_PASS = 4,	  /* the same statement runs again at the address */
+	PP_DOUBT_MEMORY = 8,	  /* calls or stores of this or later lines have run already */
+	PP_DOUBT_LAST_STORE = 16, /* the instruction may store a parameter of the inlined call */
 };
 
 struct pp_moment {

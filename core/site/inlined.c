@@ -380,9 +380,13 @@ static int pass_stores(struct pp_locator *locator, const struct pp_searched *sea
 
 	const struct pp_flow_node *node = pp_flow_at(&body->graph, row->address);
 
-	/* A body that opens with a loop would fire on each pass; the jump into it will do. */
-	if (node && node->loop_end)
-		node = node[-1].step.flow == PP_FLOW_JUMP ? node - 1 : NULL;
+	/*
+	 * A body that opens with a loop would fire on each pass, so the instruction before it takes
+	 * the probe. If that is a store, its parameter is refused. A call copies a struct.
+	 */
+	if (node && node->loop_end && pp_is_straight(--node))
+		site->moment.doubts |=
+			node->step.flow == PP_FLOW_CALL ? PP_DOUBT_MEMORY : PP_DOUBT_LAST_STORE;
 	if (node)
 		site->address = node->address;
 	return 0;

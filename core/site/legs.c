@@ -315,6 +315,8 @@ static void check_markers(struct pp_counter *counter)
 		return;
 	if ((address = pp_find_label_after_call(landmarks, ways->wanted)))
 		pp_leg_finds(counter, PP_FOUND_FOREIGN, address);
+	if ((address = pp_find_unmarked_call(landmarks, ways->wanted)))
+		pp_leg_finds(counter, PP_FOUND_MISCOUNT, address);
 	if (pp_has_unmarked_instance(landmarks, ways->wanted))
 		pp_leg_finds(counter, PP_FOUND_LOST_COPY, landmarks->body->copies.items->entry);
 }

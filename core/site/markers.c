@@ -258,6 +258,30 @@ uint64_t pp_find_label_after_call(const struct pp_landmarks *landmarks, uint32_t
 	return 0;
 }
 
+uint64_t pp_find_unmarked_call(const struct pp_landmarks *landmarks, uint32_t statement)
+{
+	PP_EACH(block, landmarks->blocks) {
+		bool is_due = false; /* the function was entered, and the marker is yet to come */
+		uint64_t call = 0;
+
+		for (uint32_t i = block->first_piece; i < block->end_piece; i++) {
+			const struct pp_piece *piece = &landmarks->blocks->pieces.items[i];
+
+			if (is_entry_marker(landmarks, piece)) {
+				if (call)
+					break;
+				is_due = true;
+			} else if (landmarks->ties[i].statement == statement) {
+				is_due &= !piece->is_marker;
+				call = !is_due ? 0 : piece->calls ? piece->last->address : call;
+			}
+		}
+		if (call)
+			return call;
+	}
+	return 0;
+}
+
 bool pp_lacks_entry_markers(const struct pp_landmarks *landmarks)
 {
 	PP_EACH(piece, &landmarks->blocks->pieces)

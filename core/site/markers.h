@@ -14,5 +14,7 @@ uint64_t pp_find_label_after_call(const struct pp_landmarks *landmarks, uint32_t
 bool pp_has_unmarked_instance(const struct pp_landmarks *landmarks, uint32_t statement);
 /* On some targets GCC marks an inlined function's statements, but not its entries. */
 bool pp_lacks_entry_markers(const struct pp_landmarks *landmarks);
+/* The address of a call of the statement in an inlined instance that has lost its marker; or 0. */
+uint64_t pp_find_unmarked_call(const struct pp_landmarks *landmarks, uint32_t statement);
 
 #endif

@@ -275,7 +275,8 @@ static int check_slot_is_stored(struct frame *at, const struct pp_expr *address,
 		return 0;
 
 	/* An inlined parameter with a list may be in a slot that its caller filled long before. */
-	uint64_t entry = has_location_list(at->variable)
+	uint64_t entry = scope->function->is_unoptimized ? at->moment.pc
+			 : has_location_list(at->variable)
 				 ? scope->function->entry
 				 : pp_entry_of(scope->image, &scope->site.instance.die);
 
@@ -294,14 +295,18 @@ static int check_loads_are_stored(struct frame *at, const struct pp_expr *expr,
 		       ?: check_loads_are_stored(at, expr->right, err);
 }
 
-/* Unoptimised code stores its parameters in the prologue, where they are placed in other ways. */
+/*
+ * Unoptimised code stores its parameters in the prologue, where they are placed in other ways. An
+ * inlined call's site follows the stores, but for the last one before a loop.
+ */
 static int check_is_stored(struct frame *at, const struct pp_location *location, uint64_t size,
 			   struct pp_error *err)
 {
 	struct pp_scope *scope = at->scope;
 
-	if (!scope->function || scope->function->is_unoptimized || at->moment.at_entry ||
-	    !pp_quirk_is_on(&scope->quirks, PP_LLVM_LATE_STORE) ||
+	if (!scope->function ||
+	    (scope->function->is_unoptimized && !(at->moment.doubts & PP_DOUBT_LAST_STORE)) ||
+	    at->moment.at_entry || !pp_quirk_is_on(&scope->quirks, PP_LLVM_LATE_STORE) ||
 	    dwarf_tag(at->variable) != DW_TAG_formal_parameter)
 		return 0;
 	for (size_t i = 0; i < location->count; i++) {

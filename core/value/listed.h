@@ -1,4 +1,4 @@
-/* What listed.c shares with doubts.c. */
+/* What listed.c shares with doubts.c and cut_register.c. */
 #ifndef PP_VALUE_LISTED_H
 #define PP_VALUE_LISTED_H
 

@@ -158,6 +158,11 @@ int pp_check_record_is_filled(struct pp_scope *scope, struct pp_object *record,
 int pp_data_address(struct pp_scope *scope, uint64_t address, const struct pp_expr **out,
 		    struct pp_error *err);
 
+/* cut_register.c. Takes the register for the value, where DWARF wrongly has it for its address. */
+int pp_restore_cut_register(struct pp_scope *scope, Dwarf_Die *die,
+			    const struct pp_operations *operations, struct pp_object *object,
+			    struct pp_error *err);
+
 /* listed.c */
 
 /* Refuses what one entry of a location list gave, if the code or the source contradicts it. */

@@ -411,6 +411,7 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 		    check_is_unassigned(scope, die, operations, err) ||
 		    pp_locate_operations(scope, die, &operations, object->type.size,
 					 &object->location, err) ||
+		    pp_restore_cut_register(scope, die, &operations, object, err) ||
 		    check_entry_values(scope, &object->location, err) ||
 		    check_is_extended(scope, die, &operations, object, err) ||
 		    pp_check_listed(scope, die, &operations, object, err) ||
