@@ -315,3 +315,38 @@ def test_an_inlined_call_that_opens_with_a_loop_starts_past_its_stores(pp, build
     (entry,), (body,) = (addresses(pp.resolve(library, spec))
                          for spec in ("repeat first", f"looping.c:{line}"))
     assert body - 4 <= entry <= body
+
+
+HANDLE = """struct handle {
+    int *raw;
+    int *get() const;
+    int *peek() const;
+    explicit operator bool() const;
+};
+int *handle::get() const { return raw; }
+int *handle::peek() const { return raw + 1; }
+handle::operator bool() const { return raw; }
+int run(handle own)
+{
+    int *at = own.get();
+    return *at;
+}
+"""
+
+
+@pytest.mark.parametrize("level, spec, is_lost", [
+    ("-O2", "handle::get", True), ("-O2", "main.cpp:7", True), ("-O2", "main.cpp:9", True),
+    ("-O2", "handle::peek", False), ("-O0", "handle::get", False), ("-O0", "main.cpp:9", False)])
+def test_an_accessor_whose_inlined_call_has_no_code(pp, tmp_path, level, spec, is_lost):
+    """The operator's calls have no name to look for."""
+    (tmp_path / "main.cpp").write_text(HANDLE)
+    subprocess.run(["clang", level, "-g", "-shared", "-fPIC", "main.cpp", "-o", "main.so"],
+                   cwd=tmp_path, check=True)
+    assert is_cautioned(pp, tmp_path / "main.so", spec) == is_lost
+
+
+def test_an_entry_none_of_whose_inlined_calls_has_code(pp, tmp_path):
+    program = shared_object("clang", tmp_path, main_c=(
+        "int same(int value)\n{\n\treturn value;\n}\n"
+        "int run(int value)\n{\n\tint own = same(value);\n\treturn own + 1;\n}\n"))
+    assert is_cautioned(pp, program, "same")

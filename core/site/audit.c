@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "base/variants.h"
 #include "site/callers.h"
 #include "site/cross_checks.h"
 #include "site/legs.h"
@@ -17,6 +18,8 @@ enum {
 	MAX_KEPT_TIED = 64,
 	MAX_VANISHING_SIZE = 32, /* statements, as is the next */
 	MAX_VANISHING_START = 8,
+	MAX_ACCESSOR_SIZE = 4,	  /* one statement, with the caller, the entry and the brace */
+	MAX_TRACELESS_BYTES = 32, /* of a function whose inlined calls may all have vanished */
 };
 
 /* One holder, tied to the source. */
@@ -32,7 +35,7 @@ struct audit {
 	int line; /* 0 if the point names only the function */
 	uint32_t statement;
 	uint8_t *anywhere; /* each statement's presence in all holders */
-	bool has_markers;
+	bool has_markers, is_unoptimized;
 	bool has_lost_markers; /* GCC then gives a shared call one statement's line */
 	bool is_split;	       /* GCC has moved a part of the function out of line */
 	bool may_be_merged;    /* LLVM has inlined it */
@@ -177,6 +180,7 @@ static int survey(struct audit *audit)
 		audit->has_lost_markers |=
 			tied->searched.function->producer.compiler == PP_COMPILER_GCC &&
 			!tied->landmarks.body->has_markers;
+		audit->is_unoptimized |= tied->searched.function->is_unoptimized;
 		audit->has_markers |= tied->landmarks.body->has_markers;
 		for (size_t i = 0; i < count; i++)
 			audit->anywhere[i] |= tied->landmarks.presence[i];
@@ -392,6 +396,9 @@ static int caution_sites(struct audit *audit)
 			"holds a loop: the probe fires once for the line, not for each pass",
 		[PP_FOUND_LOST_COPY] = "is in a function of which an inlined call has left no "
 				       "code: the probe may miss the runs there",
+		[PP_FOUND_UNNAMED_CALLS] =
+			"is in a short constructor, destructor or operator, whose "
+			"inlined calls may leave no code: the probe misses those",
 		[PP_FOUND_MISCOUNT] = "runs on other paths than its code does: the probe may fire "
 				      "more or less often",
 		[PP_FOUND_CHOICE] = "is a part of a condition that spans lines: the probe may not "
@@ -553,16 +560,21 @@ static int find_bypassed_call(struct audit *audit)
 	return 0;
 }
 
+static unsigned presence_of_all(const struct audit *audit)
+{
+	unsigned presence = 0;
+
+	for (size_t i = 0; i < audit->function.graph.statements.count; i++)
+		presence |= audit->anywhere[i];
+	return presence;
+}
+
 /* A call of a long function that calls or stores leaves none only if it returns at once. */
 static bool may_leave_no_code(const struct audit *audit)
 {
-	size_t count = audit->function.graph.statements.count;
-	unsigned presence = 0;
-
-	for (size_t i = 0; i < count; i++)
-		presence |= audit->anywhere[i];
-	return count <= MAX_VANISHING_SIZE || audit->statement <= MAX_VANISHING_START ||
-	       !(presence & (PP_HAS_CALL | PP_HAS_STORE));
+	return audit->function.graph.statements.count <= MAX_VANISHING_SIZE ||
+	       audit->statement <= MAX_VANISHING_START ||
+	       !(presence_of_all(audit) & (PP_HAS_CALL | PP_HAS_STORE));
 }
 
 /* Looks for calls of the function that have left no code, or that LLVM has merged whole. */
@@ -582,6 +594,27 @@ static int find_lost_calls(struct audit *audit)
 	if (holder || audit->vanished_call.line)
 		pp_note_finding(&audit->finding, PP_FOUND_LOST_COPY, holder);
 	return 0;
+}
+
+static bool is_called_unnamed(const struct audit *audit)
+{
+	const struct pp_site *site = audit->locator->sites.items;
+
+	return pp_starts_with(audit->function.name, "operator") ||
+	       (!site->inlined && site->symbol.name && pp_variant_of(site->symbol.name));
+}
+
+/* C++ has many namesakes, so a search by name pays only for the functions that often vanish. */
+static int find_lost_cpp_calls(struct audit *audit)
+{
+	if (audit->function.graph.statements.count > MAX_ACCESSOR_SIZE ||
+	    audit->finding.kind > PP_RUNS_ARE_UNREAD || audit->is_unoptimized)
+		return 0;
+	if (!is_called_unnamed(audit))
+		return find_lost_calls(audit);
+	if (!audit->has_markers && !(presence_of_all(audit) & PP_HAS_CALL))
+		pp_note_finding(&audit->finding, PP_FOUND_UNNAMED_CALLS, 0);
+	return audit->has_markers ? find_lost_calls(audit) : 0;
 }
 
 /* The line's own sites are better than only some of the stand-ins. */
@@ -614,6 +647,8 @@ static int conclude(struct audit *audit)
 	if (audit->miscounted.count && !may_take_stand_ins(audit))
 		pp_note_finding(&audit->finding, PP_FOUND_MISCOUNT, audit->first_miscounted);
 	/* C++ runs code that its text does not show, so the source can only raise a doubt. */
+	if (audit->function.is_cpp && !locator->is_local && find_lost_cpp_calls(audit))
+		return -1;
 	if (audit->function.is_cpp)
 		return audit->finding.kind > PP_RUNS_ARE_UNREAD ? caution_sites(audit) : 0;
 	if (audit->finding.kind <= PP_RUNS_ARE_UNREAD && !locator->is_local &&
@@ -655,6 +690,14 @@ int pp_audit_line(struct pp_locator *locator)
 	return conclude(&audit);
 }
 
+/* LLVM keeps no trace of inlining a function unless some instance has code. */
+static bool may_lack_instances(const struct pp_locator *locator, struct pp_site *site)
+{
+	return site->has_dwarf && site->symbol.size <= MAX_TRACELESS_BYTES &&
+	       pp_producer_of(locator->image, &site->instance.function).compiler ==
+		       PP_COMPILER_LLVM;
+}
+
 int pp_audit_entry(struct pp_locator *locator)
 {
 	PP_CLEANUP(audit_fini)
@@ -662,12 +705,13 @@ int pp_audit_entry(struct pp_locator *locator)
 	bool may_be_inlined = false;
 
 	PP_EACH(site, &locator->sites)
-		may_be_inlined |= pp_may_be_inlined(site);
+		may_be_inlined |= pp_may_be_inlined(site) || may_lack_instances(locator, site);
 	if (!may_be_inlined || locator->report->omissions.count || is_cautioned(locator->report))
 		return 0;
 	if (pp_find_source_function(locator, &audit.function))
 		return -1;
-	if (!audit.function.graph.statements.count || audit.function.is_cpp)
+	if (!audit.function.graph.statements.count ||
+	    (audit.function.is_cpp && audit.function.graph.statements.count > MAX_ACCESSOR_SIZE))
 		return 0;
 
 	int fits = survey(&audit);
@@ -676,12 +720,14 @@ int pp_audit_entry(struct pp_locator *locator)
 		return fits;
 	if (count_everywhere(&audit))
 		return -1;
-	/* A return's sites need not be at the entry, so only a lost call tells against them. */
-	if (locator->query->point->is_return)
+	/* A return's sites need not be at the entry, so only a lost call tells against them, as in
+	 * C++. */
+	if (locator->query->point->is_return || audit.function.is_cpp)
 		audit.finding = (struct pp_finding){ 0 };
 	else if (audit.miscounted.count)
 		pp_note_finding(&audit.finding, PP_FOUND_MISCOUNT, audit.first_miscounted);
-	if (audit.finding.kind <= PP_RUNS_ARE_UNREAD && find_lost_calls(&audit))
+	if (audit.finding.kind <= PP_RUNS_ARE_UNREAD &&
+	    (audit.function.is_cpp ? find_lost_cpp_calls : find_lost_calls)(&audit))
 		return -1;
 	if (audit.finding.kind < PP_RUNS_ARE_UNREAD)
 		PP_EACH(site, &locator->sites)

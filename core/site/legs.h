@@ -24,6 +24,7 @@ enum pp_finding_kind {
 	PP_FOUND_OWN_LOOP,   /* in a macro */
 	/* The rest do not come from the legs alone. */
 	PP_FOUND_LOST_COPY,
+	PP_FOUND_UNNAMED_CALLS, /* which no search of the source would show to be lost */
 	PP_FOUND_MISCOUNT,
 	PP_FOUND_CHOICE,
 	PP_FOUND_LABEL,
