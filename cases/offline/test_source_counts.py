@@ -350,3 +350,30 @@ def test_an_entry_none_of_whose_inlined_calls_has_code(pp, tmp_path):
         "int same(int value)\n{\n\treturn value;\n}\n"
         "int run(int value)\n{\n\tint own = same(value);\n\treturn own + 1;\n}\n"))
     assert is_cautioned(pp, program, "same")
+
+
+PICKER = """void use(int), other(int);
+template <class F> __attribute__((noinline)) void twice(F f) { f(), f(); }
+void pick(int kind)
+{
+    if (kind) {
+        use(1);
+        int unused = kind + 1;
+        other(2);
+    }
+    twice([] {
+        int idle = 1;
+    });
+    use(3);
+}
+"""
+
+
+def test_the_source_places_a_line_of_cpp_but_none_in_a_lambda(pp, tmp_path):
+    (tmp_path / "main.cpp").write_text(PICKER)
+    subprocess.run(["clang", "-O2", "-g", "-shared", "-fPIC", "main.cpp", "-o", "main.so"],
+                   cwd=tmp_path, check=True)
+    before, own, after = (pp.resolve(tmp_path / "main.so", f"main.cpp:{line}")
+                          for line in (6, 7, 8))
+    assert not own["cautions"] and addresses(before) < addresses(own) <= addresses(after)
+    assert reason(pp, tmp_path / "main.so", "main.cpp:11") == "no-line"

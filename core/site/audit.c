@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/variants.h"
+#include "dwarf/die.h"
 #include "site/callers.h"
 #include "site/cross_checks.h"
 #include "site/legs.h"
@@ -40,6 +41,7 @@ struct audit {
 	bool is_split;	       /* GCC has moved a part of the function out of line */
 	bool may_be_merged;    /* LLVM has inlined it */
 	bool may_vanish;       /* a call that runs the line need leave no code */
+	bool has_stray_site;   /* a call, which may throw, lies between it and the line's legs */
 	struct tied kept[MAX_KEPT_TIED];
 	struct pp_finding finding;   /* the weightiest */
 	struct pp_row vanished_call; /* its line is 0 if there is none */
@@ -262,6 +264,26 @@ static uint32_t first_landmark(const struct pp_landmarks *landmarks)
 	return at;
 }
 
+/* Without markers, a leg runs from one call or branch to the next. */
+static bool are_on_legs(const struct pp_landmarks *landmarks, const struct pp_statement_runs *runs,
+			const struct pp_addresses *probed)
+{
+	const struct pp_pieces *pieces = &landmarks->blocks->pieces;
+
+	PP_EACH(piece, pieces) {
+		size_t at = PP_COUNT_LEADING(i, probed->count, probed->items[i] < piece->address);
+		bool is_on_leg = false;
+
+		if (!piece->last || at == probed->count || probed->items[at] > piece->last->address)
+			continue;
+		PP_EACH(index, &runs->pieces)
+			is_on_leg |= &pieces->items[*index] == piece;
+		if (!is_on_leg)
+			return false;
+	}
+	return true;
+}
+
 static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addresses *probed)
 {
 	PP_CLEANUP(tied_fini) struct tied spare = { 0 };
@@ -306,6 +328,9 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 	if ((miscounts && pp_place_on_legs(landmarks, &tied->traffic, &runs, &places, err)) ||
 	    (audit->line && pp_cross_check(&counted, &audit->finding, err)))
 		return -1;
+	if (audit->function.is_cpp && !landmarks->body->has_markers &&
+	    !are_on_legs(landmarks, &runs, probed))
+		audit->has_stray_site = true;
 	if (!miscounts)
 		return 0;
 	audit->lacks_stand_ins |= !places.count;
@@ -449,6 +474,29 @@ static void drop_doubts(struct pp_report *report)
 	report->omissions.count = omissions;
 }
 
+/* No text names its calls. A constructor's DIE has the name of its class. */
+static bool is_called_unnamed(const struct audit *audit)
+{
+	const struct tied *first = audit->kept;
+
+	return pp_starts_with(audit->function.name, "operator") ||
+	       (first->landmarks.body && !first->landmarks.is_inlined &&
+		pp_variant_of(pp_die_linkage_name(&first->searched.function->die) ?: ""));
+}
+
+/*
+ * With markers, a leg holds calls that may throw. A closing brace runs destructors, and the lines
+ * inside a statement may be a lambda's. Not every instance of a function with no name is found.
+ */
+static bool may_stand_in_for_cpp(const struct audit *audit)
+{
+	const struct pp_statement *statement = statement_of(audit, audit->statement);
+
+	return !audit->locator->sites.count && !audit->has_markers && !audit->has_lost_markers &&
+	       statement->kind != PP_CLOSING_BRACE && statement->line == audit->line &&
+	       !is_called_unnamed(audit);
+}
+
 /*
  * The program is in another state there, so they show no values. Legs that skip a test may instead
  * have come through merged code. They cannot tell the passes of a tight loop, and GCC's markers are
@@ -459,8 +507,9 @@ static bool may_take_stand_ins(const struct audit *audit)
 	enum pp_statement_kind kind = statement_of(audit, audit->statement)->kind;
 	bool is_lifted = audit->anywhere[audit->statement] & PP_HAS_LIFTED_MARKER;
 
-	if (wants_values(audit) || audit->function.is_cpp || audit->lacks_stand_ins ||
-	    audit->finding.kind > PP_RUNS_ARE_LIKELY || audit->statement == PP_ENTRY)
+	if (wants_values(audit) || (audit->function.is_cpp && !may_stand_in_for_cpp(audit)) ||
+	    audit->lacks_stand_ins || audit->finding.kind > PP_RUNS_ARE_LIKELY ||
+	    audit->statement == PP_ENTRY)
 		return false;
 	if (audit->has_lost_markers && audit->locator->sites.count)
 		return false;
@@ -596,25 +645,22 @@ static int find_lost_calls(struct audit *audit)
 	return 0;
 }
 
-static bool is_called_unnamed(const struct audit *audit)
-{
-	const struct pp_site *site = audit->locator->sites.items;
-
-	return pp_starts_with(audit->function.name, "operator") ||
-	       (!site->inlined && site->symbol.name && pp_variant_of(site->symbol.name));
-}
-
-/* C++ has many namesakes, so a search by name pays only for the functions that often vanish. */
+/*
+ * C++ has many namesakes, so a search by name pays only for the functions that often vanish, and
+ * where the audit is about to vouch for a line.
+ */
 static int find_lost_cpp_calls(struct audit *audit)
 {
-	if (audit->function.graph.statements.count > MAX_ACCESSOR_SIZE ||
-	    audit->finding.kind > PP_RUNS_ARE_UNREAD || audit->is_unoptimized)
+	bool is_accessor = audit->function.graph.statements.count <= MAX_ACCESSOR_SIZE;
+
+	if (audit->is_unoptimized ||
+	    !(is_accessor || audit->miscounted.count || is_cautioned(audit->locator->report)))
 		return 0;
-	if (!is_called_unnamed(audit))
+	if (!is_accessor || audit->has_markers || !is_called_unnamed(audit))
 		return find_lost_calls(audit);
-	if (!audit->has_markers && !(presence_of_all(audit) & PP_HAS_CALL))
+	if (!(presence_of_all(audit) & PP_HAS_CALL))
 		pp_note_finding(&audit->finding, PP_FOUND_UNNAMED_CALLS, 0);
-	return audit->has_markers ? find_lost_calls(audit) : 0;
+	return 0;
 }
 
 /* The line's own sites are better than only some of the stand-ins. */
@@ -646,13 +692,11 @@ static int conclude(struct audit *audit)
 		return -1;
 	if (audit->miscounted.count && !may_take_stand_ins(audit))
 		pp_note_finding(&audit->finding, PP_FOUND_MISCOUNT, audit->first_miscounted);
-	/* C++ runs code that its text does not show, so the source can only raise a doubt. */
-	if (audit->function.is_cpp && !locator->is_local && find_lost_cpp_calls(audit))
-		return -1;
-	if (audit->function.is_cpp)
-		return audit->finding.kind > PP_RUNS_ARE_UNREAD ? caution_sites(audit) : 0;
+	if (audit->has_stray_site)
+		pp_note_finding(&audit->finding, PP_RUNS_ARE_UNREAD, 0);
 	if (audit->finding.kind <= PP_RUNS_ARE_UNREAD && !locator->is_local &&
-	    (locator->sites.count || audit->stand_ins.count) && find_lost_calls(audit))
+	    (locator->sites.count || audit->stand_ins.count) &&
+	    (audit->function.is_cpp ? find_lost_cpp_calls : find_lost_calls)(audit))
 		return -1;
 	if (audit->finding.kind > PP_RUNS_ARE_UNREAD)
 		return caution_sites(audit);

@@ -253,7 +253,7 @@ int pp_find_source_function(struct pp_locator *locator, struct pp_source_functio
 	enum pp_language language = pp_function_language(candidates.items);
 
 	out->is_cpp = language == PP_LANGUAGE_CXX;
-	if (out->is_cpp ? !locator->sites.count : language != PP_LANGUAGE_C)
+	if (!out->is_cpp && language != PP_LANGUAGE_C)
 		return 0;
 	if (pp_image_source_if_any(locator->image, out->declared.file,
 				   pp_die_build_dir(candidates.items), locator->query->source_dir,
