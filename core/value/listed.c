@@ -344,8 +344,16 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 			       ?: pp_check_pass_is_own(&entry, &inputs, &assignments, err)
 			       ?: pp_check_is_due(&entry, &inputs, &assignments,
 						  pp_declared_position(die).line, err);
-	/* Without its markers, GCC does not follow assignments either. */
-	if (inputs.has_entry_value && !entry.body->has_markers)
+
+	int lent_since = 0;
+
+	if (inputs.has_entry_value && operations->count == 2 &&
+	    assignments.items->line < entry.line &&
+	    pp_find_lending(scope, die, &entry, &lent_since, err))
+		return -1;
+	/* GCC does not follow assignments without its markers, nor those by a lambda's reference.
+	 */
+	if (inputs.has_entry_value && (!entry.body->has_markers || lent_since))
 		return pp_fail(err, PP_OPTIMIZED_OUT,
 			       "is known only as it was at the entry, and line %d assigns to it",
 			       assignments.items->line);
