@@ -310,9 +310,14 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 	/* It is inlined into itself, as a destructor is into the one that deletes. */
 	if (audit->line && landmarks->is_partial)
 		return 0;
-	/* The other half has it. */
-	if (audit->is_split && !(landmarks->presence[audit->statement] & PP_HAS_LANDMARK))
+	/* The other half has it, unless LTO has left its code here without the marker. */
+	if (audit->is_split && !(landmarks->presence[audit->statement] & PP_HAS_LANDMARK)) {
+		if (landmarks->body->has_markers &&
+		    (landmarks->presence[audit->statement] & PP_HAS_CODE))
+			pp_note_finding(&audit->finding, PP_FOUND_MISCOUNT,
+					landmarks->body->copies.items->entry);
 		return 0;
+	}
 	if (pp_traffic_init(landmarks->body, landmarks->blocks, &tied->traffic, err) ||
 	    pp_count_runs(landmarks, &tied->traffic, audit->anywhere, statement, &runs, err))
 		return -1;
@@ -486,7 +491,7 @@ static bool is_called_unnamed(const struct audit *audit)
 
 /*
  * With markers, a leg holds calls that may throw. A closing brace runs destructors, and the lines
- * inside a statement may be a lambda's. Not every instance of a function with no name is found.
+ * inside a statement may be a lambda's. Lost calls of a function with no name are not found.
  */
 static bool may_stand_in_for_cpp(const struct audit *audit)
 {

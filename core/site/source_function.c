@@ -141,11 +141,12 @@ static int add_holders(struct pp_locator *locator, Dwarf_Die *function, const ch
 static int add_instantiations(struct pp_locator *locator, Dwarf_Die *function,
 			      struct pp_source_function *out)
 {
-	PP_AUTO_FREE char *name = strndup(out->name, strcspn(out->name, "<"));
+	bool is_operator = pp_starts_with(out->name, "operator");
+	PP_AUTO_FREE char *name = strndup(out->name, strcspn(out->name, is_operator ? "" : "<"));
 
 	if (!name)
 		return pp_fail_no_memory(locator->err);
-	return pp_starts_with(name, "operator") ? 0 : add_holders(locator, function, name, out);
+	return pp_starts_with(name, "operator()") ? 0 : add_holders(locator, function, name, out);
 }
 
 static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,
