@@ -4,65 +4,25 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "base/variants.h"
-#include "dwarf/die.h"
-#include "site/callers.h"
+#include "site/audit_state.h"
 #include "site/cross_checks.h"
-#include "site/legs.h"
-#include "site/lost_instances.h"
 #include "site/markers.h"
-#include "site/named_calls.h"
 #include "site/ways.h"
 
 enum {
-	/* A holder that stays tied keeps its analysis in memory. Any others are tied twice. */
-	MAX_KEPT_TIED = 64,
-	MAX_VANISHING_SIZE = 32, /* statements, as is the next */
-	MAX_VANISHING_START = 8,
-	MAX_ACCESSOR_SIZE = 4,	  /* one statement, with the caller, the entry and the brace */
-	MAX_TRACELESS_BYTES = 32, /* of a function whose inlined calls may all have vanished */
+	MAX_TRACELESS_BYTES = 32 /* of a function whose inlined calls may all have vanished */
 };
 
-/* One holder, tied to the source. */
-struct tied {
-	struct pp_searched searched;
-	struct pp_landmarks landmarks;
-	struct pp_traffic traffic; /* once it has been counted */
-};
-
-struct audit {
-	struct pp_locator *locator;
-	struct pp_source_function function;
-	int line; /* 0 if the point names only the function */
-	uint32_t statement;
-	uint8_t *anywhere; /* each statement's presence in all holders */
-	bool has_markers, is_unoptimized;
-	bool has_lost_markers; /* GCC then gives a shared call one statement's line */
-	bool is_split;	       /* GCC has moved a part of the function out of line */
-	bool may_be_merged;    /* LLVM has inlined it */
-	bool may_vanish;       /* a call that runs the line need leave no code */
-	bool has_stray_site;   /* a call, which may throw, lies between it and the line's legs */
-	struct tied kept[MAX_KEPT_TIED];
-	struct pp_finding finding;   /* the weightiest */
-	struct pp_row vanished_call; /* its line is 0 if there is none */
-
-	/* The holders in which the sites do not have the line's runs, and other sites that do. */
-	struct pp_dies miscounted;
-	uint64_t first_miscounted; /* its entry */
-	struct pp_sites stand_ins;
-	bool lacks_stand_ins; /* in one of them */
-};
-
-static void tied_fini(struct tied *tied)
+static void tied_fini(struct pp_tied *tied)
 {
 	pp_traffic_fini(&tied->traffic);
 	pp_landmarks_fini(&tied->landmarks);
 	pp_searched_fini(&tied->searched);
 }
 
-static void audit_fini(struct audit *audit)
+static void audit_fini(struct pp_audit *audit)
 {
-	for (size_t i = 0; i < MAX_KEPT_TIED; i++)
+	for (size_t i = 0; i < PP_MAX_KEPT_TIED; i++)
 		tied_fini(&audit->kept[i]);
 	pp_source_function_fini(&audit->function);
 	pp_vec_fini(&audit->miscounted);
@@ -70,12 +30,12 @@ static void audit_fini(struct audit *audit)
 	free(audit->anywhere);
 }
 
-static const struct pp_statement *statement_of(const struct audit *audit, uint32_t index)
+static const struct pp_statement *statement_of(const struct pp_audit *audit, uint32_t index)
 {
 	return &audit->function.graph.statements.items[index];
 }
 
-static bool wants_values(const struct audit *audit)
+static bool wants_values(const struct pp_audit *audit)
 {
 	return audit->locator->query->wants_values || audit->locator->is_local;
 }
@@ -84,7 +44,7 @@ static bool wants_values(const struct audit *audit)
  * A loop's head runs with its test, as gcov has it, unless it shares the line with more. Its sites
  * may be at its start or step, where values are not the test's.
  */
-static void check_loop_head(struct audit *audit, const struct pp_token *token,
+static void check_loop_head(struct pp_audit *audit, const struct pp_token *token,
 			    const struct pp_token *end)
 {
 	const struct pp_source_graph *graph = &audit->function.graph;
@@ -112,7 +72,7 @@ static void check_loop_head(struct audit *audit, const struct pp_token *token,
 }
 
 /* The line's is its first statement, past any labels that something follows. */
-static void find_statement(struct audit *audit)
+static void find_statement(struct pp_audit *audit)
 {
 	const struct pp_source_graph *graph = &audit->function.graph;
 	const struct pp_token *first = pp_token_from(graph, audit->line, 0), *end = first,
@@ -146,10 +106,10 @@ static void find_statement(struct audit *audit)
 }
 
 /* `spare` is for a holder that is not kept. NULL on failure. */
-static struct tied *tie(struct audit *audit, Dwarf_Die *holder, struct tied *spare)
+static struct pp_tied *tie(struct pp_audit *audit, Dwarf_Die *holder, struct pp_tied *spare)
 {
 	size_t index = holder - audit->function.holders.items;
-	struct tied *tied = index < MAX_KEPT_TIED ? &audit->kept[index] : spare;
+	struct pp_tied *tied = index < PP_MAX_KEPT_TIED ? &audit->kept[index] : spare;
 
 	if (!tied->landmarks.body && (pp_locator_search(audit->locator, holder, &tied->searched) ||
 				      pp_find_landmarks(tied->searched.function, &audit->function,
@@ -159,7 +119,7 @@ static struct tied *tie(struct audit *audit, Dwarf_Die *holder, struct tied *spa
 }
 
 /* 1 if all the function's code fits its source, 0 if not, -1 on failure. */
-static int survey(struct audit *audit)
+static int survey(struct pp_audit *audit)
 {
 	size_t count = audit->function.graph.statements.count;
 
@@ -167,8 +127,8 @@ static int survey(struct audit *audit)
 	if (!audit->anywhere)
 		return pp_fail_no_memory(audit->locator->err);
 	PP_EACH(holder, &audit->function.holders) {
-		PP_CLEANUP(tied_fini) struct tied spare = { 0 };
-		const struct tied *tied = tie(audit, holder, &spare);
+		PP_CLEANUP(tied_fini) struct pp_tied spare = { 0 };
+		const struct pp_tied *tied = tie(audit, holder, &spare);
 
 		if (!tied)
 			return -1;
@@ -193,7 +153,7 @@ static int survey(struct audit *audit)
 }
 
 /* The address may lie just outside an inlined instance, and any instance will do for no values. */
-static int add_stand_in(struct audit *audit, const struct pp_body *body, uint64_t address)
+static int add_stand_in(struct pp_audit *audit, const struct pp_body *body, uint64_t address)
 {
 	struct pp_body_instance *all = body->copies.items, *copy = pp_body_innermost(body, address);
 
@@ -225,7 +185,7 @@ static bool has_unknown_entries(const struct pp_landmarks *landmarks)
 }
 
 /* For a holder whose sites miscount. `places` do not, unless there are none. */
-static int add_stand_ins(struct audit *audit, Dwarf_Die *holder, const struct tied *tied,
+static int add_stand_ins(struct pp_audit *audit, Dwarf_Die *holder, const struct pp_tied *tied,
 			 const struct pp_addresses *places)
 {
 	audit->first_miscounted = audit->first_miscounted ?: tied->searched.function->entry;
@@ -284,12 +244,12 @@ static bool are_on_legs(const struct pp_landmarks *landmarks, const struct pp_st
 	return true;
 }
 
-static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addresses *probed)
+static int count_in(struct pp_audit *audit, Dwarf_Die *holder, const struct pp_addresses *probed)
 {
-	PP_CLEANUP(tied_fini) struct tied spare = { 0 };
+	PP_CLEANUP(tied_fini) struct pp_tied spare = { 0 };
 	PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs runs = { 0 };
 	PP_AUTO_VEC struct pp_addresses places = { 0 };
-	struct tied *tied = tie(audit, holder, &spare);
+	struct pp_tied *tied = tie(audit, holder, &spare);
 	struct pp_error *err = audit->locator->err;
 
 	if (!tied)
@@ -297,8 +257,7 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 
 	const struct pp_landmarks *landmarks = &tied->landmarks;
 
-	/* No leg then tells where one call ends and the next starts, but its first statement does.
-	 */
+	/* Only the first statement then tells where one call ends and the next starts. */
 	uint32_t statement = !audit->line && pp_lacks_entry_markers(landmarks)
 				     ? first_landmark(landmarks)
 				     : audit->statement;
@@ -343,7 +302,7 @@ static int count_in(struct audit *audit, Dwarf_Die *holder, const struct pp_addr
 }
 
 /* A loop's test is in that loop. */
-static uint32_t loop_of(const struct audit *audit, uint32_t index)
+static uint32_t loop_of(const struct pp_audit *audit, uint32_t index)
 {
 	const struct pp_statement *statement = statement_of(audit, index);
 
@@ -351,7 +310,7 @@ static uint32_t loop_of(const struct audit *audit, uint32_t index)
 }
 
 /* What the statements have whose innermost loop is that of the audited one. */
-static unsigned presence_in_loop(const struct audit *audit)
+static unsigned presence_in_loop(const struct pp_audit *audit)
 {
 	uint32_t loop = loop_of(audit, audit->statement);
 	unsigned presence = 0;
@@ -363,13 +322,13 @@ static unsigned presence_in_loop(const struct audit *audit)
 }
 
 /* A loop with no call may have been unrolled or vectorised, and no leg need show that. */
-static bool is_in_tight_loop(const struct audit *audit)
+static bool is_in_tight_loop(const struct pp_audit *audit)
 {
 	return loop_of(audit, audit->statement) && !(presence_in_loop(audit) & PP_HAS_CALL);
 }
 
 /* Without markers, the loop's test must have kept its branch. An endless loop has no such test. */
-static bool shows_passes(const struct audit *audit)
+static bool shows_passes(const struct pp_audit *audit)
 {
 	uint32_t loop = loop_of(audit, audit->statement);
 
@@ -378,7 +337,7 @@ static bool shows_passes(const struct audit *audit)
 		!pp_is_loop_test(statement_of(audit, loop)));
 }
 
-static int count_everywhere(struct audit *audit)
+static int count_everywhere(struct pp_audit *audit)
 {
 	PP_AUTO_VEC struct pp_addresses probed = { 0 };
 
@@ -394,15 +353,7 @@ static int count_everywhere(struct audit *audit)
 	return 0;
 }
 
-static bool is_cautioned(const struct pp_report *report)
-{
-	PP_EACH(caution, &report->cautions)
-		if (caution->code == PP_CAUTION_INEXACT_COUNT)
-			return true;
-	return false;
-}
-
-static int caution_sites(struct audit *audit)
+static int caution_sites(struct pp_audit *audit)
 {
 	static const char *const words[] = {
 		[PP_FOUND_FOREIGN] =
@@ -444,7 +395,7 @@ static int caution_sites(struct audit *audit)
 	const struct pp_row *call = &audit->vanished_call;
 	char subject[NAME_MAX], where[NAME_MAX + 32] = "";
 
-	if (is_cautioned(locator->report))
+	if (pp_doubts_count(locator->report))
 		return 0;
 	if (audit->line)
 		snprintf(subject, sizeof(subject), "line %d", audit->line);
@@ -479,27 +430,17 @@ static void drop_doubts(struct pp_report *report)
 	report->omissions.count = omissions;
 }
 
-/* No text names its calls. A constructor's DIE has the name of its class. */
-static bool is_called_unnamed(const struct audit *audit)
-{
-	const struct tied *first = audit->kept;
-
-	return pp_starts_with(audit->function.name, "operator") ||
-	       (first->landmarks.body && !first->landmarks.is_inlined &&
-		pp_variant_of(pp_die_linkage_name(&first->searched.function->die) ?: ""));
-}
-
 /*
  * With markers, a leg holds calls that may throw. A closing brace runs destructors, and the lines
  * inside a statement may be a lambda's. Lost calls of a function with no name are not found.
  */
-static bool may_stand_in_for_cpp(const struct audit *audit)
+static bool may_stand_in_for_cpp(const struct pp_audit *audit)
 {
 	const struct pp_statement *statement = statement_of(audit, audit->statement);
 
 	return !audit->locator->sites.count && !audit->has_markers && !audit->has_lost_markers &&
 	       statement->kind != PP_CLOSING_BRACE && statement->line == audit->line &&
-	       !is_called_unnamed(audit);
+	       !pp_is_called_unnamed(audit);
 }
 
 /*
@@ -507,7 +448,7 @@ static bool may_stand_in_for_cpp(const struct audit *audit)
  * have come through merged code. They cannot tell the passes of a tight loop, and GCC's markers are
  * more often right than they, unless those were lifted.
  */
-static bool may_take_stand_ins(const struct audit *audit)
+static bool may_take_stand_ins(const struct pp_audit *audit)
 {
 	enum pp_statement_kind kind = statement_of(audit, audit->statement)->kind;
 	bool is_lifted = audit->anywhere[audit->statement] & PP_HAS_LIFTED_MARKER;
@@ -526,7 +467,7 @@ static bool may_take_stand_ins(const struct audit *audit)
 				       (is_lifted || !audit->locator->sites.count));
 }
 
-static bool is_in_miscounted(const struct audit *audit, const struct pp_site *site)
+static bool is_in_miscounted(const struct pp_audit *audit, const struct pp_site *site)
 {
 	PP_EACH(holder, &audit->miscounted)
 		if (pp_same_die(holder, &site->instance.function))
@@ -534,7 +475,7 @@ static bool is_in_miscounted(const struct audit *audit, const struct pp_site *si
 	return false;
 }
 
-static int take_stand_ins(struct audit *audit)
+static int take_stand_ins(struct pp_audit *audit)
 {
 	struct pp_locator *locator = audit->locator;
 	bool had_sites = locator->sites.count;
@@ -580,96 +521,8 @@ static bool applies(const struct pp_locator *locator)
 	       !locator->query->no_inlines;
 }
 
-/* Without their entry markers, two instances in a row look like one. */
-static bool has_countable_entries(const struct tied *tied)
-{
-	const struct pp_landmarks *landmarks = &tied->landmarks;
-
-	return tied->traffic.through && landmarks->is_inlined &&
-	       !(landmarks->first->next_alike && pp_lacks_entry_markers(landmarks));
-}
-
-/* Reading the callers' sources ends the life of the function's own, so that comes last. */
-static int find_bypassed_call(struct audit *audit)
-{
-	struct pp_entered holders[MAX_KEPT_TIED];
-	size_t count = 0;
-
-	for (size_t i = 0; i < MIN(audit->function.holders.count, MAX_KEPT_TIED); i++) {
-		PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs entries = { 0 };
-		struct tied *tied = &audit->kept[i];
-
-		if (!has_countable_entries(tied))
-			continue;
-		if (pp_count_runs(&tied->landmarks, &tied->traffic, audit->anywhere, PP_ENTRY,
-				  &entries, audit->locator->err))
-			return -1;
-		holders[count++] = (struct pp_entered){ tied->searched.function, &tied->traffic,
-							entries.count };
-	}
-	for (size_t i = 0; i < count && !audit->vanished_call.line; i++)
-		if (pp_find_bypassed_call(audit->locator, &audit->function, &holders[i],
-					  &audit->vanished_call))
-			return -1;
-	return 0;
-}
-
-static unsigned presence_of_all(const struct audit *audit)
-{
-	unsigned presence = 0;
-
-	for (size_t i = 0; i < audit->function.graph.statements.count; i++)
-		presence |= audit->anywhere[i];
-	return presence;
-}
-
-/* A call of a long function that calls or stores leaves none only if it returns at once. */
-static bool may_leave_no_code(const struct audit *audit)
-{
-	return audit->function.graph.statements.count <= MAX_VANISHING_SIZE ||
-	       audit->statement <= MAX_VANISHING_START ||
-	       !(presence_of_all(audit) & (PP_HAS_CALL | PP_HAS_STORE));
-}
-
-/* Looks for calls of the function that have left no code, or that LLVM has merged whole. */
-static int find_lost_calls(struct audit *audit)
-{
-	uint64_t holder = 0;
-
-	if ((!audit->locator->is_local &&
-	     pp_find_lost_instance(audit->locator, &audit->function.declared,
-				   &audit->function.holders, &holder)) ||
-	    (!holder && (audit->may_vanish || audit->may_be_merged) && may_leave_no_code(audit) &&
-	     pp_find_vanished_call(audit->locator, &audit->function, &audit->vanished_call)))
-		return -1;
-	if (!holder && !audit->vanished_call.line && audit->may_vanish &&
-	    !audit->locator->is_local && find_bypassed_call(audit))
-		return -1;
-	if (holder || audit->vanished_call.line)
-		pp_note_finding(&audit->finding, PP_FOUND_LOST_COPY, holder);
-	return 0;
-}
-
-/*
- * C++ has many namesakes, so a search by name pays only for the functions that often vanish, and
- * where the audit is about to vouch for a line.
- */
-static int find_lost_cpp_calls(struct audit *audit)
-{
-	bool is_accessor = audit->function.graph.statements.count <= MAX_ACCESSOR_SIZE;
-
-	if (audit->is_unoptimized ||
-	    !(is_accessor || audit->miscounted.count || is_cautioned(audit->locator->report)))
-		return 0;
-	if (!is_accessor || audit->has_markers || !is_called_unnamed(audit))
-		return find_lost_calls(audit);
-	if (!(presence_of_all(audit) & PP_HAS_CALL))
-		pp_note_finding(&audit->finding, PP_FOUND_UNNAMED_CALLS, 0);
-	return 0;
-}
-
 /* The line's own sites are better than only some of the stand-ins. */
-static int check_stand_ins(struct audit *audit)
+static int check_stand_ins(struct pp_audit *audit)
 {
 	struct pp_locator *locator = audit->locator;
 
@@ -687,7 +540,7 @@ static int check_stand_ins(struct audit *audit)
 	return 0;
 }
 
-static int conclude(struct audit *audit)
+static int conclude(struct pp_audit *audit)
 {
 	struct pp_locator *locator = audit->locator;
 
@@ -700,8 +553,7 @@ static int conclude(struct audit *audit)
 	if (audit->has_stray_site)
 		pp_note_finding(&audit->finding, PP_RUNS_ARE_UNREAD, 0);
 	if (audit->finding.kind <= PP_RUNS_ARE_UNREAD && !locator->is_local &&
-	    (locator->sites.count || audit->stand_ins.count) &&
-	    (audit->function.is_cpp ? find_lost_cpp_calls : find_lost_calls)(audit))
+	    (locator->sites.count || audit->stand_ins.count) && pp_find_lost_calls(audit))
 		return -1;
 	if (audit->finding.kind > PP_RUNS_ARE_UNREAD)
 		return caution_sites(audit);
@@ -717,7 +569,7 @@ static int conclude(struct audit *audit)
 
 int pp_audit_line(struct pp_locator *locator)
 {
-	PP_CLEANUP(audit_fini) struct audit audit = { .locator = locator, .may_vanish = true };
+	PP_CLEANUP(audit_fini) struct pp_audit audit = { .locator = locator, .may_vanish = true };
 	const struct pp_point *point = locator->query->point;
 
 	if (!applies(locator))
@@ -750,17 +602,17 @@ static bool may_lack_instances(const struct pp_locator *locator, struct pp_site 
 int pp_audit_entry(struct pp_locator *locator)
 {
 	PP_CLEANUP(audit_fini)
-	struct audit audit = { .locator = locator, .statement = PP_ENTRY, .may_vanish = true };
+	struct pp_audit audit = { .locator = locator, .statement = PP_ENTRY, .may_vanish = true };
 	bool may_be_inlined = false;
 
 	PP_EACH(site, &locator->sites)
 		may_be_inlined |= pp_may_be_inlined(site) || may_lack_instances(locator, site);
-	if (!may_be_inlined || locator->report->omissions.count || is_cautioned(locator->report))
+	if (!may_be_inlined || locator->report->omissions.count || pp_doubts_count(locator->report))
 		return 0;
 	if (pp_find_source_function(locator, &audit.function))
 		return -1;
 	if (!audit.function.graph.statements.count ||
-	    (audit.function.is_cpp && audit.function.graph.statements.count > MAX_ACCESSOR_SIZE))
+	    (audit.function.is_cpp && audit.function.graph.statements.count > PP_MAX_ACCESSOR_SIZE))
 		return 0;
 
 	int fits = survey(&audit);
@@ -769,16 +621,15 @@ int pp_audit_entry(struct pp_locator *locator)
 		return fits;
 	if (count_everywhere(&audit))
 		return -1;
-	/* A return's sites need not be at the entry, so only a lost call tells against them, as in
-	 * C++. */
+	/* Only a lost call tells against C++, or against a return's sites, which may be elsewhere.
+	 */
 	if (locator->query->point->is_return || audit.function.is_cpp)
 		audit.finding = (struct pp_finding){ 0 };
 	else if (audit.miscounted.count)
 		pp_note_finding(&audit.finding, PP_FOUND_MISCOUNT, audit.first_miscounted);
-	if (audit.finding.kind <= PP_RUNS_ARE_UNREAD &&
-	    (audit.function.is_cpp ? find_lost_cpp_calls : find_lost_calls)(&audit))
+	if (audit.finding.kind <= PP_RUNS_ARE_UNREAD && pp_find_lost_calls(&audit))
 		return -1;
-	if (audit.finding.kind < PP_RUNS_ARE_UNREAD)
+	if (audit.finding.kind < PP_RUNS_ARE_UNREAD && !audit.function.is_cpp)
 		PP_EACH(site, &locator->sites)
 			site->side_entry = 0;
 	return audit.finding.kind > PP_RUNS_ARE_UNREAD ? caution_sites(&audit) : 0;

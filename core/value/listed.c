@@ -278,6 +278,37 @@ static int check_is_not_escaped(struct pp_scope *scope, Dwarf_Die *die, struct p
 	return lent.since ? pp_check_is_not_escaped(entry, inputs, &lent, err) : 0;
 }
 
+static int check_by_gcc(struct pp_scope *scope, Dwarf_Die *die,
+			const struct pp_operations *operations, struct pp_listed *entry,
+			const struct pp_inputs *inputs,
+			const struct pp_assignment_list *assignments, struct pp_error *err)
+{
+	int lent_since = 0;
+
+	if (inputs->has_entry_value && operations->count == 2 &&
+	    assignments->items->line < entry->line &&
+	    pp_find_lending(scope, die, entry, &lent_since, err))
+		return -1;
+	/* GCC does not follow assignments without its markers, nor those of a lambda. */
+	if (inputs->has_entry_value && (!entry->body->has_markers || lent_since))
+		return pp_fail(err, PP_OPTIMIZED_OUT,
+			       "is known only as it was at the entry, and line %d assigns to it",
+			       assignments->items->line);
+
+	const struct pp_assignment *carried = pp_carried_assignment(assignments, entry->line);
+	const struct pp_row *marker;
+
+	if (!carried && !inputs->has_entry_value)
+		return 0;
+	if (find_earlier_marker(entry, &scope->site.moment, &marker, err))
+		return -1;
+
+	uint64_t twin = marker && is_there_too(die, operations, marker) ? marker->address : 0;
+
+	carried = carried ?: pp_assignment_since(entry, assignments, twin);
+	return carried ? pp_check_is_carried(entry, inputs, carried, twin, err) : 0;
+}
+
 int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		    const struct pp_object *object, struct pp_error *err)
 {
@@ -344,32 +375,7 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 			       ?: pp_check_pass_is_own(&entry, &inputs, &assignments, err)
 			       ?: pp_check_is_due(&entry, &inputs, &assignments,
 						  pp_declared_position(die).line, err);
-
-	int lent_since = 0;
-
-	if (inputs.has_entry_value && operations->count == 2 &&
-	    assignments.items->line < entry.line &&
-	    pp_find_lending(scope, die, &entry, &lent_since, err))
-		return -1;
-	/* GCC does not follow assignments without its markers, nor those by a lambda's reference.
-	 */
-	if (inputs.has_entry_value && (!entry.body->has_markers || lent_since))
-		return pp_fail(err, PP_OPTIMIZED_OUT,
-			       "is known only as it was at the entry, and line %d assigns to it",
-			       assignments.items->line);
-
-	const struct pp_assignment *carried = pp_carried_assignment(&assignments, entry.line);
-	const struct pp_row *marker;
-
-	if (!carried && !inputs.has_entry_value)
-		return 0;
-	if (find_earlier_marker(&entry, &site->moment, &marker, err))
-		return -1;
-
-	uint64_t twin = marker && is_there_too(die, operations, marker) ? marker->address : 0;
-
-	carried = carried ?: pp_assignment_since(&entry, &assignments, twin);
-	return carried ? pp_check_is_carried(&entry, &inputs, carried, twin, err) : 0;
+	return check_by_gcc(scope, die, operations, &entry, &inputs, &assignments, err);
 }
 
 int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
