@@ -377,3 +377,11 @@ def test_the_source_places_a_line_of_cpp_but_none_in_a_lambda(pp, tmp_path):
                           for line in (6, 7, 8))
     assert not own["cautions"] and addresses(before) < addresses(own) <= addresses(after)
     assert reason(pp, tmp_path / "main.so", "main.cpp:11") == "no-line"
+
+
+def test_two_inlined_calls_in_one_block_without_entry_markers(pp, build):
+    source = "product/scale.c"
+    program = build(source, arch="riscv64")
+    for spec in ("count", f"scale.c:{offline.line_of(source, '+= step')}"):
+        answer = pp.resolve(program, spec)
+        assert len(addresses(answer)) == 2 and not answer["cautions"]

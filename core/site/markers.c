@@ -154,8 +154,12 @@ static bool is_entry_marker(const struct pp_landmarks *landmarks, const struct p
 	return piece->is_marker && pp_same_line(piece->row, &landmarks->first->declared);
 }
 
-/* A marker of the caller does not end a call that goes on in the same block. */
-static void drop_interleaved(struct pp_landmarks *landmarks, const struct pp_block *block)
+/*
+ * A marker of the caller does not end a call that goes on in the same block. Without entry markers,
+ * a statement that is not further on shows that another call has begun.
+ */
+static void drop_interleaved(struct pp_landmarks *landmarks, const struct pp_block *block,
+			     bool lacks_entries)
 {
 	uint32_t last_own = block->end_piece;
 
@@ -164,6 +168,9 @@ static void drop_interleaved(struct pp_landmarks *landmarks, const struct pp_blo
 			last_own = block->end_piece;
 		if (!landmarks->ties[i].is_landmark || !landmarks->ties[i].is_own)
 			continue;
+		if (lacks_entries && last_own < i &&
+		    landmarks->ties[i].statement <= landmarks->ties[last_own].statement)
+			last_own = i;
 		for (uint32_t between = last_own + 1; between < i; between++)
 			landmarks->ties[between].is_landmark = false;
 		last_own = i;
@@ -198,13 +205,15 @@ static void drop_lifted_into_caller(struct pp_landmarks *landmarks, const struct
 
 void pp_drop_displaced_markers(struct pp_landmarks *landmarks)
 {
+	bool lacks_entries = pp_lacks_entry_markers(landmarks);
+
 	for (size_t i = 1; i < landmarks->blocks->count; i++) {
 		drop_before_loop(landmarks, &landmarks->blocks->items[i]);
 		drop_lifted(landmarks, &landmarks->blocks->items[i]);
 		drop_after_step(landmarks, &landmarks->blocks->items[i]);
 		drop_lifted_into_callee(landmarks, &landmarks->blocks->items[i]);
 		drop_lifted_into_caller(landmarks, &landmarks->blocks->items[i]);
-		drop_interleaved(landmarks, &landmarks->blocks->items[i]);
+		drop_interleaved(landmarks, &landmarks->blocks->items[i], lacks_entries);
 	}
 }
 
