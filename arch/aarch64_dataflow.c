@@ -75,8 +75,13 @@ static bool transfer(uint32_t word, struct pp_dataflow *out)
 		uint64_t both = is_vector ? 0 : bit_at(word, 0) | bit_at(word, 10);
 
 		out->sets = pp_bits(word, 23, 1) ? pp_reg_bit(base) : 0;
+		out->moves_pair = !is_vector && !out->sets && word >> 31;
+		out->pair[0] = reg_at(word, 0);
+		out->pair[1] = reg_at(word, 10);
 		if (pp_bits(word, 22, 1))
-			return pp_data_uses(out, both, pp_reg_bit(base));
+			return pp_data_uses(out, both, 0) &&
+			       pp_data_moves(out, PP_DATA_OTHER, PP_NO_DWARF, base,
+					     pp_sign_extend(word >> 15, 7) * 8);
 		out->stored = out->sets ? 0 : 8 << (word >> (is_vector ? 30 : 31));
 		return pp_data_stores(out, both, base,
 				      pp_sign_extend(word >> 15, 7) * (out->stored / 2));

@@ -27,6 +27,9 @@ struct pp_dataflow {
 	int64_t offset;
 	bool compares_with_offset; /* optional: it sets flags by a register and that constant */
 	uint8_t stored; /* the bytes that a store writes at just base + offset; 0 if unknown */
+	/* Optional. It loads or stores these two words, from base + offset on. */
+	bool moves_pair;
+	int pair[2];
 	uint64_t reads, sets; /* a bit for each general register */
 	int64_t popped;	      /* what a return that pops its address adds to the stack pointer */
 	/* A literal in the code that it refers to; `offset` is from the instruction. */

@@ -526,6 +526,36 @@ static void dataflow_gives_the_size_of_a_store(void **state)
 	}
 }
 
+static void dataflow_gives_both_words_of_a_pair(void **state)
+{
+	static const struct {
+		const char *code;
+		bool moves_pair;
+		int first, second;
+		int64_t offset;
+	} rows[] = {
+		{ "a9020be1", true, 1, 2, 32 },	     /* stp x1, x2, [sp, #32] */
+		{ "a97f0fe4", true, 4, 3, -16 },     /* ldp x4, x3, [sp, #-16] */
+		{ "29010861", .moves_pair = false }, /* stp w1, w2, [x3, #8] */
+		{ "a8c17bfd", .moves_pair = false }, /* ldp x29, x30, [sp], #16 */
+		{ "ad4107e0", .moves_pair = false }, /* ldp q0, q1, [sp, #32] */
+	};
+	const struct pp_arch *arch = arch_named("aarch64");
+
+	(void)state;
+	for (size_t i = 0; i < PP_COUNT(rows); i++) {
+		struct pp_dataflow data = pp_no_dataflow;
+		uint8_t buffer[4];
+
+		arch->linkage->decode(assemble(arch, rows[i].code, buffer), &data);
+		if (data.moves_pair != rows[i].moves_pair ||
+		    (data.moves_pair &&
+		     (data.pair[0] != rows[i].first || data.pair[1] != rows[i].second ||
+		      data.base != 31 || data.offset != rows[i].offset)))
+			fail_msg("%s", rows[i].code);
+	}
+}
+
 static bool is_taken(const struct pp_branch_test *test, const uint64_t registers[2])
 {
 	unsigned index = 0, unused = 64 - test->width;
@@ -632,6 +662,7 @@ int main(void)
 		cmocka_unit_test(arm_instructions_tell_their_condition_and_what_they_set),
 		cmocka_unit_test(stores_give_their_place_and_size),
 		cmocka_unit_test(dataflow_gives_the_size_of_a_store),
+		cmocka_unit_test(dataflow_gives_both_words_of_a_pair),
 		cmocka_unit_test(branches_tell_when_they_are_taken),
 	};
 

@@ -108,7 +108,8 @@ static void a_producer_gives_compiler_release_and_options(void **state)
 		{ "clang LLVM (rustc version 1.63.0)", { PP_COMPILER_LLVM, 14, false, false } },
 		{ "clang LLVM (rustc version 1.85.0)", { PP_COMPILER_LLVM, 19, false, false } },
 		{ "LDC 1.30.0 (LLVM 14.0.6)", { PP_COMPILER_LLVM, 14, false, false } },
-		{ "Go cmd/compile go1.19.8; -N -clang", { PP_COMPILER_OTHER, 0, false, false } },
+		{ "Go cmd/compile go1.19.8; -N -clang", { PP_COMPILER_GO, 0, false, false } },
+		{ "Go cmd/compile go1.19.8; regabi", { PP_COMPILER_GO, 0, false, true } },
 		{ "GNU AS 2.40", { PP_COMPILER_OTHER, 0, false, false } },
 		{ "", { PP_COMPILER_OTHER, 0, false, false } },
 	};

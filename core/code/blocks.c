@@ -81,7 +81,7 @@ static int add_known_jumps(struct builder *builder)
 	PP_AUTO_VEC struct pp_links links = { 0 };
 	struct pp_error *err = builder->err;
 
-	if (pp_find_dead_returns(&builder->function->die, &dead_returns, err) ||
+	if (pp_find_dead_returns(builder->function, &builder->body->graph, &dead_returns, err) ||
 	    pp_find_table_jumps(builder->function->image, &builder->body->graph,
 				builder->function->entry, &links, err) ||
 	    add_jump(builder, 0, index_at(builder, builder->function->entry)))

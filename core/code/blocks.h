@@ -135,8 +135,9 @@ PP_VEC(pp_links, struct pp_link);
 /* targets.c. The entries of the jump tables that the back end can find. */
 int pp_find_table_jumps(struct pp_image *image, const struct pp_flow_graph *graph, uint64_t entry,
 			struct pp_links *out, struct pp_error *err);
-/* Where the calls would return that DWARF says never do; normalized. */
-int pp_find_dead_returns(Dwarf_Die *function, struct pp_addresses *out, struct pp_error *err);
+/* Where the calls would return that are known never to; normalized. */
+int pp_find_dead_returns(struct pp_function *function, const struct pp_flow_graph *graph,
+			 struct pp_addresses *out, struct pp_error *err);
 
 /* dominators.c. Fills in both trees and the loops. */
 int pp_find_structure(struct pp_blocks *blocks, struct pp_error *err);

@@ -15,7 +15,9 @@ enum directive {
 struct lexer {
 	const struct pp_strings *lines;
 	const struct pp_addresses *lines_with_code;
-	bool is_in_comment, is_done;
+	bool is_go, is_done;
+	const char *awaited; /* what ends the comment or raw string that is open; or NULL */
+	int bodies_to_skip;  /* in Go, those of the types that are being read */
 	int depth;
 	struct pp_tokens *tokens;
 	struct pp_error *err;
@@ -102,36 +104,46 @@ static size_t token_length(const char *text)
 	return length;
 }
 
+static int add_token(struct lexer *lexer, const struct pp_token *token)
+{
+	if (lexer->is_go && !lexer->tokens->count && !pp_token_is(token, "func"))
+		return 0;
+	lexer->bodies_to_skip +=
+		lexer->is_go && (pp_token_is(token, "struct") || pp_token_is(token, "interface")) &&
+		!lexer->depth;
+	lexer->depth += (*token->text == '{') - (*token->text == '}');
+	lexer->is_done = *token->text == '}' && lexer->depth <= 0 && !lexer->bodies_to_skip--;
+	return pp_vec_push(lexer->tokens, *token, lexer->err);
+}
+
 /* A directive's tokens are not kept, but a comment may start among them. */
 static int read_line(struct lexer *lexer, int line, bool keeps_tokens)
 {
 	const char *start = lexer->lines->items[line - 1], *at = start;
 
 	while (*at && !lexer->is_done) {
-		if (lexer->is_in_comment) {
-			at = strstr(at, "*/");
+		if (lexer->awaited) {
+			at = strstr(at, lexer->awaited);
 			if (!at)
 				break;
-			at += 2;
-			lexer->is_in_comment = false;
+			at += strlen(lexer->awaited);
+			lexer->awaited = NULL;
 		} else if (strchr(" \t\f\v\\", *at)) {
 			at++;
 		} else if (pp_starts_with(at, "//")) {
 			break;
 		} else if (pp_starts_with(at, "/*")) {
 			at += 2;
-			lexer->is_in_comment = true;
+			lexer->awaited = "*/";
 		} else {
 			struct pp_token token = { at, token_length(at), line,
 						  (int)(at - start) + 1 };
 
 			at += token.length;
-			if (!keeps_tokens)
-				continue;
-			if (pp_vec_push(lexer->tokens, token, lexer->err))
+			if (lexer->is_go && *token.text == '`')
+				lexer->awaited = "`";
+			if (keeps_tokens && add_token(lexer, &token))
 				return -1;
-			lexer->depth += (*token.text == '{') - (*token.text == '}');
-			lexer->is_done = *token.text == '}' && lexer->depth <= 0;
 		}
 	}
 	return 0;
@@ -159,7 +171,7 @@ int pp_read_tokens(const struct pp_strings *lines, int first,
 	bool is_directive = false;
 
 	for (int line = first; has_line(&lexer, line) && !lexer.is_done; line++) {
-		if (!is_directive && !lexer.is_in_comment && directive_at(&lexer, line)) {
+		if (!is_directive && !lexer.awaited && directive_at(&lexer, line)) {
 			line = skip_dead_branches(&lexer, line);
 			is_directive = true;
 		}
@@ -167,5 +179,31 @@ int pp_read_tokens(const struct pp_strings *lines, int first,
 			return -1;
 		is_directive &= pp_is_continued(lines->items[line - 1]);
 	}
+	return 0;
+}
+
+static bool ends_go_statement(const struct pp_token *token)
+{
+	return pp_is_word_char(*token->text) || strchr(")]}\"'`", *token->text) ||
+	       pp_token_is(token, "++") || pp_token_is(token, "--");
+}
+
+int pp_read_go_tokens(const struct pp_strings *lines, int first, struct pp_tokens *out,
+		      struct pp_error *err)
+{
+	struct lexer lexer = { lines, .is_go = true, .tokens = out, .err = err };
+
+	for (int line = first; has_line(&lexer, line) && !lexer.is_done;
+	     line += out->count ? 1 : -1) {
+		if (read_line(&lexer, line, true))
+			return -1;
+		if (!out->count)
+			lexer.awaited = NULL;
+		else if (!lexer.awaited && ends_go_statement(&out->items[out->count - 1]) &&
+			 pp_vec_push(out, ((struct pp_token){ ";", 1, line, 0 }), err))
+			return -1;
+	}
+	if (!lexer.is_done)
+		out->count = 0;
 	return 0;
 }

@@ -1,4 +1,4 @@
-/* The tokens of one C function, as its source file has them: no macro is expanded. */
+/* The tokens of one C or Go function, as its source file has them: no macro is expanded. */
 #ifndef PP_CODE_SOURCE_TOKENS_H
 #define PP_CODE_SOURCE_TOKENS_H
 
@@ -19,6 +19,12 @@ PP_VEC(pp_tokens, struct pp_token);
 int pp_read_tokens(const struct pp_strings *lines, int first,
 		   const struct pp_addresses *lines_with_code, struct pp_tokens *out,
 		   struct pp_error *err);
+/*
+ * Reads from the `func` on the line `first`, or else the last before it, to the end of its body.
+ * The semicolons that Go inserts at the ends of lines have column 0.
+ */
+int pp_read_go_tokens(const struct pp_strings *lines, int first, struct pp_tokens *out,
+		      struct pp_error *err);
 /* Those of one line, which has no directive. */
 int pp_split_tokens(const char *text, struct pp_tokens *out, struct pp_error *err);
 

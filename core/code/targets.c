@@ -256,10 +256,30 @@ static int add_dead_returns(Dwarf_Die *scope, struct pp_addresses *out, struct p
 	return 0;
 }
 
-int pp_find_dead_returns(Dwarf_Die *function, struct pp_addresses *out, struct pp_error *err)
+/* Go's DWARF describes no calls. Its compiler ends a block with these. */
+static bool calls_go_panic(struct pp_image *image, const struct pp_flow_node *node)
 {
-	if (add_dead_returns(function, out, err))
+	struct pp_symbol callee;
+	struct pp_error ignored;
+
+	return node->step.flow == PP_FLOW_CALL &&
+	       !pp_image_symbol_at(image, node->step.target, &callee, &ignored) &&
+	       (strcmp(callee.name, "runtime.gopanic") == 0 ||
+		(pp_starts_with(callee.name, "runtime.panic") &&
+		 !pp_starts_with(callee.name, "runtime.panicCheck")));
+}
+
+int pp_find_dead_returns(struct pp_function *function, const struct pp_flow_graph *graph,
+			 struct pp_addresses *out, struct pp_error *err)
+{
+	bool is_go = function->producer.compiler == PP_COMPILER_GO;
+
+	if (add_dead_returns(&function->die, out, err))
 		return -1;
+	PP_EACH(node, graph)
+		if (is_go && calls_go_panic(function->image, node) &&
+		    pp_vec_push(out, node->address + node->step.length, err))
+			return -1;
 	pp_addresses_normalize(out);
 	return 0;
 }

@@ -61,6 +61,8 @@ struct pp_producer pp_producer_parse(const char *text)
 
 	if (pp_starts_with(text, "GNU ") && !pp_starts_with(text, "GNU AS "))
 		return parse_gcc(text, options);
+	if (pp_starts_with(text, "Go cmd/compile"))
+		return (struct pp_producer){ PP_COMPILER_GO, .optimizes = !strstr(options, " -N") };
 	if (after(text, options, "clang") || after(text, options, "LLVM"))
 		return (struct pp_producer){ PP_COMPILER_LLVM,
 					     .version = llvm_version(text, options) };

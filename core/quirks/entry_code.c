@@ -12,7 +12,10 @@ int pp_line_in_instance(const struct pp_listed *entry, const struct pp_flow_node
 	const struct pp_body_instance *all = entry->body->copies.items,
 				      *copy = pp_body_innermost(entry->body, node->address);
 	const struct pp_row *row = pp_body_row_of(entry->body, node->address);
-	int line = row && pp_same_file(row->file, copy->declared.file) ? row->line : 0;
+	/* Go gives an inlined function no file. */
+	int line = row && (!copy->declared.file || pp_same_file(row->file, copy->declared.file))
+			   ? row->line
+			   : 0;
 
 	for (; copy > entry->instance; copy = &all[copy->outer])
 		line = copy->call_line;

@@ -245,6 +245,13 @@ static int run_checks(pp_count_check *const *checks, struct pp_runs *runs,
 	return 0;
 }
 
+static pp_count_check *const *optimized_checks(const struct pp_runs *runs)
+{
+	if (runs->is_by_go)
+		return pp_go_checks;
+	return runs->body->has_markers ? pp_marked_checks : pp_unmarked_checks;
+}
+
 int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, struct pp_text *out)
 {
 	static pp_count_check *const common[] = { check_vectors, check_loops, check_starts,
@@ -283,9 +290,7 @@ int pp_explain_miscount(struct pp_runs *runs, const struct pp_start *start, stru
 	struct pp_evidence evidence = { PP_COUNT_IS_EXACT, NULL };
 
 	if (run_checks(common, runs, start, &evidence) ||
-	    (!runs->is_unoptimized &&
-	     run_checks(runs->body->has_markers ? pp_marked_checks : pp_unmarked_checks, runs,
-			start, &evidence)))
+	    (!runs->is_unoptimized && run_checks(optimized_checks(runs), runs, start, &evidence)))
 		return -1;
 	if (evidence.kind)
 		pp_text_add(out, "line %d %s 0x%" PRIx64 ": %s", runs->line,

@@ -541,3 +541,8 @@ pp_count_check *const pp_unmarked_checks[] = {
 	check_neighbours, check_threaded, check_lineless,	check_below_loop,
 	check_above_loop, check_adrift,	  check_sunk_past_call, NULL,
 };
+
+/* Go's compiler neither unrolls loops nor lifts code out of them, and gives all code a line. */
+pp_count_check *const pp_go_checks[] = {
+	check_sunk, check_hoisted, check_threaded, check_below_loop, check_adrift, NULL,
+};

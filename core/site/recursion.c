@@ -286,7 +286,8 @@ static int loses_recursion(struct pp_locator *locator, struct pp_site *site)
 	enum pp_compiler compiler = searched.function->producer.compiler;
 	bool may_loop = jumps_back(&own);
 
-	if (searched.function->is_unoptimized || compiler == PP_COMPILER_OTHER ||
+	if (searched.function->is_unoptimized ||
+	    (compiler != PP_COMPILER_GCC && compiler != PP_COMPILER_LLVM) ||
 	    (site->inlined && !may_loop))
 		return 0;
 	if (find_mentions(locator, &source, &site->instance.die, &mentions))

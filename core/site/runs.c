@@ -82,6 +82,7 @@ int pp_runs_init(struct pp_function *function, const struct pp_body_instance *co
 				 .line = row->line,
 				 .is_unoptimized = function->is_unoptimized,
 				 .is_by_gcc = function->producer.compiler == PP_COMPILER_GCC,
+				 .is_by_go = function->producer.compiler == PP_COMPILER_GO,
 				 .err = err };
 	if (pp_function_body(function, &out->body, err) ||
 	    pp_function_blocks(function, &out->blocks, err) ||

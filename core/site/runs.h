@@ -66,7 +66,7 @@ struct pp_runs {
 		*copy; /* with markers, it stands for all copies of its function */
 	const char *file;
 	int line;
-	bool is_unoptimized, is_by_gcc;
+	bool is_unoptimized, is_by_gcc, is_by_go;
 	struct pp_piece_index *index;
 	int *lines;			      /* with markers: pp_line_of each piece */
 	const struct pp_instance_pieces *own; /* for optimised code without markers */
@@ -217,7 +217,7 @@ int pp_check_once(pp_count_check *check, int64_t key, struct pp_runs *runs,
 		  const struct pp_start *start, struct pp_evidence *out);
 
 /* Each ends with NULL. */
-extern pp_count_check *const pp_marked_checks[], *const pp_unmarked_checks[];
+extern pp_count_check *const pp_marked_checks[], *const pp_unmarked_checks[], *const pp_go_checks[];
 /* One of the first: whether other lines share the start's code. */
 pp_count_check pp_check_merged_marker;
 

@@ -341,7 +341,8 @@ static int place_fields(struct layout *layout, const struct pp_type_view *type, 
 	return 0;
 }
 
-int pp_lay_out_go_pieces(struct pp_scope *scope, struct pp_object *object, struct pp_error *err)
+int pp_lay_out_go_pieces(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			 struct pp_error *err)
 {
 	const struct pp_location *location = &object->location;
 	PP_CLEANUP(layout_fini)
@@ -353,9 +354,9 @@ int pp_lay_out_go_pieces(struct pp_scope *scope, struct pp_object *object, struc
 		return 0;
 	for (size_t i = 0; i < location->count; i++)
 		bits += location->pieces[i].bit_count;
-	/* Without pieces, a register holds one field, and nothing says which. */
-	if (location->count == 1 && location->pieces->kind == PP_PIECE_VALUE &&
-	    object->type.kind == PP_SHAPE_RECORD)
+	/* Without pieces, a register or its spill slot holds one field, and nothing says which. */
+	if (location->count == 1 && object->type.kind == PP_SHAPE_RECORD &&
+	    pp_is_ever_in_register(die))
 		bits = 0;
 	if (bits == PP_WHOLE || bits == 8 * object->type.size)
 		return 0;

@@ -17,6 +17,15 @@ int pp_locate_go_local(struct pp_scope *scope, struct pp_local *local, struct pp
  * For an object that a location list has placed. Go gives a piece for each field that it tracks,
  * and none for padding or for other fields. It does nothing in other languages.
  */
-int pp_lay_out_go_pieces(struct pp_scope *scope, struct pp_object *object, struct pp_error *err);
+int pp_lay_out_go_pieces(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			 struct pp_error *err);
+
+/*
+ * go_current.c. For the same objects, once they are laid out. Drops each piece whose place holds
+ * another value than the variable has now, or gives a caution. It does nothing unless Go's own
+ * compiler has optimised the code.
+ */
+int pp_check_go_is_current(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			   struct pp_error *err);
 
 #endif

@@ -277,3 +277,19 @@ bool pp_location_first(Dwarf_Die *die, uint64_t from, struct pp_operations *out,
 	out->count = first.count;
 	return first.count > 0;
 }
+
+bool pp_is_ever_in_register(Dwarf_Die *die)
+{
+	Dwarf_Attribute attr;
+	struct list list = { .attr = &attr };
+	struct entry entry;
+
+	if (!dwarf_attr(die, DW_AT_location, &attr) || !pp_is_location_list(&attr))
+		return false;
+	while (next_entry(&list, &entry))
+		if (entry.count == 1 &&
+		    (entry.ops->atom == DW_OP_regx ||
+		     (entry.ops->atom >= DW_OP_reg0 && entry.ops->atom <= DW_OP_reg31)))
+			return true;
+	return false;
+}

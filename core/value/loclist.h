@@ -24,4 +24,7 @@ bool pp_location_at(Dwarf_Die *die, unsigned attribute, struct pp_moment moment,
 /* The entry of a variable's list that starts first at or after `from`, and where it starts. */
 bool pp_location_first(Dwarf_Die *die, uint64_t from, struct pp_operations *out, uint64_t *start);
 
+/* Whether some entry of a variable's list is just a register. */
+bool pp_is_ever_in_register(Dwarf_Die *die);
+
 #endif

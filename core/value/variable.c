@@ -416,7 +416,8 @@ static int locate_listed(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 		    check_is_extended(scope, die, &operations, object, err) ||
 		    pp_check_listed(scope, die, &operations, object, err) ||
 		    keep_lowest_bit(scope, die, &operations, object, err) ||
-		    pp_lay_out_go_pieces(scope, object, err))
+		    pp_lay_out_go_pieces(scope, die, object, err) ||
+		    pp_check_go_is_current(scope, die, object, err))
 			return -1;
 		/* If the first statement needs no code, LLVM starts with its result. */
 		if (is_passed && is_computed(&object->location) &&

@@ -183,7 +183,7 @@ static void doubt_width(struct pp_evaluation *run, const Dwarf_Op *op, struct pp
 	enum pp_compiler compiler = machine->quirks->producer.compiler;
 
 	if (!machine->doubt || !run->value_bits || left.type != PP_UNTYPED ||
-	    compiler == PP_COMPILER_OTHER)
+	    (compiler != PP_COMPILER_GCC && compiler != PP_COMPILER_LLVM))
 		return;
 	if (compiler == PP_COMPILER_GCC && may_lose_sign(run, op, left, right))
 		*machine->doubt =
