@@ -14,7 +14,7 @@ enum {
 
 struct call {
 	struct pp_row callee, caller; /* where each is declared */
-	const char *caller_name;
+	const char *caller_name, *caller_symbol;
 	int line;
 };
 
@@ -27,6 +27,12 @@ struct search {
 static void search_fini(struct search *search)
 {
 	pp_vec_fini(&search->calls);
+}
+
+/* It tells the instantiations of a template apart. */
+static const char *symbol_of(Dwarf_Die *function)
+{
+	return pp_die_linkage_name(function) ?: pp_die_name(function) ?: "";
 }
 
 static bool is_listed(const struct search *search, const struct call *call)
@@ -44,7 +50,7 @@ static int add_call(struct search *search, const struct pp_body *body,
 {
 	struct pp_body_instance *caller = &body->copies.items[copy->outer];
 	struct call call = { copy->declared, caller->declared, pp_die_name(&caller->origin),
-			     copy->call_line };
+			     symbol_of(&caller->origin), copy->call_line };
 
 	if (copy == caller || pp_same_die(&caller->die, &caller->origin) || !call.caller_name ||
 	    !call.line || search->calls.count == MAX_CALLS_CHECKED || is_listed(search, &call))
@@ -61,6 +67,29 @@ static bool makes_call(const struct pp_body *body, size_t index, const struct ca
 		if (copies[i].outer == index && copies[i].call_line == call->line &&
 		    pp_same_line(&copies[i].declared, &call->callee))
 			return true;
+	return false;
+}
+
+/* In another instantiation of the caller, the same text may call another function. */
+static bool calls_another(const struct pp_body *body, struct pp_body_instance *caller,
+			  const struct call *call)
+{
+	if (strcmp(symbol_of(&caller->origin), call->caller_symbol) == 0)
+		return false;
+	PP_EACH(copy, &body->copies)
+		if (copy != caller && &body->copies.items[copy->outer] == caller &&
+		    copy->call_line == call->line)
+			return true;
+	PP_EACH(node, &body->graph) {
+		if (node->step.flow != PP_FLOW_CALL ||
+		    pp_body_innermost(body, node->address) != caller)
+			continue;
+
+		const struct pp_row *row = pp_body_row_of(body, node->address);
+
+		if (row && row->line == call->line)
+			return true;
+	}
 	return false;
 }
 
@@ -101,6 +130,7 @@ static int search_holder(struct search *search, Dwarf_Die *holder, const struct 
 		if (!pp_same_line(&copy->declared, declared))
 			continue;
 		if (call && !makes_call(body, copy - body->copies.items, call) &&
+		    !calls_another(body, copy, call) &&
 		    (!body->has_markers || lacks_entry_marker(body, call)))
 			search->lost = searched.function->entry;
 		if (add_call(search, body, copy))
