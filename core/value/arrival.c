@@ -387,8 +387,10 @@ static bool ignores_argument(struct pp_scope *scope, const struct trail *trail,
 
 	if (!is_scalar(type) || trail->place == PLACE_UNKNOWN)
 		return false;
+	/* A copy of a register was not loaded from the stack, whatever else the code loads. */
 	if (slot->kind == PP_SLOT_STACK)
-		return !pp_may_load_argument(&trail->opening, entry_of(scope), slot->stack_offset,
+		return (trail->place == PLACE_REGISTER && sources && origin_of(trail, 0).is_copy) ||
+		       !pp_may_load_argument(&trail->opening, entry_of(scope), slot->stack_offset,
 					     type->size);
 	if (sources && trail->place == PLACE_REGISTER)
 		return !(sources & registers_of(slot));
