@@ -385,3 +385,29 @@ def test_two_inlined_calls_in_one_block_without_entry_markers(pp, build):
     for spec in ("count", f"scale.c:{offline.line_of(source, '+= step')}"):
         answer = pp.resolve(program, spec)
         assert len(addresses(answer)) == 2 and not answer["cautions"]
+
+
+LAMBDA = """void use(int);
+int next();
+template <typename T> __attribute__((noinline)) void run(T t)
+{
+    auto step = [&t](short part) {
+        use(next());
+        part = t >> 4;
+        use(2);
+        use(sizeof(T) == 2 ? part : 0);
+    };
+    step(1);
+    use(3);
+}
+template void run<short>(short);
+template void run<int>(int);
+"""
+
+
+def test_a_lambda_whose_line_has_no_code_in_another_instantiation(pp, tmp_path):
+    (tmp_path / "main.cpp").write_text(LAMBDA)
+    subprocess.run(["clang", "-O2", "-g", "-shared", "-fPIC", "main.cpp", "-o", "main.so"],
+                   cwd=tmp_path, check=True)
+    assert is_cautioned(pp, tmp_path / "main.so", "main.cpp:7")
+    assert not is_cautioned(pp, tmp_path / "main.so", "main.cpp:8")

@@ -550,7 +550,7 @@ static int conclude(struct pp_audit *audit)
 		return -1;
 	if (audit->miscounted.count && !may_take_stand_ins(audit))
 		pp_note_finding(&audit->finding, PP_FOUND_MISCOUNT, audit->first_miscounted);
-	if (audit->has_stray_site)
+	if (audit->has_stray_site || audit->function.may_lack_holders)
 		pp_note_finding(&audit->finding, PP_RUNS_ARE_UNREAD, 0);
 	if (audit->finding.kind <= PP_RUNS_ARE_UNREAD && !locator->is_local &&
 	    (locator->sites.count || audit->stand_ins.count) && pp_find_lost_calls(audit))

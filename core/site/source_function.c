@@ -146,7 +146,8 @@ static int add_instantiations(struct pp_locator *locator, Dwarf_Die *function,
 
 	if (!name)
 		return pp_fail_no_memory(locator->err);
-	return pp_starts_with(name, "operator()") ? 0 : add_holders(locator, function, name, out);
+	out->may_lack_holders = pp_starts_with(name, "operator()");
+	return out->may_lack_holders ? 0 : add_holders(locator, function, name, out);
 }
 
 static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,
