@@ -6,7 +6,7 @@ import shlex
 import subprocess
 
 from probeproof_runner.distro.guests import ALL_GUESTS
-from probeproof_runner.host import toolchain
+from probeproof_runner.host import languages, toolchain
 from probeproof_runner.util import cache, paths, process
 
 FIXTURES = paths.FIXTURES
@@ -51,6 +51,10 @@ class Command:
         events = self.resolve(subject, spec, *args)["events"]
         return [site for event in events for site in event["sites"]]
 
+    def cautions(self, subject, spec, *args):
+        """Returns the codes of the spec's cautions."""
+        return [caution["code"] for caution in self.resolve(subject, spec, *args)["cautions"]]
+
     def refusal(self, subject, spec, *args, code=1):
         """Returns the `reason` and `message` with which the spec is refused."""
         return self.error("probe", *_target(subject), *args, "-D", spec, code=code)
@@ -89,6 +93,16 @@ def build(*sources, arch="x86_64", cc="gcc", flags="-O2 -g", name=None):
     inputs = [toolchain.version(command[0]), *command,
               *(path.read_bytes() for path in files + included)]
     return cached(f"{name}-{arch}", inputs, lambda entry: process.output(command, entry)) / name
+
+
+def build_go(*sources, goarch="amd64", flags=()):
+    """Builds Go sources under fixtures/; returns the cached program, which has no path to them."""
+    files = [FIXTURES / source for source in sources]
+    name = files[0].stem
+    command = ["env", f"GOARCH={goarch}", "CGO_ENABLED=0", f"GOCACHE={cache.cache_root() / 'go'}",
+               languages.program("go"), "build", "-trimpath", *flags, "-o", name, *files]
+    inputs = [languages.version("go"), *flags, *(path.read_bytes() for path in files)]
+    return cached(f"{name}-{goarch}", inputs, lambda entry: process.output(command, entry)) / name
 
 
 def library_user(source):

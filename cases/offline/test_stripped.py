@@ -7,9 +7,6 @@ import binutils
 import offline
 import pytest
 
-from probeproof_runner.host import languages
-from probeproof_runner.util import cache, process
-
 SOURCE = "stripped/frames.c"
 GO_SOURCE = "stripped/shop.go"
 # Debian's compilers for arm and riscv64 write .eh_frame only when asked.
@@ -19,10 +16,6 @@ FLAGS = "-O2 -fasynchronous-unwind-tables"
 def strip(whole, folder, arch="x86_64", how="--strip-all"):
     offline.tool(arch, "objcopy", how, whole, folder / "stripped")
     return folder / "stripped"
-
-
-def cautions(pp, program, spec):
-    return [caution["code"] for caution in pp.resolve(program, spec)["cautions"]]
 
 
 @pytest.mark.parametrize("function", ["leaf", "framed"])
@@ -37,12 +30,12 @@ def test_return_from_an_entry(pp, build, arch, tmp_path, function):
         assert pp.refusal(program, f"{entry:#x}")["reason"] == "thumb"
         return
     assert binutils.addresses(pp.sites(program, f"{entry:#x}%return")) == [entry]
-    assert cautions(pp, program, f"{entry:#x}") == []
+    assert pp.cautions(program, f"{entry:#x}") == []
     for other in {start, entry + 4} - {entry}:
         error = pp.refusal(program, f"{other:#x}%return")
         assert error["reason"] == "not-entry" and f"here {entry:#x}" in error["message"]
     if local:
-        assert cautions(pp, program, f"{start:#x}") == ["inexact-count"]
+        assert pp.cautions(program, f"{start:#x}") == ["inexact-count"]
 
 
 @pytest.mark.parametrize("arch", [name for name in offline.ABIS if name != "arm"])
@@ -68,7 +61,7 @@ def test_code_that_is_not_called_has_no_return(pp, build, tmp_path, name):
 def test_code_without_frame_information_is_unchecked(pp, build, tmp_path):
     whole = build(SOURCE, flags="-O2 -fno-asynchronous-unwind-tables")
     program, leaf = strip(whole, tmp_path), binutils.symbols(whole)["leaf"]
-    assert cautions(pp, program, f"{leaf:#x}") == ["unchecked"]
+    assert pp.cautions(program, f"{leaf:#x}") == ["unchecked"]
     assert pp.refusal(program, f"{leaf:#x}%return")["reason"] == "not-entry"
 
 
@@ -86,16 +79,8 @@ def test_a_sizeless_symbol_does_not_hold_the_next_function(pp, build, tmp_path, 
 
 def build_go(goarch, *flags):
     """Returns the program with its symbols, and one of the same code without."""
-    def fill(folder):
-        for name, strips in ("whole", []), ("stripped", ["-ldflags=-s -w"]):
-            process.output(["env", f"GOARCH={goarch}", "CGO_ENABLED=0",
-                            f"GOCACHE={cache.cache_root() / 'go'}", languages.program("go"),
-                            "build", "-trimpath", *flags, *strips, "-o", name, source], folder)
-
-    source = offline.FIXTURES / GO_SOURCE
-    folder = offline.cached(f"shop-{goarch}", [languages.version("go"), *flags,
-                                               source.read_bytes()], fill)
-    return folder / "whole", folder / "stripped"
+    return (offline.build_go(GO_SOURCE, goarch=goarch, flags=flags),
+            offline.build_go(GO_SOURCE, goarch=goarch, flags=[*flags, "-ldflags=-s -w"]))
 
 
 def go_symbols(path):
@@ -115,7 +100,7 @@ def test_go_functions_and_lines(pp, arch, options):
     assert site["file"].endswith("shop.go")
     assert site["line"] == offline.line_of(GO_SOURCE, "func price")
     # There the kernel repeats a hit that one of the scheduler's signals interrupts.
-    assert cautions(pp, program, "main.price") == ["inexact-count"] * (arch == "s390x")
+    assert pp.cautions(program, "main.price") == ["inexact-count"] * (arch == "s390x")
 
     # After growing the stack, the function jumps back to its start; the probe must come later.
     listing = offline.tool(arch, "objdump", "--disassemble=main.price", whole)
@@ -129,7 +114,7 @@ def test_go_functions_and_lines(pp, arch, options):
 def test_go_function_that_is_also_inlined(pp):
     whole, program = build_go("amd64")
     assert any(site["inlined"] for site in pp.sites(whole, "main.tax"))
-    assert cautions(pp, program, "main.tax") == ["inexact-count"]
+    assert pp.cautions(program, "main.tax") == ["inexact-count"]
 
 
 def test_go_wrapper_has_a_name_of_its_own(pp):

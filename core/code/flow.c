@@ -276,3 +276,11 @@ bool pp_decode_node(struct pp_image *image, const struct pp_flow_node *node,
 	return pp_image_arch(image)->linkage->decode(
 		pp_image_bytes(image, node->address, node->step.length), out);
 }
+
+const char *pp_callee_name(struct pp_image *image, const struct pp_flow_node *call)
+{
+	struct pp_symbol callee;
+	struct pp_error ignored;
+
+	return pp_image_symbol_at(image, call->step.target, &callee, &ignored) ? NULL : callee.name;
+}

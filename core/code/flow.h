@@ -38,6 +38,8 @@ struct pp_flow_node *pp_flow_at(const struct pp_flow_graph *graph, uint64_t addr
 /* False for an instruction that the architecture does not know. */
 bool pp_decode_node(struct pp_image *image, const struct pp_flow_node *node,
 		    struct pp_dataflow *out);
+/* The name of the symbol at the target of a call, or NULL. */
+const char *pp_callee_name(struct pp_image *image, const struct pp_flow_node *call);
 
 /* Goes back from `node` by at most `limit` instructions, and past no call, jump or label. */
 static inline const struct pp_flow_node *pp_plain_run_start(const struct pp_flow_node *node,

@@ -107,11 +107,11 @@ static enum pp_go_value classify(const struct walk *walk, cursor value, cursor e
 		has_itself |= is_named(walk, token);
 	if (part == PP_GO_SCALAR &&
 	    find(walk, value + is_one_of(value, "*&<"), end, "+-*/%&|^<>!") < end)
-		return has_itself ? PP_GO_CHANGED : PP_GO_COMPUTED;
+		return PP_GO_COMPUTED;
 	if (has_itself && part >= PP_GO_ADDRESS && is(value + 1, "[") &&
 	    closer(walk, value + 1) + 1 == end && !is(value + 2 + is(value + 2, "0"), ":") &&
 	    find(walk, value + 2, end - 1, ":") < end - 1)
-		return PP_GO_CHANGED;
+		return PP_GO_COMPUTED;
 	if (is(end - 1, "]") &&
 	    find(walk, opener(walk, value, end - 1) + 1, end - 1, ":") == end - 1)
 		return PP_GO_COMPUTED;
@@ -236,7 +236,7 @@ static void walk_simple(struct walk *walk, cursor first, cursor end, bool is_var
 		bool is_left = target == IS_WITHIN || leaves_extent(walk, value, last);
 		struct pp_go_assignment assignment = {
 			.value = is_left   ? PP_GO_COPY
-				 : changes ? PP_GO_CHANGED
+				 : changes ? PP_GO_COMPUTED
 					   : classify(walk, value, last),
 			.line = first->line,
 			.last_line = end[-1].line,

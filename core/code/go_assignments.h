@@ -21,8 +21,7 @@ struct pp_go_assignment {
 	enum pp_go_value {
 		PP_GO_ARGUMENT, /* a parameter's first */
 		PP_GO_CONSTANT,
-		PP_GO_CHANGED,	/* computed from the one before, so it is new */
-		PP_GO_COMPUTED, /* from other variables */
+		PP_GO_COMPUTED, /* from its own value or others, so it is new */
 		PP_GO_RESULT,	/* of a call or a conversion, which look alike */
 		PP_GO_COPY,	/* any other, which may exist already */
 	} value;

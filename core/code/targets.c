@@ -257,29 +257,31 @@ static int add_dead_returns(Dwarf_Die *scope, struct pp_addresses *out, struct p
 }
 
 /* Go's DWARF describes no calls. Its compiler ends a block with these. */
-static bool calls_go_panic(struct pp_image *image, const struct pp_flow_node *node)
+static bool is_go_panic(const char *callee)
 {
-	struct pp_symbol callee;
-	struct pp_error ignored;
+	return strcmp(callee, "runtime.gopanic") == 0 ||
+	       (pp_starts_with(callee, "runtime.panic") &&
+		!pp_starts_with(callee, "runtime.panicCheck"));
+}
 
-	return node->step.flow == PP_FLOW_CALL &&
-	       !pp_image_symbol_at(image, node->step.target, &callee, &ignored) &&
-	       (strcmp(callee.name, "runtime.gopanic") == 0 ||
-		(pp_starts_with(callee.name, "runtime.panic") &&
-		 !pp_starts_with(callee.name, "runtime.panicCheck")));
+static int add_go_panics(struct pp_image *image, const struct pp_flow_graph *graph,
+			 struct pp_addresses *out, struct pp_error *err)
+{
+	PP_EACH(node, graph)
+		if (node->step.flow == PP_FLOW_CALL &&
+		    is_go_panic(pp_callee_name(image, node) ?: "") &&
+		    pp_vec_push(out, node->address + node->step.length, err))
+			return -1;
+	return 0;
 }
 
 int pp_find_dead_returns(struct pp_function *function, const struct pp_flow_graph *graph,
 			 struct pp_addresses *out, struct pp_error *err)
 {
-	bool is_go = function->producer.compiler == PP_COMPILER_GO;
-
-	if (add_dead_returns(&function->die, out, err))
+	if (add_dead_returns(&function->die, out, err) ||
+	    (function->producer.compiler == PP_COMPILER_GO &&
+	     add_go_panics(function->image, graph, out, err)))
 		return -1;
-	PP_EACH(node, graph)
-		if (is_go && calls_go_panic(function->image, node) &&
-		    pp_vec_push(out, node->address + node->step.length, err))
-			return -1;
 	pp_addresses_normalize(out);
 	return 0;
 }

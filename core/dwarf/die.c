@@ -21,6 +21,13 @@ const char *pp_die_linkage_name(Dwarf_Die *die)
 	return name ? name : string_attribute(die, DW_AT_MIPS_linkage_name);
 }
 
+const char *pp_die_symbol_name(const Dwarf_Die *die)
+{
+	Dwarf_Die copy = *die;
+
+	return pp_die_linkage_name(&copy) ?: pp_die_name(&copy) ?: "";
+}
+
 bool pp_die_flag(Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute value;

@@ -26,6 +26,8 @@ const char *pp_die_linkage_name(Dwarf_Die *die);
 bool pp_die_flag(Dwarf_Die *die, unsigned attribute);
 bool pp_die_number(Dwarf_Die *die, unsigned attribute, uint64_t *out);
 bool pp_die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *out);
+/* The linkage name, or else the name, or else "". */
+const char *pp_die_symbol_name(const Dwarf_Die *die);
 /* Whether a variable is declared const, directly or by a typedef. */
 bool pp_die_is_const(Dwarf_Die *variable);
 /* DW_AT_decl_file or DW_AT_call_file, as the line table spells it. */

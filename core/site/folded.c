@@ -24,13 +24,6 @@ struct sharer {
 
 PP_VEC(sharers, struct sharer);
 
-static const char *symbol_name_of(const Dwarf_Die *function)
-{
-	Dwarf_Die die = *function;
-
-	return pp_die_linkage_name(&die) ?: pp_die_name(&die) ?: "";
-}
-
 /* Orders a name and a symbol's, without the symbol's suffixes. */
 static int compare_to_symbol(const char *name, const char *symbol)
 {
@@ -55,23 +48,23 @@ static bool is_same_function(const char *name, const char *symbol)
 static bool defines(Dwarf_Die *function, const char *symbol)
 {
 	if (pp_die_linkage_name(function) || !pp_is_mangled(symbol))
-		return is_same_function(symbol_name_of(function), symbol);
+		return is_same_function(pp_die_symbol_name(function), symbol);
 
 	PP_AUTO_FREE char *demangled = pp_demangle(symbol, true);
 
-	return demangled && pp_name_matches(symbol_name_of(function), demangled);
+	return demangled && pp_name_matches(pp_die_symbol_name(function), demangled);
 }
 
 static int compare_definitions(const void *a, const void *b)
 {
-	return strcmp(symbol_name_of(a), symbol_name_of(b));
+	return strcmp(pp_die_symbol_name(a), pp_die_symbol_name(b));
 }
 
 /* `dies` are sorted. NULL if none defines the symbol. */
 static Dwarf_Die *find_definition(struct pp_dies *dies, const char *symbol)
 {
 	size_t at = PP_COUNT_LEADING(
-		i, dies->count, compare_to_symbol(symbol_name_of(&dies->items[i]), symbol) < 0);
+		i, dies->count, compare_to_symbol(pp_die_symbol_name(&dies->items[i]), symbol) < 0);
 
 	return at < dies->count && defines(&dies->items[at], symbol) ? &dies->items[at] : NULL;
 }
@@ -211,7 +204,7 @@ static const char *own_name(struct pp_site *site)
 	bool by_symbol = !site->has_dwarf || site->is_alias ||
 			 defines(&site->instance.function, site->symbol.name);
 
-	return by_symbol ? site->symbol.name : symbol_name_of(&site->instance.function);
+	return by_symbol ? site->symbol.name : pp_die_symbol_name(&site->instance.function);
 }
 
 /* Recognises aliases such as "__libc_malloc" for "malloc", which saves a DWARF search. */
@@ -395,7 +388,7 @@ static int caution_survivor(struct pp_locator *locator, struct codeless *codeles
 	PP_EACH(die, &codeless->dies)
 		if (!dwarf_hasattr(die, DW_AT_inline) &&
 		    count_parameters(die) == codeless->parameters &&
-		    pp_image_symbols_named(locator->image, symbol_name_of(die), &stubs,
+		    pp_image_symbols_named(locator->image, pp_die_symbol_name(die), &stubs,
 					   locator->err))
 			return -1;
 	PP_EACH(stub, &stubs) {
@@ -434,7 +427,8 @@ static int caution_lineless_body(struct pp_locator *locator, struct pp_site *sit
 	if (!pp_die_flag(&origin, DW_AT_external) ||
 	    pp_producer_of(locator->image, &origin).compiler != PP_COMPILER_GCC)
 		return 0;
-	if (pp_image_symbols_named(locator->image, symbol_name_of(&origin), &bodies, locator->err))
+	if (pp_image_symbols_named(locator->image, pp_die_symbol_name(&origin), &bodies,
+				   locator->err))
 		return -1;
 	if (bodies.count != 1 || bodies.items->type != PP_SYMBOL_FUNCTION ||
 	    !pp_dwarf_function_at(locator->dwarf, bodies.items->address, &described, locator->err))

@@ -204,11 +204,9 @@ static int check_sunk(struct pp_runs *runs, const struct pp_start *start, struct
 /* A C function is taken not to throw. */
 static bool may_throw(const struct pp_runs *runs, const struct pp_piece *call)
 {
-	struct pp_symbol callee;
-	struct pp_error ignored;
+	const char *callee = pp_callee_name(runs->image, call->last);
 
-	return pp_image_symbol_at(runs->image, call->last->step.target, &callee, &ignored) ||
-	       !callee.name || pp_is_mangled(callee.name);
+	return !callee || pp_is_mangled(callee);
 }
 
 static int check_sunk_past_call(struct pp_runs *runs, const struct pp_start *start,

@@ -14,7 +14,8 @@ enum {
 
 struct call {
 	struct pp_row callee, caller; /* where each is declared */
-	const char *caller_name, *caller_symbol;
+	const char *caller_name;
+	const char *caller_symbol; /* it tells the instantiations of a template apart */
 	int line;
 };
 
@@ -27,12 +28,6 @@ struct search {
 static void search_fini(struct search *search)
 {
 	pp_vec_fini(&search->calls);
-}
-
-/* It tells the instantiations of a template apart. */
-static const char *symbol_of(Dwarf_Die *function)
-{
-	return pp_die_linkage_name(function) ?: pp_die_name(function) ?: "";
 }
 
 static bool is_listed(const struct search *search, const struct call *call)
@@ -50,7 +45,7 @@ static int add_call(struct search *search, const struct pp_body *body,
 {
 	struct pp_body_instance *caller = &body->copies.items[copy->outer];
 	struct call call = { copy->declared, caller->declared, pp_die_name(&caller->origin),
-			     symbol_of(&caller->origin), copy->call_line };
+			     pp_die_symbol_name(&caller->origin), copy->call_line };
 
 	if (copy == caller || pp_same_die(&caller->die, &caller->origin) || !call.caller_name ||
 	    !call.line || search->calls.count == MAX_CALLS_CHECKED || is_listed(search, &call))
@@ -74,7 +69,7 @@ static bool makes_call(const struct pp_body *body, size_t index, const struct ca
 static bool calls_another(const struct pp_body *body, struct pp_body_instance *caller,
 			  const struct call *call)
 {
-	if (strcmp(symbol_of(&caller->origin), call->caller_symbol) == 0)
+	if (strcmp(pp_die_symbol_name(&caller->origin), call->caller_symbol) == 0)
 		return false;
 	PP_EACH(copy, &body->copies)
 		if (copy != caller && &body->copies.items[copy->outer] == caller &&

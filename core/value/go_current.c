@@ -11,7 +11,7 @@
  */
 #include "code/frame.h"
 #include "code/go_assignments.h"
-#include "code/origins.h"
+#include "code/go_origins.h"
 #include "dwarf/die.h"
 #include "image/debug/source.h"
 #include "quirks/entry_code.h"
@@ -40,7 +40,7 @@ struct check {
 	/* For one piece. The masks have a bit for each assignment. */
 	struct pp_go_assignments assignments;
 	uint64_t copies; /* may give a value that was made elsewhere */
-	struct pp_origins origins;
+	struct pp_go_origins origins;
 };
 
 static void check_fini(struct check *check)
@@ -85,7 +85,7 @@ static uint64_t find_copies(const struct check *check)
 	       (check->scope->site.inlined ? assignments_of(check, PP_GO_ARGUMENT) : 0);
 }
 
-static bool is_own_argument(const struct check *check, const struct pp_origin *origin)
+static bool is_own_argument(const struct check *check, const struct pp_go_origin *origin)
 {
 	struct pp_holding held = origin->held;
 	struct pp_operations first;
@@ -102,13 +102,13 @@ static bool is_own_argument(const struct check *check, const struct pp_origin *o
 	return false;
 }
 
-static int line_of(const struct check *check, const struct pp_origin *origin)
+static int line_of(const struct check *check, const struct pp_go_origin *origin)
 {
 	return origin->node ? pp_line_in_instance(&check->site, origin->node) : 0;
 }
 
 /* The assignments that may have made it. A constant has the line of any of its uses. */
-static uint64_t makers_of(const struct check *check, const struct pp_origin *origin)
+static uint64_t makers_of(const struct check *check, const struct pp_go_origin *origin)
 {
 	if (is_own_argument(check, origin))
 		return assignments_of(check, PP_GO_ARGUMENT);
@@ -117,7 +117,7 @@ static uint64_t makers_of(const struct check *check, const struct pp_origin *ori
 }
 
 /* Whether one of the last assignments may have copied it. */
-static bool may_be_copied(const struct check *check, const struct pp_origin *origin)
+static bool may_be_copied(const struct check *check, const struct pp_go_origin *origin)
 {
 	bool is_former = origin->kind != PP_ORIGIN_CONSTANT && makers_of(check, origin);
 
@@ -133,7 +133,7 @@ static bool may_be_copied(const struct check *check, const struct pp_origin *ori
 	return false;
 }
 
-static enum finding judge_origin(const struct check *check, const struct pp_origin *origin)
+static enum finding judge_origin(const struct check *check, const struct pp_go_origin *origin)
 {
 	uint64_t makers = makers_of(check, origin), last = check->assignments.last;
 
@@ -144,7 +144,7 @@ static enum finding judge_origin(const struct check *check, const struct pp_orig
 		       : IS_DOUBTFUL;
 }
 
-static bool has_one_origin(const struct pp_origins *origins)
+static bool has_one_origin(const struct pp_go_origins *origins)
 {
 	PP_EACH(origin, origins)
 		if (origin->node != origins->items->node)
@@ -155,7 +155,7 @@ static bool has_one_origin(const struct pp_origins *origins)
 static enum finding judge(const struct check *check, struct pp_holding held)
 {
 	uint64_t last = check->assignments.last, shown = check->copies;
-	bool has_several = last & (last - 1), has_unknown = false;
+	bool has_unknown = false;
 	enum finding worst = IS_CURRENT;
 
 	PP_EACH(origin, &check->origins) {
@@ -165,14 +165,16 @@ static enum finding judge(const struct check *check, struct pp_holding held)
 		shown |= makers_of(check, origin);
 		has_unknown |= origin->kind == PP_ORIGIN_UNKNOWN;
 	}
+	if (worst || has_unknown)
+		return worst;
+	if (last & ~shown)
+		return IS_DOUBTFUL;
+	if (last & (last - 1))
+		return has_one_origin(&check->origins) ? IS_DOUBTFUL : IS_CURRENT;
 	/* Constants are made anew where they are needed, and never spilled. */
-	if (!worst && !has_several && (last & assignments_of(check, PP_GO_CONSTANT)) &&
-	    held.reg == PP_NO_DWARF && !has_unknown)
+	if (held.reg == PP_NO_DWARF && (last & assignments_of(check, PP_GO_CONSTANT)))
 		return IS_DOUBTFUL;
-	if (!worst && !has_unknown &&
-	    ((last & ~shown) || (has_several && has_one_origin(&check->origins))))
-		return IS_DOUBTFUL;
-	return worst;
+	return IS_CURRENT;
 }
 
 static bool find_holding(const struct check *check, const struct pp_value_piece *piece,
@@ -193,27 +195,34 @@ static bool find_holding(const struct check *check, const struct pp_value_piece 
 	return true;
 }
 
+static bool is_as_passed(const struct check *check)
+{
+	PP_EACH(origin, &check->origins)
+		if (!is_own_argument(check, origin))
+			return false;
+	return true;
+}
+
 static int check_piece(struct check *check, const struct pp_value_piece *piece, enum finding *out,
 		       struct pp_error *err)
 {
-	bool is_as_passed = true;
 	struct pp_holding held;
 
 	*out = IS_CURRENT;
 	check->origins.count = 0;
 	if (!find_holding(check, piece, &held))
 		return 0;
-	if (pp_find_origins(check->scope->function, check->site.pc, held, &check->origins, err) ||
+	if (pp_find_go_origins(check->scope->function, check->site.pc, held, &check->origins,
+			       err) ||
 	    pp_find_go_assignments(&check->tokens, &check->variable, check->site.line,
 				   &check->assignments, err))
 		return -1;
-	PP_EACH(origin, &check->origins)
-		is_as_passed &= is_own_argument(check, origin);
-	check->copies = find_copies(check);
-	if (check->assignments.last)
+	if (check->assignments.last) {
+		check->copies = find_copies(check);
 		*out = judge(check, held);
-	else if (!check->tokens.count && !is_as_passed)
+	} else if (!check->tokens.count && !is_as_passed(check)) {
 		*out = LACKS_SOURCE;
+	}
 	return 0;
 }
 

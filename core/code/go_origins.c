@@ -1,4 +1,4 @@
-#include "code/origins.h"
+#include "code/go_origins.h"
 
 #include "code/frame.h"
 
@@ -24,7 +24,7 @@ struct search {
 		struct pp_holding held[MAX_HOLDINGS];
 		size_t count;
 	} * seen; /* for each block */
-	struct pp_origins *out;
+	struct pp_go_origins *out;
 	struct pp_error *err;
 };
 
@@ -38,7 +38,7 @@ static void search_fini(struct search *search)
 static int found(struct search *search, int kind, const struct pp_flow_node *node,
 		 const struct trail *trail)
 {
-	struct pp_origin origin = { kind, node, trail->held };
+	struct pp_go_origin origin = { kind, node, trail->held };
 
 	return pp_vec_push(search->out, origin, search->err) ?: 1;
 }
@@ -46,12 +46,9 @@ static int found(struct search *search, int kind, const struct pp_flow_node *nod
 /* Every other call may change all registers. */
 static bool keeps_registers(struct pp_image *image, const struct pp_flow_node *call)
 {
-	struct pp_symbol callee;
-	struct pp_error ignored;
+	const char *callee = pp_callee_name(image, call) ?: "";
 
-	return !pp_image_symbol_at(image, call->step.target, &callee, &ignored) &&
-	       (strstr(callee.name, "gcWriteBarrier") ||
-		pp_starts_with(callee.name, "runtime.duff"));
+	return strstr(callee, "gcWriteBarrier") || pp_starts_with(callee, "runtime.duff");
 }
 
 /* The register, if the mask has just one. */
@@ -182,8 +179,8 @@ static int follow(struct search *search, struct trail trail)
 	return ended ?: go_to_predecessors(search, trail);
 }
 
-int pp_find_origins(struct pp_function *function, uint64_t pc, struct pp_holding held,
-		    struct pp_origins *out, struct pp_error *err)
+int pp_find_go_origins(struct pp_function *function, uint64_t pc, struct pp_holding held,
+		       struct pp_go_origins *out, struct pp_error *err)
 {
 	PP_CLEANUP(search_fini)
 	struct search search = { function,

@@ -1,6 +1,6 @@
 /* Where the contents of a register or stack slot were made, in code by Go's compiler. */
-#ifndef PP_CODE_ORIGINS_H
-#define PP_CODE_ORIGINS_H
+#ifndef PP_CODE_GO_ORIGINS_H
+#define PP_CODE_GO_ORIGINS_H
 
 #include "code/blocks.h"
 
@@ -9,7 +9,7 @@ struct pp_holding {
 	int64_t offset; /* of a slot, from the CFA */
 };
 
-struct pp_origin {
+struct pp_go_origin {
 	enum {
 		PP_ORIGIN_CALLER,   /* it was in `held` at the entry */
 		PP_ORIGIN_CONSTANT, /* this and the rest have a node */
@@ -21,10 +21,10 @@ struct pp_origin {
 	struct pp_holding held;
 };
 
-PP_VEC(pp_origins, struct pp_origin);
+PP_VEC(pp_go_origins, struct pp_go_origin);
 
 /* Follows every path back from `pc`, through moves, spills and reloads. */
-int pp_find_origins(struct pp_function *function, uint64_t pc, struct pp_holding held,
-		    struct pp_origins *out, struct pp_error *err);
+int pp_find_go_origins(struct pp_function *function, uint64_t pc, struct pp_holding held,
+		       struct pp_go_origins *out, struct pp_error *err);
 
 #endif
