@@ -245,3 +245,56 @@ def test_an_unoptimised_register_variable_is_doubted(pp, build, tmp_path):
     library = build(tmp_path / "reused.c", flags="-O0 -g -fPIC -shared")
     [caution] = answer(pp, library, "reused.c:7 first plain")["cautions"]
     assert "'first'" in caution["message"] and caution["code"] == "unchecked"
+
+
+SHARED_CALL = """void use(long);
+short shared;
+void run(int way, int other, int given, int kept)
+{
+    use(1);
+    switch (way % 3) {
+    case 0:
+        use(2);
+        other++;
+        break;
+    case 1:
+        given = other;
+        use(3);
+        break;
+    default:
+        shared = other;
+        use(4);
+        break;
+    }
+    use(5);
+    use(other);
+}
+"""
+
+
+def test_an_assignment_that_went_with_a_shared_call(pp, build, tmp_path):
+    (tmp_path / "ways.c").write_text(SHARED_CALL)
+    library = build(tmp_path / "ways.c", flags="-Os -g -fPIC -shared")
+    assert "line 12 assigns to it" in refusal(pp, library, "ways.c:20 given")
+    assert not answer(pp, library, "ways.c:20 kept")["omitted"]
+
+
+SLOT_IN_PIECES = """void use(long);
+struct small { short first; unsigned char bits : 4; } __attribute__((packed));
+static inline void both(long used, signed char a, short b, unsigned long c) { use(used); }
+void run(long other, struct small record)
+{
+    for (int pass = 0; pass < 2; pass++)
+        use(1);
+    both(other, 0, (unsigned)record.first + (unsigned)(short)0xf494u, record.first);
+    both(other, (unsigned)record.first - (unsigned)other, 0, (unsigned char)record.bits % 25);
+    use(record.first);
+}
+"""
+
+
+def test_a_piece_in_a_slot_that_nothing_fills(pp, build, tmp_path):
+    (tmp_path / "piece.c").write_text(SLOT_IN_PIECES)
+    library = build(tmp_path / "piece.c", arch="aarch64", flags="-Os -g -fPIC -shared")
+    assert "optimized out" in refusal(pp, library, "piece.c:7 record.first")
+    pp("trace", "-n", "--no-quirk", "gcc-unused-record", "-x", library, "piece.c:7 record.first")

@@ -411,3 +411,30 @@ def test_a_lambda_whose_line_has_no_code_in_another_instantiation(pp, tmp_path):
                    cwd=tmp_path, check=True)
     assert is_cautioned(pp, tmp_path / "main.so", "main.cpp:7")
     assert not is_cautioned(pp, tmp_path / "main.so", "main.cpp:8")
+
+
+NARROWING_LAMBDA = """void use(long);
+template <typename T> __attribute__((noinline)) long run(T t)
+{
+    auto step = [t](int part) __attribute__((noinline)) {
+        use(1);
+        unsigned low = t;
+        use(2);
+        use(part < (int)t ? part : 44);
+        use(low);
+        return (long)low;
+    };
+    return step(1) + step(2);
+}
+template long run<int>(int);
+template long run<long>(long);
+"""
+
+
+def test_a_lambda_is_audited_in_the_instantiation_that_has_no_site(pp, tmp_path):
+    (tmp_path / "main.cpp").write_text(NARROWING_LAMBDA)
+    subprocess.run(["g++", "-Os", "-g", "-gno-statement-frontiers", "-shared", "-fPIC", "main.cpp",
+                    "-o", "main.so"], cwd=tmp_path, check=True)
+    answer = pp.resolve(tmp_path / "main.so", "main.cpp:6")
+    assert len(addresses(answer)) == 2 or is_cautioned(pp, tmp_path / "main.so", "main.cpp:6")
+    assert not is_cautioned(pp, tmp_path / "main.so", "main.cpp:7")

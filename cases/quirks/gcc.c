@@ -199,6 +199,33 @@ OPAQUE void lost_pass(long kept, long next, int passes)
 	consume(kept);
 }
 
+struct link {
+	long count;
+	struct link *next;
+};
+
+enum {
+	LINKS = 64
+};
+
+OPAQUE void early_step(struct link *all)
+{
+	int i;
+
+	for (i = 0; i < LINKS; i++)
+		if (all[i].count > 0)
+			break;
+
+	struct link *last = &all[i]; /* @stepped */
+
+	while (++i < LINKS)
+		if (all[i].count > 0) {
+			last->next = &all[i];
+			last = &all[i];
+		}
+	last->next = 0;
+}
+
 struct pair {
 	long first, second;
 };
@@ -225,6 +252,8 @@ OPAQUE void large_frame(long spilled)
 	CROWD_OUT;
 	take_ten(buffer, 1, 2, 3, 4, 5, 6, 7, 8, spilled);
 }
+
+static struct link links[LINKS];
 
 int main(int argc, char **argv)
 {
@@ -271,6 +300,10 @@ int main(int argc, char **argv)
 		for (int pass = 0; pass < 3; pass++)
 			EXPECT("carried", pass ? ~value ^ 5 : value);
 		lost_pass(value, ~value, 3);
+		links[round].count = 1;
+		EXPECT("stepped", round);
+		early_step(links);
+		links[round].count = 0;
 		EXPECT("unused", ~value);
 		unused_record((struct pair){ 1, ~value }, value);
 

@@ -404,3 +404,34 @@ int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *i
 		       "is lost: DWARF misses what the loop's earlier passes assign on line %d",
 		       assignment->line);
 }
+
+static bool has_marker(const struct pp_listed *entry, int line)
+{
+	struct pp_line_rows rows = pp_body_rows_on(entry->body, line);
+
+	for (size_t i = 0; i < rows.count; i++)
+		if (entry->body->rows.items[rows.items[i]].is_statement)
+			return true;
+	return false;
+}
+
+/*
+ * When GCC shares the code of two branches, it drops the markers of one, and with them the record
+ * of what that branch assigns to a dead variable. The evidence is an earlier assignment without a
+ * marker, in a branch that still has code.
+ */
+int pp_check_markers_remain(const struct pp_listed *entry,
+			    const struct pp_assignment_list *assignments, struct pp_error *err)
+{
+	PP_EACH(assignment, assignments) {
+		if (assignment->line >= entry->line || has_marker(entry, assignment->line))
+			continue;
+		for (int line = assignment->line; line <= assignment->reach; line++)
+			if (pp_body_rows_on(entry->body, line).count)
+				return pp_fail(err, PP_OPTIMIZED_OUT,
+					       "is known only as it was at the entry, and line %d "
+					       "assigns to it",
+					       assignment->line);
+	}
+	return 0;
+}

@@ -16,6 +16,9 @@ int pp_check_pass_is_own(const struct pp_listed *entry, const struct pp_inputs *
 /* For a location that holds in the variable's whole scope. */
 int pp_check_is_never_assigned(const struct pp_listed *entry,
 			       const struct pp_assignment_list *assignments, struct pp_error *err);
+/* For a parameter that GCC gives as it was at the entry. */
+int pp_check_markers_remain(const struct pp_listed *entry,
+			    const struct pp_assignment_list *assignments, struct pp_error *err);
 /* `declared` is the variable's line. */
 int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *inputs,
 		    const struct pp_assignment_list *assignments, int declared,

@@ -127,6 +127,12 @@ int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct p
 	return pp_fail(err, PP_OPTIMIZED_OUT, "has yet to be computed in its register");
 }
 
+static int refuse_overwritten(struct pp_error *err)
+{
+	return pp_fail(err, PP_OPTIMIZED_OUT,
+		       "is lost: a register that it is computed from has been overwritten");
+}
+
 /*
  * LLVM may rewrite a formula in terms of a register that has since been loaded for a call:
  *
@@ -149,6 +155,38 @@ int pp_check_operand_is_kept(const struct pp_listed *entry, int reg, struct pp_e
 	     arch->is_predicated(pp_image_bytes(image, writer->address, writer->step.length))) ||
 	    !pp_quirk_apply(entry->quirks, PP_LLVM_REUSED_SLOT))
 		return 0;
-	return pp_fail(err, PP_OPTIMIZED_OUT,
-		       "is lost: a register that it is computed from has been overwritten");
+	return refuse_overwritten(err);
+}
+
+/*
+ * In an unrolled loop, each pass states such a formula anew, even if an earlier one has put its
+ * result where an operand was:
+ *
+ *	4978:	eor r6, r0, r5		[4964, 4998): DW_OP_breg6 0; DW_OP_breg5 0; DW_OP_xor
+ *
+ * The evidence is that one of several registers is computed inside the entry, ahead of the site, on
+ * a line that does not assign the variable. A step by a constant is what a next pass does.
+ */
+int pp_check_operands_stay(const struct pp_listed *entry, uint64_t registers,
+			   const struct pp_assignment_list *assignments, struct pp_error *err)
+{
+	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
+	struct pp_dataflow data;
+
+	if (!site || __builtin_popcountll(registers) < 2)
+		return 0;
+	for (const struct pp_flow_node *node = site, *first = pp_first_to_read(entry, site);
+	     node > first && node->fallen_into && !node->jumped_to;) {
+		if (!pp_decode_plain(entry, --node, &data) || !(data.sets & registers) ||
+		    data.kind == PP_DATA_COPY || data.kind == PP_DATA_LOAD)
+			continue;
+
+		int line = pp_line_in_instance(entry, node);
+		const struct pp_assignment *last = pp_assignment_before(assignments, line + 1);
+
+		if ((!line || line >= entry->line) && !(last && last->line == line) &&
+		    pp_quirk_apply(entry->quirks, PP_LLVM_REUSED_SLOT))
+			return refuse_overwritten(err);
+	}
+	return 0;
 }

@@ -5,6 +5,7 @@
 #ifndef PP_QUIRKS_LISTED_H
 #define PP_QUIRKS_LISTED_H
 
+#include "code/assignments.h"
 #include "quirks/entry_code.h"
 
 int pp_check_slot_is_filled(const struct pp_listed *entry, const struct pp_slot *slot,
@@ -15,5 +16,8 @@ int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *s
 int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct pp_error *err);
 /* For one that computes with it. */
 int pp_check_operand_is_kept(const struct pp_listed *entry, int reg, struct pp_error *err);
+/* For one that computes with the registers of that mask. */
+int pp_check_operands_stay(const struct pp_listed *entry, uint64_t registers,
+			   const struct pp_assignment_list *assignments, struct pp_error *err);
 
 #endif

@@ -73,9 +73,12 @@ struct pp_store pp_store_at(struct pp_image *image, const struct pp_flow_node *n
 	return (struct pp_store){ data.base, data.offset, data.stored };
 }
 
-/* Whether the instruction may store the word that far above the CFA, or make an address in the
- * frame. */
-static bool may_fill(struct pp_image *image, const struct pp_flow_node *node, int64_t start)
+/*
+ * Whether the instruction may store the word that far above the CFA, or make an address in the
+ * frame. A frame pointer, whose bit goes in `frame`, counts as one only once it is used.
+ */
+static bool may_fill(struct pp_image *image, const struct pp_flow_node *node, int64_t start,
+		     uint64_t *frame)
 {
 	const struct pp_arch *arch = pp_image_arch(image);
 	int stack = pp_stack_register(arch);
@@ -86,8 +89,14 @@ static bool may_fill(struct pp_image *image, const struct pp_flow_node *node, in
 		return false;
 	if (!pp_decode_node(image, node, &data))
 		return true;
+	if (data.reads & *frame)
+		return true;
 	if (!(data.reads & pp_reg_bit(stack)) || data.kind == PP_DATA_LOAD)
 		return false;
+	if (data.kind == PP_DATA_COPY && (data.sets & arch->linkage->frame_pointers)) {
+		*frame |= data.sets;
+		return false;
+	}
 
 	struct pp_store store = pp_store_at(image, node, &sets);
 	int64_t depth = pp_stack_depth(image, node->address), first = store.offset - depth;
@@ -96,11 +105,16 @@ static bool may_fill(struct pp_image *image, const struct pp_flow_node *node, in
 								   : arch->word_size;
 
 	if (sets & pp_reg_bit(stack)) {
+		int saved = __builtin_popcountll(data.reads & ~pp_reg_bit(stack));
+
 		first = -pp_stack_depth(image, node->address + node->step.length);
 		count = -first - depth <= MAX_PUSHED ? -first - depth
 						     : 2 * (int64_t)arch->word_size;
 		if (data.kind != PP_DATA_STORE)
 			return false;
+		/* One instruction may make the whole frame, and save a pair at its bottom. */
+		if (saved)
+			count = MIN(count, MAX(saved, 2) * (int64_t)arch->word_size);
 	} else if (store.base != stack) {
 		return true;
 	}
@@ -117,6 +131,7 @@ int pp_is_word_unfilled(struct pp_quirks *quirks, struct pp_function *function, 
 {
 	const struct pp_flow_graph *graph;
 	bool has_called = false;
+	uint64_t frame = 0;
 
 	if (!pp_quirk_is_on(quirks, PP_GCC_UNUSED_RECORD))
 		return 0;
@@ -131,7 +146,7 @@ int pp_is_word_unfilled(struct pp_quirks *quirks, struct pp_function *function, 
 	     node < graph->items + graph->count && node - first < MAX_INSTRUCTIONS &&
 	     (node->address < pc || !has_called);
 	     node++) {
-		if (may_fill(function->image, node, offset))
+		if (may_fill(function->image, node, offset, &frame))
 			return 0;
 		has_called |= node->step.flow == PP_FLOW_CALL;
 	}

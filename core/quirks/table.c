@@ -171,6 +171,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 11, 12 },
 		.needed = { 11, 12 },
 	},
+	[PP_GCC_EARLY_STEP] = {
+		.name = "gcc-early-step",
+		.fault = "A loop's counter is one step ahead, if the code after the loop needs its next value",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 11, 12 },
+		.needed = { 11, 12 },
+	},
 	[PP_GCC_UNUSED_RECORD] = {
 		.name = "gcc-unused-record",
 		.fault = "The unused words of a struct parameter are placed in a frame slot that nothing fills",

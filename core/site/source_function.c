@@ -114,30 +114,69 @@ static bool stands_alone(struct pp_image *image, Dwarf_Die *function)
 	       pp_image_is_code(image, pp_entry_of(image, function));
 }
 
+static bool is_call_operator(const char *name)
+{
+	return pp_starts_with(name, "operator()");
+}
+
+static int add_if_holder(struct pp_locator *locator, struct pp_instance *instance,
+			 struct pp_source_function *out)
+{
+	struct pp_row declared = pp_declared_position(&instance->die);
+
+	if (!pp_image_is_code(locator->image, pp_entry_of(locator->image, &instance->function)))
+		return 0;
+	/* GCC gives an inlined lambda no position. */
+	out->may_lack_holders |= !declared.line && is_call_operator(out->name);
+	return pp_same_line(&declared, &out->declared)
+		       ? pp_vec_push(&out->holders, instance->function, locator->err)
+		       : 0;
+}
+
 static int add_holders(struct pp_locator *locator, Dwarf_Die *function, const char *name,
 		       struct pp_source_function *out)
 {
 	PP_AUTO_VEC struct pp_instances instances = { 0 };
-	struct pp_dies *holders = &out->holders;
 
 	if (!out->is_cpp && stands_alone(locator->image, function) &&
-			    pp_die_flag(function, DW_AT_external)
-		    ? pp_vec_push(holders, *function, locator->err)
-		    : pp_dwarf_find_instances(locator->dwarf, name, &instances, locator->err))
+	    pp_die_flag(function, DW_AT_external))
+		return pp_vec_push(&out->holders, *function, locator->err);
+	if (pp_dwarf_find_instances(locator->dwarf, name, &instances, locator->err))
 		return -1;
-	PP_EACH(instance, &instances) {
-		struct pp_row declared = pp_declared_position(&instance->die);
-
-		if (pp_same_line(&declared, &out->declared) &&
-		    pp_image_is_code(locator->image,
-				     pp_entry_of(locator->image, &instance->function)) &&
-		    pp_vec_push(holders, instance->function, locator->err))
+	PP_EACH(instance, &instances)
+		if (add_if_holder(locator, instance, out))
 			return -1;
-	}
 	return 0;
 }
 
-/* A name without its arguments finds those of all templates. Every lambda is an operator(). */
+static bool is_in_units(Dwarf_Die *die, const struct pp_dies *units)
+{
+	PP_EACH(unit, units)
+		if (unit->cu == die->cu)
+			return true;
+	return false;
+}
+
+/* Every lambda has that name, so positions are read only in units with code near the line. */
+static int add_call_operators(struct pp_locator *locator, struct pp_source_function *out)
+{
+	PP_AUTO_VEC struct pp_instances instances = { 0 };
+	PP_AUTO_VEC struct pp_dies units = { 0 };
+
+	if (pp_dwarf_units_with_lines(locator->dwarf, out->declared.file, out->declared.line,
+				      (uint32_t)out->declared.line + NEARBY_LINES, &units,
+				      locator->err) ||
+	    pp_dwarf_find_instances(locator->dwarf, "operator()", &instances, locator->err))
+		return -1;
+	out->may_lack_holders = !units.count;
+	PP_EACH(instance, &instances)
+		if (is_in_units(&instance->function, &units) &&
+		    add_if_holder(locator, instance, out))
+			return -1;
+	return 0;
+}
+
+/* A name without its arguments finds those of all templates. */
 static int add_instantiations(struct pp_locator *locator, Dwarf_Die *function,
 			      struct pp_source_function *out)
 {
@@ -146,8 +185,8 @@ static int add_instantiations(struct pp_locator *locator, Dwarf_Die *function,
 
 	if (!name)
 		return pp_fail_no_memory(locator->err);
-	out->may_lack_holders = pp_starts_with(name, "operator()");
-	return out->may_lack_holders ? 0 : add_holders(locator, function, name, out);
+	return is_call_operator(name) ? add_call_operators(locator, out)
+				      : add_holders(locator, function, name, out);
 }
 
 static int find_holders(struct pp_locator *locator, struct pp_dies *candidates,

@@ -12,7 +12,7 @@ struct pp_source_function {
 	struct pp_macros *macros;
 	struct pp_row declared; /* only its position is set */
 	struct pp_dies holders; /* the out-of-line functions that have an instance of it */
-	bool may_lack_holders;	/* only those with a site are known */
+	bool may_lack_holders;	/* some instances of a lambda cannot be told from others' */
 	struct pp_source_graph graph;
 };
 

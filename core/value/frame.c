@@ -399,14 +399,48 @@ static int drop_unfilled_words(struct pp_scope *scope, struct pp_object *record,
 	return is_whole ? 0 : pp_location_of(b, pieces, count, &record->location, err);
 }
 
+/* For a record that DWARF already gives in pieces. */
+static int drop_unfilled_pieces(struct pp_scope *scope, struct pp_object *record,
+				struct pp_error *err)
+{
+	const struct pp_builder *b = &scope->builder;
+	struct frame now = { scope, .moment = scope->site.moment };
+	size_t count = record->location.count;
+	PP_AUTO_FREE struct pp_value_piece *pieces = calloc(count, sizeof(*pieces));
+
+	if (!pieces)
+		return pp_fail_no_memory(err);
+	for (size_t i = 0; i < count; i++) {
+		struct pp_value_piece *piece = &pieces[i];
+		int64_t distance;
+
+		*piece = record->location.pieces[i];
+		if (piece->kind != PP_PIECE_MEMORY || piece->bit_count > 8U * b->arch->word_size ||
+		    !distance_from_cfa(&now, piece->expr, &distance) || distance >= 0)
+			continue;
+
+		int is_unfilled = pp_is_word_unfilled(&scope->quirks, scope->function,
+						      now.moment.pc, distance, err);
+
+		if (is_unfilled < 0)
+			return -1;
+		if (is_unfilled) {
+			piece->kind = PP_PIECE_MISSING;
+			piece->why_missing = PP_OPTIMIZED_OUT;
+		}
+	}
+	return pp_location_of(b, pieces, count, &record->location, err);
+}
+
 int pp_check_record_is_filled(struct pp_scope *scope, struct pp_object *record,
 			      struct pp_error *err)
 {
 	const struct pp_value_piece *piece = record->location.pieces;
 	int64_t distance;
 
-	if (piece->bit_count != PP_WHOLE ||
-	    !distance_from_cfa(&(struct frame){ scope, .moment = scope->site.moment }, piece->expr,
+	if (piece->bit_count != PP_WHOLE)
+		return scope->site.moment.at_entry ? 0 : drop_unfilled_pieces(scope, record, err);
+	if (!distance_from_cfa(&(struct frame){ scope, .moment = scope->site.moment }, piece->expr,
 			       &distance))
 		return 0;
 	if (distance < scope->builder.arch->stack_arguments_offset)

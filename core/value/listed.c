@@ -5,6 +5,7 @@
 #include "dwarf/die.h"
 #include "quirks/escaped.h"
 #include "quirks/listed.h"
+#include "value/early_step.h"
 
 enum {
 	/* A larger object is filled and changed member by member. */
@@ -295,6 +296,11 @@ static int check_by_gcc(struct pp_scope *scope, Dwarf_Die *die,
 			       "is known only as it was at the entry, and line %d assigns to it",
 			       assignments->items->line);
 
+	if ((inputs->has_entry_value && operations->count == 2 &&
+	     pp_check_markers_remain(entry, assignments, err)) ||
+	    (inputs->registers && pp_check_is_not_stepped(entry, die, assignments, err)))
+		return -1;
+
 	const struct pp_assignment *carried = pp_carried_assignment(assignments, entry->line);
 	const struct pp_row *marker;
 
@@ -363,7 +369,9 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 		return 0;
 	if (pp_function_assignments(scope->function, instance, site->source_dir, pp_die_name(die),
 				    &assignments, err) ||
-	    check_is_not_escaped(scope, die, &entry, &inputs, &assignments, err))
+	    check_is_not_escaped(scope, die, &entry, &inputs, &assignments, err) ||
+	    (operations->count > 2 && entry.is_computed && object->location.count == 1 &&
+	     pp_check_operands_stay(&entry, inputs.registers, &assignments, err)))
 		return -1;
 	if (!assignments.count)
 		return 0;
