@@ -298,3 +298,13 @@ def test_a_piece_in_a_slot_that_nothing_fills(pp, build, tmp_path):
     library = build(tmp_path / "piece.c", arch="aarch64", flags="-Os -g -fPIC -shared")
     assert "optimized out" in refusal(pp, library, "piece.c:7 record.first")
     pp("trace", "-n", "--no-quirk", "gcc-unused-record", "-x", library, "piece.c:7 record.first")
+
+
+def test_an_unread_struct_by_address_lasts_until_the_first_call(pp, build, tmp_path):
+    (tmp_path / "unread.c").write_text(
+        "struct large { long a, b, c; };\nvoid use(long);\nvoid run(long n, struct large unread)\n"
+        "{\n\tuse(1);\n\tuse(n);\n}\n")
+    library = build(tmp_path / "unread.c", arch="aarch64", flags="-O0 -g -fPIC -shared")
+    # The AAPCS64 passes the copy's address as the second argument.
+    assert "b=+8(%x1):s64" in pp("probe", "-x", library, "-D", "unread.c:5 unread.b").stdout
+    assert "passed by address" in pp.refusal(library, "unread.c:6 unread.b")["message"]

@@ -454,6 +454,28 @@ static int outlasts_register(struct pp_scope *scope, Dwarf_Die *die, const struc
 	return 0;
 }
 
+/* 1 if only a straight run that leaves the register alone leads from the entry to the site. */
+static int is_as_passed(struct pp_scope *scope, const struct pp_reg *reg, struct pp_error *err)
+{
+	const struct pp_flow_graph *graph;
+	struct pp_dataflow data;
+
+	if (pp_function_flow(scope->function, &graph, err))
+		return -1;
+
+	const struct pp_flow_node *node = pp_flow_at(graph, scope->function->entry),
+				  *site = pp_flow_at(graph, scope->site.moment.pc);
+
+	if (!node || !site || site < node)
+		return 0;
+	for (; node < site; node++)
+		if (node->step.flow != PP_FLOW_NEXT || node[1].jumped_to ||
+		    !pp_decode_node(scope->image, node, &data) ||
+		    (data.sets & pp_reg_bit(reg->dwarf)))
+			return 0;
+	return 1;
+}
+
 /*
  * Of a struct that comes by address, LLVM may give the stack slot of that address. GCC gives the
  * register that first holds it, for the whole function.
@@ -492,8 +514,14 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 		return 0;
 	if (scope->site.moment.at_entry)
 		return is_slot ? pp_locate_parameter(scope, pp_die_name(die), object, err) : 0;
+
 	/* Optimised code need not keep the caller's copy up to date. */
-	if (is_register && !offset && is_unoptimized(scope) && scope->saves_registers) {
+	bool is_callers_copy = is_register && !offset && is_unoptimized(scope);
+	int is_intact = is_callers_copy ? is_as_passed(scope, base, err) : 0;
+
+	if (is_intact)
+		return is_intact < 0 ? -1 : 0;
+	if (is_callers_copy && scope->saves_registers) {
 		struct pp_value_piece passed = *piece;
 
 		return pp_entry_register(scope, base, &passed.expr, err)
