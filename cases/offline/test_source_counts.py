@@ -438,3 +438,64 @@ def test_a_lambda_is_audited_in_the_instantiation_that_has_no_site(pp, tmp_path)
     answer = pp.resolve(tmp_path / "main.so", "main.cpp:6")
     assert len(addresses(answer)) == 2 or is_cautioned(pp, tmp_path / "main.so", "main.cpp:6")
     assert not is_cautioned(pp, tmp_path / "main.so", "main.cpp:7")
+
+
+DIVIDING_LOOP = """typedef unsigned __int128 wide;
+void thirds(unsigned long *digits, int count)
+{
+    wide rest = 0, part;
+
+    for (int i = count - 1; i >= 0; i--) {
+        rest = rest << 60 | digits[i];
+        if (rest >= 3) {
+            part = rest * 0x555555555555555 >> 60;
+            rest -= part + part + part;
+            while (rest >= 3) {
+                part += 1;
+                rest -= 3;
+            }
+        } else {
+            part = 0;
+        }
+        digits[i] = part;
+    }
+}
+"""
+
+
+def test_a_call_that_replaces_a_loop_starts_no_pass_of_the_outer_one(pp, tmp_path):
+    """clang computes the inner loop with __udivti3, at the position of its keyword."""
+    library = offline.shared_object("clang", tmp_path, main_c=DIVIDING_LOOP)
+    assert len(addresses(pp.resolve(library, "main.c:7"))) == 1
+
+
+VECTOR_TESTS = """extern const unsigned long limits[256];
+void fill(unsigned long *);
+void advance(unsigned long step, int count)
+{
+    unsigned long rests[256];
+    int found;
+
+    fill(rests);
+    do {
+        found = 0;
+        for (int i = 1; i < count; i++) {
+            rests[i] += step;
+            if (rests[i] >= limits[i]) {
+                rests[i] -= limits[i];
+            }
+            if (rests[i] == 0) {
+                found = 1;
+            }
+        }
+    } while (found);
+    fill(rests);
+}
+"""
+
+
+def test_a_vectorised_test_with_a_branch_for_each_element(pp, build, tmp_path):
+    (tmp_path / "rests.c").write_text(VECTOR_TESTS)
+    library = build(tmp_path / "rests.c", arch="aarch64", cc="clang", flags="-O2 -g -fPIC -shared")
+    assert is_cautioned(pp, library, "rests.c:13")
+    assert is_cautioned(pp, library, "rests.c:14")

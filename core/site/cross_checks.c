@@ -312,6 +312,33 @@ static int check_against_loop(const struct pp_counted *counted, struct pp_findin
 	return 0;
 }
 
+/*
+ * LLVM makes a loop's tests on whole vectors, and then has a branch for each element. Those pass
+ * for landmarks, though the statement's own code runs once for several.
+ */
+static void check_against_vectors(const struct pp_counted *counted, struct pp_finding *out)
+{
+	const struct pp_landmarks *landmarks = counted->landmarks;
+	uint32_t wanted = counted->runs->statement, loop = statement_of(counted, wanted)->loop;
+	bool has_vector_test = false;
+	uint64_t own = 0;
+
+	if (!loop || landmarks->body->has_markers)
+		return;
+	PP_EACH(piece, &landmarks->blocks->pieces) {
+		struct pp_tie tie = landmarks->ties[piece - landmarks->blocks->pieces.items];
+
+		if (!(piece->traits & PP_TRAIT_VECTOR) || !tie.is_own ||
+		    tie.statement == PP_NO_STATEMENT ||
+		    statement_of(counted, tie.statement)->loop != loop)
+			continue;
+		has_vector_test |= statement_of(counted, tie.statement)->kind == PP_TEST;
+		own = tie.statement == wanted ? piece->address : own;
+	}
+	if (own && has_vector_test)
+		pp_note_finding(out, PP_FOUND_LOST_PASS, own);
+}
+
 /* No leg of an inlined instance seems to run the statement, though the line starts in it. */
 static int check_against_sites(const struct pp_counted *counted, struct pp_finding *out,
 			       struct pp_error *err)
@@ -342,6 +369,7 @@ int pp_cross_check(const struct pp_counted *counted, struct pp_finding *out, str
 	if (!counted->runs->count)
 		return 0;
 	check_against_effects(counted, out);
+	check_against_vectors(counted, out);
 	if (check_against_test(counted, out, err) || check_against_next_case(counted, out, err) ||
 	    check_against_loop(counted, out, err))
 		return -1;

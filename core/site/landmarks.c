@@ -77,6 +77,22 @@ static bool is_conditional_return(const struct finder *finder, const struct pp_p
 	       finder->source->graph.statements.items[statement].kind == PP_CLOSING_BRACE;
 }
 
+/* No call of the source is at a loop's keyword: this one computes what all the passes would. */
+static bool replaces_loop(const struct finder *finder, const struct pp_piece *piece,
+			  uint32_t statement)
+{
+	const struct pp_source_graph *graph = &finder->source->graph;
+
+	if (!piece->calls || statement == PP_NO_STATEMENT ||
+	    !graph->statements.items[statement].loop_test)
+		return false;
+
+	const struct pp_token *keyword =
+		&graph->tokens.items[graph->statements.items[statement].first_token];
+
+	return keyword->line == piece->row->line && keyword->column == piece->row->column;
+}
+
 static struct pp_tie tie_unmarked(const struct finder *finder, const struct pp_piece *piece)
 {
 	struct pp_tie tie = finder->of_copy[piece->copy];
@@ -88,6 +104,8 @@ static struct pp_tie tie_unmarked(const struct finder *finder, const struct pp_p
 		tie.statement = PP_NO_STATEMENT;
 	if (is_conditional_return(finder, piece, tie.statement))
 		tie.statement = PP_NO_STATEMENT;
+	else if (tie.is_own && replaces_loop(finder, piece, tie.statement))
+		tie.statement = finder->source->graph.statements.items[tie.statement].loop_test;
 	tie.is_landmark = (piece->calls || piece->branches) && tie.statement != PP_NO_STATEMENT;
 	return tie;
 }
