@@ -226,6 +226,30 @@ OPAQUE void early_step(struct link *all)
 	last->next = 0;
 }
 
+OPAQUE int look(int step, int wanted, int *found)
+{
+	*found = step == wanted ? -1 : 0;
+	return 0;
+}
+
+OPAQUE int hoisted_assignment(int wanted)
+{
+	int step = 5, found;
+
+	for (;;) {
+		if (look(step, wanted, &found))
+			return 1;
+		if (found == -1)
+			break;
+		step += 2;
+		if (step > 1000)
+			return 2;
+	}
+	consume(1); /* @searched */
+	consume(wanted);
+	return 0;
+}
+
 struct pair {
 	long first, second;
 };
@@ -304,6 +328,8 @@ int main(int argc, char **argv)
 		EXPECT("stepped", round);
 		early_step(links);
 		links[round].count = 0;
+		EXPECT("searched", 5 + 2 * round);
+		hoisted_assignment(5 + 2 * round);
 		EXPECT("unused", ~value);
 		unused_record((struct pair){ 1, ~value }, value);
 

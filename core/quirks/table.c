@@ -179,6 +179,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 11, 12 },
 		.needed = { 11, 12 },
 	},
+	[PP_GCC_HOISTED_ASSIGNMENT] = {
+		.name = "gcc-hoisted-assignment",
+		.fault = "An assignment is lifted above the branch of an earlier test, and its value is given on the side that skips it",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 11, 12 },
+		.needed = { 11, 12 },
+	},
 	[PP_GCC_UNUSED_RECORD] = {
 		.name = "gcc-unused-record",
 		.fault = "The unused words of a struct parameter are placed in a frame slot that nothing fills",

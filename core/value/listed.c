@@ -6,6 +6,7 @@
 #include "quirks/escaped.h"
 #include "quirks/listed.h"
 #include "value/early_step.h"
+#include "value/hoisted_assignment.h"
 
 enum {
 	/* A larger object is filled and changed member by member. */
@@ -77,14 +78,6 @@ static uint64_t unfilled_at_entry(const struct pp_arch *arch, uint64_t registers
 	return registers;
 }
 
-static bool are_same(const struct pp_operations *a, const struct pp_operations *b)
-{
-	for (size_t i = 0; i < a->count && a->count == b->count; i++)
-		if (a->ops[i].atom != b->ops[i].atom || a->ops[i].number != b->ops[i].number)
-			return false;
-	return a->count == b->count;
-}
-
 /* The last earlier marker of the site's line that leads to it; failing that, the last; or NULL. */
 static int find_earlier_marker(const struct pp_listed *entry, const struct pp_moment *site,
 			       const struct pp_row **out, struct pp_error *err)
@@ -111,7 +104,8 @@ static bool is_there_too(Dwarf_Die *die, const struct pp_operations *operations,
 	struct pp_moment moment = { row->address, row->view, .kind = PP_MOMENT_LINE };
 	struct pp_operations there;
 
-	return pp_location_at(die, DW_AT_location, moment, &there) && are_same(operations, &there);
+	return pp_location_at(die, DW_AT_location, moment, &there) &&
+	       pp_same_operations(operations, &there);
 }
 
 static bool is_computed(const struct pp_operations *operations)
@@ -154,8 +148,9 @@ static uint64_t start_before_epilogue(const struct pp_listed *entry, Dwarf_Die *
 					    .kind = PP_MOMENT_INSTRUCTION };
 
 		if (pp_location_at(die, DW_AT_location, moment, &there))
-			return node + 1 != first && are_same(operations, &there) ? there.start
-										 : entry->start;
+			return node + 1 != first && pp_same_operations(operations, &there)
+				       ? there.start
+				       : entry->start;
 	}
 	return entry->start;
 }
@@ -206,7 +201,7 @@ static enum agreement compare_at(Dwarf_Die *die, const struct pp_operations *ope
 
 		if (!pp_location_at(die, DW_AT_location, moment, &there))
 			worst = IS_NOWHERE;
-		else if (!are_same(operations, &there))
+		else if (!pp_same_operations(operations, &there))
 			return IS_ELSEWHERE;
 	}
 	return worst;
@@ -298,7 +293,8 @@ static int check_by_gcc(struct pp_scope *scope, Dwarf_Die *die,
 
 	if ((inputs->has_entry_value && operations->count == 2 &&
 	     pp_check_markers_remain(entry, assignments, err)) ||
-	    (inputs->registers && pp_check_is_not_stepped(entry, die, assignments, err)))
+	    (inputs->registers && pp_check_is_not_stepped(entry, die, assignments, err)) ||
+	    pp_check_is_not_hoisted(entry, inputs, die, operations, assignments, err))
 		return -1;
 
 	const struct pp_assignment *carried = pp_carried_assignment(assignments, entry->line);

@@ -293,3 +293,11 @@ bool pp_is_ever_in_register(Dwarf_Die *die)
 			return true;
 	return false;
 }
+
+bool pp_same_operations(const struct pp_operations *a, const struct pp_operations *b)
+{
+	for (size_t i = 0; i < a->count && a->count == b->count; i++)
+		if (a->ops[i].atom != b->ops[i].atom || a->ops[i].number != b->ops[i].number)
+			return false;
+	return a->count == b->count;
+}

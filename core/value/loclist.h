@@ -21,6 +21,8 @@ int pp_find_location(Dwarf_Die *die, unsigned attribute, struct pp_moment moment
 bool pp_location_at(Dwarf_Die *die, unsigned attribute, struct pp_moment moment,
 		    struct pp_operations *out);
 
+bool pp_same_operations(const struct pp_operations *a, const struct pp_operations *b);
+
 /* The entry of a variable's list that starts first at or after `from`, and where it starts. */
 bool pp_location_first(Dwarf_Die *die, uint64_t from, struct pp_operations *out, uint64_t *start);
 
