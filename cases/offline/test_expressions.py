@@ -59,6 +59,8 @@ BY_LLVM = {
     "const2u 160 1 lit4 shra convert s8 convert s64 stack_value": -96 >> 4,
     "const2u 160 1 lit8 shr convert u8 convert u64 stack_value": 1,
     "const_type u8 1 160 lit3 div convert s8 convert s64 stack_value": -32,
+    # No byte is divided by this, so only the quotient is one.
+    f"const8s {'0 ' * 7}-2 const8s {'0 ' * 7}-1 div convert u8 convert u64 stack_value": 2,
 }
 BITS_IN_MEMORY = "breg5 0 bit_piece 8 56 lit0 stack_value bit_piece 56 0"
 NAMES = {operations: f"v{number}"

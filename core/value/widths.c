@@ -94,6 +94,13 @@ static int restore_width(struct pp_evaluation *run, const Dwarf_Op *op, struct p
 	return 0;
 }
 
+static bool needs_long_word(struct pp_operand constant)
+{
+	return constant.expr->kind == PP_EXPR_CONSTANT && constant.bits > PROMOTED_BITS &&
+	       ((int64_t)constant.expr->value < INT32_MIN ||
+		(int64_t)constant.expr->value > UINT32_MAX);
+}
+
 /* LLVM writes DW_OP_div, DW_OP_mod and DW_OP_shra only for its signed operations. */
 static int restore_sign(struct pp_evaluation *run, const Dwarf_Op *op, struct pp_operand *left,
 			struct pp_operand *right)
@@ -104,6 +111,9 @@ static int restore_sign(struct pp_evaluation *run, const Dwarf_Op *op, struct pp
 
 	if (!run->value_bits || (!is_shift && op->atom != DW_OP_div && op->atom != DW_OP_mod) ||
 	    !pp_quirk_is_on(quirks, PP_LLVM_LOST_SIGN))
+		return 0;
+	/* A loop's counter is computed from a wider one with no conversion; its stride may tell. */
+	if (op->atom == DW_OP_div && left->type == PP_UNTYPED && needs_long_word(*right))
 		return 0;
 	if (left->type == PP_UNTYPED && lost_width(run, op, *left, &bits)) {
 		pp_evaluation_applies(run, PP_LLVM_LOST_SIGN);
