@@ -147,7 +147,8 @@ def test_a_statement_that_comes_back_to_its_line_runs_it_once(tmp_path):
 
 @pytest.mark.parametrize("name", ["zlib", "lua", "sqlite", "expat", "libyaml", "bzip2", "jansson",
                                   "cjson", "lz4", "cmark", "mujs", "awk", "yajl", "zopfli",
-                                  "byacc", "picosat", "giflib", "tommath"])
+                                  "byacc", "picosat", "giflib", "tommath", "qrencode",
+                                  "md4c"])
 def test_the_built_in_descriptions_load(name):
     assert load_program(name).package
 
