@@ -499,3 +499,30 @@ def test_a_vectorised_test_with_a_branch_for_each_element(pp, build, tmp_path):
     library = build(tmp_path / "rests.c", arch="aarch64", cc="clang", flags="-O2 -g -fPIC -shared")
     assert is_cautioned(pp, library, "rests.c:13")
     assert is_cautioned(pp, library, "rests.c:14")
+
+
+EXPANDED_COPY = """#include <string.h>
+struct text { char *bytes; size_t length, size; };
+char *grow(struct text *);
+int append(struct text *text, const char *data, size_t size)
+{
+    if (size >= text->size - text->length) {
+        if (text->size > 1000000 || size > 1000000)
+            return -1;
+        text->bytes = grow(text);
+    }
+    memcpy(text->bytes + text->length, data, size);
+    text->length += size;
+    return 0;
+}
+int append_byte(struct text *text, char byte) { return append(text, &byte, 1); }
+"""
+
+
+def test_a_path_may_pass_a_copy_that_makes_no_call_there(pp, build, tmp_path):
+    """The test runs in two functions, and in each only if the text is full."""
+    (tmp_path / "text.c").write_text(EXPANDED_COPY)
+    library = build(tmp_path / "text.c", arch="riscv64", cc="clang",
+                    flags="-O2 -g -fPIC -shared -fno-semantic-interposition")
+    answer = pp.resolve(library, "text.c:7")
+    assert len(addresses(answer)) == 2 and not answer["cautions"] and not answer["notes"]

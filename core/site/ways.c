@@ -6,13 +6,25 @@ static const struct pp_statement *statement_of(const struct pp_ways *ways, uint3
 }
 
 /* No compiler drops a call from a path that makes it, though it may lift its marker away. */
+/* Where the size is known, a call that the statement makes elsewhere becomes a few stores. */
+static bool is_expanded(const struct pp_ways *ways, uint32_t statement)
+{
+	const struct pp_source_graph *graph = ways->landmarks->graph;
+
+	return (ways->landmarks->presence[statement] & (PP_HAS_CALL | PP_HAS_STORE)) ==
+		       PP_HAS_STORE &&
+	       (pp_opens_with(graph, statement, "memcpy") ||
+		pp_opens_with(graph, statement, "memmove") ||
+		pp_opens_with(graph, statement, "memset"));
+}
+
 unsigned pp_cost_of(const struct pp_ways *ways, uint32_t statement)
 {
 	unsigned presence = ways->landmarks->presence[statement];
 
 	if (statement == PP_CALLER ||
 	    ((ways->anywhere[statement] & (PP_HAS_CALL | PP_HAS_BRANCH)) == PP_HAS_CALL &&
-	     !(presence & PP_HAS_LIFTED_MARKER)))
+	     !(presence & PP_HAS_LIFTED_MARKER) && !is_expanded(ways, statement)))
 		return PP_FAR;
 	return !!(presence & PP_HAS_LANDMARK);
 }
