@@ -308,3 +308,47 @@ def test_an_unread_struct_by_address_lasts_until_the_first_call(pp, build, tmp_p
     # The AAPCS64 passes the copy's address as the second argument.
     assert "b=+8(%x1):s64" in pp("probe", "-x", library, "-D", "unread.c:5 unread.b").stdout
     assert "passed by address" in pp.refusal(library, "unread.c:6 unread.b")["message"]
+
+
+FREE_ASSIGNMENT = """void use(long);
+void run(int way)
+{
+    int length = 2;
+
+    if (way) {
+        use(1);
+        length = 6;
+    }
+    use(length);
+    use(3);
+}
+"""
+
+
+def test_without_views_a_line_does_not_show_its_own_assignment(pp, build, tmp_path):
+    (tmp_path / "own.c").write_text(FREE_ASSIGNMENT)
+    library = build(tmp_path / "own.c", arch="riscv64", flags="-O2 -g -fPIC -shared")
+    assert "already has what this line assigns" in refusal(pp, library, "own.c:8 length")
+    assert "length=\\2:s32" in pp.definitions(library, "own.c:7 length")[0]
+
+
+COUNTDOWN = """struct reader { long index, column, unread; };
+int more(struct reader *);
+void run(struct reader *reader, int width)
+{
+    do {
+        if (!more(reader))
+            return;
+        reader->index += 3;
+        reader->column = reader->column * reader->index + 1;
+        reader->unread = reader->unread * reader->column - 3;
+    } while (--width);
+}
+"""
+
+
+def test_a_loops_test_that_is_lifted_above_its_body(pp, build, tmp_path):
+    (tmp_path / "down.c").write_text(COUNTDOWN)
+    library = build(tmp_path / "down.c", arch="aarch64", cc="clang", flags="-O2 -g -fPIC -shared")
+    assert "line 11 assigns" in refusal(pp, library, "down.c:10 width")
+    assert not answer(pp, library, "down.c:6 width")["omitted"]

@@ -250,6 +250,15 @@ OPAQUE int hoisted_assignment(int wanted)
 	return 0;
 }
 
+OPAQUE void lost_half(long first, uint64_t wide, int16_t narrow)
+{
+	consume(1); /* @halved */
+	CROWD_IN
+	CROWD_OUT
+	consume(narrow);
+	consume((uint32_t)wide);
+}
+
 struct pair {
 	long first, second;
 };
@@ -330,6 +339,8 @@ int main(int argc, char **argv)
 		links[round].count = 0;
 		EXPECT("searched", 5 + 2 * round);
 		hoisted_assignment(5 + 2 * round);
+		EXPECT("halved", 0x1122334455667788);
+		lost_half(value, 0x1122334455667788, -1);
 		EXPECT("unused", ~value);
 		unused_record((struct pair){ 1, ~value }, value);
 

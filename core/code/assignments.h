@@ -33,6 +33,13 @@ pp_assignment_before(const struct pp_assignment_list *assignments, int line)
 	return count ? &assignments->items[count - 1] : NULL;
 }
 
+static inline bool pp_is_assigned_on(const struct pp_assignment_list *assignments, int line)
+{
+	const struct pp_assignment *last = pp_assignment_before(assignments, line + 1);
+
+	return last && last->line == line;
+}
+
 struct pp_braces {
 	int first, last; /* lines */
 };

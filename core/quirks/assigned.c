@@ -220,6 +220,11 @@ int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *input
 	return is_early || is_sunk ? refuse_early(entry, line, err) : 0;
 }
 
+static int refuse_own(struct pp_error *err)
+{
+	return pp_fail(err, PP_OPTIMIZED_OUT, "already has what this line assigns");
+}
+
 /* Where paths join in the middle of a line, its site may follow the instruction that assigns. */
 int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inputs,
 		      const struct pp_assignment_list *assignments, struct pp_error *err)
@@ -236,7 +241,7 @@ int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inp
 	    !pp_decode_plain(entry, site - 1, &data) || data.kind == PP_DATA_COPY ||
 	    !(data.sets & inputs->registers))
 		return 0;
-	return pp_fail(err, PP_OPTIMIZED_OUT, "already has what this line assigns");
+	return refuse_own(err);
 }
 
 /*
@@ -266,7 +271,9 @@ int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *i
 
 	if (line < due)
 		return refuse_lost(entry, due, err);
-	if (line >= entry->line && written->reach && (!written->loop || due > written->loop))
+	/* The branch of a later line's test would lie between an earlier pass and the site. */
+	if ((line > entry->line && written->is_in_parentheses) ||
+	    (line >= entry->line && written->reach && (!written->loop || due > written->loop)))
 		return refuse_early(entry, line, err);
 	return 0;
 }
@@ -403,6 +410,35 @@ int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *i
 	return pp_fail(err, PP_OPTIMIZED_OUT,
 		       "is lost: DWARF misses what the loop's earlier passes assign on line %d",
 		       assignment->line);
+}
+
+/*
+ * Without location views, as on riscv64, an entry holds after all the statements at its address.
+ * One that needs no instruction, such as `length = 6`, then seems to be done at its own marker.
+ * The evidence is an entry that starts there, though no instruction or other statement gave cause.
+ */
+int pp_check_is_not_own(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			const struct pp_assignment_list *assignments, int declared,
+			struct pp_error *err)
+{
+	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
+	bool is_marked = false;
+
+	if (entry->start != entry->pc || !pp_is_assigned_on(assignments, entry->line) || !site ||
+	    !entry->has_before || !site->fallen_into || site->jumped_to ||
+	    inputs->has_other_memory || inputs->has_entry_value ||
+	    (pp_may_change(entry, site - 1, inputs) &&
+	     pp_line_in_instance(entry, site - 1) != entry->line))
+		return 0;
+	for (const struct pp_row *row = pp_body_row_from(entry->body, entry->pc);
+	     row < pp_body_rows_end(entry->body) && row->address == entry->pc && !is_marked;
+	     row++) {
+		is_marked = row->is_statement && row->line == entry->line;
+		if (row->is_statement && !is_marked &&
+		    (row->line == declared || pp_is_assigned_on(assignments, row->line)))
+			return 0;
+	}
+	return is_marked ? refuse_own(err) : 0;
 }
 
 static bool has_marker(const struct pp_listed *entry, int line)

@@ -23,6 +23,10 @@ int pp_check_markers_remain(const struct pp_listed *entry,
 int pp_check_is_due(const struct pp_listed *entry, const struct pp_inputs *inputs,
 		    const struct pp_assignment_list *assignments, int declared,
 		    struct pp_error *err);
+/* For a list that has no location views, in code with markers. */
+int pp_check_is_not_own(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			const struct pp_assignment_list *assignments, int declared,
+			struct pp_error *err);
 int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inputs,
 		      const struct pp_assignment_list *assignments, struct pp_error *err);
 int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *inputs,

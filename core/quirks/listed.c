@@ -11,10 +11,11 @@
  *	1afd:	mov %al,16(%rsp)	line 136
  *
  * The evidence is an entry that starts in the site's straight run, whose first store into the slot
- * is an earlier line's and comes after the site. LLVM does so with a spill, which has no line.
+ * is an earlier line's and comes after the site; or that starts at a label, and ends with a store
+ *on a line that does not assign the variable. LLVM does so with a spill, which has no line.
  */
 int pp_check_slot_is_filled(const struct pp_listed *entry, const struct pp_slot *slot,
-			    struct pp_error *err)
+			    const struct pp_assignment_list *assignments, struct pp_error *err)
 {
 	const struct pp_flow_graph *graph = &entry->body->graph;
 	const struct pp_flow_node *site = pp_flow_at(graph, entry->pc);
@@ -33,10 +34,14 @@ int pp_check_slot_is_filled(const struct pp_listed *entry, const struct pp_slot 
 		if (!pp_stores_into(entry, node, slot))
 			continue;
 
+		int line = pp_line_in_instance(entry, node);
+		uint64_t end = node->address + node->step.length;
+		bool is_spill = assignments->count && !pp_is_assigned_on(assignments, line) &&
+				first->jumped_to && end == entry->end;
 		/* LLVM starts another entry for an assignment, and for each block. */
-		bool is_due = is_by_gcc ? pp_line_in_instance(entry, node) < entry->line
-					: first->fallen_into && !first->jumped_to &&
-						  node->address + node->step.length < entry->end;
+		bool is_due = is_by_gcc
+				      ? line < entry->line || is_spill
+				      : first->fallen_into && !first->jumped_to && end < entry->end;
 
 		if (node < site || !is_due)
 			return 0;
@@ -182,11 +187,34 @@ int pp_check_operands_stay(const struct pp_listed *entry, uint64_t registers,
 			continue;
 
 		int line = pp_line_in_instance(entry, node);
-		const struct pp_assignment *last = pp_assignment_before(assignments, line + 1);
 
-		if ((!line || line >= entry->line) && !(last && last->line == line) &&
+		if ((!line || line >= entry->line) && !pp_is_assigned_on(assignments, line) &&
 		    pp_quirk_apply(entry->quirks, PP_LLVM_REUSED_SLOT))
 			return refuse_overwritten(err);
 	}
+	return 0;
+}
+
+/*
+ * GCC follows only the first register of a parameter that comes in two:
+ *
+ *	c00:	ldrsh r3, [sp, #60]	[be0, c0f): DW_OP_reg2; DW_OP_piece 4; DW_OP_reg3;
+ *DW_OP_piece 4
+ *
+ * The evidence is an instruction that sets one of them, in the straight run from the entry.
+ */
+int pp_check_pair_is_kept(const struct pp_listed *entry, uint64_t registers, struct pp_error *err)
+{
+	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc),
+				  *node = pp_flow_at(&entry->body->graph, entry->start);
+	struct pp_dataflow data;
+
+	if (__builtin_popcountll(registers) != 2 || entry->start != entry->function->entry || !site)
+		return 0;
+	for (; node && node < site && node->step.flow == PP_FLOW_NEXT; node++)
+		if (pp_decode_plain(entry, node, &data) && (data.sets & registers) &&
+		    !(data.reads & registers) && pp_quirk_apply(entry->quirks, PP_GCC_LOST_HALF))
+			return pp_fail(err, PP_OPTIMIZED_OUT,
+				       "is lost: one of its two registers has been overwritten");
 	return 0;
 }

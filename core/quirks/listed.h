@@ -8,8 +8,9 @@
 #include "code/assignments.h"
 #include "quirks/entry_code.h"
 
+/* `assignments` are those to the variable; none if its source was not read. */
 int pp_check_slot_is_filled(const struct pp_listed *entry, const struct pp_slot *slot,
-			    struct pp_error *err);
+			    const struct pp_assignment_list *assignments, struct pp_error *err);
 int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *slot,
 			  struct pp_error *err);
 /* For an entry that names the register with that DWARF number. */
@@ -19,5 +20,7 @@ int pp_check_operand_is_kept(const struct pp_listed *entry, int reg, struct pp_e
 /* For one that computes with the registers of that mask. */
 int pp_check_operands_stay(const struct pp_listed *entry, uint64_t registers,
 			   const struct pp_assignment_list *assignments, struct pp_error *err);
+/* For one that names them. */
+int pp_check_pair_is_kept(const struct pp_listed *entry, uint64_t registers, struct pp_error *err);
 
 #endif

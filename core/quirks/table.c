@@ -187,6 +187,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 11, 12 },
 		.needed = { 11, 12 },
 	},
+	[PP_GCC_LOST_HALF] = {
+		.name = "gcc-lost-half",
+		.fault = "A parameter stays in its two registers after the second has been overwritten",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 11, 12 },
+		.needed = { 11, 12 },
+	},
 	[PP_GCC_UNUSED_RECORD] = {
 		.name = "gcc-unused-record",
 		.fault = "The unused words of a struct parameter are placed in a frame slot that nothing fills",

@@ -99,15 +99,14 @@ static bool takes_effect(const struct suspect *suspect, const struct pp_inputs *
 static enum pp_verdict at_statement(const void *context, const struct pp_row *row, bool *flag)
 {
 	const struct suspect *suspect = context;
-	const struct pp_assignment *last =
-		pp_assignment_before(suspect->assignments, row->line + 1);
 
 	(void)flag;
 	if (!is_own(suspect->entry, row))
 		return PP_GO_ON;
 	if (row->address == suspect->entry->pc && row->line == suspect->entry->line)
 		return PP_FOUND;
-	return row->line <= suspect->branch_line || (last && last->line == row->line) ||
+	return row->line <= suspect->branch_line ||
+			       pp_is_assigned_on(suspect->assignments, row->line) ||
 			       is_on_its_side(suspect->assignment, row->line)
 		       ? PP_MISSED
 		       : PP_GO_ON;

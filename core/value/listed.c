@@ -294,6 +294,9 @@ static int check_by_gcc(struct pp_scope *scope, Dwarf_Die *die,
 	if ((inputs->has_entry_value && operations->count == 2 &&
 	     pp_check_markers_remain(entry, assignments, err)) ||
 	    (inputs->registers && pp_check_is_not_stepped(entry, die, assignments, err)) ||
+	    (entry->body->has_markers && !dwarf_hasattr(die, DW_AT_GNU_locviews) &&
+	     pp_check_is_not_own(entry, inputs, assignments, pp_declared_position(die).line,
+				 err)) ||
 	    pp_check_is_not_hoisted(entry, inputs, die, operations, assignments, err))
 		return -1;
 
@@ -322,7 +325,7 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 			     pp_quirk_is_on(&scope->quirks, PP_LLVM_EARLY_ASSIGNMENT) ||
 			     pp_quirk_is_on(&scope->quirks, PP_GCC_LOST_PASS)) &&
 			    site->moment.kind == PP_MOMENT_LINE && pp_die_name(die);
-	struct pp_assignment_list assignments;
+	struct pp_assignment_list assignments = { 0 };
 	struct pp_body_instance *instance;
 
 	if (site->moment.at_entry)
@@ -337,7 +340,10 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 				   ? unfilled_at_entry(scope->builder.arch, inputs.registers)
 				   : 0;
 
-	if (!inputs.slots.count && !to_fill && !reads_source)
+	bool is_split = object->location.count > 1 && !is_computed(operations) &&
+			pp_quirk_is_on(&scope->quirks, PP_GCC_LOST_HALF);
+
+	if (!inputs.slots.count && !to_fill && !reads_source && !is_split)
 		return 0;
 	if (find_instance(scope, &entry, &instance, err))
 		return -1;
@@ -353,19 +359,22 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 		if (pp_check_operand_is_kept(&entry, __builtin_ctzll(rest), err))
 			return -1;
 
+	if ((is_split && pp_check_pair_is_kept(&entry, inputs.registers, err)) ||
+	    (reads_source && pp_function_assignments(scope->function, instance, site->source_dir,
+						     pp_die_name(die), &assignments, err)))
+		return -1;
+
 	struct pp_listed whole = entry;
 
 	if (inputs.slots.count)
 		whole.start = start_before_epilogue(&entry, die, operations);
 	PP_EACH(slot, &inputs.slots)
-		if (pp_check_slot_is_filled(&entry, slot, err) ||
+		if (pp_check_slot_is_filled(&entry, slot, &assignments, err) ||
 		    pp_check_slot_is_kept(&whole, slot, err))
 			return -1;
 	if (!reads_source)
 		return 0;
-	if (pp_function_assignments(scope->function, instance, site->source_dir, pp_die_name(die),
-				    &assignments, err) ||
-	    check_is_not_escaped(scope, die, &entry, &inputs, &assignments, err) ||
+	if (check_is_not_escaped(scope, die, &entry, &inputs, &assignments, err) ||
 	    (operations->count > 2 && entry.is_computed && object->location.count == 1 &&
 	     pp_check_operands_stay(&entry, inputs.registers, &assignments, err)))
 		return -1;
