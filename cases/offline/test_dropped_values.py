@@ -352,3 +352,89 @@ def test_a_loops_test_that_is_lifted_above_its_body(pp, build, tmp_path):
     library = build(tmp_path / "down.c", arch="aarch64", cc="clang", flags="-O2 -g -fPIC -shared")
     assert "line 11 assigns" in refusal(pp, library, "down.c:10 width")
     assert not answer(pp, library, "down.c:6 width")["omitted"]
+
+
+SCHEDULED = """struct stream { int mode, traces; unsigned short lens[320]; };
+void use(long), take(unsigned long, unsigned, unsigned, unsigned), *allocate(void);
+int enable(struct stream *stream)
+{
+    int enabled = 0;
+
+    if (stream->mode)
+        __builtin_abort();
+    enabled = stream->traces = 1;
+    return enabled;
+}
+static inline void refill(long *count) { *count = (long)allocate(); use(*count); }
+void lend_later(int passes)
+{
+    long count = 0;
+
+    for (int pass = 0; pass < passes; pass++) {
+        use(1);
+        refill(&count);
+    }
+}
+#define DROP(n) do { hold >>= (n); bits >>= (n); } while (0)
+void drop_early(struct stream *stream, unsigned long hold, unsigned bits, unsigned have)
+{
+    while (allocate()) {
+        unsigned length = stream->lens[have - 1];
+        unsigned copy = 3 + (length & 3);
+        DROP(2);
+        take(hold, bits, length, copy);
+    }
+}
+"""
+
+
+@pytest.fixture
+def scheduled(build, tmp_path):
+    (tmp_path / "moved.c").write_text(SCHEDULED)
+    return lambda abi: build(tmp_path / "moved.c", arch=abi, cc="clang",
+                             flags="-O2 -g -fPIC -shared")
+
+
+def test_an_assignment_that_ends_after_the_next_line_starts(pp, scheduled):
+    assert "misses the assignment on line 9" in refusal(
+        pp, scheduled("aarch64"), "moved.c:10 enabled")
+
+
+def test_a_constant_whose_address_a_loop_passes_on_later(pp, scheduled):
+    [caution] = answer(pp, scheduled("aarch64"), "moved.c:18 count")["cautions"]
+    assert "passed on its address" in caution["message"]
+
+
+@pytest.mark.parametrize("abi", ["aarch64", "ppc64le"])
+def test_a_macros_assignment_that_is_lifted_above_a_line(pp, scheduled, abi):
+    assert "line 28 assigns" in refusal(pp, scheduled(abi), "moved.c:27 bits")
+    assert not answer(pp, scheduled(abi), "moved.c:26 bits")["omitted"]
+
+
+SHARED_STORE = """struct item { int type, value; };
+struct input { long offset; const char *text; };
+int starts(struct input *, int);
+int parse(struct item *item, struct input *input)
+{
+    if (starts(input, 1)) {
+        item->type = 4;
+        input->offset += 4;
+        return 1;
+    }
+    if (starts(input, 2)) {
+        item->type = 2;
+        item->value = 1;
+        input->offset += 4;
+        return 1;
+    }
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("abi", ["aarch64", "s390x"])
+def test_a_store_that_two_branches_jump_to(pp, build, tmp_path, abi):
+    (tmp_path / "tail.c").write_text(SHARED_STORE)
+    library = build(tmp_path / "tail.c", arch=abi, flags="-O2 -g -fPIC -shared")
+    assert "store to it past" in refusal(pp, library, "tail.c:15 input->offset")
+    assert not answer(pp, library, "tail.c:12 item->value")["omitted"]

@@ -71,6 +71,27 @@ static bool is_yet_to_change(const struct pp_listed *entry, const struct pp_inpu
 }
 
 /*
+ * Whether the entry ends where that line's code, just after the site, puts the new value elsewhere.
+ * It is the next pass's if the line has made this entry too, or an earlier line's branch follows.
+ */
+static bool is_yet_to_move(const struct pp_listed *entry, int line)
+{
+	const struct pp_flow_graph *graph = &entry->body->graph;
+	const struct pp_flow_node *node = pp_flow_at(graph, entry->pc),
+				  *first = pp_flow_at(graph, entry->start);
+	bool is_ended = false;
+
+	if (!node || !entry->has_after ||
+	    (first && first->fallen_into && pp_line_in_instance(entry, first - 1) == line))
+		return false;
+	for (const struct pp_flow_node *last = node + MIN(node->straight_rest, PP_MAX_READ);
+	     node < last && node->step.flow == PP_FLOW_NEXT; node++)
+		is_ended |= node->address + node->step.length == entry->end &&
+			    pp_line_in_instance(entry, node) == line;
+	return is_ended && pp_line_in_instance(entry, node) >= entry->line;
+}
+
+/*
  * Where LLVM sinks or drops the code of an assignment, it may keep the old location:
  *
  *	10  first();		call first		[.., ..): DW_OP_reg3
@@ -83,8 +104,11 @@ static bool is_yet_to_change(const struct pp_listed *entry, const struct pp_inpu
 int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			 const struct pp_assignment_list *assignments, struct pp_error *err)
 {
+	const struct pp_assignment *nearest = pp_assignment_before(assignments, entry->line);
 	int line = last_assignment(assignments, entry->line), is_stale = 0;
 
+	if (nearest && !nearest->loop_end && is_yet_to_move(entry, nearest->line))
+		return refuse_lost(entry, nearest->line, err);
 	if (inputs->has_entry_value && assignments->count) {
 		line = line ?: assignments->items->line;
 		is_stale = 1;
@@ -245,6 +269,25 @@ int pp_check_is_ahead(const struct pp_listed *entry, const struct pp_inputs *inp
 }
 
 /*
+ * A macro may hide an assignment. An entry that goes on past a change to its register shows one,
+ * and it is this pass's if the run has come to it from earlier lines.
+ */
+static bool is_lifted_update(const struct pp_listed *entry, const struct pp_flow_node *writer)
+{
+	const struct pp_flow_node *node = pp_plain_run_start(writer, PP_MAX_READ);
+	bool has_earlier = false;
+
+	for (; node < writer && entry->start <= writer->address; node++) {
+		int line = pp_line_in_instance(entry, node);
+
+		if (line == entry->line)
+			return false;
+		has_earlier |= line && line < entry->line;
+	}
+	return has_earlier;
+}
+
+/*
  * LLVM schedules the instructions of several assignments among one another, and each starts an
  * entry wherever it lands:
  *
@@ -264,7 +307,9 @@ int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *i
 	size_t at = pp_assignments_before(assignments, line);
 
 	if (at == assignments->count || assignments->items[at].line != line)
-		return 0;
+		return line > entry->line && is_lifted_update(entry, writer)
+			       ? refuse_early(entry, line, err)
+			       : 0;
 
 	const struct pp_assignment *written = &assignments->items[at];
 	int due = last_assignment(assignments, entry->line);

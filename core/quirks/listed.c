@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "code/frame.h"
+#include "quirks/paths.h"
 
 /*
  * GCC binds a variable to its slot at the statement's end, and may schedule the store after that:
@@ -51,6 +52,18 @@ int pp_check_slot_is_filled(const struct pp_listed *entry, const struct pp_slot 
 	return 0;
 }
 
+/* 1 if the store comes before the site. In a loop, one of a constant is likely an assignment. */
+static int spoils_site(const struct pp_listed *entry, const struct pp_flow_node *store,
+		       struct pp_error *err)
+{
+	int leads = pp_flow_leads_to(&entry->body->graph, store->address, entry->pc, err);
+	struct pp_dataflow data;
+
+	if (leads || !pp_decode_plain(entry, store, &data) || __builtin_popcountll(data.reads) < 2)
+		return leads;
+	return pp_has_path(entry->body, store->address, entry->pc, entry->start, entry->end, err);
+}
+
 /*
  * LLVM gives a dead variable's spill slot to another, and the entry goes on. An assignment would
  * have started a new entry, so the evidence is any store into the slot on the way to the site.
@@ -63,10 +76,7 @@ int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *s
 	if (!site || !pp_quirk_is_on(entry->quirks, PP_LLVM_REUSED_SLOT))
 		return 0;
 	for (const struct pp_flow_node *node = pp_first_to_read(entry, site); node < site; node++) {
-		int leads = pp_stores_into(entry, node, slot)
-				    ? pp_flow_leads_to(&entry->body->graph, node->address,
-						       entry->pc, err)
-				    : 0;
+		int leads = pp_stores_into(entry, node, slot) ? spoils_site(entry, node, err) : 0;
 
 		if (leads < 0)
 			return -1;

@@ -66,3 +66,32 @@ int pp_search_paths(struct pp_path_search *search, uint64_t address, const struc
 	}
 	return 0;
 }
+
+struct journey {
+	uint64_t to, start, end;
+};
+
+static enum pp_verdict pass_statement(const void *context, const struct pp_row *row, bool *flag)
+{
+	(void)context, (void)row, (void)flag;
+	return PP_GO_ON;
+}
+
+static enum pp_verdict arrive(const void *context, const struct pp_flow_node *node)
+{
+	const struct journey *journey = context;
+
+	if (node->address == journey->to)
+		return PP_FOUND;
+	return node->address >= journey->start && node->address < journey->end ? PP_GO_ON
+									       : PP_MISSED;
+}
+
+int pp_has_path(const struct pp_body *body, uint64_t from, uint64_t to, uint64_t start,
+		uint64_t end, struct pp_error *err)
+{
+	struct pp_path_search search = { body, pass_statement, arrive,
+					 .context = &(struct journey){ to, start, end } };
+
+	return pp_search_paths(&search, from, NULL, err) ? -1 : search.some_found;
+}

@@ -23,5 +23,9 @@ struct pp_path_search {
 /* Starts at `address`, with the rows there that come after `after`, or with all if it is NULL. */
 int pp_search_paths(struct pp_path_search *search, uint64_t address, const struct pp_row *after,
 		    struct pp_error *err);
+/* 1 if one leads there and stays from `start` to `end`, 0 if none, -1 on failure. It may go back.
+ */
+int pp_has_path(const struct pp_body *body, uint64_t from, uint64_t to, uint64_t start,
+		uint64_t end, struct pp_error *err);
 
 #endif

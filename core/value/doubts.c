@@ -1,7 +1,10 @@
 /* Locations that are often right, and that get a caution where something speaks against them. */
+#include <sys/param.h>
+
 #include "dwarf/die.h"
 #include "dwarf/language.h"
 #include "value/listed.h"
+#include "value/loclist.h"
 
 enum {
 	FILL_PATTERN = 0xaaaa
@@ -10,6 +13,33 @@ enum {
 static bool is_constant(const struct pp_value_piece *piece)
 {
 	return piece->kind == PP_PIECE_VALUE && piece->expr->kind == PP_EXPR_CONSTANT;
+}
+
+/* 1 if a later line passes on the address, in a loop that lies within the location's entry. */
+static int is_lent_in_loop(struct pp_scope *scope, Dwarf_Die *die, struct pp_error *err)
+{
+	const char *address = pp_arena_printf(scope->builder.arena, "&%s", pp_die_name(die));
+	uint64_t pc = scope->site.moment.pc, loop_end = 0;
+	struct pp_listed entry = { 0 };
+	struct pp_assignment_list places;
+	struct pp_operations operations;
+
+	if (!address)
+		return pp_fail_no_memory(err);
+	if (pp_find_assignments(scope, address, &entry, &places, err))
+		return -1;
+	if (!places.count)
+		return 0;
+	if (!pp_location_at(die, DW_AT_location, scope->site.moment, &operations))
+		operations.start = 0;
+	PP_EACH(node, &entry.body->graph)
+		if (node->address > operations.start && node->address <= pc)
+			loop_end = MAX(loop_end, node->loop_end);
+	PP_EACH(node, &entry.body->graph)
+		if (node->address >= pc && node->address <= loop_end &&
+		    pp_is_assigned_on(&places, pp_line_in_instance(&entry, node)))
+			return 1;
+	return 0;
 }
 
 /* LLVM need not follow what an inlined function stores through a pointer to the variable. */
@@ -21,7 +51,12 @@ static int doubt_if_lent(struct pp_scope *scope, Dwarf_Die *die, struct pp_objec
 
 	if (pp_find_lending(scope, die, &entry, &line, err))
 		return -1;
-	if (line)
+
+	int is_lent = line ?: is_lent_in_loop(scope, die, err);
+
+	if (is_lent < 0)
+		return -1;
+	if (is_lent)
 		object->caution = "may have changed since: clang's DWARF gives a constant, "
 				  "though the source has passed on its address";
 	return 0;

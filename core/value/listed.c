@@ -379,7 +379,7 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 	     pp_check_operands_stay(&entry, inputs.registers, &assignments, err)))
 		return -1;
 	if (!assignments.count)
-		return 0;
+		return pp_check_is_in_turn(&entry, &inputs, &assignments, err);
 	if (pp_check_is_ahead(&entry, &inputs, &assignments, err))
 		return -1;
 	if (scope->quirks.producer.compiler != PP_COMPILER_GCC)

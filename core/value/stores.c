@@ -12,6 +12,7 @@
 
 #include "code/addresses.h"
 #include "code/body.h"
+#include "quirks/paths.h"
 #include "quirks/stale.h"
 #include "value/scope.h"
 
@@ -226,6 +227,53 @@ static bool is_out_of_order(const struct run *run, const struct pp_flow_node *no
 	return compare_with_site(run, row) < 0 && !ends_with_line(run, row->line);
 }
 
+static int refuse_moved(const struct pp_row *row, bool is_ahead, struct pp_error *err)
+{
+	return pp_fail(
+		err, PP_OPTIMIZED_OUT,
+		"is in memory, and the compiler has moved line %d's store to it %s this place",
+		row->line, is_ahead ? "ahead of" : "past");
+}
+
+/*
+ * Branches that end with like stores share one, and jump to it. An earlier line's store behind the
+ * site's jump is that, unless the jump starts a loop's next pass.
+ */
+static int check_shared_tail(struct run *run, const struct place *place, struct pp_error *err)
+{
+	const struct pp_flow_node *end = run->graph->items + run->graph->count, *jump = run->end;
+
+	if (!place->base || jump == end || jump->step.flow != PP_FLOW_JUMP ||
+	    jump->step.conditional || !is_kept(run, jump, place->base->dwarf))
+		return 0;
+
+	const struct pp_flow_node *first = pp_flow_at(run->graph, jump->step.target);
+
+	for (const struct pp_flow_node *node = first;
+	     node && node < end && node - first < MAX_INSTRUCTIONS &&
+	     node->step.flow == PP_FLOW_NEXT;
+	     node++) {
+		uint64_t sets;
+		struct pp_store store = pp_store_at(run->scope->image, node, &sets);
+
+		if (sets & pp_reg_bit(place->base->dwarf))
+			break;
+		if (store.base != place->base->dwarf || !overlaps(run, &store, 0, place))
+			continue;
+		if (!run->body && pp_function_body(run->scope->function, &run->body, err))
+			return -1;
+
+		const struct pp_row *row = pp_body_row_of(run->body, node->address);
+		int comes_back = row && compare_with_site(run, row) < 0
+					 ? pp_has_path(run->body, node->address, run->site->address,
+						       0, UINT64_MAX, err)
+					 : 1;
+
+		return comes_back ? MIN(comes_back, 0) : refuse_moved(row, false, err);
+	}
+	return 0;
+}
+
 static int check_place(struct run *run, const struct place *place, struct pp_error *err)
 {
 	bool is_global = place->pointer->kind == PP_EXPR_ADDRESS;
@@ -251,13 +299,9 @@ static int check_place(struct run *run, const struct place *place, struct pp_err
 		if (writes < 0)
 			return -1;
 		if (writes)
-			return pp_fail(
-				err, PP_OPTIMIZED_OUT,
-				"is in memory, and the compiler has moved line %d's store to "
-				"it %s this place",
-				row->line, node < run->site ? "ahead of" : "past");
+			return refuse_moved(row, node < run->site, err);
 	}
-	return 0;
+	return place->is_in_frame ? 0 : check_shared_tail(run, place, err);
 }
 
 /* Where the address leads if its indexes are in bounds. NULL without memory. */
