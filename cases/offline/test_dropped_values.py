@@ -438,3 +438,26 @@ def test_a_store_that_two_branches_jump_to(pp, build, tmp_path, abi):
     library = build(tmp_path / "tail.c", arch=abi, flags="-O2 -g -fPIC -shared")
     assert "store to it past" in refusal(pp, library, "tail.c:15 input->offset")
     assert not answer(pp, library, "tail.c:12 item->value")["omitted"]
+
+
+DROPPED_STORE = """struct state { int block; long size; char mode; };
+void use(long);
+static void next_block(struct state *state) { state->block++; }
+void start(struct state *state, long size)
+{
+    state->block = 0;
+    state->size = size;
+    state->mode = 2;
+    next_block(state);
+    use(1);
+    use(state->size);
+}
+"""
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_a_members_store_that_was_dropped_for_a_later_one(pp, build, tmp_path, cc):
+    (tmp_path / "later.c").write_text(DROPPED_STORE)
+    library = build(tmp_path / "later.c", cc=cc, flags="-O2 -g -fPIC -shared")
+    assert "line 6's store to it past" in refusal(pp, library, "later.c:7 state->block")
+    assert not answer(pp, library, "later.c:11 state->block")["omitted"]

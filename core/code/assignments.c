@@ -256,6 +256,10 @@ static int read_token(struct reader *reader, const struct pp_token *token)
 		end_reach(reader, 0, token->line - 1);
 	if (has_address_taken(token))
 		return add_marked(reader, '&', token);
+	if ((is_one_of(token - 1, ".") || pp_token_is(token - 1, "->")) &&
+	    pp_is_word_char(*token->text) && starts_operator(token + 1) &&
+	    !is_one_of(token - 2, "{,"))
+		return add_marked(reader, '.', token);
 	return before ? add(reader, token, before) : 0;
 }
 

@@ -104,11 +104,12 @@ static bool is_yet_to_move(const struct pp_listed *entry, int line)
 int pp_check_is_assigned(const struct pp_listed *entry, const struct pp_inputs *inputs,
 			 const struct pp_assignment_list *assignments, struct pp_error *err)
 {
-	const struct pp_assignment *nearest = pp_assignment_before(assignments, entry->line);
+	size_t before = pp_assignments_before(assignments, entry->line);
 	int line = last_assignment(assignments, entry->line), is_stale = 0;
 
-	if (nearest && !nearest->loop_end && is_yet_to_move(entry, nearest->line))
-		return refuse_lost(entry, nearest->line, err);
+	if (before && !assignments->items[before - 1].loop_end &&
+	    is_yet_to_move(entry, assignments->items[before - 1].line))
+		return refuse_lost(entry, assignments->items[before - 1].line, err);
 	if (inputs->has_entry_value && assignments->count) {
 		line = line ?: assignments->items->line;
 		is_stale = 1;
@@ -307,7 +308,7 @@ int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *i
 	size_t at = pp_assignments_before(assignments, line);
 
 	if (at == assignments->count || assignments->items[at].line != line)
-		return line > entry->line && is_lifted_update(entry, writer)
+		return writer && line > entry->line && is_lifted_update(entry, writer)
 			       ? refuse_early(entry, line, err)
 			       : 0;
 

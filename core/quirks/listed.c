@@ -137,6 +137,10 @@ int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct p
 			 overwriter->address + overwriter->step.length == entry->end &&
 			 is_kept_for_caller(entry, reg));
 
+	/* Or the variable leaves a register that still holds it, for just that instruction. */
+	is_early |= overwriter == site && entry->start == entry->pc && since < entry->start &&
+		    site->address + site->step.length == entry->end && entry->register_before &&
+		    pp_unset_since(entry, site, entry->register_before) != site;
 	if (!is_early || !pp_quirk_apply(entry->quirks, PP_LLVM_EARLY_REGISTER))
 		return 0;
 	return pp_fail(err, PP_OPTIMIZED_OUT, "has yet to be computed in its register");

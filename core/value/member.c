@@ -255,6 +255,7 @@ int pp_select_member(struct pp_scope *scope, struct pp_object *object, const cha
 		return -1;
 	if (object->type.kind != PP_SHAPE_RECORD)
 		return pp_fail_type(&object->type, ", which has no members", err);
+	scope->member = search.name;
 	if (search_record(&search, &object->type, name))
 		return -1;
 	if (!search.matches && last && !search.names.count)

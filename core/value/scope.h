@@ -51,7 +51,8 @@ struct pp_scope {
 	struct pp_error no_entry;
 	bool reads_late_thread_pointer; /* the last value does; see is_saved_late */
 	const char *doubt;		/* about the last variable's location; see pp_machine */
-	bool is_raw_tracepoint;		/* its arguments come as an array, not in registers */
+	const char *member;	/* the last that was selected since that variable; or NULL */
+	bool is_raw_tracepoint; /* its arguments come as an array, not in registers */
 };
 
 /* value.c */

@@ -14,7 +14,7 @@
 #include "code/body.h"
 #include "quirks/paths.h"
 #include "quirks/stale.h"
-#include "value/scope.h"
+#include "value/listed.h"
 
 enum {
 	MAX_INSTRUCTIONS = 128 /* on each side of the site */
@@ -227,12 +227,12 @@ static bool is_out_of_order(const struct run *run, const struct pp_flow_node *no
 	return compare_with_site(run, row) < 0 && !ends_with_line(run, row->line);
 }
 
-static int refuse_moved(const struct pp_row *row, bool is_ahead, struct pp_error *err)
+static int refuse_moved(int line, bool is_ahead, struct pp_error *err)
 {
 	return pp_fail(
 		err, PP_OPTIMIZED_OUT,
 		"is in memory, and the compiler has moved line %d's store to it %s this place",
-		row->line, is_ahead ? "ahead of" : "past");
+		line, is_ahead ? "ahead of" : "past");
 }
 
 /*
@@ -269,9 +269,72 @@ static int check_shared_tail(struct run *run, const struct place *place, struct 
 						       0, UINT64_MAX, err)
 					 : 1;
 
-		return comes_back ? MIN(comes_back, 0) : refuse_moved(row, false, err);
+		return comes_back ? MIN(comes_back, 0) : refuse_moved(row->line, false, err);
 	}
 	return 0;
+}
+
+static bool is_store(const struct run *run, const struct pp_flow_node *node)
+{
+	uint64_t sets;
+
+	return pp_store_at(run->scope->image, node, &sets).base != PP_NO_DWARF ||
+	       dataflow_of(run, node).kind == PP_DATA_STORE;
+}
+
+/* Whether that line has made no store before the site, and no call or branch has come since. */
+static bool is_pending(const struct run *run, const struct pp_listed *entry, int line)
+{
+	PP_EACH(node, run->graph) {
+		int own = pp_line_in_instance(entry, node);
+
+		if (own >= line && own < entry->line && (node < run->site || node >= run->end) &&
+		    (node->step.flow != PP_FLOW_NEXT || (own == line && is_store(run, node))))
+			return false;
+	}
+	return true;
+}
+
+/*
+ * A member's store may be merged with a later line's, be dropped for one, or go through another
+ * pointer. Then only the source shows that it is due.
+ */
+static int check_member(const struct run *run, const struct place *place, struct pp_error *err)
+{
+	struct pp_scope *scope = run->scope;
+	struct pp_listed entry = { 0 };
+	struct pp_assignment_list assignments;
+	bool is_late = false;
+
+	for (const struct pp_flow_node *node = run->site; node < run->end; node++)
+		is_late |= is_store(run, node);
+	if (!is_late || !scope->member || scope->site.moment.kind != PP_MOMENT_LINE)
+		return 0;
+
+	const char *name = pp_arena_printf(scope->builder.arena, ".%s", scope->member);
+
+	if (!name)
+		return pp_fail_no_memory(err);
+	if (pp_find_assignments(scope, name, &entry, &assignments, err))
+		return -1;
+
+	const struct pp_assignment *last = pp_assignment_before(&assignments, entry.line);
+
+	is_late = false;
+	for (const struct pp_flow_node *node = run->first; last && node < run->end; node++) {
+		uint64_t sets;
+		struct pp_store store = pp_store_at(scope->image, node, &sets);
+		bool may_be_it =
+			(store.base != PP_NO_DWARF &&
+			 may_write_through_pointer(run, node, &store, place)) ||
+			(is_store(run, node) && pp_line_in_instance(&entry, node) == last->line);
+
+		if (may_be_it && node < run->site)
+			return 0;
+		is_late |= may_be_it;
+	}
+	return is_late && is_pending(run, &entry, last->line) ? refuse_moved(last->line, false, err)
+							      : 0;
 }
 
 static int check_place(struct run *run, const struct place *place, struct pp_error *err)
@@ -299,9 +362,9 @@ static int check_place(struct run *run, const struct place *place, struct pp_err
 		if (writes < 0)
 			return -1;
 		if (writes)
-			return refuse_moved(row, node < run->site, err);
+			return refuse_moved(row->line, node < run->site, err);
 	}
-	return place->is_in_frame ? 0 : check_shared_tail(run, place, err);
+	return place->is_in_frame ? 0 : check_shared_tail(run, place, err) ?: check_member(run, place, err);
 }
 
 /* Where the address leads if its indexes are in bounds. NULL without memory. */

@@ -608,7 +608,7 @@ static int locate_as_described(struct pp_scope *scope, Dwarf_Die *die, struct pp
 int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *out,
 		       struct pp_error *err)
 {
-	scope->doubt = NULL;
+	scope->doubt = scope->member = NULL;
 	if (locate_as_described(scope, die, out, err))
 		return -1;
 	out->caution = out->caution ?: scope->doubt;
