@@ -461,3 +461,13 @@ def test_a_members_store_that_was_dropped_for_a_later_one(pp, build, tmp_path, c
     library = build(tmp_path / "later.c", cc=cc, flags="-O2 -g -fPIC -shared")
     assert "line 6's store to it past" in refusal(pp, library, "later.c:7 state->block")
     assert not answer(pp, library, "later.c:11 state->block")["omitted"]
+
+
+def test_a_store_to_a_threads_variable_ahead_of_its_line(pp, build, tmp_path):
+    (tmp_path / "own.c").write_text(
+        "long draw(void);\nvoid use(long);\n__thread char mine;\nvoid run(long given)\n{\n"
+        "\tlong drawn = draw();\n\tmine = given ^ 96;\n\tuse(1);\n\tuse(drawn);\n\tuse(2);\n}\n")
+    library = build(tmp_path / "own.c", flags="-O2 -g -fno-PIE -no-pie -nostartfiles "
+                                              "-Wl,-e,run,--unresolved-symbols=ignore-all")
+    assert "line 7's store to it" in refusal(pp, library, "own.c:7 mine")
+    assert not answer(pp, library, "own.c:9 mine")["omitted"]

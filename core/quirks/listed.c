@@ -232,3 +232,23 @@ int pp_check_pair_is_kept(const struct pp_listed *entry, uint64_t registers, str
 				       "is lost: one of its two registers has been overwritten");
 	return 0;
 }
+
+/*
+ * LLVM may also state a formula just after the instruction that computes it in place:
+ *
+ *	133b:	add %edi,%ebp		[133d, 1385): DW_OP_breg7 0; DW_OP_breg5 0; DW_OP_plus
+ *
+ * The evidence is that the entry starts after one that reads all its registers and sets one.
+ */
+int pp_check_formula_is_due(const struct pp_listed *entry, uint64_t registers, struct pp_error *err)
+{
+	const struct pp_flow_node *first = pp_flow_at(&entry->body->graph, entry->start);
+	struct pp_dataflow data;
+
+	if (__builtin_popcountll(registers) < 2 || !first || !first->fallen_into ||
+	    first->jumped_to || !pp_decode_plain(entry, first - 1, &data) ||
+	    data.reads != registers || !(data.sets & registers) ||
+	    !pp_quirk_apply(entry->quirks, PP_LLVM_REUSED_SLOT))
+		return 0;
+	return refuse_overwritten(err);
+}

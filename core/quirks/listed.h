@@ -20,6 +20,8 @@ int pp_check_operand_is_kept(const struct pp_listed *entry, int reg, struct pp_e
 /* For one that computes with the registers of that mask. */
 int pp_check_operands_stay(const struct pp_listed *entry, uint64_t registers,
 			   const struct pp_assignment_list *assignments, struct pp_error *err);
+int pp_check_formula_is_due(const struct pp_listed *entry, uint64_t registers,
+			    struct pp_error *err);
 /* For one that names them. */
 int pp_check_pair_is_kept(const struct pp_listed *entry, uint64_t registers, struct pp_error *err);
 

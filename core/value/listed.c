@@ -314,17 +314,76 @@ static int check_by_gcc(struct pp_scope *scope, Dwarf_Die *die,
 	return carried ? pp_check_is_carried(entry, inputs, carried, twin, err) : 0;
 }
 
+static bool is_formula(const struct pp_listed *entry, const struct pp_inputs *inputs,
+		       const struct pp_object *object)
+{
+	return entry->is_computed && object->location.count == 1 &&
+	       __builtin_popcountll(inputs->registers) > 1;
+}
+
+static bool may_lose_half(const struct pp_listed *entry, const struct pp_object *object)
+{
+	return !entry->is_computed && object->location.count > 1 &&
+	       pp_quirk_is_on(entry->quirks, PP_GCC_LOST_HALF);
+}
+
+static int check_registers(const struct pp_listed *entry, const struct pp_inputs *inputs,
+			   const struct pp_object *object, uint64_t to_fill, struct pp_error *err)
+{
+	for (; to_fill; to_fill &= to_fill - 1)
+		if (pp_check_register_is_filled(entry, __builtin_ctzll(to_fill), err))
+			return -1;
+	for (uint64_t rest = inputs->operands; rest; rest &= rest - 1)
+		if (pp_check_operand_is_kept(entry, __builtin_ctzll(rest), err))
+			return -1;
+	if (is_formula(entry, inputs, object))
+		return pp_check_formula_is_due(entry, inputs->registers, err);
+	return may_lose_half(entry, object) ? pp_check_pair_is_kept(entry, inputs->registers, err)
+					    : 0;
+}
+
+static int check_by_source(struct pp_scope *scope, Dwarf_Die *die,
+			   const struct pp_operations *operations, struct pp_listed *entry,
+			   const struct pp_inputs *inputs,
+			   const struct pp_assignment_list *assignments, struct pp_error *err)
+{
+	if (check_is_not_escaped(scope, die, entry, inputs, assignments, err))
+		return -1;
+	if (!assignments->count)
+		return pp_check_is_in_turn(entry, inputs, assignments, err);
+	if (pp_check_is_ahead(entry, inputs, assignments, err))
+		return -1;
+	if (scope->quirks.producer.compiler == PP_COMPILER_GCC)
+		return check_by_gcc(scope, die, operations, entry, inputs, assignments, err);
+	return pp_check_is_assigned(entry, inputs, assignments, err)
+		       ?: pp_check_is_in_turn(entry, inputs, assignments, err)
+		       ?: pp_check_pass_is_own(entry, inputs, assignments, err)
+		       ?: pp_check_is_due(entry, inputs, assignments, pp_declared_position(die).line,
+					  err);
+}
+
+static bool needs_source(const struct pp_quirks *quirks)
+{
+	return pp_quirk_is_on(quirks, PP_LLVM_LOST_ASSIGNMENT) ||
+	       pp_quirk_is_on(quirks, PP_LLVM_EARLY_ASSIGNMENT) ||
+	       pp_quirk_is_on(quirks, PP_GCC_LOST_PASS) ||
+	       pp_quirk_is_on(quirks, PP_GCC_EARLY_STEP) ||
+	       pp_quirk_is_on(quirks, PP_GCC_HOISTED_ASSIGNMENT);
+}
+
 int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,
 		    const struct pp_object *object, struct pp_error *err)
 {
 	PP_CLEANUP(inputs_fini) struct pp_inputs inputs = { 0 };
 	struct pp_site *site = &scope->site;
-	struct pp_listed entry = { &scope->quirks, scope->function, .start = operations->start,
-				   .end = operations->end, .pc = site->moment.pc };
-	bool reads_source = (pp_quirk_is_on(&scope->quirks, PP_LLVM_LOST_ASSIGNMENT) ||
-			     pp_quirk_is_on(&scope->quirks, PP_LLVM_EARLY_ASSIGNMENT) ||
-			     pp_quirk_is_on(&scope->quirks, PP_GCC_LOST_PASS)) &&
-			    site->moment.kind == PP_MOMENT_LINE && pp_die_name(die);
+	struct pp_listed entry = { &scope->quirks,
+				   scope->function,
+				   .start = operations->start,
+				   .end = operations->end,
+				   .pc = site->moment.pc,
+				   .is_computed = is_computed(operations) };
+	bool reads_source = needs_source(&scope->quirks) && site->moment.kind == PP_MOMENT_LINE &&
+			    pp_die_name(die);
 	struct pp_assignment_list assignments = { 0 };
 	struct pp_body_instance *instance;
 
@@ -340,26 +399,15 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 				   ? unfilled_at_entry(scope->builder.arch, inputs.registers)
 				   : 0;
 
-	bool is_split = object->location.count > 1 && !is_computed(operations) &&
-			pp_quirk_is_on(&scope->quirks, PP_GCC_LOST_HALF);
-
-	if (!inputs.slots.count && !to_fill && !reads_source && !is_split)
+	if (!inputs.slots.count && !to_fill && !reads_source && !may_lose_half(&entry, object) &&
+	    !is_formula(&entry, &inputs, object))
 		return 0;
 	if (find_instance(scope, &entry, &instance, err))
 		return -1;
 	if (!instance)
 		return 0;
-	entry.is_computed = is_computed(operations);
 	find_neighbours(&entry, die);
-	for (; to_fill; to_fill &= to_fill - 1)
-		if (pp_check_register_is_filled(&entry, __builtin_ctzll(to_fill), err))
-			return -1;
-
-	for (uint64_t rest = inputs.operands; rest; rest &= rest - 1)
-		if (pp_check_operand_is_kept(&entry, __builtin_ctzll(rest), err))
-			return -1;
-
-	if ((is_split && pp_check_pair_is_kept(&entry, inputs.registers, err)) ||
+	if (check_registers(&entry, &inputs, object, to_fill, err) ||
 	    (reads_source && pp_function_assignments(scope->function, instance, site->source_dir,
 						     pp_die_name(die), &assignments, err)))
 		return -1;
@@ -374,21 +422,10 @@ int pp_check_listed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_oper
 			return -1;
 	if (!reads_source)
 		return 0;
-	if (check_is_not_escaped(scope, die, &entry, &inputs, &assignments, err) ||
-	    (operations->count > 2 && entry.is_computed && object->location.count == 1 &&
-	     pp_check_operands_stay(&entry, inputs.registers, &assignments, err)))
+	if (is_formula(&entry, &inputs, object) &&
+	    pp_check_operands_stay(&entry, inputs.registers, &assignments, err))
 		return -1;
-	if (!assignments.count)
-		return pp_check_is_in_turn(&entry, &inputs, &assignments, err);
-	if (pp_check_is_ahead(&entry, &inputs, &assignments, err))
-		return -1;
-	if (scope->quirks.producer.compiler != PP_COMPILER_GCC)
-		return pp_check_is_assigned(&entry, &inputs, &assignments, err)
-			       ?: pp_check_is_in_turn(&entry, &inputs, &assignments, err)
-			       ?: pp_check_pass_is_own(&entry, &inputs, &assignments, err)
-			       ?: pp_check_is_due(&entry, &inputs, &assignments,
-						  pp_declared_position(die).line, err);
-	return check_by_gcc(scope, die, operations, &entry, &inputs, &assignments, err);
+	return check_by_source(scope, die, operations, &entry, &inputs, &assignments, err);
 }
 
 int pp_check_fixed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *operations,

@@ -547,6 +547,9 @@ int pp_look_up(struct pp_scope *scope, const char *name, struct pp_meaning *out,
 {
 	PP_CLEANUP(lookup_fini) struct lookup lookup = { .scope = scope, .err = err };
 
+	scope->variable = name;
+	scope->member = NULL;
+	scope->is_thread_local = false;
 	/* C++ code that DWARF leaves out may be in any scope of any unit. */
 	*out = (struct pp_meaning){ .kind = PP_MEANS_NOTHING };
 	if (!has_source(scope) && pp_is_mangled(scope->site.symbol.name ?: "") && scope->dwarf &&

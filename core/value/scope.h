@@ -51,7 +51,9 @@ struct pp_scope {
 	struct pp_error no_entry;
 	bool reads_late_thread_pointer; /* the last value does; see is_saved_late */
 	const char *doubt;		/* about the last variable's location; see pp_machine */
-	const char *member;	/* the last that was selected since that variable; or NULL */
+	/* The last name that was looked up, and the last member selected since; or NULL. */
+	const char *variable, *member;
+	bool is_thread_local;	/* that variable is */
 	bool is_raw_tracepoint; /* its arguments come as an array, not in registers */
 };
 

@@ -337,6 +337,31 @@ static int check_member(const struct run *run, const struct place *place, struct
 							      : 0;
 }
 
+/* No store's operands show a thread's variable, so it is told by the lines that assign that. */
+static int check_thread_local(struct run *run, struct pp_error *err)
+{
+	struct pp_scope *scope = run->scope;
+	struct pp_listed entry = { 0 };
+	struct pp_assignment_list assignments;
+
+	if (!scope->is_thread_local || !scope->variable || scope->member)
+		return 0;
+	if (pp_find_assignments(scope, scope->variable, &entry, &assignments, err))
+		return -1;
+	run->body = entry.body;
+	for (const struct pp_flow_node *node = run->first; assignments.count && node < run->end;
+	     node++) {
+		const struct pp_row *row = pp_body_row_of(run->body, node->address);
+
+		if (row && is_store(run, node) &&
+		    dataflow_of(run, node).base != pp_stack_register(scope->builder.arch) &&
+		    pp_is_assigned_on(&assignments, pp_line_in_instance(&entry, node)) &&
+		    is_out_of_order(run, node, row))
+			return refuse_moved(row->line, node < run->site, err);
+	}
+	return 0;
+}
+
 static int check_place(struct run *run, const struct place *place, struct pp_error *err)
 {
 	bool is_global = place->pointer->kind == PP_EXPR_ADDRESS;
@@ -435,7 +460,8 @@ int pp_check_store_order(struct pp_scope *scope, const struct pp_expr *expr, str
 	struct run run;
 	int is_open = open_run(scope, &run, err);
 
-	return is_open > 0 ? check_loads(&run, expr, err) : is_open;
+	return is_open > 0 ? check_loads(&run, expr, err) ?: check_thread_local(&run, err)
+			   : is_open;
 }
 
 int pp_doubt_store_order(struct pp_scope *scope, const struct pp_expr *address, uint64_t size,

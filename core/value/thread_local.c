@@ -97,6 +97,7 @@ static int start(struct pp_scope *scope, struct finder *out, struct pp_error *er
 				.err = err };
 	if (pp_image_probe_kind(scope->image) != PP_UPROBE)
 		return pp_fail_missing(PP_THREAD_LOCAL, err);
+	scope->is_thread_local = true;
 	if (!out->threads->reg)
 		return take_pointer_from_task(out);
 	out->pointer = pp_expr_register(b, pp_reg_by_name(b->arch, out->threads->reg));

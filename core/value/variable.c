@@ -609,6 +609,7 @@ int pp_locate_variable(struct pp_scope *scope, Dwarf_Die *die, struct pp_object 
 		       struct pp_error *err)
 {
 	scope->doubt = scope->member = NULL;
+	scope->is_thread_local = false;
 	if (locate_as_described(scope, die, out, err))
 		return -1;
 	out->caution = out->caution ?: scope->doubt;
