@@ -471,3 +471,30 @@ def test_a_store_to_a_threads_variable_ahead_of_its_line(pp, build, tmp_path):
                                               "-Wl,-e,run,--unresolved-symbols=ignore-all")
     assert "line 7's store to it" in refusal(pp, library, "own.c:7 mine")
     assert not answer(pp, library, "own.c:9 mine")["omitted"]
+
+
+REUSED_ADDRESS = """struct large { long a, b, c; };
+void use(long);
+#define PARAMETERS long a, long b, struct large unread, long d, _Bool e, unsigned f, long g, \\
+    unsigned h, unsigned char passes
+void run(PARAMETERS)
+{
+    use(1);
+}
+void repeat(PARAMETERS)
+{
+    do
+        use(1);
+    while (passes--);
+}
+"""
+
+
+def test_an_unread_structs_register_that_the_prologue_reuses(pp, build, tmp_path):
+    """The RISC-V psABI passes the copy's address in a2. A loop keeps the probe at the entry."""
+    (tmp_path / "reused.c").write_text(REUSED_ADDRESS)
+    library = build(tmp_path / "reused.c", arch="riscv64", flags="-O0 -g -fPIC -shared")
+    [entry] = pp.definitions(library, "repeat")
+    assert pp.definitions(library, "repeat unread.b") == [f"{entry} b=+8(%a2):s64"]
+    assert "passed by address" in pp.refusal(library, "run unread.b")["message"]
+    assert not answer(pp, library, "run unread.b")["omitted"]

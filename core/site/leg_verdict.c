@@ -33,6 +33,25 @@ static bool stands_for_wanted(const struct pp_counter *counter, uint32_t stateme
 	       !ways->before[statement] && pp_must_lead_to_wanted(ways, statement);
 }
 
+/* LLVM may repeat a test after later calls, to choose a value there. That looks like a new start.
+ */
+static bool is_tested_again(const struct pp_counter *counter, uint32_t from, uint32_t to)
+{
+	const struct pp_ways *ways = &counter->ways;
+	const struct pp_piece *end = pp_end_piece(counter);
+
+	if (to != ways->wanted || from == PP_NO_STATEMENT || from == PP_CALLER ||
+	    counter->landmarks->is_inlined || !end->branches || !counter->origin_piece ||
+	    !counter->origin_piece->calls || !ways->follows_wanted[from] ||
+	    ways->leads_to_wanted[from])
+		return false;
+	PP_EACH(piece, &counter->blocks->pieces)
+		if (piece != end && pp_look_alike(piece, end) &&
+		    pp_dominates(counter->blocks, piece->block, end->block))
+			return true;
+	return false;
+}
+
 /* The source has no such way, so code was merged or a macro jumps. */
 static void judge_foreign(struct pp_counter *counter, uint32_t from, uint32_t to)
 {
@@ -51,7 +70,8 @@ static void judge_foreign(struct pp_counter *counter, uint32_t from, uint32_t to
 	if (to == ways->wanted || (!is_marked && may_be_between) || stands_for_wanted(counter, to))
 		/* A call stays where the source has it, even if the code around it was merged. */
 		pp_leg_finds(counter,
-			     counter->landmarks->body->has_markers || has_left_loop
+			     counter->landmarks->body->has_markers || has_left_loop ||
+					     is_tested_again(counter, from, to)
 				     ? PP_FOUND_FOREIGN
 				     : PP_RUNS_ARE_UNREAD,
 			     pp_origin_address(counter));

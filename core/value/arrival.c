@@ -428,6 +428,15 @@ static bool is_moved_from(const struct trail *trail, const struct pp_abi_slot *s
 	       (pp_reg_bit(origin.reg) & registers_of(slot) & trail->opening.used);
 }
 
+/* GCC names the register that passed an unread struct's address, which the prologue may reuse. */
+static bool is_left_as_passed(const struct pp_scope *scope, const struct trail *trail,
+			      const struct pp_abi_slot *slot)
+{
+	return is_unoptimized(scope) && !is_llvm(scope) && slot->by_reference &&
+	       trail->is_indirect && trail->place == PLACE_REGISTER &&
+	       registers_of(slot) == pp_reg_bit(trail->reg);
+}
+
 int pp_locate_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_operations *later,
 			uint64_t later_pc, struct pp_object *object, struct pp_error *err)
 {
@@ -450,6 +459,13 @@ int pp_locate_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct pp_
 	/* A list that starts after the prologue may mean that callers do not pass the value. */
 	if (pp_is_location_list(&attr) && later_pc > body && !is_moved_from(&trail, &slot))
 		return pp_fail_missing(PP_OPTIMIZED_OUT, err);
+	if (is_left_as_passed(scope, &trail, &slot)) {
+		const struct pp_builder *b = &scope->builder;
+
+		return pp_location_in_memory(
+			b, pp_expr_register(b, pp_reg_by_dwarf(b->arch, trail.reg)), false,
+			&object->location, err);
+	}
 	if (is_unoptimized(scope) && (found = locate_at_origin(scope, &trail, object, err)))
 		return found < 0 ? -1 : 0;
 	if (!locate_by_convention(scope, die, &trail, &slot, object, err))

@@ -269,7 +269,7 @@ static int check_is_not_escaped(struct pp_scope *scope, Dwarf_Die *die, struct p
 	if (!pp_quirk_is_on(&scope->quirks, PP_LLVM_ESCAPED_VARIABLE) || inputs->has_other_memory ||
 	    !(inputs->registers || inputs->slots.count || inputs->has_entry_value))
 		return 0;
-	if (pp_find_lending(scope, die, entry, &lent.since, err))
+	if (pp_find_lending(scope, die, &(struct pp_listed){ 0 }, &lent.since, err))
 		return -1;
 	return lent.since ? pp_check_is_not_escaped(entry, inputs, &lent, err) : 0;
 }
@@ -283,7 +283,7 @@ static int check_by_gcc(struct pp_scope *scope, Dwarf_Die *die,
 
 	if (inputs->has_entry_value && operations->count == 2 &&
 	    assignments->items->line < entry->line &&
-	    pp_find_lending(scope, die, entry, &lent_since, err))
+	    pp_find_lending(scope, die, &(struct pp_listed){ 0 }, &lent_since, err))
 		return -1;
 	/* GCC does not follow assignments without its markers, nor those of a lambda. */
 	if (inputs->has_entry_value && (!entry->body->has_markers || lent_since))

@@ -505,8 +505,8 @@ static int check_reference(struct pp_scope *scope, Dwarf_Die *die, bool is_fixed
 	/* Unoptimised code copies the address to a saved register, unless it never reads it. */
 	bool is_register =
 		is_everywhere && base && !pp_is_stack_address(scope, piece->expr) &&
-		(!is_unoptimized(scope) || (scope->site.moment.kind == PP_MOMENT_LINE &&
-					    pp_may_hold_argument(scope->builder.arch, base)));
+		(!is_unoptimized(scope) ||
+		 (!scope->site.moment.at_entry && pp_may_hold_argument(scope->builder.arch, base)));
 
 	if (!(is_slot || is_register) ||
 	    !pp_quirk_apply(&scope->quirks,
