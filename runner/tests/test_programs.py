@@ -168,7 +168,7 @@ def test_a_mistake_in_a_description_is_named(description, old, new, complaint):
 
 @pytest.mark.parametrize("arguments, complaint", [
     (["gzip"], "nor one of awk, byacc, bzip2, cjson, cmark, expat, giflib, jansson, libyaml, "
-               "lua, lz4, mujs, picosat"),
+               "lua, lz4, md4c, mujs, picosat"),
     (["zlib", "--generate", "1"], "--generate exclude each other"),
     (["zlib", "--output", "bpf"], "but tracefs exclude each other")])
 def test_mistakes_in_the_options(probeproof, tmp_path, arguments, complaint):
