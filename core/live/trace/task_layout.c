@@ -36,13 +36,16 @@ static bool take_sample(const struct pp_trace_setup *setup, struct pp_task_sampl
 	return probe >= 0 && pp_next_map_entry(map, NULL, &key, out) && out->pt_regs;
 }
 
-/* They lie at the top of the task's stack, to whose bottom one word of the task points. */
+/*
+ * They lie at the top of the task's stack, to whose bottom one word of the task points. Where
+ * stacks lie among other objects, as on i386, another may point to a page below that.
+ */
 struct pp_user_registers pp_find_user_registers(const struct pp_trace_setup *setup)
 {
 	const struct pp_arch *arch = setup->layout->plan->kernel;
 	struct pp_user_registers found = { .are_found = false };
 	struct pp_task_sample sample;
-	size_t count = 0;
+	uint64_t nearest = LARGEST_KERNEL_STACK;
 
 	if (!take_sample(setup, &sample))
 		return found;
@@ -54,10 +57,11 @@ struct pp_user_registers pp_find_user_registers(const struct pp_trace_setup *set
 		uint64_t bottom = pp_read_uint(&reader, arch->word_size);
 		uint64_t offset = (sample.pt_regs - bottom) & pp_bit_mask(8 * arch->word_size);
 
-		if (bottom % PP_STACK_PAGE || offset < PP_STACK_PAGE / 2 ||
-		    offset >= LARGEST_KERNEL_STACK)
+		/* A stack has two pages or more. */
+		if (bottom % PP_STACK_PAGE || offset <= PP_STACK_PAGE || offset > nearest)
 			continue;
-		found = (struct pp_user_registers){ !count++, member, (uint32_t)offset };
+		found = (struct pp_user_registers){ offset < nearest, member, (uint32_t)offset };
+		nearest = offset;
 	}
 	return found;
 }
