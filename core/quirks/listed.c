@@ -12,8 +12,8 @@
  *	1afd:	mov %al,16(%rsp)	line 136
  *
  * The evidence is an entry that starts in the site's straight run, whose first store into the slot
- * is an earlier line's and comes after the site; or that starts at a label, and ends with a store
- *on a line that does not assign the variable. LLVM does so with a spill, which has no line.
+ * is an earlier line's and comes after the site. Or it starts at a label, and ends with a store on
+ * a line that does not assign the variable. LLVM does so with a spill, which has no line.
  */
 int pp_check_slot_is_filled(const struct pp_listed *entry, const struct pp_slot *slot,
 			    const struct pp_assignment_list *assignments, struct pp_error *err)
@@ -192,7 +192,7 @@ int pp_check_operands_stay(const struct pp_listed *entry, uint64_t registers,
 	const struct pp_flow_node *site = pp_flow_at(&entry->body->graph, entry->pc);
 	struct pp_dataflow data;
 
-	if (!site || __builtin_popcountll(registers) < 2)
+	if (!site)
 		return 0;
 	for (const struct pp_flow_node *node = site, *first = pp_first_to_read(entry, site);
 	     node > first && node->fallen_into && !node->jumped_to;) {
@@ -212,8 +212,7 @@ int pp_check_operands_stay(const struct pp_listed *entry, uint64_t registers,
 /*
  * GCC follows only the first register of a parameter that comes in two:
  *
- *	c00:	ldrsh r3, [sp, #60]	[be0, c0f): DW_OP_reg2; DW_OP_piece 4; DW_OP_reg3;
- *DW_OP_piece 4
+ *	c00:	ldrsh r3, [sp, #60]	[be0, c0f): pieces in DW_OP_reg2 and DW_OP_reg3
  *
  * The evidence is an instruction that sets one of them, in the straight run from the entry.
  */
@@ -245,10 +244,9 @@ int pp_check_formula_is_due(const struct pp_listed *entry, uint64_t registers, s
 	const struct pp_flow_node *first = pp_flow_at(&entry->body->graph, entry->start);
 	struct pp_dataflow data;
 
-	if (__builtin_popcountll(registers) < 2 || !first || !first->fallen_into ||
-	    first->jumped_to || !pp_decode_plain(entry, first - 1, &data) ||
-	    data.reads != registers || !(data.sets & registers) ||
-	    !pp_quirk_apply(entry->quirks, PP_LLVM_REUSED_SLOT))
+	if (!first || !first->fallen_into || first->jumped_to ||
+	    !pp_decode_plain(entry, first - 1, &data) || data.reads != registers ||
+	    !(data.sets & registers) || !pp_quirk_apply(entry->quirks, PP_LLVM_REUSED_SLOT))
 		return 0;
 	return refuse_overwritten(err);
 }

@@ -17,7 +17,7 @@ int pp_check_slot_is_kept(const struct pp_listed *entry, const struct pp_slot *s
 int pp_check_register_is_filled(const struct pp_listed *entry, int reg, struct pp_error *err);
 /* For one that computes with it. */
 int pp_check_operand_is_kept(const struct pp_listed *entry, int reg, struct pp_error *err);
-/* For one that computes with the registers of that mask. */
+/* For one that computes with the two or more registers of that mask. */
 int pp_check_operands_stay(const struct pp_listed *entry, uint64_t registers,
 			   const struct pp_assignment_list *assignments, struct pp_error *err);
 int pp_check_formula_is_due(const struct pp_listed *entry, uint64_t registers,

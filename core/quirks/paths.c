@@ -16,7 +16,7 @@ static enum pp_verdict pass(const struct pp_path_search *search, struct visit *a
 	for (const struct pp_row *row = after ? after + 1
 					      : pp_body_row_from(body, at->node->address);
 	     !verdict && row < pp_body_rows_end(body) && row->address == at->node->address; row++)
-		if (row->is_statement)
+		if (row->is_statement && search->at_statement)
 			verdict = search->at_statement(search->context, row, &at->flag);
 	return verdict || !search->at_instruction
 		       ? verdict
@@ -71,12 +71,6 @@ struct journey {
 	uint64_t to, start, end;
 };
 
-static enum pp_verdict pass_statement(const void *context, const struct pp_row *row, bool *flag)
-{
-	(void)context, (void)row, (void)flag;
-	return PP_GO_ON;
-}
-
 static enum pp_verdict arrive(const void *context, const struct pp_flow_node *node)
 {
 	const struct journey *journey = context;
@@ -90,7 +84,7 @@ static enum pp_verdict arrive(const void *context, const struct pp_flow_node *no
 int pp_has_path(const struct pp_body *body, uint64_t from, uint64_t to, uint64_t start,
 		uint64_t end, struct pp_error *err)
 {
-	struct pp_path_search search = { body, pass_statement, arrive,
+	struct pp_path_search search = { body, .at_instruction = arrive,
 					 .context = &(struct journey){ to, start, end } };
 
 	return pp_search_paths(&search, from, NULL, err) ? -1 : search.some_found;

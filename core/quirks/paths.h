@@ -12,7 +12,7 @@ enum pp_verdict {
 
 struct pp_path_search {
 	const struct pp_body *body;
-	/* Sees each is_stmt row. It may set `flag`, which the rest of that path keeps. */
+	/* Optional. Sees each is_stmt row. It may set `flag`, which the rest of that path keeps. */
 	enum pp_verdict (*at_statement)(const void *context, const struct pp_row *row, bool *flag);
 	/* Optional. Sees each instruction, after its rows. */
 	enum pp_verdict (*at_instruction)(const void *context, const struct pp_flow_node *node);
@@ -23,8 +23,7 @@ struct pp_path_search {
 /* Starts at `address`, with the rows there that come after `after`, or with all if it is NULL. */
 int pp_search_paths(struct pp_path_search *search, uint64_t address, const struct pp_row *after,
 		    struct pp_error *err);
-/* 1 if one leads there and stays from `start` to `end`, 0 if none, -1 on failure. It may go back.
- */
+/* 1 if any path leads there within `start` to `end`, 0 if none, -1 on failure. */
 int pp_has_path(const struct pp_body *body, uint64_t from, uint64_t to, uint64_t start,
 		uint64_t end, struct pp_error *err);
 

@@ -5,7 +5,6 @@ static const struct pp_statement *statement_of(const struct pp_ways *ways, uint3
 	return &ways->landmarks->graph->statements.items[index];
 }
 
-/* No compiler drops a call from a path that makes it, though it may lift its marker away. */
 /* Where the size is known, a call that the statement makes elsewhere becomes a few stores. */
 static bool is_expanded(const struct pp_ways *ways, uint32_t statement)
 {
@@ -18,6 +17,7 @@ static bool is_expanded(const struct pp_ways *ways, uint32_t statement)
 		pp_opens_with(graph, statement, "memset"));
 }
 
+/* No compiler drops a call from a path that makes it, though it may lift its marker away. */
 unsigned pp_cost_of(const struct pp_ways *ways, uint32_t statement)
 {
 	unsigned presence = ways->landmarks->presence[statement];

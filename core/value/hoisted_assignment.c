@@ -66,16 +66,6 @@ static bool overtakes_branch(struct suspect *suspect)
 	return false;
 }
 
-static bool is_at(Dwarf_Die *variable, uint64_t address, uint32_t view,
-		  const struct pp_operations *operations)
-{
-	struct pp_moment moment = { address, view, .kind = PP_MOMENT_LINE };
-	struct pp_operations there;
-
-	return pp_location_at(variable, DW_AT_location, moment, &there) &&
-	       pp_same_operations(operations, &there);
-}
-
 /* A marker may be lifted alone, and the variable then keeps its value. */
 static bool takes_effect(const struct suspect *suspect, const struct pp_inputs *inputs,
 			 Dwarf_Die *variable, const struct pp_operations *operations)
@@ -83,10 +73,10 @@ static bool takes_effect(const struct suspect *suspect, const struct pp_inputs *
 	const struct pp_listed *entry = suspect->entry;
 	const struct pp_row *marker = suspect->marker;
 
-	if (!is_at(variable, suspect->branch->address, PP_LAST_VIEW, operations))
+	if (!pp_is_located_so(variable, suspect->branch->address, PP_LAST_VIEW, operations))
 		return false;
-	if (is_at(variable, marker->address, PP_LAST_VIEW, operations) &&
-	    !is_at(variable, marker->address, marker->view, operations))
+	if (pp_is_located_so(variable, marker->address, PP_LAST_VIEW, operations) &&
+	    !pp_is_located_so(variable, marker->address, marker->view, operations))
 		return true;
 	for (const struct pp_flow_node *node = pp_flow_at(&entry->body->graph, marker->address);
 	     node < suspect->branch; node++)

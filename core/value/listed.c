@@ -98,16 +98,6 @@ static int find_earlier_marker(const struct pp_listed *entry, const struct pp_mo
 	return leads < 0 ? -1 : 0;
 }
 
-static bool is_there_too(Dwarf_Die *die, const struct pp_operations *operations,
-			 const struct pp_row *row)
-{
-	struct pp_moment moment = { row->address, row->view, .kind = PP_MOMENT_LINE };
-	struct pp_operations there;
-
-	return pp_location_at(die, DW_AT_location, moment, &there) &&
-	       pp_same_operations(operations, &there);
-}
-
 static bool is_computed(const struct pp_operations *operations)
 {
 	return operations->ops[operations->count - 1].atom == DW_OP_stack_value;
@@ -308,7 +298,9 @@ static int check_by_gcc(struct pp_scope *scope, Dwarf_Die *die,
 	if (find_earlier_marker(entry, &scope->site.moment, &marker, err))
 		return -1;
 
-	uint64_t twin = marker && is_there_too(die, operations, marker) ? marker->address : 0;
+	uint64_t twin = marker && pp_is_located_so(die, marker->address, marker->view, operations)
+				? marker->address
+				: 0;
 
 	carried = carried ?: pp_assignment_since(entry, assignments, twin);
 	return carried ? pp_check_is_carried(entry, inputs, carried, twin, err) : 0;

@@ -301,3 +301,13 @@ bool pp_same_operations(const struct pp_operations *a, const struct pp_operation
 			return false;
 	return a->count == b->count;
 }
+
+bool pp_is_located_so(Dwarf_Die *variable, uint64_t address, uint32_t view,
+		      const struct pp_operations *operations)
+{
+	struct pp_moment moment = { address, view, .kind = PP_MOMENT_LINE };
+	struct pp_operations there;
+
+	return pp_location_at(variable, DW_AT_location, moment, &there) &&
+	       pp_same_operations(operations, &there);
+}

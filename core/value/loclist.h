@@ -22,6 +22,9 @@ bool pp_location_at(Dwarf_Die *die, unsigned attribute, struct pp_moment moment,
 		    struct pp_operations *out);
 
 bool pp_same_operations(const struct pp_operations *a, const struct pp_operations *b);
+/* Whether the variable has just that location for the statement at an address and view. */
+bool pp_is_located_so(Dwarf_Die *variable, uint64_t address, uint32_t view,
+		      const struct pp_operations *operations);
 
 /* The entry of a variable's list that starts first at or after `from`, and where it starts. */
 bool pp_location_first(Dwarf_Die *die, uint64_t from, struct pp_operations *out, uint64_t *start);

@@ -282,6 +282,14 @@ static bool is_store(const struct run *run, const struct pp_flow_node *node)
 	       dataflow_of(run, node).kind == PP_DATA_STORE;
 }
 
+static bool has_store_to_come(const struct run *run)
+{
+	for (const struct pp_flow_node *node = run->site; node < run->end; node++)
+		if (is_store(run, node))
+			return true;
+	return false;
+}
+
 /* Whether that line has made no store before the site, and no call or branch has come since. */
 static bool is_pending(const struct run *run, const struct pp_listed *entry, int line)
 {
@@ -306,9 +314,7 @@ static int check_member(const struct run *run, const struct place *place, struct
 	struct pp_assignment_list assignments;
 	bool is_late = false;
 
-	for (const struct pp_flow_node *node = run->site; node < run->end; node++)
-		is_late |= is_store(run, node);
-	if (!is_late || !scope->member || scope->site.moment.kind != PP_MOMENT_LINE)
+	if (!scope->member || scope->site.moment.kind != PP_MOMENT_LINE || !has_store_to_come(run))
 		return 0;
 
 	const char *name = pp_arena_printf(scope->builder.arena, ".%s", scope->member);
@@ -320,7 +326,6 @@ static int check_member(const struct run *run, const struct place *place, struct
 
 	const struct pp_assignment *last = pp_assignment_before(&assignments, entry.line);
 
-	is_late = false;
 	for (const struct pp_flow_node *node = run->first; last && node < run->end; node++) {
 		uint64_t sets;
 		struct pp_store store = pp_store_at(scope->image, node, &sets);
