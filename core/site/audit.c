@@ -5,9 +5,9 @@
 #include <sys/param.h>
 
 #include "site/audit_state.h"
-#include "site/cross_checks.h"
 #include "site/markers.h"
 #include "site/ways.h"
+#include "site/witnesses.h"
 
 enum {
 	MAX_TRACELESS_BYTES = 32 /* of a function whose inlined calls may all have vanished */
@@ -244,6 +244,22 @@ static bool are_on_legs(const struct pp_landmarks *landmarks, const struct pp_st
 	return true;
 }
 
+/* `kept` is NULL for a holder that will not be at hand when its callers are counted. */
+static void note_runs(struct pp_audit *audit, const struct pp_counted *counted,
+		      struct pp_tied *kept)
+{
+	const struct pp_statement_runs *runs = counted->runs;
+
+	pp_note_finding(&audit->finding, runs->finding.kind, runs->finding.address);
+	audit->may_vanish &= runs->may_vanish;
+	audit->lacks_witness |= runs->count && !counted->witnesses;
+	audit->lacks_own_branch |= runs->count && !(counted->witnesses & PP_OWN_BRANCH);
+	if (kept && !audit->function.is_cpp && !audit->locator->is_local)
+		kept->may_be_bypassed = runs->may_be_bypassed;
+	else if (runs->may_be_bypassed)
+		pp_note_finding(&audit->finding, PP_FOUND_EARLY_EXIT, 0);
+}
+
 static int count_in(struct pp_audit *audit, Dwarf_Die *holder, const struct pp_addresses *probed)
 {
 	PP_CLEANUP(tied_fini) struct pp_tied spare = { 0 };
@@ -280,15 +296,19 @@ static int count_in(struct pp_audit *audit, Dwarf_Die *holder, const struct pp_a
 	if (pp_traffic_init(landmarks->body, landmarks->blocks, &tied->traffic, err) ||
 	    pp_count_runs(landmarks, &tied->traffic, audit->anywhere, statement, &runs, err))
 		return -1;
-	pp_note_finding(&audit->finding, runs.finding.kind, runs.finding.address);
-	audit->may_vanish &= runs.may_vanish;
-	if (runs.finding.kind > PP_RUNS_ARE_LIKELY)
-		return 0;
 
 	bool miscounts = runs.count != pp_traffic_at(landmarks->blocks, &tied->traffic, probed);
-	struct pp_counted counted = { landmarks, &tied->traffic, audit->anywhere,
-				      &runs,	 probed,	 miscounts ? &places : NULL };
+	struct pp_counted counted = { landmarks,       &tied->traffic,
+				      audit->anywhere, &runs,
+				      probed,	       .stand_ins = miscounts ? &places : NULL };
 
+	if (audit->line && !audit->function.is_cpp)
+		counted.witnesses = pp_find_witnesses(&counted);
+	if (pp_witnesses_overrule(&counted))
+		runs.finding = (struct pp_finding){ .kind = PP_RUNS_ARE_LIKELY };
+	note_runs(audit, &counted, tied == &spare ? NULL : tied);
+	if (runs.finding.kind > PP_RUNS_ARE_LIKELY)
+		return 0;
 	if ((miscounts && pp_place_on_legs(landmarks, &tied->traffic, &runs, &places, err)) ||
 	    (audit->line && pp_cross_check(&counted, &audit->finding, err)))
 		return -1;
@@ -360,6 +380,8 @@ static int caution_sites(struct pp_audit *audit)
 			"shares its code with another path: the probe may fire for other lines too",
 		[PP_FOUND_UNDECIDED] =
 			"may run on a path that has no code of it: the probe may miss those runs",
+		[PP_FOUND_TWIN] = "reads like another statement that has no code left: the probe "
+				  "may fire for both",
 		[PP_FOUND_LOST_TEST] = "follows a test whose branch is gone: the probe may fire "
 				       "when the line does not run",
 		[PP_FOUND_BARE_LOOP] = "is in a loop with no call or branch to mark each pass: one "
@@ -445,8 +467,8 @@ static bool may_stand_in_for_cpp(const struct pp_audit *audit)
 
 /*
  * The program is in another state there, so they show no values. Legs that skip a test may instead
- * have come through merged code. They cannot tell the passes of a tight loop, and GCC's markers are
- * more often right than they, unless those were lifted.
+ * have come through merged code. Without a witness, they cannot tell the passes of a tight loop,
+ * and GCC's markers are more often right than they, unless those were lifted.
  */
 static bool may_take_stand_ins(const struct pp_audit *audit)
 {
@@ -459,6 +481,9 @@ static bool may_take_stand_ins(const struct pp_audit *audit)
 		return false;
 	if (audit->has_lost_markers && audit->locator->sites.count)
 		return false;
+	if (kind == PP_LOOP_PART ? !audit->lacks_own_branch
+				 : !audit->lacks_witness && !audit->locator->sites.count)
+		return true;
 	if (audit->finding.kind == PP_RUNS_ARE_KNOWN)
 		return is_lifted || kind != PP_LOOP_PART || !is_in_tight_loop(audit);
 	if (is_in_tight_loop(audit))

@@ -15,6 +15,7 @@ struct pp_tied {
 	struct pp_searched searched;
 	struct pp_landmarks landmarks;
 	struct pp_traffic traffic; /* once it has been counted */
+	bool may_be_bypassed;	   /* as in struct pp_statement_runs */
 };
 
 struct pp_audit {
@@ -28,6 +29,8 @@ struct pp_audit {
 	bool is_split;	       /* GCC has moved a part of the function out of line */
 	bool may_be_merged;    /* LLVM has inlined it */
 	bool may_vanish;       /* a call that runs the line need leave no code */
+	bool lacks_witness;    /* in some holder that runs the line */
+	bool lacks_own_branch; /* the same for that kind of witness */
 	bool has_stray_site;   /* a call, which may throw, lies between it and the line's legs */
 	struct pp_tied kept[PP_MAX_KEPT_TIED];
 	struct pp_finding finding;   /* the weightiest */

@@ -124,5 +124,5 @@ int pp_find_bypassed_call(struct pp_locator *locator, const struct pp_source_fun
 	if (!tally.is_unknown && tally.calls.count && tally.runs != holder->entries)
 		*out = (struct pp_row){ .file = tally.calls.items->caller->declared.file,
 					.line = tally.calls.items->line };
-	return 0;
+	return !tally.is_unknown;
 }

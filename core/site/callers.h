@@ -17,7 +17,8 @@ struct pp_entered {
 
 /*
  * `out` gets the position of a call if the calling statements have other traffic, and is left alone
- * otherwise. This ends the life of the callee's source.
+ * otherwise. 1 if their traffic is known, 0 if not, -1 on failure. This ends the life of the
+ * callee's source.
  */
 int pp_find_bypassed_call(struct pp_locator *locator, const struct pp_source_function *callee,
 			  const struct pp_entered *holder, struct pp_row *out);

@@ -1,21 +1,11 @@
 #include "site/cross_checks.h"
 
 #include "site/runs.h"
-
-enum {
-	/* Of the straight-line source on either side, and of one statement's calls or stores. */
-	MAX_NEIGHBOURS = 16,
-	MAX_EFFECTS = 64,
-};
+#include "site/witnesses.h"
 
 static const struct pp_statement *statement_of(const struct pp_counted *counted, uint32_t index)
 {
 	return &counted->landmarks->graph->statements.items[index];
-}
-
-static uint32_t neighbour_of(const struct pp_counted *counted, uint32_t index, enum pp_side side)
-{
-	return pp_straight_neighbour(counted->landmarks->graph, index, side);
 }
 
 /* The statement that the straight-line source starts with, if that is near. */
@@ -23,8 +13,9 @@ static const struct pp_statement *first_beside(const struct pp_counted *counted)
 {
 	uint32_t first = counted->runs->statement;
 
-	for (int steps = 0; steps < MAX_NEIGHBOURS; steps++) {
-		uint32_t before = neighbour_of(counted, first, PP_BEFORE);
+	for (int steps = 0; steps < PP_MAX_NEIGHBOURS; steps++) {
+		uint32_t before =
+			pp_straight_neighbour(counted->landmarks->graph, first, PP_BEFORE);
 
 		if (before == PP_NO_STATEMENT)
 			break;
@@ -67,7 +58,7 @@ static uint32_t find_next_case(const struct pp_counted *counted)
 	uint32_t at = counted->runs->statement;
 	bool has_passed_label = false;
 
-	for (int steps = 0; steps < MAX_NEIGHBOURS; steps++) {
+	for (int steps = 0; steps < PP_MAX_NEIGHBOURS; steps++) {
 		const struct pp_statement *statement = statement_of(counted, at);
 
 		if (statement->successors.count != 1 || statement->kind == PP_JUMP ||
@@ -98,110 +89,6 @@ static int check_against_next_case(const struct pp_counted *counted, struct pp_f
 	if (later.count == counted->runs->count)
 		pp_note_finding(out, PP_FOUND_FOREIGN, 0);
 	return 0;
-}
-
-enum effect {
-	CALL,
-	STORE,
-	BRANCH,
-	EFFECTS
-};
-
-static bool has_effect(const struct pp_piece *piece, enum effect effect)
-{
-	return effect == CALL	 ? piece->calls
-	       : effect == STORE ? piece->traits & PP_TRAIT_STORE
-				 : piece->branches;
-}
-
-/* Whether one of the pieces, those of one position, or all of them, have the count. */
-static bool have_count(const struct pp_counted *counted, const struct pp_piece *const *pieces,
-		       size_t count)
-{
-	const uint32_t *through = counted->traffic->through;
-	uint32_t all = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		uint32_t alike = 0, block = 0;
-
-		for (size_t j = 0; j < count; j++) {
-			if (pieces[j]->block == block ||
-			    !pp_same_position(pieces[i]->row, pieces[j]->row))
-				continue;
-			block = pieces[j]->block;
-			alike = pp_traffic_add(alike, through[block]);
-		}
-		if (alike == counted->runs->count ||
-		    through[pieces[i]->block] == counted->runs->count)
-			return true;
-		all = pp_traffic_add(all, through[pieces[i]->block]);
-	}
-	return all == counted->runs->count;
-}
-
-struct testimony {
-	bool agrees;
-	uint64_t against; /* the address of a call or store that counts, or 0 */
-};
-
-/* Each run of a statement with no choice in it makes all its calls and stores. */
-static void hear(const struct pp_counted *counted, uint32_t statement, struct testimony *out)
-{
-	const struct pp_landmarks *landmarks = counted->landmarks;
-	const struct pp_piece *found[EFFECTS][MAX_EFFECTS];
-	size_t counts[EFFECTS] = { 0 };
-
-	if (!(landmarks->presence[statement] & (PP_HAS_CALL | PP_HAS_STORE | PP_HAS_BRANCH)) ||
-	    pp_has_choice(landmarks->graph, statement) ||
-	    (statement_of(counted, statement)->kind == PP_SIMPLE &&
-	     (counted->anywhere[statement] & PP_HAS_BRANCH)))
-		return;
-	PP_EACH(piece, &landmarks->blocks->pieces) {
-		struct pp_tie tie = landmarks->ties[piece - landmarks->blocks->pieces.items];
-
-		for (int effect = 0; effect < EFFECTS && tie.statement == statement; effect++)
-			if (tie.is_own && has_effect(piece, effect) &&
-			    counts[effect]++ < MAX_EFFECTS)
-				found[effect][counts[effect] - 1] = piece;
-	}
-	for (int effect = 0; effect < EFFECTS; effect++) {
-		/* Without markers, calls are the landmarks that gave the count. */
-		bool weighs = landmarks->body->has_markers
-				      ? statement == counted->runs->statement && effect != BRANCH
-				      : effect == STORE;
-
-		if (!counts[effect] || counts[effect] > MAX_EFFECTS)
-			continue;
-		if (have_count(counted, found[effect], counts[effect]))
-			out->agrees = true;
-		else if (weighs)
-			out->against = found[effect][0]->address;
-	}
-}
-
-static void hear_side(const struct pp_counted *counted, enum pp_side side, struct testimony *out)
-{
-	uint32_t at = neighbour_of(counted, counted->runs->statement, side);
-
-	for (int steps = 0; !out->agrees && steps < MAX_NEIGHBOURS && at != PP_NO_STATEMENT;
-	     steps++) {
-		hear(counted, at, out);
-		at = neighbour_of(counted, at, side);
-	}
-}
-
-/* Calls and stores are merged and moved too, so it is enough that one nearby has the count. */
-static void check_against_effects(const struct pp_counted *counted, struct pp_finding *out)
-{
-	struct testimony testimony = { 0 };
-
-	if (!counted->landmarks->body->has_markers && !counted->stand_ins)
-		return;
-	hear(counted, counted->runs->statement, &testimony);
-	hear_side(counted, PP_BEFORE, &testimony);
-	hear_side(counted, PP_AFTER, &testimony);
-	if (testimony.against && !testimony.agrees)
-		pp_note_finding(out, PP_FOUND_MISCOUNT, testimony.against);
 }
 
 static bool is_loop_head(const struct pp_counted *counted, uint32_t loop, uint32_t index)
@@ -276,8 +163,8 @@ static bool has_vector_code(const struct pp_counted *counted, const struct pp_bl
 
 /*
  * A statement that the source repeats has a place that the code does not. That is a peeled pass, or
- * else all passes at once: if it is the only place, or has vector instructions. unrolled.c has the
- * loops that have lost their test.
+ * else all passes at once: if it is the only place and has no call or store, or has vector
+ * instructions. unrolled.c has the loops that have lost their test.
  */
 static int check_against_loop(const struct pp_counted *counted, struct pp_finding *out,
 			      struct pp_error *err)
@@ -307,7 +194,9 @@ static int check_against_loop(const struct pp_counted *counted, struct pp_findin
 				  ? landmarks->presence[loop] & PP_HAS_BRANCH
 				  : !landmarks->body->has_markers;
 
-	if (count == 1 && keeps_test && !repeats_as(counted, last - landmarks->blocks->items, loop))
+	if (count == 1 && keeps_test &&
+	    !repeats_as(counted, last - landmarks->blocks->items, loop) &&
+	    !(counted->witnesses & (PP_OWN_EFFECT | PP_LATER_EFFECT)))
 		pp_note_finding(out, PP_FOUND_LOST_PASS, last->first->address);
 	return 0;
 }
@@ -368,7 +257,7 @@ int pp_cross_check(const struct pp_counted *counted, struct pp_finding *out, str
 {
 	if (!counted->runs->count)
 		return 0;
-	check_against_effects(counted, out);
+	pp_check_against_witnesses(counted, out);
 	check_against_vectors(counted, out);
 	if (check_against_test(counted, out, err) || check_against_next_case(counted, out, err) ||
 	    check_against_loop(counted, out, err))

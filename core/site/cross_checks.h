@@ -7,6 +7,10 @@
 
 #include "site/legs.h"
 
+enum {
+	PP_MAX_NEIGHBOURS = 16 /* of the straight-line source on either side */
+};
+
 struct pp_counted {
 	const struct pp_landmarks *landmarks;
 	const struct pp_traffic *traffic;
@@ -15,6 +19,7 @@ struct pp_counted {
 	/* Both are sorted, and may have addresses of other bodies. */
 	const struct pp_addresses *sites;
 	const struct pp_addresses *stand_ins; /* NULL if the sites have the count */
+	unsigned witnesses;		      /* of enum pp_witness */
 };
 
 /* Notes in `out` what speaks against the count. */

@@ -1,6 +1,11 @@
 /* Chooses code on a statement's legs that runs just when the statement does. */
 #include "site/legs.h"
 
+enum {
+	MAX_BLOCKS_BETWEEN = 24, /* a leg and a place that is not on it */
+	MAX_LEGS_TO_GROUP = 256,
+};
+
 enum preference {
 	OWN_CODE,
 	LAST,
@@ -38,6 +43,14 @@ static const uint32_t *place_on(const struct chooser *chooser, const struct pp_l
 	return found;
 }
 
+static void drop_unless_exact(const struct chooser *chooser, struct pp_addresses *places)
+{
+	pp_addresses_normalize(places);
+	if (pp_traffic_at(chooser->landmarks->blocks, chooser->traffic, places) !=
+	    chooser->runs->count)
+		places->count = 0;
+}
+
 static int try_places(const struct chooser *chooser, enum preference preference,
 		      struct pp_addresses *out, struct pp_error *err)
 {
@@ -49,10 +62,135 @@ static int try_places(const struct chooser *chooser, enum preference preference,
 		if (piece && pp_vec_push(out, pieces->items[*piece].address, err))
 			return -1;
 	}
-	pp_addresses_normalize(out);
-	if (pp_traffic_at(chooser->landmarks->blocks, chooser->traffic, out) !=
-	    chooser->runs->count)
-		out->count = 0;
+	drop_unless_exact(chooser, out);
+	return 0;
+}
+
+/* The piece at that end of the leg, or NULL. */
+static const struct pp_piece *end_of(const struct chooser *chooser, const struct pp_leg *leg,
+				     enum pp_side side)
+{
+	if (side == PP_BEFORE || leg->first == leg->end)
+		return leg->origin;
+	return &chooser->landmarks->blocks->pieces.items[chooser->runs->pieces.items[leg->end - 1]];
+}
+
+static bool has_call(const struct pp_piece *first, const struct pp_piece *end)
+{
+	while (first < end && !first->calls)
+		first++;
+	return first < end;
+}
+
+/* Whether all ways to that side come soon to `goal`, and pass no call and no loop. */
+static bool leads_quietly(const struct pp_blocks *blocks, uint32_t from, uint32_t goal,
+			  enum pp_side side)
+{
+	uint32_t reached[MAX_BLOCKS_BETWEEN] = { from };
+	size_t count = 1;
+
+	for (size_t done = 0; done < count; done++) {
+		const struct pp_block *block = &blocks->items[reached[done]];
+
+		PP_EACH(next, side == PP_BEFORE ? &block->predecessors : &block->successors) {
+			const struct pp_block *other = &blocks->items[*next];
+			size_t known = 0;
+
+			if (side == PP_BEFORE ? *next >= reached[done] : *next <= reached[done])
+				return false;
+			while (known < count && reached[known] != *next)
+				known++;
+			if (*next == goal || known < count)
+				continue;
+			if (count == MAX_BLOCKS_BETWEEN ||
+			    has_call(blocks->pieces.items + other->first_piece,
+				     blocks->pieces.items + other->end_piece))
+				return false;
+			reached[count++] = *next;
+		}
+	}
+	return true;
+}
+
+/* The piece of a block that every run of the leg passes, with nothing between that takes time. */
+static const struct pp_piece *piece_beside(const struct chooser *chooser, const struct pp_leg *leg,
+					   uint32_t index, enum pp_side side)
+{
+	const struct pp_blocks *blocks = chooser->landmarks->blocks;
+	const struct pp_piece *end = end_of(chooser, leg, side), *pieces = blocks->pieces.items;
+
+	if (!end || end->calls ||
+	    !(side == PP_BEFORE ? pp_dominates : pp_post_dominates)(blocks, index, end->block))
+		return NULL;
+	if (index == end->block)
+		return end;
+
+	const struct pp_block *own = &blocks->items[end->block], *block = &blocks->items[index];
+
+	if (block->first_piece == block->end_piece ||
+	    !leads_quietly(blocks, end->block, index, side))
+		return NULL;
+	if (side == PP_AFTER)
+		return has_call(end, pieces + own->end_piece) ? NULL : pieces + block->first_piece;
+	return has_call(pieces + own->first_piece, end) || pieces[block->end_piece - 1].calls
+		       ? NULL
+		       : pieces + block->end_piece - 1;
+}
+
+/* Gives the leg, and those beside it, the nearest block to that side that only they account for. */
+static void place_group(const struct chooser *chooser, const struct pp_leg *leg, enum pp_side side,
+			const struct pp_piece **places)
+{
+	const struct pp_legs *legs = &chooser->runs->legs;
+	const struct pp_block *blocks = chooser->landmarks->blocks->items;
+	const struct pp_piece *end = end_of(chooser, leg, side), *place;
+
+	for (uint32_t at = end ? end->block : 0;
+	     at && (place = piece_beside(chooser, leg, at, side));
+	     at = (side == PP_BEFORE ? blocks[at].dominator : blocks[at].post_dominator).parent) {
+		uint32_t sum = 0;
+
+		PP_EACH(other, legs)
+			if (piece_beside(chooser, other, at, side))
+				sum = pp_traffic_add(sum, other->count);
+		if (sum != chooser->traffic->through[at])
+			continue;
+		PP_EACH(other, legs)
+			if (piece_beside(chooser, other, at, side))
+				places[other - legs->items] = place;
+		return;
+	}
+}
+
+/*
+ * A leg may be just one way of a branch to a join, with no instruction of its own. If the other
+ * ways run the statement too, the code ahead of that branch runs as often, or that past the join.
+ */
+static int try_groups(const struct chooser *chooser, struct pp_addresses *out, struct pp_error *err)
+{
+	const struct pp_legs *legs = &chooser->runs->legs;
+	const struct pp_piece *places[MAX_LEGS_TO_GROUP];
+
+	if (legs->count > MAX_LEGS_TO_GROUP)
+		return 0;
+	PP_EACH(leg, legs) {
+		const uint32_t *piece = place_on(chooser, leg, LAST);
+
+		places[leg - legs->items] =
+			piece ? &chooser->landmarks->blocks->pieces.items[*piece] : NULL;
+	}
+	for (size_t i = 0; i < legs->count; i++) {
+		if (!places[i])
+			place_group(chooser, &legs->items[i], PP_AFTER, places);
+		if (!places[i])
+			place_group(chooser, &legs->items[i], PP_BEFORE, places);
+		if (!places[i])
+			return 0;
+	}
+	for (size_t i = 0; i < legs->count; i++)
+		if (pp_vec_push(out, places[i]->address, err))
+			return -1;
+	drop_unless_exact(chooser, out);
 	return 0;
 }
 
@@ -72,5 +210,5 @@ int pp_place_on_legs(const struct pp_landmarks *landmarks, const struct pp_traff
 	for (int preference = 0; preference < PREFERENCES && !out->count; preference++)
 		if (try_places(&chooser, preference, out, err))
 			return -1;
-	return 0;
+	return out->count ? 0 : try_groups(&chooser, out, err);
 }

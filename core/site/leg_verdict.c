@@ -391,6 +391,32 @@ static int judge(struct pp_counter *counter, uint32_t from, uint32_t to, enum pa
 	return 0;
 }
 
+/*
+ * The source has a shorter way between the leg's ends, as through a macro that may return. But the
+ * leg has the store of a statement that goes on to the wanted one. GCC's stores trail their
+ * markers.
+ */
+static bool stores_on_way(const struct pp_counter *counter, uint32_t from, uint32_t to)
+{
+	const struct pp_ways *ways = &counter->ways;
+
+	if (counter->landmarks->body->has_markers || from == PP_NO_STATEMENT || from == to ||
+	    ways->sides[from] || ways->before[from] > PP_MOST_SKIPPED ||
+	    (to != PP_CALLER && (ways->sides[to] || !ways->follows_wanted[to])))
+		return false;
+	PP_EACH(index, &counter->path) {
+		struct pp_tie tie = counter->landmarks->ties[*index];
+
+		if (!(counter->blocks->pieces.items[*index].traits & PP_TRAIT_STORE) ||
+		    !tie.is_own || tie.statement == PP_NO_STATEMENT || tie.statement == from)
+			continue;
+		if (ways->sides[tie.statement] || (ways->before[tie.statement] <= PP_MOST_SKIPPED &&
+						   pp_must_lead_to_wanted(ways, tie.statement)))
+			return true;
+	}
+	return false;
+}
+
 /* The scheduler lifts no call or store above a branch, though it does their markers. */
 static bool holds_effect(const struct pp_counter *counter)
 {
@@ -479,14 +505,18 @@ int pp_weigh_leg(struct pp_counter *counter, uint32_t from, uint32_t to, uint32_
 			pp_leg_finds(counter, PP_FOUND_UNDECIDED, choice->open);
 		return 0;
 	}
-	if (passing == MISSES)
+	if (passing == MISSES) {
+		if (stores_on_way(counter, from, to))
+			pp_leg_finds(counter, PP_FOUND_UNDECIDED, pp_origin_address(counter));
 		return 0;
+	}
 	if (shows_twin(counter))
 		pp_leg_finds(counter, PP_FOUND_FOREIGN, pp_origin_address(counter));
 	choice->is_taken |= passing == MAY_PASS;
 
 	struct pp_leg leg = { count, counter->out->pieces.count,
-			      counter->out->pieces.count + counter->path.count };
+			      counter->out->pieces.count + counter->path.count,
+			      counter->origin_piece };
 
 	PP_EACH(index, &counter->path)
 		if (pp_vec_push(&counter->out->pieces, *index, counter->err))

@@ -306,7 +306,7 @@ static void check_markers(struct pp_counter *counter)
 	if ((address = pp_find_other_side(ways)))
 		pp_leg_finds(counter, PP_FOUND_FOREIGN, address);
 	if (pp_has_vanished_twin(ways))
-		pp_leg_finds(counter, PP_FOUND_FOREIGN, 0);
+		pp_leg_finds(counter, PP_FOUND_TWIN, 0);
 	/* The way out of the loop would seem to pass its body, and so the test once more. */
 	if (pp_is_loop_test(pp_statement_of(counter, ways->wanted)) &&
 	    pp_has_lifted_marker(landmarks, ways->wanted))
@@ -356,8 +356,7 @@ int pp_count_runs(const struct pp_landmarks *landmarks, const struct pp_traffic 
 			     0);
 	if (pp_is_loop_test(pp_statement_of(&counter, statement)))
 		check_loop_is_left(&counter);
-	if (landmarks->is_inlined && pp_opens_early_exit(&counter.ways))
-		pp_leg_finds(&counter, PP_FOUND_EARLY_EXIT, 0);
+	out->may_be_bypassed = landmarks->is_inlined && pp_opens_early_exit(&counter.ways);
 	for (size_t i = 0; i <= landmarks->body->copies.count; i++)
 		if (counter.choices[i].open && !counter.choices[i].is_taken)
 			pp_leg_finds(&counter, PP_FOUND_UNDECIDED, counter.choices[i].open);

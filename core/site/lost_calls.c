@@ -35,25 +35,32 @@ static bool has_countable_entries(const struct pp_tied *tied)
 /* Reading the callers' sources ends the life of the function's own, so that comes last. */
 static int find_bypassed_call(struct pp_audit *audit)
 {
-	struct pp_entered holders[PP_MAX_KEPT_TIED];
-	size_t count = 0;
+	struct pp_entered holders[PP_MAX_KEPT_TIED] = { 0 };
+	size_t count = MIN(audit->function.holders.count, PP_MAX_KEPT_TIED);
 
-	for (size_t i = 0; i < MIN(audit->function.holders.count, PP_MAX_KEPT_TIED); i++) {
+	for (size_t i = 0; i < count; i++) {
 		PP_CLEANUP(pp_statement_runs_fini) struct pp_statement_runs entries = { 0 };
 		struct pp_tied *tied = &audit->kept[i];
 
-		if (!has_countable_entries(tied))
+		if (!(audit->may_vanish || tied->may_be_bypassed) || !has_countable_entries(tied))
 			continue;
 		if (pp_count_runs(&tied->landmarks, &tied->traffic, audit->anywhere, PP_ENTRY,
 				  &entries, audit->locator->err))
 			return -1;
-		holders[count++] = (struct pp_entered){ tied->searched.function, &tied->traffic,
-							entries.count };
+		holders[i] = (struct pp_entered){ tied->searched.function, &tied->traffic,
+						  entries.count };
 	}
-	for (size_t i = 0; i < count && !audit->vanished_call.line; i++)
-		if (pp_find_bypassed_call(audit->locator, &audit->function, &holders[i],
-					  &audit->vanished_call))
+	for (size_t i = 0; i < count && !audit->vanished_call.line; i++) {
+		int is_counted = holders[i].function
+					 ? pp_find_bypassed_call(audit->locator, &audit->function,
+								 &holders[i], &audit->vanished_call)
+					 : 0;
+
+		if (is_counted < 0)
 			return -1;
+		if (!is_counted && audit->kept[i].may_be_bypassed)
+			pp_note_finding(&audit->finding, PP_FOUND_EARLY_EXIT, 0);
+	}
 	return 0;
 }
 
@@ -78,15 +85,17 @@ static bool may_leave_no_code(const struct pp_audit *audit)
 static int search(struct pp_audit *audit)
 {
 	uint64_t holder = 0;
+	/* GCC loses an instance that it has folded away, which it cannot do to a witness. */
+	bool may_be_lost = !audit->has_markers || audit->lacks_witness;
 
-	if ((!audit->locator->is_local &&
+	if ((!audit->locator->is_local && may_be_lost &&
 	     pp_find_lost_instance(audit->locator, &audit->function.declared,
 				   &audit->function.holders, &holder)) ||
 	    (!holder && (audit->may_vanish || audit->may_be_merged) && may_leave_no_code(audit) &&
 	     pp_find_vanished_call(audit->locator, &audit->function, &audit->vanished_call)))
 		return -1;
-	if (!holder && !audit->vanished_call.line && audit->may_vanish &&
-	    !audit->locator->is_local && find_bypassed_call(audit))
+	if (!holder && !audit->vanished_call.line && !audit->locator->is_local &&
+	    find_bypassed_call(audit))
 		return -1;
 	if (holder || audit->vanished_call.line)
 		pp_note_finding(&audit->finding, PP_FOUND_LOST_COPY, holder);

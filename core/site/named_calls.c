@@ -146,17 +146,24 @@ static int read_unit(struct calling_file *file, struct pp_error *err)
 	return 0;
 }
 
-/* A call through a pointer or the PLT, or one that awaits a relocation, may go anywhere. */
+/*
+ * A call through a pointer or the PLT, or one that awaits a relocation, may go anywhere. A program
+ * calls its own functions directly, so there such a call must at least have the line.
+ */
 static bool may_call(const struct pp_function *caller, const struct pp_piece *call,
 		     const struct pp_row *row, const char *name)
 {
 	struct pp_symbol callee;
 	struct pp_error ignored;
+	bool is_named =
+		!pp_image_symbol_at(caller->image, call->last->step.target, &callee, &ignored) &&
+		callee.name;
 
-	if (pp_image_symbol_at(caller->image, call->last->step.target, &callee, &ignored) ||
-	    !callee.name || callee.address == caller->entry)
-		return !call->row->line || abs(call->row->line - row->line) <= MAX_LINES_IN_MACRO;
-	return pp_starts_with(callee.name, name) && strchr(".@", callee.name[strlen(name)]);
+	if (is_named && callee.address != caller->entry)
+		return pp_starts_with(callee.name, name) && strchr(".@", callee.name[strlen(name)]);
+	if (!call->row->line)
+		return is_named || pp_image_info(caller->image)->is_library;
+	return abs(call->row->line - row->line) <= MAX_LINES_IN_MACRO;
 }
 
 /* A search of the whole file would inflate units that are not otherwise needed. */
@@ -172,9 +179,12 @@ static bool find_function_at(Dwarf_Die unit, uint64_t address, Dwarf_Die *out)
 	return false;
 }
 
-/* 1 if the function that has the row makes no such call, 0 if it may, -1 on failure. */
+/*
+ * 1 if the function that has the row makes no such call, 0 if it may, -1 on failure. A call may be
+ * merged with another line's, so any will do, unless `own_line` says which it must have.
+ */
 static int lacks_call(struct pp_locator *locator, Dwarf_Die unit, const struct pp_row *row,
-		      const char *name)
+		      const char *name, int own_line)
 {
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 	const struct pp_blocks *blocks;
@@ -186,7 +196,9 @@ static int lacks_call(struct pp_locator *locator, Dwarf_Die unit, const struct p
 	    pp_function_blocks(searched.function, &blocks, locator->err))
 		return pp_is_refusal(locator->err) ? 0 : -1;
 	PP_EACH(piece, &blocks->pieces)
-		if (piece->calls && may_call(searched.function, piece, row, name))
+		if (piece->calls && may_call(searched.function, piece, row, name) &&
+		    (!own_line || !piece->row->line ||
+		     abs(piece->row->line - own_line) <= MAX_LINES_IN_MACRO))
 			return 0;
 	return 1;
 }
@@ -199,6 +211,16 @@ static bool is_straight_on(const struct pp_source *source, uint64_t from, uint64
 		    *source->lines.items[line - 1] == '}')
 			return false;
 	return true;
+}
+
+/* Whether the call has arguments, all numbers or names in capitals. Those may fold it. */
+static bool passes_constants(const char *text, const char *name)
+{
+	const char *call = strstr(text, name), *arguments = call ? strchr(call, '(') : NULL;
+	size_t length =
+		arguments ? strspn(arguments + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789-, ") : 0;
+
+	return length && arguments[length + 1] == ')';
 }
 
 /* 1 if the line was compiled and holds no real call, 0 if not, -1 on failure. */
@@ -221,10 +243,13 @@ static int has_vanished(const struct instances *instances, const struct calling_
 		return 0;
 	if (!instances->has_own_body || (after != line && instances->inlined_at.count))
 		return 1;
+
+	const char *name = instances->function->name;
+	int own_line = passes_constants(file->source->lines.items[line - 1], name) ? (int)line : 0;
+
 	PP_EACH(row, &file->rows)
 		if ((uint64_t)row->line == after && pp_same_file(row->file, file->name))
-			return lacks_call(instances->locator, file->unit, row,
-					  instances->function->name);
+			return lacks_call(instances->locator, file->unit, row, name, own_line);
 	return 0;
 }
 

@@ -273,6 +273,7 @@ bool pp_opens_early_exit(const struct pp_ways *ways)
 		next = &statement_of(ways, first)->successors;
 	}
 	if (ways->before[PP_CALLER] || next->count < 2 ||
+	    (ways->beside & (PP_HAS_CALL | PP_HAS_STORE)) ||
 	    !(ways->landmarks->presence[first] & PP_HAS_BRANCH))
 		return false;
 	PP_EACH(way, next)
