@@ -393,7 +393,7 @@ static int judge(struct pp_counter *counter, uint32_t from, uint32_t to, enum pa
 
 /*
  * The source has a shorter way between the leg's ends, as through a macro that may return. But the
- * leg has the store of a statement that goes on to the wanted one. GCC's stores trail their
+ * leg has a store that no way past the wanted statement has. GCC's stores trail their
  * markers.
  */
 static bool stores_on_way(const struct pp_counter *counter, uint32_t from, uint32_t to)
@@ -410,8 +410,11 @@ static bool stores_on_way(const struct pp_counter *counter, uint32_t from, uint3
 		if (!(counter->blocks->pieces.items[*index].traits & PP_TRAIT_STORE) ||
 		    !tie.is_own || tie.statement == PP_NO_STATEMENT || tie.statement == from)
 			continue;
-		if (ways->sides[tie.statement] || (ways->before[tie.statement] <= PP_MOST_SKIPPED &&
-						   pp_must_lead_to_wanted(ways, tie.statement)))
+		if (ways->sides[tie.statement] ||
+		    (ways->after[tie.statement] <= PP_MOST_SKIPPED && ways->around_from == from &&
+		     ways->around[tie.statement] >= PP_FAR) ||
+		    (ways->before[tie.statement] <= PP_MOST_SKIPPED &&
+		     pp_must_lead_to_wanted(ways, tie.statement)))
 			return true;
 	}
 	return false;

@@ -32,6 +32,13 @@ struct calling_file {
 	struct pp_addresses lines_with_code;
 };
 
+/* A call may be merged with another line's, so any that goes to the function will do. */
+struct sought_call {
+	const char *name;
+	int line;
+	int column; /* 0, unless only a call with this very position will do */
+};
+
 static void instances_fini(struct instances *instances)
 {
 	pp_vec_fini(&instances->inlined_at);
@@ -151,19 +158,25 @@ static int read_unit(struct calling_file *file, struct pp_error *err)
  * calls its own functions directly, so there such a call must at least have the line.
  */
 static bool may_call(const struct pp_function *caller, const struct pp_piece *call,
-		     const struct pp_row *row, const char *name)
+		     const struct sought_call *sought)
 {
+	const struct pp_row *row = call->row;
 	struct pp_symbol callee;
 	struct pp_error ignored;
 	bool is_named =
 		!pp_image_symbol_at(caller->image, call->last->step.target, &callee, &ignored) &&
 		callee.name;
 
+	if (sought->column && row->line && row->line != sought->line)
+		return false;
 	if (is_named && callee.address != caller->entry)
-		return pp_starts_with(callee.name, name) && strchr(".@", callee.name[strlen(name)]);
-	if (!call->row->line)
+		return pp_starts_with(callee.name, sought->name) &&
+		       strchr(".@", callee.name[strlen(sought->name)]);
+	if (!row->line)
 		return is_named || pp_image_info(caller->image)->is_library;
-	return abs(call->row->line - row->line) <= MAX_LINES_IN_MACRO;
+	if (sought->column)
+		return !row->column || row->column == sought->column;
+	return abs(row->line - sought->line) <= MAX_LINES_IN_MACRO;
 }
 
 /* A search of the whole file would inflate units that are not otherwise needed. */
@@ -179,12 +192,9 @@ static bool find_function_at(Dwarf_Die unit, uint64_t address, Dwarf_Die *out)
 	return false;
 }
 
-/*
- * 1 if the function that has the row makes no such call, 0 if it may, -1 on failure. A call may be
- * merged with another line's, so any will do, unless `own_line` says which it must have.
- */
+/* 1 if the function that has the row makes no such call, 0 if it may, -1 on failure. */
 static int lacks_call(struct pp_locator *locator, Dwarf_Die unit, const struct pp_row *row,
-		      const char *name, int own_line)
+		      const struct sought_call *sought)
 {
 	PP_AUTO_SEARCHED struct pp_searched searched = { 0 };
 	const struct pp_blocks *blocks;
@@ -196,9 +206,7 @@ static int lacks_call(struct pp_locator *locator, Dwarf_Die unit, const struct p
 	    pp_function_blocks(searched.function, &blocks, locator->err))
 		return pp_is_refusal(locator->err) ? 0 : -1;
 	PP_EACH(piece, &blocks->pieces)
-		if (piece->calls && may_call(searched.function, piece, row, name) &&
-		    (!own_line || !piece->row->line ||
-		     abs(piece->row->line - own_line) <= MAX_LINES_IN_MACRO))
+		if (piece->calls && may_call(searched.function, piece, sought))
 			return 0;
 	return 1;
 }
@@ -213,14 +221,14 @@ static bool is_straight_on(const struct pp_source *source, uint64_t from, uint64
 	return true;
 }
 
-/* Whether the call has arguments, all numbers or names in capitals. Those may fold it. */
-static bool passes_constants(const char *text, const char *name)
+/* The column of a call whose arguments are all numbers or names in capitals, which may fold it; or
+ * 0. */
+static int find_constant_call(const char *text, const char *name)
 {
-	const char *call = strstr(text, name), *arguments = call ? strchr(call, '(') : NULL;
-	size_t length =
-		arguments ? strspn(arguments + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789-, ") : 0;
+	const char *call = strstr(text, name), *open = call ? strchr(call, '(') : NULL;
+	size_t length = open ? strspn(open + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789-, ") : 0;
 
-	return length && arguments[length + 1] == ')';
+	return length && open[length + 1] == ')' ? (int)(call - text) + 1 : 0;
 }
 
 /* 1 if the line was compiled and holds no real call, 0 if not, -1 on failure. */
@@ -245,11 +253,12 @@ static int has_vanished(const struct instances *instances, const struct calling_
 		return 1;
 
 	const char *name = instances->function->name;
-	int own_line = passes_constants(file->source->lines.items[line - 1], name) ? (int)line : 0;
+	int column = find_constant_call(file->source->lines.items[line - 1], name);
+	struct sought_call sought = { name, (int)(column ? line : after), column };
 
 	PP_EACH(row, &file->rows)
 		if ((uint64_t)row->line == after && pp_same_file(row->file, file->name))
-			return lacks_call(instances->locator, file->unit, row, name, own_line);
+			return lacks_call(instances->locator, file->unit, row, &sought);
 	return 0;
 }
 
