@@ -2,7 +2,7 @@
 .PHONY: programs
 
 PROGRAMS = zlib lua sqlite expat libyaml bzip2 jansson cjson lz4 cmark mujs awk yajl zopfli \
-	byacc picosat giflib tommath qrencode md4c
+	byacc picosat giflib tommath qrencode md4c gsm mxml
 PROGRAM_GUESTS = $(or $(ARCH_FLAGS),--arch=x86_64 --arch=aarch64 --arch=s390x)
 
 programs:

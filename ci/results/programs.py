@@ -11,7 +11,7 @@ from probeproof_runner.report.program_shares import is_line, is_plain
 from probeproof_runner.report.stored import read_report
 
 # No rule of the resolver was fitted to these. One that leads to a fix leaves the list.
-HELD_OUT = ("qrencode", "md4c")
+HELD_OUT = ("gsm", "mxml")
 TITLES = ["Program", "Guest", "Build", "Lines", "Not compared", "Refused", "Cautioned",
           "No caution", "Of those, miscounted", "Values", "Wrong: ours, undecided, compiler's"]
 

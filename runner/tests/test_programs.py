@@ -148,7 +148,7 @@ def test_a_statement_that_comes_back_to_its_line_runs_it_once(tmp_path):
 @pytest.mark.parametrize("name", ["zlib", "lua", "sqlite", "expat", "libyaml", "bzip2", "jansson",
                                   "cjson", "lz4", "cmark", "mujs", "awk", "yajl", "zopfli",
                                   "byacc", "picosat", "giflib", "tommath", "qrencode",
-                                  "md4c"])
+                                  "md4c", "gsm", "mxml"])
 def test_the_built_in_descriptions_load(name):
     assert load_program(name).package
 
@@ -167,8 +167,8 @@ def test_a_mistake_in_a_description_is_named(description, old, new, complaint):
 
 
 @pytest.mark.parametrize("arguments, complaint", [
-    (["gzip"], "nor one of awk, byacc, bzip2, cjson, cmark, expat, giflib, jansson, libyaml, "
-               "lua, lz4, md4c, mujs, picosat"),
+    (["gzip"], "nor one of awk, byacc, bzip2, cjson, cmark, expat, giflib, gsm, jansson, "
+               "libyaml, lua, lz4, md4c, mujs, mxml, picosat"),
     (["zlib", "--generate", "1"], "--generate exclude each other"),
     (["zlib", "--output", "bpf"], "but tracefs exclude each other")])
 def test_mistakes_in_the_options(probeproof, tmp_path, arguments, complaint):
