@@ -226,6 +226,22 @@ OPAQUE void early_step(struct link *all)
 	last->next = 0;
 }
 
+OPAQUE unsigned frozen_counter(const unsigned char *digits, unsigned long count)
+{
+	unsigned long i, j, rest = count & 7;
+	unsigned sum = 0;
+
+	for (i = 0; i < count / 8; i++)
+		for (j = 0; j < 8; j++)
+			sum = 3 * sum + *digits++;
+	if (rest > 0)
+		for (j = 0; j < rest; j++) {
+			sum <<= 1; /* @frozen */
+			sum |= *digits++;
+		}
+	return sum;
+}
+
 OPAQUE int look(int step, int wanted, int *found)
 {
 	*found = step == wanted ? -1 : 0;
@@ -337,6 +353,9 @@ int main(int argc, char **argv)
 		EXPECT("stepped", round);
 		early_step(links);
 		links[round].count = 0;
+		for (int pass = 0; pass < 3; pass++)
+			EXPECT("frozen", pass);
+		consume(frozen_counter((const unsigned char *)"01101001110", 11));
 		EXPECT("searched", 5 + 2 * round);
 		hoisted_assignment(5 + 2 * round);
 		EXPECT("halved", 0x1122334455667788);

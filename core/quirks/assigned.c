@@ -441,7 +441,7 @@ int pp_check_is_carried(const struct pp_listed *entry, const struct pp_inputs *i
 	const struct pp_flow_node *before = pp_flow_at(&entry->body->graph, twin),
 				  *site = pp_flow_at(&entry->body->graph, entry->pc);
 
-	bool is_constant = !inputs->registers && !inputs->slots.count && !inputs->has_entry_value;
+	bool is_constant = pp_has_no_inputs(inputs);
 
 	if (inputs->has_other_memory ||
 	    (is_constant && ((assignment->has_call && (entry->has_after || before)) ||

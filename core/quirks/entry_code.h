@@ -39,6 +39,19 @@ struct pp_inputs {
 	bool has_entry_value, has_other_memory;
 };
 
+static inline bool pp_has_no_inputs(const struct pp_inputs *inputs)
+{
+	return !inputs->registers && !inputs->slots.count && !inputs->has_entry_value &&
+	       !inputs->has_other_memory;
+}
+
+/* Whether the row is of the entry's function, in any instance. */
+static inline bool pp_is_own_row(const struct pp_listed *entry, const struct pp_row *row)
+{
+	return pp_same_die(&pp_body_function_of(entry->body, row)->origin,
+			   &entry->instance->origin);
+}
+
 /* The line that the instruction has in the entry's instance; 0 if it has none there. */
 int pp_line_in_instance(const struct pp_listed *entry, const struct pp_flow_node *node);
 bool pp_stores_into(const struct pp_listed *entry, const struct pp_flow_node *node,

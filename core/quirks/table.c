@@ -179,6 +179,14 @@ static const struct row table[PP_QUIRK_COUNT] = {
 		.checked = { 11, 12 },
 		.needed = { 11, 12 },
 	},
+	[PP_GCC_FROZEN_COUNTER] = {
+		.name = "gcc-frozen-counter",
+		.fault = "A loop's counter keeps its first value in every pass, if the code counts with a pointer",
+		.compiler = PP_COMPILER_GCC,
+		.effect = PP_QUIRK_REFUSES,
+		.checked = { 11, 12 },
+		.needed = { 11, 12 },
+	},
 	[PP_GCC_HOISTED_ASSIGNMENT] = {
 		.name = "gcc-hoisted-assignment",
 		.fault = "An assignment is lifted above the branch of an earlier test, and its value is given on the side that skips it",

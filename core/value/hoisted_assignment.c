@@ -25,12 +25,6 @@ struct suspect {
 	int branch_line;
 };
 
-static bool is_own(const struct pp_listed *entry, const struct pp_row *row)
-{
-	return pp_same_die(&pp_body_function_of(entry->body, row)->origin,
-			   &entry->instance->origin);
-}
-
 static bool is_on_its_side(const struct pp_assignment *assignment, int line)
 {
 	return line >= assignment->line && line <= assignment->reach;
@@ -55,7 +49,7 @@ static bool overtakes_branch(struct suspect *suspect)
 	for (const struct pp_row *row = suspect->marker;
 	     row < pp_body_rows_end(body) && row->address <= suspect->branch->address; row++)
 		if (row->is_statement && row->line <= suspect->branch_line &&
-		    is_own(suspect->entry, row))
+		    pp_is_own_row(suspect->entry, row))
 			return false;
 	while (first->fallen_into && !first->jumped_to && pp_is_straight(first - 1))
 		first--;
@@ -91,7 +85,7 @@ static enum pp_verdict at_statement(const void *context, const struct pp_row *ro
 	const struct suspect *suspect = context;
 
 	(void)flag;
-	if (!is_own(suspect->entry, row))
+	if (!pp_is_own_row(suspect->entry, row))
 		return PP_GO_ON;
 	if (row->address == suspect->entry->pc && row->line == suspect->entry->line)
 		return PP_FOUND;
@@ -147,7 +141,7 @@ int pp_check_is_not_hoisted(const struct pp_listed *entry, const struct pp_input
 			};
 			int is_ahead = 0;
 
-			if (suspect.marker->is_statement && is_own(entry, suspect.marker) &&
+			if (suspect.marker->is_statement && pp_is_own_row(entry, suspect.marker) &&
 			    overtakes_branch(&suspect) &&
 			    takes_effect(&suspect, inputs, variable, operations))
 				is_ahead = skips_to_site(&suspect, err);

@@ -6,6 +6,7 @@
 #include "quirks/escaped.h"
 #include "quirks/listed.h"
 #include "value/early_step.h"
+#include "value/frozen_counter.h"
 #include "value/hoisted_assignment.h"
 
 enum {
@@ -257,7 +258,7 @@ static int check_is_not_escaped(struct pp_scope *scope, Dwarf_Die *die, struct p
 	struct pp_lent lent = { die, .assignments = assignments };
 
 	if (!pp_quirk_is_on(&scope->quirks, PP_LLVM_ESCAPED_VARIABLE) || inputs->has_other_memory ||
-	    !(inputs->registers || inputs->slots.count || inputs->has_entry_value))
+	    pp_has_no_inputs(inputs))
 		return 0;
 	if (pp_find_lending(scope, die, &(struct pp_listed){ 0 }, &lent.since, err))
 		return -1;
@@ -284,6 +285,7 @@ static int check_by_gcc(struct pp_scope *scope, Dwarf_Die *die,
 	if ((inputs->has_entry_value && operations->count == 2 &&
 	     pp_check_markers_remain(entry, assignments, err)) ||
 	    (inputs->registers && pp_check_is_not_stepped(entry, die, assignments, err)) ||
+	    (pp_has_no_inputs(inputs) && pp_check_is_not_frozen(entry, assignments, err)) ||
 	    (entry->body->has_markers && !dwarf_hasattr(die, DW_AT_GNU_locviews) &&
 	     pp_check_is_not_own(entry, inputs, assignments, pp_declared_position(die).line,
 				 err)) ||

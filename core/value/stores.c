@@ -17,7 +17,8 @@
 #include "value/listed.h"
 
 enum {
-	MAX_INSTRUCTIONS = 128 /* on each side of the site */
+	MAX_INSTRUCTIONS = 128, /* on each side of the site */
+	MAX_LINES_AHEAD = 8, /* to an assignment whose store is merged with one before the site */
 };
 
 struct run {
@@ -303,9 +304,60 @@ static bool is_pending(const struct run *run, const struct pp_listed *entry, int
 	return true;
 }
 
+static bool may_write(const struct run *run, const struct pp_flow_node *node,
+		      const struct place *place)
+{
+	uint64_t sets;
+	struct pp_store store = pp_store_at(run->scope->image, node, &sets);
+
+	return store.base != PP_NO_DWARF && may_write_through_pointer(run, node, &store, place);
+}
+
+static bool is_written_in(const struct run *run, const struct pp_flow_node *first,
+			  const struct pp_flow_node *end, const struct place *place)
+{
+	while (first < end && !may_write(run, first, place))
+		first++;
+	return first < end;
+}
+
+/* Whether an assignment before the site may have made one of the run's stores. */
+static bool has_earlier_code(const struct run *run, const struct pp_listed *entry, int last)
+{
+	for (const struct pp_flow_node *node = run->first; node < run->site; node++) {
+		int line = pp_line_in_instance(entry, node);
+
+		if (line && line <= last)
+			return true;
+	}
+	return false;
+}
+
+/* The line of the member's next assignment, if no store is left for it and it comes at once; or 0.
+ */
+static int find_storeless(const struct run *run, const struct pp_listed *entry,
+			  const struct pp_assignment_list *assignments)
+{
+	size_t at = pp_assignments_before(assignments, entry->line);
+	const struct pp_assignment *next = at < assignments->count ? &assignments->items[at] : NULL;
+
+	if (!next || next->line > entry->line + MAX_LINES_AHEAD || next->is_in_parentheses ||
+	    next->has_call || (at && has_earlier_code(run, entry, next[-1].line)))
+		return 0;
+	PP_EACH(node, run->graph) {
+		int line = pp_line_in_instance(entry, node);
+
+		if (line >= entry->line && line <= next->line &&
+		    (node->step.flow != PP_FLOW_NEXT ||
+		     (line == next->line && is_store(run, node))))
+			return 0;
+	}
+	return next->line;
+}
+
 /*
- * A member's store may be merged with a later line's, be dropped for one, or go through another
- * pointer. Then only the source shows that it is due.
+ * A member's store may be merged with another line's, be dropped for a later one, or go through
+ * another pointer. Then only the source shows when it is due.
  */
 static int check_member(const struct run *run, const struct place *place, struct pp_error *err)
 {
@@ -314,7 +366,12 @@ static int check_member(const struct run *run, const struct place *place, struct
 	struct pp_assignment_list assignments;
 	bool is_late = false;
 
-	if (!scope->member || scope->site.moment.kind != PP_MOMENT_LINE || !has_store_to_come(run))
+	if (!scope->member || scope->site.moment.kind != PP_MOMENT_LINE)
+		return 0;
+
+	bool was_written = is_written_in(run, run->first, run->site, place);
+
+	if (!was_written && !has_store_to_come(run))
 		return 0;
 
 	const char *name = pp_arena_printf(scope->builder.arena, ".%s", scope->member);
@@ -323,15 +380,19 @@ static int check_member(const struct run *run, const struct place *place, struct
 		return pp_fail_no_memory(err);
 	if (pp_find_assignments(scope, name, &entry, &assignments, err))
 		return -1;
+	if (was_written) {
+		int line = is_written_in(run, run->site, run->end, place)
+				   ? 0
+				   : find_storeless(run, &entry, &assignments);
+
+		return line ? refuse_moved(line, true, err) : 0;
+	}
 
 	const struct pp_assignment *last = pp_assignment_before(&assignments, entry.line);
 
 	for (const struct pp_flow_node *node = run->first; last && node < run->end; node++) {
-		uint64_t sets;
-		struct pp_store store = pp_store_at(scope->image, node, &sets);
 		bool may_be_it =
-			(store.base != PP_NO_DWARF &&
-			 may_write_through_pointer(run, node, &store, place)) ||
+			may_write(run, node, place) ||
 			(is_store(run, node) && pp_line_in_instance(&entry, node) == last->line);
 
 		if (may_be_it && node < run->site)
