@@ -22,6 +22,11 @@ def test_a_constant_for_the_result_of_a_call(pp, build):
     assert "another path" in doubts(answer(pp, build, "clang", "decoded", "operation"))[0]
 
 
+def test_a_constant_for_a_first_value_that_a_test_chooses(pp, build):
+    """clang says 0, also where there are options."""
+    assert "by a test" in doubts(answer(pp, build, "clang", "chosen", "features"))[0]
+
+
 def test_a_constant_for_a_parameter_that_is_assigned_later(pp, build):
     """Were it not passed at all, clang 19 would say 74 from the start in just this way."""
     assert "assigned to it later" in doubts(answer(pp, build, "clang", "unassigned", "level"))[0]

@@ -1,5 +1,6 @@
 #include "code/assignments.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <sys/param.h>
 
@@ -233,6 +234,23 @@ static int read_skipped(struct reader *reader, const struct pp_token *token)
 		       : 0;
 }
 
+/* Whether the name is declared there, with a first value that depends on a test, or on a call with
+ * a variable. */
+static bool has_open_initializer(const struct reader *reader, const struct pp_token *name)
+{
+	const struct pp_token *last = &reader->tokens.items[reader->tokens.count - 1];
+
+	if (reader->parentheses || !reader->declares || !is_declarator(name) ||
+	    !is_one_of(name + 1, "="))
+		return false;
+	for (const struct pp_token *at = name; at < last && !is_one_of(at, ";,{"); at++)
+		if (is_one_of(at, "?") ||
+		    (is_one_of(at, "(") && islower((unsigned char)*at[1].text) &&
+		     has_call(reader, name)))
+			return true;
+	return false;
+}
+
 static int read_token(struct reader *reader, const struct pp_token *token)
 {
 	if (reader->blocks.count && read_skipped(reader, token))
@@ -254,6 +272,8 @@ static int read_token(struct reader *reader, const struct pp_token *token)
 		end_reach(reader, reader->blocks.count, token->line - 1);
 	else if (is_label(token))
 		end_reach(reader, 0, token->line - 1);
+	if (has_open_initializer(reader, token) && add_marked(reader, '?', token))
+		return -1;
 	if (has_address_taken(token))
 		return add_marked(reader, '&', token);
 	if ((is_one_of(token - 1, ".") || pp_token_is(token - 1, "->")) &&

@@ -56,7 +56,8 @@ struct pp_assignments {
 /*
  * A view of those to `name` in the source of one of the body's instances, which lasts until the
  * next call for another function. There are none if the source is not at hand. "&NAME" gives the
- * places that take a variable's address, and ".NAME" those that assign any member of that name.
+ * places that take a variable's address, ".NAME" those that assign any member of that name, and
+ * "?NAME" those that declare it with a first value from a test or a call.
  */
 int pp_function_assignments(struct pp_function *function, struct pp_body_instance *instance,
 			    const char *source_dir, const char *name,

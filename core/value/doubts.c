@@ -83,6 +83,24 @@ static int doubt_constant_pieces(struct pp_scope *scope, Dwarf_Die *die, struct 
 		       : 0;
 }
 
+/* LLVM may keep the constant of one way of `int size = options ? options->size : 0`. */
+static int doubt_initializer(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
+			     struct pp_error *err)
+{
+	const char *name = pp_arena_printf(scope->builder.arena, "?%s", pp_die_name(die));
+	struct pp_listed entry = { 0 };
+	struct pp_assignment_list declarations;
+
+	if (!name)
+		return pp_fail_no_memory(err);
+	if (pp_find_assignments(scope, name, &entry, &declarations, err))
+		return -1;
+	if (pp_is_assigned_on(&declarations, pp_declared_position(die).line))
+		object->caution = "may be that of another path: DWARF gives a constant, though the "
+				  "source sets it by a test or from a call";
+	return 0;
+}
+
 /*
  * When LLVM merges paths on which a variable has different constants, it may keep that of one. If
  * GCC loses all of a variable's values but a constant, it gives that for the whole scope. Only the
@@ -121,6 +139,8 @@ int pp_doubt_constant(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *
 	if (may_be_early && !last && assignments.count)
 		object->caution = "may be what is assigned to it later: clang's DWARF gives a "
 				  "constant for this parameter";
+	if (is_by_llvm && !is_for_all && !last && doubt_initializer(scope, die, object, err))
+		return -1;
 	return object->caution || !is_by_llvm ? 0 : doubt_if_lent(scope, die, object, err);
 }
 
