@@ -526,3 +526,30 @@ def test_a_path_may_pass_a_copy_that_makes_no_call_there(pp, build, tmp_path):
                     flags="-O2 -g -fPIC -shared -fno-semantic-interposition")
     answer = pp.resolve(library, "text.c:7")
     assert len(addresses(answer)) == 2 and not answer["cautions"] and not answer["notes"]
+
+
+def test_a_copy_without_the_line_is_told_whichever_site_is_left_out(pp, tmp_path):
+    """The third call's test is folded, so no site has its runs."""
+    program = shared_object(
+        "clang", tmp_path,
+        main_c="void use(int);\nstatic inline void step(int flags)\n{\n\tuse(1);\n"
+               "\tif (flags & 4)\n\t\tuse(2);\n\tuse(3);\n}\n"
+               + "".join(f"void run{number}(int flags)\n{{\n\tstep({flags});\n\tuse({number});\n}}\n"
+                         for number, flags in enumerate(["flags", "flags + 1", "0"])))
+    answer = pp.resolve(program, "main.c:5 flags")
+    told = {int(each["address"], 16) for each in answer["cautions"]
+            if "no code in the copy" in each["message"]}
+    assert len(told) == 2 and told == set(addresses(answer))
+
+
+def test_a_literal_pool_is_no_way_into_a_line(pp, tmp_path):
+    """The function is too long for one pool, so gcc puts others after the jumps of some tests."""
+    lines = range(4, 204)
+    (tmp_path / "main.c").write_text(
+        "void use(long long);\nvoid run(int kind)\n{\n"
+        + "".join(f"\tuse(kind > {line} ? 0x{line * 0x9e3779b97f4a7c15 % 2**63:x} : kind);\n"
+                  for line in lines) + "}\n")
+    subprocess.run(["arm-linux-gnueabihf-gcc", "-marm", "-g", "-shared", "-fPIC", "main.c", "-o",
+                    "main.so"], cwd=tmp_path, check=True)
+    answer = pp.resolve(tmp_path / "main.so", "main.c;*use(kind*")
+    assert not answer["omitted"] and len(sites(answer)) == len(lines)

@@ -1,5 +1,6 @@
 /* Cuts a function's instructions into basic blocks, and links and orders those. */
 #include "code/analysis.h"
+#include "image/literals.h"
 
 /* While the graph is built, an instruction goes by its index plus one, and 0 is the root. */
 struct edge {
@@ -7,7 +8,7 @@ struct edge {
 };
 
 struct instruction {
-	bool is_fallen_into, is_jumped_to, is_padding;
+	bool is_fallen_into, is_jumped_to, is_padding, is_literal;
 	uint32_t last;	     /* of the block that it starts; else 0 */
 	uint32_t first_edge; /* of those from it that are not yet followed */
 	bool is_seen;
@@ -120,7 +121,29 @@ static bool is_trailer(const struct builder *builder, uint32_t index)
 	return last + 1 == builder->count && node_of(builder, last)->step.flow == PP_FLOW_NEXT;
 }
 
-/* What nothing is known to reach is padding, a case of a jump table, or a handler. */
+/* A pool has the row of the code before it, and would seem to be another way into that line. */
+static int check_literal(struct builder *builder, uint32_t index)
+{
+	struct pp_image *image = builder->function->image;
+	struct instruction *at = &builder->at[index];
+	uint64_t address = node_of(builder, index)->address;
+	struct pp_symbol symbol;
+	struct pp_error ignored;
+
+	if (!pp_image_arch(image)->has_literal_pools)
+		return 0;
+
+	const struct pp_row *row = pp_body_row_of(builder->body, address);
+
+	/* To ask the symbols takes a pass over them all. */
+	at->is_literal = at[-1].is_literal && row && row->address != address;
+	return at->is_literal || pp_image_symbol_at(image, address, &symbol, &ignored)
+		       ? 0
+		       : pp_image_is_literal(image, &symbol, address, &at->is_literal,
+					     builder->err);
+}
+
+/* What nothing is known to reach is padding, literals, a case of a jump table, or a handler. */
 static int adopt_orphans(struct builder *builder)
 {
 	for (uint32_t i = 1; i < builder->count; i++) {
@@ -132,6 +155,9 @@ static int adopt_orphans(struct builder *builder)
 		at->is_padding =
 			at->is_padding ||
 			pp_traits_at(builder->function->image, node_of(builder, i)) & PP_TRAIT_NOP;
+		if (!at->is_padding && check_literal(builder, i))
+			return -1;
+		at->is_padding |= at->is_literal;
 		builder->has_orphans |= !at->is_padding && !is_trailer(builder, i);
 		if (!at->is_padding && add_guessed_jumps(builder, i))
 			return -1;

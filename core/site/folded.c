@@ -419,8 +419,9 @@ static int caution_stub(struct pp_locator *locator, const struct pp_site *site)
 }
 
 /* A line's other sites are then in inlined instances. The copy or jump has no lines at all. */
-static int caution_lineless_body(struct pp_locator *locator, struct pp_site *site)
+static int caution_lineless_body(struct pp_locator *locator, struct pp_sites *sites)
 {
+	struct pp_site *site = sites->items;
 	PP_AUTO_VEC struct pp_symbols bodies = { 0 };
 	Dwarf_Die origin = pp_die_origin(&site->instance.die), described;
 
@@ -435,11 +436,14 @@ static int caution_lineless_body(struct pp_locator *locator, struct pp_site *sit
 		return 0;
 	if (!pp_is_refusal(locator->err))
 		return -1;
-	return pp_report_caution(
-		locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
-		"'%s' has no lines where it is not inlined, as when the compiler folds "
-		"equal functions: the probe misses those calls",
-		pp_die_name(&origin) ?: bodies.items->name);
+	PP_EACH(each, sites)
+		if (pp_report_caution(
+			    locator->report, PP_CAUTION_INEXACT_COUNT, each->address, locator->err,
+			    "'%s' has no lines where it is not inlined, as when the compiler folds "
+			    "equal functions: the probe misses those calls",
+			    pp_die_name(&origin) ?: bodies.items->name))
+			return -1;
+	return 0;
 }
 
 static bool are_all_inlined(const struct pp_sites *sites)
@@ -456,7 +460,7 @@ int pp_caution_folded(struct pp_locator *locator, struct pp_sites *sites)
 	PP_AUTO_VEC struct sharers sharers = { 0 };
 
 	if (locator->query->point->kind == PP_POINT_LINE && are_all_inlined(sites) &&
-	    caution_lineless_body(locator, sites->items))
+	    caution_lineless_body(locator, sites))
 		return -1;
 	PP_EACH(site, sites) {
 		size_t before = sharers.count;

@@ -441,11 +441,16 @@ static int check_instances(struct pp_locator *locator, const struct pp_companion
 	}
 	if (!lone)
 		return 0;
-	return pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, companion->address,
-				 locator->err,
-				 "line %d has no code in the copy of its function at 0x%" PRIx64
-				 ": the probe misses the runs there",
-				 companion->row.line, lone);
+	/* Those runs are missed whichever sites are left out. */
+	PP_EACH(site, &locator->sites)
+		if (site->line == companion->row.line &&
+		    pp_report_caution(
+			    locator->report, PP_CAUTION_INEXACT_COUNT, site->address, locator->err,
+			    "line %d has no code in the copy of its function at 0x%" PRIx64
+			    ": the probe misses the runs there",
+			    site->line, lone))
+			return -1;
+	return 0;
 }
 
 /* One site of each line will do. */
@@ -781,14 +786,15 @@ int pp_find_line_sites(struct pp_locator *locator)
 	if (run_search(&search) || (point->every_line && note_lines_without_sites(&search)) ||
 	    (point->pattern && note_skipped_matches(&search)))
 		return -1;
-	if (search.unmarked.line && locator->sites.count && !locator->query->no_inlines &&
-	    pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT,
-			      locator->sites.items[0].address, locator->err,
-			      "line %d also has code at 0x%" PRIx64
-			      ", where DWARF does not mark its start: the probe misses the "
-			      "runs there",
-			      search.unmarked.line, search.unmarked.address))
-		return -1;
+	PP_EACH(site, &locator->sites)
+		if (search.unmarked.line && !locator->query->no_inlines &&
+		    pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site->address,
+				      locator->err,
+				      "line %d also has code at 0x%" PRIx64
+				      ", where DWARF does not mark its start: the probe misses the "
+				      "runs there",
+				      search.unmarked.line, search.unmarked.address))
+			return -1;
 	if (pp_audit_line(locator))
 		return -1;
 	return locator->sites.count || locator->report->omissions.count ? 0 : fail_no_line(&search);

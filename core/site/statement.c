@@ -292,8 +292,7 @@ static int caution_count(struct pp_locator *locator, struct pp_runs *runs,
 		return pp_report_caution(locator->report, PP_CAUTION_INEXACT_COUNT, site->address,
 					 locator->err, "%s", why.chars);
 
-	struct pp_companion companion = { site->address,
-					  runs->copy->declared.line,
+	struct pp_companion companion = { runs->copy->declared.line,
 					  { .file = site->file, .line = site->line },
 					  0 };
 

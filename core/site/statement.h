@@ -6,7 +6,6 @@
 
 /* A site with no caution yet, and another line that runs just as often there. */
 struct pp_companion {
-	uint64_t address;
 	int declared_line; /* of the function that has both */
 	struct pp_row row; /* the site's; only its position is set */
 	int line;

@@ -236,7 +236,7 @@ static int holder(void *context, const struct pp_reg *reg, bool at_entry, unsign
 	if (at_entry)
 		moment = (struct pp_moment){ at->scope->function->entry, PP_LAST_VIEW,
 					     .kind = PP_MOMENT_CALL };
-	if (pp_widest_holder(at->scope, moment, at->variable, reg, &type, err))
+	if (pp_widest_holder(at->scope, moment, at->variable, reg->dwarf, 0, &type, err))
 		return -1;
 	*bits = type.kind == PP_SHAPE_INTEGER ? 8 * type.size : 0;
 	*is_signed = type.is_signed;

@@ -13,6 +13,7 @@ struct search {
 	struct pp_moment moment;
 	Dwarf_Die *asker;
 	int reg;
+	int line; /* if not 0, that on which it must be declared */
 	struct pp_type_view *widest;
 	struct pp_error *err;
 	bool is_signed; /* the asker; of two that are as wide, the one like it is the likelier
@@ -26,7 +27,8 @@ static int consider(struct search *search, Dwarf_Die *variable)
 
 	if (variable->addr == search->asker->addr ||
 	    !pp_location_at(variable, DW_AT_location, search->moment, &operations) ||
-	    pp_register_of(&operations) != search->reg)
+	    pp_register_of(&operations) != search->reg ||
+	    (search->line && pp_declared_position(variable).line != search->line))
 		return 0;
 	if (pp_type_of_die(search->scope->dwarf, variable, &type, search->err))
 		return pp_is_refusal(search->err) ? 0 : -1;
@@ -50,14 +52,14 @@ static int search_in(struct search *search, Dwarf_Die *parent)
 	return 0;
 }
 
-int pp_widest_holder(struct pp_scope *scope, struct pp_moment moment, Dwarf_Die *asker,
-		     const struct pp_reg *reg, struct pp_type_view *out, struct pp_error *err)
+int pp_widest_holder(struct pp_scope *scope, struct pp_moment moment, Dwarf_Die *asker, int reg,
+		     int line, struct pp_type_view *out, struct pp_error *err)
 {
-	struct search search = { scope, moment, asker, reg->dwarf, out, .err = err };
+	struct search search = { scope, moment, asker, reg, line, out, .err = err };
 	PP_AUTO_VEC struct pp_dies path = { 0 };
 
 	*out = (struct pp_type_view){ .kind = PP_SHAPE_VOID };
-	if (reg->dwarf == PP_NO_DWARF)
+	if (reg == PP_NO_DWARF)
 		return 0;
 
 	struct pp_type_view own;

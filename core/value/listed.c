@@ -8,6 +8,7 @@
 #include "value/early_step.h"
 #include "value/frozen_counter.h"
 #include "value/hoisted_assignment.h"
+#include "value/holder.h"
 
 enum {
 	/* A larger object is filled and changed member by member. */
@@ -336,12 +337,44 @@ static int check_registers(const struct pp_listed *entry, const struct pp_inputs
 					    : 0;
 }
 
+/*
+ * LLVM may let an entry run on past the load that fills its register with a new variable. A macro
+ * may hide an assignment to the old one, so the evidence is that the load's line declares the new.
+ */
+static int check_is_not_succeeded(struct pp_scope *scope, Dwarf_Die *die,
+				  const struct pp_operations *operations,
+				  const struct pp_listed *entry,
+				  const struct pp_assignment_list *assignments,
+				  struct pp_error *err)
+{
+	int reg = pp_register_of(operations);
+	const struct pp_flow_node *writer =
+		reg != PP_NO_DWARF && pp_quirk_is_on(entry->quirks, PP_LLVM_REUSED_SLOT)
+			? pp_find_writer(entry, pp_reg_bit(reg))
+			: NULL;
+	int line = writer ? pp_line_in_instance(entry, writer) : 0;
+	struct pp_type_view successor;
+	struct pp_dataflow data;
+
+	if (!line || writer->address < entry->start || pp_is_assigned_on(assignments, line) ||
+	    !pp_decode_plain(entry, writer, &data) || data.kind != PP_DATA_LOAD || data.base != reg)
+		return 0;
+	if (pp_widest_holder(scope, scope->site.moment, die, reg, line, &successor, err))
+		return -1;
+	return successor.size && pp_quirk_apply(entry->quirks, PP_LLVM_REUSED_SLOT)
+		       ? pp_fail(err, PP_OPTIMIZED_OUT,
+				 "is lost: line %d has loaded another variable into its register",
+				 line)
+		       : 0;
+}
+
 static int check_by_source(struct pp_scope *scope, Dwarf_Die *die,
 			   const struct pp_operations *operations, struct pp_listed *entry,
 			   const struct pp_inputs *inputs,
 			   const struct pp_assignment_list *assignments, struct pp_error *err)
 {
-	if (check_is_not_escaped(scope, die, entry, inputs, assignments, err))
+	if (check_is_not_escaped(scope, die, entry, inputs, assignments, err) ||
+	    check_is_not_succeeded(scope, die, operations, entry, assignments, err))
 		return -1;
 	if (!assignments->count)
 		return pp_check_is_in_turn(entry, inputs, assignments, err);
@@ -362,6 +395,7 @@ static bool needs_source(const struct pp_quirks *quirks)
 	       pp_quirk_is_on(quirks, PP_LLVM_EARLY_ASSIGNMENT) ||
 	       pp_quirk_is_on(quirks, PP_GCC_LOST_PASS) ||
 	       pp_quirk_is_on(quirks, PP_GCC_EARLY_STEP) ||
+	       pp_quirk_is_on(quirks, PP_GCC_FROZEN_COUNTER) ||
 	       pp_quirk_is_on(quirks, PP_GCC_HOISTED_ASSIGNMENT);
 }
 

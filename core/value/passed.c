@@ -80,7 +80,7 @@ static int starts_as_passed(struct pp_scope *scope, Dwarf_Die *die, const struct
 	if (!pp_location_at(die, DW_AT_location, scope->site.moment, &first))
 		return pp_location_first(die, scope->site.moment.pc, &first, &start) &&
 		       first.count && !has_computed_part(&first);
-	if (!pp_is_location_list(&first.attr))
+	if (!pp_is_location_list(&first.attr) && !has_computed_part(&first))
 		return 1;
 	if (pp_locate_operations(scope, die, &first, passed->type.size, &location, err))
 		return -1;

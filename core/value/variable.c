@@ -266,7 +266,8 @@ static int keep_lowest_bit(struct pp_scope *scope, Dwarf_Die *die,
 	    (piece.expr->kind == PP_EXPR_AT_ENTRY && pp_is_own_parameter(scope, die)))
 		return 0;
 	if (piece.expr->kind == PP_EXPR_REGISTER) {
-		if (pp_widest_holder(scope, scope->site.moment, die, piece.expr->reg, &holder, err))
+		if (pp_widest_holder(scope, scope->site.moment, die, piece.expr->reg->dwarf, 0,
+				     &holder, err))
 			return -1;
 		if (holder.kind == PP_SHAPE_VOID || holder.ops->kind(&holder) == PP_TYPE_BOOL)
 			return 0;
