@@ -534,8 +534,8 @@ def test_a_copy_without_the_line_is_told_whichever_site_is_left_out(pp, tmp_path
         "clang", tmp_path,
         main_c="void use(int);\nstatic inline void step(int flags)\n{\n\tuse(1);\n"
                "\tif (flags & 4)\n\t\tuse(2);\n\tuse(3);\n}\n"
-               + "".join(f"void run{number}(int flags)\n{{\n\tstep({flags});\n\tuse({number});\n}}\n"
-                         for number, flags in enumerate(["flags", "flags + 1", "0"])))
+               + "".join(f"void run{n}(int flags)\n{{\n\tstep({flags});\n\tuse({n});\n}}\n"
+                         for n, flags in enumerate(["flags", "flags + 1", "0"])))
     answer = pp.resolve(program, "main.c:5 flags")
     told = {int(each["address"], 16) for each in answer["cautions"]
             if "no code in the copy" in each["message"]}

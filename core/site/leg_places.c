@@ -169,7 +169,7 @@ static void place_group(const struct chooser *chooser, const struct pp_leg *leg,
 static int try_groups(const struct chooser *chooser, struct pp_addresses *out, struct pp_error *err)
 {
 	const struct pp_legs *legs = &chooser->runs->legs;
-	const struct pp_piece *places[MAX_LEGS_TO_GROUP];
+	const struct pp_piece *places[MAX_LEGS_TO_GROUP] = { 0 };
 
 	if (legs->count > MAX_LEGS_TO_GROUP)
 		return 0;
