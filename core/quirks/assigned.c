@@ -288,6 +288,20 @@ static bool is_lifted_update(const struct pp_listed *entry, const struct pp_flow
 	return has_earlier;
 }
 
+/* The writer's line does not show an assignment. LLVM may also miss that a register is taken. */
+static int check_unassigning(const struct pp_listed *entry, const struct pp_flow_node *writer,
+			     int line, struct pp_error *err)
+{
+	if (line < entry->line || !is_lifted_update(entry, writer))
+		return 0;
+	if (line > entry->line)
+		return refuse_early(entry, line, err);
+	return pp_quirk_apply(entry->quirks, PP_LLVM_REUSED_SLOT)
+		       ? pp_fail(err, PP_OPTIMIZED_OUT,
+				 "is lost: this line's code has already overwritten its register")
+		       : 0;
+}
+
 /*
  * LLVM schedules the instructions of several assignments among one another, and each starts an
  * entry wherever it lands:
@@ -308,9 +322,7 @@ int pp_check_is_in_turn(const struct pp_listed *entry, const struct pp_inputs *i
 	size_t at = pp_assignments_before(assignments, line);
 
 	if (at == assignments->count || assignments->items[at].line != line)
-		return writer && line > entry->line && is_lifted_update(entry, writer)
-			       ? refuse_early(entry, line, err)
-			       : 0;
+		return writer ? check_unassigning(entry, writer, line, err) : 0;
 
 	const struct pp_assignment *written = &assignments->items[at];
 	int due = last_assignment(assignments, entry->line);
