@@ -234,8 +234,7 @@ static int read_skipped(struct reader *reader, const struct pp_token *token)
 		       : 0;
 }
 
-/* Whether the name is declared there, with a first value that depends on a test, or on a call with
- * a variable. */
+/* Whether it is declared there, and set by a test or from a call that takes a variable. */
 static bool has_open_initializer(const struct reader *reader, const struct pp_token *name)
 {
 	const struct pp_token *last = &reader->tokens.items[reader->tokens.count - 1];

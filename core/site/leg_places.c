@@ -66,13 +66,19 @@ static int try_places(const struct chooser *chooser, enum preference preference,
 	return 0;
 }
 
-/* The piece at that end of the leg, or NULL. */
+/* The piece at that end of the leg; NULL if it has none, or a call may precede the statement. */
 static const struct pp_piece *end_of(const struct chooser *chooser, const struct pp_leg *leg,
 				     enum pp_side side)
 {
-	if (side == PP_BEFORE || leg->first == leg->end)
-		return leg->origin;
-	return &chooser->landmarks->blocks->pieces.items[chooser->runs->pieces.items[leg->end - 1]];
+	const struct pp_piece *pieces = chooser->landmarks->blocks->pieces.items;
+	const uint32_t *path = chooser->runs->pieces.items;
+
+	if (side == PP_AFTER && leg->first < leg->end)
+		return &pieces[path[leg->end - 1]];
+	for (size_t i = leg->first; i + 1 < leg->end; i++)
+		if (pieces[path[i]].calls)
+			return NULL;
+	return leg->origin;
 }
 
 static bool has_call(const struct pp_piece *first, const struct pp_piece *end)

@@ -221,8 +221,7 @@ static bool is_straight_on(const struct pp_source *source, uint64_t from, uint64
 	return true;
 }
 
-/* The column of a call whose arguments are all numbers or names in capitals, which may fold it; or
- * 0. */
+/* The column of a call with only numbers and names in capitals, which may fold it; or 0. */
 static int find_constant_call(const char *text, const char *name)
 {
 	const char *call = strstr(text, name), *open = call ? strchr(call, '(') : NULL;

@@ -63,8 +63,7 @@ bool pp_falls_into_case(const struct pp_ways *ways);
 bool pp_leads_to_lost_twin(const struct pp_ways *ways, uint32_t kept);
 /* Whether it, or its straight-line source, has a twin elsewhere of which no code is left. */
 bool pp_has_vanished_twin(const struct pp_ways *ways);
-/* Whether its straight-line source opens the function, only computes, and has a test that may end
- * it. */
+/* Whether its straight-line source opens the function, and only tests whether to end it. */
 bool pp_opens_early_exit(const struct pp_ways *ways);
 /* Whether it follows a test that may lead past it, and that has code but no branch. */
 bool pp_follows_lost_test(const struct pp_ways *ways);

@@ -333,8 +333,7 @@ static bool has_earlier_code(const struct run *run, const struct pp_listed *entr
 	return false;
 }
 
-/* The line of the member's next assignment, if no store is left for it and it comes at once; or 0.
- */
+/* The line of the member's next assignment, if that comes at once and has no store; or 0. */
 static int find_storeless(const struct run *run, const struct pp_listed *entry,
 			  const struct pp_assignment_list *assignments)
 {
