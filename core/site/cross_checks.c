@@ -163,8 +163,8 @@ static bool has_vector_code(const struct pp_counted *counted, const struct pp_bl
 
 /*
  * A statement that the source repeats has a place that the code does not. That is a peeled pass, or
- * else all passes at once: if it is the only place and has no call or store, or has vector
- * instructions. unrolled.c has the loops that have lost their test.
+ * else all passes at once: if it is the only place, or has vector instructions. unrolled.c has the
+ * loops that have lost their test.
  */
 static int check_against_loop(const struct pp_counted *counted, struct pp_finding *out,
 			      struct pp_error *err)
@@ -194,9 +194,7 @@ static int check_against_loop(const struct pp_counted *counted, struct pp_findin
 				  ? landmarks->presence[loop] & PP_HAS_BRANCH
 				  : !landmarks->body->has_markers;
 
-	if (count == 1 && keeps_test &&
-	    !repeats_as(counted, last - landmarks->blocks->items, loop) &&
-	    !(counted->witnesses & (PP_OWN_EFFECT | PP_LATER_EFFECT)))
+	if (count == 1 && keeps_test && !repeats_as(counted, last - landmarks->blocks->items, loop))
 		pp_note_finding(out, PP_FOUND_LOST_PASS, last->first->address);
 	return 0;
 }
