@@ -393,8 +393,7 @@ static int judge(struct pp_counter *counter, uint32_t from, uint32_t to, enum pa
 
 /*
  * The source has a shorter way between the leg's ends, as through a macro that may return. But the
- * leg has a store that no way past the wanted statement has. GCC's stores trail their
- * markers.
+ * leg has a store that no way past the wanted statement has. GCC's stores trail their markers.
  */
 static bool stores_on_way(const struct pp_counter *counter, uint32_t from, uint32_t to)
 {

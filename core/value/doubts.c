@@ -18,15 +18,12 @@ static bool is_constant(const struct pp_value_piece *piece)
 /* 1 if a later line passes on the address, in a loop that lies within the location's entry. */
 static int is_lent_in_loop(struct pp_scope *scope, Dwarf_Die *die, struct pp_error *err)
 {
-	const char *address = pp_arena_printf(scope->builder.arena, "&%s", pp_die_name(die));
 	uint64_t pc = scope->site.moment.pc, loop_end = 0;
 	struct pp_listed entry = { 0 };
 	struct pp_assignment_list places;
 	struct pp_operations operations;
 
-	if (!address)
-		return pp_fail_no_memory(err);
-	if (pp_find_assignments(scope, address, &entry, &places, err))
+	if (pp_find_marked(scope, '&', pp_die_name(die), &entry, &places, err))
 		return -1;
 	if (!places.count)
 		return 0;
@@ -87,13 +84,10 @@ static int doubt_constant_pieces(struct pp_scope *scope, Dwarf_Die *die, struct 
 static int doubt_initializer(struct pp_scope *scope, Dwarf_Die *die, struct pp_object *object,
 			     struct pp_error *err)
 {
-	const char *name = pp_arena_printf(scope->builder.arena, "?%s", pp_die_name(die));
 	struct pp_listed entry = { 0 };
 	struct pp_assignment_list declarations;
 
-	if (!name)
-		return pp_fail_no_memory(err);
-	if (pp_find_assignments(scope, name, &entry, &declarations, err))
+	if (pp_find_marked(scope, '?', pp_die_name(die), &entry, &declarations, err))
 		return -1;
 	if (pp_is_assigned_on(&declarations, pp_declared_position(die).line))
 		object->caution = "may be that of another path: DWARF gives a constant, though the "

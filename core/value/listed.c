@@ -175,6 +175,16 @@ int pp_find_assignments(struct pp_scope *scope, const char *name, struct pp_list
 			: 0;
 }
 
+int pp_find_marked(struct pp_scope *scope, char mark, const char *name, struct pp_listed *entry,
+		   struct pp_assignment_list *out, struct pp_error *err)
+{
+	const char *marked = pp_arena_printf(scope->builder.arena, "%c%s", mark, name);
+
+	*out = (struct pp_assignment_list){ 0 };
+	return marked ? pp_find_assignments(scope, marked, entry, out, err)
+		      : pp_fail_no_memory(err);
+}
+
 /* The later kinds weigh more. */
 enum agreement {
 	IS_THERE_TOO,
@@ -236,12 +246,9 @@ static int check_holds_past_label(struct pp_scope *scope, Dwarf_Die *die,
 int pp_find_lending(struct pp_scope *scope, Dwarf_Die *die, struct pp_listed *entry, int *out,
 		    struct pp_error *err)
 {
-	const char *address = pp_arena_printf(scope->builder.arena, "&%s", pp_die_name(die));
 	struct pp_assignment_list places;
 
-	if (!address)
-		return pp_fail_no_memory(err);
-	if (pp_find_assignments(scope, address, entry, &places, err))
+	if (pp_find_marked(scope, '&', pp_die_name(die), entry, &places, err))
 		return -1;
 
 	size_t first = pp_assignments_before(&places, pp_declared_position(die).line);

@@ -373,11 +373,7 @@ static int check_member(const struct run *run, const struct place *place, struct
 	if (!was_written && !has_store_to_come(run))
 		return 0;
 
-	const char *name = pp_arena_printf(scope->builder.arena, ".%s", scope->member);
-
-	if (!name)
-		return pp_fail_no_memory(err);
-	if (pp_find_assignments(scope, name, &entry, &assignments, err))
+	if (pp_find_marked(scope, '.', scope->member, &entry, &assignments, err))
 		return -1;
 	if (was_written) {
 		int line = is_written_in(run, run->site, run->end, place)
